@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +41,14 @@ class Pattern(NamedTuple):
 
 
 class Layout:
-    """One table for each pattern, which all its images on the board, its places, share."""
+    """One table for each pattern, which all its images on the board, its places, share.
 
-    def __init__(self, board: Board, patterns: Iterable[Pattern]) -> None:
+    The entries of the game's `traits` come last, two for each: the mover's and the opponent's.
+    """
+
+    def __init__(
+        self, board: Board, patterns: Iterable[Pattern], traits: Mapping[str, int] | None = None
+    ) -> None:
         """A pattern that is an image of an earlier one is dropped."""
         self.board = board
         self.patterns: list[Pattern] = []
@@ -66,6 +71,8 @@ class Layout:
                     f"the patterns are too many: at most {MAX_PLACES:,} with their images,"
                     f" and {MAX_ENTRIES:,} weights in all"
                 )
+        self.traits, self.first_trait = dict(traits or {}), self.entries
+        self.entries += 2 * sum(self.traits.values())
 
     @property
     def names(self) -> list[list[str]]:
@@ -78,7 +85,11 @@ class Layout:
 
     @property
     def index_bits(self) -> int:
-        return 16 if all(pattern.size <= 1 << 16 for pattern in self.patterns) else 32
+        sizes = [
+            2 * (self.entries - self.first_trait),
+            *(pattern.size for pattern in self.patterns),
+        ]
+        return 16 if max(sizes) <= 1 << 16 else 32
 
     def digits(self) -> Array:
         """[owner, piece, cell, place]: what that piece adds to that place's index."""

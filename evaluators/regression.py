@@ -1,4 +1,4 @@
-"""A linear model for each phase: a weight for each piece on each cell, and for each pattern."""
+"""A linear model for each phase: a weight for each piece on each cell, pattern and trait."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -39,6 +39,7 @@ class Model:
         arrays = {"tables": self.tables, "squares": self.squares, "tempo": self.tempo}
         settings = {
             "patterns": self.layout.names,
+            "traits": self.layout.traits,
             "phases": self.phases,
             "by_pieces": self.by_pieces,
             "games": games,
@@ -69,7 +70,10 @@ class Regression(Evaluator):
     accumulator: Accumulator
     tables: Array  # [phase, entry]
     starts: Array  # of each place's table
+    noted: Array  # scratch: a position's traits
     places: int
+    has_traits: int
+    first_trait: int
     phases: int
     by_pieces: int
     zero: int  # the lanes have no sign, so sums of weights are counted from their middle
@@ -77,7 +81,7 @@ class Regression(Evaluator):
     predicts_margin = True
 
     @classmethod
-    def create(cls, model: Model) -> Self:
+    def create(cls, game: AnyGame, model: Model) -> Self:
         layout, phases = model.layout, model.phases
         squares = np.moveaxis(_for_each_phase(model.squares, phases), 0, -1).astype(np.int64)
         tempo = _for_each_phase(model.tempo, phases).astype(np.int64)
@@ -92,24 +96,34 @@ class Regression(Evaluator):
             Accumulator.create(layout.board, rows, bias),
             _for_each_phase(model.tables, phases),
             aligned(np.array(layout.starts, np.uint32)),
+            zeros(game.max_traits, np.uint32),
             Static(len(layout.places)),
+            Static(bool(layout.traits)),
+            Static(layout.first_trait),
             Static(phases),
             Static(model.by_pieces),
             Static(1 << bits - 1),
         )
 
     def for_thread(self) -> Self:
-        return dataclasses.replace(self, accumulator=self.accumulator.for_thread())
+        accumulator, noted = self.accumulator.for_thread(), aligned(self.noted)
+        return dataclasses.replace(self, accumulator=accumulator, noted=noted)
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
-        return self.score(game.planes(pos), game.side(pos), self.phase(game, pos))
+        planes, side, phase = game.planes(pos), game.side(pos), self.phase(game, pos)
+        total = self.score_cells(planes, side, phase)
+        if self.has_traits:
+            table = self.tables[phase]
+            for index in range(game.traits(planes, side, self.noted)):
+                total += int(table[self.first_trait + int(self.noted[index])])
+        return total
 
     def phase(self, game: AnyGame, pos: Position) -> int:
         if self.by_pieces:
             return min(piece_count(game, pos), self.phases - 1)
         return min(max(game.phase(pos), 0), game.phases - 1) * self.phases // game.phases
 
-    def score(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
+    def score_cells(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
         self.accumulator.update(planes, side)
         lanes, table = self.accumulator.sums[side], self.tables[phase]
         total = int(lanes[self.places + phase]) - self.zero
@@ -132,15 +146,22 @@ def read_model(weights: Weights, game: AnyGame) -> Model:
         isinstance(group, list) and all(isinstance(name, str) for name in group) for group in groups
     ):
         raise InputError("its header has no valid 'patterns'")
-    layout = Layout(board, parse_patterns(board, groups))
+    traits = settings.get("traits", {})
+    # A game may add tables after its old ones, and older weights then give them nothing.
+    known = list(game.trait_tables.items())
+    if not isinstance(traits, dict) or list(traits.items()) != known[: len(traits)]:
+        raise InputError(f"its 'traits' are not those of {game.name}")
+    layout = Layout(board, parse_patterns(board, groups), game.trait_tables if traits else None)
+    lacking = 2 * (sum(layout.traits.values()) - sum(traits.values()))
     tempo = weights.array("tempo", np.int16, (None,))
     if type(phases) is not int or not 1 <= len(tempo) <= phases <= MAX_PHASES:
         raise InputError(f"it must have from 1 to {MAX_PHASES} phases, and no more stages")
     if 2 * phases * layout.entries >= MAX_UNPACKED_BYTES:
         raise InputError("the weights unpack to 1 GB or more, which is the limit")
+    tables = weights.array("tables", np.int16, (len(tempo), layout.entries - int(lacking)))
     return Model(
         layout,
-        weights.array("tables", np.int16, (len(tempo), layout.entries)),
+        np.pad(tables, ((0, 0), (0, int(lacking)))) if lacking else tables,
         weights.array("squares", np.int16, (len(tempo), 2, len(board.pieces), len(board.cells))),
         tempo,
         phases,
@@ -149,4 +170,4 @@ def read_model(weights: Weights, game: AnyGame) -> Model:
 
 
 def from_weights(weights: Weights, game: AnyGame) -> Regression:
-    return Regression.create(read_model(weights, game))
+    return Regression.create(game, read_model(weights, game))

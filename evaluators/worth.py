@@ -12,6 +12,7 @@ def cell_worth(evaluator: object, game: AnyGame, pos: Position) -> list[int] | N
 
     The piece is of the kind that stands there, or of the board's first kind. With patterns, it is
     half of what the mover gains if the piece is its own and not the opponent's, all else staying.
+    Traits are left out, since such a board may be no position of the game.
     None if the evaluator is of another family.
     """
     board = game.board
@@ -28,8 +29,9 @@ def cell_worth(evaluator: object, game: AnyGame, pos: Position) -> list[int] | N
     judge, phase, worth = evaluator.for_thread(), evaluator.phase(game, pos), []
     for cell in board.cells:
         rest = [occupant for occupant in occupants if occupant[0] != cell]
+        kind = kinds.get(cell, 0)
         own, other = (
-            judge.score(board.planes_of([*rest, (cell, owner, kinds.get(cell, 0))]), side, phase)
+            judge.score_cells(board.planes_of([*rest, (cell, owner, kind)]), side, phase)
             for owner in (side, 1 - side)
         )
         worth.append((own - other) // 2)

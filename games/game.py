@@ -7,7 +7,7 @@ search and check nothing; the others are plain Python and guard the way in.
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ..jit.bits import U64, as_words, mix, unsigned
@@ -28,6 +28,7 @@ Grid: TypeAlias = Sequence[Sequence[float]]
 WIN, DRAW, LOSS = 1, 0, -1
 NO_MOVE = -1
 MOVE_KEYS = 1 << 14
+GESTURES = 1 << 9
 
 
 class Game(Struct, Generic[P]):
@@ -107,10 +108,12 @@ class Game(Struct, Generic[P]):
         """How far back this position could have stood before. Its third occurrence draws."""
         return 0
 
-    # For evaluators. `planes` and `phase` are compiled.
+    # For evaluators. `planes`, `phase` and `traits` are compiled.
 
     board: ClassVar[Board | None] = None
     phases: ClassVar[int] = 1
+    trait_tables: ClassVar[Mapping[str, int]] = {}  # see traits.py
+    max_traits: ClassVar[int] = 0  # in any one position
 
     def planes(self, pos: P) -> tuple[U64, ...]:
         """The pieces as bitboards: the first player's, then the second's, as `board` says."""
@@ -128,6 +131,10 @@ class Game(Struct, Generic[P]):
         """Groups of cells, by name, for the `regression` evaluator. Images need not be listed."""
         return ()
 
+    def traits(self, planes: Sequence[U64], side: int, out: Array) -> int:
+        """`note` in `out` what else `regression` should weigh, and return their number."""
+        return 0
+
     # For a faster or deeper search (compiled).
 
     def count_moves(self, pos: P, scratch: Array) -> int:
@@ -144,6 +151,10 @@ class Game(Struct, Generic[P]):
         """A number below MOVE_KEYS that seldom stands for two moves of one position."""
         return move if move < MOVE_KEYS else int(unsigned(move) * 0x2545F4914F6CDD1D >> 50)
 
+    def gesture(self, move: int) -> int:
+        """A number below GESTURES for what the move does, such as its piece and target."""
+        return self.move_key(move) % GESTURES
+
     def is_free(self, pos: P, move: int) -> bool:
         """Whether the move uses up no depth. A line of free moves must end."""
         return False
@@ -152,6 +163,10 @@ class Game(Struct, Generic[P]):
         """Whether the move may be searched less deeply, or skipped where it looks hopeless."""
         return True
 
+    def gains_under(self, pos: P, move: int, amount: int) -> bool:
+        """Whether the exchange that the move begins wins less than `amount`, in hundredths."""
+        return False
+
     def captures(self, pos: P, out: Array) -> int:
         """Like `moves`, for the moves that are worth playing out before an evaluation."""
         return 0
@@ -159,6 +174,10 @@ class Game(Struct, Generic[P]):
     def forced(self, pos: P) -> bool:
         """Whether the mover must act (in check, or bound to capture), so cannot be evaluated."""
         return False
+
+    def corrected(self, pos: P, score: int) -> int:
+        """The evaluator's `score`, raised or lowered by what is known of such endings."""
+        return score
 
     def may_skip(self, pos: P) -> bool:
         """Whether some move is surely better than none, so that a null move proves a bound."""

@@ -13,9 +13,15 @@ class Techniques(Struct):
     quiescence: int
     check_extension: int
     forced_extension: int
+    singular_extension: int
     reductions: int
+    informed_reductions: int
+    follow_ups: int
     null_move: int
     futility: int
+    exchange_pruning: int
+    endings: int
+    hindsight: int
     probcut: int
     look_ahead: int
     light_playouts: int  # of Monte Carlo search

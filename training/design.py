@@ -1,8 +1,9 @@
 """The regression's sparse matrix, in a compact form, and its products with vectors.
 
-The features are, in order: the entries of the patterns' tables, each (owner, piece, cell), and
+The features are, in order: the entries of the layout's tables, each (owner, piece, cell), and
 the tempo. A row of the matrix is a short list of codes, each an index into a table of its own:
-one for each place of a pattern, one for each byte of the planes, and one for the tempo.
+one for each place of a pattern, one for each byte of the planes, one for the tempo, and as many
+for traits as a position can have.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from ..games.game import AnyGame
 from ..jit.bits import U64, unsigned
 from ..jit.call import Call, run_compiled
 from ..jit.memory import Array, zeros
-from ..jit.struct import Static
+from ..jit.struct import Static, Struct
 from ..jit.vectors import load, store
 
 _BYTE_CODES = 2 * 256  # for each side to move
@@ -59,21 +60,31 @@ class Rows(NamedTuple):
     labels: Array
 
 
+class Encoder(Struct):
+    game: AnyGame
+    accumulator: Accumulator
+    places: int
+    slots: int  # for traits, at the end of a row
+    first_blank: int  # the codes from here on stand for no trait
+
+
 class Design:
-    def __init__(self, layout: Layout, phases: int) -> None:
+    def __init__(self, game: AnyGame, layout: Layout, phases: int) -> None:
         board, places = layout.board, len(layout.places)
-        self._phases, self._places = phases, Static(places)
+        self._phases, slots = phases, game.max_traits if layout.traits else 0
         digits = layout.digits().astype(f"uint{layout.index_bits}")
-        self._accumulator = Accumulator.create(board, digits, np.zeros(places))
+        accumulator = Accumulator.create(board, digits, np.zeros(places))
+        traits = layout.entries - layout.first_trait
+        self._encoder = Encoder(game, accumulator, Static(places), Static(slots), traits)
 
         # Each bit's feature, or 0 off the board: [side to move, byte of the planes, bit].
         numbers = 1 + square_features(layout)[..., None]
         by_bit = Accumulator.create(board, numbers, np.zeros(1)).rows[..., 0].reshape(2, -1, 8)
-        byte_starts = layout.entries + _BYTE_CODES * np.arange(by_bit.shape[1])
+        byte_starts = layout.entries + slots + _BYTE_CODES * np.arange(by_bit.shape[1])
         tempo = byte_starts[-1] + _BYTE_CODES
         starts = [*layout.starts, *byte_starts, tempo]
-        padding = tempo + 1 + np.arange(-len(starts) % 4)  # codes that stand for no feature
-        self._starts = np.array([*starts, *padding], np.uint32)
+        padding = tempo + 1 + np.arange(-(len(starts) + slots) % 4)  # codes for no feature
+        self._starts = np.array([*starts, *padding, *[layout.first_trait] * slots], np.uint32)
         self.code_bytes = len(self._starts) * digits.itemsize  # of a row
 
         bits_of_byte = np.arange(256)[:, None] >> np.arange(8) & 1
@@ -83,25 +94,25 @@ class Design:
         features = np.r_[entries, by_bit[side, byte, bit] - 1, feature_count(layout) - 1]
         self.expansion = scipy.sparse.csr_array(  # [code, feature]
             (np.ones(len(codes), np.float32), (codes, features)),
-            shape=(self._starts[-1] + 1, feature_count(layout)),
+            shape=(tempo + 1 + len(padding), feature_count(layout)),
         )
 
     def rows(self, batches: Sequence[Samples]) -> list[Rows]:
         """For each phase."""
         counts = sum(np.bincount(batch.phases, minlength=self._phases) for batch in batches)
         ends = np.cumsum(counts)
-        codes = zeros((int(ends[-1]), len(self._starts)), self._accumulator.rows.dtype)
+        codes = zeros((int(ends[-1]), len(self._starts)), self._encoder.accumulator.rows.dtype)
         rows, free = Rows(codes, zeros(len(codes), np.float32)), ends - counts
         for batch in batches:
-            run_compiled(_encode, self._accumulator, self._places, batch, free, rows)
+            run_compiled(_encode, self._encoder, batch, free, rows)
         return list(map(Rows, *(np.split(column, ends[:-1]) for column in rows)))
 
     def calls(self, batch: Samples) -> list[Call]:
         """What to compile ahead."""
         floats = zeros(0, np.float32)
-        rows = Rows(zeros((0, len(self._starts)), self._accumulator.rows.dtype), floats)
+        rows = Rows(zeros((0, len(self._starts)), self._encoder.accumulator.rows.dtype), floats)
         return [
-            Call(_encode, self._accumulator, self._places, batch, zeros(0), rows),
+            Call(_encode, self._encoder, batch, zeros(0), rows),
             Call(_sweep, rows.codes, self._starts, floats, floats, floats),
         ]
 
@@ -121,8 +132,9 @@ class Design:
         return sums
 
 
-def _encode(accumulator: Accumulator, places: int, batch: Samples, free: Array, out: Rows) -> None:
+def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
     """Write each sample to the next `free` row of its phase."""
+    accumulator, places = encoder.accumulator, encoder.places
     for index in range(len(batch.labels)):
         side, phase, planes = int(batch.sides[index]), batch.phases[index], batch.planes[index]
         codes, out.labels[free[phase]] = out.codes[free[phase]], batch.labels[index]
@@ -135,6 +147,11 @@ def _encode(accumulator: Accumulator, places: int, batch: Samples, free: Array, 
         store(accumulator.sums[side], indices)
         for place in range(places):
             codes[place] = accumulator.sums[side, place]
+        if encoder.slots:
+            noted = codes[len(codes) - encoder.slots :]
+            # Each empty slot gets a blank of its own, so that no sum waits for the one before.
+            for slot in range(encoder.game.traits(planes, side, noted), encoder.slots):
+                noted[slot] = encoder.first_blank + slot
 
 
 def _sweep(rows: Array, starts: Array, weights: Array, amounts: Array, sums: Array) -> None:

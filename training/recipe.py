@@ -64,7 +64,7 @@ class Frame:
             patterns = parse_patterns(board, game.patterns()) or derive_patterns(board)
         if are_opposed(game):
             patterns += [pattern.image(board.view(1)) for pattern in patterns]
-        layout = Layout(board, patterns)
+        layout = Layout(board, patterns, game.trait_tables if patterns else None)
         phases = max(min(_MAX_PHASES, _QUICK_ENTRIES // max(layout.entries, 1)), stages)
         return cls(layout, min(stages, game.phases), min(phases, game.phases))
 
@@ -83,9 +83,9 @@ class Frame:
             own = self._staged(evaluator.values)
             weights[squares] = [own, -own[:, self.layout.board.view(1)]]
         elif isinstance(evaluator, Regression):
-            model = evaluator.model
+            model, layout = evaluator.model, self.layout
             weights[squares], weights[-1] = self._staged(model.squares), self._staged(model.tempo)
-            if model.layout.patterns == self.layout.patterns:
+            if (model.layout.patterns, model.layout.traits) == (layout.patterns, layout.traits):
                 weights[: self.layout.entries] = self._staged(model.tables)
         return weights
 

@@ -66,12 +66,13 @@ class Trainer:
         )
         self._frame = frame = Frame.plan(game, recipe.features, recipe.stages)
         start = load_evaluator(recipe.start, game)
-        self._ridge = Ridge(frame, are_opposed(game), recipe.ridge, recipe.smoothing, threads)
+        self._ridge = Ridge(game, frame, are_opposed(game), recipe.ridge, recipe.smoothing, threads)
         self._prior = self._ridge.symmetric(frame.weights_of(start))
         sample_bytes = sum(column.nbytes for column in Samples.empty(game, 1)) + _FITTING_BYTES
         self._most_samples = MAX_SAMPLE_BYTES // (sample_bytes + self._ridge.design.code_bytes)
         self._identity = dataclasses.asdict(recipe) | {
             "patterns": frame.layout.names,
+            "traits": frame.layout.traits or None,
             "phases": frame.phases,
             "rules": self._portable.digest,
         }
@@ -160,7 +161,7 @@ class Trainer:
         recipe, link = self._recipe, self.standing.link
         model = self._frame.model(self.standing.weights)
         if archive:
-            traces = archive.traces(len(numbers), Regression.create(model), deadline)
+            traces = archive.traces(len(numbers), Regression.create(self._game, model), deadline)
         else:
             is_decisive = self._game.has_captures and not link.is_margin
             hopeless = int(_HOPELESS * link.scale) if is_decisive else INFINITY

@@ -12,6 +12,7 @@ from scipy.linalg.lapack import spttrf, spttrs
 from scipy.sparse.linalg import LinearOperator, cg
 
 from ..evaluators.regression import stage_shares
+from ..games.game import AnyGame
 from ..jit.memory import Array
 from .design import Design, Rows
 from .recipe import Frame
@@ -43,10 +44,16 @@ class Ridge:
     """Weights are [feature, stage] in hundredths. Tied features share one free weight."""
 
     def __init__(
-        self, frame: Frame, opposed: bool, ridge: float, smoothing: float, threads: int = 1
+        self,
+        game: AnyGame,
+        frame: Frame,
+        opposed: bool,
+        ridge: float,
+        smoothing: float,
+        threads: int = 1,
     ) -> None:
         stages, self._threads = frame.stages, threads
-        self.design = Design(frame.layout, frame.phases)
+        self.design = Design(game, frame.layout, frame.phases)
         self._shares = stage_shares(stages, frame.phases)
         self._ties = tie_matrix(frame.layout, opposed)
         self._to_codes = self.design.expansion @ self._ties

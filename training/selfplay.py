@@ -124,7 +124,7 @@ def deepen(s: Searcher, pos: Position, nodes: int) -> int:
 
 class SelfPlay:
     def __init__(self, game: AnyGame, model: Model) -> None:
-        judge = Regression.create(model)
+        judge = Regression.create(game, model)
         setup = Setup(game, judge, parse_techniques("-probcut", game), megabytes=1, threads=1)
         searcher = Solving.create(setup, Table.of_size(setup.megabytes))
         searcher.node_limit = UNLIMITED

@@ -44,6 +44,8 @@ def _images(layout: Layout, turn: Permutation, swaps_owners: bool) -> Array:
         image = pattern.image(turn)
         place, start = places[image.footprint]
         tables.append(start + _reindexed(image, place, swaps_owners))
+    traits = np.arange(layout.entries - layout.first_trait)
+    tables.append(layout.first_trait + (traits ^ swaps_owners))
     squares = square_features(layout)[:: -1 if swaps_owners else 1, :, turn]
     return np.concatenate([*tables, squares.ravel(), [feature_count(layout) - 1]]).astype(np.int32)
 

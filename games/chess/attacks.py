@@ -65,6 +65,11 @@ def between(square: int, other: int) -> U64:
     return line_through(square, other) & (bit(square) - 1 ^ bit(other) - 1) & ~bit(other)
 
 
+def steps(square: int, other: int) -> int:
+    """How many a king needs from one to the other."""
+    return max(abs((square & 7) - (other & 7)), abs((square >> 3) - (other >> 3)))
+
+
 def forward(squares: U64, side: int) -> U64:
     return squares >> 8 if side else squares << 8
 

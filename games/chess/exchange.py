@@ -23,7 +23,7 @@ from .position import (
     target_of,
 )
 
-WORTH = np.array([1, 3, 3, 5, 9, 0])  # in pawns; a king that has moved legally is never taken
+WORTH = np.array([100, 300, 300, 500, 900, 0])  # a king that has moved legally is never taken
 
 
 @routine
@@ -38,10 +38,14 @@ def sound_captures(pos: Position, out: Array) -> int:
 
 
 def loses_material(pos: Position, move: int) -> bool:
+    return gains_under(pos, move, 0)
+
+
+def gains_under(pos: Position, move: int, amount: int) -> bool:
     """Pins are ignored, and a promoted pawn is worth a pawn."""
-    gain = int(WORTH[piece_on(pos, target_of(move))]) if is_capture(pos, move) else 0
-    risk = int(WORTH[piece_of(move)])
-    return gain < risk and _loses_exchange(pos, move, gain, risk)
+    taken = int(WORTH[piece_on(pos, target_of(move))]) if is_capture(pos, move) else 0
+    gain, risk = taken - amount, int(WORTH[piece_of(move)])
+    return gain < 0 or (gain < risk and _loses_exchange(pos, move, gain, risk))
 
 
 @routine

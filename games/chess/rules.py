@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
-from . import fen, notation
+from . import endings, fen, notation, traits
 from .attacks import DARK_SQUARES
 from .board import BOARD, pieces_among, square_name, tapered_tables
-from .exchange import WORTH, loses_material, sound_captures
+from .exchange import WORTH, gains_under, loses_material, sound_captures
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves
 from .patterns import PATTERNS
 from .position import (
@@ -37,12 +37,24 @@ class Chess(Game[Position]):
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
     default_evaluator = "regression"
-    techniques = ("quiescence", "check-extension", "reductions", "null-move", "futility")
+    techniques = (
+        *("quiescence", "check-extension", "null-move", "futility", "exchange-pruning"),
+        *(
+            "reductions",
+            "informed-reductions",
+            "follow-ups",
+            "endings",
+            "hindsight",
+            "singular-extension",
+        ),
+    )
     aspiration = 25
     bench_depth = 11
     clear_lead = 200
     board = BOARD
     phases = _FULL_ARMIES + 1
+    trait_tables = traits.TABLES
+    max_traits = traits.MAX_TRAITS
 
     def start(self) -> Position:
         return Position(*_START)
@@ -99,23 +111,32 @@ class Chess(Game[Position]):
     def patterns(self) -> Sequence[Sequence[str]]:
         return PATTERNS
 
+    def traits(self, planes: Sequence[U64], side: int, out: Array) -> int:
+        return traits.list_traits(planes, side, out)
+
     def priority(self, pos: Position, move: int, depth: int) -> int:
         """Sound captures first, the dearest victim by the cheapest piece; unsound ones last."""
         if not (is_capture(pos, move) | is_promotion(move)):
             return 0
         gain = int(WORTH[piece_on(pos, target_of(move))])
         if is_promotion(move):
-            return 8 * (gain + int(WORTH[QUEEN])) if promotion_of(move) == QUEEN else -1
+            return gain + int(WORTH[QUEEN]) if promotion_of(move) == QUEEN else -1
         # At depth 0 the moves come from `captures`, which has dropped the unsound ones.
-        return -1 if depth and loses_material(pos, move) else 8 * gain + KING - piece_of(move)
+        return -1 if depth and loses_material(pos, move) else gain + KING - piece_of(move)
 
     def move_key(self, move: int) -> int:
         return move & MOVE_KEYS - 1
+
+    def gesture(self, move: int) -> int:
+        return 64 * piece_of(move) + target_of(move)
 
     def is_quiet(self, pos: Position, move: int) -> bool:
         """All but promotions, and the captures and checks that lose no material."""
         is_forcing = is_capture(pos, move) | gives_direct_check(pos, move)
         return not is_promotion(move) and (not is_forcing or loses_material(pos, move))
+
+    def gains_under(self, pos: Position, move: int, amount: int) -> bool:
+        return not is_promotion(move) and gains_under(pos, move, amount)
 
     def captures(self, pos: Position, out: Array) -> int:
         return sound_captures(pos, out)
@@ -123,11 +144,17 @@ class Chess(Game[Position]):
     def forced(self, pos: Position) -> bool:
         return pos.checkers != 0
 
+    def corrected(self, pos: Position, score: int) -> int:
+        return endings.corrected(pos, score)
+
     def may_skip(self, pos: Position) -> bool:
         return pos.own & ~(pos.pawns | pos.kings) != 0  # with pawns alone, zugzwang is common
 
     def skip(self, pos: Position) -> Position:
         return skip(pos)
+
+    def moves_to_plan_for(self, pos: Position) -> int:
+        return 20
 
     def move_text(self, pos: Position, move: int) -> str:
         return notation.write_coordinates(move)

@@ -6,6 +6,8 @@ from ..scores import DECIDED, INFINITY, final_score
 from .ordering import next_move, rank_moves
 from .searcher import Searcher
 
+_CAPTURES_BONUS = 150  # what a capture may bring beyond its material
+
 
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
     if s.game.is_over(pos, s.moves[ply]):
@@ -29,13 +31,14 @@ def settle(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
         return static_score(s, pos, ply)
 
     if game.forced(pos):
-        best, count = -INFINITY, game.moves(pos, s.moves[ply])
+        best = estimate = -INFINITY
+        count = game.moves(pos, s.moves[ply])
         if count == 0:
             return final_score(game.outcome(pos), ply)
     elif game.is_over(pos, s.moves[ply]):
         return final_score(game.outcome(pos), ply)
     else:
-        best = s.evaluate(pos)
+        best = estimate = s.evaluate(pos)
         if best >= beta:
             return best
         count = game.captures(pos, s.moves[ply])
@@ -47,6 +50,11 @@ def settle(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
         # One way out of a check is enough: the other quiet ones seldom score better.
         has_escaped = s.techniques.futility != 0 and game.forced(pos) and best > -DECIDED
         if has_escaped and game.is_quiet(pos, move):
+            continue
+        may_prune = s.techniques.exchange_pruning != 0 and not game.forced(pos)
+        needed = max(alpha, best) - estimate - _CAPTURES_BONUS
+        if may_prune and needed > 0 and alpha < DECIDED and game.gains_under(pos, move, needed):
+            best = max(best, alpha)
             continue
         after = s.play(pos, move)
         best = max(best, -settle(s, after, -beta, -max(alpha, best), ply + 1))

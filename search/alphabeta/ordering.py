@@ -1,6 +1,7 @@
 """Which move to try next: the table's, then by the game's priority, killers and history."""
 
 from ...games.game import Position
+from ...jit.memory import Array
 from .searcher import Searcher
 
 PRIORITY = 1 << 20  # one step of the game's priority outweighs all experience
@@ -21,11 +22,21 @@ def bring_forward(s: Searcher, count: int, ply: int, hint: int) -> bool:
 def rank_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:
     """Rank all moves but the first `tried`."""
     game, moves, ranks = s.game, s.moves[ply], s.ranks[ply]
-    history, first, second = s.history[game.side(pos)], s.killers[ply, 0], s.killers[ply, 1]
+    side, first, second = game.side(pos), s.killers[ply, 0], s.killers[ply, 1]
     for index in range(max(tried, 0), count):
         move = int(moves[index])
-        rank = game.priority(pos, move, depth) * PRIORITY + int(history[game.move_key(move)])
+        rank = game.priority(pos, move, depth) * PRIORITY + experience(s, side, move, ply)
         ranks[index] = rank + (2 * (move == first) + (move == second)) * _KILLER
+
+
+def experience(s: Searcher, side: int, move: int, ply: int) -> int:
+    """How well the move has done: anywhere, and after each of the last two moves."""
+    total = int(s.history[side, s.game.move_key(move)])
+    if s.techniques.follow_ups:
+        gesture = s.game.gesture(move)
+        total += int(s.follow_ups[side, s.gestures[ply + 1], gesture])
+        total += int(s.follow_ups[2 + side, s.gestures[ply], gesture])
+    return total
 
 
 def next_move(s: Searcher, tried: int, count: int, ply: int) -> int:
@@ -48,16 +59,27 @@ def note_killer(s: Searcher, move: int, ply: int) -> None:
 
 
 def note_cutoff(s: Searcher, pos: Position, index: int, depth: int, ply: int) -> None:
-    """Reward the move at `index`, and mark down those that were tried before it."""
+    """Reward the move at `index`, and mark down those that were tried before it.
+
+    A move that was pruned unseen has been replaced by NO_MOVE.
+    """
     game, moves = s.game, s.moves[ply]
     if not game.is_quiet(pos, int(moves[index])):
         return
     note_killer(s, moves[index], ply)
-    history, bonus = s.history[game.side(pos)], min(16 * depth * depth, 1600)
+    side, bonus = game.side(pos), min(16 * depth * depth, 1600)
+    if s.techniques.follow_ups:  # its many entries are each seen seldom, so must learn quickly
+        bonus = min(200 * depth - 100, 1600)
     for tried in range(index + 1):
-        if game.is_quiet(pos, int(moves[tried])):
-            key = game.move_key(int(moves[tried]))
-            old = int(history[key])
-            # Each step also decays the old value, which keeps it within its limit.
-            change = bonus if tried == index else -bonus
-            history[key] = old + change - (old * bonus >> _HISTORY_LIMIT_BITS)
+        move, change = int(moves[tried]), bonus if tried == index else -bonus
+        if move >= 0 and game.is_quiet(pos, move):
+            _learn(s.history[side], game.move_key(move), change)
+            if s.techniques.follow_ups:
+                _learn(s.follow_ups[side, s.gestures[ply + 1]], game.gesture(move), change)
+                _learn(s.follow_ups[2 + side, s.gestures[ply]], game.gesture(move), change)
+
+
+def _learn(record: Array, key: int, change: int) -> None:
+    """Each step also decays the old value, which keeps it within its limit."""
+    old = int(record[key])
+    record[key] = old + change - (old * abs(change) >> _HISTORY_LIMIT_BITS)

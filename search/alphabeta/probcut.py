@@ -3,8 +3,7 @@
 from ...games.game import Position
 from ..scores import DECIDED
 from . import tree
-from .pruning import NOT_PRUNED
-from .searcher import Searcher
+from .searcher import NOT_PRUNED, Searcher
 
 FROM_DEPTH = 3
 _CONFIDENCE = 120  # hundredths of a standard deviation

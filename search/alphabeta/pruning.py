@@ -1,33 +1,49 @@
-"""Ways to give up on a position or a move without searching it. None runs on the main line."""
+"""Ways to give up on a position or a move without searching it."""
 
 from ...games.game import Position
-from ..scores import DECIDED, INFINITY
+from ..scores import DECIDED
 from . import tree
+from .horizon import settle
 from .ordering import next_move, rank_moves
-from .searcher import Searcher
+from .searcher import NOT_PRUNED, Searcher
+from .table import LOWER, UPPER, Entry
 
-NOT_PRUNED = INFINITY
-_VERIFIED_FROM = 9  # the depth from which a null move's result is checked by real moves
-_FUTILITY_DEPTH = 6
-_FUTILITY_MARGIN = 90  # for each ply: more than a quiet move is likely to gain
+_VERIFIED_FROM = 12  # the depth from which a null move's result is checked by real moves
+_FUTILITY_DEPTH = 7
+_FUTILITY_MARGIN = 80  # for each ply: more than a quiet move is likely to gain
+_RAZOR_MARGIN = 250  # for each ply: so far behind, only a capture can help
+_SACRIFICE = 70  # for each ply
 
 
 def wants_estimate(s: Searcher) -> bool:
-    return s.techniques.futility != 0 or s.techniques.null_move != 0
+    techniques = s.techniques
+    return techniques.futility + techniques.null_move + techniques.exchange_pruning != 0
+
+
+def note_estimate(s: Searcher, pos: Position, ply: int) -> None:
+    s.estimates[ply + 2] = s.estimates[ply] if s.game.forced(pos) else s.evaluate(pos)
 
 
 def prune_position(
-    s: Searcher, pos: Position, estimate: int, depth: int, beta: int, ply: int
+    s: Searcher, pos: Position, known: Entry, depth: int, beta: int, ply: int
 ) -> int:
-    """A score of at least `beta` if the position is surely that good, else NOT_PRUNED."""
-    if abs(beta) >= DECIDED or estimate < beta:
+    """A score for the null window below `beta` if it is hardly in doubt, else NOT_PRUNED."""
+    if abs(beta) >= DECIDED:
         return NOT_PRUNED
-    is_far_ahead = depth <= _FUTILITY_DEPTH and estimate - _FUTILITY_MARGIN * depth >= beta
-    if s.techniques.futility and is_far_ahead:
-        return estimate
-    if s.techniques.null_move and depth >= 2 and s.game.may_skip(pos):
+    estimate = int(s.estimates[ply + 2])
+    if known.bound & (LOWER if known.score > estimate else UPPER) and abs(known.score) < DECIDED:
+        estimate = known.score
+    if s.techniques.futility and depth <= _FUTILITY_DEPTH:
+        if estimate - _FUTILITY_MARGIN * (depth - s.is_improving(ply)) >= beta:
+            return (estimate + beta) // 2
+        if estimate + _RAZOR_MARGIN * depth < beta and depth <= 3:
+            score = settle(s, pos, beta - 1, beta, ply)
+            if score < beta:
+                return score
+    if s.techniques.null_move and estimate >= beta and depth >= 3 and s.game.may_skip(pos):
         s.nodes += 1
-        reduced = depth - 4 - depth // 4 - min((estimate - beta) // (2 * _FUTILITY_MARGIN), 3)
+        s.gestures[ply + 2], s.expects_cut[ply + 1] = 0, False
+        reduced = depth - 4 - depth // 3 - min((estimate - beta) // (2 * _FUTILITY_MARGIN), 3)
         if _holds(s, s.game.skip(pos), reduced, beta, ply) and (
             depth < _VERIFIED_FROM or _some_move_holds(s, pos, reduced, beta, ply)
         ):
@@ -44,15 +60,22 @@ def _some_move_holds(s: Searcher, pos: Position, depth: int, beta: int, ply: int
     count = s.game.moves(pos, s.moves[ply])
     rank_moves(s, pos, count, depth, ply, 0)
     for index in range(count):
-        if _holds(s, s.play(pos, next_move(s, index, count, ply)), depth, beta, ply):
+        if _holds(s, s.descend(pos, next_move(s, index, count, ply), ply), depth, beta, ply):
             return True
         if s.is_halted():
             break
     return False
 
 
-def is_futile(s: Searcher, estimate: int, depth: int, alpha: int, tried: int) -> bool:
-    """Whether a quiet move that comes after `tried` others is too unlikely to reach `alpha`."""
-    if not s.techniques.futility or depth > _FUTILITY_DEPTH or abs(alpha) >= DECIDED:
+def is_futile(s: Searcher, depth: int, cut: int, alpha: int, tried: int, ply: int) -> bool:
+    """Whether the quiet moves that come after `tried` others are too unlikely to reach `alpha`."""
+    if not s.techniques.futility or depth - cut > _FUTILITY_DEPTH:
         return False
-    return estimate + _FUTILITY_MARGIN * (depth + 1) <= alpha or tried > 3 + depth * depth
+    is_late = tried >= (5 + depth * depth) >> (not s.is_improving(ply))
+    return is_late or s.estimates[ply + 2] + _FUTILITY_MARGIN * (depth - cut + 1) <= alpha
+
+
+def is_blunder(s: Searcher, pos: Position, move: int, depth: int) -> bool:
+    """Whether the move gives away more than so shallow a search could win back."""
+    is_on = s.techniques.exchange_pruning != 0 and depth <= _FUTILITY_DEPTH
+    return is_on and s.game.gains_under(pos, move, -_SACRIFICE * depth)

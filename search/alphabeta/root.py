@@ -2,6 +2,7 @@
 
 from ...games.game import Position
 from ..scores import INFINITY
+from . import pruning
 from .horizon import static_score
 from .ordering import bring_forward, next_move, rank_moves
 from .reductions import depth_after, reduction
@@ -24,13 +25,18 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         bring_forward(s, count, 0, s.table.probe(game.hash(pos), 0).move_key)
         return static_score(s, pos, 1)
 
+    s.root_depth = depth
     best, is_calm = -INFINITY, not game.forced(pos)
+    if pruning.wants_estimate(s):
+        guesses = s.guesses
+        pruning.note_estimate(s, pos, 0)
+        s.guesses = guesses
     for index in range(first, count):
         move = int(moves[index])
-        after = s.play(pos, move)
+        after = s.descend(pos, move, 0)
         left = depth_after(s, pos, move, after, game.max_moves, depth)
         is_quiet = is_calm and left < depth and game.is_quiet(pos, move)
-        cut = reduction(s, depth, index - first, True) if is_quiet else 0
+        cut = reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
         score = search_child(s, after, left, cut, alpha, beta, 0, index == first)
         if s.is_halted():
             break

@@ -3,17 +3,20 @@
 import numpy as np
 
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
-from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position
+from ...games.game import GESTURES, MOVE_KEYS, NO_MOVE, AnyGame, Position
 from ...games.state import State
 from ...jit.bits import signed
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
+from ..scores import INFINITY
 from ..search import Setup
 from ..techniques import Techniques
+from .hindsight import Hindsight
 from .table import Table
 
 LINE_LENGTH = 64  # of a principal variation, which is cut there
 UNLIMITED = 1 << 62
+NOT_PRUNED = INFINITY
 _PAST_PLIES = 256  # how far before the root a repetition is looked for
 
 
@@ -23,11 +26,16 @@ class Searcher(Struct):
     techniques: Techniques
     table: Table
     history: Array  # [side, move key]: how often the move caused a cut-off
+    follow_ups: Array  # the same by [2 * plies between + side, an earlier gesture, the move's]
+    hindsight: Hindsight
     keys: Array  # the hashes of the game's last positions, then of each ply's
     # By ply:
     moves: Array
     ranks: Array
     killers: Array  # the last two moves that caused a cut-off
+    gestures: Array  # of the moves two plies before, so that ply 0 has two before it as well
+    estimates: Array  # the evaluations, likewise
+    expects_cut: Array
     lines: Array
     line_lengths: Array
 
@@ -35,6 +43,7 @@ class Searcher(Struct):
     node_limit = Variable(shared=True)  # another thread halts the search by lowering it
     guesses = Variable()  # grows whenever a score rests on less than the rules
     seldepth = Variable()
+    root_depth = Variable()
     past_plies = Variable()  # the root's index in `keys`
     root_count = Variable()  # the root's moves are `moves[0]`
     root_score = Variable()
@@ -48,10 +57,15 @@ class Searcher(Struct):
             setup.techniques,
             table,
             history=zeros((2, MOVE_KEYS), np.int32),
+            follow_ups=zeros((4 * setup.techniques.follow_ups, GESTURES, GESTURES), np.int16),
+            hindsight=Hindsight.create(setup.techniques.hindsight != 0),
             keys=zeros(_PAST_PLIES + plies),
             moves=zeros((plies, game.max_moves)),
             ranks=zeros((plies, game.max_moves)),
             killers=zeros((plies, 2)),
+            gestures=zeros(plies + 2),
+            estimates=zeros(plies + 2),
+            expects_cut=zeros(plies),
             lines=zeros((plies, LINE_LENGTH)),
             line_lengths=zeros(plies),
         )
@@ -60,6 +74,8 @@ class Searcher(Struct):
 
     def forget(self) -> None:
         self.history.fill(0)
+        self.follow_ups.fill(0)
+        self.hindsight.records.fill(0)
         self.killers.fill(NO_MOVE)
 
     def begin(self, state: State, moves: list[int], node_limit: int | None) -> None:
@@ -82,10 +98,24 @@ class Searcher(Struct):
         self.nodes += 1
         return self.game.play(pos, move)
 
+    def descend(self, pos: Position, move: int, ply: int) -> Position:
+        """`play`, for a move whose replies will be ranked by experience."""
+        if self.techniques.follow_ups:
+            self.gestures[ply + 2] = self.game.gesture(move)
+        return self.play(pos, move)
+
     def evaluate(self, pos: Position) -> int:
         self.guesses += 1
         score = int(self.evaluator.evaluate(self.game, pos))
+        if self.techniques.endings:
+            score = self.game.corrected(pos, score)
+        if self.techniques.hindsight:
+            score += self.hindsight.correction(self.game, pos)
         return min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
+
+    def is_improving(self, ply: int) -> bool:
+        """Whether the mover's evaluation has risen since its last turn."""
+        return bool(self.estimates[ply + 2] > self.estimates[ply])
 
     def can_solve(self, pos: Position, depth: int) -> bool:
         """Whether the game's own solver takes over. `Solving` is the searcher that allows it."""

@@ -1,13 +1,13 @@
 """Principal-variation search below the root. Scores are fail-soft, and for the side to move."""
 
-from ...games.game import Position
+from ...games.game import NO_MOVE, Position
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, final_score, margin_of
-from . import probcut, pruning
+from . import probcut, pruning, singular
 from .horizon import plays_out_captures, settle, static_score
 from .ordering import PRIORITY, bring_forward, next_move, note_cutoff, note_killer, rank_moves
-from .reductions import depth_after, reduction
-from .searcher import Searcher
+from .reductions import depth_after, depth_without_hint, reduction
+from .searcher import NOT_PRUNED, Searcher
 from .table import EXACT, LOWER, SOLVED, UPPER, Entry
 
 _LOOKS_AHEAD_FROM = 4
@@ -30,6 +30,8 @@ def search_child(
     """The parent's score for one move. Later moves need only be shown to be no better."""
     top = beta if first else alpha + 1
     while True:
+        if s.techniques.informed_reductions:
+            s.expects_cut[ply + 1] = cut > 0 or not s.expects_cut[ply]
         score = -visit(s, after, depth - cut, -top, -alpha, ply + 1)
         if score > alpha and cut:
             cut = 0
@@ -49,43 +51,64 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         return alpha
     key = game.hash(pos)
     s.table.prefetch(key)
-    count = game.moves(pos, s.moves[ply])
-    if count == 0:
+    # The wait for the table is filled by the evaluation if it may prune, or else by the moves.
+    guesses, prunes = s.guesses, pruning.wants_estimate(s)
+    count = 0 if prunes else game.moves(pos, s.moves[ply])
+    if game.is_over(pos, s.moves[ply]) if prunes else count == 0:
         return final_score(game.outcome(pos), ply)
+    if prunes:
+        pruning.note_estimate(s, pos, ply)
 
     known = s.table.probe(key, ply)
     if not is_main_line and known.depth >= depth and known.bound & _needed(known.score, beta):
         s.guesses += known.depth < SOLVED
         return known.score
 
-    guesses, estimate = s.guesses, 0
     is_calm = not game.forced(pos)
-    may_prune = pruning.wants_estimate(s) and is_calm and not is_main_line
-    if may_prune:
-        estimate = s.evaluate(pos)
-        score = pruning.prune_position(s, pos, estimate, depth, beta, ply)
-        if score != pruning.NOT_PRUNED:
-            return score
+    if is_main_line:
+        s.expects_cut[ply] = False
+    if prunes:
+        if is_calm and not is_main_line:
+            score = pruning.prune_position(s, pos, known, depth, beta, ply)
+            if score != NOT_PRUNED:
+                return score
+        count = game.moves(pos, s.moves[ply])
 
     if probcut.applies(s, pos, depth) and not is_main_line:
         score = probcut.cut(s, pos, depth, beta, ply)
-        if score != pruning.NOT_PRUNED:
+        if score != NOT_PRUNED:
             return score
         known = s.table.probe(key, ply)  # the shallow search may have left a move to try
 
     unranked = int(bring_forward(s, count, ply, known.move_key))
+    if not unranked and (is_main_line or s.expects_cut[ply]):
+        depth = depth_without_hint(s, depth)
+    extension = 0
+    if unranked and singular.applies(s, known, depth, ply):
+        bar = known.score - singular.margin(depth)
+        rival = singular.best_rival(s, pos, count, depth, bar, ply)
+        if beta <= rival < DECIDED and bar <= rival and not is_main_line:
+            return rival  # two moves are good enough
+        extension = singular.extension(rival, bar, known.score >= beta, is_main_line)
     best, best_move, bound = -INFINITY, 0, UPPER
+    skips_quiets = False
     for index in range(count):
         if index == unranked:
             order_moves(s, pos, count, depth, ply, index)
-        move = int(s.moves[ply, 0]) if index < unranked else next_move(s, index, count, ply)
+        is_in_place = index < unranked or skips_quiets
+        move = int(s.moves[ply, index]) if is_in_place else next_move(s, index, count, ply)
         is_quiet = is_calm and index > 0 and game.is_quiet(pos, move)
-        is_hopeless = may_prune and pruning.is_futile(s, estimate, depth, alpha, index)
-        if is_quiet and is_hopeless and best > -DECIDED:
-            continue
-        after = s.play(pos, move)
+        cut = reduction(s, pos, move, depth, index, ply, is_main_line) if is_quiet else 0
+        if prunes and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
+            skips_quiets |= pruning.is_futile(s, depth, cut, alpha, index, ply)
+            if skips_quiets or pruning.is_blunder(s, pos, move, depth - cut):
+                s.moves[ply, index] = NO_MOVE
+                continue
+        after = s.descend(pos, move, ply)
         left = depth_after(s, pos, move, after, count, depth)
-        cut = reduction(s, depth, index, is_main_line) if is_quiet and left < depth else 0
+        cut *= left < depth
+        if index == 0 and extension:
+            left = depth - 1 + extension
         score = search_child(s, after, left, cut, alpha, beta, ply, index == 0)
         if s.is_halted():
             return 0
@@ -100,6 +123,12 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
                 note_cutoff(s, pos, index, depth, ply)
                 break
 
+    if s.techniques.hindsight and prunes and is_calm and abs(best) < DECIDED:
+        error = best - int(s.estimates[ply + 2])
+        if bound & (LOWER if error > 0 else UPPER) and (
+            bound == UPPER or game.is_quiet(pos, best_move)
+        ):
+            s.hindsight.learn(game, pos, error, depth)
     if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
         s.guesses = guesses  # a win stands, whatever was guessed about other moves
     depth += SOLVED * (s.guesses == guesses)
