@@ -1,5 +1,6 @@
 """The program that a GUI starts: it runs a protocol's loop, or hands a subcommand to `cli`."""
 
+import gc
 import importlib
 import itertools
 import os
@@ -56,6 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def serve(protocol: str | None, options: dict[str, str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
+    gc.set_threshold(100_000)  # or it would comb through the imports a hundred times
     sys.stdout = sys.stderr  # whatever a plug-in prints must stay out of the protocol
     console = Console()
     if options:

@@ -2,12 +2,15 @@
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, search
 from matches import match_figure
 
+from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.chess import Chess
 
+OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (
     "startpos",
     "startpos moves d2d4 g8f6 c2c4 e7e6 b1c3 f8b4 e2e3 e8g8 f1d3 d7d5 g1f3 c7c5",
@@ -52,14 +55,16 @@ def chess_strength(peers: Peers) -> Iterator[Figure]:
     command = shlex.quote(str(peers["stockfish"]))
     peer = f"cmd={command} option.UCI_LimitStrength=true option.UCI_Elo=2200 tc=5+0.05"
     name = "against Stockfish at UCI_Elo 2200, 5 s + 0.05 s"
-    yield match_figure(name, "chess", "tc=5+0.05", peer, 100)
+    yield match_figure(name, "chess", "tc=5+0.05", peer, 100, openings=OPENINGS, in_order=True)
 
 
 def chess_techniques(_: Peers) -> Iterator[Figure]:
+    ends = Adjudication(300, win=ScoreRule(500), draw=ScoreRule(10, moves=6, after=70))
     for technique in Chess.techniques:
-        without = f"nodes=10000 option.Techniques=-{technique}"
-        name = f"with {technique} against without, at 10,000 nodes"
-        yield match_figure(name, "chess", "nodes=10000", without, 1000)
+        without = f"nodes=8000 option.Techniques=-{technique}"
+        name = f"with {technique} against without, at 8,000 nodes"
+        terms = {"adjudication": ends, "opening_plies": 2, "until_clear": 0.5}
+        yield match_figure(name, "chess", "nodes=8000", without, 400, **terms)
 
 
 SPEED = [chess_perft, chess_speed]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 ANYPLY = [sys.executable, "-P", "-m", "anyply"]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed engine has its bytecode
 
 
 class Figure(NamedTuple):

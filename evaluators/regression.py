@@ -57,8 +57,13 @@ def _for_each_phase(by_stage: Array, phases: int) -> Array:
     blended = zeros((phases, by_stage[0].size), np.int16)
     rows = by_stage.reshape(len(by_stage), -1)
     for row, shares in zip(blended, stage_shares(len(by_stage), phases), strict=True):
-        used = np.flatnonzero(shares)
-        row[:] = np.rint(sum(shares[stage] * rows[stage] for stage in used))
+        first, *others = np.flatnonzero(shares)
+        if others:
+            mixed = shares[first] * rows[first]
+            mixed += shares[others[0]] * rows[others[0]]
+            np.rint(mixed, out=row, casting="unsafe")
+        else:
+            row[:] = rows[first]
     return blended.reshape(phases, *by_stage.shape[1:])
 
 

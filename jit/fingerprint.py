@@ -19,6 +19,7 @@ import numpy as np
 from .struct import Shape, Variable
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy"}
+_PLAIN = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
 
 
 def is_source(function: object) -> bool:
@@ -67,21 +68,25 @@ class _Walk:
 
     def attributes(self) -> None:
         """Follow each attribute of a struct or module whose name occurs in the code so far."""
-        done: set[tuple[int, str]] = set()
-        while todo := sorted(
-            {(index, name) for index in range(len(self.owners)) for name in self.names} - done
-        ):
-            done.update(todo)
-            for index, name in todo:
-                owner = self.owners[index]
-                for scope in getattr(owner, "__mro__", (owner,)):
-                    if name in vars(scope):
-                        self.note(index, name)
-                        self.value(vars(scope)[name])
-                        break
+        seen: list[set[str]] = []  # for each owner
+        while True:
+            seen += [set() for _ in self.owners[len(seen) :]]
+            todo = [(index, self.names - names) for index, names in enumerate(seen)]
+            if not any(names for _, names in todo):
+                return
+            for index, names in todo:
+                seen[index] |= names
+                owner, found = self.owners[index], {}
+                for scope in reversed(getattr(owner, "__mro__", (owner,))):
+                    found |= {name: vars(scope)[name] for name in names & vars(scope).keys()}
+                for name in sorted(found):
+                    self.note(index, name)
+                    self.value(found[name])
 
     def value(self, value: Any) -> None:
-        if isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | None):
+        if isinstance(value, _PLAIN):
+            self.note(value)
+        elif type(value) is tuple and all(type(item) in _PLAIN for item in value):
             self.note(value)
         elif isinstance(value, tuple):
             self.note(len(value), getattr(value, "_fields", None))

@@ -97,6 +97,8 @@ class Player:
     def wait_for(
         self, calls: list[Call], timeout: float = math.inf, control: Control | None = None
     ) -> bool:
+        if all(call.is_compiled for call in calls):
+            return True
         deadline = time.monotonic() + timeout
         while [call for call in calls if not call.compile(0)]:
             if time.monotonic() >= deadline or (control and control.stopped):
@@ -147,9 +149,10 @@ class Player:
 
         wanted = [move for move in state.legal_moves if move in limits.searchmoves]
         line_count = lines or int(self.options["MultiPV"])
-        job = Job(state, wanted or state.legal_moves, limits, control, line_count, self._rng)
-        overhead = int(self.options["Move Overhead"]) / 1000
         level = None if full_strength else LEVELS.get(int(self.options["Level"]))
+        moves, is_watched = wanted or state.legal_moves, bool(on_report or level)
+        job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
+        overhead = int(self.options["Move Overhead"]) / 1000
         if level and self._has_searched_in_full:
             self.search.new_game()  # or the level would know all that the hint found
         self._has_searched_in_full = level is None

@@ -30,6 +30,7 @@ class Job(NamedTuple):
     control: Control
     line_count: int
     rng: random.Random
+    is_watched: bool = True  # or only the last report is wanted
 
 
 class Line(NamedTuple):

@@ -1,19 +1,21 @@
 """Iterative deepening, with several lines and several threads."""
 
+import math
 import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...jit.call import Call
-from ..scores import DECIDED, INFINITY, MATE, MATE_BOUND, margin_of, margin_score, shown
+from ...jit.memory import zeros
+from ..scores import INFINITY, MATE, shown
 from ..search import Job, Line, Report, Search, Setup
-from .root import search_root
+from .pruning import wants_estimate
+from .searcher import LINE_LENGTH, UNLIMITED
 from .solving import Solving
 from .table import Table
+from .windows import NO_SCORE, Quest, deepen
 
-_ASPIRES_FROM = 5
 _SURE_MATES = 5  # `go mate` tries every line up to so many moves
-_WIDEST_WINDOW = 3000
 _SOLVING_PATIENCE = 25  # solve once that costs at most so many times what was spent so far
 
 
@@ -28,75 +30,32 @@ class Worker:
 
     def __init__(self, setup: Setup, table: Table) -> None:
         self.searcher = Solving.create(setup, table)
-        self.call = Call(search_root, self.searcher, setup.game.start(), 0, 0, 0, 0)
+        self.quest = Quest(self.searcher, zeros(3 + LINE_LENGTH))
+        self.call = Call(deepen, self.quest, setup.game.start(), 0, 0, 0, 0)
 
-    def first_guess(self, job: Job) -> Found:
-        score = self.call(job.state.position, 0, 0, 0, 0)
-        return Found(score, (int(self.searcher.moves[0, 0]),), False)
+    def begin(self, job: Job, nodes: int | None) -> None:
+        state, quest = job.state, self.quest
+        self.searcher.begin(state, job.moves, nodes)
+        job.control.on_halt(self.searcher.halt)
+        cost = min(state.game.solving_nodes(state.position), UNLIMITED)
+        quest.solves_after = math.ceil(cost / _SOLVING_PATIENCE)
+        quest.last_depth, quest.least = last_depth(job), -INFINITY
 
-    def best_line(self, job: Job, rank: int, depth: int, expected: int | None) -> Found | None:
-        """The best line but for `rank` better ones; None if halted before any move was done.
-
-        A narrow window around the `expected` score is searched first, and moved until it fits.
-        """
-        s, pos, found = self.searcher, job.state.position, None
-        width = s.game.aspiration if depth >= _ASPIRES_FROM and expected is not None else 0
-        is_solving = s.game.has_solver and depth >= s.game.plies_left(pos)
-        if is_solving and not s.evaluator.predicts_margin:
-            expected, width = 0, 0
-        alpha, beta = _window(expected or 0, width, is_solving)
-        while True:
-            guesses = s.guesses
-            score = self.call(pos, rank, depth, alpha, beta)
-            if s.line_lengths[0]:
-                is_quickest = abs(s.root_score) >= max(MATE - depth, MATE_BOUND)
-                is_exact = not s.is_halted() and (s.guesses == guesses or is_quickest)
-                line = tuple(s.lines[0, : s.line_lengths[0]].tolist())
-                found = Found(s.root_score, line, is_exact)
-            if s.is_halted():
-                return found and found._replace(is_exact=False)
-            if alpha < score < beta:
-                return found
-            width *= 1 if is_solving else 3  # a proof's bounds are kept, so small steps are cheap
-            low, high = _window(score, width, is_solving)
-            alpha, beta = (low, score + 1) if score <= alpha else (score - 1, high)
-            if not is_solving:  # guesses can contradict each other, so keep the window growing
-                alpha, beta = low, high
+    def found(self) -> Found | None:
+        score, is_exact, length, *moves = self.quest.line.tolist()
+        return Found(score, tuple(moves[:length]), bool(is_exact)) if length else None
 
     def sure_mate(self, job: Job, moves: int) -> Found | None:
         """Nothing is pruned in a window above all guesses, and the mate's length ends each line."""
-        s = self.searcher
-        self.call(job.state.position, 0, s.game.max_depth, MATE - 2 * moves, INFINITY)
-        line = tuple(s.lines[0, : s.line_lengths[0]].tolist())
-        return Found(s.root_score, line, not s.is_halted()) if line else None
-
-    def depths(self, job: Job, first: int) -> Iterator[int]:
-        """One ply at a time, until it is cheaper to search straight to the end."""
-        game, pos, last = job.state.game, job.state.position, last_depth(job)
-        end = game.plies_left(pos)
-        for depth in range(first, last + 1):
-            is_near = self.searcher.nodes * _SOLVING_PATIENCE >= game.solving_nodes(pos)
-            if depth > first and is_near and depth < end <= last:
-                yield end
-                return
-            yield depth
+        self.quest.least, depth = MATE - 2 * moves, job.state.game.max_depth
+        self.call(job.state.position, 0, depth, depth, NO_SCORE)
+        return self.found()
 
     def assist(self, job: Job, first: int) -> None:
         """Fill the shared table. Threads drift apart, so each finds work that the others need."""
-        expected = self.first_guess(job).score
-        for depth in self.depths(job, first):
-            found = self.best_line(job, 0, depth, expected)
-            if found is None or found.is_exact or self.searcher.is_halted():
-                return
-            expected = found.score
-
-
-def _window(score: int, width: int, is_solving: bool) -> tuple[int, int]:
-    if is_solving and width:
-        return margin_score(margin_of(score) - width), margin_score(margin_of(score) + width)
-    if not 0 < width < _WIDEST_WINDOW or abs(score) >= DECIDED:
-        return -INFINITY, INFINITY
-    return score - width, score + width
+        self.call(job.state.position, 0, 0, 0, NO_SCORE)
+        if first <= self.quest.last_depth:
+            self.call(job.state.position, 0, first, self.quest.last_depth, NO_SCORE)
 
 
 class AlphaBeta(Search):
@@ -117,8 +76,7 @@ class AlphaBeta(Search):
         self._table.next_search()
         nodes = None if job.limits.nodes is None else -(-job.limits.nodes // len(workers))
         for worker in workers:
-            worker.searcher.begin(job.state, job.moves, nodes)
-            job.control.on_halt(worker.searcher.halt)
+            worker.begin(job, nodes)
         helpers = [
             threading.Thread(target=worker.assist, args=(job, 1 + index % 2))
             for index, worker in enumerate(workers[1:], 1)
@@ -143,33 +101,41 @@ class AlphaBeta(Search):
 
     def _deepen(self, job: Job) -> Iterator[tuple[int, list[Found]]]:
         """Each finished depth with its lines, and after a halt, what is known by then."""
-        worker, limits = self._workers[0], job.limits
-        lines = [worker.first_guess(job)]
-        finished = 0
-        if last_depth(job) < 1:
-            yield finished, lines
-        for depth in worker.depths(job, 1):
+        worker, limits, pos = self._workers[0], job.limits, job.state.position
+        last, count = worker.quest.last_depth, min(job.line_count, len(job.moves))
+        # With nothing to do between depths, one call runs through them all.
+        pauses = job.is_watched or count > 1 or limits.is_timed or limits.mate is not None
+        lines: list[Found] = []
+        finished = depth = 0
+        while True:
+            until = max(depth, 1 if count == 1 else 0) if pauses else last
             deeper: list[Found] = []
-            for rank in range(min(job.line_count, len(job.moves))):
-                expected = lines[rank].score if rank < len(lines) else None
-                if found := worker.best_line(job, rank, depth, expected):
+            for rank in range(count if depth else 1):
+                expected = lines[rank].score if rank < len(lines) else NO_SCORE
+                reached = worker.call(pos, rank, depth, min(until, last), expected)
+                if found := worker.found():
                     deeper.append(found)
                 if worker.searcher.is_halted():
                     # The last best move came first, so one that has overtaken it is better.
                     renewed = {line.moves[0] for line in deeper}
                     lines = deeper + [line for line in lines if line.moves[0] not in renewed]
-                    yield finished, lines[: job.line_count]
+                    yield max(finished, reached), lines[:count]
                     return
-            finished, lines = depth, sorted(deeper, key=lambda line: -line.score)
+            finished, lines = reached, sorted(deeper, key=lambda line: -line.score)
+            depth = worker.quest.next_depth
+            if finished == 0 < last:
+                continue
             yield finished, lines
-            is_only_move = len(job.moves) == 1 and limits.clock is not None and depth >= 4
+            is_only_move = len(job.moves) == 1 and limits.clock is not None and finished >= 4
             has_mate = limits.mate is not None and lines[0].score > MATE - 2 * limits.mate
             is_done = has_mate or all(line.is_exact for line in lines)
             if is_done or is_only_move or job.control.budget_used >= 1:
                 return
-        may_hide_mate = worker.searcher.techniques.futility or worker.searcher.techniques.null_move
-        if may_hide_mate and limits.depth is None and 0 < (limits.mate or 0) <= _SURE_MATES:
-            if found := worker.sure_mate(job, limits.mate or 0):
+            if finished >= last:
+                break
+        may_hide_mate = limits.depth is None and wants_estimate(worker.searcher)
+        if may_hide_mate and limits.mate and 0 < limits.mate <= _SURE_MATES:
+            if found := worker.sure_mate(job, limits.mate):
                 others = [line for line in lines if line.moves[0] != found.moves[0]]
                 lines = [found, *others][: job.line_count]
             yield finished, lines

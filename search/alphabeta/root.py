@@ -14,7 +14,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
     """Search the root's moves from `first` on, and bring the best of them to that place.
 
     If any move beat `alpha` before a halt, ply 0 has its line, and `root_score` its score.
-    Depth 0 gives the moves their first order, and returns the evaluation.
+    Depth 0 gives the moves their first order, and the evaluation as their score.
     """
     game, moves, count = s.game, s.moves[0], s.root_count
     s.line_lengths[0] = 0
@@ -23,7 +23,9 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         for index in range(count):
             next_move(s, index, count, 0)
         bring_forward(s, count, 0, s.table.probe(game.hash(pos), 0).move_key)
-        return static_score(s, pos, 1)
+        s.root_score = static_score(s, pos, 1)
+        s.lines[0, 0], s.line_lengths[0] = moves[0], 1
+        return s.root_score
 
     s.root_depth = depth
     best, is_calm = -INFINITY, not game.forced(pos)
