@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..games.errors import InputError, brief
-from ..games.files import decode_stream, detect_encoding, open_binary, user_path
+from ..games.files import content_lines, detect_encoding, open_binary, user_path
 from ..games.game import AnyGame
-from ..games.records import Record, detect_format
+from ..games.records import Format, Record, detect_format
 from ..games.state import State
 
 RANDOM, NONE = "random", "none"
 _BOOK_WORDS = re.compile(r"(?im)^(position )?(startpos|fen|moves)\b|[^a-z\s] moves ")
+_PLAIN_WORD = re.compile(r"[^\W\d_]{2,15}:?(\s|$)")
+# A tag, a game that runs on over lines, or a result.
+_GAME_MARKS = re.compile(r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2)\s*$")
 _ENOUGH_LINES = 100_000
 _ALWAYS_CHECKED = 1000  # of a file's openings; of the others, only those that will be played
 
@@ -66,20 +69,24 @@ class Openings:
             found = detect_format(path, start, self._game)
             # Books of a line each are read here: lazily, since they run to millions of lines, and
             # with the words that a game's move lists lack.
-            is_book = _BOOK_WORDS.search(start.decode(detect_encoding(start), "replace"))
-            is_book_format = found and (
-                ".epd" in found.suffixes or is_book and ".txt" in found.suffixes
-            )
-            if found and not is_book_format:
+            text = start.decode(detect_encoding(start), "replace")
+            if found and not _is_line_book(found, path, text):
                 for number, record in enumerate(found.read(stream, self._game), 1):
                     with self._blaming(f"game {number}"):
                         if isinstance(record, InputError):
                             raise record
                         yield "", self._cut(record.state)
                 return
-            for number, line in enumerate(decode_stream(stream), 1):
-                if text := re.split(r"(?:^|\s)[#%]", line.strip("\ufeff\x1a"))[0].strip():
+            for number, line in content_lines(stream, self._is_no_title, "an opening"):
+                if text := re.split(r"\s[#%]", line)[0].strip():
                     yield f"line {number}", text
+
+    def _is_no_title(self, line: str) -> bool:
+        if _BOOK_WORDS.match(line) or not _PLAIN_WORD.match(line):
+            return True
+        with contextlib.suppress(InputError):
+            return bool(parse_line(self._game, line))  # a game's moves may be plain words
+        return False
 
     def _check(self, count: int) -> None:
         for index, (place, entry) in enumerate(self._entries[:count]):
@@ -103,6 +110,13 @@ class Openings:
             yield
         except InputError as error:
             raise InputError(f"{self._source}, {place}: {error}") from None
+
+
+def _is_line_book(found: Format, path: Path, start: str) -> bool:
+    if ".txt" in found.suffixes:
+        return bool(_BOOK_WORDS.search(start))
+    is_guessed = path.suffix.lower() not in found.suffixes
+    return ".epd" in found.suffixes or (is_guessed and not _GAME_MARKS.search(start))
 
 
 def parse_line(game: AnyGame, line: str) -> State:

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from typing import Any
 
 from ..games.errors import InputError
 from ..games.registry import built_in_games
@@ -31,6 +32,16 @@ def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"must be a number above 0, not {text}")
     return float(text)
+
+
+def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
+    """For a parser. The docstring's example goes below the flags and the `listing`."""
+    description, mark, example = (docstring or "").partition("\nexample")
+    return {
+        "description": description,
+        "epilog": listing + mark.lstrip() + example,
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+    }
 
 
 def add_game_argument(parser: argparse.ArgumentParser, required: bool = False) -> None:

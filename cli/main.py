@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 
 from .. import __version__
 from ..games.errors import InputError
-from .arguments import UsageError, add_engine_arguments, engine_options
+from .arguments import UsageError, add_engine_arguments, engine_options, help_parts
 
 SUBCOMMANDS = {
     "play": "play in the terminal",
@@ -50,26 +50,17 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
         return 1
 
 
-def _parser(name: str, help_text: str | None, listing: str = "") -> argparse.ArgumentParser:
-    description, mark, example = (help_text or "").partition("\nexample")
-    return argparse.ArgumentParser(
-        prog=name,
-        description=description,
-        epilog=listing + mark.lstrip() + example,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-
-
 def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
     module = importlib.import_module(f".{name}", __package__)
-    parser = _parser(f"anyply {name}", module.__doc__)
+    parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
     module.add_arguments(parser)
     return int(module.run(parser.parse_args(arguments)))
 
 
 def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     rows = "".join(f"  {name:9} {summary}\n" for name, summary in SUBCOMMANDS.items())
-    parser = _parser("anyply", __doc__, f"subcommands, each with its own --help:\n{rows}\n")
+    listing = f"subcommands, each with its own --help:\n{rows}\n"
+    parser = argparse.ArgumentParser("anyply", **help_parts(__doc__, listing))
     parser.add_argument("word", nargs="?", metavar="SUBCOMMAND", help=argparse.SUPPRESS)
     add_engine_arguments(parser)
     parser.add_argument("--protocol", choices=protocols, help="default: the first command decides")

@@ -74,7 +74,7 @@ class Regression(Evaluator):
     model: Model
     accumulator: Accumulator
     tables: Array  # [phase, entry]
-    starts: Array  # of each place's table
+    starts: tuple[int, ...]  # of each place's table, compiled in
     noted: Array  # scratch: a position's traits
     places: int
     has_traits: int
@@ -100,7 +100,7 @@ class Regression(Evaluator):
             model,
             Accumulator.create(layout.board, rows, bias),
             _for_each_phase(model.tables, phases),
-            aligned(np.array(layout.starts, np.uint32)),
+            tuple(map(Static, layout.starts or [0])),
             zeros(game.max_traits, np.uint32),
             Static(len(layout.places)),
             Static(bool(layout.traits)),
@@ -132,8 +132,9 @@ class Regression(Evaluator):
         self.accumulator.update(planes, side)
         lanes, table = self.accumulator.sums[side], self.tables[phase]
         total = int(lanes[self.places + phase]) - self.zero
+        starts = as_words(self.starts)
         for place in range(self.places):
-            total += int(table[unsigned(self.starts[place]) + unsigned(lanes[place])])
+            total += int(table[starts[place] + unsigned(lanes[place])])
         return total
 
 

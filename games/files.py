@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -50,6 +50,31 @@ def decode_stream(stream: io.BufferedReader) -> TextIO:
     encoding = detect_encoding(stream.peek(4)[:4])
     errors = "anyply-latin" if encoding == "utf-8-sig" else "replace"
     return io.TextIOWrapper(stream, encoding, errors)
+
+
+def content_lines(
+    stream: io.BufferedReader, is_content: Callable[[str], object], wanted: str, megabytes: int = 1
+) -> Iterator[tuple[int, str]]:
+    """The lines with their numbers, but for blank ones, comments, and a title above the content.
+
+    `wanted` is what a line should hold, for an error's message.
+    """
+    text, longest = decode_stream(stream), megabytes << 20
+    title_line, has_content = 0, False
+    for number, line in enumerate(iter(lambda: text.readline(longest), ""), 1):
+        if len(line) == longest and not line.endswith("\n"):
+            raise InputError(f"line {number} is longer than {megabytes} MB; each holds {wanted}")
+        # Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
+        line = line.strip().strip("\ufeff\x1a")
+        if not line or line.startswith(("#", "%", ";", "//")):
+            continue
+        has_content = has_content or bool(is_content(line))
+        if has_content:
+            yield number, line
+        else:
+            title_line = title_line or number
+    if title_line and not has_content:
+        raise InputError(f"line {title_line} and all below it lack what each holds: {wanted}")
 
 
 def open_text(path: Path) -> TextIO:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from .errors import InputError, brief, whole_number
-from .files import decode_stream, detect_encoding
+from .files import content_lines, decode_stream, detect_encoding
 from .game import AnyGame
 from .records import Format, Record
 from .registry import load_game, split_spec
@@ -45,6 +45,8 @@ def to_json(record: Record) -> dict[str, Any]:
 
 def from_json(fields: object, game: AnyGame | None) -> Record:
     """Every move is checked. A record never loads a Python file, whatever it names."""
+    if isinstance(fields, dict):
+        fields = {key.lower(): value for key, value in fields.items()}
     if not isinstance(fields, dict) or "moves" not in fields:
         raise InputError('a record is an object such as {"game": "othello", "moves": ["f5"]}')
     if _field(fields, "version", int, VERSION) > VERSION:
@@ -101,17 +103,12 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
-    start, text = stream.peek(4096), decode_stream(stream)
+    start = stream.peek(4096)
     if _IS_DOCUMENT.match(start.decode(detect_encoding(start), "replace")):
-        yield from _read_document(text.read(_MAX_LINE), game)
+        yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
         return
-    for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
-        if len(line) == _MAX_LINE:
-            raise InputError(f"line {number} is longer than {_MAX_LINE >> 20} MB")
-        # Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
-        line = line.strip().strip("\ufeff\x1a")
-        if not line or line.startswith(("#", "//")):
-            continue
+    wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
+    for number, line in content_lines(stream, holds_json, wanted, _MAX_LINE >> 20):
         try:
             yield from_json(_parse(line), game)
         except InputError as error:

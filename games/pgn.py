@@ -182,9 +182,23 @@ def _spelt(tag_name: str) -> str:
     return _SPELLINGS.get(tag_name.lower(), tag_name)
 
 
+def _below_title(found: Iterator[Token]) -> Iterator[Token]:
+    """A title is lines that begin with a plain word, which no first move is."""
+    title = None
+    for token in found:
+        is_word = token.kind in ("move", "other") and not re.search(r"[\dO]-|\d", token.text)
+        if not (is_word or (title and token.line == title.line)):
+            yield token
+            yield from found
+            return
+        title = token if is_word else title
+    if title:
+        yield title  # with no game below it, it is an error
+
+
 def _games(stream: io.BufferedReader, dialect: Dialect, game: AnyGame) -> Iterator[_GameReader]:
     reader = _GameReader(dialect, game)
-    for token in tokens(decode_stream(stream), dialect.token_kinds):
+    for token in _below_title(tokens(decode_stream(stream), dialect.token_kinds)):
         if reader.has_ended or reader.is_before(token):
             yield reader
             reader = _GameReader(dialect, game)

@@ -54,16 +54,6 @@ def swap_bytes(word: U64) -> U64:
 
 
 @primitive
-def extract_bits(word: U64, mask: U64) -> U64:
-    """The bits of `word` under `mask`, packed together at the low end. A loop without BMI2."""
-    value, rest, packed = int(word), int(mask), 0
-    for place in range(rest.bit_count()):
-        packed |= bool(value & rest & -rest) << place
-        rest &= rest - 1
-    return U64(packed)
-
-
-@primitive
 def scale_down(word: U64, size: int) -> int:
     """Map a uniform word onto 0..size-1, without a division."""
     return int(word) * int(size) >> 64

@@ -76,7 +76,7 @@ class _Walk:
                 return
             for index, names in todo:
                 seen[index] |= names
-                owner, found = self.owners[index], {}
+                owner, found = self.owners[index], dict[str, Any]()
                 for scope in reversed(getattr(owner, "__mro__", (owner,))):
                     found |= {name: vars(scope)[name] for name in names & vars(scope).keys()}
                 for name in sorted(found):
@@ -84,9 +84,8 @@ class _Walk:
                     self.value(found[name])
 
     def value(self, value: Any) -> None:
-        if isinstance(value, _PLAIN):
-            self.note(value)
-        elif type(value) is tuple and all(type(item) in _PLAIN for item in value):
+        is_flat = type(value) is tuple and all(type(item) in _PLAIN for item in value)
+        if is_flat or isinstance(value, _PLAIN):
             self.note(value)
         elif isinstance(value, tuple):
             self.note(len(value), getattr(value, "_fields", None))

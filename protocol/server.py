@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..games.state import State
     from ..search.player import Player
     from ..search.search import Report
+    from .replaying import Replayer
 
 _COMPILE_PATIENCE = 8.0  # seconds; controllers give up on a ready check after ten
 _TOGETHER = 0.05  # seconds within which two lines count as sent in one go
@@ -81,6 +82,7 @@ class Server(ABC):
     default_game: ClassVar[str] = "othello"
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
     role_of_unknown: ClassVar[Role] = Role.ASKS
+    has_controller = True  # or it is a person, who has sent no handshake
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         """`options` are the command line's, under their proper names."""
@@ -102,6 +104,12 @@ class Server(ABC):
     def player(self) -> "Player":
         """Made on first use, since its imports would delay the handshake."""
         return self.new_player(self.default_game)
+
+    @cached_property
+    def replayer(self) -> "Replayer":
+        from .replaying import Replayer
+
+        return Replayer()
 
     def new_player(self, game: str) -> "Player":
         """For this game, unless the command line names another."""
@@ -160,27 +168,32 @@ class Server(ABC):
             self.player.prepare(_COMPILE_PATIENCE)
             self._idle_since = time.monotonic()
 
-    def think_in_time(
+    def think(
         self,
         state: "State",
         limits: Limits,
         control: Control,
         on_report: Callable[["Report"], None] | None = None,
         lines: int | None = None,
+        full_strength: bool = False,
     ) -> "Report":
-        """For a game move. It waits for the compiler only as long as a clock can spare."""
-        if limits.clock is not None:
-            self.player.prepare(limits.clock / 20, control)
+        """It waits for the compiler only as long as a controller's clock can spare."""
+        player = self.player
+        if not self.has_controller:
+            control.restart_clock()  # a person's move time should not go on our start-up
+        elif limits.clock is not None and not control.pondering and not player.prepare(0):
+            player.prepare(limits.clock / 20, control)
             limits = replace(limits, clock=limits.clock - control.elapsed)
             control.restart_clock()
-        in_time = limits.clock is not None or limits.movetime is not None
-        return self.player.think(
+        is_awaited = limits.clock is not None or limits.movetime is not None or limits.infinite
+        return player.think(
             state,
             limits,
             control=control,
             on_report=on_report,
-            clock_is_running=in_time,
+            clock_is_running=self.has_controller and is_awaited,
             lines=lines,
+            full_strength=full_strength,
         )
 
     def serve(self, batches: Iterator[list[Received]]) -> None:

@@ -13,7 +13,6 @@ from ..games.registry import load_game
 from ..jit.bits import as_words, mix, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
-from ..jit.randomness import Random
 from ..jit.struct import Struct, Variable
 from ..search.alphabeta.root import search_root
 from ..search.alphabeta.searcher import UNLIMITED, Searcher
@@ -22,6 +21,7 @@ from ..search.alphabeta.table import Table
 from ..search.scores import DECIDED, INFINITY, final_score
 from ..search.search import Setup
 from ..search.techniques import parse_techniques
+from .court import Court
 
 MAX_PLIES = 600  # a longer game is broken off, and its last score stands
 _SOLVING_PATIENCE = 10  # a solver's nodes are cheap, and its labels have no error
@@ -64,7 +64,7 @@ class Sparring(Struct):
 
     searcher: Searcher
     judge: Regression
-    random: Random
+    court: Court
     trace: Trace
     length = Variable()
 
@@ -79,34 +79,25 @@ class Sparring(Struct):
 
 def play_game(sparring: Sparring, style: Style, seed: int, number: int) -> None:
     """The random opening is left out of the trace."""
-    s, random = sparring.searcher, sparring.random
-    game, moves = s.game, s.moves[0]
+    s, court = sparring.searcher, sparring.court
+    game, random, pos = s.game, court.random, s.game.start()
     random.seed(signed(mix(mix(0, seed), number)))
-    pos, opening = game.start(), random.below(style.opening + 1)
-    sparring.length = s.past_plies = 0
-    for ply in range(MAX_PLIES):
-        count = s.root_count = game.moves(pos, moves)
-        if count == 0 or s.is_drawn(pos, 0):
-            sparring.note(pos, 0 if count else final_score(game.outcome(pos), 0), 0)
-            return
-        for index in range(1, count):  # shuffled, so that ties fall at random
-            other = random.below(index + 1)
-            moves[index], moves[other] = moves[other], moves[index]
-        move = int(moves[0])
-        if ply >= opening:
-            score = deepen(s, pos, style.nodes)
-            best = int(moves[0])
+    opening = random.below(style.opening + 1)
+    sparring.length = court.plies = 0
+    while court.goes_on(pos):
+        move = court.random_move()
+        if court.plies >= opening:
+            court.brief(s, pos)
+            score, best = deepen(s, pos, style.nodes), int(s.moves[0, 0])
             if random.below(1000) >= style.exploration:
                 move = best
             is_quiet = not game.has_captures or (not game.forced(pos) and game.is_quiet(pos, best))
-            is_last = ply == MAX_PLIES - 1 or style.hopeless <= abs(score) < DECIDED
+            is_last = court.plies == MAX_PLIES - 1 or style.hopeless <= abs(score) < DECIDED
             sparring.note(pos, score, QUIET * is_quiet + FOLLOWED * (move == best and not is_last))
             if is_last:
                 return
-        pos = game.play(pos, move)
-        if game.can_repeat:
-            has_room = s.past_plies < len(s.keys) - len(s.moves) - 1
-            s.past_plies = s.past_plies + 1 if has_room and game.reversible_plies(pos) else 0
+        pos = court.advance(pos, move)
+    sparring.note(pos, final_score(court.outcome(pos), 0), 0)
 
 
 def deepen(s: Searcher, pos: Position, nodes: int) -> int:
@@ -128,7 +119,7 @@ class SelfPlay:
         setup = Setup(game, judge, parse_techniques("-probcut", game), megabytes=1, threads=1)
         searcher = Solving.create(setup, Table.of_size(setup.megabytes))
         searcher.node_limit = UNLIMITED
-        self._sparring = Sparring(searcher, judge, Random(), Trace.empty(game, MAX_PLIES))
+        self._sparring = Sparring(searcher, judge, Court.create(game), Trace.empty(game, MAX_PLIES))
         self.call = Call(play_game, self._sparring, Style(0, 0, 0), 0, 0)
 
     def play(self, style: Style, seed: int, numbers: range) -> Trace:

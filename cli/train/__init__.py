@@ -16,7 +16,7 @@ import sys
 from ...games.errors import InputError
 from ...games.files import user_path
 from ...games.registry import load_game
-from ..arguments import UsageError, add_game_argument, at_least, positive
+from ..arguments import UsageError, add_game_argument, at_least, help_parts, positive
 
 _MAX_SEED = (1 << 63) - 1
 
@@ -26,14 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True, metavar="KIND")
     for found in pkgutil.iter_modules(__path__):
         module = importlib.import_module(f".{found.name}", __package__)
-        description, mark, example = (module.__doc__ or "").partition("\nexample")
-        kind = kinds.add_parser(
-            found.name,
-            help=description.partition("\n")[0],
-            description=description,
-            epilog=mark.lstrip() + example,
-            formatter_class=parser.formatter_class,
-        )
+        parts = help_parts(module.__doc__)
+        kind = kinds.add_parser(found.name, help=parts["description"].partition("\n")[0], **parts)
         _add_shared_arguments(kind)
         module.add_arguments(kind)
         kind.set_defaults(train=module.run)

@@ -59,12 +59,29 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
 
 def read_move(text: str, legal: Sequence[int]) -> int:
     """From coordinates or SAN. Marks of capture and check need not be right."""
-    fits = _fitting(text.lower() if re.fullmatch(_COORDINATES, text) else text, legal)
+    fits = [move for reading in _readings(text) for move in _fitting(reading, legal)]
+    if not fits and re.match("bx?[ac]", text):
+        fits = _fitting(text.capitalize(), legal)
     if not fits:
         raise IllegalMoveError("is illegal")
     if len(fits) > 1:
         raise AmbiguousMoveError(f"is ambiguous: {' or '.join(map(write_coordinates, fits))}")
     return fits[0]
+
+
+def _readings(text: str) -> list[str]:
+    """As SAN spells it. Where all is in one case, a B may be a bishop or a file."""
+    if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
+        return [text]
+    if re.fullmatch(_COORDINATES, text):
+        return [text.lower()]
+    if re.match(r"BX[AC][1-8]", text):
+        return [text.capitalize(), text.lower()]
+    if re.match(r"(?i:bx?[bd-h])|B[AC]", text):  # out of a b-pawn's reach, or no capture
+        return [text.capitalize()]
+    if re.search(r"[A-H][1-8]", text):
+        return [text.capitalize() if text[0] == "P" else text.lower()]
+    return [text]
 
 
 def _fitting(text: str, legal: Sequence[int]) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import BinaryIO, ClassVar
 
 from ..errors import InputError, brief
-from ..files import decode_stream
+from ..files import content_lines
 from ..game import AnyGame
 from ..pgn import Dialect
 from ..pgn_tokens import DASH
@@ -27,7 +27,6 @@ _TOKEN_KINDS = rf"""
 """
 _ORDINARY_VARIANTS = ("", "?", "chess", "standard", "normal", "from position")
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
-_LONGEST_LINE = 1 << 20
 
 
 class Pgn(Dialect):
@@ -62,17 +61,11 @@ def _is_pgn(start: str) -> bool:
 
 def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
     """Each position is a game of no moves, with its operations as tags."""
-    text, number = decode_stream(stream), 0
-    while line := text.readline(_LONGEST_LINE):
-        number += 1
-        if len(line) == _LONGEST_LINE and not line.endswith("\n"):
-            raise InputError(f"line {number} is longer than 1 MB, so this is no EPD file")
-        line = line.strip(" \t\n\ufeff\x1a")
-        if line and not line.startswith(("#", "%", ";")):
-            try:
-                yield Record(State.start(game or load_game("chess"), line), tags=_operations(line))
-            except InputError as error:
-                yield InputError(f"line {number}: {error}")
+    for number, line in content_lines(stream, lambda line: line.count("/") > 2, "a FEN"):
+        try:
+            yield Record(State.start(game or load_game("chess"), line), tags=_operations(line))
+        except InputError as error:
+            yield InputError(f"line {number}: {error}")
 
 
 def _operations(line: str) -> dict[str, str]:

@@ -23,6 +23,8 @@ from .rules import Go
 _ROOT = re.compile(
     r"\(\s{0,9};(?=(?:[\sA-Za-z]{0,20}+\[[^\]]{0,500}+\]){0,60}?\s{0,9}(?:GM|FF|SZ|CA)\[[\w:-]{1,30}\])"
 )
+_LOWER_CASE_NAME = re.compile(rb"(?<![A-Za-z])[a-z]{1,9}(?=\s{0,9}\[)")
+_VALUE_OR_NAME = re.compile(rb"(?s)(\[(?:[^\]\\]|\\.)*+\]?)|" + _LOWER_CASE_NAME.pattern)
 _TAGS = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
 _OWN_TAGS = ("BR", "WR", "GN", "GC", "OT", "SO")
 _ENDINGS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
@@ -77,6 +79,8 @@ def _decode(data: bytes) -> str:
 def _trees(data: bytes | InputError) -> list[Any]:
     if isinstance(data, InputError):
         raise data
+    if _LOWER_CASE_NAME.search(data):  # sgfmill would drop those properties without a word
+        data = _VALUE_OR_NAME.sub(lambda found: found[1] or found[0].upper(), data)
     try:
         return sgf_grammar.parse_sgf_collection(data) if re.search(rb"\(\s*;", data) else []
     except ValueError as error:

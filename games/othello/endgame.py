@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...jit.bits import U64, bit, lowest, popcount
+from ...jit.bits import U64, bit, lowest, popcount, signed, unsigned
 from ...jit.marks import routine
+from ...jit.memory import Array
 from ..solving import Host, Known
 from .bitboards import CORNERS, final_difference, legal_squares
 from .last_moves import NO_SCORE, QUARTERS, solve_few, solve_one, solve_three, solve_two
@@ -15,18 +16,19 @@ _SORTS_FROM = 6
 _REMEMBERS_FROM = 8
 _LOOKS_UP_REPLIES_FROM = 12
 _EVALUATES_FROM = 12
-_SEARCHES_FROM = 16
+_SEARCHES_FROM = 18
+_STABILITY_SLACK = 8
 
 # What counts towards a move's rank, in hundredths of a disc.
-_REPLY = 220
+_REPLY = 500
 _ODD_QUARTER = 90
-_FRONTIER = 25
+_FRONTIER = 100
 _SQUARES = np.pad(
     np.array([[260, -30, 50, 30], [-30, -110, 0, 0], [50, 0, 40, 20], [30, 0, 20, 20]]),
     (0, 4),
     "symmetric",
 ).ravel()
-_TABLE_MOVE = 1 << 30
+_TABLE_MOVE = 1 << 40
 
 
 def solve(host: Host, pos: Position, needed: int, ply: int) -> int:
@@ -36,7 +38,7 @@ def solve(host: Host, pos: Position, needed: int, ply: int) -> int:
     for corner in (0, 7, 56, 63):
         odd |= QUARTERS[corner] if popcount(empty & QUARTERS[corner]) & 1 else U64(0)
     if empties > 3:
-        return _solve_many(host, pos, needed, odd, empties, ply)
+        return _solve_many(host, pos, legal_squares(own, other), needed, odd, empties, ply)
     if empties == 3:
         return solve_three(host, own, other, needed, odd)
     if empties == 2:
@@ -46,16 +48,19 @@ def solve(host: Host, pos: Position, needed: int, ply: int) -> int:
     return final_difference(popcount(own), popcount(other))
 
 
-def _solve_many(host: Host, pos: Position, needed: int, odd: U64, empties: int, ply: int) -> int:
+def _solve_many(
+    host: Host, pos: Position, squares: U64, needed: int, odd: U64, empties: int, ply: int
+) -> int:
+    """`squares` are the legal moves."""
     # The opponent's stable discs cap our score. They are worth finding only if there could be
     # enough of them even when many of its discs are not.
-    if needed > 64 - 2 * popcount(pos.other) + 2 * empties - 8:
+    if needed > 64 - 2 * popcount(pos.other) + 2 * empties - _STABILITY_SLACK:
         cap = 64 - 2 * popcount(stable_discs(pos.other, ~(pos.own | pos.other)))
         if cap < needed:
             return cap
     if empties < _SORTS_FROM:
-        return solve_few(host, pos.own, pos.other, needed, odd, empties)
-    return _solve_sorted(host, pos, needed, odd, empties, ply)
+        return solve_few(host, pos.own, pos.other, squares, needed, odd, empties)
+    return _solve_sorted(host, pos, squares, needed, odd, empties, ply)
 
 
 def _frontier(discs: U64, empty: U64) -> int:
@@ -64,60 +69,80 @@ def _frontier(discs: U64, empty: U64) -> int:
     return popcount((row | row << 8 | row >> 8) & empty)
 
 
-def _rank(host: Host, after: Position, square: int, odd: U64, empties: int, ply: int) -> int:
+def _rank(after: Position, square: int, replies: U64) -> int:
     """Fastest first: the fewer replies a move leaves, the smaller the proof."""
-    replies = legal_squares(after.own, after.other)
     rank = int(_SQUARES[square]) - _REPLY * (popcount(replies) + popcount(replies & CORNERS))
-    rank -= _FRONTIER * _frontier(after.other, ~(after.own | after.other))
-    if empties < _EVALUATES_FROM:
-        return rank + (_ODD_QUARTER if odd & bit(square) else 0)
-    return rank - host.estimate(after, max(empties - _SEARCHES_FROM + 2, 0) // 2, ply + 1)
+    return rank - _FRONTIER * _frontier(after.other, ~(after.own | after.other))
 
 
-@routine
-def _solve_sorted(host: Host, pos: Position, needed: int, odd: U64, empties: int, ply: int) -> int:
-    key, known = U64(0), Known(100 * NO_SCORE, -100 * NO_SCORE, -1)
-    if empties >= _REMEMBERS_FROM:
-        key = key_of(pos)
-        host.expect(key)
-    squares = legal_squares(pos.own, pos.other)
-    if not squares:
-        if not legal_squares(pos.other, pos.own):
-            return final_difference(popcount(pos.own), popcount(pos.other))
-        return -_solve_sorted(host, after_pass(pos), 1 - needed, odd, empties, ply + 1)
-    if empties >= _REMEMBERS_FROM:
-        known = host.recall(key)
-        if known.lower >= 100 * needed:
-            return known.lower // 100
-        if known.upper < 100 * needed:
-            return known.upper // 100
-    if empties >= _LOOKS_UP_REPLIES_FROM:
-        proven = _best_known_move(host, pos, squares)
-        if proven >= needed:
-            return proven
-
-    # Each entry is a move's rank, with its square in the low six bits.
-    moves, count = host.moves[ply], 0
+def _list_moves(host: Host, pos: Position, squares: U64, odd: U64, row: Array) -> int:
+    """Three words for each: its rank above its square, the opponent's discs and its replies."""
+    end = 0
     while squares:
         square = lowest(squares)
         squares &= squares - 1
-        rank = _TABLE_MOVE
-        if square != known.move_key and (count or squares):
-            host.nodes += 1
-            rank = _rank(host, after_move(pos, square), square, odd, empties, ply)
-        moves[count] = rank << 6 | square
-        count += 1
-
-    best, best_square = NO_SCORE, 0
-    for left in range(count, 0, -1):
-        top = 0
-        for index in range(1, left):
-            top = index if moves[index] > moves[top] else top
-        square = int(moves[top]) & 63
-        moves[top] = moves[left - 1]
+        after = after_move(pos, square)
+        replies = legal_squares(after.own, after.other)
+        rank = _rank(after, square, replies) + (_ODD_QUARTER if odd & bit(square) else 0)
+        row[end], row[end + 1], row[end + 2] = (
+            rank << 6 | square,
+            signed(after.own),
+            signed(replies),
+        )
+        end += 3
         host.nodes += 1
-        after, now_odd = after_move(pos, square), odd ^ QUARTERS[square]
-        score = -_solve_many(host, after, 1 - needed, now_odd, empties - 1, ply + 1)
+    return end
+
+
+def _listed(pos: Position, row: Array, at: int) -> Position:
+    own = unsigned(row[at + 1])
+    return Position(own, (pos.own | pos.other | bit(row[at] & 63)) ^ own, 1 - pos.side)
+
+
+def _settled(known: Known, needed: int) -> int:
+    if known.lower >= 100 * needed:
+        return known.lower // 100
+    return known.upper // 100 if known.upper < 100 * needed else NO_SCORE
+
+
+@routine
+def _solve_sorted(
+    host: Host, pos: Position, squares: U64, needed: int, odd: U64, empties: int, ply: int
+) -> int:
+    if not squares:
+        if not (replies := legal_squares(pos.other, pos.own)):
+            return final_difference(popcount(pos.own), popcount(pos.other))
+        return -_solve_sorted(host, after_pass(pos), replies, 1 - needed, odd, empties, ply + 1)
+    key, hint, row = U64(0), -1, host.moves[ply]
+    if empties >= _REMEMBERS_FROM:
+        key = key_of(pos)
+        host.expect(key)
+    end = _list_moves(host, pos, squares, odd, row)  # while the table's answer is on its way
+    if empties >= _REMEMBERS_FROM:
+        known = host.recall(key)
+        hint, score = known.move_key, _settled(known, needed)
+        if score != NO_SCORE:
+            return score
+    if empties >= _LOOKS_UP_REPLIES_FROM:
+        proven = _best_known_move(host, pos, row, end)
+        if proven >= needed:
+            return proven
+
+    best, best_square, is_judged = NO_SCORE, 0, empties < _EVALUATES_FROM
+    while end:
+        if hint < 0 and not is_judged and end > 3:
+            is_judged, depth = True, max(empties - _SEARCHES_FROM + 2, 0) // 2
+            for at in range(0, end, 3):
+                row[at] -= host.estimate(_listed(pos, row, at), depth, ply + 1) << 6
+        top, top_rank = 0, -_TABLE_MOVE
+        for at in range(0, end, 3):
+            rank = _TABLE_MOVE if row[at] & 63 == hint else row[at]
+            top, top_rank = (at, rank) if rank > top_rank else (top, top_rank)
+        square, after, replies = int(row[top]) & 63, _listed(pos, row, top), unsigned(row[top + 2])
+        hint, end = -1, end - 3
+        row[top], row[top + 1], row[top + 2] = row[end], row[end + 1], row[end + 2]
+        now_odd = odd ^ QUARTERS[square]
+        score = -_solve_many(host, after, replies, 1 - needed, now_odd, empties - 1, ply + 1)
         if score > best:
             best, best_square = score, square
             if score >= needed:
@@ -129,14 +154,11 @@ def _solve_sorted(host: Host, pos: Position, needed: int, odd: U64, empties: int
     return best
 
 
-def _best_known_move(host: Host, pos: Position, squares: U64) -> int:
+def _best_known_move(host: Host, pos: Position, row: Array, end: int) -> int:
     """What the table already proves about the positions after each move."""
-    rest = squares
-    while rest:
-        host.expect(key_of(after_move(pos, lowest(rest))))
-        rest &= rest - 1
+    for at in range(0, end, 3):
+        host.expect(key_of(_listed(pos, row, at)))
     best = NO_SCORE
-    while squares:
-        best = max(best, -host.recall(key_of(after_move(pos, lowest(squares)))).upper // 100)
-        squares &= squares - 1
+    for at in range(0, end, 3):
+        best = max(best, -host.recall(key_of(_listed(pos, row, at))).upper // 100)
     return best

@@ -121,12 +121,13 @@ def solve_three(host: Host, own: U64, other: U64, needed: int, odd: U64) -> int:
 
 
 @routine
-def solve_few(host: Host, own: U64, other: U64, needed: int, odd: U64, empties: int) -> int:
+def solve_few(
+    host: Host, own: U64, other: U64, moves: U64, needed: int, odd: U64, empties: int
+) -> int:
     """For four empty squares or a few more. `odd` is the quarters with an odd number of them."""
-    moves = legal_squares(own, other)
     if not moves:
-        if legal_squares(other, own):
-            return -solve_few(host, other, own, 1 - needed, odd, empties)
+        if replies := legal_squares(other, own):
+            return -solve_few(host, other, own, replies, 1 - needed, odd, empties)
         return final_difference(popcount(own), popcount(other))
     best = NO_SCORE
     while moves:
@@ -139,7 +140,9 @@ def solve_few(host: Host, own: U64, other: U64, needed: int, odd: U64, empties: 
         if empties == 4:
             best = max(best, -solve_three(host, theirs, mine, 1 - needed, now_odd))
         else:
-            best = max(best, -solve_few(host, theirs, mine, 1 - needed, now_odd, empties - 1))
+            replies = legal_squares(theirs, mine)
+            score = -solve_few(host, theirs, mine, replies, 1 - needed, now_odd, empties - 1)
+            best = max(best, score)
         if best >= needed:
             break
     return best

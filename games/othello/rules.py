@@ -18,7 +18,7 @@ PASS = 64
 
 class Othello(Game[Position]):
     sides = ("black", "white")
-    max_moves = 64
+    max_moves = 3 * 60  # the solver keeps three words for each
     pass_move = PASS
     default_evaluator = "regression"
     techniques = ("look-ahead", "probcut")

@@ -9,9 +9,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import signature
 
 from .. import bits, memory
-from ..machine import processor
 from .frontend import lower, type_first
-from .functions import emit_call
 
 _I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
 _FALSE = ir.IntType(1)(0)
@@ -46,25 +44,6 @@ _on_integers(bits.swap_bytes, _WORD, lambda b, word: b.bswap(word))
 _on_integers(bits.scale_down, _INT, _scale_down)
 _on_integers(bits.signed, _INT, lambda _, word: word)
 _on_integers(bits.unsigned, _WORD, lambda _, value: value)
-
-
-def _extract_by_loop(word: bits.U64, mask: bits.U64) -> bits.U64:
-    packed = bits.U64(0)
-    for place in range(bits.popcount(mask)):
-        packed |= (word >> bits.lowest(mask) & 1) << place
-        mask &= mask - 1
-    return packed
-
-
-def _extract_bits(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    if "+bmi2" in processor()[1]:
-        return call_intrinsic(builder, "llvm.x86.bmi.pext.64", _I64, *values)
-    fallback: Any = _extract_by_loop
-    return emit_call(fallback, context, builder, typed.args, values)
-
-
-type_first(bits.extract_bits, lambda _word, _mask: signature(_WORD, _WORD, _WORD))
-lower(bits.extract_bits, _extract_bits)
 
 
 def _as_words(context: Any, builder: Any, typed: Any, values: Any) -> Any:

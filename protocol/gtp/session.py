@@ -97,7 +97,7 @@ class GtpSession(Server):
         if state.is_over:
             return "pass"
         limits = replace(self.clocks[state.side].applied_to(self.limits), searchmoves=candidates)
-        report = self.think_in_time(state, limits, control, on_report, lines)
+        report = self.think(state, limits, control, on_report, lines)
         least_chance = int(self.player.options["Resign"]) / 100
         is_hopeless = self.table.is_hopeless(state.side, report, least_chance)
         return "resign" if is_hopeless else vertex(state, report.move)

@@ -3,7 +3,6 @@
 import dataclasses
 import importlib
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ... import __version__
@@ -17,7 +16,6 @@ from . import wire
 if TYPE_CHECKING:
     from ...games.state import State
     from ...search.search import Report
-    from ..replaying import Replayer
 
 _VARIANT = Option("variant", "combo", "normal", choices=("normal",))
 _OF_NO_USE = ("Game", "MultiPV", "Ponder", "Resign")
@@ -28,10 +26,10 @@ _PARAMS = {
 
 class HubServer(Server):
     default_game = "draughts"
+    has_controller = False
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         super().__init__(write, options)
-        self._has_controller = False
         self._state: State | None = None  # None for the start position
         self._limits = Limits()
         self._new_level: dict[str, str] = {}  # what `level` has said since the last search
@@ -41,12 +39,6 @@ class HubServer(Server):
 
             if not isinstance(self.player.game, Draughts):
                 raise InputError(f"Hub is for draughts only; play {options['Game']} over UCI")
-
-    @cached_property
-    def _replayer(self) -> "Replayer":
-        from ..replaying import Replayer
-
-        return Replayer()
 
     def notify(self, message: str) -> None:
         # pydraughts splits a field at every equals sign, inside quotes too.
@@ -65,7 +57,7 @@ class HubServer(Server):
 
     @command("hub", role=Role.ASKS)
     def _introduce(self, _: str) -> None:
-        self._has_controller = True
+        self.has_controller = True
         values = self.player.options if self.has_player else self.startup_options
         identity = {"name": "anyply", "version": __version__, "author": "the anyply developers"}
         self.send(
@@ -80,7 +72,7 @@ class HubServer(Server):
 
     @command("init", role=Role.ASKS)
     def _get_ready(self, _: str) -> None:
-        self._has_controller = True
+        self.has_controller = True
         self.get_ready()
         self.send("ready")
 
@@ -114,7 +106,7 @@ class HubServer(Server):
                 " then moves= with the moves in quotes"
             )
         fen, moves = None if is_start else fen_of(fields["pos"]), fields.get("moves", "").split()
-        self._state = self._replayer.state_after(self.player.game, fen, moves)
+        self._state = self.replayer.state_after(self.player.game, fen, moves)
         self._refused.discard("pos")
 
     @command("level")
@@ -146,17 +138,7 @@ class HubServer(Server):
             self.send(wire.line("info", fields))
 
         def think(control: Control) -> None:
-            if not self._has_controller:
-                control.restart_clock()  # a person's move time should not go on our start-up
-            report = self.player.think(
-                state,
-                limits,
-                control=control,
-                on_report=tell,
-                clock_is_running=self._has_controller and (limits.is_timed or limits.infinite),
-                lines=1,
-                full_strength="analyze" in modes,
-            )
+            report = self.think(state, limits, control, tell, 1, full_strength="analyze" in modes)
             moves = notation.line_text(state, report.lines[0].moves[:2])
             self.send(wire.line("done", dict(zip(("move", "ponder"), moves, strict=False))))
 
@@ -165,7 +147,7 @@ class HubServer(Server):
     def _state_to_search(self) -> "State":
         if self._refused:
             raise InputError(f"the last {min(self._refused)} was refused; send a good one")
-        state = self._state or self._replayer.state_after(self.player.game, None, [])
+        state = self._state or self.replayer.state_after(self.player.game, None, [])
         if not state.legal_moves:
             raise InputError(f"the game is over: {state.describe_result()}")
         if state.is_over:  # controllers count the draw rules in different ways, and theirs holds

@@ -123,7 +123,7 @@ class NBoardServer(Server):
         limits = self.position.timed(for_stage(self._limits, state))
 
         def think(control: Control) -> None:
-            report = self.think_in_time(
+            report = self.think(
                 state, limits, control, lambda report: self.send(*search_lines(report, state))
             )
             self.send(move_line(report, state))

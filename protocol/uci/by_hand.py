@@ -76,6 +76,8 @@ class UciServerForPeople(UciServer):
                 return
             nodes = sum(report.nodes for report in reports)
             seconds = max(sum(report.seconds for report in reports), 1e-6)
+            if visits := sum(report.lines[0].visits for report in reports):
+                self.send(f"best moves' visits: {visits}")  # the count of playouts is fixed
             self.send(f"nodes: {nodes}", f"nodes/s: {int(nodes / seconds)}")
 
         self.begin(measure)

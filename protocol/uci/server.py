@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ... import __version__
@@ -14,11 +13,12 @@ from . import wire
 
 if TYPE_CHECKING:
     from ...games.state import State
-    from ..replaying import Replayer
+    from ...search.search import Report
 
 
 class UciServer(Server):
     other_games = ("chess",)
+    has_controller = False
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         super().__init__(write, options)
@@ -31,18 +31,12 @@ class UciServer(Server):
         if self._position_failed:
             raise InputError("there is no position, since the last one was refused")
         if self._state is None or self._state.game is not self.player.game:
-            self._state = self._replayer.state_after(self.player.game, None, [])
+            self._state = self.replayer.state_after(self.player.game, None, [])
         return self._state
 
     @state.setter
     def state(self, state: "State") -> None:
         self._state, self._position_failed = state, False
-
-    @cached_property
-    def _replayer(self) -> "Replayer":
-        from ..replaying import Replayer
-
-        return Replayer()
 
     def notify(self, message: str) -> None:
         self.send("info string " + " ".join(message.splitlines()))
@@ -60,7 +54,7 @@ class UciServer(Server):
     @command("uci", "ugi", role=Role.ASKS)
     def _introduce(self, _: str) -> None:
         """uci | ugi: the engine's name and options"""
-        self._handshake = self.request.name
+        self._handshake, self.has_controller = self.request.name, True
         if self._handshake == "uci" and not self.has_player:
             self.startup_options.setdefault("Game", "chess")
         values = self.player.options if self.has_player else self.startup_options
@@ -96,7 +90,7 @@ class UciServer(Server):
     @command("position")
     def _set_position(self, arguments: str) -> None:
         """position startpos | fen F [moves M ...]: set the board"""
-        self.state = self._replayer.state_after(self.player.game, *wire.parse_position(arguments))
+        self.state = self.replayer.state_after(self.player.game, *wire.parse_position(arguments))
 
     @command("go", role=Role.SEARCHES)
     def _go(self, arguments: str) -> None:
@@ -107,18 +101,12 @@ class UciServer(Server):
             self.notify(f"the game is over: {state.describe_result()}")
             self.send("bestmove (none)")
             return
-        in_time = bool(self._handshake) and (limits.is_timed or limits.infinite)
+
+        def tell(report: "Report") -> None:
+            self.send(*wire.info_lines(report, state))
 
         def think(control: Control) -> None:
-            if not self._handshake:
-                control.restart_clock()  # a person's move time should not go on our start-up
-            report = self.player.think(
-                state,
-                limits,
-                control=control,
-                on_report=lambda report: self.send(*wire.info_lines(report, state)),
-                clock_is_running=in_time,
-            )
+            report = self.think(state, limits, control, tell)
             # A UGI arena hangs on a ponder move.
             moves = state.line_text(report.lines[0].moves[: 2 if self._handshake == "uci" else 1])
             self.send("bestmove " + " ponder ".join(moves))

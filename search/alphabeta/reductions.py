@@ -18,10 +18,11 @@ def depth_after(
     s: Searcher, pos: Position, move: int, after: Position, count: int, depth: int
 ) -> int:
     """The depth that is left after `move`, which is one of `count`."""
+    checks = s.techniques.check_extension != 0 and s.game.forced(after)
     extends = (
         s.game.is_free(pos, move)
         or (s.techniques.forced_extension != 0 and count == 1)
-        or (s.techniques.check_extension != 0 and s.game.forced(after))
+        or (checks and not s.game.is_quiet(pos, move))
     )
     return depth if extends else depth - 1
 

@@ -45,6 +45,9 @@ def plain_score(model, game, pos):
             if kind in place.pieces:
                 index += (1 + 2 * place.pieces.index(kind) + owner) * place.base**power
         terms.append(model.tables[:, index])
+    noted = [0] * game.max_traits
+    count = game.traits(game.planes(pos), mover, noted)
+    terms += [model.tables[:, layout.first_trait + trait] for trait in noted[:count]]
     along = game.phase(pos) * model.phases // game.phases / max(model.phases - 1, 1)
     return sum(np.interp(along, np.linspace(0, 1, len(term)), term) for term in terms), len(terms)
 
@@ -54,7 +57,7 @@ def plain_score(model, game, pos):
 def test_the_score_is_the_sum_of_its_weights(spec, size):
     game = load_game(spec)
     model = noisy_model(game, size)
-    evaluator = Regression.create(model).for_thread()
+    evaluator = Regression.create(game, model).for_thread()
     for pos in some_positions(game):
         expected, terms = plain_score(model, game, pos)
         assert abs(evaluator.evaluate(game, pos) - expected) <= 0.51 * terms  # each is rounded

@@ -51,7 +51,7 @@ def everything(scratch, pair):
         gathered |= low << 48
     out[0], out[1], out[2] = bits.lowest(word), bits.highest(word), bits.signed(gathered - 1)
     out[3] = bits.signed(bits.swap_bytes(word) ^ bits.bit(pair.side + 62))
-    out[4] = bits.signed(bits.extract_bits(word, bits.mix(word, 1)))
+    out[4] = bits.signed(bits.mix(word, 1))
     out[5] = bits.scale_down(word, 1000) + scratch.rng.below(50)
     out[6] = atomic_add(out, 7, 2) + compare_and_swap(out, 7, 4, 9)
     row = vectors.load(scratch.rows[1], scratch.lanes)

@@ -56,7 +56,36 @@ GTP = Dialect(
     error=r"\? .+",
 )
 _BOARD = "BO[8 " + "-" * 27 + "O*------*O" + "-" * 27 + " *]"
+UCI = Dialect(
+    hello="ugi / isready",
+    start="ucinewgame / position startpos",
+    second="position startpos moves d3",
+    short="go nodes {}",
+    zero_limits=tuple(
+        f"go {limit}"
+        for limit in ("nodes 0", "depth 0", "movetime 0", "btime 0 wtime -7", "movestogo -1")
+    ),
+    hurried="go btime 150 wtime 6000000 binc 5000000 winc 5000000 movestogo 1",
+    long="go depth 59",
+    endless="go infinite",
+    stop="stop",
+    ping="isready",
+    option="setoption name {} value {}",
+    first_move="bestmove (d3|c4|f5|e6)",
+    second_move="bestmove (c3|e3|c5)",
+    report="info depth .*",
+    pong="readyok",
+    error="info string error: .+",
+)
 DIALECTS = {
+    "ugi-othello": UCI,
+    "uci-chess": UCI._replace(
+        hello="uci / isready",
+        second="position startpos moves e2e4",
+        hurried="go wtime 150 btime 6000000 binc 5000000 winc 5000000 movestogo 1",
+        first_move="bestmove [a-h][12].*",
+        second_move="bestmove [a-h][78].*",
+    ),
     "gtp-othello": GTP,
     "gtp-go": GTP._replace(
         hello="boardsize 9",
@@ -160,7 +189,7 @@ def test_quit_typed_later_stops_the_search_with_its_move(dialect):
         assert engine.process.wait(20) == 0
 
 
-@pytest.mark.parametrize("name", ["gtp-othello", "gtp-go", "hub"])  # NBoard's are all bounded
+@pytest.mark.parametrize("name", sorted({*DIALECTS} - {"nboard"}))  # whose are all bounded
 def test_the_end_of_input_ends_an_endless_search(name):
     dialect = DIALECTS[name]
     lines = talk(f"{dialect.hello} / {dialect.endless}")
@@ -227,7 +256,7 @@ def test_untidy_input_reads_as_clean_input(dialect):
 def test_a_search_repeats_exactly_after_a_new_game(dialect):
     def essence(script):
         lines = talk(f"{dialect.hello} / {script}", "--option=Seed=7")
-        timeless = [re.sub(r"(time|nps)=\S+|/[\d.]+$| visits.*", "", line) for line in lines]
+        timeless = [re.sub(r"(time|nps)[= ]\S+|/[\d.]+$| visits.*", "", line) for line in lines]
         return matching(timeless, dialect.report, dialect.first_move, "=== .*")
 
     again = f"{dialect.start} / {search(dialect, 1500)}"
@@ -235,16 +264,23 @@ def test_a_search_repeats_exactly_after_a_new_game(dialect):
     assert essence(f"{search(dialect, 4000)} / {again} / {again}")[-2 * len(alone) :] == 2 * alone
 
 
-@pytest.mark.parametrize("name", ["gtp-othello", "nboard"])
+@pytest.mark.parametrize("name", ["ugi-othello", "gtp-othello", "nboard", "hub"])
 def test_a_weights_path_with_spaces_and_cyrillic(name, tmp_path):
     dialect, path = DIALECTS[name], tmp_path / "две  клетки.txt"
-    path.write_text("0 0 0 0 0 0 0 0\n" * 4 + "0 0 0 0 0 9 0 0\n" + "0 0 0 0 0 0 0 0\n" * 3)
-    depth = "anyply-limits depth 1 / genmove b" if dialect is GTP else "set depth 1 / go"
+    rows = [[0] * 10 for _ in range(10)] if name == "hub" else [[0] * 8 for _ in range(8)]
+    rows[5 if name == "hub" else 4][0 if name == "hub" else 5] = 9  # square 26, or f5
+    path.write_text("\n".join(" ".join(map(str, row)) for row in rows))
+    depth = {
+        "ugi-othello": "go depth 1",
+        "gtp-othello": "anyply-limits depth 1 / genmove b",
+        "nboard": "set depth 1 / go",
+        "hub": "level depth=1 / go think",
+    }[name]
     options = [dialect.option.format("Evaluator", file) for file in (path, tmp_path / "no.npz")]
     script = " / ".join([dialect.hello, *options, depth])
     lines = talk(script, env={"LC_ALL": "C", "PYTHONUTF8": "0"}, cwd=tmp_path)
     (error,) = matching(lines, dialect.error)
-    assert "no.npz" in error and "F5" in matching(lines, dialect.first_move)[0]
+    assert "no.npz" in error and re.search("(?i)f5|31-26", matching(lines, dialect.first_move)[0])
 
 
 def test_mangled_lines_leave_the_engine_working(dialect):

@@ -44,7 +44,7 @@ def test_the_fit_is_the_mean_of_scikit_learns_ridge_models():
         for alpha in range(3, 13)
     ]
     theirs = np.mean([model.predict(matrix) for model in models], axis=0)
-    evaluator = Regression.create(found.model)
+    evaluator = Regression.create(GAME, found.model)
     ours = [-evaluator.evaluate(GAME, state.position) / 100 for state in games]
     assert ours == pytest.approx(theirs, abs=0.09)  # 17 weights, each rounded to a hundredth
     held_out = np.sqrt(np.mean((theirs - margins)[~is_fitted] ** 2))

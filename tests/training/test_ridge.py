@@ -8,6 +8,7 @@ import pytest
 from anyply.evaluators.patterns import Layout, Pattern
 from anyply.evaluators.regression import stage_shares
 from anyply.games.board import Board
+from anyply.games.game import Game
 from anyply.training.design import Samples, feature_count
 from anyply.training.recipe import Frame
 from anyply.training.ridge import Link, Ridge
@@ -42,7 +43,7 @@ def problem(phases, count=1500):
 
 
 def fitted(frame, samples, link=MARGIN, prior=None, opposed=False, steps=2, threads=1):
-    ridge = Ridge(frame, opposed, ridge=6, smoothing=4, threads=threads)
+    ridge = Ridge(Game(), frame, opposed, ridge=6, smoothing=4, threads=threads)
     rows = ridge.design.rows([samples.take(slice(0, 700)), samples.take(slice(700, None))])
     weights = prior = frame.zeros() if prior is None else prior
     for _ in range(steps):

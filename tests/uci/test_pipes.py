@@ -1,4 +1,4 @@
-"""How commands arrive and how the engine leaves. Waits are long: they catch hangs, not slowness."""
+"""What UCI adds to the rows that tests/protocol/test_pipes.py holds for every protocol."""
 
 import subprocess
 
@@ -20,7 +20,7 @@ def test_commands_queue_behind_a_bounded_search(ending):
     assert lines[second - 1].startswith("info depth 5 ")
 
 
-@pytest.mark.parametrize("script", ["go depth 59", "go depth 59 / go depth 59", "go infinite"])
+@pytest.mark.parametrize("script", ["go depth 59 / go depth 59", "go infinite"])
 def test_quit_typed_later_stops_the_search(script):
     with Engine() as engine:
         engine.ask(script, "info depth 1")
@@ -30,12 +30,12 @@ def test_quit_typed_later_stops_the_search(script):
         assert engine.process.wait(20) == 0
 
 
-@pytest.mark.parametrize("script", ["go infinite", "go ponder", "go infinite / quit"])
+@pytest.mark.parametrize("script", ["go ponder", "go infinite / quit"])
 def test_the_end_of_input_ends_an_endless_search(script):
     assert talk(script)[-1].startswith("bestmove ")
 
 
-def test_the_engine_leaves_when_nobody_listens():
+def test_the_engine_leaves_when_nobody_listens_to_a_silent_search():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*ANYPLY, "--game=tictactoe"], **pipes) as process:
         process.stdin.write(b"go infinite\n")
@@ -44,7 +44,6 @@ def test_the_engine_leaves_when_nobody_listens():
             pass
         process.stdout.close()
         assert process.wait(20) == 0
-        assert process.stderr.read() == b""
 
 
 def test_isready_is_answered_during_a_search_in_whole_lines():
@@ -63,24 +62,10 @@ def test_untidy_input_reads_as_clean_input(encoding):
     assert talk(untidy.encode(encoding)) == ["moves: f4 d6 f6"]
 
 
-def test_a_byte_that_is_no_utf8_gets_one_error():
-    error, answer = talk(b"\xff\xc3\nmoves\n")
-    assert error.startswith("info string error:") and "UTF-8" in error
-    assert answer == "moves: d3 c4 f5 e6"
-
-
 def test_a_line_that_is_too_long_is_refused_and_leaves_no_position():
     lines = talk("position startpos moves " + "f5 " * 400_000 + "\ngo depth 1\nisready\n")
     assert lines[0] == "info string error: the line is longer than 1 MB"
     assert lines[-2:] == ["bestmove (none)", "readyok"]
-
-
-def test_an_idle_engine_says_nothing_and_uses_no_cpu():
-    with Engine() as engine:
-        engine.ask("go depth 1", "bestmove")
-        before = engine.cpu_seconds()
-        assert engine.during(1) == []
-        assert engine.cpu_seconds() - before < 0.05
 
 
 def test_a_person_plays_at_a_terminal():

@@ -12,7 +12,8 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...search.alphabeta.tree import visit
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
-from .court import MAX_PLIES, Court, SearchMover
+from ..court import MAX_PLIES, Court
+from .movers import SearchMover
 
 NO_PARTNER = -1
 _ASIDES = 3  # random moves that are studied, but not played, in each position

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from ...errors import InputError
-from ...files import decode_stream
+from ...files import content_lines
 from ...game import AnyGame
 from ...records import Format, Record
 from .notation import plain_move, recorded_result, start
 
-_MAX_LINE = 1 << 20
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
 _DISCS = re.compile(r"(?<!\w)([0-9]{1,2})-([0-9]{1,2})$")
 _TOKEN = re.compile(r"[0-9]{1,3}\.|(pass|pa|ps|--|[a-z][0-9]|[^\s,\"'-]+)", re.I)
@@ -40,23 +39,11 @@ def _is_game(line: str) -> bool:
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
-    text, has_title, has_games = decode_stream(stream), False, False
-    for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
-        if len(line) == _MAX_LINE:
-            raise InputError(f"line {number} is longer than 1 MB; put each game on its own line")
-        line = line.strip().strip("\ufeff\x1a")
-        if not line or line[0] in "#%;":
-            continue
-        if not has_games and not _is_game(line):
-            has_title = True
-            continue
-        has_games = True
+    for number, line in content_lines(stream, _is_game, "a game, such as f5d6c3"):
         try:
             yield _parse(line, game)
         except InputError as error:
             yield InputError(f"line {number}: {error}")
-    if has_title and not has_games:
-        raise InputError("no line holds a game; write moves such as f5d6c3, a game on each line")
 
 
 def _write(records: Iterable[Record], stream: BinaryIO) -> None:

@@ -1,0 +1,104 @@
+"""Each reader gives the same for a file as people really save it."""
+
+import re
+
+import pytest
+
+from anyply import InputError, State, load_game
+from anyply.arena.openings import Openings
+from anyply.evaluators.registry import load_evaluator
+from anyply.games.records import read_records
+
+BOARD = "-" * 27 + "OX------XO" + "-" * 27
+FEN = "4k3/8/8/8/8/8/4P3/R3K3 w Q -"
+RECORDS = {
+    "a.pgn": '[White "Zoë"]\n[Result "0-1"]\n\n1. f3 e5\n2. g4 Qh4# 0-1\n\n[White "B"]\n\n1. b3 *',
+    "b.pgn": "1. e4 e5 2. Nf3 b6 3. Bc4 Ba6 4. Bxa6 b5 5. O-O *\n\n1. d4 d5 *",
+    "a.pdn": '[White "Zoë"]\n\n1. 32-28 19-23\n2. 28x19 *\n\n[FEN "W:WK4:B20"]\n\n1. 4-9 *',
+    "a.epd": f'{FEN} id "Zoë";\n{FEN.replace(" w ", " b ")}',
+    "a.sgf": "(;GM[1]SZ[9]PB[Zoë]\n;B[ee]\n;W[cc])\n(;GM[1]SZ[5];B[cc])",
+    "a.ggf": f"(;GM[Othello]PB[Zoë]\nBO[8 {BOARD.replace('X', '*')} *]B[f5]W[d6];)\n" * 2,
+    "a.txt": "f5d6c3 # Zoë\nd3c5",
+    "a.obf": f"{BOARD} X; Zoë\n{BOARD} O;",
+    "a.jsonl": '{"game": "othello", "moves": ["f5"], "tags": {"first": "Zoë"}}\n' * 2,
+}
+SAVINGS = {
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "UTF-16, big end, no mark": lambda text: text.encode("utf-16-be"),
+    "Latin-1": lambda text: text.encode("latin-1"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "blank rows": lambda text: f"\n \n{text}\n\t\n\n".replace("\n", "\n\n").encode(),
+    "a title": lambda text: f"Club night 1999 (Zoë's)\nsecond part\n\n{text}".encode(),
+}
+saved = pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
+
+
+def records_in(path, data):
+    path.write_bytes(data)
+    return [
+        str(it) if isinstance(it, InputError) else (it.state.fen, it.result, it.tags, it.comments)
+        for it in read_records(path)
+    ]
+
+
+@saved
+@pytest.mark.parametrize("name", RECORDS)
+def test_records(tmp_path, name, save):
+    plain = records_in(tmp_path / name, RECORDS[name].encode())
+    assert [type(record) for record in plain] == [tuple, tuple]
+    assert records_in(tmp_path / name.upper(), save(RECORDS[name])) == plain
+
+
+@pytest.mark.parametrize("change", [str.upper, str.lower])
+@pytest.mark.parametrize("name", sorted(set(RECORDS) - {"a.epd"}))  # there, case is the colour
+def test_records_in_one_letter_case(tmp_path, name, change):
+    plain = records_in(tmp_path / name, RECORDS[name].encode())
+    changed = records_in(tmp_path / name, change(RECORDS[name]).encode())
+    assert [record[:2] for record in changed] == [record[:2] for record in plain]
+
+
+def test_a_fen_in_one_letter_case_names_the_cause(tmp_path):
+    (error,) = records_in(tmp_path / "a.epd", FEN.upper().encode())
+    assert re.search("line 1: .*king", error)
+
+
+def test_a_capital_b_that_fits_a_bishop_and_a_pawn_is_refused(tmp_path):
+    (error,) = records_in(tmp_path / "a.pgn", b"1. D4 E6 2. BD2 BB4 3. NC3 BXC3 4. BXC3 *")
+    assert "ambiguous: d2c3 or b2c3" in error
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_a_title_alone_is_no_record(tmp_path, name):
+    with pytest.raises(InputError):
+        (tmp_path / name).write_text("Club night\n")
+        raise next(read_records(tmp_path / name))
+
+
+@pytest.mark.parametrize("save", [*SAVINGS.values(), lambda text: text.upper().encode()])
+@pytest.mark.parametrize(
+    ("spec", "text"),
+    [
+        ("othello", f"f5d6 # Zoë\n{BOARD} O"),
+        ("draughts", "32-28 19-23\nW:WK4:B20"),
+        ("chess", "e4 e5\nstartpos moves g1f3"),
+    ],
+)
+def test_openings(tmp_path, spec, text, save):
+    def openings_in(data):
+        (tmp_path / "book.txt").write_bytes(data)
+        book = Openings(load_game(spec), str(tmp_path / "book.txt"), None, None, 3)
+        return [book[number] for number in range(3)]
+
+    first, second, again = plain = openings_in(text.encode())
+    assert first == again != second
+    assert openings_in(save(text)) == plain
+
+
+@saved
+def test_tables(tmp_path, save):
+    game = load_game("tictactoe")
+    (tmp_path / "table.csv").write_bytes(save("# Zoë\n1,2,3\n4,5,6\n7,8,9"))
+    position = State.start(game).after("b2 a1").position
+    assert load_evaluator(str(tmp_path / "table.csv"), game).evaluate(game, position) == 400

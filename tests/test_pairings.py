@@ -1,0 +1,77 @@
+"""Every pairing of game, search and evaluator family plays legal moves, or is refused.
+
+Each pairing would need a compile of its own, so the suite plays the first moves uncompiled. With
+ANYPLY_UNCOMPILED=0, these tests play whole games compiled, which takes about ten minutes.
+"""
+
+import itertools
+import os
+
+import numpy as np
+import pytest
+
+from anyply import State, load_game
+from anyply.evaluators import move_net
+from anyply.evaluators.matchbox_store import Store
+from anyply.evaluators.net import input_count
+from anyply.evaluators.net_layers import Network, layer_shapes
+from anyply.evaluators.weights import Weights, write_weights
+from anyply.search.options import SEARCHES
+from anyply.training.recipe import Frame
+from support import Engine, starting
+
+UNCOMPILED = os.environ.get("ANYPLY_UNCOMPILED", "1")
+PLIES, NODES = (200, 100) if UNCOMPILED == "0" else (2, 3)
+GAMES = ["othello", "draughts", "chess", "go:size=5", "tictactoe", "bachet"]
+
+
+def net_file(path, game, kind, inputs, settings):
+    rng = np.random.default_rng(1)
+    layers = tuple(rng.uniform(-1, 1, shape).astype("f4") for shape in layer_shapes(inputs, [8]))
+    settings = settings | {"activation": "relu", "layers": [8]}
+    write_weights(path, Weights(kind, game.spec, Network(layers, "relu").arrays(), settings))
+    return path
+
+
+def scorers(folder, game):
+    frame = Frame.plan(game, "patterns", 1)
+    model = frame.model(np.random.default_rng(1).uniform(-9, 9, frame.zeros().shape))
+    write_weights(folder / "regression.npz", model.as_weights(game, 0, "", 0))
+    net = net_file(folder / "net.npz", game, "net", input_count(game.board), {})
+    return ["none", "squares", folder / "regression.npz", net]
+
+
+def policies(folder, game):
+    with Store(folder / "boxes.sqlite", game, 1):
+        pass
+    inputs = move_net.input_count(game.board, 1)
+    net = net_file(folder / "moves.npz", game, "move_net", inputs, {"history": 1})
+    return [folder / "boxes.sqlite", net]
+
+
+def play(engine, game):
+    """Our referee in this process refuses an illegal move."""
+    state, moves = State.start(game), []
+    while not state.result and len(moves) < PLIES:
+        lines = engine.ask(f"position startpos moves {' '.join(moves)} / go nodes {NODES}", "best")
+        assert not starting(lines, "info string")
+        moves.append(lines[-1].split()[1])
+        state = state.after(moves[-1:])
+
+
+@pytest.mark.parametrize("spec", GAMES)
+def test_every_pairing_plays_or_is_refused(tmp_path, spec):
+    game, flags = load_game(spec), ("--game", spec, "--option=Hash=1")
+    with Engine(*flags, env={"ANYPLY_UNCOMPILED": UNCOMPILED}) as engine:
+        for evaluator, search in itertools.product(scorers(tmp_path, game), SEARCHES):
+            engine.send(f"setoption name Search value {search}")
+            engine.send(f"setoption name Evaluator value {evaluator}")
+            play(engine, game)
+        for policy in policies(tmp_path, game):
+            engine.send(
+                f"setoption name Search value auto / setoption name Evaluator value {policy}"
+            )
+            play(engine, game)
+            for search in SEARCHES:
+                (refusal,) = engine.ask(f"setoption name Search value {search}", "info string")
+                assert "picks moves itself" in refusal
