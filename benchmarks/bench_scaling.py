@@ -1,5 +1,6 @@
 """Ten times the input may cost at most eleven times the time. Start-up is left out."""
 
+import functools
 import io
 import random
 import tempfile
@@ -34,8 +35,8 @@ def _growth(name: str, usual: int, prepare: Callable[[int], Callable[[], object]
     return Figure(name, many / few, detail, "x")
 
 
-def _reading(path: Path, data: bytes) -> Callable[[], object]:
-    path.write_bytes(data)
+def _reading(name: Path, piece: bytes, count: int) -> Callable[[], object]:
+    (path := name.with_stem(str(count))).write_bytes(piece * count)
     return lambda: sum(record.state.plies for record in read_records(path))
 
 
@@ -54,11 +55,8 @@ def many_games(_: Peers) -> Iterator[Figure]:
             for kind in (kind for kind in formats_of(record.game) if kind.write):
                 kind.write([record], one := io.BytesIO())
 
-                def prepare(count: int, kind=kind, one=one) -> Callable[[], object]:
-                    return _reading(
-                        Path(folder, f"{count}{kind.suffixes[0]}"), one.getvalue() * count
-                    )
-
+                path = Path(folder, f"games{kind.suffixes[0]}")
+                prepare = functools.partial(_reading, path, one.getvalue())
                 yield _growth(f"games of {spec} as {kind.name}", 8, prepare)
 
         def book(count: int) -> Callable[[], object]:
@@ -71,11 +69,9 @@ def many_games(_: Peers) -> Iterator[Figure]:
 def long_games(_: Peers) -> Iterator[Figure]:
     rules_of(load_game("chess")).call.compile()
     with tempfile.TemporaryDirectory() as folder:
-
-        def record(plies: int) -> Callable[[], object]:
-            return _reading(Path(folder, f"{plies}.pgn"), " ".join(SHUFFLE * (plies // 4)).encode())
-
-        yield _growth("plies of one game as PGN", 200, record)
+        piece = " ".join([*SHUFFLE, ""]).encode()
+        record = functools.partial(_reading, Path(folder, "game.pgn"), piece)
+        yield _growth("runs of four plies in one game as PGN", 50, record)
     with our_engine("chess") as engine:
 
         def position(plies: int) -> Callable[[], object]:

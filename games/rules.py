@@ -9,6 +9,8 @@ from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .game import NO_MOVE, AnyGame, Position, like
 
+_STEPS_WORTH_A_COMPILE = 5000  # then it starts unasked, as a long record file needs
+
 
 class Step(NamedTuple):
     """All that a referee asks of a position."""
@@ -38,11 +40,14 @@ class Rules:
         self._model = game.start()
         self._facts, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
         self.call = Call(take_step, game, self._facts, self._moves, self._model, NO_MOVE)
-        self._lock = threading.Lock()
+        self._lock, self._steps = threading.Lock(), 0
 
     def step(self, pos: Position, move: int = NO_MOVE) -> Step:
         """Play the legal `move`, if one is given, and describe the position."""
         with self._lock:
+            self._steps += 1
+            if self._steps == _STEPS_WORTH_A_COMPILE:
+                self.call.compile(0)
             count = self.call(pos, move)
             key, side, reversible, drawn, *numbers = self._facts.tolist()
             moves = self._moves[:count].tolist()

@@ -115,14 +115,14 @@ class State:
     def play(self, move: int) -> "State":
         if move not in self.legal_moves:
             raise IllegalMoveError(f"{move!r} is not one of legal_moves; for text, use after()")
-        if self.plies >= MAX_PLIES:
-            raise InputError(f"the game is longer than {MAX_PLIES:,} plies")
+        check_length(self.plies + 1)
         return State(self.game, self.position, self, move)
 
     def after(self, texts: Iterable[str] | str, first_number: int = 1) -> "State":
         """The state after these moves, given as texts. A forced pass may be left out."""
-        state = self
-        for number, text in enumerate(_split(texts), first_number):
+        state, texts = self, texts.split() if isinstance(texts, str) else list(texts)
+        check_length(self.plies + len(texts))
+        for number, text in enumerate(texts, first_number):
             label = f"move {number} ({brief(text)})"
             if state.must_pass and not state._is_pass(text):
                 state = state.play(state.game.pass_move)
@@ -152,5 +152,6 @@ class State:
             raise type(error)(f"{label} {error}; legal moves: {legal}") from None
 
 
-def _split(texts: Iterable[str] | str) -> Iterable[str]:
-    return texts.split() if isinstance(texts, str) else texts
+def check_length(plies: int) -> None:
+    if plies > MAX_PLIES:
+        raise InputError(f"the game is longer than {MAX_PLIES:,} plies")

@@ -1,7 +1,7 @@
 """Follows a controller that sends the whole game again before each move."""
 
 from ..games.game import AnyGame
-from ..games.state import State
+from ..games.state import State, check_length
 
 
 class Replayer:
@@ -13,6 +13,7 @@ class Replayer:
         self._states: list[State] = []  # the first, and the one after each text
 
     def state_after(self, game: AnyGame, fen: str | None, texts: list[str]) -> State:
+        check_length(len(texts))
         if self._origin != (game, fen):
             self._states, self._texts = [State.start(game, fen)], []
             self._origin = game, fen

@@ -11,7 +11,6 @@ class Techniques(Struct):
     """Each is 0 or 1 and compiled in, so one that is off costs nothing."""
 
     quiescence: int
-    check_extension: int
     forced_extension: int
     singular_extension: int
     reductions: int

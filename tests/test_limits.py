@@ -34,10 +34,10 @@ def capped(*arguments, stdin=b""):
 @pytest.mark.parametrize(
     ("start", "after", "answer"),
     [
-        (b"ugi\nposition ", b"isready", "readyok"),
+        (b"position ", b"ugi", "ugiok"),
         (b"name\nplay ", b"protocol_version", "= 2"),
         (b"hub\npos ", b"ping", "pong"),
-        (b"nboard 2\nset ", b"ping 7", "pong 7"),
+        (b"set ", b"nboard 2", "set myname"),
     ],
 )
 def test_a_line_of_a_hundred_megabytes(start, after, answer):

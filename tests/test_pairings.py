@@ -68,9 +68,8 @@ def test_every_pairing_plays_or_is_refused(tmp_path, spec):
             engine.send(f"setoption name Evaluator value {evaluator}")
             play(engine, game)
         for policy in policies(tmp_path, game):
-            engine.send(
-                f"setoption name Search value auto / setoption name Evaluator value {policy}"
-            )
+            engine.send("setoption name Search value auto")
+            engine.send(f"setoption name Evaluator value {policy}")
             play(engine, game)
             for search in SEARCHES:
                 (refusal,) = engine.ask(f"setoption name Search value {search}", "info string")

@@ -38,15 +38,16 @@ class Chess(Game[Position]):
     draws_need_claim = True
     default_evaluator = "regression"
     techniques = (
-        *("quiescence", "check-extension", "null-move", "futility", "exchange-pruning"),
-        *(
-            "reductions",
-            "informed-reductions",
-            "follow-ups",
-            "endings",
-            "hindsight",
-            "singular-extension",
-        ),
+        "quiescence",
+        "singular-extension",
+        "reductions",
+        "informed-reductions",
+        "follow-ups",
+        "null-move",
+        "futility",
+        "exchange-pruning",
+        "endings",
+        "hindsight",
     )
     aspiration = 25
     bench_depth = 11

@@ -14,7 +14,7 @@ from ..files import decode_stream, detect_encoding
 from ..game import AnyGame
 from ..records import MAX_NESTING, Format, Record
 from ..splitting import split_before
-from ..state import Result, State
+from ..state import Result, State, check_length
 from .bitboards import point_at
 from .editing import changed, go_of, stone_points, with_stones, with_turn
 from .rules import Go
@@ -138,6 +138,7 @@ def _record(nodes: list[Node], game: Go, limit: int | None) -> Record:
 
 
 def _replay(nodes: list[Node], game: Go, limit: int | None) -> tuple[State, dict[int, str]]:
+    check_length(sum(bool(node.get_raw_move()[0]) for node in nodes))
     state, count = State.start(game), 0
     comments: dict[int, str] = {}
     for node in nodes:

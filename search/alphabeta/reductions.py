@@ -14,16 +14,9 @@ _ROUNDING = 6 * _PLY // 10
 _PER_EXPERIENCE = _PLY // 8192
 
 
-def depth_after(
-    s: Searcher, pos: Position, move: int, after: Position, count: int, depth: int
-) -> int:
+def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -> int:
     """The depth that is left after `move`, which is one of `count`."""
-    checks = s.techniques.check_extension != 0 and s.game.forced(after)
-    extends = (
-        s.game.is_free(pos, move)
-        or (s.techniques.forced_extension != 0 and count == 1)
-        or (checks and not s.game.is_quiet(pos, move))
-    )
+    extends = s.game.is_free(pos, move) or (s.techniques.forced_extension != 0 and count == 1)
     return depth if extends else depth - 1
 
 

@@ -36,7 +36,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
     for index in range(first, count):
         move = int(moves[index])
         after = s.descend(pos, move, 0)
-        left = depth_after(s, pos, move, after, game.max_moves, depth)
+        left = depth_after(s, pos, move, game.max_moves, depth)
         is_quiet = is_calm and left < depth and game.is_quiet(pos, move)
         cut = reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
         score = search_child(s, after, left, cut, alpha, beta, 0, index == first)

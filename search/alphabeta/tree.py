@@ -65,8 +65,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         return known.score
 
     is_calm = not game.forced(pos)
-    if is_main_line:
-        s.expects_cut[ply] = False
+    s.expects_cut[ply] &= not is_main_line
     if prunes:
         if is_calm and not is_main_line:
             score = pruning.prune_position(s, pos, known, depth, beta, ply)
@@ -85,11 +84,10 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         depth = depth_without_hint(s, depth)
     extension = 0
     if unranked and singular.applies(s, known, depth, ply):
-        bar = known.score - singular.margin(depth)
-        rival = singular.best_rival(s, pos, count, depth, bar, ply)
-        if beta <= rival < DECIDED and bar <= rival and not is_main_line:
-            return rival  # two moves are good enough
-        extension = singular.extension(rival, bar, known.score >= beta, is_main_line)
+        score, extension = singular.examine(s, pos, known, count, depth, beta, ply, is_main_line)
+        if score != NOT_PRUNED:
+            return score
+
     best, best_move, bound = -INFINITY, 0, UPPER
     skips_quiets = False
     for index in range(count):
@@ -105,10 +103,9 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
                 s.moves[ply, index] = NO_MOVE
                 continue
         after = s.descend(pos, move, ply)
-        left = depth_after(s, pos, move, after, count, depth)
+        left = depth_after(s, pos, move, count, depth)
         cut *= left < depth
-        if index == 0 and extension:
-            left = depth - 1 + extension
+        left += extension * (index == 0)
         score = search_child(s, after, left, cut, alpha, beta, ply, index == 0)
         if s.is_halted():
             return 0
@@ -124,11 +121,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
                 break
 
     if s.techniques.hindsight and prunes and is_calm and abs(best) < DECIDED:
-        error = best - int(s.estimates[ply + 2])
-        if bound & (LOWER if error > 0 else UPPER) and (
-            bound == UPPER or game.is_quiet(pos, best_move)
-        ):
-            s.hindsight.learn(game, pos, error, depth)
+        _note_error(s, pos, Entry(bound, depth, best, 0), best_move, ply)
     if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
         s.guesses = guesses  # a win stands, whatever was guessed about other moves
     depth += SOLVED * (s.guesses == guesses)
@@ -184,6 +177,14 @@ def search_last_ply(s: Searcher, pos: Position, beta: int, ply: int) -> int:
             note_killer(s, moves[index], ply)
             break
     return best
+
+
+def _note_error(s: Searcher, pos: Position, found: Entry, move: int, ply: int) -> None:
+    """Only a bound beyond the evaluation shows it wrong, and a capture is not its to foresee."""
+    error = found.score - int(s.estimates[ply + 2])
+    is_shown = found.bound & (LOWER if error > 0 else UPPER)
+    if is_shown and (found.bound == UPPER or s.game.is_quiet(pos, move)):
+        s.hindsight.learn(s.game, pos, error, found.depth)
 
 
 def _needed(score: int, beta: int) -> int:

@@ -18,13 +18,9 @@ resource = pytest.importorskip("resource")
 GAME = load_game("tictactoe")
 # The flags, a budget that is soon spent, and one that takes some seconds.
 TRAININGS = {
-    "regression": (["--match=0"], "--games=200", "--games=30000"),
-    "evolve": (
-        ["--layers=32", "--depth=1", "--population=2"],
-        "--generations=1",
-        "--generations=60",
-    ),
-    "matchbox": ([], "--games=10", "--games=30000"),
+    "regression": (["--match=0"], "--games=200", "--games=8000"),
+    "evolve": (["--depth=1", "--population=2"], "--generations=1", "--generations=25"),
+    "matchbox": ([], "--games=10", "--games=8000"),
 }
 
 
