@@ -64,7 +64,7 @@ def test_traits_know_no_colour_and_count_what_python_chess_sees():
     "fen",
     [
         "qqqqqqqk/qqqqqqqq/8/8/8/8/QQQQQQQQ/KQQQQQQQ w",
-        "bnnnnnnk/PPPPPPPP/8/8/8/8/pppppppp/KRRRRRBR w",
+        "knnnnnbn/8/PPPPPPPP/8/8/pppppppp/8/KRRRRRBR w",
         "7k/8/8/8/8/8/8/K7 b",
     ],
 )
