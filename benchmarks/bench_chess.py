@@ -60,9 +60,10 @@ def chess_strength(peers: Peers) -> Iterator[Figure]:
 
 def chess_techniques(_: Peers) -> Iterator[Figure]:
     ends = Adjudication(300, win=ScoreRule(500), draw=ScoreRule(10, moves=6, after=70))
-    for technique in Chess.techniques:
+    together = "hindsight", "singular-extension"  # each is too small to show alone
+    for technique in (*Chess.techniques, ",-".join(together)):
         without = f"nodes=8000 option.Techniques=-{technique}"
-        name = f"with {technique} against without, at 8,000 nodes"
+        name = f"against -{technique}, at 8,000 nodes"
         terms = {"adjudication": ends, "opening_plies": 2, "until_clear": 0.5}
         yield match_figure(name, "chess", "nodes=8000", without, 400, **terms)
 
