@@ -1,7 +1,7 @@
 """How far a deep search's score strays from a shallow one's, for ProbCut."""
 
 # For the terms below, in hundredths of a disc, as benchmarks/fit_probcut.py prints them.
-_COEFFICIENTS = (442.518, -6.187, -0.032, 45.199, -23.799)
+_COEFFICIENTS = (442.919, -1.707, -0.066, 35.262, -36.305)
 _LEAST = 100
 _FITTED_DEPTH = 12  # straight lines are not to be trusted much beyond the data
 
