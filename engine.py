@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def serve(protocol: str | None, options: dict[str, str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
-    gc.set_threshold(100_000)  # or it would comb through the imports a hundred times
+    gc.set_threshold(5000)  # or it would comb through the imports a hundred times
     sys.stdout = sys.stderr  # whatever a plug-in prints must stay out of the protocol
     console = Console()
     if options:

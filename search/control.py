@@ -75,6 +75,7 @@ class Control:
             self._changed.wait_for(lambda: self.stopped or not (infinite or self.pondering))
             if self._timer:
                 self._timer.cancel()
+                self._timer = None  # it refers back to us, which would leave garbage at each move
 
     def _arm(self) -> None:
         if self.pondering or self._budget.hard == math.inf:
