@@ -6,6 +6,7 @@ example:
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -51,6 +52,9 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
 
 
 def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
+    for stream in sys.stdin, sys.stdout:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a record's names may not fit the locale
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
     module.add_arguments(parser)

@@ -41,9 +41,6 @@ def run(given: argparse.Namespace) -> int:
         raise UsageError(str(error)) from None
     player.prepare(0)  # the compiler works while the person thinks
 
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 - it gives `input` line editing and a history

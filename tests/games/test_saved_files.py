@@ -8,6 +8,7 @@ from anyply import InputError, State, load_game
 from anyply.arena.openings import Openings
 from anyply.evaluators.registry import load_evaluator
 from anyply.games.records import read_records
+from support import anyply
 
 BOARD = "-" * 27 + "OX------XO" + "-" * 27
 FEN = "4k3/8/8/8/8/8/4P3/R3K3 w Q -"
@@ -102,3 +103,11 @@ def test_tables(tmp_path, save):
     (tmp_path / "table.csv").write_bytes(save("# Zoë\n1,2,3\n4,5,6\n7,8,9"))
     position = State.start(game).after("b2 a1").position
     assert load_evaluator(str(tmp_path / "table.csv"), game).evaluate(game, position) == 400
+
+
+@pytest.mark.parametrize("command", [["replay"], ["analyse", "--depth=1", "--concurrency=1"]])
+def test_a_name_that_the_locale_cannot_spell(tmp_path, command):
+    (tmp_path / "a.ggf").write_text(RECORDS["a.ggf"], "utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = anyply(*command, tmp_path / "a.ggf", env=ascii_only)
+    assert done.returncode == 0 and "Zo?" in done.stdout
