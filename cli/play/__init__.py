@@ -9,7 +9,6 @@ examples:
 
 import argparse
 import contextlib
-import io
 import sys
 
 from ...games.errors import InputError
