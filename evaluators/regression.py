@@ -8,15 +8,17 @@ import numpy as np
 
 from ..games.errors import InputError
 from ..games.game import AnyGame, Position
-from ..jit.bits import U64, as_words, popcount, unsigned
+from ..jit.bits import U64, as_words, popcount, signed, unsigned
+from ..jit.marks import routine
 from ..jit.memory import Array, aligned, zeros
 from ..jit.struct import Static
 from .accumulator import Accumulator
-from .evaluator import Evaluator, board_of
+from .evaluator import MAX_EVALUATION, Evaluator, board_of
 from .patterns import Layout, parse_patterns
 from .weights import MAX_UNPACKED_BYTES, Weights
 
 MAX_PHASES = 512
+_RECENT, _SCORE_BITS = 1 << 16, 23
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Regression(Evaluator):
     tables: Array  # [phase, entry]
     starts: tuple[int, ...]  # of each place's table, compiled in
     noted: Array  # scratch: a position's traits
+    recent: Array  # the top of a hash, above its position's score
     places: int
     has_traits: int
     first_trait: int
@@ -102,6 +105,7 @@ class Regression(Evaluator):
             _for_each_phase(model.tables, phases),
             tuple(map(Static, layout.starts or [0])),
             zeros(game.max_traits, np.uint32),
+            zeros(_RECENT * bool(layout.traits)),
             Static(len(layout.places)),
             Static(bool(layout.traits)),
             Static(layout.first_trait),
@@ -111,17 +115,27 @@ class Regression(Evaluator):
         )
 
     def for_thread(self) -> Self:
-        accumulator, noted = self.accumulator.for_thread(), aligned(self.noted)
-        return dataclasses.replace(self, accumulator=accumulator, noted=noted)
+        own = {"noted": aligned(self.noted), "recent": zeros(len(self.recent))}
+        return dataclasses.replace(self, accumulator=self.accumulator.for_thread(), **own)
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
+        if not self.has_traits:
+            return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
+        # Traits are slow to find, and a search comes back to many positions.
+        key = signed(game.hash(pos))
+        slot = key & len(self.recent) - 1
+        if (int(self.recent[slot]) ^ key) >> _SCORE_BITS:
+            score = self.score_with_traits(game, pos) + (1 << _SCORE_BITS - 1)
+            self.recent[slot] = key >> _SCORE_BITS << _SCORE_BITS | score
+        return (int(self.recent[slot]) & (1 << _SCORE_BITS) - 1) - (1 << _SCORE_BITS - 1)
+
+    @routine
+    def score_with_traits(self, game: AnyGame, pos: Position) -> int:
         planes, side, phase = game.planes(pos), game.side(pos), self.phase(game, pos)
-        total = self.score_cells(planes, side, phase)
-        if self.has_traits:
-            table = self.tables[phase]
-            for index in range(game.traits(planes, side, self.noted)):
-                total += int(table[self.first_trait + int(self.noted[index])])
-        return total
+        total, table = self.score_cells(planes, side, phase), self.tables[phase]
+        for index in range(game.traits(planes, side, self.noted)):
+            total += int(table[self.first_trait + int(self.noted[index])])
+        return min(max(total, -MAX_EVALUATION), MAX_EVALUATION)
 
     def phase(self, game: AnyGame, pos: Position) -> int:
         if self.by_pieces:

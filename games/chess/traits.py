@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...jit.bits import U64, bit, lowest, popcount, swap_bytes
-from ...jit.marks import routine
 from ...jit.memory import Array
 from ..traits import TraitTables, note
 from .attacks import (
@@ -75,7 +74,6 @@ class Reach(NamedTuple):
     twice: U64
 
 
-@routine
 def list_traits(planes: Sequence[U64], side: int, out: Array) -> int:
     white = Army(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
     black = Army(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])

@@ -96,9 +96,10 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         is_in_place = index < unranked or skips_quiets
         move = int(s.moves[ply, index]) if is_in_place else next_move(s, index, count, ply)
         is_quiet = is_calm and index > 0 and game.is_quiet(pos, move)
-        cut = reduction(s, pos, move, depth, index, ply, is_main_line) if is_quiet else 0
+        is_reduced = is_quiet and not skips_quiets
+        cut = reduction(s, pos, move, depth, index, ply, is_main_line) if is_reduced else 0
         if prunes and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
-            skips_quiets |= pruning.is_futile(s, depth, cut, alpha, index, ply)
+            skips_quiets = skips_quiets or pruning.is_futile(s, depth, cut, alpha, index, ply)
             if skips_quiets or pruning.is_blunder(s, pos, move, depth - cut):
                 s.moves[ply, index] = NO_MOVE
                 continue
