@@ -85,10 +85,8 @@ class Layout:
 
     @property
     def index_bits(self) -> int:
-        sizes = [
-            2 * (self.entries - self.first_trait),
-            *(pattern.size for pattern in self.patterns),
-        ]
+        trait_codes = 2 * (self.entries - self.first_trait)  # with room for a trainer's blanks
+        sizes = [trait_codes, *(pattern.size for pattern in self.patterns)]
         return 16 if max(sizes) <= 1 << 16 else 32
 
     def digits(self) -> Array:

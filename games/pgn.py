@@ -183,15 +183,19 @@ def _spelt(tag_name: str) -> str:
 
 
 def _below_title(found: Iterator[Token]) -> Iterator[Token]:
-    """A title is lines that begin with a plain word, which no first move is."""
-    title = None
+    """A title is lines that begin with a plain word, up to a tag or a numbered move."""
+    title = before = None
     for token in found:
-        is_word = token.kind in ("move", "other") and not re.search(r"[\dO]-|\d", token.text)
-        if not (is_word or (title and token.line == title.line)):
-            yield token
-            yield from found
+        is_text = token.kind in ("move", "other")
+        if is_text and not re.search(r"O-|\d", token.text):
+            title = token
+        elif is_text and before and before.kind == "number":
+            yield from itertools.chain([before, token], found)
             return
-        title = token if is_word else title
+        elif token.kind == "tag" or not title or token.line != title.line:
+            yield from itertools.chain([token], found)
+            return
+        before = token
     if title:
         yield title  # with no game below it, it is an error
 

@@ -1,3 +1,4 @@
+import dataclasses
 import random
 
 import numpy as np
@@ -5,14 +6,16 @@ import pytest
 
 from anyply.evaluators.patterns import Layout, derive_patterns, parse_patterns
 from anyply.evaluators.registry import load_evaluator
-from anyply.evaluators.regression import Regression
+from anyply.evaluators.regression import Regression, read_model
 from anyply.evaluators.worth import cell_worth
 from anyply.games.board import Board
 from anyply.games.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call
+from anyply.training.design import Samples
 from anyply.training.recipe import Frame
+from anyply.training.ridge import Ridge
 
 OTHELLO = load_game("othello")
 
@@ -129,3 +132,31 @@ def test_the_heat_map():
     assert table[:3] == [3000, -1200, 0]
     assert model[0] > 200 > 0 > model[9]  # a corner, and the X-square beside it
     assert nothing is None
+
+
+def test_the_trainer_sees_the_traits_that_the_evaluator_adds_up():
+    game = load_game("chess")
+    frame = dataclasses.replace(Frame.plan(game, "patterns", 1), phases=1)
+    weights = np.random.default_rng(1).integers(-90, 90, frame.zeros().shape).astype(np.float32)
+    evaluator, positions = Regression.create(game, frame.model(weights)), some_positions(game)
+    samples = Samples.empty(game, len(positions))
+    samples.planes[:] = list(map(game.planes, positions))
+    samples.sides[:] = list(map(game.side, positions))
+    ridge = Ridge(game, frame, opposed=True, ridge=1, smoothing=1)
+    (predicted,) = ridge.predict(ridge.design.rows([samples]), weights)
+    assert predicted.tolist() == [evaluator.evaluate(game, pos) for pos in positions]
+
+
+def test_weights_outlive_a_table_of_traits_that_is_added_later():
+    game = load_game("chess")
+    model = noisy_model(game)
+    weights = model.as_weights(game, 0, "", 0)
+    *older, (name, size) = game.trait_tables.items()
+    model.tables[:, -2 * size :] = 0
+    old = weights._replace(
+        arrays=weights.arrays | {"tables": model.tables[:, : -2 * size]},
+        settings=weights.settings | {"traits": dict(older)},
+    )
+    assert (read_model(old, game).tables == model.tables).all()
+    with pytest.raises(InputError, match="'traits' are not those of chess"):
+        read_model(old._replace(settings=weights.settings | {"traits": {name: size}}), game)

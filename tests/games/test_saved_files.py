@@ -60,6 +60,12 @@ def test_records_in_one_letter_case(tmp_path, name, change):
     assert [record[:2] for record in changed] == [record[:2] for record in plain]
 
 
+@pytest.mark.parametrize("name", ["a.pgn", "b.pgn", "a.pdn"])
+def test_a_game_that_begins_on_the_line_of_its_title(tmp_path, name):
+    plain = records_in(tmp_path / name, RECORDS[name].encode())
+    assert records_in(tmp_path / name, f"Our game: {RECORDS[name]}".encode()) == plain
+
+
 def test_a_fen_in_one_letter_case_names_the_cause(tmp_path):
     (error,) = records_in(tmp_path / "a.epd", FEN.upper().encode())
     assert re.search("line 1: .*king", error)
