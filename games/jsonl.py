@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from .errors import InputError, brief, whole_number
 from .files import content_lines, decode_stream, detect_encoding
 from .game import AnyGame
-from .records import Format, Record
+from .records import Format, Record, record_of_each
 from .registry import load_game, split_spec
 from .state import Result, State
 
@@ -108,11 +108,8 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
         yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
         return
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
-    for number, line in content_lines(stream, holds_json, wanted, _MAX_LINE >> 20):
-        try:
-            yield from_json(_parse(line), game)
-        except InputError as error:
-            yield InputError(f"line {number}: {error}")
+    lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
+    yield from record_of_each(lines, lambda line: from_json(_parse(line), game))
 
 
 def _read_document(text: str, game: AnyGame | None) -> Iterator[Record | InputError]:

@@ -70,6 +70,17 @@ class Format(NamedTuple):
     recognises: Callable[[str], bool] = lambda _: False
 
 
+def record_of_each(
+    lines: Iterable[tuple[int, str]], parse: Callable[[str], Record]
+) -> Iterator[Record | InputError]:
+    """For a format with a game on each of the numbered `lines`."""
+    for number, line in lines:
+        try:
+            yield parse(line)
+        except InputError as error:
+            yield InputError(f"line {number}: {error}")
+
+
 @functools.cache
 def _own_formats(name: str) -> tuple[Format, ...]:
     module = f"{__package__}.{name}.records"

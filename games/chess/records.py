@@ -10,7 +10,7 @@ from ..files import content_lines
 from ..game import AnyGame
 from ..pgn import Dialect
 from ..pgn_tokens import DASH
-from ..records import Format, Record
+from ..records import Format, Record, record_of_each
 from ..registry import load_game
 from ..state import State
 from .notation import write_san
@@ -61,11 +61,12 @@ def _is_pgn(start: str) -> bool:
 
 def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
     """Each position is a game of no moves, with its operations as tags."""
-    for number, line in content_lines(stream, lambda line: line.count("/") > 2, "a FEN"):
-        try:
-            yield Record(State.start(game or load_game("chess"), line), tags=_operations(line))
-        except InputError as error:
-            yield InputError(f"line {number}: {error}")
+    chess, lines = game or load_game("chess"), content_lines(stream, _has_ranks, "a FEN")
+    return record_of_each(lines, lambda fen: Record(State.start(chess, fen), tags=_operations(fen)))
+
+
+def _has_ranks(line: str) -> bool:
+    return line.count("/") > 2
 
 
 def _operations(line: str) -> dict[str, str]:

@@ -125,6 +125,7 @@ def _record(nodes: list[Node], game: Go, limit: int | None) -> Record:
         if not _NUMBER.fullmatch(komi):
             raise InputError(f"the komi KM[{brief(komi)}] is no number")
         game = changed(game, komi=float(komi.replace(",", ".")))
+    check_length(sum(bool(node.get_raw_move()[0]) for node in nodes))
     try:
         state, comments = _replay(nodes, game, limit)
     except IllegalMoveError:  # which the record's own rules may allow
@@ -138,7 +139,6 @@ def _record(nodes: list[Node], game: Go, limit: int | None) -> Record:
 
 
 def _replay(nodes: list[Node], game: Go, limit: int | None) -> tuple[State, dict[int, str]]:
-    check_length(sum(bool(node.get_raw_move()[0]) for node in nodes))
     state, count = State.start(game), 0
     comments: dict[int, str] = {}
     for node in nodes:

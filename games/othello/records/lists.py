@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ...errors import InputError
 from ...files import content_lines
 from ...game import AnyGame
-from ...records import Format, Record
+from ...records import Format, Record, record_of_each
 from .notation import plain_move, recorded_result, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
@@ -39,11 +39,8 @@ def _is_game(line: str) -> bool:
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
-    for number, line in content_lines(stream, _is_game, "a game, such as f5d6c3"):
-        try:
-            yield _parse(line, game)
-        except InputError as error:
-            yield InputError(f"line {number}: {error}")
+    lines = content_lines(stream, _is_game, "a game, such as f5d6c3")
+    return record_of_each(lines, lambda line: _parse(line, game))
 
 
 def _write(records: Iterable[Record], stream: BinaryIO) -> None:
