@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..games.errors import InputError, brief
-from ..games.files import content_lines, detect_encoding, open_binary, user_path
+from ..games.files import content_lines, decode, open_binary, user_path
 from ..games.game import AnyGame
 from ..games.records import Format, Record, detect_format
 from ..games.state import State
@@ -69,7 +69,7 @@ class Openings:
             found = detect_format(path, start, self._game)
             # Books of a line each are read here: lazily, since they run to millions of lines, and
             # with the words that a game's move lists lack.
-            text = start.decode(detect_encoding(start), "replace")
+            text = decode(start)
             if found and not _is_line_book(found, path, text):
                 for number, record in enumerate(found.read(stream, self._game), 1):
                     with self._blaming(f"game {number}"):

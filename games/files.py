@@ -4,11 +4,16 @@ import codecs
 import contextlib
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from .errors import InputError, brief
+
+# Given more code pages to choose from, chardet takes a lone accent for a letter of another script.
+WESTERN = ("cp1252",)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_BLOCK = 1 << 16
 
 
 def _as_latin(error: UnicodeError) -> tuple[str, int]:
@@ -45,11 +50,56 @@ def open_binary(path: Path) -> io.BufferedReader:
         raise InputError(f"cannot read {brief(str(path), 200)}: {error.strerror}") from None
 
 
+def encoding_of(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+    """The name, in lower case, of the form of Unicode or the code page that `data` is in."""
+    import chardet  # here, since the engine's start reads no text file
+
+    found = chardet.detect(data, max_bytes=1 << 20, include_encodings=(*_UNICODE, *code_pages))
+    return (found["encoding"] or "utf-8").lower()
+
+
+def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+    return data.decode(encoding_of(data, code_pages), "replace")
+
+
+def peek_text(stream: io.BufferedReader) -> str:
+    """The start of the text, which stays unread."""
+    return decode(stream.peek(4096))
+
+
 def decode_stream(stream: io.BufferedReader) -> TextIO:
     """Text from UTF-8, UTF-16 or Latin-1 bytes, with any line ends and no byte-order mark."""
-    encoding = detect_encoding(stream.peek(4)[:4])
-    errors = "anyply-latin" if encoding == "utf-8-sig" else "replace"
-    return io.TextIOWrapper(stream, encoding, errors)
+    if (encoding := encoding_of(stream.peek(4096))).startswith("utf-16"):
+        return io.TextIOWrapper(stream, encoding, "replace")
+    return io.TextIOWrapper(io.BufferedReader(_LinesInUtf8(stream)), "utf-8-sig")
+
+
+class _LinesInUtf8(io.RawIOBase):
+    """Decodes each line by itself: a collection of games is often joined from many files, and its
+    first accent may come after gigabytes."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream, self._ready = stream, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._ready.readinto(buffer):
+            return count
+        block = self._stream.read1(_BLOCK)
+        if not block.endswith(b"\n"):
+            block += self._stream.readline(_BLOCK)
+        for _ in range(3):  # a longer line is cut, but not inside a character
+            if not block[-1:].isascii() and b"\x80" <= self._stream.peek(1)[:1] < b"\xc0":
+                block += self._stream.read(1)
+        lines = (it if it.isascii() else decode(it).encode() for it in block.splitlines(True))
+        self._ready = io.BytesIO(b"".join(lines))
+        return self._ready.readinto(buffer)
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
 
 
 def content_lines(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from .errors import InputError, brief, whole_number
-from .files import content_lines, decode_stream, detect_encoding
+from .files import content_lines, decode_stream, peek_text
 from .game import AnyGame
 from .records import Format, Record, record_of_each
 from .registry import load_game, split_spec
@@ -103,8 +103,7 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
-    start = stream.peek(4096)
-    if _IS_DOCUMENT.match(start.decode(detect_encoding(start), "replace")):
+    if _IS_DOCUMENT.match(peek_text(stream)):
         yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
         return
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search

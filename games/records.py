@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from .errors import InputError, brief
-from .files import detect_encoding, open_binary, replacing, user_path
+from .files import decode, open_binary, replacing, user_path
 from .game import AnyGame
 from .registry import built_in_games
 from .state import Result, State
@@ -105,7 +105,7 @@ def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | No
     """By the suffix, and where that leaves a choice, by the first bytes."""
     formats = formats_of(game)
     named = [found for found in formats if path.suffix.lower() in found.suffixes]
-    text = start.decode(detect_encoding(start), "replace")
+    text = decode(start)
     # People save anything as text.
     candidates = [*named, *formats] if not named or path.suffix.lower() == ".txt" else named
     fitting = [found for found in candidates if found.recognises(text)]

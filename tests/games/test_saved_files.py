@@ -117,3 +117,33 @@ def test_a_name_that_the_locale_cannot_spell(tmp_path, command):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = anyply(*command, tmp_path / "a.ggf", env=ascii_only)
     assert done.returncode == 0 and "Zo?" in done.stdout
+
+
+def names_in(path, data):
+    return [tags.get("first") for _, _, tags, _ in records_in(path, data)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["Zoë", "Ñ", "Þór Ólafsson", "Müller\u2013Weiß", "3\u00d72", "à"])
+def test_a_first_accent_late_in_a_large_file(tmp_path, name, encoding):
+    text = "% filler\n" * 300_000 + f'[White "{name}"]\n\n1. e4 *'
+    assert names_in(tmp_path / "a.pgn", text.encode(encoding)) == [name]
+
+
+def test_a_collection_that_was_joined_from_files_of_two_encodings(tmp_path):
+    game = '[White "Zoë"]\n\n1. e4 *\n\n'
+    data = b"".join(game.encode(it) for it in ("utf-8-sig", "latin-1", "utf-8", "utf-8-sig"))
+    assert names_in(tmp_path / "a.pgn", data) == ["Zoë"] * 4
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_very_long_line_keeps_every_character(tmp_path, shift):
+    name = "x" * shift + "山" * 200_000
+    line = f'{{"game": "othello", "moves": [], "tags": {{"first": "{name}"}}}}'
+    assert names_in(tmp_path / "a.jsonl", line.encode()) == [name]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_of_two_moves(tmp_path, encoding):
+    plain = records_in(tmp_path / "a.txt", b"f5d6\n")
+    assert records_in(tmp_path / "a.txt", "f5d6\n".encode(encoding)) == plain
