@@ -2,10 +2,12 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from ..games.errors import InputError
+from ..games.outputs import FileKind, OutputRefusedError, check_output
 from ..games.registry import built_in_games
 from ..search.options import OPTIONS, find_option
 
@@ -50,6 +52,27 @@ def add_game_argument(parser: argparse.ArgumentParser, required: bool = False) -
         required=required,
         help=f"{', '.join(built_in_games())} or FILE.py; with parameters: bachet:stones=21,take=3",
     )
+
+
+def add_force_argument(parser: argparse.ArgumentParser) -> None:
+    """For a command that writes, which must call `require_output` for each of its outputs."""
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace even an input, a read-only file, or a file of another kind",
+    )
+
+
+def require_output(
+    given: argparse.Namespace, path: Path, kind: FileKind, reads: Iterable[str | Path] = ()
+) -> None:
+    """`check_output` for a command: it obeys --force, and a refusal is exit code 2."""
+    try:
+        check_output(path, kind, reads, given.force)
+    except OutputRefusedError as error:
+        raise UsageError(f"{error}; give another name, or --force to write it anyway") from None
+    except InputError as error:
+        raise UsageError(str(error)) from None
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:

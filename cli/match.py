@@ -42,7 +42,7 @@ from ..games.files import replacing, user_path
 from ..games.jsonl import from_json
 from ..games.records import writable_format, write_records
 from ..games.state import MAX_PLIES
-from .arguments import UsageError, add_game_argument, at_least
+from .arguments import UsageError, add_force_argument, add_game_argument, at_least
 from .plots import Curve, plot_path, save_plot
 from .progress import Progress
 
@@ -83,6 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", metavar="FILE", help="draw Elo against games played")
     add("--export", type=user_path, metavar="FILE", help="the games, in the format of the suffix")
     add("--log", action="store_true", help="keep each game's dialogue and stderr in DIR/logs")
+    add_force_argument(parser)
 
 
 def _keywords(text: str, kinds: dict[str, type], needed: list[str]) -> dict[str, Any]:
@@ -154,7 +155,7 @@ def run(given: argparse.Namespace) -> int:
     finally:
         sys.stdout = results
     with Store(given.out, settings_of(match), files_of(match)) as store:
-        plot = given.plot and plot_path(given.plot)  # only now, since it may lie in --out
+        plot = plot_path(given)  # only now, since it may lie in --out
         if given.export and not given.export.parent.is_dir():
             raise UsageError(f"cannot write {given.export}: its folder does not exist")
         watcher = _Watcher(match, given.out / "logs" if given.log else None)

@@ -1,15 +1,20 @@
 """Line charts for `--plot`. matplotlib is an extra, so it is imported late."""
 
+import argparse
 import importlib.util
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..games.files import replacing, user_path
-from .arguments import UsageError
+from ..games.errors import InputError
+from ..games.files import open_binary, replacing, user_path
+from ..games.outputs import FileKind
+from .arguments import UsageError, require_output
 
 _SUFFIXES = (".png", ".svg", ".pdf")
+# How matplotlib's files begin: it names itself in a PNG or SVG, and has its own PDF comment.
+_MARKS = (b"Matplotlib", b"\n%\xac\xdc \xab\xba\n")
 
 
 class Curve(NamedTuple):
@@ -19,13 +24,22 @@ class Curve(NamedTuple):
     band: tuple[Sequence[float], Sequence[float]] | None = None  # an interval's lows and highs
 
 
-def plot_path(text: str) -> Path:
-    """Call it before the long work, which should not end in a plot that cannot be made."""
-    path = user_path(text)
+def _verify_plot(path: Path) -> None:
+    """A photograph or a paper has the suffix of a plot, but must not be replaced by one."""
+    with open_binary(path) as stream:
+        start = stream.read(1024)
+    if not start.startswith((b"\x89PNG", b"<?xml", b"%PDF")) or not any(m in start for m in _MARKS):
+        raise InputError("--plot did not draw it")
+
+
+def plot_path(given: argparse.Namespace, reads: Iterable[str | Path] = ()) -> Path | None:
+    """The checked --plot, if any. Call it before the long work."""
+    if not given.plot:
+        return None
+    path = user_path(given.plot)
     if path.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"--plot takes a file that ends in {', '.join(_SUFFIXES)}, not {text}")
-    if not path.parent.is_dir():
-        raise UsageError(f"cannot write the plot {text}: there is no folder {path.parent}")
+        raise UsageError(f"--plot takes a file that ends in {', '.join(_SUFFIXES)}, not {path}")
+    require_output(given, path, FileKind("plot", _SUFFIXES, _verify_plot), reads)
     if importlib.util.find_spec("matplotlib") is None:
         raise UsageError("--plot needs matplotlib: pip install 'anyply[plot]'")
     return path

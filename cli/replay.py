@@ -20,10 +20,10 @@ from ..games.errors import InputError, brief
 from ..games.files import replacing, user_path
 from ..games.game import AnyGame
 from ..games.jsonl import result_fields
-from ..games.records import PLAYER_TAGS, Record, read_records, writable_format
+from ..games.records import PLAYER_TAGS, Record, read_records, records_kind, writable_format
 from ..games.registry import load_game
 from ..games.state import Result
-from .arguments import UsageError, add_game_argument
+from .arguments import UsageError, add_force_argument, add_game_argument, require_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,13 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=user_path, metavar="FILE", help="write the games in the format of the suffix"
     )
+    add_force_argument(parser)
 
 
 def run(given: argparse.Namespace) -> int:
     try:
         game = load_game(given.game) if given.game else None
         if given.out:
-            writable_format(given.out.suffix, game)
+            inputs = map(_records_file, given.files)
+            require_output(given, given.out, records_kind(given.out, game), inputs)
     except InputError as error:
         raise UsageError(str(error)) from None
     replay = _Replay(given, game)
@@ -56,6 +58,10 @@ def run(given: argparse.Namespace) -> int:
     return 1 if replay.bad else 0
 
 
+def _records_file(name: str) -> str:
+    return str(user_path(name) / RECORDS_NAME) if user_path(name).is_dir() else name
+
+
 class _Replay:
     def __init__(self, given: argparse.Namespace, game: AnyGame | None) -> None:
         self._given, self._game = given, game
@@ -64,8 +70,7 @@ class _Replay:
     def records(self) -> Iterator[Record]:
         """Those that can be read. Each game is reported on the way."""
         for name in self._given.files:
-            path = str(user_path(name) / RECORDS_NAME) if user_path(name).is_dir() else name
-            number = 0
+            path, number = _records_file(name), 0
             try:
                 for number, record in enumerate(read_records(path, self._game), 1):
                     if isinstance(record, InputError):
@@ -80,9 +85,6 @@ class _Replay:
                 self._refuse(name, None, error)
 
     def convert(self, out: Path) -> None:
-        inputs = [path for path in map(user_path, self._given.files) if path.exists()]
-        if out.exists() and any(out.samefile(path) for path in inputs):
-            raise UsageError(f"{out} is also an input; give --out another name")
         records = self.records()
         first = next(records, None)
         if first is None:

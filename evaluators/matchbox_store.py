@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from ..games.errors import InputError, brief
 from ..games.game import AnyGame
+from ..games.outputs import FileKind
 
 PLAYS = ("majority", "drawing")
 
@@ -128,3 +129,13 @@ class Store:
         except (sqlite3.Error, UnicodeDecodeError) as error:
             cause = brief(str(error))
             raise InputError(f"cannot use {self._path} as a matchbox store: {cause}") from None
+
+
+def store_kind(game: AnyGame) -> FileKind:
+    """This game's matchbox store, for `check_output`."""
+
+    def verify(path: Path) -> None:
+        with Store(path, game):
+            pass
+
+    return FileKind(f"matchboxes for {game.spec}", (".sqlite", ".sqlite3"), verify)

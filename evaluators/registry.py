@@ -21,6 +21,14 @@ def shipped_path(game: AnyGame, evaluator: str) -> Path:
     return Path(__file__).with_name("shipped") / f"{game.name}-{evaluator}.npz"
 
 
+def evaluator_files(game: AnyGame, spec: str | None) -> list[Path]:
+    """The file that the evaluator is read from, if there is one."""
+    name = game.default_evaluator if (spec or "").lower() == "auto" else (spec or "none").lower()
+    if name in _TRAINERS:
+        return [shipped_path(game, name)]
+    return [] if spec is None or name in evaluator_names(game) else [user_path(spec)]
+
+
 def evaluator_names(game: AnyGame) -> list[str]:
     shipped = [name for name in _TRAINERS if shipped_path(game, name).is_file()]
     return ["none", *(["material", "squares"] if game.board else []), *game.tables(), *shipped]

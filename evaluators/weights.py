@@ -10,6 +10,7 @@ import numpy as np
 from ..games.errors import InputError, brief
 from ..games.files import open_binary, replacing
 from ..games.game import AnyGame
+from ..games.outputs import FileKind
 from ..jit.memory import Array
 
 FORMAT_VERSION = 1
@@ -68,6 +69,16 @@ def read_weights(path: Path, game: AnyGame) -> Weights:
     if _identity(weights.game, game) != _identity(game.spec, game):
         raise InputError(f"{path}: the weights are for {brief(weights.game)}, not for {game.spec}")
     return weights
+
+
+def weights_kind(game: AnyGame, *evaluators: str) -> FileKind:
+    """The weights that these evaluators have for this game, for `check_output`."""
+
+    def verify(path: Path) -> None:
+        if (found := read_weights(path, game).evaluator) not in evaluators:
+            raise InputError(f"they are {brief(found)} weights")
+
+    return FileKind(f"{evaluators[0]} weights for {game.spec}", (".npz",), verify)
 
 
 def _read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:

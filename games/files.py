@@ -133,14 +133,22 @@ def open_text(path: Path) -> TextIO:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose bytes take the place of `path` once the block has ended without an error."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    """A stream whose bytes take the place of `path` once the block has ended without an error.
+
+    A symbolic link stays a link, and a replaced file keeps its mode.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
     try:
-        with partial.open("wb") as stream:
+        with partial.open("xb") as stream:
+            if os.name == "posix" and target.exists():
+                partial.chmod(target.stat().st_mode & 0o777)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        partial.replace(path)
+        if os.name == "nt" and target.exists():
+            target.chmod(0o666)  # Windows cannot replace a read-only file
+        partial.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:

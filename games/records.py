@@ -17,6 +17,7 @@ from typing import BinaryIO, NamedTuple
 from .errors import InputError, brief
 from .files import decode, open_binary, replacing, user_path
 from .game import AnyGame
+from .outputs import FileKind
 from .registry import built_in_games
 from .state import Result, State
 
@@ -136,6 +137,18 @@ def writable_format(name: str, game: AnyGame | None) -> Format:
             return found
     kind = f"{game.name} records" if game else "records"
     raise InputError(f"cannot write {kind} as '{brief(name)}'; use one of {_known(formats)}")
+
+
+def records_kind(path: Path, game: AnyGame | None) -> FileKind:
+    """What `write_records` would write to `path`, for `check_output`."""
+    found = writable_format(path.suffix, game)
+
+    def verify(file: Path) -> None:
+        with open_binary(file) as stream:
+            if not isinstance(next(found.read(stream, None), None), Record):
+                raise InputError("it does not begin with a game that can be read")
+
+    return FileKind(f"{path.suffix.lower()} records", found.suffixes, verify)
 
 
 def write_records(path: str | Path, records: Iterable[Record], game: AnyGame | None = None) -> None:

@@ -17,12 +17,19 @@ from ...arena.jobs import Workers, open_workers, usable_cores
 from ...games.errors import InputError
 from ...games.files import user_path
 from ...games.game import AnyGame
-from ...games.records import Record, read_records, writable_format, write_records
+from ...games.records import Record, read_records, records_kind, writable_format, write_records
 from ...games.registry import load_game, split_spec
 from ...search.limits import Limits
 from ...search.player import Player
 from ...search.policy import PolicyMover
-from ..arguments import UsageError, add_engine_arguments, at_least, engine_options
+from ..arguments import (
+    UsageError,
+    add_engine_arguments,
+    add_force_argument,
+    at_least,
+    engine_options,
+    require_output,
+)
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 from .review import Question, Reviewer, Verdict
@@ -40,20 +47,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--movetime", type=at_least(1), metavar="MS", help=f"default: {_USUAL_MOVETIME}")
     add("--only", type=at_least(1), metavar="N", help="only the file's Nth game")
     add("--json", action="store_true", help="a line of JSON for each move, in place of the table")
-    add("--out", metavar="FILE", help="write the games with a comment on each move")
+    add("--out", type=user_path, metavar="FILE", help="write the games with a comment on each move")
     add("--plot", metavar="FILE", help="draw the course of the games (.png, .svg or .pdf)")
     add("--concurrency", type=at_least(1), metavar="N", help="default: every core")
+    add_force_argument(parser)
 
 
 def run(given: argparse.Namespace) -> int:
     from . import output
 
-    plot = plot_path(given.plot) if given.plot else None
+    plot = plot_path(given, [given.file])
     options = {"Seed": "1"} | engine_options(given)
     try:
         game = load_game(options["Game"]) if "Game" in options else None
         if given.out:
-            _check_out(given.out, game)
+            require_output(given, given.out, records_kind(given.out, game), [given.file])
     except InputError as error:
         raise UsageError(str(error)) from None
     records: list[Record] = []
@@ -69,7 +77,7 @@ def run(given: argparse.Namespace) -> int:
                 print(f"anyply: error: game {number}: {record}", file=sys.stderr)
                 continue
             if given.out:
-                _check_out(given.out, record.game)
+                writable_format(given.out.suffix, record.game)
             verdicts = analyst.review(number, record)
             if given.json:
                 for verdict in verdicts:
@@ -83,26 +91,11 @@ def run(given: argparse.Namespace) -> int:
     if not seen:
         raise InputError(f"{given.file} has no game {given.only or 'in it'}")
     if records:
-        _write(given, records, failures)
+        games = {record.game for record in records}
+        write_records(given.out, records, games.pop() if len(games) == 1 else None)
     if plot and curves:
         save_plot(plot, curves, "The first player's prospects", "ply", "expected score, %")
     return 1 if failures else 0
-
-
-def _check_out(name: str, game: AnyGame | None) -> None:
-    """Before the long work, which should not end in a file that cannot be written."""
-    path = user_path(name)
-    writable_format(path.suffix, game)
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {name}: there is no folder {path.parent}")
-
-
-def _write(given: argparse.Namespace, records: list[Record], failures: int) -> None:
-    out, source = user_path(given.out), user_path(given.file)
-    if (failures or given.only) and out.exists() and source.exists() and out.samefile(source):
-        raise InputError(f"{given.out} would lose the games that were left out; name another --out")
-    games = {record.game for record in records}
-    write_records(out, records, games.pop() if len(games) == 1 else None)
 
 
 def _numbered(

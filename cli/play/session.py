@@ -13,7 +13,8 @@ from rich.console import Console
 
 from ...games.errors import InputError, MalformedMoveError, brief, listing
 from ...games.files import user_path
-from ...games.records import PLAYER_TAGS, Record, formats_of, write_records
+from ...games.outputs import check_output
+from ...games.records import PLAYER_TAGS, Record, formats_of, records_kind, write_records
 from ...games.state import Result, State
 from ...search.levels import LEVELS
 from ...search.limits import Limits
@@ -176,6 +177,7 @@ class Session:
         path = path if path.suffix else path.with_suffix(suffix)
         if os.path.exists(path) and path not in self._saved:
             raise InputError(f"the file {path} exists already; give another name")
+        check_output(path, records_kind(path, game))
         engine = f"anyply level {self.player.options['Level']}"
         names = {
             tag: "person" if side in self.people else engine for side, tag in enumerate(PLAYER_TAGS)

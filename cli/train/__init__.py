@@ -7,7 +7,6 @@ example:
 
 import argparse
 import importlib
-import os
 import pkgutil
 import secrets
 import shlex
@@ -16,7 +15,14 @@ import sys
 from ...games.errors import InputError
 from ...games.files import user_path
 from ...games.registry import load_game
-from ..arguments import UsageError, add_game_argument, at_least, help_parts, positive
+from ..arguments import (
+    UsageError,
+    add_force_argument,
+    add_game_argument,
+    at_least,
+    help_parts,
+    positive,
+)
 
 _MAX_SEED = (1 << 63) - 1
 
@@ -36,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_argument(parser, required=True)
     parser.add_argument("--out", required=True, type=user_path, metavar="FILE", help="the result")
+    add_force_argument(parser)
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--minutes", type=positive, metavar="M", help="train for so long")
     budget.add_argument("--games", type=at_least(1), metavar="N", help="train on so many games")
@@ -54,11 +61,7 @@ def run(given: argparse.Namespace) -> int:
         given.loaded_game = load_game(given.game)
     except InputError as error:
         raise UsageError(str(error)) from None
-    if given.out.is_dir():
-        raise UsageError(f"--out needs a file's name, and {given.out} is a folder")
     given.out.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(given.out.parent, os.W_OK):
-        raise InputError(f"cannot write {given.out}: its folder is read-only")
     given.command = shlex.join(["anyply", *sys.argv[1:]])
     given.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)
     return int(given.train(given))

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING
 
 from ...evaluators.move_net import MAX_HISTORY
 from ...evaluators.net_layers import ACTIVATIONS, MAX_HIDDEN_LAYERS, MAX_UNITS, are_layer_sizes
-from ...evaluators.registry import shipped_path
+from ...evaluators.registry import evaluator_files, shipped_path
 from ...games.files import user_path
-from ..arguments import UsageError, at_least
+from ...games.outputs import clear_other_kind
+from ..arguments import UsageError, at_least, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 
@@ -52,14 +53,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
+    from ...evaluators.weights import weights_kind
     from ...training.evolution.recipe import Settings
     from ...training.evolution.run import Evolution
 
-    game, plot = given.loaded_game, plot_path(given.plot) if given.plot else None
+    game = given.loaded_game
     choices = {name: value for name in (*Settings._fields, "seed") if (value := vars(given)[name])}
     starts = [
         shipped_path(game, name) if name == "net" else user_path(name) for name in given.start
     ]
+    reads = [*starts, *evaluator_files(game, given.opponent)]
+    kind = weights_kind(game, "net", "move_net")
+    require_output(given, given.out, kind, reads)
+    plot = plot_path(given, reads)
+    clear_other_kind(given.out, kind)
     evolution = Evolution(game, given.out, choices, given.fresh_seed, starts, given.command)
     settings = evolution.recipe.settings
     if settings.recipe != "classic" and settings.history != 1:

@@ -13,11 +13,12 @@ import math
 import time
 from collections.abc import Mapping
 
-from ...evaluators.matchbox_store import PLAYS, Store
+from ...evaluators.matchbox_store import PLAYS, Store, store_kind
 from ...games.errors import InputError
 from ...games.files import user_path
+from ...games.outputs import clear_other_kind
 from ...games.rules import rules_of
-from ..arguments import UsageError
+from ..arguments import UsageError, require_output
 from ..progress import Progress
 
 _DEFAULT_GAMES = 10_000
@@ -31,21 +32,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
-    from ...games.records import writable_format, write_records
+    from ...games.records import records_kind, write_records
     from ...training.matchbox import logged_records
 
     game = given.loaded_game
     if given.log:
-        if not given.log.parent.is_dir() or given.log.resolve() == given.out.resolve():
-            raise UsageError(f"--log needs a file of its own in a folder that exists: {given.log}")
-        writable_format(given.log.suffix, game)
+        if given.log.resolve() == given.out.resolve():
+            raise UsageError(f"--log needs a file of its own, and {given.log} is the store")
+        require_output(given, given.log, records_kind(given.log, game), [given.out])
     only_asks = given.out.exists() and (given.show or given.play or given.log)
+    trains = given.games or given.minutes or not only_asks
+    if trains or given.play:
+        require_output(given, given.out, store_kind(game))
+        clear_other_kind(given.out, store_kind(game))
     with Store(given.out, game, given.seed or given.fresh_seed) as store:
         if given.seed not in (0, store.facts.seed):
             raise InputError(f"{given.out} was made with seed {store.facts.seed}, not {given.seed}")
         if given.play:
             store.set_play(given.play)
-        if given.games or given.minutes or not only_asks:
+        if trains:
             _train(store, given)
         if given.log:
             write_records(given.log, logged_records(store, game), game)

@@ -15,8 +15,9 @@ import math
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...games.files import open_binary, user_path
-from ..arguments import UsageError, at_least, positive
+from ...evaluators.registry import evaluator_files
+from ...games.files import user_path
+from ..arguments import UsageError, at_least, positive, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 
@@ -66,7 +67,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> int:
     from ...arena.jobs import open_workers, usable_cores
 
-    given.plot = given.plot and plot_path(given.plot)
     _check_files(given)
     concurrency = given.concurrency or (None if given.cluster else usable_cores())
     with open_workers(concurrency, given.cluster) as workers:
@@ -77,15 +77,15 @@ def run(given: argparse.Namespace) -> int:
 
 
 def _check_files(given: argparse.Namespace) -> None:
+    from ...evaluators.weights import weights_kind
+
     for path in given.records or ():
         if path != "-" and not user_path(path).exists():
             raise UsageError(f"--records: there is no file {path}")
-    if given.out.exists():
-        with open_binary(given.out) as stream:
-            if stream.read(2) not in (b"PK", b""):
-                raise UsageError(f"{given.out} holds no weights, so it will not be overwritten")
-        if given.start and user_path(given.start).resolve() == given.out.resolve():
-            raise UsageError("--start must be another file than --out; to train on, leave it out")
+    game = given.loaded_game
+    reads = [*(given.records or ()), *evaluator_files(game, given.start)]
+    require_output(given, given.out, weights_kind(game, "regression"), reads)
+    given.plot = plot_path(given, reads)
 
 
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:

@@ -171,5 +171,5 @@ def test_wrong_usage_leaves_nothing_behind(tmp_path, arguments, cause):
 
 def test_only_weights_are_overwritten(tmp_path):
     (out := tmp_path / "notes.txt").write_text("mine")
-    assert "will not be overwritten" in train(out, code=2).stderr
+    assert "holds no regression weights" in train(out, code=2).stderr
     assert out.read_text() == "mine"

@@ -1,0 +1,103 @@
+"""The check before any output is written, so that a slip in a file's name loses no work.
+
+An output never replaces a file that the work reads, a read-only file, or a file of another kind.
+"""
+
+import os
+import stat
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from .errors import InputError, brief
+from .files import replacing, user_path
+
+# Each promises one kind of content. Any other suffix, or none, is the user's to choose.
+_KNOWN_SUFFIXES = {
+    *(".npz", ".npy", ".sqlite", ".sqlite3", ".py", ".json", ".jsonl", ".ndjson"),
+    *(".pgn", ".epd", ".fen", ".pdn", ".sgf", ".ggf", ".obf", ".wtb"),
+    *(".csv", ".tsv", ".txt", ".md", ".html", ".xml", ".docx", ".xlsx", ".odt", ".ods"),
+    *(".png", ".jpg", ".jpeg", ".svg", ".pdf"),
+}
+
+
+class OutputRefusedError(InputError):
+    """A refusal that `force` overrides."""
+
+
+class FileKind(NamedTuple):
+    name: str  # for messages, such as "PGN records"
+    suffixes: tuple[str, ...]  # with the dot, in lower case, the usual one first
+    verify: Callable[[Path], object]  # raises InputError for a file of another kind
+
+
+def check_output(
+    path: Path, kind: FileKind, reads: Iterable[str | Path] = (), force: bool = False
+) -> None:
+    """Raise InputError unless `kind` may be written to `path`. Call it before the long work.
+
+    `reads` are the work's inputs: `-` is stdin, and a name that is no file is ignored.
+    """
+    name = brief(str(path), 200)
+    try:
+        _check_place(path)
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror}") from None
+    if force:
+        return
+    if path.exists():
+        found = path.stat()
+        if any(_is_same_file(found, source) for source in reads):
+            raise OutputRefusedError(f"{name} is also an input")
+        # The mode counts too, since root may write anything.
+        if not found.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+            raise OutputRefusedError(f"{name} is read-only")
+        if cause := _mismatch(path, kind):
+            raise OutputRefusedError(f"{name} exists, and holds no {kind.name} ({cause})")
+        if found.st_size:
+            return
+    if path.suffix.lower() in _KNOWN_SUFFIXES.difference(kind.suffixes):
+        raise OutputRefusedError(
+            f"{name} would hold {kind.name}, whose suffix is {kind.suffixes[0]}, not {path.suffix}"
+        )
+
+
+def clear_other_kind(path: Path, kind: FileKind) -> None:
+    """Empty a file of another kind, so that forced work that resumes from `path` starts afresh."""
+    if _mismatch(path, kind):
+        with replacing(path):
+            pass
+
+
+def _mismatch(path: Path, kind: FileKind) -> str:
+    """Why the file is of another kind. Empty if it is of this kind, has no bytes, or is missing."""
+    try:
+        if path.exists() and path.stat().st_size:
+            kind.verify(path)
+    except InputError as error:
+        return str(error).removeprefix(f"{path}: ")
+    return ""
+
+
+def _check_place(path: Path) -> None:
+    """What no `force` can mend."""
+    name, folder = brief(str(path), 200), Path(os.path.realpath(path)).parent
+    if not folder.is_dir():
+        raise InputError(f"cannot write {name}: there is no folder {brief(str(folder), 200)}")
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        mode = stat.S_IFREG
+    if not stat.S_ISREG(mode):
+        what = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+        raise InputError(f"cannot write {name}: it is {what}; name a file")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {name}: its folder is read-only")
+
+
+def _is_same_file(output: os.stat_result, source: str | Path) -> bool:
+    """By inode, which sees through links and redirections."""
+    try:
+        return os.path.samestat(output, os.fstat(0) if source == "-" else user_path(source).stat())
+    except OSError:
+        return False
