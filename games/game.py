@@ -27,6 +27,7 @@ Grid: TypeAlias = Sequence[Sequence[float]]
 
 WIN, DRAW, LOSS = 1, 0, -1
 NO_MOVE = -1
+NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
 GESTURES = 1 << 9
 
@@ -39,6 +40,7 @@ class Game(Struct, Generic[P]):
     max_moves: ClassVar[int] = 256  # in any one position
     max_depth: ClassVar[int] = 128  # plies that a search may look ahead
     pass_move: ClassVar[int] = NO_MOVE
+    null_move_texts: ClassVar[tuple[str, ...]] = ()  # in capitals; the first is the one written
     draws_need_claim: ClassVar[bool] = False  # whether play may go on after a draw by rule
 
     default_evaluator: ClassVar[str] = "none"
@@ -186,6 +188,10 @@ class Game(Struct, Generic[P]):
     def skip(self, pos: P) -> P:
         """The position with the other side to move, and no reversible plies."""
         return pos
+
+    def after_null_move(self, pos: P) -> P:
+        """For a game that has `null_move_texts`. Not compiled."""
+        return self.skip(pos)
 
     def plies_left(self, pos: P) -> int:
         """A depth that is sure to reach the end of the game."""

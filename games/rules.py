@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
-from .game import NO_MOVE, AnyGame, Position, like
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, like
 
 _STEPS_WORTH_A_COMPILE = 5000  # then it starts unasked, as a long record file needs
 
@@ -37,13 +37,15 @@ def take_step(game: AnyGame, facts: Array, moves: Array, pos: Position, move: in
 
 class Rules:
     def __init__(self, game: AnyGame) -> None:
-        self._model = game.start()
+        self._game, self._model = game, game.start()
         self._facts, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
         self.call = Call(take_step, game, self._facts, self._moves, self._model, NO_MOVE)
         self._lock, self._steps = threading.Lock(), 0
 
     def step(self, pos: Position, move: int = NO_MOVE) -> Step:
         """Play the legal `move`, if one is given, and describe the position."""
+        if move == NULL_MOVE:
+            pos, move = self._game.after_null_move(pos), NO_MOVE
         with self._lock:
             self._steps += 1
             if self._steps == _STEPS_WORTH_A_COMPILE:

@@ -12,7 +12,7 @@ from .errors import (
     brief,
     listing,
 )
-from .game import NO_MOVE, AnyGame, Position
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position
 from .rules import rules_of
 
 MAX_PLIES = 20_000
@@ -98,6 +98,8 @@ class State:
         return states[::-1]
 
     def move_text(self, move: int) -> str:
+        if move == NULL_MOVE:
+            return self.game.null_move_texts[0]
         return self.game.move_text(self.position, move)
 
     def line_text(self, moves: Iterable[int]) -> list[str]:
@@ -126,8 +128,18 @@ class State:
             label = f"move {number} ({brief(text)})"
             if state.must_pass and not state._is_pass(text):
                 state = state.play(state.game.pass_move)
-            state = state.play(state._parse(text, label))
+            if text.upper() in state.game.null_move_texts:
+                state = state._after_null_move(label)
+            else:
+                state = state.play(state._parse(text, label))
         return state
+
+    def _after_null_move(self, label: str) -> "State":
+        if not self.legal_moves:
+            raise IllegalMoveError(f"{label} is illegal: the game is over")
+        if self.game.forced(self.position):
+            raise IllegalMoveError(f"{label} is illegal: a null move does not answer a check")
+        return State(self.game, self.position, self, NULL_MOVE)
 
     @property
     def must_pass(self) -> bool:

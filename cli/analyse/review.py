@@ -78,7 +78,7 @@ class Reviewer:
             return Verdict(after.plies, state.side, text, [text], drawn, drawn, 0, None)
         report = player.think(state, self.limits, full_strength=True)
         best = played = report.lines[0]
-        if move != report.move:
+        if move != report.move and move in state.legal_moves:  # a null move is not judged
             limits = self._only(move, report.depth, report.is_exact)
             played = player.think(state, limits, full_strength=True).lines[0]
             if played.score == best.score or as_number(played.score) > as_number(best.score):

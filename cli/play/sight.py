@@ -2,7 +2,7 @@
 
 import re
 
-from ...games.game import AnyGame
+from ...games.game import NULL_MOVE, AnyGame
 from ...games.state import Result, State
 from ...search.scores import Score
 
@@ -33,7 +33,7 @@ def heap_of(state: State) -> int | None:
 def path_of(state: State, move: int) -> tuple[str, ...]:
     """The cells that a move visits. Where the game does not say, the pieces give it away."""
     game = state.game
-    if game.board is None or game.board.look == "heap" or move == game.pass_move:
+    if game.board is None or game.board.look == "heap" or move in (game.pass_move, NULL_MOVE):
         return ()
     if path := game.move_path(state.position, move):
         return path

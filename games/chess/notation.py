@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
+from ..game import NULL_MOVE
 from ..state import State
 from .board import BOARD, square_name
 from .position import (
@@ -36,6 +37,8 @@ def write_coordinates(move: int) -> str:
 
 def write_san(before: State, after: State) -> str:
     """The move that leads from one state to the next."""
+    if after.last_move == NULL_MOVE:
+        return "--"
     check = "" if not after.position.checkers else "+" if after.legal_moves else "#"
     return _san(before.position, after.last_move, before.legal_moves) + check
 

@@ -36,6 +36,7 @@ class Chess(Game[Position]):
     sides = fen.SIDES
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
+    null_move_texts = ("0000", "--", "Z0")
     default_evaluator = "regression"
     techniques = (
         "quiescence",
@@ -153,6 +154,9 @@ class Chess(Game[Position]):
 
     def skip(self, pos: Position) -> Position:
         return skip(pos)
+
+    def after_null_move(self, pos: Position) -> Position:
+        return skip(pos)._replace(clock=pos.clock + 1)
 
     def moves_to_plan_for(self, pos: Position) -> int:
         return 20

@@ -259,3 +259,21 @@ def test_mangled_text_gives_a_playable_position_or_an_input_error(referee):
         except InputError:
             pass
     assert accepted > 50
+
+
+@pytest.mark.parametrize("null", ["0000", "--", "Z0", "z0"])
+def test_a_null_move_is_python_chess_s(null):
+    peer = pytest.importorskip("chess").Board()
+    state = State.start(load_game("chess"))
+    for text in ["e4", "Nf6", "e5", "d5", None, "Nc6", None, None, "Ke2"]:
+        state = state.after([text or null])
+        move = peer.push_san(text or "--")
+        assert (state.fen, state.previous.move_text(state.last_move)) == (peer.fen(), move.uci())
+
+
+def test_a_null_move_is_no_legal_move_and_no_answer_to_a_check():
+    start = State.start(load_game("chess"))
+    with pytest.raises(InputError):
+        start.parse_move("0000")
+    with pytest.raises(InputError, match="does not answer a check"):
+        start.after("e4 f5 Qh5 --")

@@ -75,7 +75,7 @@ def test_tags_and_comments(read):
     [
         ("1. e4 e5\n2. Ke3 *", IllegalMoveError, "line 2: white's move 2 (Ke3) is illegal"),
         ("1. d4 d5 2. Nf3 Nf6 3. Nd2 *", AmbiguousMoveError, "b1d2 or f3d2"),
-        ("1. e4 -- 2. d4 *", InputError, "black's move 1 (--)"),
+        ("1. e4 f5 2. Qh5 -- 3. d4 *", IllegalMoveError, "black's move 2 (--) is illegal"),
         ("1. e4 (1. d4 d5 *", InputError, "never closed"),
         ("1. e4 {no end", InputError, "never closed"),
         ("1. e4 " + "(" * 1001 + ")" * 1001 + " *", InputError, "nested"),
