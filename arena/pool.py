@@ -20,6 +20,7 @@ from typing import IO, Any
 import cloudpickle
 
 from ..protocol.process import APART
+from ..protocol.stdin import take_stdin
 from ..protocol.warden import kill_family
 from .jobs import ATTEMPTS, Task, WorkerError, Workers, release
 
@@ -168,8 +169,7 @@ class Pool(Workers):
 
 def serve() -> None:
     """A worker's loop. Whatever a job prints or reads must stay out of the pipes."""
-    inbound, outbound = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    inbound, outbound = os.fdopen(take_stdin(), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

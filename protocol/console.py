@@ -1,6 +1,7 @@
 """The engine's own standard input and output, as whole lines."""
 
 import codecs
+import json
 import os
 import re
 import select
@@ -9,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..games.files import detect_encoding
+from .stdin import take_stdin
 
 MAX_LINE = 1 << 20
 _READ_SIZE = 1 << 16
@@ -23,7 +24,7 @@ class Received(NamedTuple):
 
 
 def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
-    """The lines of each read, until the end of input."""
+    """The lines of each read, until the end of input. They are in UTF-8, -16 or -32, as JSON is."""
     decoder, partial, is_too_long = None, "", False
     arrival, continues = 0.0, False
     while True:
@@ -31,7 +32,7 @@ def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
         now = time.monotonic()
         arrival = arrival if continues and now - arrival < 0.2 else now
         continues = len(data) >= _ATOMIC_WRITE
-        decoder = decoder or codecs.getincrementaldecoder(detect_encoding(data))("replace")
+        decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(data))("replace")
         *pieces, rest = re.split(r"[\r\n]", decoder.decode(data, final=not data))
         batch = []
         for piece in pieces if data else [*pieces, rest]:
@@ -54,7 +55,9 @@ class Console:
 
     def __init__(self) -> None:
         self._writing = threading.Lock()
-        self.batches = read_batches(_read_input)
+        # As a file object, a Windows console gives UTF-8 whatever its code page.
+        self._input = open(take_stdin(), "rb", buffering=0)  # noqa: SIM115 - open until we exit
+        self.batches = read_batches(self._read)
         if hasattr(select, "poll"):  # elsewhere, the next write notices
             threading.Thread(target=_exit_when_output_closes, daemon=True).start()
 
@@ -68,12 +71,11 @@ class Console:
             except OSError:
                 os._exit(0)
 
-
-def _read_input(size: int) -> bytes:
-    try:
-        return os.read(0, size)
-    except OSError:
-        return b""
+    def _read(self, size: int) -> bytes:
+        try:
+            return self._input.read(size) or b""
+        except OSError:
+            return b""
 
 
 def _exit_when_output_closes() -> None:

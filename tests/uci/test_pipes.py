@@ -56,7 +56,7 @@ def test_isready_is_answered_during_a_search_in_whole_lines():
     assert {line.split()[0] for line in lines} <= {"info", "readyok", "bestmove", "response"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_untidy_input_reads_as_clean_input(encoding):
     untidy = "# a comment\r\n\r\n\tposition\tstartpos  moves F5 # Black\r\n \r\nMOVES\r\n"
     assert talk(untidy.encode(encoding)) == ["moves: f4 d6 f6"]
