@@ -30,11 +30,11 @@ def listing(names: Iterable[str], limit: int = 40) -> str:
     return " ".join(found[:limit]) + f" ... ({len(found)} in all)" * (len(found) > limit)
 
 
-def whole_number(text: str, what: str) -> int:
+def whole_number(text: str, what: str, most_digits: int = 19) -> int:
     """Stricter than `int`, which takes `1_0`, other scripts' digits and numbers of any size."""
     digits = text[1:] if text[:1] in ("+", "-") else text
     if not (digits.isascii() and digits.isdigit()):
         raise InputError(f"{what} must be a whole number, not '{brief(text)}'")
-    if len(digits.lstrip("0")) > 19 or len(digits) > 40:
+    if len(digits.lstrip("0")) > most_digits or len(digits) > 40:
         raise InputError(f"{what} is too large: {brief(text)}")
     return int(text)

@@ -63,6 +63,9 @@ class Game(Struct, Generic[P]):
         cls.has_captures = cls.captures is not Game.captures or cls.forced is not Game.forced
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
         cls.has_solver = cls.solve is not Game.solve
+        # Even a technique that is off gets compiled, so none may call a missing `planes`.
+        has_planes = cls.planes is not Game.planes
+        cls.plane_words = Game.plane_words if has_planes else _no_planes  # type: ignore[method-assign]
 
     @property
     def spec(self) -> str:
@@ -120,6 +123,10 @@ class Game(Struct, Generic[P]):
     def planes(self, pos: P) -> tuple[U64, ...]:
         """The pieces as bitboards: the first player's, then the second's, as `board` says."""
         raise NotImplementedError(f"{type(self).__name__} needs a method planes(self, pos)")
+
+    def plane_words(self, pos: P) -> tuple[U64, ...]:
+        """`planes` for the search, which also plays games that have none."""
+        return as_words(self.planes(pos))
 
     def phase(self, pos: P) -> int:
         """From 0 in the opening to `phases - 1` at the end."""
@@ -276,7 +283,11 @@ class Game(Struct, Generic[P]):
         model, words = self.start(), text.split()
         if len(words) != len(model):
             raise InputError(f"a position of {self.name} is {len(model)} numbers: '{brief(text)}'")
-        pos: P = like(model, [whole_number(word, "each part of a position") for word in words])
+        numbers = [whole_number(word, "each part of a position", 20) for word in words]
+        for part, number in zip(model, numbers, strict=True):
+            if not -(1 << 63) <= number < 1 << (63 if type(part) is int else 64):
+                raise InputError(f"a part of the position is too large for 64 bits: {number}")
+        pos: P = like(model, numbers)
         if self.side(pos) not in (0, 1):
             raise InputError(f"the position '{brief(text)}' has no side to move")
         return pos
@@ -286,6 +297,14 @@ class Game(Struct, Generic[P]):
 
 
 AnyGame: TypeAlias = Game[Any]
+
+
+def _no_planes(self: AnyGame, pos: Position) -> tuple[U64, ...]:
+    return U64(0), U64(0)
+
+
+def is_same_game(one: AnyGame, other: AnyGame) -> bool:
+    return one is other or (type(one) is type(other) and one.spec == other.spec)
 
 
 def like(model: Position, numbers: Sequence[int]) -> Position:

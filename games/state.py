@@ -12,7 +12,8 @@ from .errors import (
     brief,
     listing,
 )
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Position
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game
+from .registry import load_game
 from .rules import rules_of
 
 MAX_PLIES = 20_000
@@ -41,9 +42,35 @@ class State:
         self.position, self.key, self.side = self._step.position, self._step.key, self._step.side
 
     @classmethod
-    def start(cls, game: AnyGame, fen: str | None = None) -> "State":
+    def start(cls, game: AnyGame | str, fen: str | None = None) -> "State":
         """The game's first position, or the one that `fen` describes."""
+        game = load_game(game) if isinstance(game, str) else game
+        if not isinstance(game, Game):
+            raise InputError(f"give a game or its name, such as 'othello', not {brief(repr(game))}")
         return cls(game, game.start() if fen is None else game.parse_position(fen.strip()))
+
+    def __eq__(self, other: object) -> bool:
+        """The history counts, since it decides repetitions and ko."""
+        if not isinstance(other, State):
+            return NotImplemented
+        if self.plies != other.plies or not is_same_game(self.game, other.game):
+            return False
+        ours: State | None = self
+        theirs: State | None = other
+        while ours and theirs and ours is not theirs:
+            if ours.position != theirs.position or ours.last_move != theirs.last_move:
+                return False
+            ours, theirs = ours.previous, theirs.previous
+        return True
+
+    def __hash__(self) -> int:
+        return hash((self.key, self.plies))
+
+    def __str__(self) -> str:
+        return self.game.draw(self.position)
+
+    def __repr__(self) -> str:
+        return f"<State of {self.game.spec} at ply {self.plies}: {self.fen}>"
 
     @property
     def fen(self) -> str:

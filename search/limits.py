@@ -1,8 +1,12 @@
 """What a search may spend, and how much of a clock one move gets."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
+
+from ..games.errors import InputError, brief
 
 DEFAULT_SECONDS = 1.0
 
@@ -19,7 +23,17 @@ class Limits:
     moves_to_go: int | None = None  # until the clock is refilled
     mate: int | None = None  # look for a win in so many moves
     infinite: bool = False  # answer only when stopped
-    searchmoves: tuple[int, ...] = ()
+    searchmoves: Sequence[int | str] = ()  # moves or their texts; empty allows every move
+
+    def __post_init__(self) -> None:
+        for name in "depth", "nodes", "movetime", "clock", "increment", "moves_to_go", "mate":
+            value = getattr(self, name)
+            if value is not None and (not isinstance(value, Real) or math.isnan(value)):
+                raise InputError(f"the limit {name} must be a number, not {brief(repr(value))}")
+        moves = self.searchmoves.split() if isinstance(self.searchmoves, str) else self.searchmoves
+        if not isinstance(moves, Iterable):
+            raise InputError(f"searchmoves must be a list of moves, not {brief(repr(moves))}")
+        object.__setattr__(self, "searchmoves", tuple(moves))
 
     @property
     def is_timed(self) -> bool:

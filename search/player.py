@@ -5,13 +5,13 @@ import importlib
 import math
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import load_evaluator
-from ..games.errors import InputError
-from ..games.game import AnyGame
+from ..games.errors import IllegalMoveError, InputError, brief, listing
+from ..games.game import AnyGame, Game, is_same_game
 from ..games.registry import load_game
 from ..games.rules import rules_of
 from ..games.state import State
@@ -38,18 +38,28 @@ class Player:
 
     def __init__(
         self,
-        options: Mapping[str, object] | None = None,
+        options: Mapping[str, object] | AnyGame | str | None = None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """These `options` may name Python files. `notify` hears what a user should be told."""
+        """These `options` may name Python files. A game alone, or its name, stands for `Game`.
+
+        `notify` hears what a user should be told.
+        """
+        options = {"Game": options} if isinstance(options, str | Game) else options or {}
+        if not isinstance(options, Mapping):
+            raise InputError(f"give a game's name or a dict of options, not {brief(repr(options))}")
         self.options = {option.name: option.default for option in OPTIONS}
-        for name, value in (options or {}).items():
+        game = None
+        for name, value in options.items():
             option = find_option(name)
+            if option.name == "Game" and isinstance(value, Game):
+                game, value = value, value.spec
             self.options[option.name] = option.normalise(str(value))
         self.notify = notify
         self._told: set[str] = set()
         self._has_searched_in_full = False
-        self._parts = _assemble(self.options, None, trusted=True)
+        game = game or load_game(self.options["Game"])
+        self._parts = _assemble(self.options, game, None, trusted=True)
         self._reseed()
 
     @property
@@ -65,10 +75,12 @@ class Player:
         option = find_option(name)
         options = self.options | {option.name: option.normalise(str(value))}
         if option.name in _SHAPES_THE_SEARCH and options != self.options:
+            game = self.game
             if option.name == "Game":
-                options["Evaluator"] = self._evaluator_for(load_game(options["Game"], False))
+                game = load_game(options["Game"], False)
+                options["Evaluator"] = self._evaluator_for(game)
             same_judge = option.name not in ("Game", "Evaluator")
-            self._parts = _assemble(options, self._parts.judge if same_judge else None, False)
+            self._parts = _assemble(options, game, self._parts.judge if same_judge else None, False)
         self.options = options
         if option.name == "Seed":
             self._reseed()
@@ -113,8 +125,15 @@ class Player:
             self._told.add(message)
             self.notify(message)
 
+    def _check_game(self, state: State) -> None:
+        if not isinstance(state, State):
+            raise InputError(f"give a State, as State.start makes, not {brief(repr(state))}")
+        if not is_same_game(state.game, self.game):
+            raise InputError(f"the position is of {state.game.spec}, not of {self.game.spec}")
+
     def evaluate(self, state: State) -> int:
         """The evaluator's own score for the side to move, in hundredths."""
+        self._check_game(state)
         if not isinstance(self._parts.judge, Evaluator):
             raise InputError("this Evaluator picks moves, and gives no scores")
         return int(self._parts.judge.evaluate(self.game, state.position))
@@ -135,11 +154,11 @@ class Player:
         It first waits for the compiler, unless `clock_is_running`: then it moves in time.
         For a hint, `lines` stands in for MultiPV, and `full_strength` sets the Level aside.
         """
-        if state.game is not self.game:
-            raise InputError(f"the position is of {state.game.spec}, not of {self.game.spec}")
+        self._check_game(state)
         if state.is_over:
             raise InputError(f"the game is over: {state.describe_result()}")
         limits, control = limits or Limits(), control or Control()
+        moves = _allowed_moves(state, limits.searchmoves)
         if not self.prepare(0):
             if not clock_is_running:
                 self.prepare(control=control)
@@ -147,10 +166,9 @@ class Player:
             elif not all(call.is_compiled for call in self.search.calls):
                 self.notify("still compiling, so this move comes from the slow, uncompiled search")
 
-        wanted = [move for move in state.legal_moves if move in limits.searchmoves]
         line_count = lines or int(self.options["MultiPV"])
         level = None if full_strength else LEVELS.get(int(self.options["Level"]))
-        moves, is_watched = wanted or state.legal_moves, bool(on_report or level)
+        is_watched = bool(on_report or level)
         job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
         overhead = int(self.options["Move Overhead"]) / 1000
         if level and self._has_searched_in_full:
@@ -169,8 +187,21 @@ class Player:
         return report
 
 
-def _assemble(options: dict[str, str], judge: Evaluator | Policy | None, trusted: bool) -> _Parts:
-    game = load_game(options["Game"], trusted)
+def _allowed_moves(state: State, searchmoves: Sequence[int | str]) -> list[int]:
+    """In the order of `legal_moves`, so that their own order cannot change the search."""
+    wanted = [state.parse_move(move) if isinstance(move, str) else move for move in searchmoves]
+    for move in wanted:
+        if move not in state.legal_moves:
+            legal = listing(map(state.move_text, state.legal_moves))
+            raise IllegalMoveError(
+                f"searchmoves has {brief(repr(move))}, which is illegal; legal moves: {legal}"
+            )
+    return [move for move in state.legal_moves if move in wanted] or state.legal_moves
+
+
+def _assemble(
+    options: dict[str, str], game: AnyGame, judge: Evaluator | Policy | None, trusted: bool
+) -> _Parts:
     judge = judge or load_evaluator(options["Evaluator"], game, trusted)
     setup = Setup(
         game,

@@ -7,7 +7,7 @@ other pieces of one side.
 import numpy as np
 
 from ...games.game import AnyGame, Position
-from ...jit.bits import U64, as_words, mix, scale_down
+from ...jit.bits import U64, mix, scale_down
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct
 
@@ -39,7 +39,7 @@ class Hindsight(Struct):
 
 
 def _slots(game: AnyGame, pos: Position) -> tuple[int, int, int]:
-    words = as_words(game.planes(pos))
+    words = game.plane_words(pos)
     half = len(words) // 2
     first = second = U64(0)
     for index in range(1, half):

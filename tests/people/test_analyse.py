@@ -83,7 +83,8 @@ def test_monte_carlo_search_sees_a_missed_block(tmp_path):
 def test_a_bad_game_is_reported_and_its_file_is_not_cut_down(tmp_path):
     path = record_file(tmp_path / "a.jsonl", "bachet", "3", "2")
     before = path.read_bytes()
-    done = anyply("analyse", path, "--json", "--out", path, "--concurrency", 1)
+    assert anyply("analyse", path, "--out", path).returncode == 2
+    done = anyply("analyse", path, "--json", "--out", tmp_path / "b.jsonl", "--concurrency", 1)
     assert done.returncode == 1 and "game 1: line 1: move 1 (3) is illegal" in done.stderr
     assert json.loads(done.stdout)["game"] == 2 and path.read_bytes() == before
 

@@ -177,11 +177,11 @@ def test_a_file_that_cannot_be_resumed_is_left_alone(tmp_path):
     net, notes = tmp_path / "net.npz", tmp_path / "notes.txt"
     run(net, 1, layers=[32], depth=1, population=1)
     notes.write_text("my notes")
-    for out, flags, fault in [
-        (net, ("--layers", 8), "made with layers [32], not [8]"),
-        (net, ("--seed", 5), "made with seed 1, not 5"),
-        (notes, (), "choose another --out"),
+    for out, flags, code, fault in [
+        (net, ("--layers", 8), 1, "made with layers [32], not [8]"),
+        (net, ("--seed", 5), 1, "made with seed 1, not 5"),
+        (notes, (), 2, "holds no net weights"),
     ]:
         before = out.read_bytes()
-        assert fault in evolve(out, *flags, code=1).stderr
+        assert fault in evolve(out, *flags, code=code).stderr
         assert out.read_bytes() == before

@@ -174,5 +174,5 @@ def test_a_mangled_store_plays_or_is_refused(tmp_path):
 
 def test_another_file_is_not_overwritten(tmp_path):
     (tmp_path / "notes.txt").write_text("my notes, which are no database")
-    assert "matchbox store" in train(tmp_path / "notes.txt", "--games", 5, code=1).stderr
+    assert "matchbox store" in train(tmp_path / "notes.txt", "--games", 5, code=2).stderr
     assert (tmp_path / "notes.txt").read_text() == "my notes, which are no database"
