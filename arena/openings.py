@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..games.errors import InputError, brief
 from ..games.files import content_lines, decode, open_binary, user_path
 from ..games.game import AnyGame
+from ..games.readings import after_recorded
 from ..games.records import Format, Record, detect_format
 from ..games.state import State
 
@@ -149,7 +150,7 @@ def parse_line(game: AnyGame, line: str) -> State:
 def _after(state: State, text: str) -> State:
     words = re.sub(r"(?<!\S)[0-9]+\.+", " ", text.replace(",", " ")).split()
     try:
-        return state.after(words)
+        return after_recorded(state, words)
     except InputError:
         if not re.fullmatch(r"(?:[a-zA-Z][0-9]{1,2}){2,}+", "".join(words)):
             raise

@@ -1,7 +1,10 @@
 """Chess beside Stockfish 15.1, and what each technique of the search is worth."""
 
+import random
 import shlex
-from collections.abc import Iterator
+import tempfile
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, search
@@ -9,6 +12,9 @@ from matches import match_figure
 
 from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.chess import Chess
+from anyply.games.records import Record, read_records
+from anyply.games.registry import load_game
+from anyply.games.rules import rules_of
 
 OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (
@@ -51,6 +57,40 @@ def chess_speed(peers: Peers) -> Iterator[Figure]:
     yield Figure("nodes/s, over Stockfish's", ours / theirs, detail)
 
 
+def pgn_reading(_: Peers) -> Iterator[Figure]:
+    """5 MB of random games of up to 80 plies, which python-chess wrote. Both check every move."""
+    import chess.pgn
+
+    def theirs() -> int:
+        with path.open(encoding="utf-8") as stream:
+            return sum(not game.errors for game in iter(lambda: chess.pgn.read_game(stream), None))
+
+    def ours() -> int:
+        return sum(isinstance(found, Record) for found in read_records(path))
+
+    def games_a_second(read: Callable[[], int]) -> float:
+        began = time.process_time()
+        assert read() == copies * len(games)
+        return copies * len(games) / (time.process_time() - began)
+
+    rng, games = random.Random(1), []
+    for number in range(500):
+        board = chess.Board()
+        while board.ply() < 80 and not board.is_game_over():
+            board.push(rng.choice(list(board.legal_moves)))
+        game = chess.pgn.Game.from_board(board)
+        game.headers.update(White="Réti, Richard", Black="Euwe, Max", Round=str(number))
+        games.append(game.accept(chess.pgn.StringExporter()) + "\n\n")
+    copies = 5_000_000 // len("".join(games)) + 1
+    rules_of(load_game("chess")).call.compile()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "games.pgn")
+        path.write_text("".join(games) * copies, "utf-8")
+        rates = best_of(2, lambda: games_a_second(ours), lambda: games_a_second(theirs), best=max)
+    detail = f"{rates[0]:,.0f}, {rates[1]:,.0f}"
+    yield Figure("PGN games/s of CPU time, over python-chess's", rates[0] / rates[1], detail)
+
+
 def chess_strength(peers: Peers) -> Iterator[Figure]:
     command = shlex.quote(str(peers["stockfish"]))
     peer = f"cmd={command} option.UCI_LimitStrength=true option.UCI_Elo=2200 tc=5+0.05"
@@ -68,5 +108,5 @@ def chess_techniques(_: Peers) -> Iterator[Figure]:
         yield match_figure(name, "chess", "nodes=8000", without, 400, **terms)
 
 
-SPEED = [chess_perft, chess_speed]
+SPEED = [chess_perft, chess_speed, pgn_reading]
 MATCHES = [chess_strength, chess_techniques]

@@ -13,6 +13,8 @@ from .squares import Squares, from_grids, grid_shapes
 
 _MAX_CHARACTERS = 1 << 20
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
+# What a spreadsheet saves for a formula that failed, such as #DIV/0! or #N/A. It is no comment.
+_ERROR_CELL = r"#(?:[A-Z\u00a1\u00bf][A-Z/0]*[!?]|N/?[ABDV])(?=[\t\"',;]| +[-+0-9]|\s*$)"
 _PLAIN = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "})
 
 
@@ -29,7 +31,7 @@ def read_table(path: Path, game: AnyGame) -> Squares:
 
 
 def _fields(line: str) -> list[str]:
-    line = re.split(r"#|//", line.translate(_PLAIN))[0].strip()
+    line = re.split(rf"(?!{_ERROR_CELL})#|//", line.translate(_PLAIN))[0].strip()
     words = line.split()
     if ";" in line:
         fields = line.split(";")
@@ -46,38 +48,60 @@ def _fields(line: str) -> list[str]:
     return fields
 
 
-def _numeric_rows(text: str) -> list[list[float]]:
-    """A line that is mostly words is a title or a heading."""
-    rows: list[list[float]] = []
+def _numeric_rows(text: str) -> dict[int, list[float]]:
+    """By the numbers of their lines. A line that is mostly words is a title or a heading."""
+    rows = {}
     for number, line in enumerate(text.split("\n"), 1):
         fields = _fields(line)
         odd = [field for field in fields if not _NUMBER.fullmatch(field)]
-        if 2 * len(odd) >= len(fields):
+        has_error = len(fields) > 1 and any(re.match(_ERROR_CELL, field) for field in odd)
+        if 2 * len(odd) >= len(fields) and not has_error:
             continue
         if odd:
             fault = f"'{brief(odd[0])}' is not a number" if odd[0] else "a cell is empty"
-            raise InputError(f"line {number}: {fault}")
-        if rows and len(fields) != len(rows[0]):
-            raise InputError(
-                f"line {number} has {len(fields)} numbers, but the first row has {len(rows[0])};"
-                " start a line that is no row with #"
-            )
-        rows.append([float(field.replace(",", ".")) for field in fields])
+            raise InputError(f"line {number}: {fault} (column {fields.index(odd[0]) + 1})")
+        rows[number] = [float(field.replace(",", ".")) for field in fields]
     if not rows:
         raise InputError("it holds no rows of numbers")
     return rows
 
 
-def _split_into_grids(rows: list[list[float]], board: Board) -> list[Grid]:
-    counts = {1, len(board.pieces), 2 * len(board.pieces)}
+def _split_into_grids(lines: dict[int, list[float]], board: Board) -> list[Grid]:
+    """A heading or a column that merely counts, as pandas and spreadsheets add, is left out."""
+    first, *below = rows = list(lines.values())
+    has_heading = bool(below) and _counts(first, 0, 1)
+    if grids := _grids(rows, board) or (has_heading and _grids(below, board)):
+        return grids
+    rows = below if has_heading and len(first) + 1 == len(below[0]) else rows
+    for number, row in list(lines.items())[-len(rows) :]:
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"line {number} has {len(row)} numbers, but the first row has {len(rows[0])};"
+                " start a line that is no row with #"
+            )
+    wanted = " or ".join(f"{height} rows of {width}" for height, width in grid_shapes(board))
+    raise InputError(f"it has {len(rows)} rows of {len(rows[0])} numbers; this game needs {wanted}")
+
+
+def _counts(numbers: list[float], *starts: int) -> bool:
+    return any(numbers == list(range(start, start + len(numbers))) for start in starts)
+
+
+def _grids(rows: list[list[float]], board: Board) -> list[Grid]:
+    """None at all, unless the rows fill the board."""
+    counts, widths = {1, len(board.pieces), 2 * len(board.pieces)}, set(map(len, rows))
     for height, width in grid_shapes(board):
         grids = [rows[top : top + height] for top in range(0, len(rows), height)]
         if len(rows) % height or len(grids) not in counts:
             continue
-        if len(rows[0]) == width:
+        if widths == {width}:
             return list(grids)
+        # Rows that count from 1, on a board whose top row has another label, may be upside down.
         labels = [float(label) for label in board.row_labels[:height] if label.isdigit()]
-        if len(rows[0]) == width + 1 and all([row[0] for row in grid] == labels for grid in grids):
+        columns = [[row[0] for row in grid] for grid in grids]
+        is_labelled = all(column == labels or _counts(column, 0) for column in columns)
+        starts = (0, 1) if labels[:1] in ([], [1]) else (0,)
+        is_indexed = _counts([row[0] for row in rows], *starts)
+        if widths == {width + 1} and (is_labelled or is_indexed):
             return [[row[1:] for row in grid] for grid in grids]
-    wanted = " or ".join(f"{height} rows of {width}" for height, width in grid_shapes(board))
-    raise InputError(f"it has {len(rows)} rows of {len(rows[0])} numbers; this game needs {wanted}")
+    return []

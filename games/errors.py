@@ -21,7 +21,9 @@ class AmbiguousMoveError(InputError):
 
 def brief(text: str, limit: int = 80) -> str:
     """The user's text, made safe to echo inside one line."""
-    shown = "".join(char if char.isprintable() else "?" for char in text[:limit])
+    shown = text[:limit]
+    if not shown.isprintable():
+        shown = "".join(char if char.isprintable() else "?" for char in shown)
     return shown + "..." * (len(text) > limit)
 
 

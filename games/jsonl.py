@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 from .errors import InputError, brief, whole_number
 from .files import content_lines, decode_stream, peek_text
 from .game import AnyGame
-from .records import Format, Record, record_of_each
+from .readings import after_recorded
+from .records import DRAWS, NO_REASON, Format, Record, record_of_each
 from .registry import load_game, split_spec
 from .state import Result, State
 
@@ -18,7 +19,7 @@ VERSION = 1
 _WINNERS = {
     **dict.fromkeys(("p1win", "1-0", "2-0"), 0),
     **dict.fromkeys(("p2win", "0-1", "0-2"), 1),
-    **dict.fromkeys(("draw", "1/2-1/2", "1-1"), None),
+    **dict.fromkeys(("draw", "1-1", "\u00bd-\u00bd", *DRAWS), None),
 }
 _UNFINISHED = ("none", "*", "")
 _MAX_LINE = 64 << 20
@@ -53,12 +54,12 @@ def from_json(fields: object, game: AnyGame | None) -> Record:
         raise InputError(f"the record has version {fields['version']}; upgrade anyply to read it")
     game = _game_of(_field(fields, "game", str, ""), game)
     fen = _field(fields, "fen", str, "").strip()
-    moves = fields["moves"] if isinstance(fields["moves"], str) else _move_texts(fields)
-    state = State.start(game, None if fen in ("", "startpos") else fen).after(moves)
-    tags = {name: str(value) for name, value in _field(fields, "tags", dict, {}).items()}
+    moves = fields["moves"].split() if isinstance(fields["moves"], str) else _move_texts(fields)
+    state = after_recorded(State.start(game, None if fen in ("", "startpos") else fen), moves)
+    tags = _texts(fields, "tags")
     comments = {
-        whole_number(ply, "a comment's ply"): str(text)
-        for ply, text in _field(fields, "comments", dict, {}).items()
+        whole_number(ply, "a comment's ply"): text
+        for ply, text in _texts(fields, "comments").items()
     }
     return Record(state, _result_of(fields, state), tags, comments)
 
@@ -69,6 +70,10 @@ def _field(fields: dict[str, Any], key: str, kind: Any, default: Any) -> Any:
         example = {str: "a string", list: "a list", dict: "an object"}.get(kind, "a number")
         raise InputError(f'"{key}" must be {example}, not {brief(json.dumps(value))}')
     return default if value is None else value
+
+
+def _texts(fields: dict[str, Any], key: str) -> dict[str, str]:
+    return {name: str(it) for name, it in _field(fields, key, dict, {}).items() if it is not None}
 
 
 def _move_texts(fields: dict[str, Any]) -> list[str]:
@@ -95,7 +100,7 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
         raise InputError(f"the result must be p1win, p2win, draw or none, not '{brief(word)}'")
     winner = _WINNERS[word]
     agrees = state.result and state.result.winner == winner and not fields.get("reason")
-    known = state.result if state.result and agrees else Result(winner, "as recorded")
+    known = state.result if state.result and agrees else Result(winner, NO_REASON)
     margin = _field(fields, "margin", int | float, known.margin)
     if not 0 <= margin < math.inf or margin > 1e9:
         raise InputError(f"the margin must be a number from 0 up, not {brief(str(margin))}")

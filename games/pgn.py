@@ -3,7 +3,6 @@
 A game's `records` module says what is its own in a `Dialect`. Only main lines are kept.
 """
 
-import contextlib
 import io
 import itertools
 import re
@@ -15,17 +14,15 @@ from typing import BinaryIO, ClassVar
 from .errors import InputError, brief
 from .files import decode_stream
 from .game import AnyGame
-from .pgn_tokens import Token, in_plain, tokens
-from .records import MAX_NESTING, PLAYER_TAGS, Record
+from .pgn_tags import read_tags, result_text, spelt, written_tags
+from .pgn_tokens import Token, tokens
+from .readings import Readings
+from .records import MAX_NESTING, Record, encoded, one_line
 from .registry import load_game
-from .state import Result, State
+from .state import State
 
-_SHARED_TAGS = {name.title(): name for name in ("event", "site", "date", "round")}
-_SHARED_TAGS |= zip(("White", "Black"), PLAYER_TAGS, strict=True)
-# A record holds these in its result and its state.
-_RULE_TAGS = ("Result", "Termination", "GameType", "Variant", "SetUp", "FEN")
-_SPELLINGS = {name.lower(): name for name in (*_SHARED_TAGS, *_RULE_TAGS)}
-_NO_REASON = "as recorded"
+_TITLE_TOKENS = 5000  # a title's length at most
+_LIKE_A_MOVE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")
 
 
 class Dialect(ABC):
@@ -62,10 +59,8 @@ class Dialect(ABC):
         for record in records:
             if record.game.name != self.game_name:
                 raise InputError(f"{self.name} holds {self.game_name}, not {record.game.name}")
-            words = " ".join(_movetext(record, self))
-            lines = textwrap.wrap(words, 79, break_long_words=False, break_on_hyphens=False)
-            text = "\n".join([*_tag_lines(record, self), "", *lines, "", ""])
-            stream.write(text.encode(errors="replace"))
+            lines = [*_tag_lines(record, self), "", *_wrapped(_movetext(record, self)), ""]
+            stream.write(b"".join(encoded(f"{line}\n", "a tag") for line in lines))
 
 
 class _GameReader:
@@ -75,53 +70,62 @@ class _GameReader:
         self._dialect, self._game = dialect, game
         self._tags: dict[str, str] = {}
         self._comments: dict[int, list[str]] = {}
-        self._state: State | None = None  # until the first move
+        self._readings: Readings | None = None  # until the first move
         self._error: InputError | None = None
-        self._nesting = 0
+        self._nesting = self._move_count = self._line = 0
         self._move_number = 1
         self._has_movetext = False
         self._terminator = ""
-        self._line = 0
         self.has_ended = False
 
     @property
     def is_empty(self) -> bool:
-        return not (self._tags or self._state or self._error or self._nesting)
+        return not (self._tags or self._readings or self._error or self._nesting)
 
     def is_before(self, token: Token) -> bool:
         """Whether the token is the next game's, although this one had no terminator."""
-        if token.kind not in ("tag", "bad_tag"):
+        if token.kind in ("tag", "bad_tag"):
+            return self._has_movetext or (token.after_gap and spelt(token.name) in self._tags)
+        if token.kind != "number" or token.text not in ("1", "1.", "1 .") or self._nesting:
             return False
-        return self._has_movetext or (token.after_gap and _spelt(token.name) in self._tags)
+        if self._move_count == 1:  # some give the reply its number too, with a single dot
+            return token.line > self._line and "FEN" not in self._tags
+        return self._move_count > 1
 
     def take(self, token: Token) -> None:
-        self._line = token.line
-        self._has_movetext |= token.kind not in ("tag", "bad_tag", "comment")
-        self.has_ended = token.kind == "result" and not self._nesting
-        if token.kind == "tag":
-            self._tags[_spelt(token.name)] = token.text
-        elif token.kind in ("open", "close"):
-            self._nesting += 1 if token.kind == "open" else -1
-        with self._noting_errors():
-            if not self._error:
+        kind, self._line = token.kind, token.line
+        self._has_movetext |= kind not in ("tag", "bad_tag", "comment")
+        self.has_ended = kind == "result" and not self._nesting
+        if kind in ("move", "other"):
+            self._move_count += not self._nesting
+        elif kind == "tag":
+            self._tags[spelt(token.name)] = token.text
+        elif kind in ("open", "close"):
+            self._nesting += 1 if kind == "open" else -1
+        if not self._error:
+            try:
                 self._read(token)
+            except InputError as error:
+                self._error = self._placed(error)
         self._nesting = max(self._nesting, 0)
 
     def finish(self) -> Record | InputError:
-        with self._noting_errors():
-            if self._nesting:
-                raise InputError("a variation is never closed; add its )")
-            if not self._error:
-                return self._record(self._state or self._first_state(""))
-        assert self._error
-        return self._error
-
-    @contextlib.contextmanager
-    def _noting_errors(self) -> Iterator[None]:
+        if self._error:
+            return self._error
+        if self._nesting:
+            return self._placed(InputError("a variation is never closed; add its )"))
         try:
-            yield
+            state = (self._readings or self._start("")).settled()
         except InputError as error:
-            self._error = self._error or type(error)(f"line {self._line}: {error}")
+            return self._placed(error)
+        record = read_tags(self._dialect, self._tags, state, self._terminator)
+        record.comments = {ply: " ".join(texts) for ply, texts in self._comments.items()}
+        return record
+
+    def _placed(self, error: InputError) -> InputError:
+        """The error of a move already names its line, which may be an earlier one."""
+        is_placed = str(error).startswith("line ")
+        return error if is_placed else type(error)(f"line {self._line}: {error}")
 
     def _read(self, token: Token) -> None:
         kind, text = token.kind, token.text
@@ -138,66 +142,62 @@ class _GameReader:
         if kind in ("move", "other"):
             self._play(text)
         elif kind == "number":
-            self._move_number = int(text)
+            self._move_number = int(text.rstrip(" .\u2026"))
         elif kind == "comment" and text:
-            self._comments.setdefault(self._state.plies if self._state else 0, []).append(text)
+            plies = self._readings.states[0].plies if self._readings else 0
+            self._comments.setdefault(plies, []).append(text)
         elif kind == "result":
             self._terminator = text
-        elif kind == "setup" and self._state:
+        elif kind == "setup" and self._readings:
             raise InputError("a set-up after the first move is not supported; start a game there")
         elif kind == "setup":
             self._tags["FEN"] = text
 
     def _play(self, text: str) -> None:
-        state = self._state or self._first_state(text)
-        try:
-            self._state = state.after([text], self._move_number)
-        except InputError as error:
-            mover = f"{self._game.sides[state.side]}'s " * str(error).startswith("move")
-            raise type(error)(f"{mover}{error}") from None
-        self._move_number += state.side
+        readings = self._readings = self._readings or self._start(text)
+        side = readings.states[0].side
+        readings.play(text, self._move_number, f"line {self._line}: {self._game.sides[side]}'s ")
+        self._move_number += side
 
-    def _first_state(self, first_move: str) -> State:
+    def _start(self, first_move: str) -> Readings:
         state = self._dialect.first_state(self._game, self._tags, first_move)
         self._move_number = max(self._move_number, self._dialect.first_number(state))
-        return state
-
-    def _record(self, state: State) -> Record:
-        tags, winners, result = self._tags, self._dialect.winners, None
-        stated = in_plain(tags.get("Result", ""))
-        if (text := stated if stated in winners else self._terminator) in winners:
-            result = Result(winners[text], tags.get("Termination") or _NO_REASON)
-            if state.result and state.result.winner == result.winner:
-                result = state.result
-        kept = {
-            _SHARED_TAGS.get(name, name): value
-            for name, value in tags.items()
-            if name not in _RULE_TAGS and value != self._dialect.unknown_tags.get(name)
-        }
-        comments = {ply: " ".join(texts) for ply, texts in self._comments.items()}
-        return Record(state, result, kept, comments)
+        return Readings(state)
 
 
-def _spelt(tag_name: str) -> str:
-    return _SPELLINGS.get(tag_name.lower(), tag_name)
+def _is_title(line: list[Token]) -> bool:
+    """It begins with a plain word; or with a year or the like, and has a word but no move."""
+    first = line[0]
+    if first.kind in ("move", "other") and not re.search(r"O-|\d", first.text):
+        return True
+    words = [token.text for token in line if token.kind in ("move", "other")]
+    has_word = any(re.search(r"[^\W\d]{3}", word) for word in words)
+    is_plain = first.kind in ("move", "other", "number")
+    return is_plain and has_word and not any(map(_LIKE_A_MOVE.search, words))
 
 
 def _below_title(found: Iterator[Token]) -> Iterator[Token]:
-    """A title is lines that begin with a plain word, up to a tag or a numbered move."""
-    title = before = None
-    for token in found:
-        is_text = token.kind in ("move", "other")
-        if is_text and not re.search(r"O-|\d", token.text):
-            title = token
-        elif is_text and before and before.kind == "number":
-            yield from itertools.chain([before, token], found)
-            return
-        elif token.kind == "tag" or not title or token.line != title.line:
-            yield from itertools.chain([token], found)
-            return
-        before = token
-    if title:
-        yield title  # with no game below it, it is an error
+    """A title ends with its last line, or at a tag or a numbered move."""
+    head = list(itertools.islice(found, _TITLE_TOKENS))
+    place = 0
+    for _, group in itertools.groupby(head, lambda token: token.line):
+        line = list(group)
+        length = next((n for n in range(len(line)) if _begins_game(line[n : n + 2])), len(line))
+        if not length or not _is_title(line[:length]):
+            break
+        place += length
+        if length < len(line):
+            break
+    else:  # with no game below it, a title is an error
+        return itertools.chain(head, found)
+    return itertools.chain(head[place:], found)
+
+
+def _begins_game(pair: list[Token]) -> bool:
+    kinds = [token.kind for token in pair]
+    return kinds[0] == "tag" or (
+        kinds == ["number", "move"] and bool(_LIKE_A_MOVE.search(pair[1].text))
+    )
 
 
 def _games(stream: io.BufferedReader, dialect: Dialect, game: AnyGame) -> Iterator[_GameReader]:
@@ -210,41 +210,34 @@ def _games(stream: io.BufferedReader, dialect: Dialect, game: AnyGame) -> Iterat
     yield reader
 
 
-def _result_text(record: Record, dialect: Dialect) -> str:
-    if record.result is None:
-        return "*"
-    return next(text for text, side in dialect.winners.items() if side == record.result.winner)
-
-
 def _tag_lines(record: Record, dialect: Dialect) -> Iterator[str]:
-    others, result = dict(record.tags), record.result
-    tags = dict(dialect.unknown_tags)
-    tags |= {name: others.pop(shared) for name, shared in _SHARED_TAGS.items() if shared in others}
-    if "Date" in tags:
-        tags["Date"] = re.sub(r"^(\d{4})-(\d\d)-(\d\d)$", r"\1.\2.\3", tags["Date"])
-    tags["Result"] = _result_text(record, dialect)
-    if result and result != record.state.result and result.reason != _NO_REASON:
-        tags["Termination"] = result.reason
-    tags |= dialect.setup_tags(record.fen)
-    for name, value in others.items():
-        word = re.sub(r"\W", "_", name, flags=re.ASCII)
-        word = word[0].upper() + word[1:] if word[:1].isalpha() else f"X{word}"
-        if _spelt(word) not in _RULE_TAGS:
-            tags.setdefault(_spelt(word), value)
-    for name, value in tags.items():
-        escaped = re.sub(r'["\\]', r"\\\g<0>", " ".join(value.splitlines()))
+    for name, value in written_tags(dialect, record).items():
+        escaped = re.sub(r'["\\]', r"\\\g<0>", one_line(value))
         yield f'[{name} "{escaped}"]'
+
+
+def _wrapped(words: Iterable[str]) -> list[str]:
+    """No line begins with `[` or `%`, which readers take for the next game or for an escape."""
+    text = re.sub(r" (?=[\[%])", "\0", " ".join(words))
+    lines = textwrap.wrap(text, 79, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
+def _comment(text: str) -> str:
+    """A comment has no escapes, and readers differ on whether braces nest."""
+    words = " ".join(one_line(text).replace("{", "(").replace("}", ")").split())
+    return encoded(f" {{{words}}} ", "a comment").decode().strip() if words else ""
 
 
 def _movetext(record: Record, dialect: Dialect) -> Iterator[str]:
     history = record.state.history()
     number = dialect.first_number(history[0])
     for ply, (state, after) in enumerate(itertools.zip_longest(history, history[1:])):
-        if comment := " ".join(record.comments.get(ply, "").replace("}", ")").split()):
-            yield f"{{{comment}}}"
+        if comment := ply in record.comments and _comment(record.comments[ply]):
+            yield comment
         if after:
             if state.side == 0 or ply == 0 or comment:
                 yield f"{number}{'...' if state.side else '.'}"
             yield dialect.move_text(state, after)
             number += state.side
-    yield dialect.terminator(_result_text(record, dialect))
+    yield dialect.terminator(result_text(dialect, record.result))

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
+DOTS = r"(?: [ ]?[.\u2026] )*"  # after a move's number
 DASH = "[-\u2010-\u2014\u2212]"
+TAG_NAME = r"\w[\w+#=:-]*"
 _LONGEST_TOKEN = 1 << 20
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u00d7": "x", "\u00bd": "1/2"}
@@ -13,21 +15,21 @@ _PLAIN = str.maketrans(
 _IN_COMMENT = r'(?:[^}\n]+|\n(?![ \t]*\n\[\w+[ \t]+"|\[Event[ \t]+"))*'
 
 _SHARED = rf"""
-      (?P<space>    [\s\ufeff\x1a]+ )
-    | (?P<ignored>  %.* | \$[0-9]+ | [!?.\u2026]+ )
-    | (?P<tag>      \[ [ \t]* (?P<name>\w+) \s* ["\u201c]
+      (?P<ignored>  %.* | \$[0-9]+ | [!?.\u2026]+ )
+    | (?P<tag>      \[ [ \t]* (?P<name>{TAG_NAME}) \s* ["\u201c]
                     (?P<value> (?:[^"\\\n]|\\.)* (?="\s*\]) | .*? ) ["\u201d] \s* \] )
     | (?P<bad_tag>  \[ .* )
     | (?P<comment>  \{{ {_IN_COMMENT} \}}? )
     | (?P<open>     \( )
     | (?P<close>    \) )
 """
-_OTHER = r"(?P<other> [^\s(){\[]+ )"
+_SPACE = r"(?P<space> [\s\ufeff\x1a]*+ )"
+_OTHER = r"(?P<other> [^\s(){\[]+ ) | (?P<nothing> \Z )"
 
 
 class Token(NamedTuple):
     kind: str  # a group of the pattern, or "open_comment"
-    text: str  # a tag's value, a comment's words, or a move in plain characters
+    text: str  # a tag's value, a comment's words, a number with its dots, or a plain move
     line: int
     name: str  # of a tag
     after_gap: bool  # a blank line comes just before it
@@ -40,22 +42,24 @@ def _matches(stream: TextIO, pattern: re.Pattern[str]) -> Iterator[re.Match[str]
             more = stream.read(2 * _LONGEST_TOKEN)
             text, place, has_more = text[place:] + more, 0, bool(more)
         found = pattern.match(text, place, place + _LONGEST_TOKEN)
-        if not found:
+        if not found or not found[0]:
             return
         place = found.end()
         yield found
 
 
 def _content(kind: str, found: re.Match[str]) -> str:
-    if kind == "tag":
-        return re.sub(r'\\(["\\])', r"\1", found["value"])
-    if kind in ("comment", "remark"):
-        return " ".join(found[0][1 : -1 if kind == "comment" else None].split())
+    text = found[kind]
     if kind == "move":
-        return in_plain(found[0]).rstrip("*")
+        return text if text.isascii() and text.isalnum() else in_plain(text).rstrip("*")
+    if kind == "tag":
+        value = found["value"]
+        return re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
+    if kind in ("comment", "remark"):
+        return " ".join(text[1 : -1 if kind == "comment" else None].split())
     if kind == "result":
-        return in_plain(found[0])
-    return found["fen"] if kind == "setup" else found[0]
+        return in_plain(text)
+    return found["fen"] if kind == "setup" else text
 
 
 def in_plain(text: str) -> str:
@@ -66,12 +70,12 @@ def in_plain(text: str) -> str:
 def tokens(stream: TextIO, own_kinds: str) -> Iterator[Token]:
     """`own_kinds` is a verbose pattern with the groups `result`, `number` and `move`, and maybe
     `remark` (a comment after one sign), `glyph` (ignored) and `setup` (which holds `fen`)."""
-    line, after_gap = 1, False
-    for found in _matches(stream, re.compile(f"{_SHARED} | {own_kinds} | {_OTHER}", re.VERBOSE)):
-        kind, breaks = found.lastgroup or "", found[0].count("\n")
-        if kind == "comment" and not found[0].endswith("}"):
-            kind = "open_comment"
-        if kind not in ("space", "ignored", "glyph"):
-            text, kind = _content(kind, found), "comment" if kind == "remark" else kind
-            yield Token(kind, text, line, found["name"] or "", after_gap)
-        line, after_gap = line + breaks, kind == "space" and breaks > 1
+    line, pattern = 1, f"{_SPACE} (?: {_SHARED} | {own_kinds} | {_OTHER} )"
+    for found in _matches(stream, re.compile(pattern, re.VERBOSE)):
+        kind, gap = found.lastgroup or "", found["space"].count("\n")
+        if kind not in ("ignored", "glyph", "nothing"):
+            text = _content(kind, found)
+            if kind in ("comment", "remark"):
+                kind = "comment" if kind == "remark" or found[0][-1] == "}" else "open_comment"
+            yield Token(kind, text, line + gap, found["name"] or "", gap > 1)
+        line += found[0].count("\n")

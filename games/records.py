@@ -4,12 +4,14 @@ JSON lines serve every game. A game's own formats are `FORMATS` in its `records`
 usual one first.
 """
 
+import contextlib
 import functools
 import importlib
 import importlib.util
 import io
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -22,6 +24,8 @@ from .registry import built_in_games
 from .state import Result, State
 
 MAX_NESTING = 1000
+NO_REASON = "as recorded"  # of a result that the rules do not explain
+DRAWS = ("1/2-1/2", "1/2", "0.5-0.5", "0,5-0,5")  # as people write one
 PLAYER_TAGS = ("first", "second")  # the players' names, by side
 
 
@@ -61,7 +65,8 @@ class Format(NamedTuple):
 
     Its game is None unless the user named one; `files.decode_stream` turns its stream into text.
     `write` raises InputError for a game that the format cannot hold. `recognises` is shown the
-    start of a file whose suffix does not settle its format.
+    start of a file whose suffix does not settle its format. A format that `takes_bare_moves` reads
+    a file of nothing else.
     """
 
     name: str
@@ -69,6 +74,24 @@ class Format(NamedTuple):
     read: Callable[[io.BufferedReader, AnyGame | None], Iterator[Record | InputError]]
     write: Callable[[Iterable[Record], BinaryIO], None] | None = None
     recognises: Callable[[str], bool] = lambda _: False
+    takes_bare_moves: bool = False
+
+
+def one_line(text: str) -> str:
+    """With a space for each line end and other control character, which formats give no room."""
+    return re.sub("\r\n|[\0-\b\n-\x1f\x7f\x85\u2028\u2029\ufeff]", " ", text)
+
+
+def unused_name(name: str, used: Container[str]) -> str:
+    """Where a format makes the names of two tags alike, both tags are kept."""
+    return next(it for count in itertools.count() if (it := name + "_" * count) not in used)
+
+
+def encoded(text: str, what: str) -> bytes:
+    """For the formats whose readers take up to 1 MB at a time."""
+    if len(text) >= 1 << 20:
+        raise InputError(f"{what} would be longer than 1 MB; write .jsonl, which has room for it")
+    return text.encode(errors="replace")
 
 
 def record_of_each(
@@ -113,6 +136,18 @@ def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | No
     return next(iter(fitting or named), None)
 
 
+def _format_of_bare_moves(start: bytes, game: AnyGame | None) -> Format | None:
+    """`d3` may be a move of many games, so it is a record only once the user has named one."""
+    if game is None:
+        return None
+    first = State.start(game)
+    for word in re.findall(r"(?m)^\W*(?:1\. *)?([\w-]+)", decode(start)):
+        with contextlib.suppress(InputError):
+            first.parse_move(word)
+            return next((found for found in formats_of(game) if found.takes_bare_moves), None)
+    return None
+
+
 def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Record | InputError]:
     """A record or an error for each game; raises InputError for the whole file. `-` is stdin."""
     file = user_path(path)
@@ -120,7 +155,7 @@ def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Reco
         start = stream.peek(4096)
         if not start:
             return
-        found = detect_format(file, start, game)
+        found = detect_format(file, start, game) or _format_of_bare_moves(start, game)
         if found is None:
             kind = f"{game.name} record" if game else "game record"
             raise InputError(

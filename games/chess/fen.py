@@ -22,7 +22,8 @@ SIDES = ("white", "black")
 _SYMBOLS = "".join(piece.symbols[side] for side in (0, 1) for piece in PIECES)
 _CASTLING_ROOKS = {"K": 7, "Q": 0, "k": 63, "q": 56}
 _ROOK_FILES = str.maketrans("HAha", "KQkq")  # as Shredder writes them
-_OPCODE = r"[A-Za-z]{2}\w*|[A-Za-z][0-9]+"
+OPCODE = r"[A-Za-z]{2}\w*|[A-Za-z][0-9]+"
+STRING = r'"(?:[^"\\]|\\.)*+"'  # an operand, with escapes as python-chess has them
 _MAX_COUNTER = 1_000_000
 
 
@@ -144,9 +145,9 @@ def _read_counters(text: str) -> tuple[int, int]:
     for name in counters:
         if words and not words[0][0].isalpha():
             counters[name] = words.pop(0)
-    if words and not re.fullmatch(_OPCODE, words[0]):
+    if words and not re.fullmatch(OPCODE, words[0]):
         raise InputError(f"the FEN ends in '{brief(' '.join(words))}', which is no EPD operation")
-    unquoted = re.sub(r'"[^"]*"', "", text)
+    unquoted = re.sub(rf'{STRING}|"[^"]*"', "", text)
     counters |= re.findall(r"(?<![^\s;])(hmvc|fmvn)\s+([^\s;]+)", unquoted)
     clock = _counter(counters["hmvc"], "the FEN's halfmove clock")
     return clock, _counter(counters["fmvn"], "the FEN's move number")

@@ -1,7 +1,9 @@
 """Moves as text: coordinates as UCI has them (`e7e8q`), and standard algebraic notation (SAN)."""
 
+import functools
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
 from ..game import NULL_MOVE
@@ -27,6 +29,7 @@ _CASTLING = r"[O0o]-?[O0o](-?[O0o])?" + _SUFFIX
 _ALGEBRAIC = (
     r"([PNBRQKnrqk])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?" + _SUFFIX
 )
+_REMEMBERED = 1 << 13  # texts of moves: a large file has few that differ
 _ROOK_OF_CASTLING = {"e1g1": "e1h1", "e1c1": "e1a1", "e8g8": "e8h8", "e8c8": "e8a8"}
 
 
@@ -72,6 +75,7 @@ def read_move(text: str, legal: Sequence[int]) -> int:
     return fits[0]
 
 
+@functools.lru_cache(maxsize=_REMEMBERED)
 def _readings(text: str) -> list[str]:
     """As SAN spells it. Where all is in one case, a B may be a bishop or a file."""
     if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
@@ -87,25 +91,47 @@ def _readings(text: str) -> list[str]:
     return [text]
 
 
-def _fitting(text: str, legal: Sequence[int]) -> list[int]:
+class _Wanted(NamedTuple):
+    """What a text says of a move."""
+
+    targets: tuple[int, ...]
+    piece: int | None = None
+    origin: str = ""  # its file, its rank or both
+    promotion: int | None = None
+    castles: bool = False
+
+    def fits(self, move: int) -> bool:
+        return (
+            self.piece in (None, piece_of(move))
+            and (not self.origin or self.origin in square_name(origin_of(move)))
+            and (
+                self.promotion is None
+                or (is_promotion(move) and promotion_of(move) == self.promotion)
+            )
+            and (not self.castles or is_castling(move))
+        )
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _wanted(text: str) -> _Wanted:
     if castling := re.fullmatch(_CASTLING, text):
-        wing = 2 if castling[1] else 6
-        return [move for move in legal if is_castling(move) and target_of(move) % 8 == wing]
-    parts = re.fullmatch(_ALGEBRAIC, text if text.isascii() else text.translate(_FIGURINES))
+        return _Wanted((2, 58) if castling[1] else (6, 62), castles=True)
+    parts = re.fullmatch(_ALGEBRAIC, text.translate(_FIGURINES))
     if not parts:
         raise MalformedMoveError("is malformed: write it like e2e4, e7e8q or Nf3")
     letter, file, rank, name, promotion = parts.groups("")
-    target = BOARD.by_name[name].bit
-    fits = [move for move in legal if target_of(move) == target]
-    if letter or not (file and rank):
-        piece = _LETTERS.index(letter.upper() or "P")
-        fits = [move for move in fits if piece_of(move) == piece]
-        if piece == PAWN and not file:
-            file = name[0]  # a pawn's capture always names its file
-    fits = [move for move in fits if file + rank in square_name(origin_of(move))]
-    if promotion:
-        piece = _LETTERS.index(promotion.upper())
-        fits = [move for move in fits if is_promotion(move) and promotion_of(move) == piece]
+    piece = _LETTERS.index(letter.upper() or "P") if letter or not (file and rank) else None
+    if piece == PAWN and not file:
+        file = name[0]  # a pawn's capture always names its file
+    promoted = _LETTERS.index(promotion.upper()) if promotion else None
+    return _Wanted((BOARD.by_name[name].bit,), piece, file + rank, promoted)
+
+
+def _fitting(text: str, legal: Sequence[int]) -> list[int]:
+    wanted = _wanted(text)
+    targets = wanted.targets
+    # `target_of` is written out, since this loop is most of the time that a record takes to read.
+    fits = [move for move in legal if move >> 6 & 63 in targets and wanted.fits(move)]
     return fits or [move for move in legal if _takes_own_rook(move) == text]
 
 

@@ -9,23 +9,26 @@ from ..errors import InputError, brief
 from ..files import content_lines
 from ..game import AnyGame
 from ..pgn import Dialect
-from ..pgn_tokens import DASH
-from ..records import Format, Record, record_of_each
+from ..pgn_tokens import DASH, DOTS
+from ..records import DRAWS, Format, Record, encoded, one_line, record_of_each, unused_name
 from ..registry import load_game
 from ..state import State
+from .fen import OPCODE, STRING
 from .notation import write_san
 
 _TOKEN_KINDS = rf"""
       (?P<remark> ; .* )
-    | (?P<result> \* | (?: (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
+    | (?P<result> \* | (?: 0[.,]5 [ ]?{DASH}[ ]? 0[.,]5
+                         | (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
                          | 1 [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? 1 ) (?!\w) )
-    | (?P<number> [0-9]{{1,9}} (?=[\s.\u2026]) )
+    | (?P<number> [0-9]{{1,9}} (?=[\s.\u2026]) {DOTS} )
     | (?P<glyph>  e\.?p\b | <[^<>\n]*> | N(?!\w) | , | \+ | \# | =
                   | (?:{DASH}|/) (?=[+=]|/[+=]) | (?<=[+=/]) (?:{DASH}|/)
                   | [\u00b1\u2213\u221e\u2a71\u2a72\u25a1\u2190-\u21ff] )
     | (?P<move>   [^\s(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
 """
 _ORDINARY_VARIANTS = ("", "?", "chess", "standard", "normal", "from position")
+_COUNTERS = ("hmvc", "fmvn")  # operations that the position holds
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 
 
@@ -33,7 +36,7 @@ class Pgn(Dialect):
     name = "PGN"
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
-    winners: ClassVar = {"1-0": 0, "0-1": 1, "1/2-1/2": None, "1/2": None}
+    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
     unknown_tags: ClassVar = {
         name: "????.??.??" if name == "Date" else "?"
         for name in ("Event", "Site", "Date", "Round", "White", "Black")
@@ -71,23 +74,39 @@ def _has_ranks(line: str) -> bool:
 
 def _operations(line: str) -> dict[str, str]:
     rest = "".join(line.split(maxsplit=4)[4:])
-    found = re.findall(r'(?<![^\s;])([A-Za-z]\w*)((?:"[^"]*"|[^;])*)', rest)
-    return {name: text.strip().strip('"') for name, text in found if name not in ("hmvc", "fmvn")}
+    found = re.findall(rf'(?<![^\s;])([A-Za-z]\w*)((?:{STRING}|"[^"]*"|[^;])*)', rest)
+    return {name: _operand(text.strip()) for name, text in found if name not in _COUNTERS}
+
+
+def _operand(text: str) -> str:
+    if re.fullmatch(STRING, text):
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text.strip('"') if text.count('"') < 3 else text
 
 
 def _write_epd(records: Iterable[Record], stream: BinaryIO) -> None:
-    """Each game's last position. Tags other than EPD's own operations are left out."""
+    """Each game's last position, with its tags as operations."""
     for record in records:
         if record.game.name != "chess":
             raise InputError(f"EPD holds chess, not {record.game.name}")
         *words, clock, number = record.state.fen.split()
+        used = set(_COUNTERS)
         for name, value in record.tags.items():
-            plain = " ".join(value.replace('"', "'").split())
-            if re.fullmatch(r"id|eco|[cv][0-9]", name):
-                words.append(f'{name} "{plain}";')
-            elif re.fullmatch(r"[abps]m|ac[dns]|ce|dm|pv|D[0-9]+", name):
-                words.append(f"{name} {plain};")
-        stream.write(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n".encode(errors="replace"))
+            word = re.sub(r"\W", "_", name, flags=re.ASCII)
+            used.add(opcode := unused_name(word if re.match(OPCODE, word) else f"XX{word}", used))
+            words.append(_operation(opcode, one_line(value)))
+        stream.write(encoded(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n", "an EPD line"))
+
+
+def _operation(opcode: str, value: str) -> str:
+    """Moves and numbers stand bare, and text in quotes."""
+    if re.fullmatch(r"[abps]m|supm|pv", opcode):
+        is_bare = bool(re.fullmatch(r"([\w+#=!?-]+( (?!$)|$))*+", value))
+    else:
+        is_text = re.fullmatch(r"id|eco|nic|[cv][0-9]", opcode)
+        is_bare = not is_text and bool(re.fullmatch(r"([+-]?[0-9]+(\.[0-9]+)?)?", value))
+    escaped = re.sub(r'["\\]', r"\\\g<0>", value)
+    return f"{opcode} {value}".strip() + ";" if is_bare else f'{opcode} "{escaped}";'
 
 
 def _is_epd(start: str) -> bool:
@@ -95,6 +114,6 @@ def _is_epd(start: str) -> bool:
 
 
 FORMATS = [
-    Format("pgn", (".pgn",), Pgn().read, Pgn().write, _is_pgn),
+    Format("pgn", (".pgn",), Pgn().read, Pgn().write, _is_pgn, takes_bare_moves=True),
     Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd),
 ]

@@ -8,17 +8,17 @@ from typing import ClassVar
 from ..errors import InputError, brief
 from ..game import AnyGame
 from ..pgn import Dialect
-from ..pgn_tokens import DASH
-from ..records import Format
+from ..pgn_tokens import DASH, DOTS
+from ..records import DRAWS, Format
 from ..state import State
 
 _INTERNATIONAL = "20"  # as a GameType
 _TOKEN_KINDS = rf"""
       (?P<setup>    / \s* FEN \s* " (?P<fen>[^"/]*) " \s* / )
-    | (?P<result>   \* | (?:1/2|\u00bd) [ ]?{DASH}[ ]? (?:1/2|\u00bd)
+    | (?P<result>   \* | (?:1/2|\u00bd|0[.,]5) [ ]?{DASH}[ ]? (?:1/2|\u00bd|0[.,]5)
                     | (?: [012] [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? [12] | 1 [ ]?{DASH}[ ]? 1 )
                       (?!\w) )
-    | (?P<number>   [0-9]{{1,9}} (?=[ ]?[.\u2026]) )
+    | (?P<number>   [0-9]{{1,9}} (?=[ ]?[.\u2026]) {DOTS} )
     | (?P<move>     [0-9]+ (?: \s{{0,3}} (?:{DASH}|[xX:\u00d7]) \s{{0,3}} [0-9]+ )+ (?!\w)
                     \*? )  # an old mark of a forced move
 """
@@ -28,7 +28,7 @@ class Pdn(Dialect):
     name = "PDN"
     game_name = "draughts"
     token_kinds = _TOKEN_KINDS
-    winners: ClassVar = {"2-0": 0, "0-2": 1, "1-1": None, "1-0": 0, "0-1": 1, "1/2-1/2": None}
+    winners: ClassVar = {"2-0": 0, "0-2": 1, "1-1": None, "1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
 
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
         kind = tags.get("GameType", "").partition(",")[0].strip()
@@ -55,4 +55,4 @@ def _recognises(start: str) -> bool:
     return re.search(signs, start) is not None
 
 
-FORMATS = [Format("pdn", (".pdn",), Pdn().read, Pdn().write, _recognises)]
+FORMATS = [Format("pdn", (".pdn",), Pdn().read, Pdn().write, _recognises, takes_bare_moves=True)]

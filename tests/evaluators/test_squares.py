@@ -46,6 +46,12 @@ FORMS = {
     "title": ("Mes cases préférées;;;\n;;;\n" + table(CENTRE, ";", ",", ";\n\n")).encode("latin-1"),
     "title with a number": ("Table 2\n# 1 2 3 4\n" + table(CENTRE, end=" # row\n")).encode(),
     "old line ends": table(CENTRE, end="\r").replace("-", "\u2212").encode(),
+    "pandas": (",0,1,2,3\n" + table([f"{n} {row}" for n, row in enumerate(CENTRE)], ",")).encode(),
+    "pandas, no index": ("0,1,2,3\n" + table(CENTRE, ",")).encode(),
+    "pandas, no heading": table([f"{n} {row}" for n, row in enumerate(WHOLE_ROWS)], ",").encode(),
+    "counted from 1": table([f"{n} {r}" for n, r in enumerate(["1 2 3 4", *CENTRE])], ";").encode()[
+        1:
+    ],
     "labels": (
         ",a,b,c,d,e,f,g,h\n" + table([f"{n} {row}" for n, row in enumerate(WHOLE_ROWS, 1)], ",")
     ).encode(),
@@ -74,6 +80,13 @@ def test_the_top_row_of_a_file_is_the_top_row_as_drawn(tmp_path):
         (table([*CENTRE[:3], "1 2 3"]), "line 4 has 3 numbers"),
         (table([*CENTRE[:3], "1 2 nan 4"]), "line 4: 'nan' is not a number"),
         (table(CENTRE, ",").replace("0,0.8", ",0.8"), "line 3: a cell is empty"),
+        (
+            table(["#DIV/0! 1 2 3", *CENTRE[1:]], ","),
+            r"line 1: '#DIV/0!' is not a number \(column 1",
+        ),
+        (table([*CENTRE[:3], "1 2 3 #N/A"], ";"), r"line 4: '#N/A' is not a number \(column 4"),
+        (table([*CENTRE[:3], "#REF! " * 4], "\t"), "line 4: '#REF!' is not a number"),
+        (",0,1,2,3\n" + table([f"{n} 1 1 1 1" for n in range(3)], ","), "3 rows of 5 numbers"),
         (table(["9e9 1 1 1"] * 4), "scale them down"),
     ],
 )

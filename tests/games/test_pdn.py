@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from anyply.arena.openings import parse_line
 from anyply.games.conformance import random_states
 from anyply.games.errors import (
     AmbiguousMoveError,
@@ -36,8 +37,8 @@ def test_the_examples_of_the_standard_reach_their_final_positions(read):
     folder = reference_data("draughts/pdn")
     for name, games in json.loads((folder / "expected.json").read_text()).items():
         for found, wanted in zip(read((folder / name).read_bytes()), games, strict=True):
-            if wanted["final_fen"] is None:
-                assert isinstance(found, AmbiguousMoveError)
+            if wanted["final_fen"] is None:  # it has a capture that only later moves settle
+                assert found.state.plies == wanted["plies"]
             else:
                 fen = wanted["final_fen"].replace("?", "W")
                 assert (found.state.plies, found.state.fen) == (wanted["plies"], fen), name
@@ -68,7 +69,7 @@ def test_forms_of_one_game(read, text):
     [
         *[(text, "p1win") for text in ("2-0", "1-0")],
         *[(text, "p2win") for text in ("0-2", "0-1")],
-        *[(text, "draw") for text in ("1-1", "1/2-1/2")],
+        *[(text, "draw") for text in ("1-1", "1/2-1/2", "0.5-0.5")],
         *[(text, None) for text in ("*", "0-0", "")],
     ],
 )
@@ -76,6 +77,24 @@ def test_results(read, ending, word):
     for text in f"1. 32-28 {ending}", f'[Result "{ending}"] 1. 32-28 *':
         (record,) = read(text)
         assert (record.result and record.result.word) == word
+
+
+TWO_ROUTES = "W:WK4:B13,20,32,37"
+
+
+@pytest.mark.parametrize(
+    ("reply", "fen"), [("37-41", "W:WK15:B41"), ("32-37", "W:WK15:B37"), ("32-38", "W:WK15:B38")]
+)
+def test_a_later_move_settles_the_route_of_a_capture(read, tmp_path, reply, fen):
+    line = json.dumps({"game": "draughts", "fen": TWO_ROUTES, "moves": f"4x15 {reply}"})
+    records = read(f'[FEN "{TWO_ROUTES}"]\n\n1. 4x15 {reply} *') + read(line, "a.jsonl")
+    assert [(it.state.plies, it.state.fen) for it in records] == [(2, fen)] * 2
+    assert parse_line(GAME, f"{TWO_ROUTES} moves 4x15 {reply}").fen == fen
+
+
+def test_a_move_that_fits_no_route_is_the_error(read):
+    (error,) = read(f'[FEN "{TWO_ROUTES}"]\n1. 4x15\n13-18 *')
+    assert "line 3: black's move 1 (13-18) is illegal" in str(error)
 
 
 def test_a_move_that_looks_like_a_result(read):

@@ -90,6 +90,68 @@ def test_a_bad_game_is_reported_and_the_next_is_read(read, bad, kind, cause):
     assert " ".join(record.moves) == MOVES
 
 
+@pytest.mark.parametrize("draw", ["0.5-0.5", "0,5 - 0,5", "½\u2013½"])
+def test_a_draw_in_other_figures(read, draw):
+    for text in f"1. d4 d5 2. c4 e6 {draw}", f'[Result "{draw}"]\n\n1. d4 d5 2. c4 e6':
+        (record,) = read(text)
+        assert (record.state.plies, record.result.word) == (4, "draw")
+
+
+@pytest.mark.parametrize("null", ["Z0", "--"])
+def test_a_null_move(read, null):
+    (record,) = read(f"1. e4 e5 2. Bc4 Nc6 3. Qh5 {null} 4. Qxf7# 1-0")
+    assert record.state.fen.startswith("r1bqkbnr/pppp1Qpp/2n5/4p3/2B1P3/8/PPPP1PPP/RNB1K1NR b ")
+
+
+@pytest.mark.parametrize(
+    ("text", "plies"),
+    [
+        ("1. e4 e5\n1. d4 d5\n1. c4 c5\n", [2, 2, 2]),
+        ("1.e4\n1.d4 d5 2.c4 1.Nf3", [1, 3, 1]),
+        ("1. e4 1. e5 2. Nf3", [3]),
+        ("1. e4\n1... e5\n2. Nf3 (2. d4) *", [3]),
+        ("1. e4\n1. ... e5", [2]),
+        ("1. e4 e5 (1. d4) 2. Nf3", [3]),
+        ("1. e4 Ke7 2. d4\n1. d4 d5", [None, 2]),
+    ],
+)
+def test_a_move_number_that_goes_back_to_one_starts_a_game(read, text, plies):
+    assert [it.state.plies if isinstance(it, Record) else None for it in read(text)] == plies
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["2024 Club championship", "1. Bundesliga 2024", "3rd round", "12.03.2024 Cup, 2nd day"],
+)
+def test_a_title_that_begins_with_a_number(read, title):
+    for game in GOOD, GOOD.partition("\n")[2]:
+        (record,) = read(f"{title}\n{game}")
+        assert " ".join(record.moves) == MOVES
+
+
+def test_a_game_whose_first_move_is_mistyped_is_no_title(read):
+    error, _ = read(f"1. eee e5 2. Nf3 *\n\n{GOOD}")
+    assert "move 1 (eee) is malformed" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("reason", "termination"),
+    [
+        ("adjudicated by score", "adjudication"),
+        ("black did not answer in time", "time forfeit"),
+        ("black played the illegal move 'time'", "illegal move"),
+        ("black crashed (exit code 1): out of time", "abandoned"),
+        ("black resigned", "normal"),
+    ],
+)
+def test_termination_has_a_standard_value(tmp_path, reason, termination):
+    record = Record(State.start(CHESS).after("e4"), Result(0, reason), comments={1: "a {b} c"})
+    write_records(tmp_path / "a.pgn", [record])
+    text = (tmp_path / "a.pgn").read_text()
+    assert f'[Termination "{termination}"]\n[TerminationDetails "{reason}"]' in text
+    assert "1. e4 {a (b) c} 1-0" in text
+
+
 def test_the_export_form(tmp_path):
     state = State.start(CHESS, ENDING).after("Kd8 b8Q")
     tags = {"first": "A", "date": "2024-03-01"}

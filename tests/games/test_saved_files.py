@@ -147,3 +147,15 @@ def test_a_very_long_line_keeps_every_character(tmp_path, shift):
 def test_a_file_of_two_moves(tmp_path, encoding):
     plain = records_in(tmp_path / "a.txt", b"f5d6\n")
     assert records_in(tmp_path / "a.txt", "f5d6\n".encode(encoding)) == plain
+
+
+@pytest.mark.parametrize(
+    ("game", "move"), [("othello", "d3"), ("chess", "d3"), ("draughts", "31-26")]
+)
+def test_a_lone_move_on_stdin_is_a_record_of_the_game_that_is_named(game, move):
+    assert anyply("replay", "-", "--game", game, stdin=move).stdout == "1: 1 plies, unfinished\n"
+
+
+def test_a_null_in_json_is_no_tag_and_no_comment(tmp_path):
+    line = b'{"game": "chess", "moves": "e4", "tags": {"first": null}, "comments": {"1": null}}'
+    assert records_in(tmp_path / "a.jsonl", line)[0][2:] == ({}, {})

@@ -1,15 +1,20 @@
-"""GGF, the format of the Generic Game Server and of NBoard."""
+"""GGF, the format of the Generic Game Server and of NBoard.
+
+NBoard refuses a game with a property that it does not know, and skips comments. So what GGF has no
+property for goes in one: `CO[%tag round=3]`, `CO[%result 0 white crashed]`.
+"""
 
 import io
 import itertools
 import re
+import urllib.parse
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from ...errors import IllegalMoveError, InputError, brief
 from ...files import decode_stream
 from ...game import AnyGame
-from ...records import Format, Record
+from ...records import NO_REASON, Format, Record, encoded, one_line
 from ...splitting import split_before
 from ...state import Result, State
 from .notation import plain_move, recorded_result, start
@@ -19,7 +24,7 @@ _PROPERTY = re.compile(r"\s*;?\s*([A-Za-z]{1,9})\[([^\]]*)\]")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _TAGS = {"PB": "first", "PW": "second", "PC": "site", "DT": "date"}
-_OWN_TAGS = ("RB", "RW", "TI", "TB", "TW", "KB", "KW", "KM")
+_OWN_TAG = re.compile(r"(?!GM|RE|BO|CO|PB|PW|PC|DT)[A-Z]{2}")  # keeps its name in a record
 _ENDINGS = {"r": "resignation", "t": "time forfeit", "s": "agreement"}
 
 
@@ -71,21 +76,44 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
     properties = _properties(text)
     fields = dict(properties)
     state = _first_state(fields, game)
-    comments, moves = {}, []
-    plays = [(name, Move.parse(value)) for name, value in properties if name in ("B", "W")]
-    for number, (colour, move) in enumerate(plays, 1):
-        side = "BW".index(colour)
-        if state.legal_moves or move.text.lower() != "pass":  # some end a game with passes
-            state = state.after([move.text], number)
-            if state.side == side:
-                name = state.game.sides[side]
-                raise IllegalMoveError(f"move {number} ({brief(move.text)}) is not {name}'s turn")
-        moves.append((side, move))
-        if move.comment:
-            comments[state.plies] = move.comment
-    names = _TAGS | {name: name for name in _OWN_TAGS}
-    tags = {tag: fields[name] for name, tag in names.items() if fields.get(name)}
-    return Record(state, _result(fields.get("RE", ""), state), tags, comments), moves
+    comments: dict[int, str] = {}
+    moves: list[tuple[int, Move]] = []
+    tags: dict[str, str] = {}
+    remarks: dict[int, list[str]] = {}
+    exact: dict[str, Any] = {}  # what RE cannot say of the result
+    for name, value in properties:
+        if name in ("B", "W"):
+            moves.append(("BW".index(name), Move.parse(value)))
+            state = _after(state, *moves[-1], len(moves))
+            if comment := moves[-1][1].comment:
+                comments[state.plies] = comment
+        elif name == "CO" and (tag := re.fullmatch(r"%tag ([^=]*)=(.*)", value)):
+            tags[_unquoted(tag[1])] = _unquoted(tag[2])
+        elif name == "CO" and (ending := re.fullmatch(rf"%result ({_NUMBER}) ?(.*)", value)):
+            exact = {"margin": abs(float(ending[1])), "reason": _unquoted(ending[2])}
+        elif name == "CO" and value:
+            remarks.setdefault(state.plies, []).append(_unquoted(value))
+        elif name not in ("GM", "RE", "BO") and value and (name, value) != ("TY", "8"):
+            tags[_TAGS.get(name, name)] = value
+    for ply, texts in remarks.items():
+        comments[ply] = _joined(comments.get(ply, ""), " ".join(texts))
+    result = _result(fields.get("RE", ""), state)
+    return Record(state, result and result._replace(**exact), tags, comments), moves
+
+
+def _joined(notes: str, remark: str) -> str:
+    """A move's score and time before its comment, unless that has them too."""
+    return remark if notes in ("", Move.commented("", remark).comment) else f"{notes} {remark}"
+
+
+def _after(state: State, side: int, move: Move, number: int) -> State:
+    if not state.legal_moves and move.text.lower() == "pass":  # some end a game with passes
+        return state
+    after = state.after([move.text], number)
+    if after.side == side:
+        name = state.game.sides[side]
+        raise IllegalMoveError(f"move {number} ({brief(move.text)}) is not {name}'s turn")
+    return after
 
 
 def _properties(text: str) -> list[tuple[str, str]]:
@@ -93,7 +121,7 @@ def _properties(text: str) -> list[tuple[str, str]]:
     if not opening:
         raise InputError(f"'{brief(text)}' is no GGF game; one begins with (;GM[Othello]")
     found, place = [], opening.end()
-    text = text[:place] + " ".join(text[place:].split())
+    text = text[:place] + " ".join(filter(None, map(str.strip, text[place:].splitlines())))
     while match := _PROPERTY.match(text, place):
         found.append((match[1].upper(), match[2].strip()))
         place = match.end()
@@ -110,7 +138,7 @@ def _first_state(fields: dict[str, str], game: AnyGame | None) -> State:
     kind = fields.get("TY", "8").lower()
     if "a" in kind:
         raise InputError(f"TY[{brief(kind)}] is anti-Othello, where the fewest discs win")
-    size, _, board = fields.get("BO", "8").partition(" ")
+    size, _, board = " ".join(fields.get("BO", "8").split()).partition(" ")
     if size != "8":
         raise InputError(f"the board's size is {brief(size, 10)}; only 8 is played")
     return start(game, f"{board[:-1]} {board[-1]}" if board else None)
@@ -119,36 +147,73 @@ def _first_state(fields: dict[str, str], game: AnyGame | None) -> State:
 def _result(text: str, state: State) -> Result | None:
     score, _, ending = text.lower().partition(":")
     lead = _number(score)
-    if lead is None:
+    if lead is None or ending == "l":  # a player left, and the game is adjourned
         return None
-    return recorded_result(state, lead, _ENDINGS.get(ending, "as recorded"))
+    return recorded_result(state, lead, _ENDINGS.get(ending, NO_REASON))
 
 
 def game_text(record: Record) -> str:
-    states = record.state.history()
-    fields = [
-        ("GM", "Othello"),
-        *((name, record.tags[tag]) for name, tag in _TAGS.items() if tag in record.tags),
-        *((name, record.tags[name]) for name in _OWN_TAGS if name in record.tags),
-        ("TY", "8"),
-        ("RE", _result_text(record.result)),
-        ("BO", "8 " + states[0].fen.replace("X", "*")),
-    ]
-    for state, after in itertools.pairwise(states):
-        comment = record.comments.get(after.plies, "")
-        move = Move.commented(state.move_text(after.last_move), comment)
-        fields.append(("BW"[state.side], str(move)))
-    safe = str.maketrans("[]\r\n", "()  ")  # GGF has no escapes
-    return "(;" + "".join(f"{name}[{value.translate(safe)}]" for name, value in fields) + ";)"
+    """With no comments, as engines are sent a game."""
+    return _text((name, value) for name, value in _fields(record) if name != "CO")
+
+
+def _text(fields: Iterable[tuple[str, str]]) -> str:
+    return "(;" + "".join(f"{name}[{value}]" for name, value in fields) + ";)"
+
+
+def _fields(record: Record) -> Iterator[tuple[str, str]]:
+    states, result = record.state.history(), record.result
+    yield "GM", "Othello"
+    yield from _tag_fields(record.tags)
+    yield "RE", _result_text(result)
+    if result and result != _result(_result_text(result), record.state):
+        yield "CO", f"%result {result.margin:.10g} {_quoted(result.reason)}".strip()
+    yield "BO", "8 " + states[0].fen.replace("X", "*")
+    for state in states:
+        comment, notes = record.comments.get(state.plies, ""), ""
+        if before := state.previous:
+            move = Move.commented(before.move_text(state.last_move), comment)
+            yield "BW"[before.side], str(move)
+            notes = move.comment
+        if comment != notes:
+            remark = comment.removeprefix(f"{notes} ")
+            yield "CO", _quoted(remark if remark and _joined(notes, remark) == comment else comment)
+
+
+def _tag_fields(tags: dict[str, str]) -> Iterator[tuple[str, str]]:
+    kind = tags.get("TY", "")
+    is_own_kind = re.fullmatch(r"s?8[b-z0-9]+|s8", kind)  # 8 by 8, and no anti-Othello
+    names = {tag: name for name, tag in _TAGS.items()}
+    names |= {tag: tag for tag in tags if _OWN_TAG.fullmatch(tag) and tag != "TY"}
+    for tag, value in tags.items():
+        # GGF has no escapes, and NBoard ends a game at the first `;)`.
+        plain = one_line(value).replace("[", "(").replace("]", ")").replace(";)", ",)").strip()
+        if tag in names:
+            yield names[tag], plain
+        if not (is_own_kind if tag == "TY" else tag in names and plain == value != ""):
+            yield "CO", f"%tag {_quoted(tag).replace('=', '%3D')}={_quoted(value)}"
+    yield "TY", kind if is_own_kind else "8"
+
+
+def _quoted(text: str) -> str:
+    """Escapes as a URL has them, for only those characters that would not read back."""
+    unsafe = r"[\[\]\0-\x1f\x7f\x85\u2028\u2029\ufeff]|;(?=\))|^[\s%]|\s\Z|%(?=[0-9A-F]{2})"
+    return re.sub(unsafe, lambda found: urllib.parse.quote(found[0]), text)
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"(%[0-9A-F]{2})+", lambda found: urllib.parse.unquote(found[0]), text)
 
 
 def _result_text(result: Result | None) -> str:
+    """Without `:s` for an agreed score, which NBoard refuses."""
     if result is None:
         return "?"
     lead = 0 if result.winner is None else (result.margin or 64) * (-1) ** result.winner
-    ending = next((f":{key}" for key, word in _ENDINGS.items() if word[:4] in result.reason), "")
     is_forfeit = result.winner is not None and not result.margin
-    return f"{lead:+.2f}{ending or ':r' * is_forfeit}"
+    if "time" in result.reason:
+        return f"{lead:+.2f}:t"
+    return f"{lead:+.2f}" + ":r" * (is_forfeit or "resign" in result.reason)
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
@@ -164,7 +229,7 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
 
 def _write(records: Iterable[Record], stream: BinaryIO) -> None:
     for record in records:
-        stream.write(game_text(record).encode(errors="replace") + b"\n")
+        stream.write(encoded(_text(_fields(record)) + "\n", "a GGF game"))
 
 
 GGF = Format("ggf", (".ggf",), _read, _write, lambda text: "gm[othello]" in text.lower())

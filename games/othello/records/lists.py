@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ...errors import InputError
 from ...files import content_lines
 from ...game import AnyGame
-from ...records import Format, Record, record_of_each
+from ...records import NO_REASON, Format, Record, encoded, one_line, record_of_each
 from .notation import plain_move, recorded_result, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
@@ -45,9 +45,25 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
 
 def _write(records: Iterable[Record], stream: BinaryIO) -> None:
     for record in records:
-        moves = "".join(move for move in record.moves if move != "pass")
+        *earlier, last = record.moves or [""]
+        # A pass goes without saying, unless no move follows it.
+        moves = "".join(move for move in earlier if move != "pass") + last.replace("pass", "pa")
         position = record.fen if moves else record.state.history()[0].fen
-        stream.write(" ".join(filter(None, (position, moves))).encode() + b"\n")
+        line = " ".join(filter(None, (position, moves, _discs(record))))
+        if list(record.comments) == [record.state.plies]:  # there is room for one remark
+            line += f"; {one_line(record.comments[record.state.plies])}".rstrip()
+        stream.write(encoded(f"{line}\n", "a game's line"))
+
+
+def _discs(record: Record) -> str:
+    """The score of a game that stops before its end."""
+    result = record.result
+    if not result or record.state.result or result.reason != NO_REASON:
+        return ""
+    if result.winner is not None and result.margin not in range(1, 65):
+        return ""
+    lead = 0 if result.winner is None else int(result.margin) * (1 - 2 * result.winner)
+    return f"{(64 + lead) // 2}-{(64 - lead) // 2}"
 
 
 def _recognises(text: str) -> bool:
@@ -56,5 +72,5 @@ def _recognises(text: str) -> bool:
     return bool(re.search(rf"(?im)^\W{{0,3}}{first_move}|^\s?[-.XO*]{{64}}\s+[XO*]", text))
 
 
-MOVE_LISTS = Format("moves", (".txt",), _read, _write, _recognises)
+MOVE_LISTS = Format("moves", (".txt",), _read, _write, _recognises, takes_bare_moves=True)
 OBF = Format("obf", (".obf",), _read)

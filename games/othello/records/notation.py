@@ -1,6 +1,7 @@
 """What Othello's formats share."""
 
 from ...game import AnyGame
+from ...records import NO_REASON
 from ...registry import load_game
 from ...state import Result, State
 
@@ -14,7 +15,7 @@ def plain_move(text: str) -> str:
     return "pass" if text.lower() in ("pa", "ps", "--") else text
 
 
-def recorded_result(state: State, blacks_lead: float, reason: str = "as recorded") -> Result:
+def recorded_result(state: State, blacks_lead: float, reason: str = NO_REASON) -> Result:
     """In the rules' words where they agree."""
     result = Result(None if blacks_lead == 0 else int(blacks_lead < 0), reason, abs(blacks_lead))
     if state.result and state.result._replace(reason=reason) == result:

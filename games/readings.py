@@ -1,0 +1,62 @@
+"""Plays the moves of a record, in which a move may be ambiguous until later moves settle it."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from .errors import AmbiguousMoveError, InputError
+from .state import State
+
+_MAX_READINGS = 16
+
+
+class Readings:
+    """Every game that the moves so far can mean. Old draughts records give only the two ends of a
+    capture, even where it has two routes."""
+
+    def __init__(self, state: State) -> None:
+        self.states = [state]
+        self._doubts: dict[int, AmbiguousMoveError] = {}  # by the plies before the move
+
+    def play(self, text: str, number: int, place: str = "") -> None:
+        """`number` and `place` name the move in an error."""
+        following: list[State] = []
+        errors: list[InputError] = []
+        for state in self.states:
+            try:
+                following.append(state.after([text], number))
+            except AmbiguousMoveError as error:
+                errors.append(self._doubts.setdefault(state.plies, type(error)(f"{place}{error}")))
+                following += _meanings(state, text)
+            except InputError as error:
+                errors.append(type(error)(place * str(error).startswith("move") + str(error)))
+        if not following:
+            raise errors[0]
+        self.states = following
+        if len(following) > _MAX_READINGS:
+            self.settled()
+
+    def settled(self) -> State:
+        """Raises the error of the first move that is still ambiguous."""
+        if len(self.states) > 1:
+            for ply, states in enumerate(zip(*(it.history() for it in self.states), strict=False)):
+                if len(set(map(id, states))) > 1:
+                    raise self._doubts[ply - 1]
+        return self.states[0]
+
+
+def _meanings(state: State, text: str) -> Iterator[State]:
+    for move in state.legal_moves:
+        with contextlib.suppress(InputError):
+            yield state.play(state.game.parse_move(state.position, text, [move]))
+
+
+def after_recorded(state: State, texts: Iterable[str]) -> State:
+    """As `State.after`, for all the moves of a record."""
+    texts = list(texts)
+    try:
+        return state.after(texts)
+    except AmbiguousMoveError:
+        readings = Readings(state)
+        for number, text in enumerate(texts, 1):
+            readings.play(text, number)
+        return readings.settled()
