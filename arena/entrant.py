@@ -1,6 +1,7 @@
 """Who plays: what one `--engine` says."""
 
 import dataclasses
+import itertools
 import os
 import re
 import shutil
@@ -21,6 +22,7 @@ _TIME_CONTROL = re.compile(
 )
 # A move time is a request that many engines round up; a clock is a rule.
 _CLOCK_MARGIN, _MOVETIME_MARGIN = 0.1, 2.0
+USUAL_TIMEOUT = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +36,7 @@ class Entrant:
     limits: Limits = field(default_factory=Limits)
     options: Mapping[str, str] = field(default_factory=dict)
     margin: float | None = None  # how late a move may come
-    timeout: float = 60  # for a move of an outside engine that has no limit of time
+    timeout: float | None = None  # for a move of an outside engine that has no limit of time
 
     def allowance(self, limits: Limits) -> float:
         """After how long a move loses the game."""
@@ -46,7 +48,25 @@ class Entrant:
             )
             if seconds is not None
         ]
-        return min(allowed, default=self.timeout if self.command else float("inf"))
+        timeout = self.timeout or USUAL_TIMEOUT
+        return min(allowed, default=timeout if self.command else float("inf"))
+
+    def keywords(self) -> dict[str, str]:
+        """What is set, but for its name and command, as `--engine` would give it."""
+        limits = self.limits
+        moves = f"{limits.moves_to_go}/" if limits.moves_to_go else ""
+        tc = None if limits.clock is None else f"{moves}{limits.clock:g}+{limits.increment:g}"
+        found = {
+            "depth": limits.depth,
+            "nodes": limits.nodes,
+            "movetime": None if limits.movetime is None else f"{1000 * limits.movetime:g}",
+            "tc": tc,
+            "timemargin": None if self.margin is None else f"{1000 * self.margin:g}",
+            **{f"option.{name}": value for name, value in self.options.items()},
+            "dir": self.folder,
+            "proto": self.protocol if self.command else None,
+        }
+        return {key: str(value) for key, value in found.items() if value is not None}
 
     def find_command(self) -> list[str]:
         """With the program's full path on this machine."""
@@ -73,17 +93,62 @@ def split_words(text: str) -> list[str]:
     return ["".join(map("".join, re.findall(piece, word))) for word in words]
 
 
-def parse_entrant(text: str) -> Entrant:
-    """From `KEY=VALUE ...`. Of a key that is repeated, the last counts, except for `arg`."""
+def engine_words(arguments: Sequence[str]) -> list[str]:
+    """The KEY=VALUE words in what follows `--engine` on a command line.
+
+    One argument holds all the words. Several are a word each, as in Cute Chess, so that a value
+    may hold spaces and quotes; but one of them that is a list of words is still split.
+    """
+    if len(arguments) == 1:
+        return split_words(arguments[0])
+    words = []
+    for argument in arguments:
+        try:
+            parts = _join_option_names(split_words(argument))
+        except InputError:
+            parts = [argument]
+        words += parts if len(parts) > 1 and all(map(_has_known_key, parts)) else [argument]
+    return words
+
+
+def _has_known_key(word: str) -> bool:
+    return word.startswith(("option.", *(f"{key}=" for key in _KEYS)))
+
+
+def _join_option_names(words: Sequence[str]) -> list[str]:
+    """An option's name runs on to the equals sign, as in `option.Skill Level=3`."""
+    joined: list[str] = []
+    for word in words:
+        is_open = joined and joined[-1].lower().startswith("option.") and "=" not in joined[-1]
+        if is_open and not _has_known_key(word):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _stray_word(words: Sequence[str], index: int) -> InputError:
+    cause = f"'{brief(words[index])}' is not KEY=VALUE"
+    if not index or _has_known_key(words[index]):
+        return InputError(f"{cause}; write, for example, cmd=stockfish or option.Ponder=true")
+    key, _, value = words[index - 1].partition("=")
+    rest = itertools.takewhile(lambda word: not _has_known_key(word), words[index:])
+    quoted = brief(f"{key}='{' '.join([value, *rest])}'", 200)
+    return InputError(f'{cause}; put quotes round a value\'s spaces: --engine "{quoted}"')
+
+
+def parse_entrant(text: str | Sequence[str]) -> Entrant:
+    """From `KEY=VALUE ...`, or those words. Of a repeated key the last counts, except for `arg`."""
+    words = _join_option_names(split_words(text) if isinstance(text, str) else text)
     given: dict[str, str] = {}
     options: dict[str, str] = {}
     arguments = []
-    for word in split_words(text):
+    for index, word in enumerate(words):
         key, equals, value = word.partition("=")
         if re.search("[\0\r\n]", word):
             raise InputError(f"'{brief(word)}' holds a line break")
         if not equals:
-            raise InputError(f"'{brief(word)}' is not KEY=VALUE; put quotes round a value's spaces")
+            raise _stray_word(words, index)
         if key.lower().startswith("option."):
             options[key.partition(".")[2]] = value
         elif key.lower() not in _KEYS:
@@ -104,7 +169,7 @@ def parse_entrant(text: str) -> Entrant:
         limits=_limits(given),
         options=options,
         margin=_number(given, "timemargin", 1000),
-        timeout=_number(given, "timeout", 1) or Entrant.timeout,
+        timeout=_number(given, "timeout", 1),
     )
 
 
@@ -158,15 +223,32 @@ def _limits(given: Mapping[str, str]) -> Limits:
 
 
 def with_names(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """Each with a name of its own."""
+    """Each with a name of its own. By default that is the program's, with what sets it apart."""
     taken = [entrant.name for entrant in entrants if entrant.name]
     if repeated := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"two engines have name={brief(repeated[0])}; give each its own")
     named = []
     for number, entrant in enumerate(entrants, 1):
-        name = entrant.name or (Path(entrant.command[0]).stem if entrant.command else "anyply")
+        name = entrant.name or _default_name(entrant, entrants)
         while not entrant.name and name in taken:
             name += f"-{number}"
         taken.append(name)
         named.append(dataclasses.replace(entrant, name=name))
     return named
+
+
+def _program(entrant: Entrant) -> str:
+    return Path(entrant.command[0]).stem if entrant.command else "anyply"
+
+
+def _default_name(entrant: Entrant, entrants: Sequence[Entrant]) -> str:
+    program = _program(entrant)
+    namesakes = [other for other in entrants if not other.name and _program(other) == program]
+    if entrant.command and any(other.command != entrant.command for other in namesakes):
+        program = " ".join(entrant.command)
+    differences = [
+        f"{key.removeprefix('option.')}={value}"
+        for key, value in entrant.keywords().items()
+        if any(other.keywords().get(key) != value for other in namesakes)
+    ]
+    return " ".join([program, *differences])

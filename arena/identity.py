@@ -10,7 +10,7 @@ from ..evaluators.registry import shipped_path
 from ..games.files import open_binary, user_path
 from ..games.game import AnyGame
 from ..protocol.client import usual_protocol
-from .entrant import Entrant
+from .entrant import USUAL_TIMEOUT, Entrant
 from .match import Match
 from .openings import NONE, RANDOM
 from .portable import Portable
@@ -41,22 +41,18 @@ def settings_of(match: Match) -> dict[str, str]:
     return {name: str(value) for name, value in facts.items() if value is not None}
 
 
+def name_key(player: int) -> str:
+    """The setting that holds the name of the entrant at this index."""
+    return f"engine {player + 1}'s name"
+
+
 def _keys(entrant: Entrant, game: AnyGame) -> Facts:
-    limits = entrant.limits
     yield "name", entrant.name
-    yield "depth", limits.depth
-    yield "nodes", limits.nodes
-    yield "movetime", None if limits.movetime is None else f"{1000 * limits.movetime:g}"
-    if limits.clock is not None:
-        moves = f"{limits.moves_to_go}/" if limits.moves_to_go else ""
-        yield "tc", f"{moves}{limits.clock:g}+{limits.increment:g}"
-    yield "timemargin", None if entrant.margin is None else f"{1000 * entrant.margin:g}"
-    yield from ((f"option.{name}", value) for name, value in entrant.options.items())
+    yield from entrant.keywords().items()
     if entrant.command:
         yield "cmd", " ".join(entrant.command)
-        yield "dir", entrant.folder
         yield "proto", entrant.protocol or usual_protocol(game)
-        yield "timeout", f"{entrant.timeout:g}"
+        yield "timeout", f"{entrant.timeout or USUAL_TIMEOUT:g}"
 
 
 def files_of(match: Match) -> dict[str, str]:
@@ -72,13 +68,35 @@ def files_of(match: Match) -> dict[str, str]:
     return found
 
 
+def is_built_in(key: str) -> bool:
+    """Whether a key of `files_of` changes with an upgrade of anyply, which nobody can undo."""
+    return key.partition("'s ")[2].startswith(("version of anyply", "shipped weights"))
+
+
+def inputs_of(match: Match) -> list[str]:
+    """The paths of the user's files that the match reads."""
+    paths = [Portable.of(match.terms.game).path]
+    if match.terms.openings not in (RANDOM, NONE):
+        paths.append(match.terms.openings)
+    for entrant in match.entrants:
+        if entrant.command:
+            paths += [entrant.find_command()[0], *(path for _, path in _named_files(entrant))]
+        else:
+            paths.append(evaluator_of(entrant, match.game).path)
+    return list(filter(None, paths))
+
+
 def _outside_files(entrant: Entrant) -> Facts:
     yield f"executable {entrant.command[0]}", _digest(entrant.find_command()[0])
-    # An argument or an option that names a file: a script, or weights.
+    yield from ((f"file {name}", _digest(path)) for name, path in _named_files(entrant))
+
+
+def _named_files(entrant: Entrant) -> Iterator[tuple[str, str]]:
+    """The name and path of each file that an argument or option names: a script, or weights."""
     for word in *entrant.command[1:], *entrant.options.values():
         for name in dict.fromkeys([word, word.rpartition("=")[2]]):
             if os.path.isfile(path := os.path.join(entrant.folder or "", name)):
-                yield f"file {name}", _digest(path)
+                yield name, path
 
 
 def _own_files(entrant: Entrant, game: AnyGame) -> Facts:

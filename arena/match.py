@@ -5,7 +5,9 @@ id. So neither the number of workers nor an interruption changes the result.
 """
 
 import contextlib
+import dataclasses
 import itertools
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from .store import Store
 
 _GAMES_BEFORE_A_LOOK = 20
+_FAULTS_TO_TELL = 10
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,9 @@ class Match:
         self.standings = Standings(count)
         self.verdict: str | None = None  # why it stopped early
         self.last_id = 0  # of the games that count
+        self._is_stopped = False
+        self._faults = 0
+        self._warned: set[str] = set()
 
     def _check(self, entrant: Entrant) -> None:
         if entrant.command:
@@ -88,15 +94,24 @@ class Match:
         pair, second = divmod(game_id - 1, 2)
         return 2 * (pair // len(self.pairings)) + second < self._games
 
+    def rename(self, player: int, name: str) -> None:
+        self.entrants[player] = dataclasses.replace(self.entrants[player], name=name)
+
+    def stop(self) -> None:
+        """From a callback: `play` returns once the game that it waits for is counted."""
+        self._is_stopped = True
+
     def _ids(self) -> Iterator[int]:
         return filter(self.includes, range(1, (self._games + 1) * len(self.pairings) + 1))
 
-    def _fixture(self, game_id: int) -> Fixture:
+    def players_of(self, game_id: int) -> tuple[int, int]:
         pair, is_second = divmod(game_id - 1, 2)
-        round_number, pairing = divmod(pair, len(self.pairings))
-        one, other = self.pairings[pairing]
-        players = (other, one) if is_second else (one, other)
-        return Fixture(game_id, round_number, players, self._openings[round_number])
+        one, other = self.pairings[pair % len(self.pairings)]
+        return (other, one) if is_second else (one, other)
+
+    def _fixture(self, game_id: int) -> Fixture:
+        number = (game_id - 1) // 2 // len(self.pairings)
+        return Fixture(game_id, number, self.players_of(game_id), self._openings[number])
 
     def play(
         self,
@@ -105,11 +120,12 @@ class Match:
         on_count: Callable[[], None] = lambda: None,
         on_played: Callable[[Played], None] = lambda _: None,
         keeps_log: bool = False,
+        say: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """Count the games that `store` has, and play the rest."""
+        """Count the games that `store` has, and play the rest. `say` gets forfeits and warnings."""
         terms = self.terms
         venue = Venue(terms.game, self.entrants, terms.adjudication, terms.seed, keeps_log)
-        missing = (it for it in self._ids() if not (store and store.has(it)))
+        missing = (it for it in self._ids() if not (store and store.outcome(it)))
         early: dict[int, Outcome] = {}
         with contextlib.closing(workers.map(Venue.play, venue, map(self._fixture, missing))) as new:
             for game_id in self._ids():
@@ -119,20 +135,46 @@ class Match:
                     if store:
                         store.add(played)
                     on_played(played)
+                    self._warn(played.warnings, say)
+                    self._tell_fault(played, say)
                     early[played.outcome.id] = played.outcome
                     outcome = early.pop(game_id, None)
                 self.standings.add(outcome)
                 self.last_id = game_id
                 self.verdict = self._verdict()
+                self._warn(self._repetition_warnings(), say)
                 on_count()
-                if self.verdict:
+                if self.verdict or self._is_stopped:
                     break
+
+    def _warn(self, warnings: Sequence[str], say: Callable[[str], None]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                say(f"warning: {warning}")
+
+    def _tell_fault(self, played: Played, say: Callable[[str], None]) -> None:
+        game = played.outcome
+        self._faults += bool(game.fault)
+        if game.fault and self._faults <= _FAULTS_TO_TELL:
+            names = " v ".join(self.entrants[player].name for player in game.players)
+            say(f"game {game.id}, {names}: {json.loads(played.record)['reason']}")
+
+    def _repetition_warnings(self) -> list[str]:
+        """Small games repeat now and then by chance, which is no cause for a warning."""
+        pairs = self.standings.games // 2
+        if self.standings.repeated_pairs < max(pairs / 4, 1):
+            return []
+        return [
+            "the games repeat, and only distinct pairs count as evidence;"
+            " give more --openings, or more --opening-plies"
+        ]
 
     def _verdict(self) -> str | None:
         terms, tally = self.terms, self.standings.totals[0]
         if tally.games % 2:
             return None
-        if terms.sprt and (accepted := terms.sprt.verdict(tally.pairs)):
+        if terms.sprt and (accepted := terms.sprt.verdict(tally.evidence)):
             return accepted
         if terms.until_clear is not None and tally.games >= _GAMES_BEFORE_A_LOOK:
             found = tally.estimate

@@ -20,6 +20,7 @@ _BOOK_WORDS = re.compile(r"(?im)^(position )?(startpos|fen|moves)\b|[^a-z\s] mov
 _PLAIN_WORD = re.compile(r"[^\W\d_]{2,15}:?(\s|$)")
 # A tag, a game that runs on over lines, or a result.
 _GAME_MARKS = re.compile(r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2)\s*$")
+_NAMING_TAGS = ("ECO", "Opening", "Variation", "SubVariation")
 _ENOUGH_LINES = 100_000
 _ALWAYS_CHECKED = 1000  # of a file's openings; of the others, only those that will be played
 
@@ -28,6 +29,7 @@ class Opening(NamedTuple):
     fen: str | None = None
     moves: tuple[str, ...] = ()
     random_plies: int = 0  # to add
+    tags: tuple[tuple[str, str], ...] = ()  # what the book calls it
 
     def play(self, game: AnyGame, rng: random.Random) -> State:
         state = State.start(game, self.fen).after(self.moves)
@@ -76,7 +78,8 @@ class Openings:
                     with self._blaming(f"game {number}"):
                         if isinstance(record, InputError):
                             raise record
-                        yield "", self._cut(record.state)
+                        tags = tuple(it for it in record.tags.items() if it[0] in _NAMING_TAGS)
+                        yield "", self._cut(record.state)._replace(tags=tags)
                 return
             for number, line in content_lines(stream, self._is_no_title, "an opening"):
                 if text := re.split(r"\s[#%]", line)[0].strip():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .match import Match
-from .statistics import elo_of
+from .statistics import Estimate, Sprt, elo_of
 from .tally import Tally
 
 
@@ -29,6 +29,7 @@ def _figures(tally: Tally) -> dict[str, Any]:
         "draws": tally.draws,
         "losses": tally.losses,
         "pairs": tally.pairs,
+        "distinct_pairs": tally.distinct_pairs,
         **{
             name: round(it, 6) if tally.games and it is not None and math.isfinite(it) else None
             for name, it in measures.items()
@@ -56,18 +57,43 @@ def summary(match: Match) -> dict[str, Any]:
         ],
     }
     if sprt:
-        llr = sprt.llr(standings.totals[0].pairs)
+        llr = sprt.llr(standings.totals[0].evidence)
         fields["sprt"] = sprt._asdict() | {"llr": round(llr, 4), "bounds": sprt.bounds}
     return fields
 
 
+class EloHistory:
+    """Each engine's estimate as the games add up, at steps of 2%."""
+
+    def __init__(self, match: Match) -> None:
+        self._standings = match.standings
+        self._steps: list[tuple[int, list[Estimate]]] = []
+
+    def update(self) -> None:
+        games = self._standings.games
+        if games % 2 == 0 and games > 1.02 * (self._steps[-1][0] if self._steps else 0):
+            self._steps.append(self._now())
+
+    def of(self, player: int) -> dict[int, Estimate]:
+        """By the number of games in the match, up to now."""
+        steps = [*self._steps, self._now()]
+        return {games: estimates[player] for games, estimates in steps if estimates[player].games}
+
+    def _now(self) -> tuple[int, list[Estimate]]:
+        return self._standings.games, [tally.estimate for tally in self._standings.totals]
+
+
 def status(match: Match) -> str:
-    """For the progress bar."""
+    """For the progress bar or line."""
     tally, sprt = match.standings.totals[0], match.terms.sprt
     found = tally.estimate
-    llr = f"  LLR {sprt.llr(tally.pairs):.2f}" if sprt else ""
+    llr = f"  {_llr(sprt, tally)}" if sprt else ""
     elo = f"Elo {found.elo:+.0f} +/- {found.error:.0f}"
     return f"+{tally.wins} ={tally.draws} -{tally.losses}  {elo}{llr}"
+
+
+def _llr(sprt: Sprt, tally: Tally) -> str:
+    return f"LLR {sprt.llr(tally.evidence):.2f} ({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f})"
 
 
 def describe(match: Match) -> str:
@@ -81,6 +107,8 @@ def _lines(match: Match) -> Iterator[str]:
     if not standings.games:
         return
     yield from _duel(match) if len(names) == 2 else _crosstable(match)
+    if repeated := standings.repeated_pairs:
+        yield f"pairs that repeat an earlier one, and so narrow no interval: {repeated:,}"
     sides = zip(match.game.sides, standings.wins_by_side, strict=True)
     yield "wins by side: " + ", ".join(f"{side} {wins}" for side, wins in sides)
     totals = list(zip(names, standings.totals, strict=True))
@@ -109,8 +137,7 @@ def _duel(match: Match) -> Iterator[str]:
     if sprt := terms.sprt:
         verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"
         yield (
-            f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}: LLR {sprt.llr(tally.pairs):.2f}"
-            f" ({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f}), {verdict}"
+            f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}: {_llr(sprt, tally)}, {verdict}"
         )
     if match.verdict in ("above", "below"):
         yield f"stopped: the interval lies {match.verdict} {terms.until_clear:.1%}"

@@ -1,20 +1,27 @@
 """An entrant at the board: our own engine in this process, or an outside one behind a pipe."""
 
+import contextlib
 import hashlib
 import sys
 from typing import Protocol
 
-from ..games.errors import InputError
+from .. import __version__
+from ..games.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from ..protocol.client import Answer, EngineError, Turn, client_class, usual_protocol
-from ..protocol.process import Log
+from ..protocol.client import Answer, EngineError, LimitError, Turn, client_class, usual_protocol
+from ..protocol.process import EngineTimeoutError, Log
+from ..search.limits import Limits
 from ..search.player import Player
 from .entrant import Entrant
+
+_SECONDS_FOR_A_TRIAL_MOVE = 10
 
 
 class Seat(Protocol):
     entrant: Entrant
+    engine_name: str  # what the engine calls itself; may be empty
+    warning: str | None  # about a limit that it cannot be given
 
     def new_game(self, state: State, seed: str) -> None: ...
     def think(self, turn: Turn, seconds: float) -> Answer: ...
@@ -22,6 +29,9 @@ class Seat(Protocol):
 
 
 class OwnSeat:
+    engine_name = f"anyply {__version__}"
+    warning: str | None = None
+
     def __init__(self, entrant: Entrant, options: dict[str, str], log: Log | None) -> None:
         self.entrant, self._log = entrant, log
         self._player = Player(options, lambda message: print(f"anyply: {message}", file=sys.stderr))
@@ -55,9 +65,25 @@ class OutsideSeat:
             entrant.find_command(), game, entrant.options, folder=entrant.folder, log=log
         )
         try:
-            self._client.start()
+            self.warning = self._client.start(entrant.limits)
         except EngineError as error:
             raise InputError(f"it {error} in the handshake; is proto={protocol} right?") from None
+        self.engine_name = brief(self._client.name, 200)
+        if self._client.may_search_for_ever and entrant.limits == Limits():
+            self._try_a_move(State.start(game))
+
+    def _try_a_move(self, state: State) -> None:
+        """With no limit, some engines choose their own. Others would lose every game on time."""
+        seconds = self.entrant.timeout or _SECONDS_FOR_A_TRIAL_MOVE
+        with contextlib.suppress(EngineError):  # any other fault is for the referee to judge
+            self._client.new_game(state, Limits())
+            try:
+                self._client.think(Turn(state, Limits(), Limits()), seconds)
+            except EngineTimeoutError:
+                raise LimitError(
+                    f"it has no limit, and gave no move in {seconds:g} s; give it tc, movetime,"
+                    " depth or nodes, or a longer timeout if it stops by itself"
+                ) from None
 
     def new_game(self, state: State, seed: str) -> None:
         was_running = self._client.is_running

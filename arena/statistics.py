@@ -69,18 +69,21 @@ class Estimate(NamedTuple):
         return NormalDist().cdf(_Z95 * (self.score - 0.5) / reach)
 
 
-def estimate(outcomes: Sequence[int], pairs: Sequence[int] = ()) -> Estimate:
-    """From losses, draws and wins; the spread is that of the `pairs`, if there are any."""
+def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float = 1) -> Estimate:
+    """From losses, draws and wins; the spread is that of the `pairs`, if there are any.
+
+    Only the share `distinct` of the games is evidence. The others repeat them.
+    """
     games = sum(outcomes)
     if not games:
         return Estimate(0, 0.5, 0, 1, None)
     counts = pairs if sum(pairs) else outcomes
     score = _mean_and_deviation(outcomes)[0]
     deviation = _mean_and_deviation(counts)[1] * math.sqrt(_games_in_a_sample(counts))
-    reach = _Z95 * deviation / math.sqrt(games)
+    reach = _Z95 * deviation / math.sqrt(games * distinct)
     # A short or one-sided match shows too little spread. An outcome with this chance would go
     # unseen one time in forty, so the interval must leave room for it.
-    unseen = 1 - 0.025 ** (1 / sum(counts))
+    unseen = 1 - 0.025 ** (1 / (sum(counts) * distinct))
     low = max(min(score - reach, score * (1 - unseen)), 0)
     high = min(max(score + reach, score + (1 - score) * unseen), 1)
     normalized = _NORMALIZED_ELO * (score - 0.5) / deviation if deviation > 1e-9 else None
@@ -109,7 +112,7 @@ class Sprt(NamedTuple):
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, counts: Sequence[int]) -> float:
+    def llr(self, counts: Sequence[float]) -> float:
         """The log of the ratio between the best likelihoods that H1 and H0 can reach."""
         if not sum(counts):
             return 0
@@ -118,7 +121,7 @@ class Sprt(NamedTuple):
         chances = zip(seen, fit(seen, self.elo0), fit(seen, self.elo1), strict=True)
         return sum(count * math.log(second / first) for count, first, second in chances)
 
-    def verdict(self, counts: Sequence[int]) -> str | None:
+    def verdict(self, counts: Sequence[float]) -> str | None:
         llr, (lower, upper) = self.llr(counts), self.bounds
         return "H1" if llr >= upper else "H0" if llr <= lower else None
 

@@ -3,13 +3,15 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import filelock
 
 from ..games.errors import InputError, brief
+from ..games.files import open_binary
+from ..games.outputs import FileKind, OutputRefusedError
 from .tally import Outcome
 from .venue import Played
 
@@ -33,11 +35,31 @@ COMMIT;
 """
 
 
+def _verify_store(path: Path) -> None:
+    with open_binary(path) as stream:
+        header = stream.read(72)
+    if not header.startswith(b"SQLite format 3") or header[68:] != _APPLICATION_ID.to_bytes(4):
+        raise InputError("it is another program's, or damaged")
+
+
+STORE_KIND = FileKind("match", (".sqlite",), _verify_store)
+
+
 class Store:
     """Use it in a `with`. One runner at a time holds it; others may read."""
 
-    def __init__(self, folder: Path, settings: Mapping[str, str], files: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        settings: Mapping[str, str],
+        files: Mapping[str, str],
+        may_differ: Callable[[str], bool] = lambda _: False,
+        force: bool = False,
+    ) -> None:
+        """Stored games must have these `settings` and `files`, but for keys that `may_differ`."""
         self._folder, self._path = folder, folder / STORE_NAME
+        self.differences: dict[str, str] = {}  # the stored values of those keys, where they do
+        self.damaged: set[int] = set()  # games that count as missing, until they are replaced
         with contextlib.ExitStack() as stack:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -46,19 +68,25 @@ class Store:
                 raise InputError(f"another match is running in {folder}") from None
             except OSError as error:
                 raise InputError(f"cannot use {folder} as a folder: {error.strerror}") from None
-            if not self._path.exists() and (folder / RECORDS_NAME).exists():
-                raise InputError(f"{folder} has a {RECORDS_NAME} of its own; give another --out")
+            if _has_bytes(folder / RECORDS_NAME) and not (force or _has_bytes(self._path)):
+                raise OutputRefusedError(
+                    f"{folder} has a {RECORDS_NAME} of its own, and no games in {STORE_NAME}"
+                )
             with self._explaining():
                 self._db = sqlite3.connect(self._path, isolation_level=None, timeout=30)
                 stack.callback(self._db.close)
+                self._db.text_factory = lambda text: text.decode(errors="replace")
                 self._open()
-            self._agree(settings, files)
+            self._agree(settings, files, may_differ)
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._closing.close()
 
     def _open(self) -> None:
@@ -72,22 +100,34 @@ class Store:
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = NORMAL")
 
-    def _agree(self, settings: Mapping[str, str], files: Mapping[str, str]) -> None:
+    def _agree(
+        self,
+        settings: Mapping[str, str],
+        files: Mapping[str, str],
+        may_differ: Callable[[str], bool],
+    ) -> None:
         if not self._one("SELECT 1 FROM games LIMIT 1"):
             self._one(
                 "UPDATE terms SET settings = ?, files = ?", *map(json.dumps, (settings, files))
             )
             return
-        old_settings, old_files = map(json.loads, self._one("SELECT settings, files FROM terms"))
+        with self._explaining():
+            old_settings, old_files = map(json.loads, self._one("SELECT * FROM terms"))
+        for old, new in (old_settings, settings), (old_files, files):
+            self.differences |= {
+                name: old[name] for name in old if may_differ(name) and old[name] != new.get(name)
+            }
         changes = [
             f"{name} was {brief(old_settings.get(name, 'not set'))}"
             f" and is now {brief(settings.get(name, 'not set'))}"
             for name in {**old_settings, **settings}
-            if old_settings.get(name) != settings.get(name)
+            if old_settings.get(name) != settings.get(name) and not may_differ(name)
         ]
         # A file that has only since appeared is the engine's own output, such as its log.
         changes = changes or [
-            f"{name} has changed" for name in old_files if old_files[name] != files.get(name)
+            f"{name} has changed"
+            for name in old_files
+            if old_files[name] != files.get(name) and not may_differ(name)
         ]
         if changes:
             raise InputError(
@@ -99,22 +139,20 @@ class Store:
         game = played.outcome
         row = game.id, *game.players, game.winner, game.fault, game.fingerprint
         self._one(
-            "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(*row, *game.seconds, *game.moves, played.record),
         )
-
-    def has(self, game_id: int) -> bool:
-        return self._one("SELECT 1 FROM games WHERE id = ?", game_id) is not None
+        self.damaged.discard(game.id)
 
     def outcome(self, game_id: int) -> Outcome | None:
         row = self._one("SELECT * FROM games WHERE id = ?", game_id)
-        return Outcome._make([row[0], row[1:3], *row[3:6], row[6:8], row[8:10]]) if row else None
+        return _outcome(row) if row and game_id not in self.damaged else None
 
-    def records(self, last_id: int) -> Iterator[tuple[int, str]]:
-        """Each game's id and JSON line, in order."""
+    def games(self) -> Iterator[tuple[Outcome, str]]:
+        """Each game with its JSON line, in order."""
         with self._explaining():
-            query = "SELECT id, record FROM games WHERE id <= ? ORDER BY id"
-            yield from self._db.execute(query, [last_id])
+            for row in self._db.execute("SELECT * FROM games ORDER BY id"):
+                yield _outcome(row), row[-1]
 
     def _one(self, statement: str, *values: object) -> Any:
         with self._explaining():
@@ -129,5 +167,13 @@ class Store:
                 f"cannot use {self._path}: {error}. The games in it are safe: see to the disk,"
                 " and run the same command again"
             ) from None
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             raise InputError(f"{self._path} is damaged ({error}); give another --out") from None
+
+
+def _outcome(row: Any) -> Outcome:
+    return Outcome._make([row[0], row[1:3], *row[3:6], row[6:8], row[8:10]])
+
+
+def _has_bytes(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0

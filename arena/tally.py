@@ -25,6 +25,7 @@ class Tally:
 
     outcomes: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws, wins
     pairs: list[int] = field(default_factory=lambda: [0] * 5)  # by their half points
+    repeated_pairs: int = 0  # of those, how many were move for move an earlier one
     faults: collections.Counter[str] = field(default_factory=collections.Counter)  # its own
     seconds: float = 0
     moves: int = 0
@@ -46,8 +47,21 @@ class Tally:
         return self.outcomes[2]
 
     @property
+    def distinct_pairs(self) -> int:
+        return sum(self.pairs) - self.repeated_pairs
+
+    @property
+    def _distinct_share(self) -> float:
+        return self.distinct_pairs / sum(self.pairs) if self.repeated_pairs else 1
+
+    @property
+    def evidence(self) -> list[float]:
+        """`pairs`, scaled down to the number of distinct ones: a repeat tells nothing new."""
+        return [count * self._distinct_share for count in self.pairs]
+
+    @property
     def estimate(self) -> Estimate:
-        return estimate(self.outcomes, self.pairs)
+        return estimate(self.outcomes, self.pairs, self._distinct_share)
 
     @property
     def score(self) -> float:
@@ -68,11 +82,16 @@ class Standings:
         self.against: dict[tuple[int, int], Tally] = collections.defaultdict(Tally)
         self.wins_by_side = [0, 0]
         self._fingerprints: set[int] = set()
+        self._pair_fingerprints: set[int] = set()
         self._unpaired: dict[int, Outcome] = {}
 
     @property
     def distinct_games(self) -> int:
         return len(self._fingerprints)
+
+    @property
+    def repeated_pairs(self) -> int:
+        return sum(tally.repeated_pairs for tally in self.totals) // 2
 
     def add(self, game: Outcome) -> None:
         self.games += 1
@@ -82,6 +101,7 @@ class Standings:
         twin = self._unpaired.pop((game.id - 1) // 2, None)
         if twin is None:
             self._unpaired[(game.id - 1) // 2] = game
+        is_repeat = twin is not None and not self._add_pair(twin, game)
         for side, player in enumerate(game.players):
             for tally in self.totals[player], self.against[player, game.players[1 - side]]:
                 tally.outcomes[_half_points(game, side)] += 1
@@ -89,8 +109,16 @@ class Standings:
                 tally.moves += game.moves[side]
                 if twin:
                     tally.pairs[_half_points(game, side) + _half_points(twin, 1 - side)] += 1
+                    tally.repeated_pairs += is_repeat
                 if game.fault and game.winner != side:
                     tally.faults[game.fault] += 1
+
+    def _add_pair(self, first: Outcome, second: Outcome) -> bool:
+        """Whether these players had not yet played these two games."""
+        fingerprint = hash((first.players, first.fingerprint, second.fingerprint))
+        is_new = fingerprint not in self._pair_fingerprints
+        self._pair_fingerprints.add(fingerprint)
+        return is_new
 
 
 def _half_points(game: Outcome, side: int) -> int:

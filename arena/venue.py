@@ -6,8 +6,8 @@ import functools
 import json
 import random
 import time
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ..evaluators.registry import evaluator_names
 from ..games.errors import InputError
@@ -16,6 +16,8 @@ from ..games.jsonl import to_json
 from ..games.records import PLAYER_TAGS
 from ..games.registry import load_game
 from ..games.rules import rules_of
+from ..protocol.client import LimitError
+from ..search.limits import Limits
 from .entrant import Entrant
 from .openings import Opening
 from .portable import Portable
@@ -37,6 +39,7 @@ class Played(NamedTuple):
     outcome: Outcome
     record: str  # a JSON line
     log: str
+    warnings: list[str]  # about the engines; the same with each game
 
 
 class Venue:
@@ -68,6 +71,8 @@ class Venue:
             **{tag: seat.entrant.name for tag, seat in zip(PLAYER_TAGS, seats, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
             "round": str(fixture.id),
+            **dict(fixture.opening.tags),
+            **_engine_tags(self._game, seats),
         }
         fields = to_json(record)
         assert record.result
@@ -76,12 +81,13 @@ class Venue:
             fixture.players,
             record.result.winner,
             referee.fault,
-            hash_of(" ".join([fields["fen"], *fields["moves"]])),
+            fingerprint_of(fields),
             (referee.seconds[0], referee.seconds[1]),
             (referee.moves[0], referee.moves[1]),
         )
         log, self._log, self._logged = self._log, [], {}
-        return Played(outcome, json.dumps(fields), "".join(log))
+        warnings = [f"engine {it.entrant.name}: {it.warning}" for it in self._seats if it.warning]
+        return Played(outcome, json.dumps(fields), "".join(log), warnings)
 
     def _seat_all(self) -> None:
         spec = self._portable_game.here()
@@ -114,6 +120,33 @@ class Venue:
             self._seats.pop().close()
 
 
+def fingerprint_of(fields: Mapping[str, Any]) -> int:
+    """Of a record's first position and moves."""
+    return hash_of(" ".join([fields["fen"], *fields["moves"]]))
+
+
+def _engine_tags(game: AnyGame, seats: Sequence[Seat]) -> dict[str, str]:
+    """Time controls that differ get a tag each, as Cute Chess writes them."""
+    tags = {}
+    controls = [_time_control(seat.entrant.limits) for seat in seats]
+    for side, seat, control in zip(game.sides, seats, controls, strict=True):
+        tags["TimeControl" if controls[0] == controls[1] else f"{side.title()}TimeControl"] = (
+            control
+        )
+        if seat.engine_name:
+            tags[f"{side.title()}Engine"] = seat.engine_name
+    return dict(sorted(tags.items()))
+
+
+def _time_control(limits: Limits) -> str:
+    """In PGN's notation. That has none for a time per move, so Cute Chess's is used."""
+    if limits.clock is None:
+        return "-" if limits.movetime is None else f"{limits.movetime:.12g}/move"
+    moves = f"{limits.moves_to_go}/" if limits.moves_to_go else ""
+    increment = f"+{limits.increment:.12g}" if limits.increment else ""
+    return f"{moves}{limits.clock:.12g}{increment}"
+
+
 def evaluator_of(entrant: Entrant, game: AnyGame) -> Portable:
     spec = "auto" if entrant.command else entrant.options.get("Evaluator", "auto")
     return Portable.of(spec, ["auto", *evaluator_names(game)])
@@ -124,4 +157,5 @@ def blaming(entrant: Entrant) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"engine {entrant.name}: {error}") from None
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"engine {entrant.name}: {error}") from None

@@ -1,6 +1,6 @@
 """Let engines play each other, and say which is stronger. The same command resumes a match.
 
-An --engine is KEY=VALUE words, with quotes round a value that has spaces:
+An --engine is KEY=VALUE words, in one argument or several. Put quotes round a value with spaces:
   name          what to call it
   cmd           an outside program with its arguments; left out, anyply itself
   proto         uci, ugi, gtp, hub or nboard; default: the game's usual one
@@ -18,43 +18,42 @@ example:
 """
 
 import argparse
+import contextlib
 import json
 import signal
 import sys
-import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ..arena import report
-from ..arena.entrant import parse_entrant, split_words
-from ..arena.identity import files_of, settings_of
+from ..arena.entrant import engine_words, parse_entrant, split_words
+from ..arena.folder import MatchFolder
+from ..arena.identity import inputs_of
 from ..arena.jobs import open_workers
 from ..arena.match import Match, Terms
 from ..arena.openings import NONE, RANDOM
 from ..arena.pool import Pool
 from ..arena.referee import Adjudication, ScoreRule
-from ..arena.statistics import Estimate, Sprt, elo_of
-from ..arena.store import RECORDS_NAME, Store
-from ..arena.venue import Played
+from ..arena.statistics import Sprt, elo_of
 from ..games.errors import InputError, brief
-from ..games.files import replacing, user_path
-from ..games.jsonl import from_json
-from ..games.records import writable_format, write_records
+from ..games.files import user_path
+from ..games.outputs import OutputRefusedError
 from ..games.state import MAX_PLIES
+from ..protocol.client import LimitError
 from .arguments import UsageError, add_force_argument, add_game_argument, at_least
 from .plots import Curve, plot_path, save_plot
 from .progress import Progress
 
 _USUAL_GAMES, _MOST_GAMES_OF_A_TEST = 100, 40_000
-_FAULTS_TO_TELL = 10
+# Without a terminal. A test's length is unknown, so it reports at once.
+_FIRST_LINE_AFTER, _FIRST_LINE_OF_A_TEST_AFTER = 60, 0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_game_argument(parser, required=True)
-    add("--engine", action="append", required=True, metavar="KEYS", help="two or more")
-    add("--each", default="", metavar="KEYS", help="keys for every engine")
+    add("--engine", action="append", nargs="+", required=True, metavar="KEYS", help="two or more")
+    add("--each", nargs="+", default=[], metavar="KEYS", help="keys for every engine")
     add("--games", type=at_least(0), metavar="N", help="for each pairing (100; SPRT: 40,000)")
     add("--out", type=user_path, required=True, metavar="DIR", help="where the games are kept")
     add("--gauntlet", action="store_true", help="only the first engine meets the others")
@@ -130,7 +129,7 @@ def _terms(given: argparse.Namespace) -> Terms:
         raise InputError("--win needs a score above 0")
     return Terms(
         given.game,
-        [parse_entrant(f"{given.each} {text}") for text in given.engine],
+        [parse_entrant(engine_words(given.each) + engine_words(it)) for it in given.engine],
         gauntlet=given.gauntlet,
         seed=given.seed,
         openings=given.openings,
@@ -144,91 +143,59 @@ def _terms(given: argparse.Namespace) -> Terms:
 
 def run(given: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    results, sys.stdout = sys.stdout, sys.stderr  # whatever a plug-in prints is no result
-    try:
+    # Whatever a plug-in prints is no result.
+    with _wrong_usage(InputError), contextlib.redirect_stdout(sys.stderr):
         usual = _MOST_GAMES_OF_A_TEST if given.sprt else _USUAL_GAMES
         match = Match(_terms(given), usual if given.games is None else given.games)
-        if given.export:
-            writable_format(given.export.suffix, match.game)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    finally:
-        sys.stdout = results
-    with Store(given.out, settings_of(match), files_of(match)) as store:
-        plot = plot_path(given)  # only now, since it may lie in --out
-        if given.export and not given.export.parent.is_dir():
-            raise UsageError(f"cannot write {given.export}: its folder does not exist")
-        watcher = _Watcher(match, given.out / "logs" if given.log else None)
+        folder = MatchFolder(match, given.out, given.export, given.log, given.force)
+    plot = plot_path(given, inputs_of(match))  # only now, since it may lie in --out
+    history = report.EloHistory(match)
+    with _wrong_usage(LimitError), folder:
         try:
-            watcher.play(store, given.concurrency, given.cluster)
+            _play(given, match, folder, history)
         except KeyboardInterrupt:
             print("anyply: interrupted; the same command resumes the match", file=sys.stderr)
         try:
-            _export(match, store, given.out / RECORDS_NAME, given.export)
+            folder.write_records()
         finally:
             print(json.dumps(report.summary(match)) if given.json else report.describe(match))
-    if plot:
-        save_plot(plot, watcher.curves(), match.game.spec, "games", "Elo, with its 95% interval")
+    if plot and (match.standings.games or not plot.exists()):
+        curves = list(_curves(match, history))
+        save_plot(plot, curves, match.game.spec, "games", "Elo, with its 95% interval")
     return 0 if match.is_finished else 130
 
 
-class _Watcher:
-    """Runs a match, and shows and keeps what happens."""
-
-    def __init__(self, match: Match, logs: Path | None) -> None:
-        self._match, self._logs = match, logs
-        self._bar = Progress(match.game.name, match.total)
-        self._shown, self._faults = 0.0, 0
-        self._history: list[tuple[int, list[Estimate]]] = []
-
-    def play(self, store: Store, concurrency: int | None, cluster: str | None) -> None:
-        if self._logs:
-            self._logs.mkdir(exist_ok=True)
-        # Even one game at a time gets a process, so that Ctrl-C need not wait for a search.
-        workers = open_workers(concurrency, cluster) if cluster else Pool(concurrency or 1)
-        with workers, self._bar:
-            self._match.play(workers, store, self._count, self._keep, bool(self._logs))
-
-    def _count(self) -> None:
-        games = self._match.standings.games
-        if games % 2 == 0 and games > 1.02 * (self._history[-1][0] if self._history else 0):
-            self._remember()
-        if self._bar.is_shown and time.monotonic() > self._shown + 0.05:
-            self._bar.update(games, report.status(self._match))
-            self._shown = time.monotonic()
-
-    def _remember(self) -> None:
-        standings = self._match.standings
-        self._history.append((standings.games, [tally.estimate for tally in standings.totals]))
-
-    def _keep(self, played: Played) -> None:
-        game = played.outcome
-        if self._logs:
-            with replacing(self._logs / f"{game.id:06}.log") as stream:
-                stream.write(played.log.encode(errors="replace"))
-        self._faults += bool(game.fault)
-        if game.fault and self._faults <= _FAULTS_TO_TELL:
-            names = " v ".join(self._match.entrants[player].name for player in game.players)
-            self._bar.say(f"game {game.id}, {names}: {json.loads(played.record)['reason']}")
-
-    def curves(self) -> list[Curve]:
-        self._remember()
-        entrants, curves = self._match.entrants, []
-        for player, entrant in enumerate(entrants[:1] if len(entrants) == 2 else entrants):
-            points = {games: all_[player] for games, all_ in self._history if all_[player].games}
-            lows = [elo_of(found.low) for found in points.values()]
-            highs = [elo_of(found.high) for found in points.values()]
-            elos = [found.elo for found in points.values()]
-            curves.append(Curve(entrant.name, list(points), elos, (lows, highs)))
-        return curves
+@contextlib.contextmanager
+def _wrong_usage(kind: type[InputError]) -> Iterator[None]:
+    try:
+        yield
+    except OutputRefusedError as error:
+        raise UsageError(f"{error}; write elsewhere, or give --force to replace it") from None
+    except kind as error:
+        raise UsageError(str(error)) from None
 
 
-def _export(match: Match, store: Store, records: Path, export: Path | None) -> None:
-    def lines() -> Iterator[str]:
-        return (line for game_id, line in store.records(match.last_id) if match.includes(game_id))
+def _play(
+    given: argparse.Namespace, match: Match, folder: MatchFolder, history: report.EloHistory
+) -> None:
+    first_line = _FIRST_LINE_OF_A_TEST_AFTER if given.sprt else _FIRST_LINE_AFTER
+    progress = Progress(match.game.name, match.total, first_line_after=first_line)
 
-    with replacing(records) as stream:
-        stream.writelines(line.encode() + b"\n" for line in lines())
-    if export:
-        games = (from_json(json.loads(line), match.game) for line in lines())
-        write_records(export, games, match.game)
+    def on_count() -> None:
+        history.update()
+        if progress.is_due:
+            progress.update(match.standings.games, report.status(match))
+
+    # Even one game at a time gets a process, so that Ctrl-C need not wait for a search.
+    count, cluster = given.concurrency, given.cluster
+    with open_workers(count, cluster) if cluster else Pool(count or 1) as workers, progress:
+        folder.play(workers, on_count, progress.say)
+
+
+def _curves(match: Match, history: report.EloHistory) -> Iterator[Curve]:
+    entrants = match.entrants
+    for player, entrant in enumerate(entrants[:1] if len(entrants) == 2 else entrants):
+        points = history.of(player)
+        lows = [elo_of(found.low) for found in points.values()]
+        highs = [elo_of(found.high) for found in points.values()]
+        yield Curve(entrant.name, list(points), [it.elo for it in points.values()], (lows, highs))

@@ -1,13 +1,23 @@
-"""The one progress bar. It is drawn on stderr, and only if that is a terminal."""
+"""The one progress bar. It is drawn on stderr, if that is a terminal."""
 
+import math
 import sys
+import time
 from typing import Self
+
+_SECONDS_BETWEEN_UPDATES = 0.05
+_MOST_SECONDS_BETWEEN_LINES = 60
 
 
 class Progress:
     """Use it in a `with`. `total` may be games, seconds or anything else; None is unknown."""
 
-    def __init__(self, title: str, total: float | None, done: float = 0) -> None:
+    def __init__(
+        self, title: str, total: float | None, done: float = 0, first_line_after: float = math.inf
+    ) -> None:
+        """Without a terminal, updates are printed as lines, from so many seconds on."""
+        self._title, self._total, self._began = title, total, time.monotonic()
+        self._due = self._began + (0 if sys.stderr.isatty() else first_line_after)
         self._bar = None
         if sys.stderr.isatty():
             from rich import progress
@@ -36,12 +46,20 @@ class Progress:
             self._bar.stop()
 
     @property
-    def is_shown(self) -> bool:
-        return self._bar is not None
+    def is_due(self) -> bool:
+        """Whether an update is worth making, for a caller whose note is costly."""
+        return time.monotonic() >= self._due
 
     def update(self, done: float, note: str = "") -> None:
+        now = time.monotonic()
         if self._bar:
             self._bar.update(self._task, completed=done, note=note)
+            self._due = now + _SECONDS_BETWEEN_UPDATES
+        elif self.is_due:
+            total = f" of {self._total:,.0f}" if self._total else ""
+            self.say(f"{self._title}: {done:,.0f}{total}  {note}".rstrip())
+            # The gaps double, so that short work shows something and long work fills no disk.
+            self._due = now + min(max(now - self._began, 1), _MOST_SECONDS_BETWEEN_LINES)
 
     def say(self, line: str) -> None:
         """A line that stays: above the bar, or without one, on stderr all the same."""

@@ -19,11 +19,15 @@ from ..search.limits import Limits
 from ..search.scores import Score
 from .process import EngineError, EngineMoveError, Log, Process
 
-__all__ = ["Answer", "Client", "EngineError", "Turn", "client_class"]
+__all__ = ["Answer", "Client", "EngineError", "LimitError", "Turn", "client_class"]
 
 T = TypeVar("T")
 
 SECONDS_TO_GET_READY = 60.0
+
+
+class LimitError(InputError):
+    """The engine cannot play under these limits."""
 
 
 class Turn(NamedTuple):
@@ -43,6 +47,7 @@ class Answer(NamedTuple):
 class Client(ABC):
     farewell: ClassVar[str] = "quit"
     usual_for: ClassVar[tuple[str, ...]] = ()  # the games for which `proto` may be left out
+    may_search_for_ever: ClassVar[bool] = False  # when it is asked for a move with no limit
 
     def __init__(
         self,
@@ -55,6 +60,7 @@ class Client(ABC):
     ) -> None:
         """Nothing starts yet."""
         self.command, self.game, self.options = list(command), game, dict(options or {})
+        self.name = ""  # what the engine calls itself, once it has said so
         self._folder, self._log = folder, log
         self._process: Process | None = None
         self._deadline = 0.0
@@ -68,6 +74,10 @@ class Client(ABC):
     @abstractmethod
     def handshake(self) -> None:
         """Greet a new process, send it `options`, and forget what an earlier process was told."""
+
+    def check_limits(self, limits: Limits) -> str | None:
+        """Raise LimitError if this engine cannot play so. Return a warning if it can in part."""
+        return None
 
     @abstractmethod
     def begin(self, state: State, limits: Limits) -> None:
@@ -110,13 +120,15 @@ class Client(ABC):
     def is_running(self) -> bool:
         return self._process is not None
 
-    def start(self) -> None:
+    def start(self, limits: Limits) -> str | None:
+        """Start the engine unless it runs. Returns the warning of `check_limits`."""
         if self._process is None:
             self._process = Process(self.command, self._folder, self._log)
             self._within(SECONDS_TO_GET_READY, self.handshake)
+        return self._within(SECONDS_TO_GET_READY, lambda: self.check_limits(limits))
 
     def new_game(self, state: State, limits: Limits) -> None:
-        self.start()
+        self.start(limits)
         self._within(SECONDS_TO_GET_READY, lambda: self.begin(state, limits))
 
     def think(self, turn: Turn, seconds: float) -> Answer:

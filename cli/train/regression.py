@@ -9,7 +9,6 @@ example:
 """
 
 import argparse
-import contextlib
 import dataclasses
 import math
 import time
@@ -186,7 +185,7 @@ def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers")
     entrants = [Entrant(limits=Limits(depth=contest.depth), options=side) for side in sides]
     match = Match(Terms(given.game, entrants, opening_plies=contest.opening_plies), given.match)
     tally, deadline = match.standings.totals[0], math.inf
-    with Progress("closing match", given.match) as progress, contextlib.suppress(TimeoutError):
+    with Progress("closing match", given.match) as progress:
 
         def on_count() -> None:
             nonlocal deadline
@@ -195,7 +194,7 @@ def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers")
                 deadline = time.monotonic() + 60 * given.minutes * _MATCH_SHARE
             is_enough = tally.games >= _FEWEST_MATCH_GAMES and tally.games % 2 == 0
             if is_enough and time.monotonic() > deadline:
-                raise TimeoutError
+                match.stop()
 
         match.play(workers, on_count=on_count)
     print(f"against {contest.opponent}, {tally.games} games at depth {contest.depth}: {tally}")

@@ -1,5 +1,6 @@
 """Plays an outside engine over GTP, in the dialect that every engine takes."""
 
+import contextlib
 import itertools
 import math
 from typing import ClassVar
@@ -7,7 +8,7 @@ from typing import ClassVar
 from ...games.errors import InputError, brief
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Answer, Client, EngineError, Turn
+from ..client import Answer, Client, EngineError, LimitError, Turn
 from .wire import colours_of, limits_text
 
 
@@ -21,6 +22,9 @@ class GtpClient(Client):
     def handshake(self) -> None:
         self._commands = set(self._ask("list_commands").split())
         self._is_anyply = "anyply-limits" in self._commands
+        with contextlib.suppress(_RefusalError):
+            self.name = " ".join(self._ask("name").split())
+            self.name = " ".join([self.name, *self._ask("version").split()])
         name = self.game.name
         if self._is_anyply:
             for option, value in ({"Game": self.game.spec} | self.options).items():
@@ -33,10 +37,25 @@ class GtpClient(Client):
         for option, value in self.options.items():  # GTP has none, but GNU Go has `level 5`
             self._set_up(f"{option} {value}")
 
+    def check_limits(self, limits: Limits) -> str | None:
+        if self._is_anyply:
+            return None
+        if limits.depth is not None or limits.nodes is not None:
+            raise LimitError("GTP has no depth or nodes; set the engine's level in its cmd")
+        if limits.clock is not None:
+            if not self._commands & {"time_settings", "time_left"}:
+                return "it has no time commands, so it is not told its tc; set its level in its cmd"
+            if limits.movetime is not None:
+                return "GTP has no movetime within a clock, so it is told only its tc"
+        elif limits.movetime is not None:
+            if "time_settings" not in self._commands:
+                return "it has no time_settings, so it is not told its movetime; set its level"
+            if (seconds := _whole_seconds(limits.movetime)) != limits.movetime:
+                return f"GTP counts whole seconds, so it is told movetime={1000 * seconds}"
+        return None
+
     def begin(self, state: State, limits: Limits) -> None:
         board, first = self.game.board, state.history()[0]
-        if not self._is_anyply and (limits.depth is not None or limits.nodes is not None):
-            raise InputError("GTP has no depth or nodes; set the engine's level in its cmd")
         if board and self.game.name in self.usual_for:
             self._set_up(f"boardsize {board.rows}")
         self._set_up("clear_board")
@@ -48,7 +67,11 @@ class GtpClient(Client):
             if limits.clock is not None:
                 self._set_up(f"time_settings {math.ceil(limits.clock)} 0 0")
             elif limits.movetime is not None:
-                self._set_up(f"time_settings 0 {max(int(limits.movetime), 1)} 1")
+                # Byo-yomi of one move. Edax takes a move's time from the main time, so that is
+                # set too wherever `time_left` can tell other engines that it is used up.
+                seconds = _whole_seconds(limits.movetime)
+                main = seconds if "time_left" in self._commands else 0
+                self._set_up(f"time_settings {main} {seconds} 1")
         self._known_plies = 0
         self._catch_up(state)
 
@@ -70,6 +93,8 @@ class GtpClient(Client):
             self._ask(f"anyply-limits {limits_text(limits)}")
         elif limits.clock is not None and "time_left" in self._commands:
             self._ask(f"time_left {colour} {max(int(limits.clock), 0)} 0")
+        elif limits.movetime is not None and self._commands >= {"time_settings", "time_left"}:
+            self._ask(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
         text = self._ask(f"genmove {colour}")
         self._known_plies += 1
         return Answer(None if text.lower() == "resign" else self.legal_move(state, text))
@@ -99,6 +124,10 @@ class GtpClient(Client):
         if first[0] == "?":
             raise _RefusalError(f"refused '{brief(line)}': {brief(text, 300)}")
         return text
+
+
+def _whole_seconds(movetime: float) -> int:
+    return max(int(movetime), 1)
 
 
 CLIENT = GtpClient

@@ -14,6 +14,7 @@ from . import notation, wire
 
 class HubClient(Client):
     usual_for = ("draughts",)
+    may_search_for_ever = True
 
     @classmethod
     def check(cls, game: AnyGame, limits: Limits) -> None:
@@ -22,7 +23,10 @@ class HubClient(Client):
 
     def handshake(self) -> None:
         self.send("hub")
-        names = [fields.get("name", "") for fields in _fields_of("param", self.until("wait"))]
+        greeting = self.until("wait")
+        for fields in _fields_of("id", greeting):
+            self.name = f"{fields.get('name', '')} {fields.get('version', '')}".strip()
+        names = [fields.get("name", "") for fields in _fields_of("param", greeting)]
         offered = {wire.plain_name(name): name for name in names}
         for name, value in self.options.items():
             if wire.plain_name(name) not in offered:  # the engine would ignore it silently

@@ -10,7 +10,7 @@ from ...games.records import Record
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Answer, Client, Turn
+from ..client import Answer, Client, LimitError, Turn
 
 _FULL_DEPTH = 60
 _NO_HURRY = "99:00:00"  # engines take a game with no clock for one with no time left
@@ -27,10 +27,28 @@ class NBoardClient(Client):
         self._depth: int | None = None
         self._known_plies = 0
         self.send("nboard 2")
-        self._is_anyply = "set myname anyply" in self._synchronise()
+        self._synchronise()
+        self._is_anyply = self.name == "anyply"
         verb = "set option" if self._is_anyply else "set"
         for name, value in self.options.items():
             self.send(f"{verb} {name.replace(' ', '_')} {value}")
+
+    def check_limits(self, limits: Limits) -> str | None:
+        if self._is_anyply:
+            return None
+        if limits.nodes is not None or limits.movetime is not None:
+            raise LimitError("the NBoard protocol has no nodes or movetime; use depth or tc")
+        if limits.depth is None and limits.clock is None:
+            raise LimitError("an NBoard engine needs a limit; give it depth or tc")
+        self._set_depth(_FULL_DEPTH if limits.depth is None else limits.depth)
+        self._synchronise()  # engines give their name in answer to a depth
+        # The protocol has no way to ask whether an engine reads the clock.
+        if limits.clock is None or not self.name.lower().startswith("edax"):
+            return None
+        cause = "Edax ignores the clock over NBoard"
+        if limits.depth is None:
+            raise LimitError(f"{cause}; give it depth, or start it with -gtp and use proto=gtp")
+        return f"{cause}, so only its depth limits it"
 
     def begin(self, state: State, limits: Limits) -> None:
         if self._is_anyply:
@@ -39,14 +57,7 @@ class NBoardClient(Client):
                 self.send(f"set nodes {limits.nodes}")
             if limits.movetime is not None:
                 self.send(f"set movetime {round(1000 * limits.movetime)}")
-        elif limits.nodes is not None or limits.movetime is not None:
-            raise InputError("the NBoard protocol has no nodes or movetime; use depth or tc")
-        elif limits.depth is None and limits.clock is None:
-            raise InputError("an NBoard engine needs a limit; give it depth or tc")
-        depth = _FULL_DEPTH if limits.depth is None and not self._is_anyply else limits.depth
-        if depth != self._depth:  # NTest builds a new player each time
-            self._depth = depth
-            self.send(f"set depth {depth}")
+            self._set_depth(limits.depth)
         self._set_game(state, limits)
         self._synchronise()
 
@@ -67,6 +78,11 @@ class NBoardClient(Client):
             int(depths[-1]) if depths else None,
         )
 
+    def _set_depth(self, depth: int | None) -> None:
+        if depth != self._depth:  # NTest builds a new player each time
+            self._depth = depth
+            self.send(f"set depth {depth}")
+
     def _set_game(self, state: State, limits: Limits) -> None:
         record = Record(state, tags={} if self._is_anyply else {"TI": _NO_HURRY})
         if limits.clock is not None:
@@ -78,14 +94,13 @@ class NBoardClient(Client):
         self.send(f"set game {game_text(record)}")
         self._known_plies = state.plies
 
-    def _synchronise(self) -> list[str]:
-        number = next(self._pings)
-        self.send(f"ping {number}")
-        lines = self.until("pong")
-        for line in lines:
+    def _synchronise(self) -> None:
+        self.send(f"ping {next(self._pings)}")
+        for line in self.until("pong"):
             if line.startswith("status error: "):
                 raise InputError(brief(line.removeprefix("status error: "), 300))
-        return lines
+            if line.startswith("set myname "):
+                self.name = line.removeprefix("set myname ").strip()
 
 
 def _floor(seconds: float, digits: int) -> str:

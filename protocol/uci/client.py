@@ -15,6 +15,7 @@ from .wire import colour_letter
 
 class UciClient(Client):
     usual_for: ClassVar[tuple[str, ...]] = ("chess",)
+    may_search_for_ever = True
     dialect = "uci"
 
     def handshake(self) -> None:
@@ -23,6 +24,8 @@ class UciClient(Client):
         for line in self.until(f"{self.dialect}ok"):
             if found := re.match(r"option\s+name\s+(.{1,200}?)\s+type\s", line):
                 offered[found[1].lower()] = found[1]
+            elif found := re.match(r"id\s+name\s+(.+)", line):
+                self.name = found[1]
         options = {name.lower(): value for name, value in self.options.items()}
         if "game" in offered:  # an engine of many games, such as ourselves
             options = {"game": self.game.spec} | options

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.entrant import parse_entrant, with_names
+from anyply.arena.entrant import engine_words, parse_entrant, with_names
 
 
 def test_quotes_group_and_backslashes_stay():
@@ -40,6 +40,8 @@ def test_limits(text, limits):
     ("text", "cause"),
     [
         ("cmd=gnugo --mode gtp", "quotes"),
+        ("cmd=gnugo --mode gtp depth=1", "--engine \"cmd='gnugo --mode gtp'\""),
+        ("cmd=x option.Ponder depth=3", "option.Ponder=true"),
         ("name='a", "not closed"),
         ("deep=3", "unknown key 'deep'"),
         ("depth=-1", "negative"),
@@ -65,6 +67,35 @@ def test_every_engine_gets_a_name_of_its_own():
     assert names == ["anyply", "anyply-2-2", "edax", "anyply-2"]
     with pytest.raises(InputError, match="two engines"):
         with_names([parse_entrant("name=a")] * 2)
+
+
+@pytest.mark.parametrize(
+    ("engines", "names"),
+    [
+        (["depth=4 nodes=9", "depth=2 nodes=9"], ["anyply depth=4", "anyply depth=2"]),
+        (["option.search=mcts", ""], ["anyply Search=mcts", "anyply"]),
+        (["cmd=sf depth=1", "depth=2", "name=a depth=3"], ["sf", "anyply", "a"]),
+        (["cmd=old/sf", "cmd=new/sf"], ["old/sf", "new/sf"]),
+        (["cmd='edax -l 1'", "cmd='edax -l 2'"], ["edax -l 1", "edax -l 2"]),
+    ],
+)
+def test_unnamed_engines_are_named_by_what_differs(engines, names):
+    assert [entrant.name for entrant in with_names(list(map(parse_entrant, engines)))] == names
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["cmd=sf -x", "name=O'Neil 2", "option.Skill Level=3"],
+        ["cmd=sf", "arg=-x", "option.Skill", "Level=3", "name=O'Neil 2"],
+        ["cmd='sf -x' option.Skill Level=3", "name=O'Neil 2"],
+        ["cmd='sf -x' option.Skill Level=3 name=\"O'Neil 2\""],
+    ],
+)
+def test_words_may_be_arguments_of_their_own(arguments):
+    entrant = parse_entrant(engine_words(arguments))
+    assert (entrant.command, entrant.name) == (("sf", "-x"), "O'Neil 2")
+    assert entrant.options == {"Skill Level": "3"}
 
 
 pieces = ["cmd=", "tc=", "depth=", "movetime=", "option.", "dir=", "Hash", *"=\"' 19+/:.\\\0é"]

@@ -15,29 +15,14 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 
 from anyply import InputError
 from anyply.arena import report
-from anyply.arena.match import play_match
+from anyply.arena.entrant import parse_entrant
+from anyply.arena.jobs import open_workers
+from anyply.arena.match import Match, Terms, play_match
 from anyply.arena.statistics import Sprt
 from anyply.arena.store import Store
-from anyply.engine import main
 from support import ANYPLY, PATIENCE, anyply
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or limits")
-
-
-@pytest.fixture
-def run(capsys):
-    """In this process, which spares starting one: the exit code, stdout and stderr."""
-
-    def run(*words):
-        try:
-            code = main(list(map(str, words)))
-        except SystemExit as leaving:
-            code = leaving.code
-        return code, *capsys.readouterr()
-
-    handler = signal.getsignal(signal.SIGTERM)
-    yield run
-    signal.signal(signal.SIGTERM, handler)
 
 
 def expected_moves(games, engines=(RANDOM, RANDOM)):
@@ -218,6 +203,39 @@ def test_one_sided_and_empty_matches_have_a_report(engines, games, counts):
 def test_deterministic_players_without_openings_repeat_one_game():
     match, _ = play("tictactoe", ["depth=9", "depth=9"], 6, openings="none")
     assert "6 games, 1 distinct" in report.describe(match)
+
+
+def test_repeated_games_get_a_warning_and_are_no_evidence(tmp_path, run):
+    def summary(games):
+        more = "--openings", "none", "--sprt", "0,50", "--json"
+        _, out, errors = run(*arguments(tmp_path, games, *more, engines=["depth=9"] * 2))
+        return json.loads(out), errors
+
+    (one, _), (many, errors) = summary(2), summary(100)
+    assert (many["games"], many["distinct_pairs"], many["verdict"]) == (100, 1, None)
+    assert errors.count("warning: the games repeat") == 1 and "--openings" in errors
+    assert all(one[key] == many[key] for key in ("score_low", "score_high", "sprt"))
+
+
+def test_a_test_reports_to_a_file_now_and_then(tmp_path, run):
+    _, _, errors = run(*arguments(tmp_path, 200, "--sprt", "0,1"))
+    lines = errors.splitlines()
+    assert 0 < len(lines) < 20 and all(" of 200 " in line and " LLR " in line for line in lines)
+
+
+def test_a_match_can_be_stopped():
+    match = Match(Terms("tictactoe", [parse_entrant(RANDOM)] * 2), 100)
+    match.play(open_workers(), on_count=lambda: match.standings.games == 3 and match.stop())
+    assert (match.standings.games, match.is_finished) == (3, False)
+
+
+def test_a_pgn_has_the_time_control_and_the_books_names(tmp_path, run):
+    (book := tmp_path / "book.pgn").write_text('[ECO "B20"]\n[Opening "Sicilian"]\n\n1. e4 c5 *\n')
+    words = arguments(tmp_path, 2, "--openings", book, "--max-plies", 4, game="chess")
+    code, _, _ = run(*words, "--each", "tc=600+1", "nodes=1", "--export", tmp_path / "games.pgn")
+    text = (tmp_path / "games.pgn").read_text()
+    tags = '[ECO "B20"]', '[Opening "Sicilian"]', '[TimeControl "600+1"]', '[WhiteEngine "anyply '
+    assert code == 0 and [text.count(tag) for tag in tags] == [2] * 4
 
 
 @pytest.mark.parametrize(("gauntlet", "games"), [(False, [6, 6, 6]), (True, [6, 3, 3])])

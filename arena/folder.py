@@ -1,0 +1,151 @@
+"""A match that is kept in a folder: its store, its records and logs, and an export."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Self
+
+from ..games.errors import InputError
+from ..games.files import open_binary, replacing
+from ..games.jsonl import from_json
+from ..games.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind
+from ..games.records import records_kind, write_records
+from .identity import files_of, inputs_of, is_built_in, name_key, settings_of
+from .jobs import Workers
+from .match import Match
+from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, Store
+from .tally import Outcome
+from .venue import Played, fingerprint_of
+
+
+def _verify_log(path: Path) -> None:
+    with open_binary(path) as stream:
+        if not re.match(rb" *\d+\.\d{3} ", stream.read(20)):
+            raise InputError("it does not begin with a time")
+
+
+_LOG_KIND = FileKind("game's dialogue", (".log",), _verify_log)
+
+
+class MatchFolder:
+    """The constructor checks every output. A `with` then holds the store."""
+
+    def __init__(
+        self,
+        match: Match,
+        path: Path,
+        export: Path | None = None,
+        keeps_log: bool = False,
+        force: bool = False,
+    ) -> None:
+        self._match, self._path, self._export, self._force = match, path, export, force
+        self._records = path / RECORDS_NAME
+        self._logs = path / "logs" if keeps_log else None
+        outputs = [(export, records_kind(export, match.game))] if export else []
+        try:
+            (self._logs or path).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot use {error.filename} as a folder: {error.strerror}") from None
+        outputs.append((path / STORE_NAME, STORE_KIND))
+        outputs.append((self._records, records_kind(self._records, match.game)))
+        if self._logs:
+            outputs += [(log, _LOG_KIND) for log in self._logs.glob("[0-9]" * 6 + "*.log")]
+        inputs = inputs_of(match)
+        for file, kind in outputs:
+            check_output(file, kind, inputs, force)
+        if export and not (match.total or force) and export.exists() and export.stat().st_size:
+            raise OutputRefusedError(f"a match of no games would empty {export}")
+
+    def __enter__(self) -> Self:
+        match = self._match
+        if self._force:
+            clear_other_kind(self._path / STORE_NAME, STORE_KIND)
+        # An engine with no name keeps the one that it has in the stored games.
+        unnamed = {name_key(at): at for at, it in enumerate(match.terms.entrants) if not it.name}
+        self._store = Store(
+            self._path,
+            settings_of(match),
+            files_of(match),
+            may_differ=lambda key: key in unnamed or is_built_in(key),
+            force=self._force,
+        )
+        try:
+            for key in unnamed.keys() & self._store.differences:
+                match.rename(unnamed[key], self._store.differences[key])
+            self._check_games()
+        except BaseException:
+            self._store.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._store.close()
+
+    def _check_games(self) -> None:
+        """Set damaged games aside, and see that rewriting the records would lose no game."""
+        whole, damaged = set(), self._store.damaged
+        for outcome, record in self._store.games():
+            if self._is_whole(outcome, record):
+                whole.add(hash(record.encode()))
+            else:
+                damaged.add(outcome.id)
+        if self._force or not self._records.exists():
+            return
+        with open_binary(self._records) as stream:
+            for number, line in enumerate(map(bytes.strip, stream), 1):
+                if line and hash(line) not in whole:
+                    cause = f", whose game {min(damaged)} is damaged" if damaged else ""
+                    raise OutputRefusedError(
+                        f"line {number} of {self._records} would be lost:"
+                        f" it is not in {STORE_NAME}{cause}"
+                    )
+
+    def _is_whole(self, outcome: Outcome, record: str) -> bool:
+        """The fingerprint vouches for the moves, which spares replaying them."""
+        try:
+            fields = json.loads(record)
+            result = from_json(fields | {"moves": []}, self._match.game).result
+            return (
+                record.isascii()
+                and fingerprint_of(fields) == outcome.fingerprint
+                and (result and result.winner) == outcome.winner
+                and result is not None
+                and outcome.players == self._match.players_of(outcome.id)
+            )
+        except (ValueError, KeyError, TypeError):
+            return False
+
+    def play(
+        self, workers: Workers, on_count: Callable[[], None], say: Callable[[str], None]
+    ) -> None:
+        """Play the games that are missing. `say` gets the warnings."""
+        for game_id in sorted(filter(self._match.includes, self._store.damaged)):
+            say(f"warning: game {game_id} in {STORE_NAME} is damaged, so it is played again")
+        is_upgraded = any(map(is_built_in, self._store.differences))
+
+        def on_played(played: Played) -> None:
+            nonlocal is_upgraded
+            if is_upgraded:
+                say("warning: the stored games were played by another version of anyply")
+                is_upgraded = False
+            if self._logs:
+                with replacing(self._logs / f"{played.outcome.id:06}.log") as stream:
+                    stream.write(played.log.encode(errors="replace"))
+
+        self._match.play(workers, self._store, on_count, on_played, bool(self._logs), say)
+
+    def write_records(self) -> None:
+        """The games that count, to the folder and to the export. No games replace no file."""
+        match = self._match
+        if match.standings.games or not self._records.exists():
+            with replacing(self._records) as stream:
+                stream.writelines(line.encode() + b"\n" for line in self._lines())
+        if self._export and (match.standings.games or self._force or not self._export.exists()):
+            games = (from_json(json.loads(line), match.game) for line in self._lines())
+            write_records(self._export, games, match.game)
+
+    def _lines(self) -> Iterator[str]:
+        for outcome, record in self._store.games():
+            if outcome.id <= self._match.last_id and self._match.includes(outcome.id):
+                yield record
