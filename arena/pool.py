@@ -9,7 +9,6 @@ import contextlib
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 import traceback
@@ -19,9 +18,8 @@ from typing import IO, Any
 
 import cloudpickle
 
-from ..protocol.process import APART
+from ..protocol.process_tree import ProcessTree
 from ..protocol.stdin import take_stdin
-from ..protocol.warden import kill_family
 from .jobs import ATTEMPTS, Task, WorkerError, Workers, release
 
 # A worker finds this package as its parent did, even where it is not installed.
@@ -54,13 +52,11 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
 class _Worker:
     def __init__(self, replies: "queue.SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
         package = Path(__file__).parent.with_name("__init__.py")
-        self.process = subprocess.Popen(
+        self._tree = ProcessTree(
             [sys.executable, "-P", "-c", _PROGRAM, str(package), *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-            **APART,
         )
+        self.process = self._tree.root
         self.has_task = False
         threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
 
@@ -80,10 +76,7 @@ class _Worker:
         assert self.process.stdin
         with contextlib.suppress(OSError):
             self.process.stdin.close()
-        if self.process.returncode is None:
-            kill_family(self.process.pid)  # it may have started a compiler
-            self.process.kill()
-        return self.process.wait()
+        return self._tree.kill()  # it may have started a compiler
 
 
 class Pool(Workers):
@@ -176,8 +169,7 @@ def serve() -> None:
     def listen() -> None:
         for message in _messages(inbound):
             messages.put(message)
-        kill_family(os.getpid())  # the parent is gone, and a job may be deep in a search
-        os._exit(0)
+        os._exit(0)  # the parent is gone, and a job may be deep in a search
 
     threading.Thread(target=listen, daemon=True).start()
     packed, task = b"", None

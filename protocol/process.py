@@ -1,30 +1,21 @@
 """An outside engine's process: lines in and out, with nothing that it does able to block us."""
 
 import contextlib
-import functools
 import queue
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import IO, Any
+from typing import IO
 
 from ..games.errors import InputError, brief
-from . import warden
+from .process_tree import ProcessTree
 
 Log = Callable[[str, str], None]  # a mark (> to the engine, < from it, ! its stderr) and a line
 
 _MAX_LINE = 1 << 20
 _MAX_UNREAD_LINES = 1000
 _SECONDS_TO_QUIT = 1.0
-
-# Out of the terminal's reach: Ctrl-C must not look like an engine's crash.
-APART: dict[str, Any] = (
-    {"creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
 
 
 class EngineError(Exception):
@@ -52,15 +43,12 @@ class Process:
         self._incoming: queue.Queue[str | None] = queue.Queue(_MAX_UNREAD_LINES)
         self._last_complaint = ""
         self._is_ended = False
-        watcher, pipe = _warden(), subprocess.PIPE
         try:
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, **APART
-            )
+            self._tree = ProcessTree(command, stderr=subprocess.PIPE, cwd=folder)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             raise InputError(f"cannot start {brief(command[0], 200)}: {cause}") from None
-        _tell(watcher, f"+{self._process.pid}")
+        self._process = self._tree.root
         self._threads = [
             threading.Thread(target=work, daemon=True)
             for work in (self._write, self._read, self._drain)
@@ -96,10 +84,7 @@ class Process:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_SECONDS_TO_QUIT if farewell else 0)
         finally:
-            warden.kill_family(self._process.pid)
-            self._process.kill()
-            self._process.wait()
-            _tell(_warden(), f"-{self._process.pid}")
+            self._tree.kill()
         for thread in self._threads:
             thread.join(1)
 
@@ -143,21 +128,3 @@ def _lines(stream: IO[bytes] | None) -> Iterator[str]:
     with stream:
         while line := stream.readline(_MAX_LINE):
             yield line.decode("utf-8-sig", "replace").strip()
-
-
-@functools.cache
-def _warden() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-I", "-S", warden.__file__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        bufsize=0,
-        **APART,
-    )
-
-
-def _tell(watcher: "subprocess.Popen[bytes]", line: str) -> None:
-    assert watcher.stdin
-    with contextlib.suppress(OSError):
-        watcher.stdin.write(line.encode() + b"\n")

@@ -1,0 +1,27 @@
+"""On POSIX, ends the process groups whose runner has died, even by SIGKILL.
+
+A runner starts this file as a program, and writes `+PID` and `-PID` as its groups come and go.
+The end of that input means that the runner is gone.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+
+
+def kill_group(leader: int) -> None:
+    with contextlib.suppress(OSError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def main() -> None:
+    leaders: set[int] = set()
+    for line in sys.stdin:
+        (leaders.add if line[0] == "+" else leaders.discard)(int(line[1:]))
+    for leader in leaders:
+        kill_group(leader)
+
+
+if __name__ == "__main__":
+    main()
