@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 
 from .. import __version__
 from ..games.errors import InputError
+from ..games.registry import built_in_games, split_spec
 from .arguments import UsageError, add_engine_arguments, engine_options, help_parts
 
 SUBCOMMANDS = {
@@ -25,12 +26,15 @@ SUBCOMMANDS = {
     "check": "test your own game or evaluator",
     "warm": "compile ahead of time",
 }
+_ALIASES = {"analyze": "analyse", "version": "--version"}
+_WITH_POSITIONALS = ("analyse", "replay", "check", "warm")  # elsewhere a bare word may be a game
 
 Serve = Callable[[str | None, dict[str, str]], int]
 
 
 def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     """Exit code 0 is success, 1 a failure, and 2 wrong usage."""
+    arguments = _spelt_out(arguments)
     try:
         if arguments[0] in SUBCOMMANDS:
             code = _run_subcommand(arguments[0], arguments[1:])
@@ -49,6 +53,26 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
         print(f"anyply: error: {type(error).__name__}: {error}", file=sys.stderr)
         print("Set ANYPLY_TRACEBACK=1 to see where.", file=sys.stderr)
         return 1
+
+
+def _spelt_out(arguments: Sequence[str]) -> list[str]:
+    """What people type, such as `help match` or `play chess`, as the parsers want it."""
+    if arguments[0] == "help":
+        arguments = [*(word for word in arguments[1:] if word != "help"), "--help"]
+    words = [_ALIASES.get(arguments[0], arguments[0]), *arguments[1:]]
+    if words[0] in _WITH_POSITIONALS or any(word.partition("=")[0] == "--game" for word in words):
+        return words
+    for place, word in enumerate(words):
+        before = words[place - 1] if place else ""
+        is_value = before.startswith("-") and "=" not in before
+        if not is_value and _names_a_game(word):
+            return _spelt_out([*words[:place], *words[place + 1 :], "--game", word])
+    return words
+
+
+def _names_a_game(word: str) -> bool:
+    name = split_spec(word)[0]
+    return name in built_in_games() or (name.lower().endswith(".py") and "=" not in name)
 
 
 def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
@@ -71,8 +95,19 @@ def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) ->
     parser.add_argument("--version", action="version", version=f"anyply {__version__}")
     given = parser.parse_args(arguments)
     if given.word not in (None, *protocols):
-        parser.error(f"'{given.word}' must come first and be one of {', '.join(SUBCOMMANDS)}")
+        parser.error(_misplaced(given.word, protocols))
     try:
         return serve(given.protocol or given.word, engine_options(given))
     except InputError as error:
         raise UsageError(str(error)) from None
+
+
+def _misplaced(word: str, protocols: list[str]) -> str:
+    import difflib
+
+    if word in SUBCOMMANDS:
+        return f"'{word}' must come first"
+    known = [*SUBCOMMANDS, *built_in_games(), *protocols]
+    guesses = difflib.get_close_matches(word.lower(), known, 1)
+    remedy = f"did you mean {guesses[0]}?" if guesses else f"use one of {', '.join(known)}"
+    return f"'{word}' is no subcommand, game or protocol; {remedy}"

@@ -15,6 +15,7 @@ from .errors import (
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game
 from .registry import load_game
 from .rules import rules_of
+from .transcripts import split_transcripts
 
 MAX_PLIES = 20_000
 
@@ -149,7 +150,8 @@ class State:
 
     def after(self, texts: Iterable[str] | str, first_number: int = 1) -> "State":
         """The state after these moves, given as texts. A forced pass may be left out."""
-        state, texts = self, texts.split() if isinstance(texts, str) else list(texts)
+        state = self
+        texts = split_transcripts(self.game, texts.split() if isinstance(texts, str) else texts)
         check_length(self.plies + len(texts))
         for number, text in enumerate(texts, first_number):
             label = f"move {number} ({brief(text)})"

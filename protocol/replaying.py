@@ -2,6 +2,7 @@
 
 from ..games.game import AnyGame
 from ..games.state import State, check_length
+from ..games.transcripts import split_transcripts
 
 
 class Replayer:
@@ -13,6 +14,7 @@ class Replayer:
         self._states: list[State] = []  # the first, and the one after each text
 
     def state_after(self, game: AnyGame, fen: str | None, texts: list[str]) -> State:
+        texts = split_transcripts(game, texts)
         check_length(len(texts))
         if self._origin != (game, fen):
             self._states, self._texts = [State.start(game, fen)], []

@@ -4,6 +4,7 @@ import contextlib
 import enum
 import math
 import queue
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -26,6 +27,15 @@ if TYPE_CHECKING:
 
 _COMPILE_PATIENCE = 8.0  # seconds; controllers give up on a ready check after ten
 _TOGETHER = 0.05  # seconds within which two lines count as sent in one go
+# How controllers begin. A server that does not know one of these says which protocol it speaks.
+_OPENINGS = {
+    "UCI": "uci",
+    "UGI": "ugi",
+    "Hub": "hub",
+    "NBoard": "nboard",
+    "GTP": "protocol_version|list_commands|name|boardsize",
+    "XBoard": "xboard",
+}
 
 Handler = TypeVar("Handler", bound=Callable[[Any, str], None])
 
@@ -79,6 +89,7 @@ class Task(NamedTuple):
 
 
 class Server(ABC):
+    title: ClassVar[str]  # the protocol's name
     default_game: ClassVar[str] = "othello"
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
     role_of_unknown: ClassVar[Role] = Role.ASKS
@@ -137,6 +148,21 @@ class Server(ABC):
     def refuse(self, request: Request, message: str) -> None:
         """Report that a command failed, with whatever else its controller is waiting for."""
 
+    def role_of(self, name: str) -> Role:
+        return self.commands[name].role if name in self.commands else self.role_of_unknown
+
+    def execute(self, request: Request) -> None:
+        if known := self.commands.get(request.name):
+            known.run(self, request.arguments)
+            return
+        for title, pattern in _OPENINGS.items():
+            if opening := re.match(rf"(?:\d+\s+)?({pattern})(?!\S)", request.line.text, re.I):
+                raise InputError(
+                    f"unknown command '{opening[1]}'; that is {title}, and this engine is speaking"
+                    f" {self.title}, as its command line or first command chose"
+                )
+        self.unknown_command(request)
+
     def unknown_command(self, request: Request) -> None:
         raise InputError(f"unknown command '{brief(request.name)}'")
 
@@ -156,7 +182,7 @@ class Server(ABC):
             control.stop()
 
         def run() -> None:
-            with self._guarding(request):
+            with self.guarding(request):
                 work(control)
             self._events.put(task)
 
@@ -219,8 +245,7 @@ class Server(ABC):
     def _receive(self, line: Received) -> None:
         if (parts := self.split(line.text)) is None:
             return
-        known = self.commands.get(parts[0])
-        request = Request(line, *parts, known.role if known else self.role_of_unknown)
+        request = Request(line, *parts, self.role_of(parts[0]))
         if request.role == Role.SEARCHES:
             self._last_search = request
         elif request.role in (Role.STOPS, Role.QUITS, Role.INTERRUPTS) and self._is_late(line):
@@ -274,19 +299,16 @@ class Server(ABC):
 
     def _run(self, request: Request) -> None:
         self.request, request.started = request, time.monotonic()
-        with self._guarding(request):
+        with self.guarding(request):
             if request.line.is_too_long:
                 raise InputError(f"the line is longer than {MAX_LINE >> 20} MB")
-            if known := self.commands.get(request.name):
-                known.run(self, request.arguments)
-            else:
-                self.unknown_command(request)
+            self.execute(request)
         if request.role == Role.STOPS and self.task:
             self.task.control.stop()
         self._has_quit = request.role == Role.QUITS
 
     @contextlib.contextmanager
-    def _guarding(self, request: Request) -> Iterator[None]:
+    def guarding(self, request: Request) -> Iterator[None]:
         try:
             yield
         except InputError as error:

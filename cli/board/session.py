@@ -40,7 +40,7 @@ class BoardServer(UciServer):
 
     @command("setoption")
     def _set_option(self, arguments: str) -> None:
-        name, value = wire.parse_setoption(arguments)
+        name, value, _ = wire.parse_setoption(arguments)
         name = find_option(name).name
         if name not in _OPEN_OPTIONS:
             raise InputError(f"{name} is set on the command line, with --option")

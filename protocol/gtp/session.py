@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 class GtpSession(Server):
+    title = "GTP"
     default_game = "go"
     other_games = ("othello",)
     role_of_unknown = Role.WAITS  # replies come in the order of the commands

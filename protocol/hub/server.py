@@ -25,6 +25,7 @@ _PARAMS = {
 
 
 class HubServer(Server):
+    title = "Hub"
     default_game = "draughts"
     has_controller = False
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class NBoardServer(Server):
+    title = "NBoard"
+
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         super().__init__(write, options)
         self._check_game(options.get("Game", self.default_game))

@@ -8,9 +8,9 @@ from .wire import words_of
 
 
 class UciServerForPeople(UciServer):
-    @command("d", role=Role.ASKS)
+    @command("d", "board", role=Role.ASKS)
     def _draw(self, _: str) -> None:
-        """d: draw the board"""
+        """d | board: draw the board"""
         state = self.state
         game = state.game
         status = state.describe_result() if state.result else f"{game.sides[state.side]} to move"
@@ -28,7 +28,9 @@ class UciServerForPeople(UciServer):
         """move M ...: play on the current board"""
         if not (texts := words_of(arguments)):
             raise InputError("move needs a move; see moves")
-        self.state = self.state.after(texts, self.state.plies + 1)
+        state = self.state
+        with self.naming_the_game():
+            self.state = state.after(texts, state.plies + 1)
 
     @command("undo")
     def _undo(self, _: str) -> None:

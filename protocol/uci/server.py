@@ -1,13 +1,15 @@
 """The UCI and UGI server. Each command's docstring is its line in `help`."""
 
+import contextlib
 import importlib
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ... import __version__
 from ...games.errors import InputError, brief
 from ...search.control import Control
-from ...search.options import OPTIONS
+from ...search.options import OPTIONS, find_option
 from ..server import Request, Role, Server, command
 from . import wire
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class UciServer(Server):
+    title = "UCI or UGI"
     other_games = ("chess",)
     has_controller = False
 
@@ -25,6 +28,7 @@ class UciServer(Server):
         self._handshake = ""
         self._state: State | None = None  # None for the start position
         self._position_failed = False
+        self._options_sent: dict[str, str] = {}
 
     @property
     def state(self) -> "State":
@@ -38,6 +42,35 @@ class UciServer(Server):
     def state(self, state: "State") -> None:
         self._state, self._position_failed = state, False
 
+    @property
+    def _is_game_chosen(self) -> bool:
+        return "Game" in self.startup_options or "Game" in self._options_sent
+
+    def split(self, text: str) -> tuple[str, str] | None:
+        """As UCI asks, a command may follow words that are unknown."""
+        parts = super().split(text)
+        if parts and parts[0] not in self.commands:
+            for word in re.finditer(r"\S+", text):
+                if word[0].startswith("#"):
+                    break
+                # After a misspelt `position`, `moves` is no command.
+                if word[0].lower() in self.commands and word[0].lower() != "moves":
+                    return super().split(text[word.start() :])
+        return parts
+
+    def role_of(self, name: str) -> Role:
+        changes_game = name == "uci" and not self._is_game_chosen
+        return Role.WAITS if changes_game else super().role_of(name)
+
+    def execute(self, request: Request) -> None:
+        head = request.line.text.removesuffix(request.arguments)
+        self._warn_of(head.split()[:-1])
+        super().execute(request)
+
+    def _warn_of(self, ignored: Sequence[str]) -> None:
+        if ignored:
+            self.notify(f"warning: ignoring '{brief(' '.join(ignored))}'; try help")
+
     def notify(self, message: str) -> None:
         self.send("info string " + " ".join(message.splitlines()))
 
@@ -47,6 +80,8 @@ class UciServer(Server):
             self._position_failed = True  # or `go` would answer for an older board
         elif request.name == "go":
             self.send("bestmove (none)")
+        elif request.name == "isready":
+            self.send("readyok")
 
     def unknown_command(self, request: Request) -> None:
         raise InputError(f"unknown command '{brief(request.name)}'; try help")
@@ -55,8 +90,8 @@ class UciServer(Server):
     def _introduce(self, _: str) -> None:
         """uci | ugi: the engine's name and options"""
         self._handshake, self.has_controller = self.request.name, True
-        if self._handshake == "uci" and not self.has_player:
-            self.startup_options.setdefault("Game", "chess")
+        if self._handshake == "uci" and not self._is_game_chosen:
+            self._choose_chess()
         values = self.player.options if self.has_player else self.startup_options
         self.send(
             f"id name anyply {__version__}",
@@ -70,6 +105,15 @@ class UciServer(Server):
         # While the controller reads that, and before any clock runs.
         importlib.import_module("...search.player", __package__)
 
+    def _choose_chess(self) -> None:
+        """With the options that came before `uci`, as if they had come after it."""
+        self.startup_options["Game"] = "chess"
+        if self.has_player:
+            del self.player
+        for name, value in self._options_sent.items():
+            with self.guarding(self.request):
+                self.player.set_option(name, value)
+
     @command("isready", role=Role.ASKS)
     def _get_ready(self, _: str) -> None:
         """isready: answers readyok"""
@@ -79,25 +123,54 @@ class UciServer(Server):
     @command("setoption")
     def _set_option(self, arguments: str) -> None:
         """setoption name NAME value VALUE: change an option"""
-        self.player.set_option(*wire.parse_setoption(arguments))
+        name, value, ignored = wire.parse_setoption(arguments)
+        self._warn_of(ignored)
+        option = find_option(name)
+        value = option.normalise(value)
+        if option.name != "Game":  # kept even if refused, since it may suit chess
+            self._options_sent[option.name] = value
+        self.player.set_option(name, value)
+        self._options_sent[option.name] = value
 
     @command("ucinewgame", "uginewgame")
     def _new_game(self, _: str) -> None:
         """ucinewgame | uginewgame: forget what was searched, and go to the start position"""
         self.player.new_game()
-        self._state = None
+        self._state, self._position_failed = None, False
 
     @command("position")
     def _set_position(self, arguments: str) -> None:
         """position startpos | fen F [moves M ...]: set the board"""
-        self.state = self.replayer.state_after(self.player.game, *wire.parse_position(arguments))
+        game = self.player.game
+        fen, moves, ignored = wire.parse_position(arguments, game)
+        with self.naming_the_game(fen):
+            self.state = self.replayer.state_after(game, fen, moves)
+        self._warn_of(ignored)
+
+    @contextlib.contextmanager
+    def naming_the_game(self, fen: str | None = None) -> Iterator[None]:
+        """An error says which game is in use, where the sender may have meant another."""
+        try:
+            yield
+        except InputError as error:
+            game = self.player.game
+            other = wire.game_of_fen(fen, game) if fen else None
+            if not other and not self._is_game_chosen and not self._handshake:
+                other = "chess"
+            if not other:
+                raise
+            raise InputError(
+                f"{error}; the game is {game.name}: for {other}, start with --game {other}"
+            ) from None
 
     @command("go", role=Role.SEARCHES)
     def _go(self, arguments: str) -> None:
         """go [depth N] [nodes N] [movetime MS] [wtime MS btime MS ...] [infinite]: search"""
         state = self.state
-        limits, pondering = wire.parse_go(arguments, state)
+        limits, pondering, ignored = wire.parse_go(arguments, state)
+        self._warn_of(ignored)
         if state.is_over:
+            self.send(wire.final_info_line(state))
             self.notify(f"the game is over: {state.describe_result()}")
             self.send("bestmove (none)")
             return
@@ -140,6 +213,6 @@ class UciServer(Server):
     def _ignore(self, _: str) -> None:
         pass
 
-    @command("quit", role=Role.QUITS)
+    @command("quit", "exit", role=Role.QUITS)
     def _quit(self, _: str) -> None:
-        """quit: leave"""
+        """quit | exit: leave"""

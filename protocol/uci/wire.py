@@ -1,9 +1,10 @@
 """The longer lines of UCI and UGI, read and written."""
 
+import contextlib
 import re
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError, brief, whole_number
+from ...games.errors import InputError, MalformedMoveError, brief, whole_number
 from ...search.limits import Limits
 from ...search.options import Option
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _CLOCKS = [owner + part for owner in ("w", "b", "p1", "p2") for part in ("time", "inc")]
 _NUMBERS = {*_CLOCKS, "movestogo", "movetime", "depth", "nodes", "mate"}
 _KEYWORDS = {*_NUMBERS, "infinite", "ponder", "searchmoves"}
+_NULL_MOVE = "0000"
 
 
 def words_of(arguments: str) -> list[str]:
@@ -27,41 +29,73 @@ def colour_letter(game: "AnyGame", side: int) -> str:
     return "w" if side == (game.sides[0] == "black") else "b"
 
 
-def parse_position(arguments: str) -> tuple[str | None, list[str]]:
-    """The `fen`, or None for the start, and the moves."""
+def parse_position(arguments: str, game: "AnyGame") -> tuple[str | None, list[str], list[str]]:
+    """The `fen`, or None for the start; the moves; and the unknown words, which are ignored."""
     words = words_of(arguments)
     lowered = [word.lower() for word in words]
     cut = lowered.index("moves") if "moves" in lowered else len(words)
-    if lowered[:cut] in (["startpos"], ["fen", "startpos"]):
-        return None, words[cut + 1 :]
-    if lowered[:1] == ["fen"]:
-        return " ".join(words[1:cut]), words[cut + 1 :]
+    first = next((at for at in range(cut) if lowered[at] in ("startpos", "fen")), None)
+    if first is not None:
+        before, after = words[:first], words[first + 1 : cut]
+        moves = [_with_null_as_pass(text, game) for text in words[cut + 1 :]]
+        if lowered[first] == "fen":
+            return (
+                None if lowered[first + 1 : cut] == ["startpos"] else " ".join(after),
+                moves,
+                before,
+            )
+        # To ignore a move would leave another board than the sender's. Every move has a digit.
+        if not re.search(r"[0-9]", "".join(after)):
+            return None, moves, before + after
     raise InputError(
         f"cannot read 'position {brief(arguments)}'; write position startpos or position fen F,"
         " then moves M ..."
     )
 
 
-def parse_setoption(arguments: str) -> tuple[str, str]:
-    found = re.fullmatch(r"name\s+(\S.*?)(?:(?<!\s)\s+value(?:\s+(.*))?)?", arguments, re.I | re.S)
+def _with_null_as_pass(text: str, game: "AnyGame") -> str:
+    """In a game that has a pass, that is UCI's null move."""
+    if text == _NULL_MOVE and game.pass_move >= 0:
+        return game.move_text(game.start(), game.pass_move)
+    return text
+
+
+def game_of_fen(fen: str, in_use: "AnyGame") -> str | None:
+    """The built-in game that reads `fen`, if the one in use does not."""
+    from ...games.registry import built_in_games, load_game
+
+    for game in (in_use, *map(load_game, built_in_games())):
+        with contextlib.suppress(InputError):
+            game.parse_position(fen)
+            return None if game.name == in_use.name else game.name
+    return None
+
+
+def parse_setoption(arguments: str) -> tuple[str, str, list[str]]:
+    """The name, the value, and the unknown words before them."""
+    found = re.search(
+        r"(?<!\S)name\s+(\S.*?)(?:(?<!\s)\s+value(?:\s+(.*))?)?$", arguments, re.I | re.S
+    )
     if not found:
         raise InputError("write setoption name NAME value VALUE")
-    return found[1], "" if found[2] in (None, "<empty>") else found[2]
+    value = "" if found[2] in (None, "<empty>") else found[2]
+    return found[1], value, arguments[: found.start()].split()
 
 
-def parse_go(arguments: str, state: "State") -> tuple[Limits, bool]:
-    """The limits for the side to move, and whether to ponder."""
+def parse_go(arguments: str, state: "State") -> tuple[Limits, bool, list[str]]:
+    """The limits for the side to move, whether to ponder, and the words that are ignored."""
     given: dict[str, int] = {}
     moves: list[int] = []
+    ignored = []
     words, keyword = iter(words_of(arguments)), ""
     for word in words:
         if word.lower() in _KEYWORDS:
             keyword = word.lower()
             given[keyword] = whole_number(next(words, ""), keyword) if keyword in _NUMBERS else 1
-        elif keyword == "searchmoves":
-            moves.append(state.parse_move(word))
+        elif keyword == "searchmoves" and (move := _search_move(word, state)) is not None:
+            moves.append(move)
         else:
-            raise InputError(f"go has no '{brief(word)}'; it takes {' '.join(sorted(_KEYWORDS))}")
+            ignored.append(word)
 
     def seconds(part: str, side: int) -> float | None:
         names = f"p{side + 1}{part}", colour_letter(state.game, side) + part
@@ -82,7 +116,17 @@ def parse_go(arguments: str, state: "State") -> tuple[Limits, bool]:
     )
     if "movestogo" in given and limits == Limits():
         limits = Limits(clock=0)  # a time control with no time on it
-    return limits, "ponder" in given
+    return limits, "ponder" in given, ignored
+
+
+def _search_move(word: str, state: "State") -> int | None:
+    """None for a word that is no move to search. An illegal move is an error."""
+    if word == _NULL_MOVE:
+        return state.game.pass_move if state.game.pass_move in state.legal_moves else None
+    try:
+        return state.parse_move(word)
+    except MalformedMoveError:
+        return None
 
 
 def option_line(option: Option, value: str) -> str:
@@ -101,3 +145,13 @@ def info_lines(report: "Report", state: "State") -> list[str]:
         f" hashfull {report.hashfull} pv {' '.join(state.line_text(line.moves))}"
         for rank, line in enumerate(report.lines, 1)
     ]
+
+
+def final_info_line(state: "State") -> str:
+    """The score of a finished game, for the side to move."""
+    result = state.result
+    assert result
+    has_won = result.winner == state.side
+    if result.winner is None or result.margin:
+        return f"info depth 0 score cp {round(100 * result.margin) * (1 if has_won else -1)}"
+    return f"info depth 0 score mate {int(has_won)}"  # controllers read `mate 0` as a loss

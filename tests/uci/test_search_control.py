@@ -55,7 +55,7 @@ def test_a_lost_position_still_gets_a_move():
     assert " score mate -1 " in lines[-2] and lines[-1] in ("bestmove 1", "bestmove 2")
 
 
-@pytest.mark.parametrize("go", ["depth x", "depth", "fast", "depth 2 searchmoves a1"])
+@pytest.mark.parametrize("go", ["depth x", "depth", "depth 2 searchmoves a1"])
 def test_a_bad_go_gets_an_error_and_no_move(go):
     error, answer = talk(f"go {go}")
     assert error.startswith("info string error:")
@@ -121,6 +121,7 @@ def test_after_a_bad_position_there_is_no_move_until_a_good_one(game, position, 
 
 def test_a_finished_game_has_no_move():
     assert talk(f"position startpos moves {OVER} / go / query result / query gameover") == [
+        "info depth 0 score cp -6400",
         "info string the game is over: black wins by 64 (13-0 in discs)",
         "bestmove (none)",
         "response p1win",
