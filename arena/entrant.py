@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -86,11 +87,13 @@ class Entrant:
 
 def split_words(text: str) -> list[str]:
     """At spaces outside quotes. Backslashes are kept, for Windows' paths."""
-    piece = r""""([^"]*)"|'([^']*)'|([^\s"']+)"""
-    if re.search("[\"']", re.sub(piece, "", text)):
-        raise InputError(f"a quote is not closed in: {brief(text, 200)}")
-    words = [found[0] for found in re.finditer(f"(?:{piece})++", text)]
-    return ["".join(map("".join, re.findall(piece, word))) for word in words]
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    lexer.whitespace = "".join(filter(str.isspace, set(text)))  # pasted text has no-break spaces
+    try:
+        return list(lexer)
+    except ValueError:
+        raise InputError(f"a quote is not closed in: {brief(text, 200)}") from None
 
 
 def engine_words(arguments: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.entrant import engine_words, parse_entrant, with_names
+from anyply.arena.entrant import engine_words, parse_entrant, split_words, with_names
 
 
 def test_quotes_group_and_backslashes_stay():
@@ -15,6 +15,10 @@ def test_quotes_group_and_backslashes_stay():
     assert entrant.name == "A b"
     assert entrant.command == (r"C:\My Files\e.exe", "-l", "3", "x", "y z")
     assert entrant.options == {"Move Overhead": "5"}
+
+
+def test_only_spaces_and_quotes_are_special():
+    assert split_words("dir=C:\\a\\\u00a0#1 '' $x;y") == ["dir=C:\\a\\", "#1", "", "$x;y"]
 
 
 def test_a_program_whose_path_has_spaces_needs_no_inner_quotes(tmp_path):
