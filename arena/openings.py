@@ -17,9 +17,10 @@ from ..games.state import State
 
 RANDOM, NONE = "random", "none"
 _BOOK_WORDS = re.compile(r"(?im)^(position )?(startpos|fen|moves)\b|[^a-z\s] moves ")
-_PLAIN_WORD = re.compile(r"[^\W\d_]{2,15}:?(\s|$)")
+# How a title begins: with a plain word, maybe after a year, a date or an ordinal.
+_PLAIN_WORD = re.compile(r"(([\d./-]*\d{4}[\d./-]*|\d+(st|nd|rd|th)) )?[^\W\d_]{2,15}:?(\s|$)")
 # A tag, a game that runs on over lines, or a result.
-_GAME_MARKS = re.compile(r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2)\s*$")
+_GAME_MARKS = re.compile(r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2|0[.,]5-0[.,]5)\s*$")
 _NAMING_TAGS = ("ECO", "Opening", "Variation", "SubVariation")
 _ENOUGH_LINES = 100_000
 _ALWAYS_CHECKED = 1000  # of a file's openings; of the others, only those that will be played

@@ -1,6 +1,7 @@
 """Reads a user's table of square values, from a text editor or a spreadsheet."""
 
 import csv
+import itertools
 import re
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _MAX_CHARACTERS = 1 << 20
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 # What a spreadsheet saves for a formula that failed, such as #DIV/0! or #N/A. It is no comment.
 _ERROR_CELL = r"#(?:[A-Z\u00a1\u00bf][A-Z/0]*[!?]|N/?[ABDV])(?=[\t\"',;]| +[-+0-9]|\s*$)"
+_BAD_NUMBER = re.compile(rf"{_ERROR_CELL}|\([0-9.,]{{1,3}}\)|[0-9.,]+-")  # and accountants' negatives
 _PLAIN = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "})
 
 
@@ -43,8 +45,6 @@ def _fields(line: str) -> list[str]:
     fields = [field.strip().strip("\"'").strip() for field in fields]
     while fields and not fields[-1]:  # a spreadsheet pads its rows
         fields.pop()
-    while fields and not fields[0]:
-        fields.pop(0)
     return fields
 
 
@@ -52,14 +52,16 @@ def _numeric_rows(text: str) -> dict[int, list[float]]:
     """By the numbers of their lines. A line that is mostly words is a title or a heading."""
     rows = {}
     for number, line in enumerate(text.split("\n"), 1):
-        fields = _fields(line)
+        cells = _fields(line)
+        fields = list(itertools.dropwhile(lambda cell: not cell, cells))
         odd = [field for field in fields if not _NUMBER.fullmatch(field)]
-        has_error = len(fields) > 1 and any(re.match(_ERROR_CELL, field) for field in odd)
-        if 2 * len(odd) >= len(fields) and not has_error:
+        is_row = len(fields) > 2 and any(_BAD_NUMBER.fullmatch(field) for field in odd)
+        if 2 * len(odd) >= len(fields) and not is_row:
             continue
         if odd:
             fault = f"'{brief(odd[0])}' is not a number" if odd[0] else "a cell is empty"
-            raise InputError(f"line {number}: {fault} (column {fields.index(odd[0]) + 1})")
+            column = cells.index(odd[0], len(cells) - len(fields)) + 1
+            raise InputError(f"line {number}: {fault} (column {column})")
         rows[number] = [float(field.replace(",", ".")) for field in fields]
     if not rows:
         raise InputError("it holds no rows of numbers")
@@ -70,10 +72,13 @@ def _split_into_grids(lines: dict[int, list[float]], board: Board) -> list[Grid]
     """A heading or a column that merely counts, as pandas and spreadsheets add, is left out."""
     first, *below = rows = list(lines.values())
     has_heading = bool(below) and _counts(first, 0, 1)
-    if grids := _grids(rows, board) or (has_heading and _grids(below, board)):
+    if grids := _grids(rows, board):
         return grids
-    rows = below if has_heading and len(first) + 1 == len(below[0]) else rows
-    for number, row in list(lines.items())[-len(rows) :]:
+    if has_heading and (grids := _grids(below, board)) and len(first) >= len(grids[0][0]):
+        return grids
+    if has_heading and len(first) + 1 == len(below[0]):
+        rows = [row[1:] for row in below]
+    for number, row in zip(list(lines)[-len(rows) :], rows, strict=True):
         if len(row) != len(rows[0]):
             raise InputError(
                 f"line {number} has {len(row)} numbers, but the first row has {len(rows[0])};"

@@ -86,7 +86,9 @@ def test_the_top_row_of_a_file_is_the_top_row_as_drawn(tmp_path):
         ),
         (table([*CENTRE[:3], "1 2 3 #N/A"], ";"), r"line 4: '#N/A' is not a number \(column 4"),
         (table([*CENTRE[:3], "#REF! " * 4], "\t"), "line 4: '#REF!' is not a number"),
-        (",0,1,2,3\n" + table([f"{n} 1 1 1 1" for n in range(3)], ","), "3 rows of 5 numbers"),
+        (",0,1,2,3\n" + table([f"{n} 1 1 1 1" for n in range(3)], ","), "3 rows of 4 numbers"),
+        (",0,1,2\n" + table([f"{n} 1 1 1" for n in range(4)], ","), "4 rows of 3 numbers"),
+        (table(["1 (2) (3) (4)"] * 4, ";"), r"line 1: '\(2\)' is not a number \(column 2"),
         (table(["9e9 1 1 1"] * 4), "scale them down"),
     ],
 )

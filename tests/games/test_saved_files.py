@@ -31,6 +31,7 @@ SAVINGS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "blank rows": lambda text: f"\n \n{text}\n\t\n\n".replace("\n", "\n\n").encode(),
+    "a title with a year first": lambda text: f"2024 Club championship\n{text}".encode(),
     "a title": lambda text: f"Club night 1999 (Zoë's)\nsecond part\n\n{text}".encode(),
 }
 saved = pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
@@ -159,3 +160,10 @@ def test_a_lone_move_on_stdin_is_a_record_of_the_game_that_is_named(game, move):
 def test_a_null_in_json_is_no_tag_and_no_comment(tmp_path):
     line = b'{"game": "chess", "moves": "e4", "tags": {"first": null}, "comments": {"1": null}}'
     assert records_in(tmp_path / "a.jsonl", line)[0][2:] == ({}, {})
+
+
+@pytest.mark.parametrize("name", ["book.pgn", "book.txt"])
+def test_a_book_with_no_results_has_an_opening_on_each_line(tmp_path, name):
+    (tmp_path / name).write_text("1. e4 e5\n1. d4 d5\n1. c4 c5\n")
+    book = Openings(load_game("chess"), str(tmp_path / name), None, None, 3)
+    assert [" ".join(book[n].moves) for n in range(3)] == ["e2e4 e7e5", "d2d4 d7d5", "c2c4 c7c5"]
