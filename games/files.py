@@ -55,7 +55,7 @@ def encoding_of(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
     import chardet  # here, since the engine's start reads no text file
 
     found = chardet.detect(data, max_bytes=1 << 20, include_encodings=(*_UNICODE, *code_pages))
-    return (found["encoding"] or "utf-8").lower()
+    return (found["encoding"] or code_pages[0]).lower()  # it names none for control characters
 
 
 def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
@@ -93,8 +93,11 @@ class _LinesInUtf8(io.RawIOBase):
         for _ in range(3):  # a longer line is cut, but not inside a character
             if not block[-1:].isascii() and b"\x80" <= self._stream.peek(1)[:1] < b"\xc0":
                 block += self._stream.read(1)
-        lines = (it if it.isascii() else decode(it).encode() for it in block.splitlines(True))
-        self._ready = io.BytesIO(b"".join(lines))
+        if not block.isascii():
+            # Most files are UTF-8 throughout, and one call for many lines is much quicker.
+            parts = [block] if encoding_of(block) == "utf-8" else block.splitlines(True)
+            block = b"".join(it if it.isascii() else decode(it).encode() for it in parts)
+        self._ready = io.BytesIO(block)
         return self._ready.readinto(buffer)
 
     def close(self) -> None:
