@@ -100,7 +100,7 @@ class Openings:
                     self._entries[index] = place, self._cut(parse_line(self._game, entry))
 
     def _cut(self, state: State) -> Opening:
-        if state.game.spec != self._game.spec:
+        if not self._game.is_played_as(state.game.spec):
             raise InputError(f"it is of {state.game.spec}, not of {self._game.spec}")
         if self._plies is not None:
             state = state.history()[min(self._plies, state.plies)]

@@ -111,10 +111,11 @@ class _Replay:
             print(f"anyply: error: {place}{error}", file=sys.stderr)
 
     def _show(self, file: str, number: int, record: Record) -> None:
-        state, recorded, ruled = record.state, record.result, record.state.result
+        state, recorded, ruled = record.state, record.result, record.state.final_result
         # Play may end otherwise after a draw that had to be claimed, but not after the last move.
         disagrees = recorded and ruled and state.is_over and recorded.winner != ruled.winner
-        warning = f"by the rules: {state.describe_result()}" if disagrees else ""
+        disagrees = disagrees and recorded != state.result  # a referee's, with dead stones left on
+        warning = f"by the rules: {state.describe_result(ruled)}" if disagrees else ""
         if self._given.json:
             fields = {"file": file, "number": number, "game": record.game.spec}
             fields |= {"plies": state.plies, "fen": state.fen, **result_fields(recorded)}

@@ -66,7 +66,9 @@ def read_weights(path: Path, game: AnyGame) -> Weights:
         except Exception as error:  # zipfile, zlib, numpy and json have many kinds between them
             cause = brief(str(error) or type(error).__name__)
             raise InputError(f"{path}: the weights are damaged or cut short ({cause})") from None
-    if _identity(weights.game, game) != _identity(game.spec, game):
+    # A fractional parameter, such as komi, only moves the scores, so it may differ.
+    fractional = [field.name for field in game.parameters() if isinstance(field.default, float)]
+    if not game.is_played_as(weights.game, fractional):
         raise InputError(f"{path}: the weights are for {brief(weights.game)}, not for {game.spec}")
     return weights
 
@@ -107,10 +109,3 @@ def _with_header(text: Array | None, arrays: dict[str, Array]) -> Weights:
         if not isinstance(header.get(name), kind):
             raise InputError(f"its header has no valid '{name}'")
     return Weights(arrays=arrays, **{name: header[name] for name in _HEADER_FIELDS})
-
-
-def _identity(spec: str, game: AnyGame) -> tuple[str, set[str]]:
-    """A fractional parameter, such as komi, only moves the scores, so it may differ."""
-    loose = {field.name for field in game.parameters() if isinstance(field.default, float)}
-    name, _, settings = spec.partition(":")
-    return name, {item for item in settings.split(",") if item.partition("=")[0] not in loose}

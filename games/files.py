@@ -1,6 +1,5 @@
 """Opens users' files as people really save them, and writes files whole or not at all."""
 
-import codecs
 import contextlib
 import io
 import os
@@ -16,31 +15,11 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _BLOCK = 1 << 16
 
 
-def _as_latin(error: UnicodeError) -> tuple[str, int]:
-    """Read a byte that is no UTF-8 as Windows' Latin-1, so that a file needs only one pass."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.start + 1].decode("cp1252", "replace"), error.start + 1
-
-
-codecs.register_error("anyply-latin", _as_latin)
-
-
 def user_path(text: str | Path) -> Path:
     """The path that `text` names, also where the locale cannot spell it."""
     if "\0" in str(text):
         raise InputError(f"'{brief(str(text))}' is no file name")
     return Path(os.path.expanduser(os.fsdecode(str(text).encode(errors="surrogateescape"))))
-
-
-def detect_encoding(start: bytes) -> str:
-    """The encoding of text that begins with these bytes."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(start) >= 4 and start[1:4:2] == b"\0\0" and 0 not in start[0:4:2]:
-        return "utf-16-le"
-    if len(start) >= 4 and start[0:4:2] == b"\0\0" and 0 not in start[1:4:2]:
-        return "utf-16-be"
-    return "utf-8-sig"
 
 
 def open_binary(path: Path) -> io.BufferedReader:

@@ -7,7 +7,7 @@ search and check nothing; the others are plain Python and guard the way in.
 
 import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ..jit.bits import U64, as_words, mix, unsigned
@@ -19,10 +19,11 @@ from .errors import IllegalMoveError, InputError, MalformedMoveError, brief, who
 
 if TYPE_CHECKING:
     from .simulator import Simulator
-    from .state import State
+    from .state import Count, State
 
 Position: TypeAlias = Any
 P = TypeVar("P", bound=tuple[Any, ...])
+T = TypeVar("T")
 Grid: TypeAlias = Sequence[Sequence[float]]
 
 WIN, DRAW, LOSS = 1, 0, -1
@@ -30,6 +31,16 @@ NO_MOVE = -1
 NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
 GESTURES = 1 << 9
+
+
+def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = False) -> T:
+    """A parameter that came after a release. At its default it is left out of the game's `spec`,
+    so what was stored under that name still fits.
+
+    One that `only_scores` changes no move, so weights and openings serve for any value of it.
+    """
+    facts = {"is_later": True, "choices": tuple(choices), "only_scores": only_scores}
+    return dataclasses.field(default=default, metadata=facts)
 
 
 class Game(Struct, Generic[P]):
@@ -69,14 +80,29 @@ class Game(Struct, Generic[P]):
 
     @property
     def spec(self) -> str:
-        """The name with all parameters, as `--game` takes it."""
-        values = [(field.name, getattr(self, field.name)) for field in self.parameters()]
+        """The name with its parameters, as `--game` takes it."""
+        values = [
+            (field.name, getattr(self, field.name))
+            for field in self.parameters()
+            if not field.metadata.get("is_later") or getattr(self, field.name) != field.default
+        ]
         settings = ",".join(f"{name}={str(value).lower()}" for name, value in values)
         return f"{self.name}:{settings}" if settings else self.name
 
     @classmethod
     def parameters(cls) -> list["dataclasses.Field[Any]"]:
         return [field for field in dataclasses.fields(cls) if field.init]
+
+    def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
+        """Whether `spec`, as written by that property, is this game but for how it is scored."""
+        loose = {field.name for field in self.parameters() if field.metadata.get("only_scores")}
+        loose.update(ignored)
+
+        def essence(text: str) -> tuple[str, set[str]]:
+            name, _, settings = text.partition(":")
+            return name, {it for it in settings.split(",") if it and it.split("=")[0] not in loose}
+
+        return essence(spec) == essence(self.spec)
 
     # The rules (compiled).
 
@@ -233,6 +259,14 @@ class Game(Struct, Generic[P]):
     def ending(self, pos: P) -> str:
         """Why the game is over or `drawn`, in a few words."""
         return "no moves are left"
+
+    def final_count(self, state: "State") -> "Count | None":
+        """How people would score the board, if that takes judgement that `outcome` lacks."""
+        return None
+
+    def is_decided_by_count(self) -> bool:
+        """Whether even a referee needs `final_count`, since players cannot play the doubt out."""
+        return False
 
     def moves_to_plan_for(self, pos: P) -> int:
         """Over how many more of its own moves a player should spread its time."""

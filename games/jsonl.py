@@ -99,8 +99,8 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
     if word not in _WINNERS:
         raise InputError(f"the result must be p1win, p2win, draw or none, not '{brief(word)}'")
     winner = _WINNERS[word]
-    agrees = state.result and state.result.winner == winner and not fields.get("reason")
-    known = state.result if state.result and agrees else Result(winner, NO_REASON)
+    ruled = None if fields.get("reason") else state.final_result
+    known = ruled if ruled and ruled.winner == winner else Result(winner, NO_REASON)
     margin = _field(fields, "margin", int | float, known.margin)
     if not 0 <= margin < math.inf or margin > 1e9:
         raise InputError(f"the margin must be a number from 0 up, not {brief(str(margin))}")

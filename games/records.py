@@ -42,7 +42,7 @@ class Record:
     comments: dict[int, str] = field(default_factory=dict)  # after so many plies
 
     def __post_init__(self) -> None:
-        self.result = self.result or self.state.result
+        self.result = self.result or self.state.final_result
 
     @property
     def game(self) -> AnyGame:

@@ -58,6 +58,7 @@ def _instance(kind: type["AnyGame"], values: tuple[tuple[str, Any], ...]) -> "An
 
 def _parse_parameters(kind: type["AnyGame"], text: str) -> tuple[tuple[str, Any], ...]:
     defaults = {field.name: field.default for field in kind.parameters()}
+    choices = {field.name: field.metadata.get("choices") for field in kind.parameters()}
     values = dict(defaults)
     for setting in filter(str.strip, text.split(",")):
         name, _, value = (part.strip().lower() for part in setting.partition("="))
@@ -65,6 +66,9 @@ def _parse_parameters(kind: type["AnyGame"], text: str) -> tuple[tuple[str, Any]
             known = f"it has {', '.join(defaults)}" if defaults else "it has none"
             raise InputError(f"{kind.name} has no parameter '{brief(name)}'; {known}")
         values[name] = _convert(value, defaults[name], f"{kind.name}'s {name}")
+        if (allowed := choices[name]) and values[name] not in allowed:
+            known = ", ".join(map(str, allowed))
+            raise InputError(f"{kind.name}'s {name} must be one of {known}, not {brief(value)}")
     return tuple(values.items())
 
 

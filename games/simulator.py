@@ -4,7 +4,7 @@ A game can bring a subclass that knows which moves are promising, or keeps a fas
 class chooses its own cursor: the value that says where a simulation stands. Here it is a position.
 """
 
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -26,6 +26,13 @@ PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
 _PAST_PLIES = 256  # how far before the root a repetition is looked for
 
 
+class Closing(NamedTuple):
+    """What a game knows about its end, before a search."""
+
+    moves: list[int]  # those that finish a settled game; they are played unless they cost
+    counting: int = 0  # how the simulator is to judge the end, in its own terms; 0 is by `outcome`
+
+
 class Simulator(Struct):
     """One for each thread. All methods from `enter` on are compiled."""
 
@@ -43,6 +50,7 @@ class Simulator(Struct):
 
     plies = Variable()  # since the root
     past_plies = Variable()  # the root's index in `past`
+    counting = Variable()  # see `Closing`
     halted = Variable(shared=True)
 
     @classmethod
@@ -67,12 +75,12 @@ class Simulator(Struct):
         self.past_plies = len(keys) - 1
 
     def calls(self) -> list[Call]:
-        """What `closing_moves` needs compiled."""
+        """What `closing` needs compiled."""
         return []
 
-    def closing_moves(self, state: State) -> list[int]:
-        """If the game is settled, the moves that finish it. They are played unless they cost."""
-        return []
+    def closing(self, state: State, moves: list[int]) -> Closing:
+        """For a search that chooses among `moves`."""
+        return Closing([])
 
     def enter(self, pos: Position) -> None:
         """Many simulations will start from `pos`."""
@@ -108,6 +116,10 @@ class Simulator(Struct):
             for back in range(2, min(game.reversible_plies(at), here) + 1, 2):
                 repeats += int(self.past[here - back] == self.past[here])
         return DRAW if repeats >= 2 or game.drawn(at) else ONGOING
+
+    def awaits_count(self) -> bool:
+        """Whether the game is over with no `verdict`, so that only `play_out` can judge it."""
+        return False
 
     def visits_to_expand(self) -> int:
         """How many results a leaf gets before it gets children."""

@@ -30,6 +30,14 @@ class Result(NamedTuple):
         return "draw" if self.winner is None else f"p{self.winner + 1}win"
 
 
+class Count(NamedTuple):
+    """A board as people score it. The tuples hold the names of cells."""
+
+    result: Result
+    dead: tuple[str, ...]
+    territory: tuple[tuple[str, ...], tuple[str, ...]]  # by side
+
+
 class State:
     """A value: `play` gives a new state, and `previous` is the one before."""
 
@@ -86,6 +94,8 @@ class State:
     def result(self) -> Result | None:
         game, pos = self.game, self.position
         if not self.legal_moves:
+            if game.is_decided_by_count() and self.count:
+                return self.count.result
             outcome = int(game.outcome(pos))
             winner = None if outcome == 0 else self.side ^ (outcome < 0)
             return Result(winner, game.ending(pos), abs(outcome) / 100 if abs(outcome) > 1 else 0)
@@ -95,13 +105,23 @@ class State:
             return Result(None, "threefold repetition")
         return None
 
+    @cached_property
+    def count(self) -> Count | None:
+        """Once the game is over, if it is one that is counted. It may wait for the compiler."""
+        return None if self.legal_moves else self.game.final_count(self)
+
+    @property
+    def final_result(self) -> Result | None:
+        """What people are told. In `result`, a dead stone that was not captured may still count."""
+        return self.count.result if self.count else self.result
+
     @property
     def is_over(self) -> bool:
         """Whether there is no move to ask a player for."""
         return not self.legal_moves or not (self.game.draws_need_claim or self.result is None)
 
-    def describe_result(self) -> str:
-        result = self.result
+    def describe_result(self, result: Result | None = None) -> str:
+        result = result or self.result
         if result is None:
             return "the game goes on"
         if result.winner is None:

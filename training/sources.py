@@ -70,7 +70,7 @@ class Archive:
             for found in read_records(path, self._game):
                 if isinstance(found, InputError):
                     self._warn(f"skipped: {found}")
-                elif found.game.spec == self._game.spec and self._has_label(found):
+                elif self._game.is_played_as(found.game.spec) and self._has_label(found):
                     yield found
                 else:
                     unusable += 1

@@ -41,7 +41,7 @@ class Session:
 
     @property
     def result(self) -> Result | None:
-        return self.resignation or self.state.result
+        return self.resignation or self.state.final_result
 
     def run(self) -> None:
         """Play until `quit` or the end of input."""
@@ -93,6 +93,8 @@ class Session:
 
     def _announce(self, result: Result) -> None:
         self._say(f"Game over: {describe(result, self.state)}.", "bold")
+        if self.state.count and self.state.count.dead:
+            self._say(f"Dead: {' '.join(self.state.count.dead)}.")
         if len(self.people) == 1:
             tally = self.tally | {self._verdict(result): self.tally[self._verdict(result)] + 1}
             counts = ", ".join(f"{word} {count}" for word, count in tally.items())

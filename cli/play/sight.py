@@ -51,8 +51,8 @@ def last_path(state: State) -> tuple[str, ...]:
 
 def describe(result: Result, state: State) -> str:
     """A game's end, which may be other than the rules' own, such as a resignation."""
-    if result == state.result:
-        return state.describe_result()
+    if result in (state.result, state.final_result):
+        return state.describe_result(result)
     verdict = "a draw" if result.winner is None else f"{state.game.sides[result.winner]} wins"
     return verdict + f" ({result.reason})" * bool(result.reason)
 

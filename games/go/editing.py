@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..registry import load_game
-from ..state import State
+from ..state import State, check_length
 from .bitboards import from_points, to_points, words_of
-from .position import KO, PASS, Position, stones
+from .position import PASS, PASSES, PRISONERS, Position, stones
 from .rules import Go
 
 
@@ -23,15 +23,23 @@ def changed(game: Go, **parameters: Any) -> Go:
     return found
 
 
-def with_komi(state: State, komi: float) -> State:
-    """The same moves in the game that has this komi."""
-    game = changed(go_of(state), komi=komi)
-    copy = None
-    for original in state.history():
-        copy = State(game, original.position, copy)
+def with_parameters(state: State, **parameters: Any) -> State:
+    """The same moves on the same board, under another komi or other rules."""
+    game, (first, *later) = changed(go_of(state), **parameters), state.history()
+    copy = State(game, first.position)
+    for original in later:
+        captured = State(game, copy.position, None, original.last_move).position[PRISONERS]
+        copy = State(game, _with_word(original.position, PRISONERS, captured), copy)
         copy.last_move = original.last_move
-    assert copy
     return copy
+
+
+def after_any_repeat(state: State, text: str) -> State:
+    """The state after a move that need obey only the simple ko rule, whatever the game's is."""
+    game = go_of(state)
+    lenient = State(changed(game, superko=False), state.position)
+    check_length(state.plies + 1)
+    return State(game, state.position, state, lenient.parse_move(text))
 
 
 def with_stones(
@@ -59,23 +67,17 @@ def with_turn(state: State, side: int) -> State:
     """
     game, pos = state.game, state.position
     if side != state.side:
-        return State(game, _with_passes(pos, -1), state, PASS)
+        return State(game, _with_word(pos, PASSES, -1), state, PASS)
     if state.is_over and state.previous:
-        return State(game, _with_passes(state.previous.position, 0), state.previous, PASS)
+        return State(game, _with_word(state.previous.position, PASSES, 0), state.previous, PASS)
     return state
 
 
-def _with_passes(pos: Position, passes: int) -> Position:
-    return (*pos[: KO + 1], passes, pos[-1])
+def _with_word(pos: Position, index: int, value: int) -> Position:
+    return (*pos[:index], value, *pos[index + 1 :])
 
 
 def stone_points(state: State) -> tuple[list[int], list[int]]:
     """Black's, then White's."""
     black, white = stones(state.position)
     return to_points(black), to_points(white)
-
-
-def area_score(state: State, dead: Iterable[int] = ()) -> float:
-    """Black's lead after komi, once the `dead` stones are lifted."""
-    (black, white), lifted = stones(state.position), from_points(dead)
-    return go_of(state).lead(black & ~lifted, white & ~lifted) / 100

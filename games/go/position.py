@@ -1,4 +1,7 @@
-"""A position: Black's words, White's words, the ko point, the passes in a row, and the side."""
+"""A position: Black's words, White's words, the ko, the passes in a row, prisoners, and the side.
+
+The prisoners are how many more stones White has lost than Black. Under area scoring they stay 0.
+"""
 
 from typing import Any, TypeAlias
 
@@ -8,11 +11,13 @@ from .bitboards import words_of
 Position: TypeAlias = tuple[Any, ...]
 
 PASS = NOWHERE = 0  # a point of the margin
-KO, PASSES, SIDE = 16, 17, 18
+KO, PASSES, PRISONERS, SIDE = 16, 17, 18, 19
 
 
-def position(black: Vector, white: Vector, ko: int, passes: int, side: int) -> Position:
-    return words_of(black) + words_of(white) + (int(ko), int(passes), int(side))
+def position(
+    black: Vector, white: Vector, ko: int, passes: int, prisoners: int, side: int
+) -> Position:
+    return words_of(black) + words_of(white) + (int(ko), int(passes), int(prisoners), int(side))
 
 
 def stones(pos: Position) -> tuple[Vector, Vector]:

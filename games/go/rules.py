@@ -1,4 +1,4 @@
-"""Go as a `Game`, with area scoring. Black, written X, moves first; two passes end the game."""
+"""Go as a `Game`, by area or territory. Black, written X, moves first; two passes end it."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from ...jit.memory import Array
 from ...jit.vectors import Vector, lane, pack
 from ..board import Board
 from ..errors import IllegalMoveError, InputError
-from ..game import Game
+from ..game import Game, later_parameter
 from .bitboards import (
     MAX_SIZE,
     WORDS,
@@ -29,14 +29,26 @@ from .bitboards import (
     words_of,
 )
 from .grid import grid, handicap_points
-from .position import KO, NOWHERE, PASS, PASSES, SIDE, Position, own_and_other, position, stones
+from .position import (
+    KO,
+    NOWHERE,
+    PASS,
+    PASSES,
+    PRISONERS,
+    SIDE,
+    Position,
+    own_and_other,
+    position,
+    stones,
+)
 from .superko import without_repeats
 
 if TYPE_CHECKING:
     from ..simulator import Simulator
-    from ..state import State
+    from ..state import Count, State
 
 MAX_KOMI = 1000
+RULES = ("chinese", "japanese", "aga", "nz")
 
 
 class Go(Game[Position]):
@@ -45,6 +57,10 @@ class Go(Game[Position]):
     suicide: bool = False  # of two stones or more
     superko: bool = True  # positional; without it, only the simple ko rule holds
     handicap: int = 0
+    rules: str = later_parameter("chinese", RULES, only_scores=True)
+    free_handicap: int = later_parameter(0, only_scores=True)  # stones in a set-up position
+    by_territory: bool = dataclasses.field(init=False)
+    compensation: int = dataclasses.field(init=False)  # White's points for the handicap stones
     on_board: tuple[U64, ...] = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
 
@@ -60,10 +76,16 @@ class Go(Game[Position]):
             raise InputError(f"go's size must be from 2 to {MAX_SIZE}, not {self.size}")
         if not abs(self.komi) <= MAX_KOMI:
             raise InputError(f"go's komi must be from -{MAX_KOMI} to {MAX_KOMI}, not {self.komi:g}")
+        if not 0 <= self.free_handicap < self.size**2:
+            allowed = f"from 0 to {self.size**2 - 1}"
+            raise InputError(f"go's free_handicap must be {allowed}, not {self.free_handicap}")
+        given = self.handicap + self.free_handicap
+        self.by_territory = self.rules == "japanese"
+        self.compensation = {"chinese": given, "aga": max(given - 1, 0)}.get(self.rules, 0)
         self.komi = round(float(self.komi), 2) + 0.0  # adding zero drops the sign of -0.0
         self.on_board = words_of(from_points(self.board.by_bit))
         black = from_points(handicap_points(self.size, self.handicap) if self.handicap else ())
-        self.first_position = position(black, from_points(()), NOWHERE, 0, self.handicap > 0)
+        self.first_position = position(black, from_points(()), NOWHERE, 0, 0, self.handicap > 0)
 
     @cached_property
     def board(self) -> Board:  # type: ignore[override]
@@ -103,27 +125,45 @@ class Go(Game[Position]):
 
     def play(self, pos: Position, move: int) -> Position:
         own, other = own_and_other(pos)
-        ko, passes = NOWHERE, pos[PASSES] + 1
+        ko, passes, gain = NOWHERE, pos[PASSES] + 1, 0
         if move != PASS:
             own, passes = own | only(move), 0
             empty = pack(self.on_board) & ~(own | other)
             taken = prisoners(move, other, empty)
-            other = other ^ taken
-            if not is_any(taken):
-                own = own ^ smothered(move, own, empty)
-            elif size_of(taken) == 1 and not is_any(around(move) & (own | empty)):
+            other, gain = other ^ taken, size_of(taken)
+            if gain == 0:
+                lost = smothered(move, own, empty)
+                own, gain = own ^ lost, -size_of(lost)
+            elif gain == 1 and not is_any(around(move) & (own | empty)):
                 ko = first_of(taken)
         black, white = (other, own) if pos[SIDE] else (own, other)
-        return position(black, white, ko, passes, 1 - pos[SIDE])
+        captured = pos[PRISONERS] + (1 - 2 * pos[SIDE]) * gain if self.by_territory else 0
+        return position(black, white, ko, passes, captured, 1 - pos[SIDE])
 
-    def lead(self, black: Vector, white: Vector) -> int:
-        """Black's, in hundredths of a point, if all these stones are alive."""
-        black, white = areas(black, white, pack(self.on_board))
-        return 100 * (size_of(black) - size_of(white)) - round(100 * self.komi)
+    def after_komi(self, points: int) -> int:
+        """Black's lead in hundredths, if Black has so many more points than White."""
+        return 100 * (points - self.compensation) - round(100 * self.komi)
+
+    def lead(self, black: Vector, white: Vector, captured: int) -> int:
+        """Black's, in hundredths, if all these stones are alive. `captured` is as in a position."""
+        black_area, white_area = areas(black, white, pack(self.on_board))
+        points = size_of(black_area) - size_of(white_area)
+        if self.by_territory:
+            points += captured - size_of(black) + size_of(white)
+        return self.after_komi(points)
 
     def outcome(self, pos: Position) -> int:
         black, white = stones(pos)
-        return (1 - 2 * self.side(pos)) * self.lead(black, white)
+        return (1 - 2 * self.side(pos)) * self.lead(black, white, pos[PRISONERS])
+
+    def final_count(self, state: "State") -> "Count":
+        from .counting import count
+
+        return count(state)
+
+    def is_decided_by_count(self) -> bool:
+        """To capture a dead stone costs points of territory."""
+        return self.by_territory
 
     def planes(self, pos: Position) -> tuple[U64, ...]:
         return pos[:16]
@@ -138,7 +178,12 @@ class Go(Game[Position]):
 
     def ending(self, pos: Position) -> str:
         black, white = map(size_of, areas(*stones(pos), pack(self.on_board)))
-        return f"{black}-{white} in area, komi {self.komi:g}"
+        return self.score_text(black, white)
+
+    def score_text(self, black: int, white: int) -> str:
+        unit = "territory and prisoners" if self.by_territory else "area"
+        extra = f", {self.compensation} for the handicap" * bool(self.compensation)
+        return f"{black}-{white} in {unit}, komi {self.komi:g}{extra}"
 
     def moves_to_plan_for(self, pos: Position) -> int:
         black, white = stones(pos)
@@ -168,7 +213,7 @@ class Go(Game[Position]):
         for colour in black, white:
             if stuck := to_points(colour & ~flood(breathing, colour)):
                 raise InputError(f"the chain on {self.board.by_bit[stuck[0]].name} has no liberty")
-        return position(black, white, NOWHERE, 0, side)
+        return position(black, white, NOWHERE, 0, 0, side)
 
     def position_text(self, pos: Position) -> str:
         cells, mover = super().position_text(pos).split()

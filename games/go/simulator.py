@@ -5,17 +5,17 @@ import numpy as np
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Variable
-from ...jit.vectors import load, pack, store
-from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cursor, Simulator
+from ...jit.vectors import Vector, load, pack, store
+from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Closing, Cursor, Simulator
 from ..state import State
-from .bitboards import POINTS, WORDS, around, is_any
+from .bitboards import POINTS, WORDS, areas, around, beside, is_any, size_of
 from .chains import Chains
 from .playout import Playout
-from .position import KO, PASS, PASSES, SIDE, Position, position, stones
+from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
 from .priors import LOSSES, WINS, weigh
 from .rules import Go
 from .shapes import BLACK, EDGE, WHITE
-from .status import Survey
+from .status import ALL_ALIVE, DEAD_LIFTED, WORSE_FOR_BLACK, WORSE_FOR_WHITE, Survey, lead_without
 
 _PAST_PLIES = 32  # of superko inside the tree; at the root the whole game counts
 _MARGIN_SHARE = 0.02  # of a result, so that a decided game is still played sensibly
@@ -35,6 +35,7 @@ class GoSimulator(Simulator):
     rave_trust = 2500.0
 
     passes = Variable()
+    placed = Variable()  # how many more stones Black has placed than White, up to the playout
     root_last = Variable()
     root_before_last = Variable()
 
@@ -68,8 +69,9 @@ class GoSimulator(Simulator):
     def calls(self) -> list[Call]:
         return [self.survey.call]
 
-    def closing_moves(self, state: State) -> list[int]:
-        return self.survey.closing_moves(state) if self.survey.call.is_compiled else []
+    def closing(self, state: State, moves: list[int]) -> Closing:
+        """With no other move to choose, caution is of no use: the pass gets its true score."""
+        return Closing([], DEAD_LIFTED) if moves == [PASS] else self.survey.closing(state)
 
     def enter(self, pos: Position) -> None:
         black, white = stones(pos)
@@ -80,10 +82,13 @@ class GoSimulator(Simulator):
         self.playout.board.copy(self.root)
         self.playout.last, self.playout.before_last = self.root_last, self.root_before_last
         self.plies, self.passes = 0, pos[PASSES]
+        black, white = stones(pos)
+        self.placed = size_of(black) - size_of(white) - pos[PRISONERS]
         return BLACK + pos[SIDE]
 
     def step(self, at: Cursor, move: int) -> Cursor:
         self._play(move, at)
+        self.placed += 0 if move == PASS else 1 if at == BLACK else -1
         board, here = self.playout.board, self.past[self.past_plies + self.plies]
         store(here[0], board.points(BLACK))
         store(here[1], board.points(WHITE))
@@ -96,16 +101,21 @@ class GoSimulator(Simulator):
 
     def position(self, at: Cursor) -> Position:
         board = self.playout.board
-        return position(board.points(BLACK), board.points(WHITE), board.ko, self.passes, at - BLACK)
+        black, white = board.points(BLACK), board.points(WHITE)
+        captured = self._captured(black, white)
+        return position(black, white, board.ko, self.passes, captured, at - BLACK)
+
+    def _captured(self, black: Vector, white: Vector) -> int:
+        return size_of(black) - size_of(white) - self.placed if self.game.by_territory else 0
 
     def _lead(self, colour: int) -> int:
-        board = self.playout.board
-        lead = self.game.lead(board.points(BLACK), board.points(WHITE))
+        black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
+        lead = self.game.lead(black, white, self._captured(black, white))
         return lead if colour == BLACK else -lead
 
     def verdict(self, at: Cursor) -> int:
         if self.passes >= 2:
-            return self._lead(at)
+            return self._lead(at) if self.counting == ALL_ALIVE else ONGOING
         if self.game.superko and self.passes == 0:
             black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
             for ply in range(self.past_plies + self.plies):
@@ -113,6 +123,9 @@ class GoSimulator(Simulator):
                 if not is_any(load(then[0], WORDS) ^ black | load(then[1], WORDS) ^ white):
                     return FORBIDDEN
         return ONGOING
+
+    def awaits_count(self) -> bool:
+        return self.passes >= 2
 
     def visits_to_expand(self) -> int:
         return self.game.size // 3
@@ -126,7 +139,8 @@ class GoSimulator(Simulator):
             if may_die or board.is_playable(point, at):
                 self._list(count, point, self.weights[WINS, point], self.weights[LOSSES, point])
                 count += 1
-        wins, losses = _WINNING_PASS_PRIOR if self.passes and self._lead(at) > 0 else _PASS_PRIOR
+        is_won = self.passes and self.counting == ALL_ALIVE and self._lead(at) > 0
+        wins, losses = _WINNING_PASS_PRIOR if is_won else _PASS_PRIOR
         self._list(count, PASS, wins, losses)
         return count + 1
 
@@ -135,7 +149,8 @@ class GoSimulator(Simulator):
 
     def play_out(self, at: Cursor) -> float:
         playout, colour = self.playout, at
-        self.passes = 0
+        black, white = playout.board.points(BLACK), playout.board.points(WHITE)
+        is_over, self.passes = self.passes >= 2, 0
         for _ in range(playout.longest()):
             if self.halted:
                 return 0.5
@@ -146,7 +161,46 @@ class GoSimulator(Simulator):
             if self.passes >= 2:
                 break
             colour = EDGE - colour
-        lead = self._lead(at)
+        if is_over:
+            lead = self._counted_lead(black, white)
+        elif self.game.by_territory:
+            lead = self._territory_lead(black, white, at)
+        else:
+            lead = self._lead(BLACK)
+        lead = lead if at == BLACK else -lead
         result = 1.0 if lead > 0 else 0.0 if lead < 0 else 0.5
         margin = min(max(0.5 + lead / (100 * self.game.size * self.game.size), 0.0), 1.0)
         return result + _MARGIN_SHARE * (margin - result)
+
+    # After a playout from the stones `black` and `white`: Black's lead, in hundredths.
+
+    def _areas(self) -> tuple[Vector, Vector]:
+        board = self.playout.board
+        return areas(board.points(BLACK), board.points(WHITE), pack(self.game.on_board))
+
+    def _counted_lead(self, black: Vector, white: Vector) -> int:
+        """The game was over, so the playout only shows which stones were dead."""
+        (black_area, white_area), captured = self._areas(), self._captured(black, white)
+        dead = black & white_area | white & black_area
+        lead = lead_without(self.game, black, white, captured, dead)
+        if self.counting == WORSE_FOR_BLACK:
+            return min(lead, self.game.lead(black, white, captured))
+        if self.counting == WORSE_FOR_WHITE:
+            return max(lead, self.game.lead(black, white, captured))
+        return lead
+
+    def _territory_lead(self, black: Vector, white: Vector, mover: int) -> int:
+        """Territory and prisoners come to the area, less the stones placed in the game proper.
+
+        A playout goes on to fill the territories, which must cost nothing. If the borders mostly
+        stood before it, the stones that it added to them are those that a game would still need.
+        Otherwise the sides would place as many each, or the mover one more: half, on average.
+        """
+        (black_area, white_area), on_board = self._areas(), pack(self.game.on_board)
+        black_border = black_area & beside(on_board & ~black_area)
+        white_border = white_area & beside(on_board & ~white_area)
+        new_black, new_white = size_of(black_border & ~black), size_of(white_border & ~white)
+        lead = self.game.after_komi(size_of(black_area) - size_of(white_area) - self.placed)
+        if 3 * (new_black + new_white) <= size_of(black_border | white_border):
+            return lead - 100 * (new_black - new_white)
+        return lead - 50 if mover == BLACK else lead + 50

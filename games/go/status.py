@@ -1,7 +1,6 @@
 """Which stones are dead, and whether the game is settled, judged by who ends up with each point."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, pack
+from ..simulator import Closing
 from ..state import State
 from .bitboards import (
     POINTS,
@@ -23,27 +23,21 @@ from .bitboards import (
     to_points,
 )
 from .chains import Chains
-from .editing import go_of
 from .playout import Playout
-from .position import PASS, PASSES, Position, stones
+from .position import PASS, PASSES, PRISONERS, Position, stones
 from .rules import Go
 from .shapes import BLACK, EDGE, EMPTY, WHITE
 
-_PLAYOUTS = 600  # to name the dead stones
 _GLANCE, _LOOK = 12, 200  # playouts to see that a game is not settled, and then that it is
 _SURE = 0.7  # the share of playouts that must agree on each point of a settled board
 _OPEN = 0.15  # the share of the points that may look disputed at a glance
 _DEAD = 0.6  # the share in which the opponent must get the points of a dead chain
+_DOUBTFUL = 0.25  # the same, if the chain is walled in and its border was left open
+_OPEN_BORDER = 3  # points that are nobody's, and more than a shared liberty
 
-
-class Status(NamedTuple):
-    """Lists of points. Territory includes the points of the dead stones."""
-
-    dead: list[int]
-    seki: list[int]
-    black_territory: list[int]
-    white_territory: list[int]
-    neutral: list[int]
+# How a search counts after two passes. Under area scoring a referee may take every stone as alive,
+# so the side that searches expects the worse of the two counts, and captures what it must.
+ALL_ALIVE, DEAD_LIFTED, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(4)
 
 
 class Survey(Struct):
@@ -69,16 +63,19 @@ class Survey(Struct):
         self.call(pos, playouts)
         return self.counts / playouts
 
-    def closing_moves(self, state: State) -> list[int]:
+    def closing(self, state: State) -> Closing:
         """A pass once the game is settled. If the opponent has passed, what is left to do."""
         game, pos = self.game, state.position
+        counting = DEAD_LIFTED if game.by_territory else ALL_ALIVE
         points, is_offered = np.array(list(game.board.by_bit)), pos[PASSES] > 0
+        if not self.call.is_compiled:
+            return Closing([], counting)
         if not is_offered:
             is_open = self.shares(pos, _GLANCE).max(axis=0)[points] < _SURE
             if is_open.mean() > _OPEN:
-                return []
+                return Closing([], counting)
         shares, (black, white) = self.shares(pos, _LOOK), stones(pos)
-        dead = _dead(pos, shares)
+        dead = dead_stones(game, pos, shares)
         owners = np.full(POINTS, EMPTY)
         black_area, white_area = areas(black & ~dead, white & ~dead, pack(game.on_board))
         owners[to_points(black_area)], owners[to_points(white_area)] = BLACK, WHITE
@@ -86,14 +83,30 @@ class Survey(Struct):
         # Against a large handicap, playouts give up a game that has hardly begun.
         is_shared = is_any(black_area) and is_any(white_area)
         is_early = not is_shared and 3 * size_of(black | white) < len(points)
-        if self.halted or ((len(disputed) or is_early) and not is_offered):
-            return []
-        lead = (shares[BLACK] - shares[WHITE]).sum() - game.komi
-        if game.outcome(pos) > 0 or (-lead if state.side else lead) < 0.25:
-            return [PASS]
-        # The rules count each stone as alive, and so does a referee that does not ask.
-        wanted = {*disputed, *to_points(beside(dead & (black if state.side else white)))} - {PASS}
-        return [move for move in state.legal_moves if move in wanted]
+        if self.halted or (is_early and not is_offered):
+            return Closing([], counting)
+        if is_any(dead) and not game.by_territory:
+            counting = WORSE_FOR_BLACK + state.side
+        if len(disputed) and not is_offered:
+            return Closing([], counting)
+
+        sign, wanted = 1 - 2 * state.side, set(disputed)
+        expected = game.after_komi(0) + 100 * (shares[BLACK] - shares[WHITE]).sum()
+        if_passed = sign * lead_without(game, black, white, pos[PRISONERS], dead)
+        if game.by_territory:
+            expected += 100 * (pos[PRISONERS] - size_of(black) + size_of(white))
+        else:
+            if_passed = min(if_passed, game.outcome(pos))
+            wanted.update(to_points(beside(dead & (black if state.side else white))))
+        if if_passed > 0 or sign * expected < 25:
+            return Closing([PASS], counting)
+        return Closing([move for move in state.legal_moves if move in wanted - {PASS}], counting)
+
+
+def lead_without(game: Go, black: Vector, white: Vector, captured: int, dead: Vector) -> int:
+    """Black's lead in hundredths, once the `dead` stones are prisoners too."""
+    lifted = size_of(white & dead) - size_of(black & dead)
+    return game.lead(black & ~dead, white & ~dead, captured + lifted)
 
 
 def count_owners(survey: Survey, pos: Position, playouts: int) -> None:
@@ -120,28 +133,37 @@ def count_owners(survey: Survey, pos: Position, playouts: int) -> None:
             return
 
 
-def _dead(pos: Position, shares: Array) -> Vector:
+def dead_stones(game: Go, pos: Position, shares: Array) -> Vector:
+    chains = []  # each with the share of playouts in which it died, and its side
+    for side, left in enumerate(stones(pos)):
+        while point := first_of(left):
+            chain = flood(only(point), left)
+            left = left ^ chain
+            chains.append((shares[WHITE - side, to_points(chain)].mean(), side, chain))
 
-    dead = from_points(())
-    for colour, chains in zip((BLACK, WHITE), stones(pos), strict=True):
-        while point := first_of(chains):
-            chain = flood(only(point), chains)
-            chains, points = chains ^ chain, to_points(chain)
-            if shares[EDGE - colour, points].mean() > _DEAD:
-                dead = dead | chain
+    def weaker_than(share: float) -> Vector:
+        return from_points(
+            it for risk, _, chain in chains if risk > share for it in to_points(chain)
+        )
+
+    dead, doubtful = weaker_than(_DEAD), weaker_than(_DOUBTFUL)
+    for risk, side, chain in sorted(chains, key=lambda it: -it[0]):
+        if risk > _DOUBTFUL and not is_any(chain & dead):
+            own, other = stones(pos)[side], stones(pos)[1 - side] & ~dead
+            dead = dead | _abandoned(game, chain, own & ~dead, other, doubtful)
     return dead
 
 
-def judge(state: State) -> Status:
-    """Waits for the compiler."""
-    survey = Survey.create(go_of(state))
-    survey.call.compile()
-    shares, on_board = survey.shares(state.position, _PLAYOUTS), pack(survey.game.on_board)
-    dead = _dead(state.position, shares)
-    black, white = (colour & ~dead for colour in stones(state.position))
-    black_area, white_area = areas(black, white, on_board)
-    neutral = on_board & ~(black_area | white_area)
-    # Liberties that neither side dares to fill.
-    shared = beside(neutral & from_points(np.flatnonzero(shares[EMPTY] > 0.5)))
-    seki = flood(shared, black) | flood(shared, white)
-    return Status(*map(to_points, (dead, seki, black_area ^ black, white_area ^ white, neutral)))
+def _abandoned(game: Go, chain: Vector, own: Vector, other: Vector, doubtful: Vector) -> Vector:
+    """The group of `chain` if the players left it for dead, else nothing.
+
+    Playouts attack badly, and let many such groups live. But had the players thought it alive,
+    they would have closed the border between it and the wall around it.
+    """
+    on_board = pack(game.on_board)
+    region = flood(chain, on_board & ~other)
+    group = region & own
+    own_area, other_area = areas(own, other, on_board)
+    unclaimed = region & ~(own_area | other_area) & ~(beside(own) & beside(other))
+    is_walled_in = not is_any(group & ~doubtful) and size_of(other & ~doubtful) >= game.size
+    return group if is_walled_in and size_of(unclaimed) >= _OPEN_BORDER else group ^ group

@@ -4,7 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 from ...games.errors import InputError
-from ..server import command
+from ...search.control import Control
+from ..server import Role, command
 from . import wire
 from .session import GtpSession
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class GoCommands(GtpSession):
+    _loaded_files: tuple[str, ...] = ()  # printsgf would strip them of variations and comments
+
     @property
     def _go_table(self) -> "GoTable":
         from .go_table import GoTable
@@ -24,11 +27,13 @@ class GoCommands(GtpSession):
     @command("fixed_handicap", "place_free_handicap")
     def _place_handicap(self, arguments: str) -> None:
         count = wire.integer(arguments, "the number of stones")
-        self.reply(self._go_table.place_handicap(count, self.request.name == "fixed_handicap"))
+        is_fixed = self.request.name == "fixed_handicap"
+        self.table, vertices = self._go_table.place_handicap(count, is_fixed)
+        self.reply(vertices)
 
     @command("set_free_handicap")
     def _set_handicap(self, arguments: str) -> None:
-        self._go_table.set_handicap(arguments.split())
+        self.table = self._go_table.set_handicap(arguments.split())
         self.reply()
 
     @command("final_status_list")
@@ -42,4 +47,30 @@ class GoCommands(GtpSession):
             raise wire.syntax_error("write loadsgf FILE, then perhaps a move's number")
         move_limit = max(int(found[2]) - 1, 0) if found[2] else None
         self.table = self._go_table.loaded(found[1].strip(), move_limit)
+        self._loaded_files = (*self._loaded_files[-99:], found[1].strip())
         self.reply()
+
+    @command("printsgf")
+    def _print(self, arguments: str) -> None:
+        self.reply(self._go_table.sgf(arguments, self._loaded_files))
+
+    @command("kgs-rules")
+    def _rules(self, arguments: str) -> None:
+        self.table = self._go_table.with_rules(arguments.lower())
+        self.reply()
+
+    @command("kgs-genmove_cleanup", role=Role.SEARCHES)
+    def _clean_up(self, arguments: str) -> None:
+        """Like genmove, but it does not pass while the opponent has dead stones on the board."""
+        from ...games.go.counting import capturing_moves
+
+        side = self._go_table.side(arguments)
+        state = self.table.facing(side)
+
+        def think(control: Control) -> None:
+            began = control.began
+            choice = self.choose(state, control, candidates=tuple(capturing_moves(state)))
+            self.make(side, choice, began)
+            self.reply(choice)
+
+        self.begin(think)

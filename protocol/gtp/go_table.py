@@ -1,19 +1,22 @@
 """Go over GTP: any size and komi, handicap stones, colours in any order, and dead stones."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
 
-from ...games.errors import InputError, brief
-from ...games.files import open_binary, user_path
+from ...games.errors import IllegalMoveError, InputError, brief
+from ...games.files import open_binary, replacing, user_path
 from ...games.go import editing
+from ...games.go.counting import judge
 from ...games.go.grid import free_handicap_points, handicap_points
 from ...games.go.rules import MAX_KOMI, Go
-from ...games.go.status import judge
 from ...games.state import State
 from ...search.search import Report
 from .table import Table, vertex
 from .wire import syntax_error
 
 _STATUSES = ("alive", "dead", "seki", "black_territory", "white_territory", "dame")
+_KGS_RULES = {"chinese": "chinese", "japanese": "japanese", "aga": "aga", "new_zealand": "nz"}
 _PLAYOUTS_TO_RESIGN = 100
 
 
@@ -25,15 +28,34 @@ class GoTable(Table):
     def facing(self, side: int) -> State:
         return editing.with_turn(self.state, side)
 
+    def after(self, state: State, text: str) -> State:
+        """A controller may know only the simple ko, and its move stands. Ours keep superko."""
+        try:
+            return super().after(state, text)
+        except IllegalMoveError:
+            return editing.after_any_repeat(state, text)
+
+    def cleared(self) -> Table:
+        return GoTable(State.start(editing.changed(self.game, free_handicap=0)))
+
     def resized(self, size: int) -> Table:
         try:
-            return GoTable(State.start(editing.changed(self.game, size=size, handicap=0)))
+            game = editing.changed(self.game, size=size, handicap=0, free_handicap=0)
         except InputError as error:
             raise InputError(f"unacceptable size: {error}") from None
+        return GoTable(State.start(game))
 
     def with_komi(self, komi: float) -> Table:
         """GTP wants any komi accepted, and beyond the limit one side has won anyway."""
-        history = editing.with_komi(self.state, min(max(komi, -MAX_KOMI), MAX_KOMI)).history()
+        return self._with(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
+
+    def with_rules(self, name: str) -> Table:
+        if name not in _KGS_RULES:
+            raise syntax_error(f"the rules are one of {', '.join(_KGS_RULES)}, not '{brief(name)}'")
+        return self._with(rules=_KGS_RULES[name], suicide=name == "new_zealand")
+
+    def _with(self, **parameters: Any) -> Table:
+        history = editing.with_parameters(self.state, **parameters).history()
         table = GoTable(history[0])
         table.states = [history[state.plies] for state in self.states]
         return table
@@ -48,10 +70,6 @@ class GoTable(Table):
         is_to_be_counted = self.state.last_move == report.move == self.game.pass_move
         return chance < least_chance and not (is_too_early or is_to_be_counted)
 
-    def score(self) -> str:
-        lead = editing.area_score(self.state, judge(self.state).dead)
-        return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
-
     def points_with_status(self, name: str) -> str:
         if name not in _STATUSES:
             raise syntax_error(f"the status is one of {', '.join(_STATUSES)}, not '{brief(name)}'")
@@ -60,22 +78,25 @@ class GoTable(Table):
         groups = alive, found.dead, found.seki, found.black_territory, found.white_territory
         return self._vertices(sorted([*groups, found.neutral][_STATUSES.index(name)]))
 
-    def place_handicap(self, count: int, is_fixed: bool) -> str:
+    def place_handicap(self, count: int, is_fixed: bool) -> tuple[Table, str]:
         self._check_empty()
         try:
             points = (handicap_points if is_fixed else free_handicap_points)(self.game.size, count)
         except InputError as error:
             raise InputError(f"invalid number of stones: {error}") from None
-        self.states = [editing.with_stones(self.state, points, side=1)]
-        return self._vertices(points)
+        return self._with_handicap(points), self._vertices(points)
 
-    def set_handicap(self, names: list[str]) -> None:
+    def set_handicap(self, names: list[str]) -> Table:
         self._check_empty()
         cells = self.game.board.by_name
         points = {cells[name.lower()].bit for name in names if name.lower() in cells}
         if len(points) != len(names) or not 2 <= len(points) < len(cells):
             raise InputError("bad vertex list: name two or more points, each once, but not all")
-        self.states = [editing.with_stones(self.state, points, side=1)]
+        return self._with_handicap(points)
+
+    def _with_handicap(self, points: Collection[int]) -> Table:
+        game = editing.changed(self.game, handicap=0, free_handicap=len(points))
+        return GoTable(editing.with_stones(State.start(game), points, side=1))
 
     def _check_empty(self) -> None:
         if any(editing.stone_points(self.state)):
@@ -90,14 +111,31 @@ class GoTable(Table):
             if path.exists() and not path.is_file():  # a pipe or device might never end
                 raise InputError(f"{brief(file, 200)} is no file")
             with open_binary(path) as stream:
-                record = next(read_sgf(stream, self.game, move_limit))
+                record = next(read_sgf(stream, editing.changed(self.game, handicap=0), move_limit))
             if isinstance(record, InputError):
                 raise record
         except (InputError, OSError) as error:
             raise InputError(f"cannot load file: {error}") from None
         table = GoTable(record.state)
         table.states = record.state.history()
-        return table
+        return table._with(
+            superko=self.game.superko
+        )  # a repeat in the record binds no move of ours
+
+    def sgf(self, file: str, loaded: Iterable[str]) -> str:
+        """The game so far: written to `file`, or else returned."""
+        from ...games.go.records import sgf_bytes
+        from ...games.outputs import check_output
+        from ...games.records import Record, records_kind
+
+        data = sgf_bytes(Record(self.state))
+        if file in ("", "-"):
+            return data.decode().strip()
+        path = user_path(file)
+        check_output(path, records_kind(Path("game.sgf"), self.game), loaded)
+        with replacing(path) as stream:
+            stream.write(data)
+        return ""
 
     def _vertices(self, points: Iterable[int]) -> str:
         return " ".join(vertex(self.state, point) for point in points)

@@ -50,4 +50,5 @@ class GoGuiCommands(GtpSession):
 
     @command("gogui-rules_final_result")
     def _final_result(self, _: str) -> None:
-        self.reply(self.table.state.describe_result().capitalize())
+        state = self.table.state
+        self.reply(state.describe_result(state.final_result).capitalize())

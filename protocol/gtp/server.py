@@ -106,8 +106,8 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     @command("clear_board")
     def _clear_board(self, _: str) -> None:
         self.get_ready()
+        self.table = self.table.cleared()
         self.player.new_game()
-        self.set_up(None)
         self._set_clocks(self.clocks[0].settings)
         self.reply()
 

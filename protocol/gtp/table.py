@@ -43,12 +43,18 @@ class Table:
         state = self.facing(side)
         if not (state.is_over and text.lower() == "pass"):  # some end every game with two
             try:
-                state = state.play(state.parse_move(text))
+                state = self.after(state, text)
             except MalformedMoveError as error:
                 raise syntax_error(str(error)) from None
             except InputError as error:
                 raise InputError(f"illegal move: {error}") from None
         self.states.append(state)
+
+    def after(self, state: State, text: str) -> State:
+        return state.play(state.parse_move(text))
+
+    def cleared(self) -> "Table":
+        return Table(State.start(self.game))
 
     def undo(self) -> None:
         if len(self.states) == 1:
@@ -59,7 +65,7 @@ class Table:
         board = self.game.board
         if board and size != max(board.rows, board.columns):
             raise InputError(f"unacceptable size: {self.game.name} has {board.rows} rows")
-        return Table(State.start(self.game))
+        return self.cleared()
 
     def with_komi(self, komi: float) -> "Table":
         return self
@@ -69,7 +75,8 @@ class Table:
         return False
 
     def score(self) -> str:
-        result = self.state.result
+        count = self.game.final_count(self.state)  # which needs no finished game
+        result = count.result if count else self.state.result
         if result is None:
             raise InputError("cannot score: the game is not over")
         if result.winner is None:

@@ -65,22 +65,26 @@ class MonteCarlo(Search):
 
     def _begin(self, job: Job) -> list[int]:
         """Set up the root, and return its closing moves."""
-        tree, root = self._tree, self._find_root(job)
+        tree, first = self._tree, self._workers[0].simulator
+        for worker in self._workers:
+            worker.has_entered = worker.simulations = worker.deepest = worker.simulator.halted = 0
+            worker.simulator.random.seed(job.rng.getrandbits(63))
+            worker.simulator.begin(job.state)
+            job.control.on_halt(worker.simulator.halt)
+        closing, counting = first.closing(job.state, job.moves)
+        # The old tree's results and proofs hold only if the end is judged as it was then.
+        root = self._find_root(job) if counting == first.counting else None
+        for worker in self._workers:
+            worker.simulator.counting = counting
         if root is None:
             tree.clear()
         elif root != ROOT:
             self._keep(root, 0)
         self._last = job
         tree.proofs[ROOT], tree.wins_wanted = UNPROVEN, job.line_count
-        for worker in self._workers:
-            worker.has_entered = worker.simulations = worker.deepest = worker.simulator.halted = 0
-            worker.simulator.random.seed(job.rng.getrandbits(63))
-            worker.simulator.begin(job.state)
-            job.control.on_halt(worker.simulator.halt)
         self._simulate[0](job.state.position, 0)
 
         block = self._reader.block(ROOT)
-        closing = self._workers[0].simulator.closing_moves(job.state)
         moves, allowed = tree.moves[block].tolist(), set(job.moves)
         for edge, move in enumerate(moves, block.start):
             if move not in allowed:

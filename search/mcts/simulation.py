@@ -130,7 +130,7 @@ def grows(w: Worker, edge: int, at: Cursor) -> bool:
     is_due = w.tree.visits(edge) > simulator.visits_to_expand()
     if w.evaluates:
         is_due = is_due or simulator.game.forced(simulator.position(at))
-    return is_due and expand(w, edge, at)
+    return is_due and not simulator.awaits_count() and expand(w, edge, at)
 
 
 @routine
@@ -146,7 +146,7 @@ def expand(w: Worker, edge: int, at: Cursor) -> bool:
 def judge_leaf(w: Worker, at: Cursor) -> float:
     """For the side to move."""
     simulator, game = w.simulator, w.simulator.game
-    if not w.evaluates:
+    if not w.evaluates or simulator.awaits_count():
         return simulator.play_out(at)
     # Slower to level off than the logistic curve, so that it suits evaluators of any scale.
     score = int(w.evaluator.evaluate(game, simulator.position(at)))

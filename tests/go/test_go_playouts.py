@@ -6,8 +6,8 @@ import pytest
 
 from anyply.games.go import tactics
 from anyply.games.go.bitboards import beside, flood, only, size_of, to_points
+from anyply.games.go.counting import judge
 from anyply.games.go.shapes import BLACK, EMPTY, WHITE
-from anyply.games.go.status import judge
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State

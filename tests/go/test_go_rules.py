@@ -6,8 +6,11 @@ from sgfmill import boards
 
 from anyply.games.conformance import check_game
 from anyply.games.errors import InputError
-from anyply.games.go.editing import area_score, changed, with_komi, with_stones, with_turn
+from anyply.games.go.bitboards import from_points
+from anyply.games.go.editing import changed, with_parameters, with_stones, with_turn
 from anyply.games.go.grid import free_handicap_points, handicap_points, max_handicap
+from anyply.games.go.position import stones
+from anyply.games.go.status import lead_without
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State
@@ -20,6 +23,10 @@ def start(parameters="", fen=None):
     game = load_game(f"go:{parameters}")
     rules_of(game).call.compile()
     return State.start(game, fen)
+
+
+def area_score(state, dead=()):
+    return lead_without(state.game, *stones(state.position), 0, from_points(dead)) / 100
 
 
 def names(state, points):
@@ -159,7 +166,7 @@ def test_a_colour_may_move_out_of_turn_and_after_the_end():
 
 
 def test_a_new_komi_keeps_the_history():
-    state = with_komi(start().after(KO), 0)
+    state = with_parameters(start().after(KO), komi=0)
     assert state.game is load_game("go:komi=0") is changed(load_game("go"), komi=-0.0)
     with pytest.raises(InputError, match="repeats a board"):
         with_turn(with_turn(state, 0), 1).after("e5")

@@ -1,0 +1,115 @@
+"""The count of a finished game: dead stones are lifted, then area or territory is added up."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from ...jit.vectors import Vector, pack
+from ..state import Count, Result, State
+from .bitboards import areas, beside, first_of, flood, from_points, is_any, only, size_of, to_points
+from .editing import go_of
+from .position import PASS, own_and_other, stones
+from .shapes import EMPTY
+from .status import Survey, dead_stones
+
+_PLAYOUTS = 600
+
+
+class Status(NamedTuple):
+    """Lists of points. Territory includes the points of the dead stones."""
+
+    dead: list[int]
+    seki: list[int]
+    black_territory: list[int]
+    white_territory: list[int]
+    neutral: list[int]
+
+
+def judge(state: State) -> Status:
+    """Waits for the compiler."""
+    game = go_of(state)
+    survey = Survey.create(game)
+    survey.call.compile()
+    shares, on_board = survey.shares(state.position, _PLAYOUTS), pack(game.on_board)
+    dead = dead_stones(game, state.position, shares)
+    black, white = (colour & ~dead for colour in stones(state.position))
+    black_area, white_area = areas(black, white, on_board)
+    neutral = on_board & ~(black_area | white_area)
+    # Liberties that neither side dares to fill.
+    shared = beside(neutral & from_points(np.flatnonzero(shares[EMPTY] > 0.5)))
+    seki = flood(shared, black) | flood(shared, white)
+    black_territory, white_territory = black_area ^ black, white_area ^ white
+    if game.by_territory:
+        unscored = flood(beside(seki), black_territory | white_territory)
+        unscored |= _connections(black & ~seki, black_territory, neutral)
+        unscored |= _connections(white & ~seki, white_territory, neutral)
+        black_territory, white_territory = black_territory & ~unscored, white_territory & ~unscored
+        neutral |= unscored
+    return Status(*map(to_points, (dead, seki, black_territory, white_territory, neutral)))
+
+
+def _connections(own: Vector, territory: Vector, neutral: Vector) -> Vector:
+    """The points of its territory that a side must fill once the neutral points are filled."""
+    filled, left = from_points(()), own
+    while point := first_of(left):
+        chain = flood(only(point), own | filled)
+        liberties = beside(chain) & territory & ~filled
+        if size_of(liberties) == 1 and is_any(beside(liberties) & own & ~chain):
+            filled |= liberties  # and the joined chain is looked at again
+        else:
+            left = left & ~chain
+    return filled
+
+
+def count(state: State) -> Count:
+    """Of the board as it stands, even if the game is not over."""
+    game, status = go_of(state), judge(state)
+    dead, territory = from_points(status.dead), (status.black_territory, status.white_territory)
+    black, white = stones(state.position)
+    if game.by_territory:
+        lost = _stones_lost(state)
+        extras = lost[1] + size_of(white & dead), lost[0] + size_of(black & dead)
+    else:
+        extras = size_of(black & ~dead), size_of(white & ~dead)
+    scores = [len(points) + extra for points, extra in zip(territory, extras, strict=True)]
+    lead = game.after_komi(scores[0] - scores[1])
+
+    def names(points: list[int]) -> tuple[str, ...]:
+        return tuple(game.board.by_bit[point].name for point in points)
+
+    lifted = f", {len(status.dead)} dead stone{'s' * (len(status.dead) > 1)} lifted"
+    reason = game.score_text(*scores) + lifted * bool(status.dead)
+    result = Result(int(lead < 0) if lead else None, reason, abs(lead) / 100)
+    return Count(result, names(status.dead), (names(territory[0]), names(territory[1])))
+
+
+def capturing_moves(state: State) -> list[int]:
+    """The mover's ways to go on taking the dead stones off. It fills their liberties if that is
+    safe, and else may prepare that in the territory around them."""
+    status, other = judge(state), own_and_other(state.position)[1]
+    dead = from_points(status.dead) & other
+    territory = from_points(status.white_territory if state.side else status.black_territory)
+    liberties = beside(dead) & ~other
+    useful = to_points(liberties | flood(dead, territory))
+    moves = [move for move in state.legal_moves if move != PASS and move in useful]
+    return [
+        move for move in moves if is_any(only(move) & liberties) and _is_safe(state, move)
+    ] or moves
+
+
+def _is_safe(state: State, move: int) -> bool:
+    """Whether the move captures, or leaves its chain two liberties."""
+    other, own = own_and_other(state.play(move).position)
+    liberties = beside(flood(only(move), own)) & pack(go_of(state).on_board) & ~(own | other)
+    return size_of(liberties) > 1 or size_of(other) < size_of(own_and_other(state.position)[1])
+
+
+def _stones_lost(state: State) -> list[int]:
+    """Black's, then White's."""
+    history = state.history()
+    first, last = stones(history[0].position), stones(state.position)
+    lost = [size_of(before) - size_of(now) for before, now in zip(first, last, strict=True)]
+    for before, after in itertools.pairwise(history):
+        lost[before.side] += after.last_move != PASS
+    return lost
