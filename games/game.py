@@ -260,6 +260,10 @@ class Game(Struct, Generic[P]):
         """Why the game is over or `drawn`, in a few words."""
         return "no moves are left"
 
+    def resumed(self, state: "State") -> "State":
+        """The finished `state` opened again, if players may play on to settle a dispute."""
+        return state
+
     def final_count(self, state: "State") -> "Count | None":
         """How people would score the board, if that takes judgement that `outcome` lacks."""
         return None

@@ -54,7 +54,7 @@ def after_recorded(state: State, texts: Iterable[str]) -> State:
     """As `State.after`, for all the moves of a record."""
     texts = list(texts)
     try:
-        return state.after(texts)
+        return state.after(texts, resumes=True)
     except AmbiguousMoveError:
         readings = Readings(state)
         for number, text in enumerate(texts, 1):

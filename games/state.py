@@ -168,13 +168,20 @@ class State:
         check_length(self.plies + 1)
         return State(self.game, self.position, self, move)
 
-    def after(self, texts: Iterable[str] | str, first_number: int = 1) -> "State":
-        """The state after these moves, given as texts. A forced pass may be left out."""
+    def after(
+        self, texts: Iterable[str] | str, first_number: int = 1, resumes: bool = False
+    ) -> "State":
+        """The state after these moves, given as texts. A forced pass may be left out.
+
+        With `resumes`, play may go on after the end, if the game allows that.
+        """
         state = self
         texts = split_transcripts(self.game, texts.split() if isinstance(texts, str) else texts)
         check_length(self.plies + len(texts))
         for number, text in enumerate(texts, first_number):
             label = f"move {number} ({brief(text)})"
+            if resumes and not state._step.moves:
+                state = state.game.resumed(state)
             if state.must_pass and not state._is_pass(text):
                 state = state.play(state.game.pass_move)
             if text.upper() in state.game.null_move_texts:

@@ -8,7 +8,8 @@ from ..games.transcripts import split_transcripts
 class Replayer:
     """Plays only the moves that are new since the last call."""
 
-    def __init__(self) -> None:
+    def __init__(self, resumes: bool = False) -> None:
+        self._resumes = resumes  # as for `State.after`
         self._origin: tuple[AnyGame, str | None] | None = None
         self._texts: list[str] = []
         self._states: list[State] = []  # the first, and the one after each text
@@ -24,6 +25,6 @@ class Replayer:
             shared = next(index for index in range(shared) if self._texts[index] != texts[index])
         del self._texts[shared:], self._states[shared + 1 :]
         for text in texts[shared:]:
-            self._states.append(self._states[-1].after([text], len(self._states)))
+            self._states.append(self._states[-1].after([text], len(self._states), self._resumes))
             self._texts.append(text)
         return self._states[-1]

@@ -65,7 +65,7 @@ class Reviewer:
 
     @cached_property
     def _replayer(self) -> Replayer:
-        return Replayer()
+        return Replayer(resumes=True)
 
     def judge(self, question: Question) -> Verdict:
         player = self._player

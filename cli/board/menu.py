@@ -61,6 +61,7 @@ class Menu:
                 "title": title_of(game),
                 "sides": game.sides,
                 "parameters": {field.name: field.default for field in game.parameters()},
+                "choices": {it.name: it.metadata.get("choices") for it in game.parameters()},
                 "evaluators": self.evaluators(game),
             }
             for game in self._games()

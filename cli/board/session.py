@@ -16,6 +16,7 @@ from ...games.errors import InputError, brief, whole_number
 from ...games.game import AnyGame
 from ...games.jsonl import from_json, to_json
 from ...games.records import Record, detect_format, formats_of, writable_format
+from ...protocol.replaying import Replayer
 from ...protocol.server import command
 from ...protocol.uci import wire
 from ...protocol.uci.server import UciServer
@@ -31,6 +32,7 @@ class BoardServer(UciServer):
     def __init__(self, write: Callable[[str], None], menu: Menu) -> None:
         super().__init__(write, menu.options)
         self._menu = menu
+        self.replayer = Replayer(resumes=True)  # as an opened record may
         self._judges: dict[tuple[AnyGame, str], Evaluator | Policy] = {}
         self._unread: Iterator[Record | InputError] = iter(())
         self._records: list[Record | InputError] = []

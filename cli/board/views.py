@@ -37,7 +37,7 @@ def _describe_board(board: Board) -> dict[str, Any]:
 
 
 def describe_state(state: State) -> dict[str, Any]:
-    result, previous = state.result, state.previous
+    result, previous = state.final_result, state.previous
     last = previous and {
         "text": previous.move_text(state.last_move),
         "path": last_path(state),
@@ -52,7 +52,8 @@ def describe_state(state: State) -> dict[str, Any]:
         "moves": [] if result else _describe_moves(state),
         "must_pass": state.must_pass,
         "last": last,
-        "result": result and {"winner": result.winner, "text": state.describe_result()},
+        "result": result and {"winner": result.winner, "text": state.describe_result(result)},
+        "count": state.count and {"dead": state.count.dead, "territory": state.count.territory},
     }
 
 

@@ -156,6 +156,11 @@ class Go(Game[Position]):
         black, white = stones(pos)
         return (1 - 2 * self.side(pos)) * self.lead(black, white, pos[PRISONERS])
 
+    def resumed(self, state: "State") -> "State":
+        from .editing import with_turn
+
+        return with_turn(state, state.side)
+
     def final_count(self, state: "State") -> "Count":
         from .counting import count
 

@@ -6,7 +6,7 @@ from typing import Any
 from sgfmill import sgf_grammar
 
 from ..errors import InputError, brief
-from ..records import Record
+from ..records import NO_REASON, Record
 from ..state import Result, State
 from .editing import changed, go_of
 from .rules import Go
@@ -80,7 +80,7 @@ def _komi(root: Node, is_chinese: bool) -> float:
 
 def result_of(root: Node, state: State) -> Result | None:
     result = _result(text_of(root, "RE"))
-    if result and result.reason == "as recorded" and (counted := state.final_result):
+    if result and result.reason == NO_REASON and (counted := state.final_result):
         return counted if counted._replace(reason=result.reason) == result else result
     return result
 
@@ -88,11 +88,11 @@ def result_of(root: Node, state: State) -> Result | None:
 def _result(text: str) -> Result | None:
     winner, plus, how = (part.strip() for part in text.upper().partition("+"))
     if winner in ("0", "DRAW", "JIGO"):
-        return Result(None, "as recorded")
+        return Result(None, NO_REASON)
     if not plus or winner not in ("B", "W", "BLACK", "WHITE"):
         return None
     margin = abs(float(number[0].replace(",", "."))) if (number := _NUMBER.match(how)) else 0
-    return Result("BW".index(winner[0]), _ENDINGS.get(how[:1], "as recorded"), margin)
+    return Result("BW".index(winner[0]), _ENDINGS.get(how[:1], NO_REASON), margin)
 
 
 def _result_text(result: Result | None) -> str:

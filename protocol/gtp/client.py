@@ -78,9 +78,15 @@ class GtpClient(Client):
     def _place(self, state: State) -> None:
         game = self.game
         if self._is_anyply:
+            self._set_up(f"anyply-set_option Game {game.spec}")  # boardsize dropped any handicap
             self._set_up(f"anyply-position {state.fen}")
         elif game.name == "go" and game.board:
-            for cell, side, _ in game.board.occupants(game.planes(state.position)):
+            stones = list(game.board.occupants(game.planes(state.position)))
+            if getattr(game, "compensation", 0) and state.position == game.start():
+                # Only then does the engine count on White's points for the stones.
+                self._set_up(f"set_free_handicap {' '.join(cell.name for cell, _, _ in stones)}")
+                return
+            for cell, side, _ in stones:
                 self._set_up(f"play {colours_of(game)[side]} {cell.name}")
         else:
             raise InputError("GTP cannot set up an Othello board; give the openings as moves")

@@ -6,7 +6,7 @@ import pytest
 
 from anyply.games.errors import InputError
 from anyply.games.go.records import read_sgf
-from anyply.games.records import Record, write_records
+from anyply.games.records import Record, read_records, write_records
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
 from support import outside_program
@@ -53,6 +53,14 @@ def test_set_up_stones_and_moves_out_of_turn(nodes, fen):
         ("古力", "CA[gb2312]", "gbk"),
         ("이창호", "CA[EUC-KR]", "euc-kr"),
         ("René", "CA[hex]", "latin-1"),
+        ("René", "CA[ISO-8859-1]", "utf-8"),
+        ("Jürgen Müller", "", "latin-1"),
+        ("François", "", "latin-1"),
+        ("Åsa Öberg", "", "latin-1"),
+        ("Иван", "CA[windows-1251]", "cp1251"),
+        ("鈴木一能", "", "shift_jis"),
+        ("张三", "", "gbk"),
+        ("이창호", "", "euc-kr"),
     ],
 )
 def test_encodings(name, declared, encoding):
@@ -125,3 +133,98 @@ def test_mangled_files_give_records_or_errors():
         except InputError:
             seen.add(False)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("header", "komi"),
+    [
+        ("KM[375]RU[Chinese]AP[GNU Go:3.8]AP[foxwq]", 7.5),
+        ("KM[650]RU[Japanese]", 6.5),
+        ("KM[650]RU[Chinese]", 6.5),
+        ("KM[350]RU[Chinese]", 7),
+        ("KM[50]AP[foxwq]", 0.5),
+        ("KM[0]AP[foxwq]", 0),
+        ("KM[50]", 50),
+        ("KM[375.0]", 375),
+    ],
+)
+def test_the_komi_of_fox(header, komi):
+    assert read(f"(;GM[1]SZ[19]{header};B[pd])")[0].game.komi == komi
+
+
+def test_a_handicap_without_stones_has_the_fixed_ones():
+    (record,) = read("(;GM[1]SZ[19]HA[4]KM[0.5];W[qf];B[nc])")
+    game, first = record.game, record.state.history()[0]
+    stones = {cell.name for cell, _, _ in game.board.occupants(game.planes(first.position))}
+    assert stones == {"d4", "q4", "d16", "q16"} and game.compensation == 4
+    assert read("(;SZ[9]HA[2];B[aa];B[bb];W[cc])")[0].state.fen.split()[0].count("X") == 2
+    assert "no AB" in str(read("(;SZ[5]HA[2];W[aa])")[0])
+
+
+def test_a_root_may_lack_its_semicolon(tmp_path):
+    game = b"(\r\nGM[1]SZ[19]PB[Ann]KM[6.5]RE[B+R]\r\n;B[pd];W[dp];B[qp];W[dd])"
+    (tmp_path / "games").write_bytes(game * 2)
+    found = [(it.state.plies, it.game.komi, it.result) for it in read_records(tmp_path / "games")]
+    assert found == [(4, 6.5, Result(0, "resignation"))] * 2
+
+
+def test_the_rules_decide_the_count():
+    moves = "".join(f";B[b{row}];W[d{row}]" for row in "abcde")
+    moves += ";B[ca];W[ce];B[cb];W[cd];B[cc];W[];B[]"
+    found = [read(f"(;SZ[5]KM[0.5]RU[{it}]{moves})")[0].result for it in ("Japanese", "Chinese")]
+    assert [(it.winner, it.margin) for it in found] == [(1, 0.5), (0, 0.5)]
+
+
+def test_a_board_may_repeat_and_play_may_resume_in_any_copy(tmp_path):
+    repeat = "(;SZ[9]RU[Chinese];B[ah];W[bh];B[bi];W[ch];B[hb];W[di];B[ci];W[ai];B[bi])"
+    records = read(repeat + "(;SZ[3];B[aa];W[];B[];W[cc])")
+    for name in "a.sgf", "a.jsonl":
+        write_records(tmp_path / name, records, records[0].game)
+        assert [it.moves for it in read_records(tmp_path / name)] == [it.moves for it in records]
+    assert [it.state.plies for it in records] == [9, 4]
+
+
+def test_a_copy_keeps_every_tag_as_it_was_worded(tmp_path):
+    tags = "RU[jp] TM[600] OT[5x30] RE[B+Resign] HA[0] AP[CGoban:3][foxwq] ZZ[a\\]b] BT[x] DT[2020]"
+    (record,) = read(f"(;GM[1]SZ[5]{tags};B[aa])")
+    write_records(tmp_path / "a.jsonl", [record])
+    write_records(tmp_path / "a.sgf", read_records(tmp_path / "a.jsonl"))
+    copy = (tmp_path / "a.sgf").read_text()
+    assert [tag for tag in tags.split() if tag not in copy] == []
+
+    record.result = Result(1, "time forfeit")  # the old wording no longer holds
+    write_records(tmp_path / "a.sgf", [record])
+    assert "RE[W+T]" in (tmp_path / "a.sgf").read_text()
+
+
+def test_whatever_is_written_reads_back(tmp_path):
+    rng = random.Random(1)
+    pieces = ["(;GM[1", "(SZ[9]", "[a][b]", "CA[Big5]", *"]\\[():;x 古é", "a\nb"]
+    names = ["first", "second", "date", "TM", "AP", "GN", "GC", "KM", "PB", "B", "time: control"]
+
+    def text():
+        return "".join(rng.choices(pieces, k=rng.randint(1, 5))).strip() or "x"
+
+    records = []
+    for seed in range(150):
+        size = rng.choice([2, 5, 7, 9])
+        settings = [
+            f"size={size}",
+            f"komi={rng.choice([0, 7.5, -3, 3.75, 50, 375, 650])}",
+            f"rules={rng.choice(['chinese', 'japanese', 'aga', 'nz'])}",
+            f"suicide={rng.random() < 0.3},superko={rng.random() < 0.7}",
+            f"handicap={rng.choice([0, 2, 4]) * (size > 5)}",
+        ]
+        ended = [
+            Result(0, "resignation"),
+            Result(1, "time forfeit"),
+            Result(1, "as recorded", 0.25),
+        ]
+        state = random_game(f"go:{','.join(settings)}", seed, rng.randrange(8))
+        tags = {name: text() for name in rng.sample(names, 4)}
+        comments = {rng.randint(0, state.plies): text() for _ in range(2)}
+        records.append(Record(state, rng.choice([None, *ended]), tags, comments))
+    write_records(tmp_path / "a.sgf", records)
+    for old, new in zip(records, read_records(tmp_path / "a.sgf"), strict=True):
+        assert (new.game.spec, new.fen, new.moves) == (old.game.spec, old.fen, old.moves)
+        assert (new.result, new.tags, new.comments) == (old.result, old.tags, old.comments)

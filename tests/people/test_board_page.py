@@ -236,6 +236,12 @@ def test_a_bad_position_leaves_the_game_as_it_was(page):
     expect(moves(page)).to_have_text(["2", "1"])
 
 
+def test_a_finished_game_of_go_is_counted_without_its_dead_stones(page):
+    open_record(page, "a.sgf", "(;SZ[9]KM[6.5]RU[Japanese]AB[ea:ei]AW[fa:fi][aa]PL[B];B[];W[])")
+    expect(page.locator("#status")).to_contain_text("Black wins by 3.5")
+    assert marked(page, "dead") == {"a9"} and len(marked(page, "owned")) == 36 + 27
+
+
 def test_a_phone_shows_the_whole_board(page):
     page.set_viewport_size({"width": 360, "height": 640})
     start(page, "go")

@@ -247,6 +247,78 @@ def test_a_settled_game_is_scored_without_its_dead_stones():
     )
 
 
+def test_white_gets_a_point_for_each_handicap_stone_until_the_board_is_cleared():
+    walls = "\n".join(f"play w f{row}\nplay b e{row}" for row in range(1, 10))
+    check(
+        f"""
+        komi 6.5
+        set_free_handicap C3 C7 B5 D5
+        {walls}
+        {stones("w", "h3 h7")}
+        final_score -> = W\\+1.5
+        kgs-rules aga
+        final_score -> = W\\+0.5
+        kgs-rules japanese
+        final_score -> = B\\+0.5
+        kgs-rules chess -> \\? syntax error
+        kgs-rules chinese
+        clear_board
+        {walls}
+        final_score -> = B\\+2.5
+        """
+    )
+
+
+def test_a_controller_may_repeat_a_board_but_the_engine_does_not():
+    check(
+        f"""
+        {plays("A2 B2 B1 C2 H8 D1 C1 A1")}
+        gogui-rules_legal_moves -> = (?!.*B1).*
+        play b B1
+        undo
+        anyply-options -> = Game [^\\n]*superko=true.*
+        """
+    )
+
+
+def test_cleanup_takes_the_dead_stones_off_before_it_passes():
+    check(
+        f"""
+        kgs-rules japanese
+        anyply-position {SETTLED} X
+        anyply-limits nodes 500
+        play w pass
+        reg_genmove b -> = pass
+        kgs-genmove_cleanup b -> = (A6|B5)
+        play w pass
+        kgs-genmove_cleanup b -> = (A6|B5)
+        play w pass
+        final_status_list dead
+        kgs-genmove_cleanup b -> = pass
+        """
+    )
+
+
+def test_printsgf_replaces_only_its_own_kind_and_never_what_was_loaded(tmp_path):
+    game, notes = tmp_path / "a game.sgf", tmp_path / "notes"
+    notes.write_text("mine")
+    check(
+        f"""
+        fixed_handicap 2 -> = .+
+        printsgf {game}
+        play w e5
+        printsgf -> = \\(;.*HA\\[2\\].*;W\\[ee\\]\\)
+        printsgf {game}
+        printsgf {notes} -> \\? .*holds no.*
+        clear_board
+        loadsgf {game}
+        undo
+        printsgf {game} -> \\? .*also an input
+        """
+    )
+    assert notes.read_text() == "mine" and ";W[ee]" in game.read_text()
+
+
 def test_resigning_is_an_option():
     check(
         f"""

@@ -154,19 +154,27 @@ export class CellBoard {
     }
     for (const name of view.last?.path ?? []) marks.get(name).add("last");
     for (const name of this.#chosen) marks.get(name).add("chosen");
+    for (const name of view.count?.dead ?? []) marks.get(name).add("dead");
+    const owners = new Map(
+      view.count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
+    );
 
     const hottest = Math.max(1, ...Object.values(heat ?? {}).map(Math.abs));
     for (const [name, { node }] of this.#cells) {
       const [has, piece] = [marks.get(name), view.pieces[name]];
       if (piece) has.add("taken");
       if (has.has("target")) has.delete("goal");
-      for (const mark of ["source", "target", "goal", "must", "last", "chosen", "taken"]) {
+      for (const mark of ["source", "target", "goal", "must", "last", "chosen", "taken", "dead"]) {
         node.classList.toggle(mark, has.has(mark));
       }
+      const owner = owners.get(name);
+      const territory = owners.has(name) && `${this.game.sides[owner]} territory`;
+      node.classList.toggle("owned", owners.has(name));
+      if (territory) node.style.setProperty("--owner", paintOf(this.game, owner)[0]);
       const holds =
         piece && `${this.game.sides[piece[0]]} ${this.game.board.pieces[piece[1]].name}`;
       const offers = has.has("source") ? "can move" : has.has("target") && "legal move";
-      node.ariaLabel = [name, holds, offers, has.has("chosen") && "chosen"]
+      node.ariaLabel = [name, holds, has.has("dead") && "dead", territory, offers, has.has("chosen") && "chosen"]
         .filter(Boolean)
         .join(", ");
       for (const overlay of node.querySelectorAll(".worth, .badge")) overlay.remove();

@@ -69,11 +69,12 @@ export class SetupDialog {
   #showGame(name, values = {}) {
     this.game = this.catalogue.games.find((game) => game.name === name);
     const field = ([key, usual]) => {
-      const isSwitch = typeof usual === "boolean";
-      const input = html(isSwitch ? "select" : "input", { "data-parameter": key, required: "" });
-      if (isSwitch) offer(input, ["true", "false"]);
+      const choices = typeof usual === "boolean" ? [true, false] : this.game.choices[key];
+      const kind = choices?.length ? "select" : "input";
+      const input = html(kind, { "data-parameter": key, required: "" });
+      if (choices?.length) offer(input, choices.map(String));
       input.value = values[key] ?? usual;
-      return html("label", {}, capital(key), input);
+      return html("label", {}, capital(key.replaceAll("_", " ")), input);
     };
     byId("parameters").replaceChildren(...Object.entries(this.game.parameters).map(field));
     this.form.elements.fen.value = "";
