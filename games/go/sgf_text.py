@@ -92,7 +92,7 @@ def text_of(node: Node, name: str) -> str:
 def escaped(text: str) -> bytes:
     """No part of it looks like the start of another game."""
     data = sgf_grammar.escape_text(text.encode(errors="replace"))
-    return re.sub(rb"(?<=GM|FF|SZ|CA)\[", rb"\\[", data)
+    return bytes(data.replace(b"[", rb"\[") if "(" in text else data)
 
 
 def serialised(nodes: list[Node]) -> bytes:

@@ -15,12 +15,21 @@ from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, sto
 from .priors import LOSSES, WINS, weigh
 from .rules import Go
 from .shapes import BLACK, EDGE, WHITE
-from .status import ALL_ALIVE, DEAD_LIFTED, WORSE_FOR_BLACK, WORSE_FOR_WHITE, Survey, lead_without
+from .status import (
+    ALL_ALIVE,
+    DEAD_LIFTED,
+    NEAR_END,
+    WORSE_FOR_BLACK,
+    WORSE_FOR_WHITE,
+    Survey,
+    lead_without,
+)
 
 _PAST_PLIES = 32  # of superko inside the tree; at the root the whole game counts
 _MARGIN_SHARE = 0.02  # of a result, so that a decided game is still played sensibly
 _PASS_PRIOR = (2, 40)
 _WINNING_PASS_PRIOR = (1000, 0)
+_LATE_PASS_PRIOR = (20, 0)
 
 
 class GoSimulator(Simulator):
@@ -141,6 +150,8 @@ class GoSimulator(Simulator):
                 count += 1
         is_won = self.passes and self.counting == ALL_ALIVE and self._lead(at) > 0
         wins, losses = _WINNING_PASS_PRIOR if is_won else _PASS_PRIOR
+        if self.counting == NEAR_END or (self.game.by_territory and self.passes):
+            wins, losses = _LATE_PASS_PRIOR
         self._list(count, PASS, wins, losses)
         return count + 1
 

@@ -37,7 +37,8 @@ _OPEN_BORDER = 3  # points that are nobody's, and more than a shared liberty
 
 # How a search counts after two passes. Under area scoring a referee may take every stone as alive,
 # so the side that searches expects the worse of the two counts, and captures what it must.
-ALL_ALIVE, DEAD_LIFTED, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(4)
+# NEAR_END is DEAD_LIFTED at a time when any move but a pass may cost a point of territory.
+ALL_ALIVE, DEAD_LIFTED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(5)
 
 
 class Survey(Struct):
@@ -85,7 +86,9 @@ class Survey(Struct):
         is_early = not is_shared and 3 * size_of(black | white) < len(points)
         if self.halted or (is_early and not is_offered):
             return Closing([], counting)
-        if is_any(dead) and not game.by_territory:
+        if game.by_territory:
+            counting = NEAR_END
+        elif is_any(dead):
             counting = WORSE_FOR_BLACK + state.side
         if len(disputed) and not is_offered:
             return Closing([], counting)

@@ -226,5 +226,6 @@ def test_whatever_is_written_reads_back(tmp_path):
         records.append(Record(state, rng.choice([None, *ended]), tags, comments))
     write_records(tmp_path / "a.sgf", records)
     for old, new in zip(records, read_records(tmp_path / "a.sgf"), strict=True):
+        assert isinstance(new, Record), (new, old)
         assert (new.game.spec, new.fen, new.moves) == (old.game.spec, old.fen, old.moves)
         assert (new.result, new.tags, new.comments) == (old.result, old.tags, old.comments)

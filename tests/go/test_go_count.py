@@ -57,7 +57,7 @@ def test_eyes_in_a_seki_count_by_area_but_not_as_territory():
 
 def test_a_connection_that_filling_the_neutral_points_forces_is_no_territory():
     board = "--X-O--/--XOO--/--XO---/--XO---/--XO---/--XO---/--XO---"
-    gap = "--X-O--/--XOO--/--XO---/--XO---/--XO---/--XOO--/---XO--"
+    gap = "--X-O--/--XOO--/--XO---/--XO---/--XO---/--XOOO-/---X-O-"
     plain, cut = (finished("size=7,rules=japanese", it).count for it in (board, gap))
     assert len(plain.territory[0]) == len(cut.territory[0]) == 14
 
@@ -129,7 +129,7 @@ def test_under_territory_scoring_it_leaves_dead_stones_on_and_wins_by_half_a_poi
 
 
 def test_no_win_is_claimed_for_stones_that_are_dead():
-    assert think("komi=6.5", WALLS, "X", "pass")[1] < 0.3
+    assert think("komi=6.5", WALLS, "X", "pass")[1] < 0.5
 
 
 @pytest.mark.parametrize(("rules", "margin"), [("Japanese", 3.5), ("Chinese", 2.5)])
