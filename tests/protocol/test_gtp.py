@@ -276,7 +276,7 @@ def test_a_controller_may_repeat_a_board_but_the_engine_does_not():
         gogui-rules_legal_moves -> = (?!.*B1).*
         play b B1
         undo
-        anyply-options -> = Game [^\\n]*superko=true.*
+        gogui-rules_legal_moves -> = (?!.*B1).*
         """
     )
 
