@@ -167,7 +167,7 @@ class Store:
                 f"cannot use {self._path}: {error}. The games in it are safe: see to the disk,"
                 " and run the same command again"
             ) from None
-        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+        except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
             raise InputError(f"{self._path} is damaged ({error}); give another --out") from None
 
 

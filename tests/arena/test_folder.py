@@ -111,3 +111,12 @@ def test_stored_names_and_an_earlier_version_resume(run, tmp_path):
     code, out, errors = run(*arguments(tmp_path, 4, "--json", engines=engines))
     assert code == 0 and errors.count("another version of anyply") == 1
     assert [engine["name"] for engine in json.loads(out)["engines"]] == ["a", "b"]
+
+
+@pytest.mark.parametrize("text", [b"CREATE TABLE games", b'{"--game"'])
+def test_a_store_that_is_damaged_outside_its_games_is_refused(text, run, tmp_path):
+    run(*arguments(tmp_path, 2))
+    store = tmp_path / "match.sqlite"
+    store.write_bytes(store.read_bytes().replace(text, b"\xff" + text[1:]))
+    code, out, errors = run(*arguments(tmp_path, 2))
+    assert (code, out) == (1, "") and "match.sqlite is damaged" in errors
