@@ -86,7 +86,7 @@ def pgn_reading(_: Peers) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games.pgn")
         path.write_text("".join(games) * copies, "utf-8")
-        rates = best_of(2, lambda: games_a_second(ours), lambda: games_a_second(theirs), best=max)
+        rates = games_a_second(ours), games_a_second(theirs)
     detail = f"{rates[0]:,.0f}, {rates[1]:,.0f}"
     yield Figure("PGN games/s of CPU time, over python-chess's", rates[0] / rates[1], detail)
 

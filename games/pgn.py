@@ -94,20 +94,22 @@ class _GameReader:
 
     def take(self, token: Token) -> None:
         kind, self._line = token.kind, token.line
-        self._has_movetext |= kind not in ("tag", "bad_tag", "comment")
-        self.has_ended = kind == "result" and not self._nesting
         if kind in ("move", "other"):
+            self._has_movetext = True
             self._move_count += not self._nesting
         elif kind == "tag":
             self._tags[spelt(token.name)] = token.text
-        elif kind in ("open", "close"):
-            self._nesting += 1 if kind == "open" else -1
+        elif kind not in ("bad_tag", "comment"):
+            self._has_movetext = True
+            self.has_ended = kind == "result" and not self._nesting
+            self._nesting += (kind == "open") - (kind == "close")
         if not self._error:
             try:
                 self._read(token)
             except InputError as error:
                 self._error = self._placed(error)
-        self._nesting = max(self._nesting, 0)
+        if self._nesting < 0:
+            self._nesting = 0
 
     def finish(self) -> Record | InputError:
         if self._error:
@@ -133,13 +135,12 @@ class _GameReader:
             raise InputError(f"cannot read the tag '{brief(text)}'; write [Name \"value\"]")
         if kind == "open_comment":
             raise InputError("a comment is never closed, or is longer than 1 MB; add its }")
-        if self._nesting < 0:
-            raise InputError("a ) closes no variation")
-        if self._nesting > MAX_NESTING:
-            raise InputError(f"variations are nested more than {MAX_NESTING:,} deep")
         if self._nesting:
-            return
-        if kind in ("move", "other"):
+            if self._nesting < 0:
+                raise InputError("a ) closes no variation")
+            if self._nesting > MAX_NESTING:
+                raise InputError(f"variations are nested more than {MAX_NESTING:,} deep")
+        elif kind in ("move", "other"):
             self._play(text)
         elif kind == "number":
             self._move_number = int(text.rstrip(" .\u2026"))
@@ -156,7 +157,7 @@ class _GameReader:
     def _play(self, text: str) -> None:
         readings = self._readings = self._readings or self._start(text)
         side = readings.states[0].side
-        readings.play(text, self._move_number, f"line {self._line}: {self._game.sides[side]}'s ")
+        readings.play(text, self._move_number, self._line)
         self._move_number += side
 
     def _start(self, first_move: str) -> Readings:

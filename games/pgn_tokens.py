@@ -23,7 +23,7 @@ _SHARED = rf"""
     | (?P<open>     \( )
     | (?P<close>    \) )
 """
-_SPACE = r"(?P<space> [\s\ufeff\x1a]*+ )"
+_SPACE = r"( [\s\ufeff\x1a]*+ )"
 _OTHER = r"(?P<other> [^\s(){\[]+ ) | (?P<nothing> \Z )"
 
 
@@ -51,7 +51,7 @@ def _matches(stream: TextIO, pattern: re.Pattern[str]) -> Iterator[re.Match[str]
 def _content(kind: str, found: re.Match[str]) -> str:
     text = found[kind]
     if kind == "move":
-        return text if text.isascii() and text.isalnum() else in_plain(text).rstrip("*")
+        return in_plain(text).rstrip("*")
     if kind == "tag":
         value = found["value"]
         return re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
@@ -72,10 +72,15 @@ def tokens(stream: TextIO, own_kinds: str) -> Iterator[Token]:
     `remark` (a comment after one sign), `glyph` (ignored) and `setup` (which holds `fen`)."""
     line, pattern = 1, f"{_SPACE} (?: {_SHARED} | {own_kinds} | {_OTHER} )"
     for found in _matches(stream, re.compile(pattern, re.VERBOSE)):
-        kind, gap = found.lastgroup or "", found["space"].count("\n")
+        kind, gap = found.lastgroup or "", found[1].count("\n")
+        line += gap
+        text = found[kind]
+        if kind == "number" or (kind == "move" and text.isalnum() and text.isascii()):
+            yield tuple.__new__(Token, (kind, text, line, "", gap > 1))  # most tokens: no more work
+            continue
         if kind not in ("ignored", "glyph", "nothing"):
-            text = _content(kind, found)
+            content = _content(kind, found)
             if kind in ("comment", "remark"):
-                kind = "comment" if kind == "remark" or found[0][-1] == "}" else "open_comment"
-            yield Token(kind, text, line + gap, found["name"] or "", gap > 1)
-        line += found[0].count("\n")
+                kind = "comment" if kind == "remark" or text[-1] == "}" else "open_comment"
+            yield Token(kind, content, line, found["name"] or "", gap > 1)
+        line += text.count("\n")

@@ -15,20 +15,33 @@ class Readings:
 
     def __init__(self, state: State) -> None:
         self.states = [state]
-        self._doubts: dict[int, AmbiguousMoveError] = {}  # by the plies before the move
+        self._doubts: dict[int, InputError] = {}  # by the plies before the move
 
-    def play(self, text: str, number: int, place: str = "") -> None:
-        """`number` and `place` name the move in an error."""
+    def play(self, text: str, number: int, line: int | None = None) -> None:
+        """`number` and `line` name the move in an error."""
+        states = self.states
+        if len(states) == 1:  # nearly every move is simply legal, and is spared the rest
+            state = states[0]
+            try:
+                states[0] = state.play(state.game.parse_move(state.position, text, state.legal_moves))
+                return
+            except InputError:
+                pass
+        self._play_on_each(text, number, line)
+
+    def _play_on_each(self, text: str, number: int, line: int | None) -> None:
         following: list[State] = []
         errors: list[InputError] = []
         for state in self.states:
             try:
                 following.append(state.after([text], number))
-            except AmbiguousMoveError as error:
-                errors.append(self._doubts.setdefault(state.plies, type(error)(f"{place}{error}")))
-                following += _meanings(state, text)
             except InputError as error:
-                errors.append(type(error)(place * str(error).startswith("move") + str(error)))
+                is_placed = line and str(error).startswith("move")
+                place = f"line {line}: {state.game.sides[state.side]}'s " if is_placed else ""
+                errors.append(type(error)(f"{place}{error}"))
+                if isinstance(error, AmbiguousMoveError):
+                    self._doubts.setdefault(state.plies, errors[-1])
+                    following += _meanings(state, text)
         if not following:
             raise errors[0]
         self.states = following

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, like
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position
 
 _STEPS_WORTH_A_COMPILE = 5000  # then it starts unasked, as a long record file needs
 
@@ -40,6 +40,8 @@ class Rules:
         self._game, self._model = game, game.start()
         self._facts, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
         self.call = Call(take_step, game, self._facts, self._moves, self._model, NO_MOVE)
+        self._words = self._facts[4:].view("uint64")
+        self._int_fields = [index for index, part in enumerate(self._model) if type(part) is int]
         self._lock, self._steps = threading.Lock(), 0
 
     def step(self, pos: Position, move: int = NO_MOVE) -> Step:
@@ -51,9 +53,12 @@ class Rules:
             if self._steps == _STEPS_WORTH_A_COMPILE:
                 self.call.compile(0)
             count = self.call(pos, move)
-            key, side, reversible, drawn, *numbers = self._facts.tolist()
-            moves = self._moves[:count].tolist()
-        return Step(like(self._model, numbers), moves, key, side, reversible, bool(drawn))
+            facts, moves = self._facts.tolist(), self._moves[:count].tolist()
+            parts = [*self._words.flat]  # much quicker than `like`, and records need it
+        for index in self._int_fields:
+            parts[index] = facts[4 + index]
+        position = tuple.__new__(type(self._model), parts)
+        return tuple.__new__(Step, (position, moves, facts[0], facts[1], facts[2], facts[3] != 0))
 
 
 @functools.lru_cache(maxsize=64)

@@ -47,6 +47,7 @@ class State:
         """Unchecked; use `start`. The state after `move` from `pos`, or at `pos` with no move."""
         self.game, self.previous, self.last_move = game, previous, move
         self.plies: int = previous.plies + 1 if previous else 0
+        self._legal_moves: list[int] | None = None
         self._step = rules_of(game).step(pos, move)
         self.position, self.key, self.side = self._step.position, self._step.key, self._step.side
 
@@ -85,10 +86,12 @@ class State:
     def fen(self) -> str:
         return self.game.position_text(self.position)
 
-    @cached_property
+    @property
     def legal_moves(self) -> list[int]:
         """Also after a draw by rule, since records play on past one. See `is_over`."""
-        return self.game.allowed(self, self._step.moves)
+        if self._legal_moves is None:  # `cached_property` takes a lock, which slows each move
+            self._legal_moves = self.game.allowed(self, self._step.moves)
+        return self._legal_moves
 
     @cached_property
     def result(self) -> Result | None:

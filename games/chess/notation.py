@@ -3,20 +3,23 @@
 import functools
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
 from ..game import NULL_MOVE
 from ..state import State
 from .board import BOARD, square_name
 from .position import (
+    KING,
+    KNIGHT,
     PAWN,
     Position,
     is_capture,
     is_castling,
     is_promotion,
+    new_move,
     origin_of,
     piece_of,
+    promoting_to,
     promotion_of,
     target_of,
 )
@@ -65,9 +68,13 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
 
 def read_move(text: str, legal: Sequence[int]) -> int:
     """From coordinates or SAN. Marks of capture and check need not be right."""
-    fits = [move for reading in _readings(text) for move in _fitting(reading, legal)]
+    fits = [move for mask, bits in _patterns(text) for move in legal if move & mask == bits]
+    if len(fits) == 1:
+        return fits[0]
     if not fits and re.match("bx?[ac]", text):
-        fits = _fitting(text.capitalize(), legal)
+        mask, bits = _pattern(text.capitalize())
+        fits = [move for move in legal if move & mask == bits]
+    fits = fits or [move for move in legal if _takes_own_rook(move) == text.lower()]
     if not fits:
         raise IllegalMoveError("is illegal")
     if len(fits) > 1:
@@ -75,7 +82,6 @@ def read_move(text: str, legal: Sequence[int]) -> int:
     return fits[0]
 
 
-@functools.lru_cache(maxsize=_REMEMBERED)
 def _readings(text: str) -> list[str]:
     """As SAN spells it. Where all is in one case, a B may be a bishop or a file."""
     if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
@@ -91,48 +97,30 @@ def _readings(text: str) -> list[str]:
     return [text]
 
 
-class _Wanted(NamedTuple):
-    """What a text says of a move."""
-
-    targets: tuple[int, ...]
-    piece: int | None = None
-    origin: str = ""  # its file, its rank or both
-    promotion: int | None = None
-    castles: bool = False
-
-    def fits(self, move: int) -> bool:
-        return (
-            self.piece in (None, piece_of(move))
-            and (not self.origin or self.origin in square_name(origin_of(move)))
-            and (
-                self.promotion is None
-                or (is_promotion(move) and promotion_of(move) == self.promotion)
-            )
-            and (not self.castles or is_castling(move))
-        )
-
-
 @functools.lru_cache(maxsize=_REMEMBERED)
-def _wanted(text: str) -> _Wanted:
-    if castling := re.fullmatch(_CASTLING, text):
-        return _Wanted((2, 58) if castling[1] else (6, 62), castles=True)
+def _patterns(text: str) -> list[tuple[int, int]]:
+    return [_pattern(reading) for reading in _readings(text)]
+
+
+def _pattern(text: str) -> tuple[int, int]:
+    """A mask of the bits of a move that the text speaks of, and what they must be."""
+    if castling := re.fullmatch(_CASTLING, text):  # the king goes two files from the e-file
+        return new_move(7, 7, 7), new_move(KING, 4, 2 if castling[1] else 6)
     parts = re.fullmatch(_ALGEBRAIC, text.translate(_FIGURINES))
     if not parts:
         raise MalformedMoveError("is malformed: write it like e2e4, e7e8q or Nf3")
     letter, file, rank, name, promotion = parts.groups("")
-    piece = _LETTERS.index(letter.upper() or "P") if letter or not (file and rank) else None
+    piece = _LETTERS.index(letter.upper() or "P")
+    knows_piece = bool(letter or promotion or not (file and rank))
     if piece == PAWN and not file:
         file = name[0]  # a pawn's capture always names its file
-    promoted = _LETTERS.index(promotion.upper()) if promotion else None
-    return _Wanted((BOARD.by_name[name].bit,), piece, file + rank, promoted)
-
-
-def _fitting(text: str, legal: Sequence[int]) -> list[int]:
-    wanted = _wanted(text)
-    targets = wanted.targets
-    # `target_of` is written out, since this loop is most of the time that a record takes to read.
-    fits = [move for move in legal if move >> 6 & 63 in targets and wanted.fits(move)]
-    return fits or [move for move in legal if _takes_own_rook(move) == text]
+    mask = new_move(7 * knows_piece, 7 * bool(file) + 56 * bool(rank), 63)
+    bits = new_move(piece, BOARD.by_name[(file or "a") + (rank or "1")].bit, BOARD.by_name[name].bit)
+    if not promotion:
+        return mask, bits
+    if piece != PAWN or name[1] not in "18":
+        return 0, 1  # fits no move
+    return promoting_to(mask, KNIGHT), promoting_to(bits, _LETTERS.index(promotion.upper()))
 
 
 def _takes_own_rook(move: int) -> str | None:
