@@ -7,6 +7,7 @@ second run only counts them.
 """
 
 import argparse
+import itertools
 from pathlib import Path
 
 from harness import Pipe
@@ -48,17 +49,16 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
-    seeds = range(given.first_seed, given.first_seed + given.games)
-    files = {
-        rules: [given.folder / f"{rules}-{given.level}-{seed}.sgf" for seed in seeds]
-        for rules in _KOMI
-    }
-    for rules, paths in files.items():
-        for seed, path in zip(seeds, paths, strict=True):
+    for rules in _KOMI:
+        games: dict[str, Path] = {}  # by their text, since two seeds can give the same game
+        for seed in itertools.count(given.first_seed):
+            path = given.folder / f"{rules}-{given.level}-{seed}.sgf"
             if not path.exists():
                 path.write_text(play(given.gnugo, rules, given.level, seed))
-    for rules, paths in files.items():
-        compare(rules, paths)
+            games.setdefault(path.read_text(), path)
+            if len(games) >= given.games:
+                break
+        compare(rules, list(games.values()))
 
 
 def compare(rules: str, paths: list[Path]) -> None:
