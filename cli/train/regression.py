@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...evaluators.registry import evaluator_files
 from ...games.files import user_path
+from ...games.outputs import FileKind
 from ..arguments import UsageError, at_least, positive, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
@@ -77,6 +78,7 @@ def run(given: argparse.Namespace) -> int:
 
 def _check_files(given: argparse.Namespace) -> None:
     from ...evaluators.weights import weights_kind
+    from ...training.checkpoint import Checkpoint
 
     for path in given.records or ():
         if path != "-" and not user_path(path).exists():
@@ -84,6 +86,11 @@ def _check_files(given: argparse.Namespace) -> None:
     game = given.loaded_game
     reads = [*(given.records or ()), *evaluator_files(game, given.start)]
     require_output(given, given.out, weights_kind(game, "regression"), reads)
+    if given.recipe != "classic":
+        # Resuming checks what these files hold, and explains a fault better.
+        kind = FileKind("checkpoint", (".npz",), lambda _: None)
+        for file in sorted(Checkpoint(given.out, game).folder.glob("*.npz")):
+            require_output(given, file, kind, reads)
     given.plot = plot_path(given, reads)
 
 

@@ -1,0 +1,227 @@
+"""No command replaces a file that it reads, a read-only file, or a file of another kind."""
+
+import argparse
+import importlib
+import os
+import shlex
+import shutil
+import stat
+import subprocess
+import zipfile
+
+import pytest
+
+from anyply import InputError, load_game
+from anyply.cli.main import SUBCOMMANDS
+from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
+from anyply.games.files import replacing
+from anyply.games.outputs import OutputRefusedError, check_output
+from anyply.games.records import records_kind
+from support import ANYPLY, anyply
+
+GAME = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3"}\n'
+TRAIN = "--game tictactoe --concurrency 1 --seed 1"
+REGRESSION = f"train regression {TRAIN} --records in.jsonl --match 0"
+EVOLVE = f"train evolve {TRAIN} --recipe classic --generations 1 --layers 4 --population 2"
+MATCHBOX = "train matchbox --game bachet --games 5"
+ANALYSE = "analyse in.jsonl --depth 1 --concurrency 1"
+MATCH = "match --game bachet --engine depth=1 --engine depth=2 --games 2 --out m"
+
+# Each flag that writes a file: a command that it ends, and a name for the file.
+WRITES = {
+    "train regression --out": (REGRESSION, "x.npz"),
+    "train regression --plot": (f"{REGRESSION} --out w.npz", "x.pdf"),
+    "train evolve --out": (EVOLVE, "x.npz"),
+    "train evolve --plot": (f"{EVOLVE} --out w.npz", "x.svg"),
+    "train matchbox --out": (MATCHBOX, "x.sqlite"),
+    "train matchbox --log": (f"{MATCHBOX} --out w.sqlite", "x.jsonl"),
+    "analyse --out": (ANALYSE, "x.jsonl"),
+    "analyse --plot": (ANALYSE, "x.png"),
+    "replay --out": ("replay in.jsonl", "x.jsonl"),
+    "match --export": (MATCH, "x.jsonl"),
+    "match --plot": (MATCH, "x.png"),
+}
+# A match's folder has tests of its own.
+WRITES_A_FOLDER = {"match --out"}
+# The other flags that take any text, which they read or which is no path.
+WRITES_NOTHING = {
+    *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
+    *("--engine", "--each", "--openings", "--records", "--start", "--opponent"),
+}
+
+
+def run(folder, command, stdin=""):
+    done = anyply(*shlex.split(command), cwd=folder, stdin=stdin, env={"ANYPLY_UNCOMPILED": "1"})
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in.jsonl").write_text(GAME * 3)
+    return tmp_path
+
+
+def text_flags(command, parser):
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for name, child in action.choices.items():
+                yield from text_flags(f"{command} {name}", child)
+        elif action.option_strings and action.nargs != 0 and not action.choices:
+            is_path = "path" in getattr(action.type, "__name__", "").lower()
+            if action.type in (None, str) or is_path or action.metavar in ("FILE", "DIR"):
+                yield command, action.option_strings[0]
+
+
+def test_every_flag_that_could_name_an_output_is_listed_here():
+    """Put a new flag in WRITES, where the next test tries it, or else in WRITES_NOTHING."""
+    found = set()
+    for name in SUBCOMMANDS:
+        parser = argparse.ArgumentParser()
+        importlib.import_module(f"anyply.cli.{name}").add_arguments(parser)
+        found |= {" ".join(it) for it in text_flags(name, parser) if it[1] not in WRITES_NOTHING}
+    assert found == WRITES.keys() | WRITES_A_FOLDER
+
+
+@pytest.mark.parametrize("flag", WRITES)
+def test_a_flag_that_writes_keeps_the_rule(folder, flag):
+    if flag.endswith("--plot"):
+        pytest.importorskip("matplotlib")
+    start, name = WRITES[flag]
+    command, out = f"{start} {flag.split()[-1]} {name}", folder / name
+    with zipfile.ZipFile(out, "w") as thesis:
+        thesis.writestr("word/document.xml", "three years' work")
+    before = out.read_bytes()
+    code, said = run(folder, command)
+    assert code == 2 and f"{name} exists, and holds no" in said and "--force" in said
+    assert out.read_bytes() == before
+    assert {it.name for it in folder.iterdir() if it.is_file()} == {name, "in.jsonl"}
+
+    out.chmod(0o640)
+    assert run(folder, f"{command} --force")[0] == 0 and out.read_bytes() != before
+    assert run(folder, command)[0] == 0
+    assert os.name != "posix" or stat.S_IMODE(out.stat().st_mode) == 0o640
+
+    out.chmod(0o444)
+    before = out.read_bytes()
+    code, said = run(folder, command)
+    assert code == 2 and f"{name} is read-only" in said and out.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{ANALYSE} --out in.jsonl",
+        "replay in.jsonl --out link.jsonl",
+        "replay twin.jsonl --out in.jsonl",
+        "replay match --out in.jsonl",
+        f"{REGRESSION} --out in.jsonl",
+        f"{REGRESSION} --start ./w.npz --out w.npz",
+        f"{EVOLVE} --start w.npz --out w.npz",
+        f"{EVOLVE} --opponent w.npz --out w.npz",
+    ],
+)
+def test_an_input_is_not_replaced_under_any_name(folder, command):
+    (folder / "link.jsonl").symlink_to("in.jsonl")
+    (folder / "match").mkdir()
+    for name in "twin.jsonl", "match/games.jsonl":
+        (folder / name).hardlink_to(folder / "in.jsonl")
+    write_weights(folder / "w.npz", Weights("net", "tictactoe", {}, {}))
+    code, said = run(folder, command)
+    assert code == 2 and "is also an input" in said
+    assert (folder / "in.jsonl").read_text() == GAME * 3
+
+
+def test_an_input_on_stdin_is_not_replaced(folder):
+    with (folder / "in.jsonl").open() as stdin:
+        command = [*ANYPLY, "replay", "-", "--out", "in.jsonl"]
+        done = subprocess.run(command, stdin=stdin, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 2 and "is also an input" in done.stderr
+
+
+def test_force_converts_a_file_in_place(folder):
+    assert run(folder, "replay in.jsonl --out in.jsonl --force")[0] == 0
+    assert (folder / "in.jsonl").read_text().count('"result": "p1win"') == 3
+
+
+@pytest.mark.parametrize(
+    ("evaluator", "game", "cause"),
+    [
+        ("regression", "chess", "for chess"),
+        ("net", "othello", "net weights"),
+        ("regression checkpoint", "othello", "checkpoint"),
+    ],
+)
+def test_weights_of_another_game_or_family_are_another_kind(tmp_path, evaluator, game, cause):
+    write_weights(out := tmp_path / "w.npz", Weights(evaluator, game, {}, {}))
+    with pytest.raises(OutputRefusedError, match=cause):
+        check_output(out, weights_kind(load_game("othello"), "regression"))
+    check_output(out, weights_kind(load_game(game), evaluator))
+    assert read_weights(out, load_game(game)).evaluator == evaluator
+
+
+def test_a_suffix_of_another_kind_is_refused_unless_the_file_is_ours_already(tmp_path):
+    kind = weights_kind(load_game("othello"), "regression")
+    for name in "sq.csv", "hex.py", "games.PGN", "boxes.sqlite":
+        with pytest.raises(OutputRefusedError, match=r"suffix is \.npz"):
+            check_output(tmp_path / name, kind)
+    write_weights(tmp_path / "old.txt", Weights("regression", "othello", {}, {}))
+    (tmp_path / "empty.npz").touch()
+    for name in "old.txt", "empty.npz", "weights", "weights.v2":
+        check_output(tmp_path / name, kind)
+
+
+@pytest.mark.parametrize("suffix", [".pgn", ".pdn", ".sgf", ".ggf", ".txt", ".epd", ".json"])
+@pytest.mark.parametrize(
+    "text", ["Dear diary,\nI lost again.\n", "2024\n", "1 2 3\n4 5 6\n", '{"theme": "dark"}\n']
+)
+def test_a_text_is_no_record_whatever_its_suffix(tmp_path, suffix, text):
+    (out := tmp_path / f"notes{suffix}").write_text(text)
+    with pytest.raises(OutputRefusedError, match="holds no"):
+        check_output(out, records_kind(out, None))
+
+
+def test_a_picture_that_is_no_plot_is_kept(folder):
+    (folder / "paper.pdf").write_bytes(b"%PDF-1.5\n%\xd0\xd4\xc5\xd8\n1 0 obj")
+    code, said = run(folder, f"{ANALYSE} --plot paper.pdf")
+    assert code == 2 and "holds no plot" in said
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs a named pipe")
+def test_force_does_not_replace_what_is_no_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "loop").symlink_to("loop")
+    kind = weights_kind(load_game("othello"), "regression")
+    for name in "pipe", "loop", ".", "no/w.npz", "w" * 300:
+        with pytest.raises(InputError, match="cannot write"):
+            check_output(tmp_path / name, kind, force=True)
+
+
+def test_a_link_stays_a_link(folder):
+    (link := folder / "link.jsonl").symlink_to("in.jsonl")
+    with replacing(link) as stream:
+        stream.write(b"new")
+    assert link.is_symlink() and (folder / "in.jsonl").read_bytes() == b"new"
+
+
+def test_a_read_only_store_can_be_shown(folder):
+    assert run(folder, f"{MATCHBOX} --out w.sqlite")[0] == 0
+    (folder / "w.sqlite").chmod(0o444)
+    code, said = run(folder, "train matchbox --game bachet --out w.sqlite --show")
+    assert code == 0 and "5 games" in said
+
+
+def test_a_read_only_checkpoint_is_kept(folder):
+    assert run(folder, f"{REGRESSION} --out w.npz")[0] == 0
+    for file in (folder / "w.npz.checkpoint").glob("*.npz"):
+        file.chmod(0o444)
+    code, said = run(folder, f"{REGRESSION} --out w.npz")
+    assert code == 2 and "is read-only" in said
+
+
+def test_save_at_the_prompt_replaces_only_its_own_file(folder):
+    shutil.copy(folder / "in.jsonl", folder / "old.jsonl")
+    script = "a1\nsave old.jsonl\nsave new.jsonl\nb1\nsave new.jsonl\nsave no/x.jsonl\n"
+    code, said = run(folder, "play --game tictactoe --side both", script)
+    assert code == 0 and "exists already" in said and "there is no folder" in said
+    assert (folder / "old.jsonl").read_text() == GAME * 3
+    assert '["a1", "b1"]' in (folder / "new.jsonl").read_text()
