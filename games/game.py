@@ -66,6 +66,7 @@ class Game(Struct, Generic[P]):
     has_captures: ClassVar[bool]
     can_repeat: ClassVar[bool]
     has_solver: ClassVar[bool]
+    may_hide_counter: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -77,6 +78,7 @@ class Game(Struct, Generic[P]):
         # Even a technique that is off gets compiled, so none may call a missing `planes`.
         has_planes = cls.planes is not Game.planes
         cls.plane_words = Game.plane_words if has_planes else _no_planes  # type: ignore[method-assign]
+        cls.may_hide_counter = cls.drawn is not Game.drawn and cls.hash is not Game.hash
 
     @property
     def spec(self) -> str:
@@ -138,6 +140,13 @@ class Game(Struct, Generic[P]):
     def reversible_plies(self, pos: P) -> int:
         """How far back this position could have stood before. Its third occurrence draws."""
         return 0
+
+    def plies_to_draw(self, pos: P) -> int:
+        """For so many plies, no counter that `hash` leaves out can make the game `drawn`.
+
+        The search takes a win from its table only if it comes that soon.
+        """
+        return 0 if self.may_hide_counter else 1 << 30
 
     # For evaluators. `planes`, `phase` and `traits` are compiled.
 

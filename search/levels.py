@@ -61,15 +61,11 @@ def _search(search: Search, job: Job, level: Level) -> Report:
         moves=job.rng.sample(job.moves, len(job.moves)),  # or ties would always fall one way
         line_count=max(level.candidates, job.line_count),
     )
-    reports = list(search.run(job._replace(limits=dataclasses.replace(limits, nodes=budget))))
-    if not search.has_depth:
-        return reports[-1]
-    # The last report may mix two depths, whose scores cannot be compared.
-    report = max(reports, key=lambda report: (report.is_exact, report.depth))
+    *_, report = search.run(job._replace(limits=dataclasses.replace(limits, nodes=budget)))
     is_too_crowded = report.depth == 0 and report.nodes >= budget and limits.depth != 0
-    if is_too_crowded and not job.control.halted:
+    if search.has_depth and is_too_crowded and not job.control.halted:
         *_, report = search.run(job._replace(limits=dataclasses.replace(limits, depth=1)))
-    return report._replace(nodes=max(report.nodes, reports[-1].nodes))
+    return report
 
 
 def _glance(search: Search, job: Job) -> Report | None:

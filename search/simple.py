@@ -11,7 +11,7 @@ from .alphabeta.deepening import last_depth
 from .alphabeta.horizon import settle
 from .alphabeta.searcher import Searcher
 from .alphabeta.table import Table
-from .scores import DECIDED, INFINITY, MATE_BOUND, Score, final_score, shown
+from .scores import DECIDED, INFINITY, MATE, Score, final_score, shown
 from .search import Job, Line, Report, Search, Setup
 
 BEST_REPLY, MEAN_REPLY, FEWEST_REPLIES, MOST_MOVES = range(4)
@@ -22,7 +22,7 @@ def look_ahead(s: Searcher, pos: Position, depth: int, ply: int, averages: bool)
     """Minimax with no pruning. If it `averages`, the root's opponent is taken to play at random."""
     game, moves = s.game, s.moves[ply]
     if depth <= 0 or ply >= game.max_depth:
-        return settle(s, pos, -INFINITY, INFINITY, ply)
+        return settle(s, pos, 0, -INFINITY, INFINITY, ply)
     if s.is_drawn(pos, ply):
         return 0
     count = game.moves(pos, moves)
@@ -101,7 +101,8 @@ class Minimax(RandomMover):
             scored = zip(s.ranks[0, : len(job.moves)].tolist(), tie_breaks, job.moves, strict=True)
             best = sorted(scored, reverse=True)[: job.line_count]
             lines = tuple(Line(shown(score), (move,)) for score, _, move in best)
-            is_decided = all(abs(score) >= MATE_BOUND for score, _, _ in best)
+            # Captures are played out beyond the depth, where a quicker win may still hide.
+            is_decided = all(abs(score) >= MATE - depth - 1 for score, _, _ in best)
             is_done = is_decided or s.guesses == guesses
             is_exact = is_done and self.measure == BEST_REPLY
             report = Report(lines, depth, depth, s.nodes, is_exact=is_exact)

@@ -11,11 +11,28 @@ _FADES_OVER = 200  # plies: a lead is worth half when the fifty-move rule is rea
 
 
 def corrected(pos: Position, score: int) -> int:
-    size = abs(score)
-    if size and popcount((pos.own | pos.other) ^ pos.pawns) <= _FEW_PIECES:
-        size = _lead_in_ending(pos, size, score > 0)
-    size = size * (_FADES_OVER - min(pos.clock, 100)) // _FADES_OVER
+    pieces = pos.own | pos.other
+    if pos.own & pos.own - 1 == 0 and _can_mate(pos, pos.other):
+        score = -_against_lone_king(pos, pos.other, pos.own)
+    elif pos.other & pos.other - 1 == 0 and _can_mate(pos, pos.own):
+        score = _against_lone_king(pos, pos.own, pos.other)
+    elif score and popcount(pieces ^ pos.pawns) <= _FEW_PIECES:
+        lead = _lead_in_ending(pos, abs(score), score > 0)
+        score = lead if score > 0 else -lead
+    size = abs(score) * (_FADES_OVER - min(pos.clock, 100)) // _FADES_OVER
     return size if score > 0 else -size
+
+
+def _can_mate(pos: Position, army: U64) -> bool:
+    """Whether the pieces can force it, with no help from pawns."""
+    return _force(pos, army) >= 5 and army & (pos.diagonal | pos.straight) != 0
+
+
+@routine
+def _against_lone_king(pos: Position, strong: U64, weak: U64) -> int:
+    """It owes nothing to the evaluator, which may never have seen such an ending."""
+    material = _force(pos, strong) + popcount(pos.pawns)
+    return _SURE_WIN + 100 * material + _cornering(pos, strong, weak)
 
 
 @routine
@@ -23,11 +40,8 @@ def _lead_in_ending(pos: Position, lead: int, mover_leads: bool) -> int:
     strong, weak = (pos.own, pos.other) if mover_leads else (pos.other, pos.own)
     force, defence = _force(pos, strong), _force(pos, weak)
     pawns, bishops = pos.pawns & strong, pos.diagonal & strong
-    is_helpless = force < 5 or strong & ~(pos.pawns | pos.kings | pos.knights) == 0
-    if popcount(weak) == 1 and not is_helpless:
-        return _SURE_WIN + 100 * (force + popcount(pawns)) + _cornering(pos, strong, weak)
     if not pawns:
-        return lead // 16 if is_helpless or force - defence <= 3 else lead
+        return lead // 16 if not _can_mate(pos, strong) or force - defence <= 3 else lead
     if force == 3 * popcount(bishops) <= 3 and (not pawns & ~FILE_A or not pawns & ~FILE_H):
         is_white = mover_leads == (pos.plies & 1 == 0)
         corner = (lowest(pawns) & 7) + 56 * is_white
@@ -47,11 +61,11 @@ def _force(pos: Position, army: U64) -> int:
 
 
 def _cornering(pos: Position, strong: U64, weak: U64) -> int:
-    """Drive the lone king to the edge; with no rook or queen, to a corner of a bishop's colour."""
+    """Drive the lone king to the edge; with bishops of one colour, to a corner of that colour."""
     king = lowest(weak)
     file, rank = king & 7, king >> 3
     closeness = 7 - steps(king, lowest(strong & pos.kings))
-    if strong & pos.straight:
+    if pos.straight or (pos.diagonal & DARK_SQUARES and pos.diagonal & ~DARK_SQUARES):
         return 20 * closeness + 15 * (abs(2 * file - 7) + abs(2 * rank - 7))
     from_diagonal = abs(7 - file - rank) if pos.diagonal & DARK_SQUARES else abs(file - rank)
     return 20 * closeness + 50 * from_diagonal

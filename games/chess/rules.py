@@ -92,6 +92,9 @@ class Chess(Game[Position]):
     def reversible_plies(self, pos: Position) -> int:
         return pos.clock
 
+    def plies_to_draw(self, pos: Position) -> int:
+        return _FIFTY_MOVES - pos.clock
+
     def ending(self, pos: Position) -> str:
         if is_checkmate(pos):
             return "checkmate"

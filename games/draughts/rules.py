@@ -107,6 +107,9 @@ class Draughts(Game[Position]):
     def reversible_plies(self, pos: Position) -> int:
         return pos.king_plies
 
+    def plies_to_draw(self, pos: Position) -> int:
+        return min(_ONLY_KINGS_MOVE - pos.king_plies, pos.plies_left)
+
     def hash(self, pos: Position) -> U64:
         key = mix(mix(unsigned(pos.side << 63), pos.own), pos.other)
         return mix(key, pos.kings) if pos.kings else key

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from ...jit.call import Call
 from ...jit.memory import zeros
-from ..scores import INFINITY, MATE, shown
+from ..scores import MATE, shown
 from ..search import Job, Line, Report, Search, Setup
-from .pruning import wants_estimate
 from .searcher import LINE_LENGTH, UNLIMITED
 from .solving import Solving
 from .table import Table
@@ -39,17 +38,21 @@ class Worker:
         job.control.on_halt(self.searcher.halt)
         cost = min(state.game.solving_nodes(state.position), UNLIMITED)
         quest.solves_after = math.ceil(cost / _SOLVING_PATIENCE)
-        quest.last_depth, quest.least = last_depth(job), -INFINITY
+        quest.last_depth, quest.mate_to_beat = last_depth(job), 0
 
     def found(self) -> Found | None:
         score, is_exact, length, *moves = self.quest.line.tolist()
         return Found(score, tuple(moves[:length]), bool(is_exact)) if length else None
 
-    def sure_mate(self, job: Job, moves: int) -> Found | None:
-        """Nothing is pruned in a window above all guesses, and the mate's length ends each line."""
-        self.quest.least, depth = MATE - 2 * moves, job.state.game.max_depth
-        self.call(job.state.position, 0, depth, depth, NO_SCORE)
-        return self.found()
+    def quickest_win(self, job: Job, best: Found, moves: int) -> Found:
+        """The quickest win in up to `moves`, by a full-width search if that is short, or `best`."""
+        plies = min(2 * moves, MATE - best.score - 1, job.state.game.max_depth)
+        if not 0 < plies <= 2 * _SURE_MATES:
+            return best
+        self.quest.mate_to_beat = MATE - plies - 1
+        self.call(job.state.position, 0, 0, 0, NO_SCORE)
+        is_proven = best.score == self.quest.mate_to_beat and not self.searcher.is_halted()
+        return self.found() or best._replace(is_exact=is_proven)
 
     def assist(self, job: Job, first: int) -> None:
         """Fill the shared table. Threads drift apart, so each finds work that the others need."""
@@ -116,29 +119,30 @@ class AlphaBeta(Search):
                 if found := worker.found():
                     deeper.append(found)
                 if worker.searcher.is_halted():
-                    # The last best move came first, so one that has overtaken it is better.
-                    renewed = {line.moves[0] for line in deeper}
-                    lines = deeper + [line for line in lines if line.moves[0] not in renewed]
-                    yield max(finished, reached), lines[:count]
-                    return
-            finished, lines = reached, sorted(deeper, key=lambda line: -line.score)
-            depth = worker.quest.next_depth
+                    break
+            deeper.sort(key=lambda line: -line.score)
+            if worker.searcher.is_halted():
+                # Scores of two depths do not compare, so an unfinished set of lines is dropped.
+                # A single line began with the last best move, so one that overtook it is better.
+                if count == 1:
+                    yield max(finished, reached), deeper or lines
+                else:
+                    yield finished, lines if finished else deeper or lines
+                return
+            finished, lines, depth = reached, deeper, worker.quest.next_depth
             if finished == 0 < last:
                 continue
             yield finished, lines
             is_only_move = len(job.moves) == 1 and limits.clock is not None and finished >= 4
-            has_mate = limits.mate is not None and lines[0].score > MATE - 2 * limits.mate
-            is_done = has_mate or all(line.is_exact for line in lines)
-            if is_done or is_only_move or job.control.budget_used >= 1:
+            is_exact = all(line.is_exact for line in lines)
+            if is_exact or is_only_move or job.control.budget_used >= 1:
                 return
-            if finished >= last:
+            if finished >= last or (limits.mate and lines[0].score >= MATE - 2 * limits.mate):
                 break
-        may_hide_mate = limits.depth is None and wants_estimate(worker.searcher)
-        if may_hide_mate and limits.mate and 0 < limits.mate <= _SURE_MATES:
-            if found := worker.sure_mate(job, limits.mate):
-                others = [line for line in lines if line.moves[0] != found.moves[0]]
-                lines = [found, *others][: job.line_count]
-            yield finished, lines
+        if limits.mate and limits.depth is None and not lines[0].is_exact:
+            best = worker.quickest_win(job, lines[0], limits.mate)
+            others = [line for line in lines if line.moves[0] != best.moves[0]]
+            yield finished, [best, *others][:count]
 
 
 def last_depth(job: Job) -> int:

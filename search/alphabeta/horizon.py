@@ -7,6 +7,7 @@ from .ordering import next_move, rank_moves
 from .searcher import Searcher
 
 _CAPTURES_BONUS = 150  # what a capture may bring beyond its material
+_ALL_CAPTURES = 4  # for so many plies; then the best two for as many, and then the best alone
 
 
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
@@ -20,8 +21,11 @@ def plays_out_captures(s: Searcher) -> bool:
 
 
 @routine
-def settle(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
-    """The quiescence search: the mover may stop here or capture, unless it is forced to act."""
+def settle(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
+    """The quiescence search: the mover may stop here or capture, unless it is forced to act.
+
+    `depth` falls from 0.
+    """
     game = s.game
     s.line_lengths[ply] = 0
     s.seldepth = max(s.seldepth, ply)
@@ -45,11 +49,17 @@ def settle(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
 
     if count > 1:
         rank_moves(s, pos, count, 0, ply, 0)
-    for index in range(count):
+    if s.techniques.exchange_pruning and depth <= -_ALL_CAPTURES and not game.forced(pos):
+        # On a board full of loose pieces, the orders of capture are too many to try.
+        width = 2 if depth > -2 * _ALL_CAPTURES else 1
+    else:
+        width = count
+    for index in range(min(count, width)):
         move = next_move(s, index, count, ply)
         # One way out of a check is enough: the other quiet ones seldom score better.
         has_escaped = s.techniques.futility != 0 and game.forced(pos) and best > -DECIDED
         if has_escaped and game.is_quiet(pos, move):
+            s.guesses += 1
             continue
         may_prune = s.techniques.exchange_pruning != 0 and not game.forced(pos)
         needed = max(alpha, best) - estimate - _CAPTURES_BONUS
@@ -57,7 +67,7 @@ def settle(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
             best = max(best, alpha)
             continue
         after = s.play(pos, move)
-        best = max(best, -settle(s, after, -beta, -max(alpha, best), ply + 1))
+        best = max(best, -settle(s, after, depth - 1, -beta, -max(alpha, best), ply + 1))
         if best >= beta or s.is_halted():
             break
     return best

@@ -37,7 +37,7 @@ def prune_position(
         if estimate - _FUTILITY_MARGIN * (depth - s.is_improving(ply)) >= beta:
             return (estimate + beta) // 2
         if estimate + _RAZOR_MARGIN * depth < beta and depth <= 3:
-            score = settle(s, pos, beta - 1, beta, ply)
+            score = settle(s, pos, 0, beta - 1, beta, ply)
             if score < beta:
                 return score
     if s.techniques.null_move and estimate >= beta and depth >= 3 and s.game.may_skip(pos):

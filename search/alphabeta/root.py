@@ -4,6 +4,7 @@ from ...games.game import Position
 from ..scores import INFINITY
 from . import pruning
 from .horizon import static_score
+from .mates import gives_up, mate_search
 from .ordering import bring_forward, next_move, rank_moves
 from .reductions import depth_after, reduction
 from .searcher import Searcher
@@ -44,11 +45,33 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
             break
         best = max(best, score)
         if score > alpha:
-            alpha = s.root_score = score
-            s.extend_line(0, move)
-            for place in range(index, first, -1):
-                moves[place] = moves[place - 1]
-            moves[first] = move
+            alpha = score
+            _note_best(s, first, index, score)
             if score >= beta:
                 break
     return best
+
+
+def find_quickest_win(s: Searcher, pos: Position, first: int, alpha: int, last_node: int) -> None:
+    """Like `search_root`, at full width, for outright wins that score above `alpha`."""
+    s.line_lengths[0] = 0
+    for index in range(first, s.root_count):
+        move, place = int(s.moves[0, index]), index
+        while True:
+            score = -mate_search(s, s.descend(pos, move, 0), -alpha, 1, last_node)
+            if gives_up(s, last_node):
+                return
+            if score <= alpha:
+                break
+            _note_best(s, first, place, score)
+            alpha, place = score, first
+
+
+def _note_best(s: Searcher, first: int, index: int, score: int) -> None:
+    moves = s.moves[0]
+    move = int(moves[index])
+    s.root_score = score
+    s.extend_line(0, move)
+    for place in range(index, first, -1):
+        moves[place] = moves[place - 1]
+    moves[first] = move

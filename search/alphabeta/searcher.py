@@ -1,5 +1,7 @@
 """All that one thread's search reads and writes."""
 
+from collections import Counter
+
 import numpy as np
 
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
@@ -17,7 +19,7 @@ from .table import Table
 LINE_LENGTH = 64  # of a principal variation, which is cut there
 UNLIMITED = 1 << 62
 NOT_PRUNED = INFINITY
-_PAST_PLIES = 256  # how far before the root a repetition is looked for
+_MAX_REPEATED = 256  # of the game's repeated positions, the latest are kept
 
 
 class Searcher(Struct):
@@ -28,8 +30,9 @@ class Searcher(Struct):
     history: Array  # [side, move key]: how often the move caused a cut-off
     follow_ups: Array  # the same by [2 * plies between + side, an earlier gesture, the move's]
     hindsight: Hindsight
-    keys: Array  # the hashes of the game's last positions, then of each ply's
+    repeated: Array  # the hashes of the positions that have stood twice in the game
     # By ply:
+    keys: Array
     moves: Array
     ranks: Array
     killers: Array  # the last two moves that caused a cut-off
@@ -44,7 +47,7 @@ class Searcher(Struct):
     guesses = Variable()  # grows whenever a score rests on less than the rules
     seldepth = Variable()
     root_depth = Variable()
-    past_plies = Variable()  # the root's index in `keys`
+    repeated_count = Variable()
     root_count = Variable()  # the root's moves are `moves[0]`
     root_score = Variable()
 
@@ -59,7 +62,8 @@ class Searcher(Struct):
             history=zeros((2, MOVE_KEYS), np.int32),
             follow_ups=zeros((4 * setup.techniques.follow_ups, GESTURES, GESTURES), np.int16),
             hindsight=Hindsight.create(setup.techniques.hindsight != 0),
-            keys=zeros(_PAST_PLIES + plies),
+            repeated=zeros(_MAX_REPEATED),
+            keys=zeros(plies),
             moves=zeros((plies, game.max_moves)),
             ranks=zeros((plies, game.max_moves)),
             killers=zeros((plies, 2)),
@@ -79,9 +83,12 @@ class Searcher(Struct):
         self.killers.fill(NO_MOVE)
 
     def begin(self, state: State, moves: list[int], node_limit: int | None) -> None:
-        keys = [*state.recent_keys()[-_PAST_PLIES:], state.key]
-        self.keys[: len(keys)] = keys
-        self.past_plies = len(keys) - 1
+        counts = Counter([*state.recent_keys(), state.key])
+        repeated = [key for key, count in counts.items() if count > 1][-_MAX_REPEATED:]
+        if not set(repeated) <= set(self.repeated[: self.repeated_count].tolist()):
+            self.table.forget_proofs()
+        self.repeated[: len(repeated)] = repeated
+        self.repeated_count = len(repeated)
         self.moves[0, : len(moves)] = moves
         self.root_count = len(moves)
         self.nodes = self.seldepth = 0
@@ -128,16 +135,16 @@ class Searcher(Struct):
         """By rule or by repetition. Notes the position for those below it."""
         game = self.game
         if game.can_repeat:
-            here, key = self.past_plies + ply, signed(game.hash(pos))
-            self.keys[here] = key
-            seen = False
-            for back in range(2, min(game.reversible_plies(pos), here) + 1, 2):
-                if self.keys[here - back] == key:
-                    # What can be repeated once inside the tree can be repeated again.
-                    if seen or back < ply:
-                        self.guesses += 1  # true of this path only
-                        return True
-                    seen = True
+            key, repeats = signed(game.hash(pos)), False
+            self.keys[ply] = key
+            for index in range(self.repeated_count):
+                repeats |= self.repeated[index] == key
+            # What can be repeated once inside the tree can be repeated again.
+            for back in range(2, min(game.reversible_plies(pos), ply - 1) + 1, 2):
+                repeats |= self.keys[ply - back] == key
+            if repeats:
+                self.guesses += 1  # true of this path only
+                return True
         if game.drawn(pos):
             self.guesses += game.can_repeat  # the hash may leave out the rule's counter
             return True

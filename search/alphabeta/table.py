@@ -9,14 +9,16 @@ from ...games.game import MOVE_KEYS
 from ...jit.bits import U64, scale_down, signed
 from ...jit.memory import Array, prefetch, zeros
 from ...jit.struct import Struct, Variable
-from ..scores import MATE_BOUND
+from ..scores import DECIDED, MATE_BOUND
 
 LOWER, UPPER, EXACT = 1, 2, 3  # an exact score is both bounds
 SOLVED = 1024  # added to the depth of a score that rests on no guess
 
 _BUCKET = 8  # words: four entries on one cache line
+_PAGE = 512  # words
 _AGES = 1 << 13
 _KEEPS_DEEPER_BY = 3  # a side search must not wipe out a much deeper result
+_MATE_WORTH = 64  # in plies: the moves to come need the whole proof of a mate, to its shallow end
 
 
 class Entry(NamedTuple):
@@ -24,6 +26,11 @@ class Entry(NamedTuple):
     depth: int
     score: int
     move_key: int
+
+
+def proves_mate(entry: Entry) -> bool:
+    """Whether the mover wins, or loses, outright in at most the plies that the score says."""
+    return abs(entry.score) >= MATE_BOUND and entry.bound & (LOWER if entry.score > 0 else UPPER) != 0
 
 
 class Table(Struct):
@@ -35,6 +42,7 @@ class Table(Struct):
     words: Array
     age = Variable()  # counts the searches
     first_age = Variable()  # older entries count as empty, which makes a new game free
+    first_proof_age = Variable()  # older wins and losses have only their move left
 
     @classmethod
     def of_size(cls, megabytes: int) -> "Table":
@@ -42,20 +50,26 @@ class Table(Struct):
             table = cls(zeros(megabytes << 17))
         except MemoryError:
             raise InputError(f"there is no memory for a Hash of {megabytes} MB") from None
+        # The system supplies a page when it is first written, which must not cost a move its time.
+        table.words[::_PAGE] = 0
         table.forget()
         return table
 
     def forget(self) -> None:
         if self.age > _AGES // 2:  # or the ages could run out in mid-game, and alter its moves
             self.words.fill(0)
-            self.age = 0
+            self.age = self.first_proof_age = 0
         self.first_age = self.age + 1
 
     def next_search(self) -> None:
         self.age += 1
         if self.age == _AGES:
             self.words.fill(0)
-            self.age = self.first_age = 1
+            self.age = self.first_age = self.first_proof_age = 1
+
+    def forget_proofs(self) -> None:
+        """Those of earlier searches, since the line of a win may now run into a draw."""
+        self.first_proof_age = self.age
 
     def fullness(self) -> int:
         """How many of a thousand entries this search has written."""
@@ -72,31 +86,39 @@ class Table(Struct):
         for slot in range(0, _BUCKET, 2):
             data = int(self.words[start + slot])
             matches = data ^ self.words[start + slot + 1] == signed(key)
-            if matches and data >> 27 & _AGES - 1 >= self.first_age:
-                score = _shift_mate(data >> 40, -ply)
-                return Entry(
-                    data >> 14 & 3, data >> 16 & 2 * SOLVED - 1, score, data & MOVE_KEYS - 1
-                )
+            age = data >> 27 & _AGES - 1
+            if matches and age >= self.first_age:
+                entry = _unpack(data, ply)
+                if abs(entry.score) >= DECIDED and age < self.first_proof_age:
+                    return Entry(0, -1, 0, entry.move_key)
+                return entry
         return Entry(0, -1, 0, -1)
 
     def store(self, key: U64, entry: Entry, ply: int) -> None:
         start = self.bucket(key)
-        victim, least_worth = 0, SOLVED
+        victim, least_worth = 0, 2 * SOLVED
         for slot in range(0, _BUCKET, 2):
             data = int(self.words[start + slot])
             age = data >> 27 & _AGES - 1
             worth = (data >> 16 & SOLVED - 1) - 4 * (self.age - age)
             if age < self.first_age or data ^ self.words[start + slot + 1] == signed(key):
-                if age >= self.first_age and entry.depth + _KEEPS_DEEPER_BY < worth:
+                is_shallow = entry.depth + _KEEPS_DEEPER_BY < worth and not proves_mate(entry)
+                if age >= self.first_age and is_shallow:
                     return
                 victim = slot
                 break
+            worth += _MATE_WORTH * proves_mate(_unpack(data, 0))
             if worth < least_worth:
                 victim, least_worth = slot, worth
         data = _shift_mate(entry.score, ply) << 40 | self.age << 27 | entry.depth << 16
         data |= entry.bound << 14 | entry.move_key
         self.words[start + victim] = data
         self.words[start + victim + 1] = data ^ signed(key)
+
+
+def _unpack(data: int, ply: int) -> Entry:
+    score = _shift_mate(data >> 40, -ply)
+    return Entry(data >> 14 & 3, data >> 16 & 2 * SOLVED - 1, score, data & MOVE_KEYS - 1)
 
 
 def _shift_mate(score: int, plies: int) -> int:

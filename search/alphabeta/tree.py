@@ -1,14 +1,15 @@
 """Principal-variation search below the root. Scores are fail-soft, and for the side to move."""
 
 from ...games.game import NO_MOVE, Position
+from ...jit.bits import U64
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, final_score, margin_of
-from . import probcut, pruning, singular
+from . import mates, probcut, pruning, singular
 from .horizon import plays_out_captures, settle, static_score
 from .ordering import PRIORITY, bring_forward, next_move, note_cutoff, note_killer, rank_moves
 from .reductions import depth_after, depth_without_hint, reduction
 from .searcher import NOT_PRUNED, Searcher
-from .table import EXACT, LOWER, SOLVED, UPPER, Entry
+from .table import EXACT, LOWER, SOLVED, UPPER, Entry, proves_mate
 
 _LOOKS_AHEAD_FROM = 4
 _PRIORITY_IN_HUNDREDTHS = 150
@@ -16,7 +17,7 @@ _PRIORITY_IN_HUNDREDTHS = 150
 
 def visit(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
     if depth <= 0 or ply >= s.game.max_depth:
-        return settle(s, pos, alpha, beta, ply)
+        return settle(s, pos, 0, alpha, beta, ply)
     if beta - alpha == 1 and s.can_solve(pos, depth):
         return solve(s, pos, beta, ply)
     if depth == 1 and beta - alpha == 1 and not (plays_out_captures(s) or s.game.can_repeat):
@@ -59,7 +60,10 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     if prunes:
         pruning.note_estimate(s, pos, ply)
 
-    known = s.table.probe(key, ply)
+    known = mates.probe(s, pos, key, ply)
+    if mates.mate_cuts_off(known, alpha, beta):
+        s.guesses = guesses
+        return known.score
     if not is_main_line and known.depth >= depth and known.bound & _needed(known.score, beta):
         s.guesses += known.depth < SOLVED
         return known.score
@@ -77,7 +81,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         score = probcut.cut(s, pos, depth, beta, ply)
         if score != NOT_PRUNED:
             return score
-        known = s.table.probe(key, ply)  # the shallow search may have left a move to try
+        known = mates.probe(s, pos, key, ply)  # the shallow search may have left a move to try
 
     unranked = int(bring_forward(s, count, ply, known.move_key))
     if not unranked and (is_main_line or s.expects_cut[ply]):
@@ -127,8 +131,25 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         s.guesses = guesses  # a win stands, whatever was guessed about other moves
     depth += SOLVED * (s.guesses == guesses)
     hint = known.move_key if bound == UPPER and known.bound else game.move_key(best_move)
-    s.table.store(key, Entry(bound, depth, best, hint), ply)
-    return best
+    return _store(s, key, known, Entry(bound, depth, best, hint), ply)
+
+
+def _store(s: Searcher, key: U64, known: Entry, found: Entry, ply: int) -> int:
+    """Returns the position's score. A proven mate gives way only to a quicker one.
+
+    Were it replaced by what a shallower search finds, the mate could recede with each move.
+    """
+    if proves_mate(known):
+        gain = found.score - known.score if known.score > 0 else known.score - found.score
+        if gain < 0:
+            s.line_lengths[ply] = 0
+            found = Entry(EXACT, found.depth % SOLVED, known.score, known.move_key)
+        elif gain == 0 and not proves_mate(found):
+            found = Entry(EXACT, found.depth, known.score, known.move_key)
+        elif not proves_mate(found):
+            return found.score
+    s.table.store(key, found, ply)
+    return found.score
 
 
 def order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:

@@ -3,13 +3,15 @@
 from ...games.game import Position
 from ...jit.memory import Array
 from ...jit.struct import Struct, Variable
-from ..scores import DECIDED, INFINITY, MATE, MATE_BOUND, margin_of, margin_score
-from .root import search_root
-from .searcher import Searcher
+from ..scores import DECIDED, INFINITY, MATE, margin_of, margin_score
+from .mates import gives_up, mate_search
+from .root import find_quickest_win, search_root
+from .searcher import UNLIMITED, Searcher
 
 NO_SCORE = INFINITY
 _ASPIRES_FROM = 5
 _WIDEST_WINDOW = 3000
+_PROOF_NODES = 5000  # to show that a mate is the quickest, plus as many as its depth took
 
 
 class Quest(Struct):
@@ -19,7 +21,7 @@ class Quest(Struct):
     line: Array  # the score, whether it is exact, the count of moves, and the moves
     last_depth = Variable()
     solves_after = Variable()  # so many nodes: it is then cheaper to search straight to the end
-    least = Variable()  # a lower score is of no interest
+    mate_to_beat = Variable()  # if not 0: search at full width for a win that scores more, and no else
     next_depth = Variable()
 
     def keep(self, score: int, is_exact: bool) -> None:
@@ -36,10 +38,16 @@ def deepen(quest: Quest, pos: Position, rank: int, depth: int, until: int, expec
     """
     s, finished = quest.searcher, -1
     quest.line[2] = 0
+    if quest.mate_to_beat:
+        _prove_win(quest, pos, rank, quest.mate_to_beat, UNLIMITED)
+        return finished
     while True:
+        nodes = s.nodes
         _fit_window(quest, pos, rank, depth, expected)
         if depth and s.is_halted():
             return finished
+        if not quest.line[1] and abs(quest.line[0]) >= MATE - depth:
+            _prove_distance(quest, pos, rank, 2 * s.nodes - nodes + _PROOF_NODES)
         end = s.game.plies_left(pos)
         skips = depth > 0 and s.nodes >= quest.solves_after and depth < end <= quest.last_depth
         finished, depth = depth, end if skips else depth + 1
@@ -57,10 +65,9 @@ def _fit_window(quest: Quest, pos: Position, rank: int, depth: int, expected: in
     alpha, beta = _window(expected, width, is_solving)
     while True:
         guesses = s.guesses
-        score = search_root(s, pos, rank, depth, max(alpha, quest.least), beta)
+        score = search_root(s, pos, rank, depth, alpha, beta)
         if s.line_lengths[0]:
-            is_quickest = abs(s.root_score) >= max(MATE - depth, MATE_BOUND)
-            quest.keep(s.root_score, depth > 0 and (s.guesses == guesses or is_quickest))
+            quest.keep(s.root_score, depth > 0 and s.guesses == guesses)
         if s.is_halted():
             quest.line[1] = False
             return
@@ -71,6 +78,25 @@ def _fit_window(quest: Quest, pos: Position, rank: int, depth: int, expected: in
         alpha, beta = (low, score + 1) if score <= alpha else (score - 1, high)
         if not is_solving:  # guesses can contradict each other, so keep the window growing
             alpha, beta = low, high
+
+
+def _prove_distance(quest: Quest, pos: Position, rank: int, last_node: int) -> None:
+    """The line ends in a mate. It is exact if no win is quicker, or if the loss comes no sooner."""
+    s, score = quest.searcher, int(quest.line[0])
+    if score > 0:
+        _prove_win(quest, pos, rank, score, last_node)
+    else:
+        after = s.descend(pos, int(s.moves[0, rank]), 0)
+        holds = -mate_search(s, after, 1 - score, 1, last_node) >= score
+        quest.line[1] = holds and not gives_up(s, last_node)
+
+
+def _prove_win(quest: Quest, pos: Position, rank: int, score: int, last_node: int) -> None:
+    s = quest.searcher
+    find_quickest_win(s, pos, rank, score, last_node)
+    if s.line_lengths[0]:
+        quest.keep(s.root_score, False)
+    quest.line[1] = not gives_up(s, last_node)
 
 
 def _window(score: int, width: int, is_solving: bool) -> tuple[int, int]:
