@@ -30,7 +30,9 @@ class Entry(NamedTuple):
 
 def proves_mate(entry: Entry) -> bool:
     """Whether the mover wins, or loses, outright in at most the plies that the score says."""
-    return abs(entry.score) >= MATE_BOUND and entry.bound & (LOWER if entry.score > 0 else UPPER) != 0
+    return (
+        abs(entry.score) >= MATE_BOUND and entry.bound & (LOWER if entry.score > 0 else UPPER) != 0
+    )
 
 
 class Table(Struct):

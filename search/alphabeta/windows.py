@@ -21,7 +21,7 @@ class Quest(Struct):
     line: Array  # the score, whether it is exact, the count of moves, and the moves
     last_depth = Variable()
     solves_after = Variable()  # so many nodes: it is then cheaper to search straight to the end
-    mate_to_beat = Variable()  # if not 0: search at full width for a win that scores more, and no else
+    mate_to_beat = Variable()  # if not 0, only a win that scores more is sought, at full width
     next_depth = Variable()
 
     def keep(self, score: int, is_exact: bool) -> None:
