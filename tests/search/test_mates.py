@@ -40,7 +40,7 @@ class Maze(Game):
         return LOSS
 
     def hash(self, pos):
-        return U64((2 * pos[0] + pos[2] + 1) * 0x123456789ABCD1 * 67)
+        return U64(2 * pos[0] + pos[2] + 1) * U64(0x2545F4914F6CDD1D)
 
     def drawn(self, pos):
         return pos[1] >= 5 and pos[0] % 7 != 0
