@@ -64,9 +64,9 @@ def starting(lines, prefix):
 class Engine:
     """The engine's process, for a dialogue in which timing matters. Use it in a `with`."""
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments, env=None, program=ANYPLY):
         self.process = subprocess.Popen(
-            [*ANYPLY, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

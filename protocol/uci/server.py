@@ -44,7 +44,8 @@ class UciServer(Server):
 
     @property
     def _is_game_chosen(self) -> bool:
-        return "Game" in self.startup_options or "Game" in self._options_sent
+        is_named = "Game" in self.startup_options or "Game" in self._options_sent
+        return is_named or (self._handshake != "" and self.has_player)
 
     def split(self, text: str) -> tuple[str, str] | None:
         """As UCI asks, a command may follow words that are unknown."""
@@ -89,9 +90,9 @@ class UciServer(Server):
     @command("uci", "ugi", role=Role.ASKS)
     def _introduce(self, _: str) -> None:
         """uci | ugi: the engine's name and options"""
-        self._handshake, self.has_controller = self.request.name, True
-        if self._handshake == "uci" and not self._is_game_chosen:
+        if self.request.name == "uci" and not self._is_game_chosen:
             self._choose_chess()
+        self._handshake, self.has_controller = self.request.name, True
         values = self.player.options if self.has_player else self.startup_options
         self.send(
             f"id name anyply {__version__}",
@@ -155,7 +156,7 @@ class UciServer(Server):
         except InputError as error:
             game = self.player.game
             other = wire.game_of_fen(fen, game) if fen else None
-            if not other and not self._is_game_chosen and not self._handshake:
+            if not other and not self._is_game_chosen:
                 other = "chess"
             if not other:
                 raise

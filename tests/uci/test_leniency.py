@@ -52,6 +52,10 @@ def test_uci_means_chess_whatever_came_before(before):
     assert "option name Game type string default chess" in lines and lines[-1] == START
 
 
+def test_a_stray_uci_does_not_change_the_game_that_ugi_began():
+    assert talk("ugi / move f5 / uci / uci / moves")[-1] == "moves: f4 d6 f6"
+
+
 def test_options_that_come_before_uci_hold_after_it():
     lines = talk("setoption name hash value 2 / uci")
     assert starting(lines, "option name Hash type spin default 2 ")
