@@ -17,7 +17,7 @@ from anyply.evaluators.net import input_count
 from anyply.evaluators.net_layers import Network, layer_shapes
 from anyply.evaluators.weights import Weights, write_weights
 from anyply.search.options import SEARCHES
-from anyply.training.recipe import Frame
+from anyply.training.regression.recipe import Frame
 from support import Engine, starting
 
 UNCOMPILED = os.environ.get("ANYPLY_UNCOMPILED", "1")

@@ -23,7 +23,7 @@ from ..progress import Progress
 
 if TYPE_CHECKING:
     from ...arena.jobs import Workers
-    from ...training.checkpoint import Round
+    from ...training.regression.checkpoint import Round
 
 _DEFAULT_MINUTES = 3
 _MATCH_SHARE = 0.04  # of --minutes
@@ -96,9 +96,9 @@ def _check_files(given: argparse.Namespace) -> None:
 
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...arena.jobs import usable_cores
-    from ...training.checkpoint import Checkpoint
-    from ...training.recipe import Recipe
-    from ...training.regression import Budget, Trainer
+    from ...training.regression.checkpoint import Checkpoint
+    from ...training.regression.recipe import Recipe
+    from ...training.regression.trainer import Budget, Trainer
 
     checkpoint = Checkpoint(given.out, given.loaded_game)
     choices = {field.name: getattr(given, field.name) for field in dataclasses.fields(Recipe)}
@@ -162,7 +162,7 @@ def _plot(
 def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...arena.portable import Portable
     from ...evaluators.weights import write_weights
-    from ...training.classic import GAMES, Tournament, train_classic
+    from ...training.regression.classic import GAMES, Tournament, train_classic
 
     if unused := [name for name in ("records", *_TUNING) if getattr(given, name) is not None]:
         raise UsageError(f"the classic recipe is fixed, so it takes no --{unused[0]}")

@@ -9,7 +9,7 @@ from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
 from anyply.games.errors import InputError
 from anyply.games.registry import load_game
-from anyply.training.recipe import Frame
+from anyply.training.regression.recipe import Frame
 from support import starting, talk
 
 GAME = load_game("bachet")

@@ -8,7 +8,7 @@ from anyply.arena.portable import Portable
 from anyply.evaluators.regression import Regression
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.training.classic import Tournament, rows_of, train_classic
+from anyply.training.regression.classic import Tournament, rows_of, train_classic
 from support import OVER, PASS, anyply
 
 GAME = load_game("othello")

@@ -9,10 +9,10 @@ from anyply.arena.jobs import open_workers
 from anyply.evaluators.net import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
-from anyply.training.court import Court
 from anyply.training.evolution import classic, mutants
-from anyply.training.evolution.lessons import Examples
+from anyply.training.evolution.episodes import Examples
 from anyply.training.evolution.run import Budget, Evolution
+from anyply.training.selfplay.runner import Court
 from support import anyply
 
 GAME = load_game("tictactoe")

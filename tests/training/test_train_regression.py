@@ -13,9 +13,9 @@ from anyply.evaluators.weights import read_weights
 from anyply.games.records import Record, write_records
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.training import regression
-from anyply.training.checkpoint import Checkpoint
-from anyply.training.recipe import Recipe
+from anyply.training.regression.checkpoint import Checkpoint
+from anyply.training.regression.recipe import Recipe
+from anyply.training.regression.trainer import Budget, Trainer
 from support import ANYPLY, PATIENCE, ROOT, anyply
 
 GAME = load_game("tictactoe")
@@ -30,8 +30,8 @@ def train(out, *arguments, code=0):
 
 def train_here(out, games, workers=None, spec="tictactoe", **choices):
     recipe = Recipe.for_game(load_game(spec), {"seed": 1, **choices})
-    trainer = regression.Trainer(spec, recipe, out)
-    list(trainer.rounds(regression.Budget(games), workers or open_workers(), "anyply train"))
+    trainer = Trainer(spec, recipe, out)
+    list(trainer.rounds(Budget(games), workers or open_workers(), "anyply train"))
     return trainer
 
 
@@ -113,7 +113,7 @@ def test_minutes_end_it_and_a_finished_training_stays_as_it_is(tmp_path):
 
 
 def test_old_rounds_make_room(tmp_path, monkeypatch):
-    monkeypatch.setattr(regression, "MAX_SAMPLE_BYTES", 400_000)
+    monkeypatch.setattr("anyply.training.regression.trainer.MAX_SAMPLE_BYTES", 400_000)
     standing = train_here(tmp_path / "a.npz", 2000).standing
     assert standing.rounds[-1].positions > 10_000
     assert 2000 < sum(batch.samples for batch in standing.batches.values()) <= 4000

@@ -16,8 +16,8 @@ from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...jit.call import Call
 from ...jit.memory import Array
-from ..court import Court
-from .movers import Duel, NetMover, SearchMover, play_duel
+from ..selfplay.players import Duel, NetMover, SearchMover, play_duel
+from ..selfplay.runner import Court
 from .recipe import Recipe, Settings, Stage, ready
 
 _WIN, _FOR_A_MAN, _FOR_A_KING = 250, 3, 7

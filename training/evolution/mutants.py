@@ -19,7 +19,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
 from ...jit.vectors import Vector, convert, load, maximum, store, sum_lanes
-from .lessons import Examples
+from .episodes import Examples
 
 BATCH = 256  # positions that a step's mutants are tried on
 _NUDGE = 0.01

@@ -18,9 +18,9 @@ from ...games.board import Board
 from ...games.errors import InputError
 from ...jit.call import Call
 from ...jit.memory import Array
-from ..court import Court
-from .lessons import NO_PARTNER, Examples, Lesson, play_lesson
-from .movers import SearchMover
+from ..selfplay.players import SearchMover
+from ..selfplay.runner import Court
+from .episodes import NO_PARTNER, Examples, Lesson, play_lesson
 from .mutants import BATCH, DeepMutants, ShallowMutants
 from .recipe import Recipe, Settings, Stage, ready
 

@@ -4,13 +4,13 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ..arena.jobs import Workers
-from ..evaluators.regression import Regression
-from ..games.errors import InputError
-from ..games.game import AnyGame
-from ..games.records import Record, read_records
-from .labels import trace_of
-from .selfplay import Assignment, Trace
+from ...arena.jobs import Workers
+from ...evaluators.regression import Regression
+from ...games.errors import InputError
+from ...games.game import AnyGame
+from ...games.records import Record, read_records
+from ..selfplay.generate import Assignment, Trace
+from ..selfplay.targets import trace_of
 
 _JOB_SECONDS = 0.25
 _RECORDS_AT_ONCE = 50

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.linalg.lapack import spttrf, spttrs
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ..evaluators.regression import stage_shares
-from ..games.game import AnyGame
-from ..jit.memory import Array
+from ...evaluators.regression import stage_shares
+from ...games.game import AnyGame
+from ...jit.memory import Array
 from .design import Design, Rows
 from .recipe import Frame
 from .ties import tie_matrix

@@ -6,9 +6,9 @@ from anyply.games.records import Record
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.search.scores import DECIDED, MATE
-from anyply.training.labels import HELD_OUT, label, trace_of
-from anyply.training.ridge import Link
-from anyply.training.selfplay import FOLLOWED, QUIET, Trace
+from anyply.training.regression.ridge import Link
+from anyply.training.selfplay.generate import FOLLOWED, QUIET, Trace
+from anyply.training.selfplay.targets import HELD_OUT, label, trace_of
 from support import OVER
 
 MARGIN, BOTH = Link(True, 6400), QUIET + FOLLOWED

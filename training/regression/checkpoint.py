@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import filelock
 
-from ..evaluators.weights import Weights, read_weights, write_weights
-from ..games.errors import InputError
-from ..games.game import AnyGame
-from ..jit.memory import Array
+from ...evaluators.weights import Weights, read_weights, write_weights
+from ...games.errors import InputError
+from ...games.game import AnyGame
+from ...jit.memory import Array
 from .design import Samples
 from .ridge import Link
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ..evaluators.patterns import Layout, Pattern
-from ..games.board import Permutation
-from ..jit.memory import Array
+from ...evaluators.patterns import Layout, Pattern
+from ...games.board import Permutation
+from ...jit.memory import Array
 from .design import feature_count, square_features
 
 

@@ -12,22 +12,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arena.jobs import Workers
-from ..arena.portable import Portable
-from ..evaluators.registry import load_evaluator
-from ..evaluators.regression import Regression
-from ..evaluators.weights import write_weights
-from ..games.errors import InputError
-from ..games.registry import load_game
-from ..jit.call import Call
-from ..search.scores import DECIDED, INFINITY, MATE_BOUND
+from ...arena.jobs import Workers
+from ...arena.portable import Portable
+from ...evaluators.registry import load_evaluator
+from ...evaluators.regression import Regression
+from ...evaluators.weights import write_weights
+from ...games.errors import InputError
+from ...games.registry import load_game
+from ...jit.call import Call
+from ...search.scores import DECIDED, INFINITY, MATE_BOUND
+from ..selfplay.generate import Assignment, SelfPlay, Style
+from ..selfplay.targets import label
+from .archive import Archive, played
 from .checkpoint import Batch, Checkpoint, Round, Standing
 from .design import Rows, Samples
-from .labels import label
 from .recipe import Frame, Recipe, are_opposed
 from .ridge import Link, Ridge
-from .selfplay import Assignment, SelfPlay, Style
-from .sources import Archive, played
 
 MAX_SAMPLE_BYTES = 5 << 29  # of memory; beyond it the oldest rounds are dropped
 _FITTING_BYTES = 40  # for each sample: its residual, its importance and the like

@@ -12,8 +12,8 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...search.alphabeta.tree import visit
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
-from ..court import MAX_PLIES, Court
-from .movers import SearchMover
+from ..selfplay.players import SearchMover
+from ..selfplay.runner import MAX_PLIES, Court
 
 NO_PARTNER = -1
 _ASIDES = 3  # random moves that are studied, but not played, in each position

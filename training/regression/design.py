@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from ..evaluators.accumulator import Accumulator
-from ..evaluators.patterns import Layout
-from ..games.game import AnyGame
-from ..jit.bits import U64, unsigned
-from ..jit.call import Call, run_compiled
-from ..jit.memory import Array, zeros
-from ..jit.struct import Static, Struct
-from ..jit.vectors import load, store
+from ...evaluators.accumulator import Accumulator
+from ...evaluators.patterns import Layout
+from ...games.game import AnyGame
+from ...jit.bits import U64, unsigned
+from ...jit.call import Call, run_compiled
+from ...jit.memory import Array, zeros
+from ...jit.struct import Static, Struct
+from ...jit.vectors import load, store
 
 _BYTE_CODES = 2 * 256  # for each side to move
 

@@ -14,7 +14,7 @@ from ...search.alphabeta.table import Table
 from ...search.scores import INFINITY
 from ...search.search import Setup
 from ...search.techniques import parse_techniques
-from ..court import Court
+from .runner import Court
 
 
 class SearchMover(Struct):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import solve_banded
 
-from ..evaluators.regression import Regression
-from ..games.records import Record
-from ..jit.memory import Array
-from ..search.scores import DECIDED, MATE, MATE_BOUND
-from .design import Samples
-from .ridge import Link
-from .selfplay import FOLLOWED, QUIET, Trace
+from ...evaluators.regression import Regression
+from ...games.records import Record
+from ...jit.memory import Array
+from ...search.scores import DECIDED, MATE, MATE_BOUND
+from ..regression.design import Samples
+from ..regression.ridge import Link
+from .generate import FOLLOWED, QUIET, Trace
 
 HELD_OUT = 25  # one game in so many only measures the error
 

@@ -17,17 +17,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from ..arena.jobs import Workers
-from ..arena.portable import Portable
-from ..evaluators.evaluator import board_of
-from ..evaluators.patterns import Layout
-from ..evaluators.regression import Model
-from ..games.errors import InputError
-from ..games.registry import load_game
-from ..games.state import State
-from ..jit.memory import Array
-from ..search.limits import Limits
-from ..search.player import Player
+from ...arena.jobs import Workers
+from ...arena.portable import Portable
+from ...evaluators.evaluator import board_of
+from ...evaluators.patterns import Layout
+from ...evaluators.regression import Model
+from ...games.errors import InputError
+from ...games.registry import load_game
+from ...games.state import State
+from ...jit.memory import Array
+from ...search.limits import Limits
+from ...search.player import Player
 
 GAMES = 250
 ALPHAS = range(3, 13)

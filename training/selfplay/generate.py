@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arena.portable import Portable
-from ..evaluators.regression import Model, Regression
-from ..games.game import AnyGame, Position
-from ..games.registry import load_game
-from ..jit.bits import as_words, mix, signed
-from ..jit.call import Call
-from ..jit.memory import Array, zeros
-from ..jit.struct import Struct, Variable
-from ..search.alphabeta.root import search_root
-from ..search.alphabeta.searcher import UNLIMITED, Searcher
-from ..search.alphabeta.solving import Solving
-from ..search.alphabeta.table import Table
-from ..search.scores import DECIDED, INFINITY, final_score
-from ..search.search import Setup
-from ..search.techniques import parse_techniques
-from .court import Court
+from ...arena.portable import Portable
+from ...evaluators.regression import Model, Regression
+from ...games.game import AnyGame, Position
+from ...games.registry import load_game
+from ...jit.bits import as_words, mix, signed
+from ...jit.call import Call
+from ...jit.memory import Array, zeros
+from ...jit.struct import Struct, Variable
+from ...search.alphabeta.root import search_root
+from ...search.alphabeta.searcher import UNLIMITED, Searcher
+from ...search.alphabeta.solving import Solving
+from ...search.alphabeta.table import Table
+from ...search.scores import DECIDED, INFINITY, final_score
+from ...search.search import Setup
+from ...search.techniques import parse_techniques
+from .runner import Court
 
 MAX_PLIES = 600  # a longer game is broken off, and its last score stands
 _SOLVING_PATIENCE = 10  # a solver's nodes are cheap, and its labels have no error

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..games.game import DRAW, AnyGame, Position
-from ..jit.bits import as_words, signed
-from ..jit.memory import Array, zeros
-from ..jit.randomness import Random
-from ..jit.struct import Struct, Variable
-from ..search.alphabeta.searcher import Searcher
+from ...games.game import DRAW, AnyGame, Position
+from ...jit.bits import as_words, signed
+from ...jit.memory import Array, zeros
+from ...jit.randomness import Random
+from ...jit.struct import Struct, Variable
+from ...search.alphabeta.searcher import Searcher
 
 MAX_PLIES = 1024  # a longer game is a draw
 _REMEMBERED_PLIES = 128  # in which a search looks for repetitions

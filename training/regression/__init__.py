@@ -1,0 +1,4 @@
+"""Fits the `regression` evaluator by ridge regression.
+
+Reading order: `trainer`, `recipe`, `ridge` (with `design` and `ties`), `checkpoint`.
+"""
