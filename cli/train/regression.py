@@ -119,7 +119,7 @@ def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
         def on_games(games: int) -> None:
             progress.update(games if given.games else trainer.seconds, f"{games:,} games")
 
-        rounds = trainer.standing.rounds
+        rounds = trainer.state.rounds
         try:
             for found in trainer.rounds(budget, workers, given.command, on_games):
                 progress.say(f"round {len(rounds)}: {_describe(found)}")

@@ -13,9 +13,9 @@ from anyply.games.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call
-from anyply.training.regression.design import Samples
 from anyply.training.regression.recipe import Frame
 from anyply.training.regression.ridge import Ridge
+from anyply.training.selfplay.targets import Samples
 
 OTHELLO = load_game("othello")
 

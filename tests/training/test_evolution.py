@@ -10,9 +10,9 @@ from anyply.evaluators.net import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
 from anyply.training.evolution import classic, mutants
-from anyply.training.evolution.episodes import Examples
 from anyply.training.evolution.run import Budget, Evolution
-from anyply.training.selfplay.runner import Court
+from anyply.training.selfplay.runner import GameRunner
+from anyply.training.selfplay.targets import Samples
 from support import anyply
 
 GAME = load_game("tictactoe")
@@ -93,24 +93,24 @@ def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
     network = Evolution(GAME, tmp_path / "unused", {"layers": layers}, 1).recipe.parent
     states = list(random_states(GAME, 200))
     planes = np.array([GAME.planes(state.position) for state in states])
-    batch = Examples(planes, np.array([state.side for state in states]), None)
-    inputs = batch.inputs(GAME.board)
-    batch = batch._replace(worths=(inputs[:, 4] - inputs[:, 13]) / 2)
+    batch = Samples(planes, np.array([state.side for state in states]), None, None)
+    inputs = mutants.dense_inputs(GAME.board, batch)
+    batch = batch._replace(labels=(inputs[:, 4] - inputs[:, 13]) / 2)
     trials, rng = kind(GAME.board, network), np.random.default_rng(1)
     assert all(call.compile() for call in trials.calls)
 
-    def misfit():
+    def loss():
         values, last = inputs, network.layers[-1]
         for layer in network.layers[:-1]:
             values = np.maximum(values @ layer[:-1] + layer[-1], 0)
         outputs = values @ last[:-1, 0] + last[-1]
-        return np.mean((outputs / (1 + abs(outputs)) - batch.worths) ** 2)
+        return np.mean((outputs / (1 + abs(outputs)) - batch.labels) ** 2)
 
-    before = misfit()
+    before = loss()
     for _ in range(60):
         for layer, move in zip(network.layers, trials.step(network, batch, rng), strict=True):
             layer += 0.01 * move
-    assert misfit() < before / 5
+    assert loss() < before / 5
 
 
 @pytest.mark.parametrize("activation", ["relu", "sigmoid", "tanh"])
@@ -127,21 +127,21 @@ class Follower:
     def __init__(self, state):
         self.state = state
 
-    def pick(self, court, pos):
+    def pick(self, runner, pos):
         assert self.state.position == pos and self.state.result is None
-        move = court.random_move()
+        move = runner.random_move()
         self.state = self.state.play(move)
         return move
 
 
 @pytest.mark.parametrize("fen", ["W:WK50,K49:BK1,K2", "W:WK46:BK15", "W:W31,32:B18,19"])
-def test_the_court_ends_games_as_the_rules_do(fen):
+def test_the_runner_ends_games_as_the_rules_do(fen):
     game = load_game("draughts")
-    court = Court.create(game)
+    runner = GameRunner.create(game)
     for seed in range(10):
         follower = Follower(State.start(game, fen))
-        outcome = court.play(follower, follower.state.position, seed, 0)
-        assert outcome == {0: 1, 1: -1, None: 0}[follower.state.result.winner]
+        score = runner.play([runner.seat(follower, follower.state.position)], seed, 0)
+        assert np.sign(score) == {0: 1, 1: -1, None: 0}[follower.state.result.winner]
 
 
 def test_swiss_rounds_avoid_a_second_meeting():

@@ -9,9 +9,10 @@ from anyply.evaluators.patterns import Layout, Pattern
 from anyply.evaluators.regression import stage_shares
 from anyply.games.board import Board
 from anyply.games.game import Game
-from anyply.training.regression.design import Samples, feature_count
+from anyply.training.regression.design import feature_count
 from anyply.training.regression.recipe import Frame
-from anyply.training.regression.ridge import Link, Ridge
+from anyply.training.regression.ridge import Ridge
+from anyply.training.selfplay.targets import Link, Samples
 
 linear_model = pytest.importorskip("sklearn.linear_model")
 

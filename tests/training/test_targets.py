@@ -1,23 +1,22 @@
 import numpy as np
 import pytest
 
-from anyply.evaluators.registry import load_evaluator
 from anyply.games.records import Record
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.search.scores import DECIDED, MATE
-from anyply.training.regression.ridge import Link
-from anyply.training.selfplay.generate import FOLLOWED, QUIET, Trace
-from anyply.training.selfplay.targets import HELD_OUT, label, trace_of
+from anyply.training.selfplay.games import BEST_PLAYED, QUIET, Trajectories, from_records
+from anyply.training.selfplay.targets import HELD_OUT, Link, label
 from support import OVER
 
-MARGIN, BOTH = Link(True, 6400), QUIET + FOLLOWED
+MARGIN, BOTH = Link(True, 6400), QUIET + BEST_PLAYED
 
 
 def trace(*games):
-    scores, marks = np.array([row for game in games for row in game]).T
+    scores, flags = np.array([row for game in games for row in game]).T
     nothing = np.zeros(len(scores))
-    return Trace(nothing, nothing, nothing, scores, marks, np.array(list(map(len, games))))
+    sides = np.arange(len(scores)) % 2
+    return Trajectories(nothing, sides, nothing, scores, flags, np.array(list(map(len, games))))
 
 
 def test_a_label_blends_the_search_with_what_came_of_it():
@@ -32,7 +31,7 @@ def test_nothing_is_carried_across_a_random_move_a_proof_or_the_end_of_a_game():
 
 
 def test_wins_count_as_one_and_unquiet_positions_only_pass_them_on():
-    game = [(0, BOTH), (0, FOLLOWED), (100, BOTH), (-MATE, 0)]
+    game = [(0, BOTH), (0, BEST_PLAYED), (100, BOTH), (-MATE, 0)]
     fitted, _ = label(trace(game), 0, Link(False, 100), 0.5)
     last = (np.tanh(1) + 1) / 2
     assert fitted.labels == pytest.approx([last / 4, last])
@@ -47,6 +46,6 @@ def test_whole_games_are_held_out():
 def test_a_record_is_labelled_with_its_margin():
     game = load_game("othello")
     record = Record(State.start(game).after(OVER))
-    fitted, _ = label(trace_of([record], load_evaluator("regression", game)), 0, MARGIN, 1)
+    fitted, _ = label(from_records([record]), 0, MARGIN, 1)
     assert fitted.labels.tolist() == [6400, -6400] * 4 + [6400]
     assert fitted.sides.tolist() == [0, 1] * 4 + [0]

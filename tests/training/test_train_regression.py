@@ -114,10 +114,10 @@ def test_minutes_end_it_and_a_finished_training_stays_as_it_is(tmp_path):
 
 def test_old_rounds_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr("anyply.training.regression.trainer.MAX_SAMPLE_BYTES", 400_000)
-    standing = train_here(tmp_path / "a.npz", 2000).standing
-    assert standing.rounds[-1].positions > 10_000
-    assert 2000 < sum(batch.samples for batch in standing.batches.values()) <= 4000
-    assert len(list(tmp_path.glob("*/samples-*"))) == len(standing.batches)
+    state = train_here(tmp_path / "a.npz", 2000).state
+    assert state.rounds[-1].positions > 10_000
+    assert 2000 < sum(batch.samples for batch in state.batches.values()) <= 4000
+    assert len(list(tmp_path.glob("*/samples-*"))) == len(state.batches)
 
 
 def test_it_learns_from_records_and_names_those_that_it_skips(tmp_path):

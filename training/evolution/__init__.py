@@ -1,5 +1,5 @@
 """Evolves nets, with no gradients.
 
 Reading order: `run` (generations and checkpoints), `recipe`, then either `classic` or `strategy`
-with its `lessons` and `mutants`. `court` plays the games.
+with its `episodes` and `mutants`.
 """

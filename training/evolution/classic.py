@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,11 +12,12 @@ from ...evaluators.move_net import MoveNet, input_count
 from ...evaluators.net_layers import Network
 from ...evaluators.weights import Weights
 from ...games.errors import InputError
-from ...games.game import AnyGame
+from ...games.game import Position
 from ...jit.call import Call
 from ...jit.memory import Array
-from ..selfplay.players import Duel, NetMover, SearchMover, play_duel
-from ..selfplay.runner import Court
+from ...jit.struct import Struct
+from ..selfplay.players import SearchPlayer
+from ..selfplay.runner import GameRunner
 from .recipe import Recipe, Settings, Stage, ready
 
 _WIN, _FOR_A_MAN, _FOR_A_KING = 250, 3, 7
@@ -27,22 +27,31 @@ _HALL_SIZE = 256  # its final takes the square of this, so in a long run the old
 _MEETINGS_PER_JOB = 4
 
 
-def _mover(game: AnyGame, network: Network) -> NetMover:
-    return NetMover(MoveNet.create(board_of(game, "net"), network))
+class PolicyPlayer(Struct):
+    net: MoveNet
+
+    def pick(self, runner: GameRunner, pos: Position) -> int:
+        moves, count = runner.legal_moves, runner.legal_count
+        return self.net.best_move(runner.game, pos, runner.planes, runner.plies, moves, count)
 
 
-def _duel(court: Court, one: Any, other: Any) -> Call:
-    return Call(play_duel, court, Duel(one, other), court.game.start(), 0, 0, 0)
+def _seat(runner: GameRunner, network: Network) -> Call:
+    return runner.seat(PolicyPlayer(MoveNet.create(board_of(runner.game, "net"), network)))
 
 
-def _against_opponent(stage: Stage, network: Network) -> Call:
-    opponent = SearchMover.create(stage.game, stage.opponent, stage.depth)
-    return _duel(Court.create(stage.game), _mover(stage.game, network), opponent)
+def _net_and_opponent(runner: GameRunner, stage: Stage, network: Network) -> list[Call]:
+    opponent = SearchPlayer.create(stage.game, stage.opponent, stage.depth)
+    return [_seat(runner, network), runner.seat(opponent)]
 
 
 def face_yardstick(context: tuple[Stage, Network], openings: range) -> list[int]:
-    play = ready(_against_opponent(*context))
-    return [play(seed, context[0].opening, starts) for seed in openings for starts in (1, 0)]
+    stage, runner = context[0], GameRunner.create(context[0].game)
+    seats = list(map(ready, _net_and_opponent(runner, *context)))
+    return [
+        sign * runner.play(seats[::sign], seed, stage.opening)
+        for seed in openings
+        for sign in (1, -1)
+    ]
 
 
 def winners_points(men: int, kings: int, plies: int) -> int:
@@ -55,16 +64,16 @@ def hold_meetings(
 ) -> Array:
     """Each net's points. Two nets meet twice from one opening, with colours swapped."""
     stage, networks = context
-    game, court = stage.game, Court.create(stage.game)
+    game, runner = stage.game, GameRunner.create(stage.game)
     points, kinds = np.zeros(len(networks), np.int64), len(board_of(game, "net").pieces)
     for one, other, seed in meetings:
-        play = ready(_duel(court, _mover(game, networks[one]), _mover(game, networks[other])))
-        for one_starts in (1, 0):
-            if outcome := play(seed, stage.opening, one_starts):
-                side = game.side(game.start()) ^ ((outcome > 0) != one_starts)
-                left = np.bitwise_count(court.planes[court.plies]).reshape(2, kinds, -1)[side]
-                earned = winners_points(int(left[0].sum()), int(left[1:].sum()), court.plies)
-                points[one if outcome > 0 else other] += earned
+        seats = {net: ready(_seat(runner, networks[net])) for net in (one, other)}
+        for nets in (one, other), (other, one):
+            if score := runner.play([seats[net] for net in nets], seed, stage.opening):
+                side = int(score < 0)
+                left = np.bitwise_count(runner.planes[runner.plies]).reshape(2, kinds, -1)[side]
+                men, kings = int(left[0].sum()), int(left[1:].sum())
+                points[nets[side]] += winners_points(men, kings, runner.plies)
     return points
 
 
@@ -133,9 +142,7 @@ class Classic(Recipe):
         return np.array([*parents, *children])
 
     def calls(self) -> list[Call]:
-        game = self.stage.game
-        rivals = _duel(Court.create(game), _mover(game, self.leader), _mover(game, self.leader))
-        return [rivals, _against_opponent(self.stage, self.leader)]
+        return _net_and_opponent(GameRunner.create(self.stage.game), self.stage, self.leader)
 
     def advance(self, generation: int, workers: Workers) -> str:
         rng, size = self.rng(generation), self.settings.population

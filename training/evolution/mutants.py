@@ -2,7 +2,7 @@
 
 Each unit evolves for itself. A mutant is the net with all the weights of one unit nudged up or
 down at random, and it meets its mirror image, which has the opposite nudges. The fitter of the two
-is the one whose scores lie closer to what the example positions proved to be worth. With the
+is the one whose scores lie closer to the samples' labels. With the
 blame on one unit, a trial says far more than one in which the whole net has changed.
 """
 
@@ -19,7 +19,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
 from ...jit.vectors import Vector, convert, load, maximum, store, sum_lanes
-from .episodes import Examples
+from ..selfplay.targets import Samples
 
 BATCH = 256  # positions that a step's mutants are tried on
 _NUDGE = 0.01
@@ -28,10 +28,19 @@ _PAIRS = 64  # of mutants, for each unit and step
 _DEEP_PAIRS = 8
 
 
-def misfit(output: Vector, worth: Vector) -> Vector:
-    """An output of 1 is a clear lead, which is worth a half."""
-    error = output / (maximum(output, 0.0 - output) + 1.0) - worth
+def loss(output: Vector, label: Vector) -> Vector:
+    """An output of 1 is a clear lead, whose label is a half."""
+    error = output / (maximum(output, 0.0 - output) + 1.0) - label
     return error * error
+
+
+def dense_inputs(board: Board, samples: Samples) -> Array:
+    """[sample, input] as a net sees them."""
+    bits = samples.planes[..., None] >> np.arange(64, dtype=np.uint64) & 1
+    sample, word, place = np.nonzero(bits)
+    inputs = np.zeros((len(bits), input_count(board)), np.float32)
+    inputs[sample, input_numbers(board)[samples.sides[sample], word, place]] = 1
+    return inputs
 
 
 class Trials(Struct):
@@ -47,7 +56,7 @@ class Trials(Struct):
     inputs: Array  # scratch: those that are on
     planes: Array
     sides: Array
-    worths: Array
+    labels: Array
 
     @classmethod
     def create(cls, board: Board, network: Network) -> Self:
@@ -64,7 +73,7 @@ class Trials(Struct):
             inputs=zeros(rows),
             planes=zeros((BATCH, numbers.shape[1]), np.uint64),
             sides=zeros(BATCH),
-            worths=zeros(BATCH, np.float32),
+            labels=zeros(BATCH, np.float32),
         )
 
     def list_inputs(self, example: int) -> int:
@@ -86,7 +95,7 @@ class Trials(Struct):
         outgoing = load(self.genes[last], self.lanes)
         shares = activate(sums, self.activation) * outgoing
         from_others = sum_lanes(shares) + np.float32(output_bias) - shares
-        worth = self.worths[example]
+        label = self.labels[example]
         for pair in range(_PAIRS):
             signs = load(self.signs[pair + self.inputs[0]], self.lanes)
             for index in range(1, count):
@@ -96,7 +105,7 @@ class Trials(Struct):
             turn = turn * (_NUDGE * _OUTGOING)
             mutant = from_others + activate(sums + shift, self.activation) * (outgoing + turn)
             mirror = from_others + activate(sums - shift, self.activation) * (outgoing - turn)
-            lead = misfit(mirror, worth) - misfit(mutant, worth)
+            lead = loss(mirror, label) - loss(mutant, label)
             store(self.leads[pair], load(self.leads[pair], self.lanes) + lead)
 
 
@@ -127,7 +136,7 @@ class ShallowMutants:
         self._trials, self._bias = Trials.create(board, network), zeros(1, np.float32)
         self.calls = [Call(run_trials, self._trials, self._bias, 0)]
 
-    def step(self, network: Network, batch: Examples, rng: np.random.Generator) -> list[Array]:
+    def step(self, network: Network, batch: Samples, rng: np.random.Generator) -> list[Array]:
         """Which way each layer should move, in steps of about 1."""
         trials, (first, last), units = self._trials, network.layers, network.hidden[0]
         trials.genes[:-1, :units], trials.genes[-1, :units] = first, last[:-1, 0]
@@ -136,7 +145,11 @@ class ShallowMutants:
         trials.leads.fill(0)
         trials.pulls.fill(0)
         count = len(batch.sides)
-        trials.planes[:count], trials.sides[:count], trials.worths[:count] = batch
+        trials.planes[:count], trials.sides[:count], trials.labels[:count] = (
+            batch.planes,
+            batch.sides,
+            batch.labels,
+        )
         self.calls[0](count)
         moves = _evenly(trials.pulls, trials.leads)[:, :units]
         return [moves[:-1], np.append(_OUTGOING * moves[-1], np.float32(0))[:, None]]
@@ -150,8 +163,8 @@ class DeepMutants:
         self._activation = ACTIVATIONS.index(network.activation)
         self.calls: list[Call] = []
 
-    def step(self, network: Network, batch: Examples, rng: np.random.Generator) -> list[Array]:
-        inputs, moves = batch.inputs(self._board), []
+    def step(self, network: Network, batch: Samples, rng: np.random.Generator) -> list[Array]:
+        inputs, moves = dense_inputs(self._board, batch), []
         for index, layer in enumerate(network.layers):
             sums, later = _through(inputs, layer), network.layers[index + 1 :]
             signs = _random_signs(rng, (_DEEP_PAIRS, *layer.shape)).astype(np.float32)
@@ -163,9 +176,9 @@ class DeepMutants:
             inputs = activate(sums, self._activation)
         return moves
 
-    def _leads(self, sums: Array, shift: Array, later: Sequence[Array], batch: Examples) -> Array:
+    def _leads(self, sums: Array, shift: Array, later: Sequence[Array], batch: Samples) -> Array:
         mirror, mutant = (
-            misfit(self._outputs(sums, sums + way * shift, later), batch.worths[:, None])
+            loss(self._outputs(sums, sums + way * shift, later), batch.labels[:, None])
             for way in (-1, 1)
         )
         return (mirror - mutant).sum(axis=0)

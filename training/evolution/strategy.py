@@ -18,10 +18,12 @@ from ...games.board import Board
 from ...games.errors import InputError
 from ...jit.call import Call
 from ...jit.memory import Array
-from ..selfplay.players import SearchMover
-from ..selfplay.runner import Court
-from .episodes import NO_PARTNER, Examples, Lesson, play_lesson
-from .mutants import BATCH, DeepMutants, ShallowMutants
+from ..selfplay.games import concatenated
+from ..selfplay.players import SearchPlayer
+from ..selfplay.runner import GameRunner
+from ..selfplay.targets import Samples
+from .episodes import NO_OPPONENT, Learner
+from .mutants import BATCH, DeepMutants, ShallowMutants, dense_inputs
 from .recipe import Recipe, Settings, Stage, ready
 
 _GAMES = 128  # for each member and generation
@@ -33,21 +35,22 @@ _FADING = 0.02  # of each weight, for a stride of 1
 _LEADERS_MEMORY = 1 / 12  # the share of all generations that the leader is a mean of
 
 
-class Classroom:
+class Episodes:
     """One net's games."""
 
-    def __init__(self, stage: Stage, network: Network, is_practice: bool) -> None:
+    def __init__(self, stage: Stage, network: Network, is_learning: bool) -> None:
         game = stage.game
         net = Net.create(board_of(game, "net"), network)
-        movers = (SearchMover.create(game, judge, stage.depth) for judge in (net, stage.opponent))
-        self.court = Court.create(game)
-        self.lesson = Lesson.create(self.court, *movers)
-        self.lesson.is_practice = is_practice
-        self.call = Call(play_lesson, self.court, self.lesson, game.start(), 0, 0)
+        players = (SearchPlayer.create(game, it, stage.depth) for it in (net, stage.opponent))
+        self.runner = GameRunner.create(game)
+        self.learner = Learner.create(game, *players)
+        self.learner.is_learning = is_learning
+        self.call = self.runner.seat(self.learner)
 
-    def play(self, seed: int, opening: int, partner_side: int) -> int:
-        self.lesson.partner_side = partner_side
-        return ready(self.call)(seed, opening)
+    def play(self, seed: int, opening: int, opponent_side: int) -> int:
+        """The final score for side 0."""
+        self.learner.opponent_side = opponent_side
+        return self.runner.play([ready(self.call)], seed, opening)
 
 
 class Symmetry:
@@ -77,14 +80,14 @@ def _mutants(board: Board, network: Network) -> ShallowMutants | DeepMutants:
     return (ShallowMutants if len(network.hidden) == 1 else DeepMutants)(board, network)
 
 
-def _gather(stage: Stage, network: Network, rng: np.random.Generator) -> Examples:
-    room, parts = Classroom(stage, network.scaled(stage.game.clear_lead), True), []
+def _gather(stage: Stage, network: Network, rng: np.random.Generator) -> Samples:
+    episodes, parts = Episodes(stage, network.scaled(stage.game.clear_lead), True), []
     for number in range(_GAMES):
         opening = int(rng.integers(2 * stage.opening + 1))
-        partner_side = NO_PARTNER if number % _SPARRING_EVERY else int(rng.integers(2))
-        room.play(int(rng.integers(1 << 62)), opening, partner_side)
-        parts.append(room.lesson.examples(room.court, opening))
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+        opponent_side = NO_OPPONENT if number % _SPARRING_EVERY else int(rng.integers(2))
+        episodes.play(int(rng.integers(1 << 62)), opening, opponent_side)
+        parts.append(episodes.learner.take_samples(episodes.runner))
+    return concatenated(parts)
 
 
 def _centre(move: Array, usual: Array) -> None:
@@ -113,16 +116,16 @@ def _wire_piece_difference(board: Board, network: Network, worth_of_piece: float
 def evolve_member(context: tuple[Stage, Network, float], seed: int) -> Network:
     stage, network, stride = context
     board, rng = board_of(stage.game, "net"), np.random.default_rng(seed)
-    examples = _gather(stage, network, rng)
-    if not len(examples.sides):  # every move was forced
+    samples = _gather(stage, network, rng)
+    if not len(samples.sides):  # every move was forced
         return network
     mutants, symmetry = _mutants(board, network), Symmetry(board, network)
     for call in mutants.calls:
         call.compile()
-    order = rng.permutation(len(examples.sides))
-    usual = examples.select(order[: 4 * BATCH]).inputs(board).mean(axis=0)
+    order = rng.permutation(len(samples.sides))
+    usual = dense_inputs(board, samples.take(order[: 4 * BATCH])).mean(axis=0)
     for chosen in np.array_split(order, len(order) // BATCH + 1):
-        moves = mutants.step(network, examples.select(chosen), rng)
+        moves = mutants.step(network, samples.take(chosen), rng)
         _centre(moves[0], usual)
         pairs = zip(network.layers, symmetry.share(moves), strict=True)
         layers = (layer + stride * (move - _FADING * layer) for layer, move in pairs)
@@ -131,11 +134,11 @@ def evolve_member(context: tuple[Stage, Network, float], seed: int) -> Network:
 
 
 def face_yardstick(context: tuple[Stage, Network], openings: range) -> list[int]:
-    stage, room = context[0], Classroom(*context, is_practice=False)
+    stage, episodes = context[0], Episodes(*context, is_learning=False)
     return [
-        room.play(seed, stage.opening, partner_side) * (2 * partner_side - 1)
+        episodes.play(seed, stage.opening, opponent_side) * (2 * opponent_side - 1)
         for seed in openings
-        for partner_side in (0, 1)
+        for opponent_side in (0, 1)
     ]
 
 
@@ -183,7 +186,7 @@ class Strategy(Recipe):
 
     def calls(self) -> list[Call]:
         return [
-            Classroom(self.stage, self.leader, False).call,
+            Episodes(self.stage, self.leader, False).call,
             *_mutants(self.board, self.parent).calls,
         ]
 

@@ -1,38 +1,15 @@
-"""Where a round's games come from: self-play, or the user's records."""
+"""The user's records as a source of games, in place of self-play."""
 
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ...arena.jobs import Workers
-from ...evaluators.regression import Regression
 from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...games.records import Record, read_records
-from ..selfplay.generate import Assignment, Trace
-from ..selfplay.targets import trace_of
+from ..selfplay.games import Trajectories, from_records
 
-_JOB_SECONDS = 0.25
 _RECORDS_AT_ONCE = 50
-
-
-def played(
-    workers: Workers, assignment: Assignment, numbers: range, deadline: float
-) -> Iterator[Trace]:
-    """These games in order, as far as the time goes, and at least one."""
-    began, finished = time.monotonic(), 0
-
-    def jobs() -> Iterator[range]:
-        left = numbers
-        while left and (left == numbers or time.monotonic() < deadline):
-            pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
-            size = max(min(int(pace * _JOB_SECONDS), len(left) // workers.count), 1)
-            yield left[:size]
-            left = left[size:]
-
-    for trace in workers.map(Assignment.play, assignment, jobs(), ordered=True):
-        finished += len(trace.lengths)
-        yield trace
 
 
 class Archive:
@@ -54,13 +31,13 @@ class Archive:
     def is_used_up(self) -> bool:
         return self._next is None
 
-    def traces(self, count: int, judge: Regression, deadline: float) -> Iterator[Trace]:
+    def read(self, count: int, deadline: float) -> Iterator[Trajectories]:
         while count and self._next:
             more = itertools.islice(self._records, min(count, _RECORDS_AT_ONCE) - 1)
             records = [self._next, *more]
             self._next = next(self._records, None)
             count -= len(records)
-            yield trace_of(records, judge)
+            yield from_records(records)
             if time.monotonic() >= deadline:
                 return
 

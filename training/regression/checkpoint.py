@@ -13,8 +13,7 @@ from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...jit.memory import Array
-from .design import Samples
-from .ridge import Link
+from ..selfplay.targets import Link, Samples
 
 _STATE, _SAMPLES = "regression checkpoint", "regression samples"
 
@@ -41,7 +40,7 @@ class Batch(NamedTuple):
 
 
 @dataclass
-class Standing:
+class TrainerState:
     """All that a training needs to go on."""
 
     weights: Array
@@ -79,7 +78,7 @@ class Checkpoint:
         with self._reading():
             return read_weights(self._state, self._game).seed
 
-    def load(self, recipe: dict[str, Any], like: Array) -> Standing | None:
+    def load(self, recipe: dict[str, Any], like: Array) -> TrainerState | None:
         """The last state, which must be of the same `recipe`, with weights `like` these."""
         if not self._state.exists():
             return None
@@ -91,32 +90,32 @@ class Checkpoint:
                     told = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
                     raise InputError(f"{self.folder} is of a training with other {name}{told}")
             weights = stored.array("weights", like.dtype, like.shape)
-            standing = Standing(weights, Link(*settings["link"]), settings["opening"])
-            standing.rounds = [Round(*values) for values in settings["rounds"]]
+            state = TrainerState(weights, Link(*settings["link"]), settings["opening"])
+            state.rounds = [Round(*values) for values in settings["rounds"]]
             for number in settings["batches"]:
-                standing.batches[number] = self._load_batch(number, recipe["phases"])
-        return standing
+                state.batches[number] = self._load_batch(number, recipe["phases"])
+        return state
 
-    def save(self, recipe: dict[str, Any], standing: Standing) -> None:
+    def save(self, recipe: dict[str, Any], state: TrainerState) -> None:
         """The state is written after the samples that it names, so a kill loses one round."""
         self.folder.mkdir(exist_ok=True)
-        spec, newest = self._game.spec, len(standing.rounds) - 1
+        spec, newest = self._game.spec, len(state.rounds) - 1
         arrays = {
             f"{part}_{name}": column
-            for part, samples in standing.batches[newest]._asdict().items()
+            for part, samples in state.batches[newest]._asdict().items()
             for name, column in samples._asdict().items()
         }
         write_weights(self._samples(newest), Weights(_SAMPLES, spec, arrays, {}), compress=False)
         settings = {
             "recipe": recipe,
-            "link": standing.link,
-            "opening": standing.opening,
-            "rounds": standing.rounds,
-            "batches": list(standing.batches),
+            "link": state.link,
+            "opening": state.opening,
+            "rounds": state.rounds,
+            "batches": list(state.batches),
         }
-        state = Weights(_STATE, spec, {"weights": standing.weights}, settings, seed=recipe["seed"])
-        write_weights(self._state, state, compress=False)
-        for number in set(range(newest)) - set(standing.batches):
+        stored = Weights(_STATE, spec, {"weights": state.weights}, settings, seed=recipe["seed"])
+        write_weights(self._state, stored, compress=False)
+        for number in set(range(newest)) - set(state.batches):
             self._samples(number).unlink(missing_ok=True)
 
     def _samples(self, number: int) -> Path:

@@ -20,27 +20,9 @@ from ...jit.call import Call, run_compiled
 from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
 from ...jit.vectors import load, store
+from ..selfplay.targets import Samples
 
 _BYTE_CODES = 2 * 256  # for each side to move
-
-
-class Samples(NamedTuple):
-    planes: Array  # [position, word]
-    sides: Array
-    phases: Array
-    labels: Array  # for the side to move
-
-    @classmethod
-    def empty(cls, game: AnyGame, size: int = 0) -> "Samples":
-        planes = zeros((size, len(game.planes(game.start()))), np.uint64)
-        return cls(planes, *(zeros(size, kind) for kind in (np.uint8, np.uint16, np.float32)))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, which: Array | slice) -> "Samples":
-        return Samples(*(column[which] for column in self))
 
 
 def square_features(layout: Layout) -> Array:

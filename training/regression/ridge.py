@@ -5,7 +5,7 @@ Each weight is drawn towards its prior, and towards its own value at the neighbo
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import spttrf, spttrs
@@ -14,30 +14,22 @@ from scipy.sparse.linalg import LinearOperator, cg
 from ...evaluators.regression import stage_shares
 from ...games.game import AnyGame
 from ...jit.memory import Array
+from ..selfplay.targets import Link
 from .design import Design, Rows
 from .recipe import Frame
 from .ties import tie_matrix
 
 
-class Link(NamedTuple):
-    """From scores to labels. A game that is only won or lost has labels from -1 to 1.
+def _residuals(link: Link, scores: Array, labels: Array) -> tuple[Array, Array]:
+    """Each sample's residual in hundredths, and its weight.
 
-    For those the fit is logistic, which is ridge regression with reweighted samples.
+    For games that are only won or lost the fit is logistic, by reweighted least squares.
     """
-
-    is_margin: bool
-    scale: float  # the widest margin; or the score that wins 88% of the points
-
-    def labels(self, scores: Array) -> Array:
-        return scores if self.is_margin else np.tanh(scores / np.float32(self.scale))
-
-    def pull(self, scores: Array, labels: Array) -> tuple[Array, Array]:
-        """Each sample's residual in hundredths, and how much the sample counts."""
-        if self.is_margin:
-            return labels - scores, np.ones_like(scores)
-        expected = self.labels(scores)
-        # The floor keeps a step short where the model is sure and wrong.
-        return np.float32(self.scale) * (labels - expected), np.maximum(1 - expected**2, 0.05)
+    if link.is_margin:
+        return labels - scores, np.ones_like(scores)
+    expected = link.labels(scores)
+    # The floor keeps a step short where the model is sure and wrong.
+    return np.float32(link.scale) * (labels - expected), np.maximum(1 - expected**2, 0.05)
 
 
 class Ridge:
@@ -76,9 +68,9 @@ class Ridge:
         Both `weights` and `prior` must be as `symmetric` leaves them.
         """
         design, shares, to_codes = self.design, self._shares, self._to_codes
-        labels = (rows.labels for rows in phases)
+        predictions = zip(self.predict(phases, weights), phases, strict=True)
         residuals, importance = zip(
-            *map(link.pull, self.predict(phases, weights), labels), strict=True
+            *(_residuals(link, scores, rows.labels) for scores, rows in predictions), strict=True
         )
 
         def gathered(matrix: Any, by_code: Callable[[int], Array]) -> Array:

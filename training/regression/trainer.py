@@ -1,7 +1,4 @@
-"""Trains a regression model in rounds: play with the last model, then fit the recent games.
-
-Reading order: `recipe`, `selfplay`, `labels`, `ridge` (with `design` and `ties`), `checkpoint`.
-"""
+"""Trains a regression model in rounds: play with the last model, then fit the recent games."""
 
 import dataclasses
 import math
@@ -20,14 +17,16 @@ from ...evaluators.weights import write_weights
 from ...games.errors import InputError
 from ...games.registry import load_game
 from ...jit.call import Call
-from ...search.scores import DECIDED, INFINITY, MATE_BOUND
-from ..selfplay.generate import Assignment, SelfPlay, Style
-from ..selfplay.targets import label
-from .archive import Archive, played
-from .checkpoint import Batch, Checkpoint, Round, Standing
-from .design import Rows, Samples
+from ...jit.memory import Array
+from ...search.scores import INFINITY
+from ..selfplay.games import concatenated, replay
+from ..selfplay.generate import SelfPlay, Settings, play_games
+from ..selfplay.targets import Link, Samples, label
+from .archive import Archive
+from .checkpoint import Batch, Checkpoint, Round, TrainerState
+from .design import Rows
 from .recipe import Frame, Recipe, are_opposed
-from .ridge import Link, Ridge
+from .ridge import Ridge
 
 MAX_SAMPLE_BYTES = 5 << 29  # of memory; beyond it the oldest rounds are dropped
 _FITTING_BYTES = 40  # for each sample: its residual, its importance and the like
@@ -35,9 +34,8 @@ _FIRST_ROUND = 200  # games
 _GROWTH = 0.25  # a later round adds this share to the games so far
 _STALE = 0.25  # this share of them, the oldest, was labelled by models too weak to be kept
 _ITERATIONS, _LAST_ITERATIONS = 8, 30  # each fit starts from the last, so most need few
-_MAX_OPENING = 12
 _FIRST_SCALE, _SCALES = 250.0, (50.0, 1000.0)
-_HOPELESS = 3  # times the link's scale
+_ADJUDICATION = 3  # times the link's scale
 
 
 class Budget(NamedTuple):
@@ -81,13 +79,18 @@ class Trainer:
         if stored:
             say(f"resuming {self._checkpoint.folder} after {stored.rounds[-1].games:,} games")
 
-        self_play = SelfPlay(game, frame.model(frame.zeros()))
+        self_play = self._self_play(frame.zeros(), Settings(1, range(1)))
         self._compile([self_play.call, *self._ridge.design.calls(Samples.empty(game))])
-        link, opening = (stored.link, stored.opening) if stored else _size_up(self_play)
+        margin, opening = self_play.survey()
+        link = stored.link if stored else Link(margin > 0, float(margin or _FIRST_SCALE))
         if link.is_margin and not isinstance(start, Regression):
             self._prior = frame.zeros()  # a table's numbers are not on the scale of margins
-        self.standing = stored or Standing(self._prior, link, opening)
+        self.state = stored or TrainerState(self._prior, link, opening)
         self._began = time.monotonic() - self.last_round.seconds
+
+    def _self_play(self, weights: Array, settings: Settings) -> SelfPlay:
+        evaluator = Regression.create(self._game, self._frame.model(weights))
+        return SelfPlay(self._portable, evaluator, settings, self._recipe.seed)
 
     def _compile(self, calls: list[Call]) -> None:
         if [call for call in calls if not call.compile(0)]:  # which starts them all
@@ -99,7 +102,7 @@ class Trainer:
 
     @property
     def last_round(self) -> Round:
-        return self.standing.rounds[-1] if self.standing.rounds else Round(0, 0, 0, 0, None)
+        return self.state.rounds[-1] if self.state.rounds else Round(0, 0, 0, 0, None)
 
     @property
     def seconds(self) -> float:
@@ -113,9 +116,9 @@ class Trainer:
         on_games: Callable[[int], None] = lambda _: None,
     ) -> Iterator[Round]:
         """Each round, once its model and checkpoint are on disk."""
-        standing, archive, fit_seconds = self.standing, None, 0.0
+        state, archive, fit_seconds = self.state, None, 0.0
         if self._recipe.records:
-            is_margin, done = standing.link.is_margin, self.last_round.games
+            is_margin, done = state.link.is_margin, self.last_round.games
             archive = Archive(self._recipe.records, self._game, is_margin, done, self._say)
             if archive.is_used_up and not done:
                 raise InputError("the records hold no game to learn from")
@@ -129,7 +132,7 @@ class Trainer:
             is_late = time.monotonic() + 2 * fit_seconds >= deadline()  # for one more round
             return used_up or is_late or games >= budget.games
 
-        is_last = bool(standing.rounds) and is_spent(self.last_round.games)
+        is_last = bool(state.rounds) and is_spent(self.last_round.games)
         if is_last:
             self._write_model(command)
         while not is_last:
@@ -139,7 +142,7 @@ class Trainer:
             self._fit(batch, games, _LAST_ITERATIONS if is_last else _ITERATIONS)
             fit_seconds = time.monotonic() - fit_began
             self._write_model(command)
-            self._checkpoint.save(self._identity, standing)
+            self._checkpoint.save(self._identity, state)
             yield self.last_round
 
     def _next_games(self, budget: Budget) -> range:
@@ -158,77 +161,71 @@ class Trainer:
         on_games: Callable[[int], None],
     ) -> tuple[Batch, int]:
         """A round's samples, and the count of all games with them."""
-        recipe, link = self._recipe, self.standing.link
-        model = self._frame.model(self.standing.weights)
+        game, recipe, state, link = self._game, self._recipe, self.state, self.state.link
         if archive:
-            traces = archive.traces(len(numbers), Regression.create(self._game, model), deadline)
+            source = archive.read(len(numbers), deadline)
         else:
-            is_decisive = self._game.has_captures and not link.is_margin
-            hopeless = int(_HOPELESS * link.scale) if is_decisive else INFINITY
-            explored = round(1000 * recipe.explore)
-            style = Style(recipe.nodes, self.standing.opening, explored, hopeless)
-            assignment = Assignment(self._portable, model, style, recipe.seed)
-            traces = played(workers, assignment, numbers, deadline)
-        # A model that knows nothing has no scores to blend in.
-        blend = recipe.blend if self.standing.weights.any() and not archive else 1
+            is_decisive = game.has_captures and not link.is_margin
+            settings = Settings(
+                recipe.nodes,
+                range(state.opening + 1),
+                recipe.explore,
+                is_scored=bool(state.weights.any()),
+                adjudication=int(_ADJUDICATION * link.scale) if is_decisive else INFINITY,
+            )
+            self_play = self._self_play(state.weights, settings)
+            source = (replay(game, it) for it in play_games(workers, self_play, numbers, deadline))
         parts, games = [], numbers.start
-        for trace in traces:
-            parts.append(label(trace, games, link, blend))
-            games += len(trace.lengths)
+        for found in source:
+            phases = found.phases.astype(int) * self._frame.phases // game.phases
+            found = found._replace(phases=phases.astype(np.uint16))
+            parts.append(label(found, games, link, recipe.blend))
+            games += len(found.lengths)
             on_games(games)
-        return Batch._make(map(Samples.joined, zip(*parts, strict=True))), games
+        return Batch._make(map(concatenated, zip(*parts, strict=True))), games
 
     def _fit(self, batch: Batch, games: int, iterations: int) -> None:
-        standing, batches = self.standing, self.standing.batches
-        batches[len(standing.rounds)] = batch
+        state, batches = self.state, self.state.batches
+        batches[len(state.rounds)] = batch
         for number in list(batches)[:-1]:
-            is_stale = not self._recipe.records and standing.rounds[number].games <= _STALE * games
+            is_stale = not self._recipe.records and state.rounds[number].games <= _STALE * games
             if is_stale or sum(kept.samples for kept in batches.values()) > self._most_samples:
                 del batches[number]
         fitted, held_out = map(self._ridge.design.rows, zip(*batches.values(), strict=True))
-        steps = 1 if standing.link.is_margin or iterations == _ITERATIONS else 3
+        steps = 1 if state.link.is_margin or iterations == _ITERATIONS else 3
         for _ in range(steps):
-            standing.weights = self._ridge.fit(
-                fitted, standing.link, standing.weights, self._prior, iterations // steps
+            state.weights = self._ridge.fit(
+                fitted, state.link, state.weights, self._prior, iterations // steps
             )
-            if not standing.link.is_margin and self._prior.any():
+            if not state.link.is_margin and self._prior.any():
                 self._keep_scale(fitted)
         positions = self.last_round.positions + batch.samples
         errors = self._error(fitted) or 0, self._error(held_out)
-        standing.rounds.append(Round(games, positions, self.seconds, *errors))
+        state.rounds.append(Round(games, positions, self.seconds, *errors))
 
     def _keep_scale(self, phases: list[Rows]) -> None:
         """Wins and losses have no unit, so keep the prior's: a man or pawn stays worth 100."""
-        standing = self.standing
+        state = self.state
         old, new = (
             np.concatenate(self._ridge.predict(phases, weights), dtype=float)
-            for weights in (self._prior, standing.weights)
+            for weights in (self._prior, state.weights)
         )
         if old.any():
             slope = np.clip(old @ new / (old @ old), 0.5, 2)
-            scale = float(np.clip(standing.link.scale / slope, *_SCALES))
-            standing.weights = standing.weights * np.float32(scale / standing.link.scale)
-            standing.link = standing.link._replace(scale=scale)
+            scale = float(np.clip(state.link.scale / slope, *_SCALES))
+            state.weights = state.weights * np.float32(scale / state.link.scale)
+            state.link = state.link._replace(scale=scale)
 
     def _error(self, phases: list[Rows]) -> float | None:
         """In discs or points; or, where games are only won or lost, in wins."""
-        link, labels = self.standing.link, np.concatenate([rows.labels for rows in phases])
+        link, labels = self.state.link, np.concatenate([rows.labels for rows in phases])
         if len(labels) == 0:
             return None
-        expected = link.labels(np.concatenate(self._ridge.predict(phases, self.standing.weights)))
+        expected = link.labels(np.concatenate(self._ridge.predict(phases, self.state.weights)))
         mean_square = np.square(expected - labels).mean(dtype=float)
         return math.sqrt(mean_square) / (100 if link.is_margin else 2)
 
     def _write_model(self, command: str) -> None:
-        model = self._frame.model(self.standing.weights)
+        model = self._frame.model(self.state.weights)
         made = self.last_round.games, command, self._recipe.seed
         write_weights(self._out, model.as_weights(self._game, *made))
-
-
-def _size_up(self_play: SelfPlay) -> tuple[Link, int]:
-    """From some random games: whether they end in margins, and how long an opening may be."""
-    trace = self_play.play(Style(nodes=0, opening=0, exploration=1000), 1, range(16))
-    finals = np.abs(trace.scores[np.cumsum(trace.lengths) - 1])
-    margins = finals[(finals > DECIDED) & (finals < MATE_BOUND)] - DECIDED
-    link = Link(True, float(margins.max())) if len(margins) else Link(False, _FIRST_SCALE)
-    return link, min(int(trace.lengths.mean()) // 4, _MAX_OPENING)

@@ -1,153 +1,106 @@
-"""Self-play in compiled code: games with a small search for each move, and some random moves."""
+"""Self-play: many games with a small search for each move, on any number of workers."""
 
+import random
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ...arena.jobs import Workers
 from ...arena.portable import Portable
-from ...evaluators.regression import Model, Regression
-from ...games.game import AnyGame, Position
+from ...evaluators.evaluator import Evaluator
+from ...evaluators.registry import load_evaluator
 from ...games.registry import load_game
-from ...jit.bits import as_words, mix, signed
 from ...jit.call import Call
-from ...jit.memory import Array, zeros
-from ...jit.struct import Struct, Variable
-from ...search.alphabeta.root import search_root
-from ...search.alphabeta.searcher import UNLIMITED, Searcher
-from ...search.alphabeta.solving import Solving
-from ...search.alphabeta.table import Table
-from ...search.scores import DECIDED, INFINITY, final_score
-from ...search.search import Setup
-from ...search.techniques import parse_techniques
-from .runner import Court
+from ...search.scores import DECIDED, INFINITY, MATE_BOUND
+from .games import Games, concatenated
+from .players import RecordingPlayer, SearchPlayer
+from .runner import MAX_PLIES, GameRunner
 
-MAX_PLIES = 600  # a longer game is broken off, and its last score stands
-_SOLVING_PATIENCE = 10  # a solver's nodes are cheap, and its labels have no error
-QUIET, FOLLOWED = 1, 2  # a position is fit to learn from; the next one came by the best move
+_JOB_SECONDS = 0.25
+_MAX_OPENING = 12
 
 
-class Style(NamedTuple):
-    """How the games are played."""
-
+class Settings(NamedTuple):
     nodes: int  # a move's search starts no further depth after so many
-    opening: int  # up to so many plies at the start are random
-    exploration: int  # so many later moves in a thousand are random
-    hopeless: int = INFINITY  # a game is broken off at such a score
+    openings: range  # how many first plies may be random
+    epsilon: float = 0  # the share of later moves that are random
+    is_scored: bool = True  # whether the evaluator's scores are worth learning from
+    adjudication: int = INFINITY  # a game ends at such a score
+    played_out: float = 0  # the share of games that are not adjudicated
 
 
-class Trace(NamedTuple):
-    """The positions of some games, in order. The last of a game has no FOLLOWED mark."""
+class Survey(NamedTuple):
+    """What some random games show."""
 
-    planes: Array  # [position, word]
-    sides: Array
-    phases: Array
-    scores: Array  # on the search's scale, for the side to move
-    marks: Array
-    lengths: Array  # how many positions each game has
-
-    @classmethod
-    def empty(cls, game: AnyGame, size: int) -> "Trace":
-        words = len(game.planes(game.start()))
-        kinds = np.uint8, np.uint16, np.int32, np.uint8
-        sides, phases, scores, marks = (zeros(size, kind) for kind in kinds)
-        return cls(zeros((size, words), np.uint64), sides, phases, scores, marks, zeros(0))
-
-    @classmethod
-    def joined(cls, traces: list["Trace"]) -> "Trace":
-        return cls(*map(np.concatenate, zip(*traces, strict=True)))
-
-
-class Sparring(Struct):
-    """One thread's game against itself."""
-
-    searcher: Searcher
-    judge: Regression
-    court: Court
-    trace: Trace
-    length = Variable()
-
-    def note(self, pos: Position, score: int, marks: int) -> None:
-        game, trace, row = self.searcher.game, self.trace, self.length
-        for index, word in enumerate(as_words(game.planes(pos))):
-            trace.planes[row, index] = word
-        trace.sides[row], trace.phases[row] = game.side(pos), self.judge.phase(game, pos)
-        trace.scores[row], trace.marks[row] = score, marks
-        self.length += 1
-
-
-def play_game(sparring: Sparring, style: Style, seed: int, number: int) -> None:
-    """The random opening is left out of the trace."""
-    s, court = sparring.searcher, sparring.court
-    game, random, pos = s.game, court.random, s.game.start()
-    random.seed(signed(mix(mix(0, seed), number)))
-    opening = random.below(style.opening + 1)
-    sparring.length = court.plies = 0
-    while court.goes_on(pos):
-        move = court.random_move()
-        if court.plies >= opening:
-            court.brief(s, pos)
-            score, best = deepen(s, pos, style.nodes), int(s.moves[0, 0])
-            if random.below(1000) >= style.exploration:
-                move = best
-            is_quiet = not game.has_captures or (not game.forced(pos) and game.is_quiet(pos, best))
-            is_last = court.plies == MAX_PLIES - 1 or style.hopeless <= abs(score) < DECIDED
-            sparring.note(pos, score, QUIET * is_quiet + FOLLOWED * (move == best and not is_last))
-            if is_last:
-                return
-        pos = court.advance(pos, move)
-    sparring.note(pos, final_score(court.outcome(pos), 0), 0)
-
-
-def deepen(s: Searcher, pos: Position, nodes: int) -> int:
-    """The score of the last depth, whose best move is left first among the root's."""
-    game = s.game
-    score = s.nodes = 0
-    can_solve = game.has_solver and game.solving_nodes(pos) <= _SOLVING_PATIENCE * nodes
-    for depth in range(game.plies_left(pos) if can_solve else 1, game.max_depth + 1):
-        guesses = s.guesses
-        score = search_root(s, pos, 0, depth, -INFINITY, INFINITY)
-        if s.nodes >= nodes or s.guesses == guesses:
-            break
-    return score
-
-
-class SelfPlay:
-    def __init__(self, game: AnyGame, model: Model) -> None:
-        judge = Regression.create(game, model)
-        setup = Setup(game, judge, parse_techniques("-probcut", game), megabytes=1, threads=1)
-        searcher = Solving.create(setup, Table.of_size(setup.megabytes))
-        searcher.node_limit = UNLIMITED
-        self._sparring = Sparring(searcher, judge, Court.create(game), Trace.empty(game, MAX_PLIES))
-        self.call = Call(play_game, self._sparring, Style(0, 0, 0), 0, 0)
-
-    def play(self, style: Style, seed: int, numbers: range) -> Trace:
-        """A game depends on the seed and its number, and not on the games before it."""
-        self.call.compile()
-        sparring, traces = self._sparring, []
-        for number in numbers:
-            sparring.searcher.forget()
-            sparring.searcher.table.forget()
-            sparring.searcher.table.next_search()
-            self.call(style, seed, number)
-            rows = [column[: sparring.length].copy() for column in sparring.trace[:-1]]
-            traces.append(Trace._make([*rows, np.array([sparring.length])]))
-        return Trace.joined(traces)
+    widest_margin: int  # 0 if games are only won or lost
+    opening: int  # plies that may be random
 
 
 @dataclass
-class Assignment:
-    """What a worker needs to play a round's games."""
+class SelfPlay:
+    """A worker's context. A game depends on the seed and its number alone."""
 
     game: Portable
-    model: Model
-    style: Style
+    evaluator: Evaluator | Portable
+    settings: Settings
     seed: int
 
     @cached_property
-    def _self_play(self) -> SelfPlay:
-        return SelfPlay(load_game(self.game.here()), self.model)
+    def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
+        game, evaluator, settings = load_game(self.game.here()), self.evaluator, self.settings
+        found = (
+            load_evaluator(evaluator.here(), game) if isinstance(evaluator, tuple) else evaluator
+        )
+        assert isinstance(found, Evaluator)
+        search = SearchPlayer.create(game, found, nodes=settings.nodes)
+        player = RecordingPlayer(search, round(1000 * settings.epsilon), settings.is_scored)
+        runner = GameRunner.create(game)
+        return runner, player, runner.seat(player)
 
-    def play(self, numbers: range) -> Trace:
-        return self._self_play.play(self.style, self.seed, numbers)
+    @property
+    def call(self) -> Call:
+        return self._parts[2]
+
+    def play(self, numbers: range) -> Games:
+        (runner, player, seat), settings, games = self._parts, self.settings, []
+        seat.compile()
+        for number in numbers:
+            rng = random.Random(self.seed << 64 | number)
+            is_played_out = rng.random() < settings.played_out
+            player.adjudication = INFINITY if is_played_out else settings.adjudication
+            player.search.new_game()
+            runner.play([seat], rng.getrandbits(62), rng.choice(settings.openings))
+            games.append(runner.last_game())
+        return concatenated(games)
+
+    def survey(self) -> Survey:
+        runner, _, seat = self._parts
+        seat.compile()
+        games = np.array([(runner.play([seat], n, MAX_PLIES), runner.plies) for n in range(16)])
+        finals = np.abs(games[:, 0])
+        margins = finals[(finals > DECIDED) & (finals < MATE_BOUND)] - DECIDED
+        opening = min(int(games[:, 1].mean() + 1) // 4, _MAX_OPENING)
+        return Survey(int(margins.max(initial=0)), opening)
+
+
+def play_games(
+    workers: Workers, self_play: SelfPlay, numbers: range, deadline: float
+) -> Iterator[Games]:
+    """These games in order, as far as the time goes, and at least one."""
+    began, finished = time.monotonic(), 0
+
+    def jobs() -> Iterator[range]:
+        left = numbers
+        while left and (left == numbers or time.monotonic() < deadline):
+            pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
+            size = max(min(int(pace * _JOB_SECONDS), len(left) // workers.count), 1)
+            yield left[:size]
+            left = left[size:]
+
+    for games in workers.map(SelfPlay.play, self_play, jobs(), ordered=True):
+        finished += len(games.lengths)
+        yield games

@@ -1,68 +1,87 @@
-"""Those who `pick` moves in a `Court`."""
+"""Players for a `GameRunner`."""
 
-from typing import Any, Self
+from typing import Self
 
 from ...evaluators.evaluator import Evaluator
-from ...evaluators.move_net import MoveNet
-from ...games.game import AnyGame, Position
-from ...games.state import State
+from ...games.game import NO_MOVE, AnyGame, Position
 from ...jit.marks import routine
 from ...jit.struct import Struct, Variable
 from ...search.alphabeta.root import search_root
-from ...search.alphabeta.searcher import Searcher
+from ...search.alphabeta.searcher import UNLIMITED, Searcher
+from ...search.alphabeta.solving import Solving
 from ...search.alphabeta.table import Table
-from ...search.scores import INFINITY
+from ...search.scores import DECIDED, INFINITY
 from ...search.search import Setup
 from ...search.techniques import parse_techniques
-from .runner import Court
+from .games import BEST_PLAYED, QUIET, UNSCORED, is_quiet
+from .runner import GameRunner
+
+_ADJUDICATED_AFTER = 600  # plies
+_REPETITION_PLIES = 128  # how far back a search looks for repetitions
+_SOLVER_NODES = 25  # times a move's nodes: a solver's are cheap, and its scores have no error
 
 
-class SearchMover(Struct):
-    """The engine's alpha-beta at a fixed depth. Among equal moves, chance decides."""
+class SearchPlayer(Struct):
+    """The engine's alpha-beta, with any evaluator. Among equal moves, chance decides."""
 
     searcher: Searcher
     depth: int
+    nodes: int  # no further depth is started after so many; 0 for no limit
     score = Variable()  # of its last move
 
     @classmethod
-    def create(cls, game: AnyGame, evaluator: Evaluator, depth: int) -> Self:
-        table = Table.of_size(1)
-        table.next_search()
-        searcher = Searcher.create(Setup(game, evaluator, parse_techniques("", game), 1, 1), table)
-        searcher.begin(State.start(game), [], None)
-        return cls(searcher, depth)
+    def create(cls, game: AnyGame, evaluator: Evaluator, depth: int = 0, nodes: int = 0) -> Self:
+        """Give a `depth` or `nodes`."""
+        setup = Setup(game, evaluator, parse_techniques("-probcut", game), megabytes=1, threads=1)
+        searcher = (Searcher if depth else Solving).create(setup, Table.of_size(setup.megabytes))
+        searcher.node_limit = UNLIMITED
+        searcher.table.next_search()
+        return cls(searcher, depth or game.max_depth, nodes)
+
+    def new_game(self) -> None:
+        self.searcher.forget()
+        self.searcher.table.forget()
+        self.searcher.table.next_search()
 
     @routine
-    def pick(self, court: Court, pos: Position) -> int:
-        s = self.searcher
-        court.brief(s, pos)
-        # A shallower search first brings a good move to the front, which more than pays for it.
-        for depth in range(2 - self.depth % 2, self.depth + 1, 2):
+    def pick(self, runner: GameRunner, pos: Position) -> int:
+        s, game = self.searcher, runner.game
+        self.set_root(runner, pos)
+        can_solve = game.has_solver and game.solving_nodes(pos) <= _SOLVER_NODES * self.nodes
+        for depth in range(game.plies_left(pos) if can_solve else 1, self.depth + 1):
+            guesses = s.guesses
             self.score = search_root(s, pos, 0, depth, -INFINITY, INFINITY)
+            if 0 < self.nodes <= s.nodes or s.guesses == guesses:
+                break
         return int(s.moves[0, 0])
 
-
-class NetMover(Struct):
-    net: MoveNet
-
-    def pick(self, court: Court, pos: Position) -> int:
-        game, count = court.game, court.move_count
-        return self.net.best_move(game, pos, court.planes, court.plies, court.moves, count)
-
-
-class Duel(Struct):
-    one: Any
-    other: Any
-    one_starts = Variable()
-
-    def pick(self, court: Court, pos: Position) -> int:
-        is_ones_turn = court.plies % 2 != self.one_starts
-        return int(self.one.pick(court, pos) if is_ones_turn else self.other.pick(court, pos))
+    def set_root(self, runner: GameRunner, pos: Position) -> None:
+        """Give the searcher the game so far, and the moves, shuffled to break ties."""
+        s = self.searcher
+        s.past_plies = min(runner.game.reversible_plies(pos), runner.plies, _REPETITION_PLIES)
+        for back in range(s.past_plies + 1):
+            s.keys[s.past_plies - back] = runner.keys[runner.plies - back]
+        s.nodes, s.root_count = 0, runner.legal_count
+        for index in range(runner.legal_count):
+            place = runner.random.below(index + 1)
+            s.moves[0, index] = s.moves[0, place]
+            s.moves[0, place] = runner.legal_moves[index]
 
 
-def play_duel(
-    court: Court, duel: Duel, start: Position, seed: int, opening: int, one_starts: int
-) -> int:
-    """The outcome for `duel.one`."""
-    duel.one_starts = one_starts
-    return court.play(duel, start, seed, opening) * (2 * one_starts - 1)
+class RecordingPlayer(Struct):
+    """Searches every position and records its score, but explores with some random moves."""
+
+    search: SearchPlayer
+    epsilon: int  # random moves in a thousand
+    is_scored: bool  # whether the evaluator's scores are worth learning from
+    adjudication = Variable()  # the game ends at such a score
+
+    def pick(self, runner: GameRunner, pos: Position) -> int:
+        best, score = self.search.pick(runner, pos), self.search.score
+        quiet = QUIET * is_quiet(runner.game, pos, best)
+        if runner.plies >= _ADJUDICATED_AFTER or self.adjudication <= abs(score) < DECIDED:
+            runner.record(score, quiet * self.is_scored)
+            return NO_MOVE
+        move = runner.random_move() if runner.random.below(1000) < self.epsilon else best
+        runner.record(score, quiet + BEST_PLAYED * (move == best) + UNSCORED * (not self.is_scored))
+        return move

@@ -1,65 +1,73 @@
-"""From games to samples: what each position should have been scored."""
+"""From games to samples: TD(λ) targets for the quiet positions."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_banded
 
-from ...evaluators.regression import Regression
-from ...games.records import Record
-from ...jit.memory import Array
-from ...search.scores import DECIDED, MATE, MATE_BOUND
-from ..regression.design import Samples
-from ..regression.ridge import Link
-from .generate import FOLLOWED, QUIET, Trace
+from ...games.game import AnyGame
+from ...jit.memory import Array, zeros
+from ...search.scores import DECIDED, MATE_BOUND
+from .games import BEST_PLAYED, QUIET, UNSCORED, Trajectories, position_columns
 
 HELD_OUT = 25  # one game in so many only measures the error
 
 
-def _values(scores: Array, link: Link) -> Array:
-    """The search's scores as labels. A proven result counts as what it is."""
-    size = np.abs(scores)
-    if link.is_margin:
-        proven = np.where(size >= MATE_BOUND, link.scale, size - DECIDED)
-    else:
-        proven = np.ones(len(scores))
-    return np.where(size >= DECIDED, np.sign(scores) * proven, link.labels(scores))
+class Samples(NamedTuple):
+    planes: Array  # [position, word]
+    sides: Array
+    phases: Array
+    labels: Array  # for the side to move
+
+    @classmethod
+    def empty(cls, game: AnyGame, size: int = 0) -> "Samples":
+        return cls(*position_columns(game, size), zeros(size, np.float32))
+
+    def take(self, which: Array | slice) -> "Samples":
+        return Samples(*(column[which] for column in self))
 
 
-def label(trace: Trace, first_number: int, link: Link, blend: float) -> tuple[Samples, Samples]:
+class Link(NamedTuple):
+    """The link function, from scores to labels.
+
+    A margin is its own label. A game that is only won or lost has labels from -1 to 1.
+    """
+
+    is_margin: bool
+    scale: float  # the widest margin; or the score that wins 88% of the points
+
+    def labels(self, scores: Array) -> Array:
+        """Of an evaluator's scores."""
+        return scores if self.is_margin else np.tanh(scores / np.float32(self.scale))
+
+    def search_labels(self, scores: Array) -> Array:
+        """Of a search's scores, among which a proven result counts as what it is."""
+        size = np.abs(scores)
+        proven = np.where(size >= MATE_BOUND, self.scale, size - DECIDED) if self.is_margin else 1
+        return np.where(size >= DECIDED, np.sign(scores) * proven, self.labels(scores))
+
+
+def td_targets(values: Array, sides: Array, lambdas: Array, gamma: float = 1) -> Array:
+    """Each position's value, blended with the next position's target by its share in `lambdas`.
+
+    Values are for the side to move, and a game's last position needs a share of 0.
+    """
+    # target[n] - gamma * lambda[n] * sign[n] * target[n + 1] = gamma * (1 - lambda[n]) * value[n]
+    signs = np.where(sides == np.roll(sides, -1), 1, -1)
+    bands = np.stack([np.roll(-gamma * lambdas * signs, 1), np.ones(len(values))])
+    return solve_banded((0, 1), bands, gamma * (1 - lambdas) * values, check_finite=False)
+
+
+def label(games: Trajectories, first_number: int, link: Link, td_lambda: float) -> list[Samples]:
     """The samples to fit, and those of the games that are held out.
 
-    A label takes the share `blend` from the next position's label, and the rest from its own
-    search. A proof needs no help, and what follows a random move says nothing of best play.
+    A proven score stands as it is, and what follows a random move says nothing of best play.
     """
-    carried = blend * ((trace.marks & FOLLOWED != 0) & (np.abs(trace.scores) < DECIDED))
-    # label[n] + carried[n] * label[n + 1] = (1 - carried[n]) * value[n], as the sides alternate.
-    bands = np.stack([np.roll(carried, 1), np.ones(len(carried))])
-    labels = solve_banded((0, 1), bands, (1 - carried) * _values(trace.scores, link))
-    samples = Samples(trace.planes, trace.sides, trace.phases, labels.astype(np.float32))
-    numbers = np.repeat(first_number + np.arange(len(trace.lengths)), trace.lengths)
-    is_quiet, is_held = trace.marks & QUIET != 0, numbers % HELD_OUT == HELD_OUT - 1
-    return samples.take(is_quiet & ~is_held), samples.take(is_quiet & is_held)
-
-
-def trace_of(records: Sequence[Record], judge: Regression) -> Trace:
-    """Games that have a result, which stands at their end. Label them with a `blend` of 1."""
-    rows = []
-    for record in records:
-        game, states, result = record.game, record.state.history(), record.result
-        assert result
-        for state, after in zip(states, [*states[1:], None], strict=True):
-            pos, score, marks = state.position, 0, 0
-            if after:
-                is_quiet = not game.has_captures or (
-                    not game.forced(pos) and game.is_quiet(pos, after.last_move)
-                )
-                marks = FOLLOWED + QUIET * is_quiet
-            elif result.winner is not None:
-                score = DECIDED + round(100 * result.margin) if result.margin else MATE
-                score *= 1 if result.winner == state.side else -1
-            rows.append((game.planes(pos), state.side, judge.phase(game, pos), score, marks))
-    model = Trace.empty(records[0].game, 0)
-    columns = zip(zip(*rows, strict=True), model[:-1], strict=True)
-    lengths = np.array([record.state.plies + 1 for record in records])
-    return Trace._make([*(np.array(values, like.dtype) for values, like in columns), lengths])
+    lambdas = np.where(games.flags & UNSCORED, 1, td_lambda * (games.flags & BEST_PLAYED != 0))
+    lambdas *= np.abs(games.scores) < DECIDED
+    labels = td_targets(link.search_labels(games.scores), games.sides, lambdas)
+    samples = Samples(games.planes, games.sides, games.phases, labels.astype(np.float32))
+    numbers = first_number + np.arange(len(games.lengths))
+    is_held = np.repeat(numbers % HELD_OUT == HELD_OUT - 1, games.lengths)
+    is_quiet = games.flags & QUIET != 0
+    return [samples.take(is_quiet & ~is_held), samples.take(is_quiet & is_held)]
