@@ -20,6 +20,7 @@ SUBCOMMANDS = {
     "play": "play in the terminal",
     "board": "play and review games in the browser",
     "match": "let engines play each other, and say which is stronger",
+    "selfplay": "play games to train on, and keep them",
     "train": "train an evaluator",
     "analyse": "find the mistakes in a game",
     "replay": "check game records, or convert them",

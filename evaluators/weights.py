@@ -55,8 +55,8 @@ def write_weights(path: Path, weights: Weights, compress: bool = True) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def read_weights(path: Path, game: AnyGame) -> Weights:
-    """The file's contents, if it is whole and was made for this game."""
+def read_weights(path: Path, game: AnyGame | None = None) -> Weights:
+    """The file's contents, if it is whole and was made for `game`, if that is given."""
     with open_binary(path) as stream:
         try:
             arrays = _read_arrays(zipfile.ZipFile(stream))
@@ -65,7 +65,9 @@ def read_weights(path: Path, game: AnyGame) -> Weights:
             raise InputError(f"{path}: {error}") from None
         except Exception as error:  # zipfile, zlib, numpy and json have many kinds between them
             cause = brief(str(error) or type(error).__name__)
-            raise InputError(f"{path}: the weights are damaged or cut short ({cause})") from None
+            raise InputError(f"{path}: it is damaged or cut short ({cause})") from None
+    if game is None:
+        return weights
     # A fractional parameter, such as komi, only moves the scores, so it may differ.
     fractional = [field.name for field in game.parameters() if isinstance(field.default, float)]
     if not game.is_played_as(weights.game, fractional):

@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -72,3 +72,13 @@ def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
     call = Call(function, *arguments)
     call.compile()
     return call()
+
+
+def compile_all(calls: Sequence[Call], say: Callable[[str], None]) -> None:
+    """Compile them side by side, and `say` what a person who waits should know."""
+    if [call for call in calls if not call.compile(0)]:
+        say("compiling ...")
+    for call in calls:
+        call.compile()
+    if failure := next((call.failure for call in calls if call.failure), None):
+        say(f"warning: working slowly, since this does not compile: {failure}")

@@ -21,6 +21,7 @@ from ...games.outputs import clear_other_kind
 from ..arguments import UsageError, at_least, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
+from ..training_run import workers_for
 
 if TYPE_CHECKING:
     from ...training.evolution.run import Budget, Evolution
@@ -94,12 +95,10 @@ def _budget(given: argparse.Namespace, recipe: str) -> "Budget":
 
 
 def _evolve(evolution: "Evolution", given: argparse.Namespace, yardstick: str) -> float:
-    from ...arena.jobs import open_workers, usable_cores
 
     budget = _budget(given, evolution.recipe.settings.recipe)
-    concurrency = given.concurrency or (None if given.cluster else usable_cores())
     with (
-        open_workers(concurrency, given.cluster) as workers,
+        workers_for(given) as workers,
         Progress("evolving", 1000, 1000 * evolution.share_used(budget)) as progress,
     ):
         if evolution.scores:

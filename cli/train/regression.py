@@ -20,6 +20,7 @@ from ...games.outputs import FileKind
 from ..arguments import UsageError, at_least, positive, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
+from ..training_run import workers_for
 
 if TYPE_CHECKING:
     from ...arena.jobs import Workers
@@ -65,11 +66,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
-    from ...arena.jobs import open_workers, usable_cores
-
     _check_files(given)
-    concurrency = given.concurrency or (None if given.cluster else usable_cores())
-    with open_workers(concurrency, given.cluster) as workers:
+    with workers_for(given) as workers:
         contest = (_train_classic if given.recipe == "classic" else _train)(given, workers)
         if given.match:
             _play_match(given, contest, workers)

@@ -16,11 +16,11 @@ from ...evaluators.regression import Regression
 from ...evaluators.weights import write_weights
 from ...games.errors import InputError
 from ...games.registry import load_game
-from ...jit.call import Call
+from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...search.scores import INFINITY
 from ..selfplay.games import concatenated, replay
-from ..selfplay.generate import SelfPlay, Settings, play_games
+from ..selfplay.generate import SelfPlay, Settings, play_games, survey
 from ..selfplay.targets import Link, Samples, label
 from .archive import Archive
 from .checkpoint import Batch, Checkpoint, Round, TrainerState
@@ -80,8 +80,8 @@ class Trainer:
             say(f"resuming {self._checkpoint.folder} after {stored.rounds[-1].games:,} games")
 
         self_play = self._self_play(frame.zeros(), Settings(1, range(1)))
-        self._compile([self_play.call, *self._ridge.design.calls(Samples.empty(game))])
-        margin, opening = self_play.survey()
+        compile_all([self_play.call, *self._ridge.design.calls(Samples.empty(game))], say)
+        margin, opening = survey(game)
         link = stored.link if stored else Link(margin > 0, float(margin or _FIRST_SCALE))
         if link.is_margin and not isinstance(start, Regression):
             self._prior = frame.zeros()  # a table's numbers are not on the scale of margins
@@ -91,14 +91,6 @@ class Trainer:
     def _self_play(self, weights: Array, settings: Settings) -> SelfPlay:
         evaluator = Regression.create(self._game, self._frame.model(weights))
         return SelfPlay(self._portable, evaluator, settings, self._recipe.seed)
-
-    def _compile(self, calls: list[Call]) -> None:
-        if [call for call in calls if not call.compile(0)]:  # which starts them all
-            self._say("compiling ...")
-        for call in calls:
-            call.compile()
-            if call.failure:
-                self._say(f"warning: training slowly, since this does not compile: {call.failure}")
 
     @property
     def last_round(self) -> Round:

@@ -1,27 +1,36 @@
 """Self-play: many games with a small search for each move, on any number of workers."""
 
+import functools
 import random
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arena.jobs import Workers
 from ...arena.portable import Portable
-from ...evaluators.evaluator import Evaluator
-from ...evaluators.registry import load_evaluator
+from ...evaluators.evaluator import Evaluator, board_of
+from ...evaluators.registry import evaluator_names, load_evaluator
+from ...games.errors import InputError
+from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...jit.call import Call
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
+from .dataset import Dataset
 from .games import Games, concatenated
-from .players import RecordingPlayer, SearchPlayer
-from .runner import MAX_PLIES, GameRunner
+from .players import RandomPlayer, RecordingPlayer, SearchPlayer
+from .runner import GameRunner
 
 _JOB_SECONDS = 0.25
 _MAX_OPENING = 12
+# For data sets:
+_NODES = 150
+_EPSILON = 0.02
+_ADJUDICATION = 7  # clear leads
+_PLAYED_OUT = 0.15  # a net must also learn to finish a won game
 
 
 class Settings(NamedTuple):
@@ -49,7 +58,31 @@ class SelfPlay:
     settings: Settings
     seed: int
 
-    @cached_property
+    @classmethod
+    def for_dataset(
+        cls, game_spec: str, evaluator: str | Evaluator, nodes: int | None, seed: int
+    ) -> "SelfPlay":
+        """With settings that suit the game and the evaluator."""
+        game = load_game(game_spec)
+        board_of(game, "nnue")
+        found = load_evaluator(evaluator, game) if isinstance(evaluator, str) else evaluator
+        if not isinstance(found, Evaluator):
+            raise InputError(f"{evaluator} picks moves, and self-play needs scores")
+        sent = (
+            Portable.of(evaluator, evaluator_names(game)) if isinstance(evaluator, str) else found
+        )
+        margin, opening = survey(game)
+        settings = Settings(
+            nodes or _NODES,
+            range(opening // 2, opening + 1),
+            _EPSILON,
+            is_scored=found.predicts_margin if margin else type(found) is not Evaluator,
+            adjudication=INFINITY if margin else _ADJUDICATION * game.clear_lead,
+            played_out=_PLAYED_OUT,
+        )
+        return cls(Portable.of(game_spec), sent, settings, seed)
+
+    @functools.cached_property
     def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
         game, evaluator, settings = load_game(self.game.here()), self.evaluator, self.settings
         found = (
@@ -77,14 +110,17 @@ class SelfPlay:
             games.append(runner.last_game())
         return concatenated(games)
 
-    def survey(self) -> Survey:
-        runner, _, seat = self._parts
-        seat.compile()
-        games = np.array([(runner.play([seat], n, MAX_PLIES), runner.plies) for n in range(16)])
-        finals = np.abs(games[:, 0])
-        margins = finals[(finals > DECIDED) & (finals < MATE_BOUND)] - DECIDED
-        opening = min(int(games[:, 1].mean() + 1) // 4, _MAX_OPENING)
-        return Survey(int(margins.max(initial=0)), opening)
+
+@functools.cache
+def survey(game: AnyGame) -> Survey:
+    runner = GameRunner.create(game)
+    seat = runner.seat(RandomPlayer())
+    seat.compile()
+    games = np.array([(runner.play([seat], seed, 0), runner.plies) for seed in range(16)])
+    finals = np.abs(games[:, 0])
+    margins = finals[(finals > DECIDED) & (finals < MATE_BOUND)] - DECIDED
+    opening = min(int(games[:, 1].mean() + 1) // 4, _MAX_OPENING)
+    return Survey(int(margins.max(initial=0)), opening)
 
 
 def play_games(
@@ -104,3 +140,18 @@ def play_games(
     for games in workers.map(SelfPlay.play, self_play, jobs(), ordered=True):
         finished += len(games.lengths)
         yield games
+
+
+def add_games(
+    dataset: Dataset,
+    self_play: SelfPlay,
+    workers: Workers,
+    count: int | None,
+    seconds: float,
+    command: str,
+) -> Iterator[Games]:
+    """Play and store games that the data set lacks, until `count` or `seconds` is reached."""
+    first = dataset.next_number(self_play.seed)
+    numbers = range(first, first + count if count else sys.maxsize)
+    played = play_games(workers, self_play, numbers, time.monotonic() + seconds)
+    return dataset.add(played, self_play.seed, command)

@@ -21,6 +21,11 @@ _REPETITION_PLIES = 128  # how far back a search looks for repetitions
 _SOLVER_NODES = 25  # times a move's nodes: a solver's are cheap, and its scores have no error
 
 
+class RandomPlayer(Struct):
+    def pick(self, runner: GameRunner, pos: Position) -> int:
+        return runner.random_move()
+
+
 class SearchPlayer(Struct):
     """The engine's alpha-beta, with any evaluator. Among equal moves, chance decides."""
 

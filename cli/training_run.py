@@ -1,0 +1,55 @@
+"""What `selfplay` and every kind of `train` share: the game, a budget, a seed and workers."""
+
+import argparse
+import os
+import secrets
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..games.errors import InputError
+from ..games.registry import load_game
+from .arguments import UsageError, add_game_argument, at_least, positive
+
+if TYPE_CHECKING:
+    from ..arena.jobs import Workers
+
+_MAX_SEED = (1 << 63) - 1
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game_argument(parser, required=True)
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=positive, metavar="M", help="go on for so long")
+    budget.add_argument("--games", type=at_least(1), metavar="N", help="or for so many games")
+    add = parser.add_argument
+    add("--seed", type=at_least(0, _MAX_SEED), default=0, metavar="N", help="default: a fresh one")
+    add("--concurrency", type=at_least(1, 1024), metavar="N", help="default: all cores")
+    add("--cluster", metavar="ADDRESS", help="play on this Dask scheduler")
+
+
+def prepare_run(given: argparse.Namespace) -> None:
+    """Adds `loaded_game`, `command`, and `fresh_seed`, which stands in for a `seed` of 0."""
+    try:
+        given.loaded_game = load_game(given.game)
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    given.command = shlex.join(["anyply", *sys.argv[1:]])
+    given.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)
+
+
+def workers_for(given: argparse.Namespace) -> "Workers":
+    from ..arena.jobs import open_workers, usable_cores
+
+    concurrency = given.concurrency or (None if given.cluster else usable_cores())
+    return open_workers(concurrency, given.cluster)
+
+
+def require_folder(folder: Path) -> None:
+    """For a data set. Its shards are named by their contents, so they replace no other file."""
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file, and a data set is a folder; give another name")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not folder.stat().st_mode & 0o200 or not os.access(folder, os.W_OK):
+        raise UsageError(f"{folder} is read-only, and new games must be added to it")
