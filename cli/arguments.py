@@ -36,6 +36,12 @@ def positive(text: str) -> float:
     return float(text)
 
 
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
+    return float(text)
+
+
 def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
     """For a parser. The docstring's example goes below the flags and the `listing`."""
     description, mark, example = (docstring or "").partition("\nexample")

@@ -5,10 +5,12 @@ import os
 import secrets
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..games.errors import InputError
+from ..games.files import user_path
 from ..games.registry import load_game
 from .arguments import UsageError, add_game_argument, at_least, positive
 
@@ -44,6 +46,24 @@ def workers_for(given: argparse.Namespace) -> "Workers":
 
     concurrency = given.concurrency or (None if given.cluster else usable_cores())
     return open_workers(concurrency, given.cluster)
+
+
+def add_data_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data",
+        nargs="+",
+        default=[],
+        type=user_path,
+        metavar="DIR",
+        help="data sets to start from; new games are added to the first",
+    )
+
+
+def require_data(folders: Sequence[Path]) -> None:
+    if missing := [folder for folder in folders[1:] if not folder.is_dir()]:
+        raise UsageError(f"--data: there is no folder {missing[0]}")
+    if folders:
+        require_folder(folders[0])
 
 
 def require_folder(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """The first step of regression models and nets: add up one row of numbers for each piece.
 
 A search evaluates positions that are much alike, so only the rows of the pieces that differ from
-the last position with that side to move are added or taken away. No move needs to be undone.
+the last position are added or taken away. No move needs to be undone.
 """
 
 import dataclasses
@@ -13,49 +13,44 @@ from ..games.board import Board
 from ..jit.bits import U64, as_words, lowest
 from ..jit.memory import Array, aligned, zeros
 from ..jit.struct import Static, Struct
-from ..jit.vectors import Vector, load, store
+from ..jit.vectors import Vector, lanes_for, load, padded, store
 
 
 class Accumulator(Struct):
-    rows: Array  # [side to move, word of the planes, bit, lane]
-    sums: Array  # [side to move, lane], of the planes in `seen`
-    seen: Array  # [side to move, word]
+    rows: Array  # [slot, word of the planes, bit, lane]; a slot is a side to move or a king bucket
+    sums: Array  # [slot, lane], of the planes in `seen`
+    seen: Array  # [slot, word]
     lanes: int
 
     @classmethod
     def create(cls, board: Board, rows: Array, bias: Array) -> Self:
-        """`rows` is [owner, piece, cell, lane] as the mover sees the board; owner 0 is the mover.
+        """`rows` is [owner, piece, cell, lane] as the mover, owner 0, sees the board."""
+        by_input = np.concatenate([rows.reshape(-1, rows.shape[-1]), 0 * rows[0, 0, :1]])
+        return cls.of(by_input[input_numbers(board, missing=-1)], bias)
 
-        They are integers, which wrap around and never drift. Zero lanes are added up to a power
-        of two.
-        """
-        width = rows.shape[-1]
-        lanes = max(1 << (width - 1).bit_length(), 8)
-        by_bit = zeros((2, 2 * len(board.pieces) * board.words, 64, lanes), rows.dtype)
-        planes = by_bit.reshape(2, 2, len(board.pieces), 64 * board.words, lanes)
-        bits = [cell.bit for cell in board.cells]
-        for mover in (0, 1):
-            for side in (0, 1):
-                planes[mover, side, ..., :width][:, bits] = rows[side ^ mover][:, board.view(mover)]
-        sums = zeros((2, lanes), rows.dtype)
-        sums[:, :width] = bias
-        return cls(by_bit, sums, zeros(by_bit.shape[:2], np.uint64), Static(lanes))
+    @classmethod
+    def of(cls, rows: Array, bias: Array) -> Self:
+        """The rows are integers, which wrap around and never drift."""
+        lanes = lanes_for(rows.shape[-1])
+        sums = zeros((len(rows), lanes), rows.dtype)
+        sums[:, : len(bias)] = bias
+        return cls(padded(rows, lanes), sums, zeros(rows.shape[:2], np.uint64), Static(lanes))
 
     def for_thread(self) -> Self:
         return dataclasses.replace(self, sums=aligned(self.sums), seen=aligned(self.seen))
 
-    def update(self, planes: tuple[U64, ...], side: int) -> Vector:
-        """The bias plus the rows of these pieces. It is also left in `sums[side]`. Compiled."""
-        total = load(self.sums[side], self.lanes)
+    def update(self, planes: tuple[U64, ...], slot: int) -> Vector:
+        """The bias plus the rows of these pieces. It is also left in `sums[slot]`. Compiled."""
+        total = load(self.sums[slot], self.lanes)
         for index, word in enumerate(as_words(planes)):
-            total = self.catch_up(total, side, index, word)
-        store(self.sums[side], total)
+            total = self.catch_up(total, slot, index, word)
+        store(self.sums[slot], total)
         return total
 
-    def catch_up(self, total: Vector, side: int, index: int, word: U64) -> Vector:
+    def catch_up(self, total: Vector, slot: int, index: int, word: U64) -> Vector:
         """`total`, changed by what differs in one word of the planes."""
-        rows, before = self.rows[side, index], self.seen[side, index]
-        self.seen[side, index] = word
+        rows, before = self.rows[slot, index], self.seen[slot, index]
+        self.seen[slot, index] = word
         came, went = word & ~before, before & ~word
         while came:
             total = total + load(rows[lowest(came)], self.lanes)
@@ -64,3 +59,19 @@ class Accumulator(Struct):
             total = total - load(rows[lowest(went)], self.lanes)
             went &= went - 1
         return total
+
+
+def input_count(board: Board) -> int:
+    return 2 * len(board.pieces) * len(board.cells)
+
+
+def input_numbers(board: Board, missing: int = 0) -> Array:
+    """[side to move, word of the planes, bit]: the input which that piece switches on, if any."""
+    pieces, cells = len(board.pieces), len(board.cells)
+    numbers = np.full((2, 2 * pieces * board.words, 64), missing)
+    for mover in (0, 1):
+        for cell, seen in zip(board.cells, board.view(mover), strict=True):
+            for side, piece in np.ndindex(2, pieces):
+                kind = (side ^ mover) * pieces + piece
+                numbers[mover][board.locate(side, piece, cell)] = kind * cells + seen
+    return numbers

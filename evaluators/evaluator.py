@@ -1,6 +1,7 @@
 """The two kinds of judge: one scores positions for a search, the other picks moves itself."""
 
 import dataclasses
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from ..games.errors import InputError
 from ..games.game import AnyGame, Position
 from ..games.state import State
 from ..jit.struct import Struct
+from .wdl import Wdl
 
 MAX_EVALUATION = 3_999_999  # a search clips to this, which keeps room above for proven results
 
@@ -23,6 +25,10 @@ class Evaluator(Struct):
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         """For the side to move, in hundredths of a disc, man or pawn. Compiled."""
         return 0
+
+    def wdl(self, game: AnyGame) -> Wdl:
+        """What its scores mean. With no curve fitted to games, a clear lead wins three in four."""
+        return Wdl(0, game.clear_lead / math.log(3))
 
     def for_thread(self) -> Self:
         """A copy for one search thread. Override it to give each copy its own scratch arrays."""

@@ -11,10 +11,10 @@ import numpy as np
 from ..games.board import Board
 from ..games.game import AnyGame, Position
 from ..jit.memory import Array
-from ..jit.vectors import convert, load
-from .accumulator import Accumulator
+from ..jit.vectors import convert, load, padded
+from .accumulator import Accumulator, input_count
 from .evaluator import Evaluator, board_of
-from .net_layers import Head, Network, padded
+from .net_layers import Head, Network
 from .weights import Weights
 
 
@@ -40,22 +40,6 @@ class Net(Evaluator):
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         sums = self.accumulator.update(game.planes(pos), game.side(pos))
         return int(self.head.finish(convert(sums, np.float32) * load(self.steps, self.head.lanes)))
-
-
-def input_count(board: Board) -> int:
-    return 2 * len(board.pieces) * len(board.cells)
-
-
-def input_numbers(board: Board) -> Array:
-    """[side to move, word of the planes, bit]: the input which that piece switches on."""
-    pieces, cells = len(board.pieces), len(board.cells)
-    numbers = np.zeros((2, 2 * pieces * board.words, 64), np.int64)
-    for mover in (0, 1):
-        for cell, seen in zip(board.cells, board.view(mover), strict=True):
-            for side, piece in np.ndindex(2, pieces):
-                kind = (side ^ mover) * pieces + piece
-                numbers[mover][board.locate(side, piece, cell)] = kind * cells + seen
-    return numbers
 
 
 def from_weights(weights: Weights, game: AnyGame) -> Net:

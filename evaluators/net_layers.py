@@ -8,7 +8,7 @@ import numpy as np
 from ..games.errors import InputError
 from ..jit.memory import Array, zeros
 from ..jit.struct import Static, Struct
-from ..jit.vectors import Vector, load, maximum, minimum, store, sum_lanes
+from ..jit.vectors import Vector, lanes_for, load, maximum, minimum, padded, store, sum_lanes
 from .weights import Weights
 
 ACTIVATIONS = ("relu", "sigmoid", "tanh")
@@ -66,17 +66,6 @@ def are_layer_sizes(hidden: list[int]) -> bool:
 
 def layer_shapes(inputs: int, hidden: list[int]) -> list[tuple[int, int]]:
     return [(size + 1, units) for size, units in zip([inputs, *hidden], [*hidden, 1], strict=True)]
-
-
-def lanes_for(units: int) -> int:
-    return max(1 << (units - 1).bit_length(), 8)
-
-
-def padded(values: Array, lanes: int) -> Array:
-    """An aligned copy, with zeros added to each row."""
-    copy = zeros((*values.shape[:-1], lanes), values.dtype)
-    copy[..., : values.shape[-1]] = values
-    return copy
 
 
 def activate(sums: Vector, kind: int) -> Vector:

@@ -89,6 +89,17 @@ class Layout:
         sizes = [trait_codes, *(pattern.size for pattern in self.patterns)]
         return 16 if max(sizes) <= 1 << 16 else 32
 
+    def image_entries(self, turn: Permutation, swaps_owners: bool) -> Array:
+        """For each entry of the patterns' tables, the one that it becomes on a turned board."""
+        places = {
+            p.footprint: (p, start) for p, start in zip(self.places, self.starts, strict=True)
+        }
+        tables = [np.zeros(0, np.int64)]
+        for image in (pattern.image(turn) for pattern in self.patterns):
+            place, start = places[image.footprint]
+            tables.append(start + _reindexed(image, place, swaps_owners))
+        return np.concatenate(tables)
+
     def digits(self) -> Array:
         """[owner, piece, cell, place]: what that piece adds to that place's index."""
         shape = 2, len(self.board.pieces), len(self.board.cells), len(self.places)
@@ -100,8 +111,13 @@ class Layout:
         return rows
 
 
-def parse_patterns(board: Board, groups: Sequence[Sequence[str]]) -> list[Pattern]:
+def parse_patterns(board: Board, groups: object) -> list[Pattern]:
     """A group names cells, and the kinds of piece that it sees: by default, the board's first."""
+    if not isinstance(groups, Sequence) or not all(
+        isinstance(group, Sequence) and all(isinstance(name, str) for name in group)
+        for group in groups
+    ):
+        raise InputError("'patterns' must be groups of names")
     cell_index = {cell.name: index for index, cell in enumerate(board.cells)}
     piece_index = {piece.name: index for index, piece in enumerate(board.pieces)}
     patterns = []
@@ -170,3 +186,14 @@ def _window_starts(length: int, width: int, stride: int) -> list[int]:
     from_start = range(0, last // 2 + 1, stride)
     starts = {*from_start, *(last - start for start in from_start)}
     return sorted(starts | {last // 2} if last - 2 * from_start[-1] > width else starts)
+
+
+def _reindexed(image: Pattern, place: Pattern, swaps_owners: bool) -> Array:
+    """For each index of `image`, the index of the same contents in `place`'s order of cells."""
+    digits = np.arange(image.base)
+    if swaps_owners:
+        digits[1:] = digits[1:].reshape(-1, 2)[:, ::-1].ravel()
+    indices = np.zeros(1, np.int64)
+    for cell in image.cells:
+        indices = np.add.outer(digits * image.base ** place.cells.index(cell), indices).ravel()
+    return indices

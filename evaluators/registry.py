@@ -13,7 +13,7 @@ from .evaluator import Evaluator, Policy
 from .table_file import read_table
 
 # The modules that a weights file may name, each with the subcommand that trains it.
-_TRAINERS = {"regression": "regression", "net": "evolve", "move_net": "evolve"}
+_TRAINERS = {"regression": "regression", "nnue": "nnue", "net": "evolve", "move_net": "evolve"}
 _ZIP_MARK, _SQLITE_MARK = b"PK", b"SQLite format 3\0"
 
 

@@ -162,10 +162,6 @@ def piece_count(game: AnyGame, pos: Position) -> int:
 def read_model(weights: Weights, game: AnyGame) -> Model:
     board, settings = board_of(game, "regression"), weights.settings
     groups, phases = settings.get("patterns"), settings.get("phases")
-    if not isinstance(groups, list) or not all(
-        isinstance(group, list) and all(isinstance(name, str) for name in group) for group in groups
-    ):
-        raise InputError("its header has no valid 'patterns'")
     traits = settings.get("traits", {})
     # A game may add tables after its old ones, and older weights then give them nothing.
     known = list(game.trait_tables.items())

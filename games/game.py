@@ -16,6 +16,7 @@ from ..jit.struct import Struct
 from . import notation
 from .board import Board
 from .errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
+from .net_inputs import NetInputs
 
 if TYPE_CHECKING:
     from .simulator import Simulator
@@ -152,6 +153,7 @@ class Game(Struct, Generic[P]):
 
     board: ClassVar[Board | None] = None
     phases: ClassVar[int] = 1
+    net_inputs: ClassVar[NetInputs] = NetInputs()
     trait_tables: ClassVar[Mapping[str, int]] = {}  # see traits.py
     max_traits: ClassVar[int] = 0  # in any one position
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 
-from .memory import zeros
+from .memory import aligned, zeros
 
 
 class Static(int):
@@ -57,6 +57,10 @@ class Struct:
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        for name, value in fields.items():  # pickling loses the alignment that vectors need
+            vars(self)[name] = aligned(value) if _is_plain_array(value) else value
 
     @cached_property
     def _words(self) -> memoryview:

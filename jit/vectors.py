@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .marks import primitive
-from .memory import Array
+from .memory import Array, zeros
 
 Vector: TypeAlias = Any
 
@@ -65,6 +65,11 @@ def minimum(vector: Vector, other: Any) -> Vector:
 
 
 @primitive
+def square_root(vector: Vector) -> Vector:
+    return np.sqrt(vector)
+
+
+@primitive
 def or_lanes(vector: Vector) -> Any:
     return np.bitwise_or.reduce(vector)
 
@@ -73,3 +78,14 @@ def or_lanes(vector: Vector) -> Any:
 def sum_lanes(vector: Vector) -> Any:
     """The sum, in the lanes' own type. Floats are added in no fixed order."""
     return np.add.reduce(vector, dtype=vector.dtype)
+
+
+def lanes_for(units: int) -> int:
+    return max(1 << (units - 1).bit_length(), 8)
+
+
+def padded(values: Array, lanes: int) -> Array:
+    """An aligned copy, with zeros added to each row."""
+    copy = zeros((*values.shape[:-1], lanes), values.dtype)
+    copy[..., : values.shape[-1]] = values
+    return copy

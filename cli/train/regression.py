@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...evaluators.registry import evaluator_files
 from ...games.files import user_path
 from ...games.outputs import FileKind
-from ..arguments import UsageError, at_least, positive, require_output
+from ..arguments import UsageError, at_least, positive, require_output, share
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 from ..training_run import workers_for
@@ -40,12 +40,6 @@ class Contest(NamedTuple):
     theirs: dict[str, str]
     opponent: str
     opening_plies: int | None = None
-
-
-def share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
-    return float(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,9 +88,10 @@ def _check_files(given: argparse.Namespace) -> None:
 
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...arena.jobs import usable_cores
+    from ...training.checkpoint import Budget
     from ...training.regression.checkpoint import Checkpoint
     from ...training.regression.recipe import Recipe
-    from ...training.regression.trainer import Budget, Trainer
+    from ...training.regression.trainer import Trainer
 
     checkpoint = Checkpoint(given.out, given.loaded_game)
     choices = {field.name: getattr(given, field.name) for field in dataclasses.fields(Recipe)}

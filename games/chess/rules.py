@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
+from ..net_inputs import NetInputs
 from . import endings, fen, notation, traits
 from .attacks import DARK_SQUARES
 from .board import BOARD, pieces_among, square_name, tapered_tables
@@ -54,6 +55,7 @@ class Chess(Game[Position]):
     bench_depth = 11
     clear_lead = 200
     board = BOARD
+    net_inputs = NetInputs(units=256, king="king")
     phases = _FULL_ARMIES + 1
     trait_tables = traits.TABLES
     max_traits = traits.MAX_TRAITS

@@ -6,6 +6,7 @@ from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.memory import Array
 from ..board import Board
 from ..game import Game, Grid
+from ..net_inputs import NetInputs
 from ..solving import Host
 from . import endgame
 from .bitboards import CORNERS, final_difference, legal_squares, someone_can_move
@@ -27,6 +28,7 @@ class Othello(Game[Position]):
     bench_depth = 11
     board = Board.grid(8, 8, symmetry="all", look="felt")
     phases = 15
+    net_inputs = NetInputs(units=16, uses_patterns=True)
 
     def start(self) -> Position:
         return Position(bit(28) | bit(35), bit(27) | bit(36), 0)

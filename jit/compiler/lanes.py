@@ -114,11 +114,16 @@ def _convert(_: Any, builder: Any, typed: Any, values: Any) -> Any:
 
 
 @_define(vectors.where_nonzero, lambda _, value: value)
-def _where_nonzero(_: Any, builder: Any, _typed: Any, values: Any) -> Any:
+def _where_nonzero(_: Any, builder: Any, typed: Any, values: Any) -> Any:
     test, value = values
-    return builder.select(
-        builder.icmp_unsigned("!=", test, test.type(None)), value, value.type(None)
-    )
+    compare = builder.fcmp_ordered if typed.args[0].is_float else builder.icmp_unsigned
+    return builder.select(compare("!=", test, test.type(None)), value, value.type(None))
+
+
+@_define(vectors.square_root, lambda vector: vector)
+def _square_root(_: Any, builder: Any, typed: Any, values: Any) -> Any:
+    kind = typed.return_type
+    return call_intrinsic(builder, f"llvm.sqrt.{kind.suffix}", kind.llvm, *values)
 
 
 @_define(vectors.or_lanes, lambda vector: vector.dtype)

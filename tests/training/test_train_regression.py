@@ -13,9 +13,10 @@ from anyply.evaluators.weights import read_weights
 from anyply.games.records import Record, write_records
 from anyply.games.registry import load_game
 from anyply.games.state import State
+from anyply.training.checkpoint import Budget
 from anyply.training.regression.checkpoint import Checkpoint
 from anyply.training.regression.recipe import Recipe
-from anyply.training.regression.trainer import Budget, Trainer
+from anyply.training.regression.trainer import Trainer
 from support import ANYPLY, PATIENCE, ROOT, anyply
 
 GAME = load_game("tictactoe")

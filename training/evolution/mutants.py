@@ -11,14 +11,14 @@ from typing import Self
 
 import numpy as np
 
-from ...evaluators.net import input_count, input_numbers
-from ...evaluators.net_layers import ACTIVATIONS, Network, activate, lanes_for
+from ...evaluators.accumulator import input_count, input_numbers
+from ...evaluators.net_layers import ACTIVATIONS, Network, activate
 from ...games.board import Board
 from ...jit.bits import lowest
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
-from ...jit.vectors import Vector, convert, load, maximum, store, sum_lanes
+from ...jit.vectors import Vector, convert, lanes_for, load, maximum, store, sum_lanes
 from ..selfplay.targets import Samples
 
 BATCH = 256  # positions that a step's mutants are tried on

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arena.jobs import Workers
+from ...evaluators.accumulator import input_count
 from ...evaluators.evaluator import board_of
-from ...evaluators.net import Net, input_count
+from ...evaluators.net import Net
 from ...evaluators.net_layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board

@@ -1,18 +1,13 @@
-"""A training's folder: its state after the last round, and the samples that it still fits."""
+"""A regression training's state after its last round, and the samples that it still fits."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import filelock
-
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.errors import InputError
-from ...games.game import AnyGame
 from ...jit.memory import Array
+from ..checkpoint import CheckpointFolder
 from ..selfplay.targets import Link, Samples
 
 _STATE, _SAMPLES = "regression checkpoint", "regression samples"
@@ -50,45 +45,13 @@ class TrainerState:
     batches: dict[int, Batch] = field(default_factory=dict)  # by round, from 0
 
 
-class Checkpoint:
-    def __init__(self, out: Path, game: AnyGame) -> None:
-        self.folder = out.with_name(f"{out.name}.checkpoint")
-        self._game, self._state = game, self.folder / "state.npz"
-        self._start_again = f"delete {self.folder} to start again, or choose another --out"
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        self.folder.mkdir(exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.folder / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another training is using {self.folder}") from None
-        try:
-            with lock:
-                yield
-        finally:
-            if not self._state.exists():
-                with suppress(OSError):
-                    (self.folder / "lock").unlink(missing_ok=True)
-                    self.folder.rmdir()
-
-    def seed(self) -> int | None:
-        if not self._state.exists():
-            return None
-        with self._reading():
-            return read_weights(self._state, self._game).seed
-
+class Checkpoint(CheckpointFolder):
     def load(self, recipe: dict[str, Any], like: Array) -> TrainerState | None:
         """The last state, which must be of the same `recipe`, with weights `like` these."""
-        if not self._state.exists():
-            return None
-        with self._reading():
-            stored = read_weights(self._state, self._game)
+        with self.reading():
+            if not (stored := self.read_state(recipe)):
+                return None
             settings = stored.settings
-            for name, value in json.loads(json.dumps(recipe)).items():
-                if (old := settings["recipe"].get(name)) != value:
-                    told = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
-                    raise InputError(f"{self.folder} is of a training with other {name}{told}")
             weights = stored.array("weights", like.dtype, like.shape)
             state = TrainerState(weights, Link(*settings["link"]), settings["opening"])
             state.rounds = [Round(*values) for values in settings["rounds"]]
@@ -114,7 +77,7 @@ class Checkpoint:
             "batches": list(state.batches),
         }
         stored = Weights(_STATE, spec, {"weights": state.weights}, settings, seed=recipe["seed"])
-        write_weights(self._state, stored, compress=False)
+        self.write_state(stored)
         for number in set(range(newest)) - set(state.batches):
             self._samples(number).unlink(missing_ok=True)
 
@@ -134,12 +97,3 @@ class Checkpoint:
                 raise InputError(f"{self._samples(number)} is damaged")
             parts.append(samples)
         return Batch(*parts)
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{error}; {self._start_again}") from None
-        except (KeyError, TypeError):
-            raise InputError(f"{self._state} is damaged; {self._start_again}") from None

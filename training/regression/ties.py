@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ...evaluators.patterns import Layout, Pattern
+from ...evaluators.patterns import Layout
 from ...games.board import Permutation
 from ...jit.memory import Array
 from .design import feature_count, square_features
@@ -36,26 +36,8 @@ def tie_matrix(layout: Layout, opposed: bool) -> Any:
 
 def _images(layout: Layout, turn: Permutation, swaps_owners: bool) -> Array:
     """For each feature, the one that it becomes."""
-    places = {
-        p.footprint: (p, start) for p, start in zip(layout.places, layout.starts, strict=True)
-    }
-    tables = []
-    for pattern in layout.patterns:
-        image = pattern.image(turn)
-        place, start = places[image.footprint]
-        tables.append(start + _reindexed(image, place, swaps_owners))
+    tables = [layout.image_entries(turn, swaps_owners)]
     traits = np.arange(layout.entries - layout.first_trait)
     tables.append(layout.first_trait + (traits ^ swaps_owners))
     squares = square_features(layout)[:: -1 if swaps_owners else 1, :, turn]
     return np.concatenate([*tables, squares.ravel(), [feature_count(layout) - 1]]).astype(np.int32)
-
-
-def _reindexed(image: Pattern, place: Pattern, swaps_owners: bool) -> Array:
-    """For each index of `image`, the index of the same contents in `place`'s order of cells."""
-    digits = np.arange(image.base)
-    if swaps_owners:
-        digits[1:] = digits[1:].reshape(-1, 2)[:, ::-1].ravel()
-    indices = np.zeros(1, np.int64)
-    for cell in image.cells:
-        indices = np.add.outer(digits * image.base ** place.cells.index(cell), indices).ravel()
-    return indices

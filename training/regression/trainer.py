@@ -1,11 +1,9 @@
 """Trains a regression model in rounds: play with the last model, then fit the recent games."""
 
 import dataclasses
-import math
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +17,7 @@ from ...games.registry import load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...search.scores import INFINITY
+from ..checkpoint import Budget
 from ..selfplay.games import concatenated, replay
 from ..selfplay.generate import SelfPlay, Settings, play_games, survey
 from ..selfplay.targets import Link, Samples, label
@@ -36,13 +35,6 @@ _STALE = 0.25  # this share of them, the oldest, was labelled by models too weak
 _ITERATIONS, _LAST_ITERATIONS = 8, 30  # each fit starts from the last, so most need few
 _FIRST_SCALE, _SCALES = 250.0, (50.0, 1000.0)
 _ADJUDICATION = 3  # times the link's scale
-
-
-class Budget(NamedTuple):
-    """Both count what was done before a resumption."""
-
-    games: float = math.inf
-    seconds: float = math.inf
 
 
 class Trainer:
@@ -209,13 +201,8 @@ class Trainer:
             state.link = state.link._replace(scale=scale)
 
     def _error(self, phases: list[Rows]) -> float | None:
-        """In discs or points; or, where games are only won or lost, in wins."""
-        link, labels = self.state.link, np.concatenate([rows.labels for rows in phases])
-        if len(labels) == 0:
-            return None
-        expected = link.labels(np.concatenate(self._ridge.predict(phases, self.state.weights)))
-        mean_square = np.square(expected - labels).mean(dtype=float)
-        return math.sqrt(mean_square) / (100 if link.is_margin else 2)
+        scores = np.concatenate(self._ridge.predict(phases, self.state.weights))
+        return self.state.link.error(scores, np.concatenate([rows.labels for rows in phases]))
 
     def _write_model(self, command: str) -> None:
         model = self._frame.model(self.state.weights)

@@ -74,8 +74,8 @@ class Dataset:
                 self._warn(f"skipped {shard.path}: {error}")
             self.shards.remove(shard)
 
-    def add(self, played: Iterable[Games], seed: int, command: str) -> Iterator[Games]:
-        """Store this seed's next games, and pass them on. An interruption stores those so far."""
+    def add(self, played: Iterable[Games], seed: int, first: int, command: str) -> Iterator[Games]:
+        """Store the games, numbered from `first`, and pass them on. Ctrl-C loses none of them."""
         waiting: list[Games] = []
         due = time.monotonic() + _SHARD_SECONDS
         try:
@@ -84,14 +84,13 @@ class Dataset:
                 is_full = sum(len(part.moves) for part in waiting) >= _SHARD_POSITIONS
                 if is_full or time.monotonic() >= due:
                     ready, waiting, due = waiting, [], time.monotonic() + _SHARD_SECONDS
-                    self._write(concatenated(ready), seed, command)
+                    first = self._write(concatenated(ready), seed, first, command)
                 yield games
         finally:
             if waiting:
-                self._write(concatenated(waiting), seed, command)
+                self._write(concatenated(waiting), seed, first, command)
 
-    def _write(self, games: Games, seed: int, command: str) -> None:
-        first = self.next_number(seed)
+    def _write(self, games: Games, seed: int, first: int, command: str) -> int:
         digest = hashlib.sha256(b"".join([f"{seed} {first}".encode(), *games])).hexdigest()
         path = self.folders[0] / _PATTERN.replace("*", digest[:20])
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -99,6 +98,7 @@ class Dataset:
         write_weights(path, stored)
         numbers = range(first, first + len(games.lengths))
         self.shards.append(Shard(path, seed, numbers, len(games.moves)))
+        return numbers.stop
 
     def _read(self, path: Path) -> tuple[Shard, Games] | None:
         try:

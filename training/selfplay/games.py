@@ -60,6 +60,11 @@ def is_quiet(game: AnyGame, pos: Position, best_move: int) -> bool:
     return not game.has_captures or (not game.forced(pos) and game.is_quiet(pos, best_move))
 
 
+def result_of(game: AnyGame, final_score: Array) -> Array:
+    """From -1 to 1. A game that was adjudicated is a draw, unless one side was far ahead."""
+    return np.sign(final_score) * (np.abs(final_score) > 2 * game.clear_lead)
+
+
 def _phase(game: AnyGame, pos: Position) -> int:
     return min(max(game.phase(pos), 0), game.phases - 1)
 

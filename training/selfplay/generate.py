@@ -65,12 +65,11 @@ class SelfPlay:
         """With settings that suit the game and the evaluator."""
         game = load_game(game_spec)
         board_of(game, "nnue")
-        found = load_evaluator(evaluator, game) if isinstance(evaluator, str) else evaluator
-        if not isinstance(found, Evaluator):
-            raise InputError(f"{evaluator} picks moves, and self-play needs scores")
-        sent = (
-            Portable.of(evaluator, evaluator_names(game)) if isinstance(evaluator, str) else found
-        )
+        names = evaluator_names(game)
+        if isinstance(evaluator, str):
+            load_evaluator(evaluator, game)  # first, so that a plug-in's imports come along
+        sent = Portable.of(evaluator, names) if isinstance(evaluator, str) else evaluator
+        found = evaluator_here(sent, game)
         margin, opening = survey(game)
         settings = Settings(
             nodes or _NODES,
@@ -84,12 +83,10 @@ class SelfPlay:
 
     @functools.cached_property
     def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
-        game, evaluator, settings = load_game(self.game.here()), self.evaluator, self.settings
-        found = (
-            load_evaluator(evaluator.here(), game) if isinstance(evaluator, tuple) else evaluator
+        game, settings = load_game(self.game.here()), self.settings
+        search = SearchPlayer.create(
+            game, evaluator_here(self.evaluator, game), nodes=settings.nodes
         )
-        assert isinstance(found, Evaluator)
-        search = SearchPlayer.create(game, found, nodes=settings.nodes)
         player = RecordingPlayer(search, round(1000 * settings.epsilon), settings.is_scored)
         runner = GameRunner.create(game)
         return runner, player, runner.seat(player)
@@ -109,6 +106,13 @@ class SelfPlay:
             runner.play([seat], rng.getrandbits(62), rng.choice(settings.openings))
             games.append(runner.last_game())
         return concatenated(games)
+
+
+def evaluator_here(sent: Evaluator | Portable, game: AnyGame) -> Evaluator:
+    found = load_evaluator(sent.here(), game) if isinstance(sent, Portable) else sent
+    if not isinstance(found, Evaluator):
+        raise InputError("this evaluator picks moves, and self-play needs scores")
+    return found
 
 
 @functools.cache
@@ -154,4 +158,4 @@ def add_games(
     first = dataset.next_number(self_play.seed)
     numbers = range(first, first + count if count else sys.maxsize)
     played = play_games(workers, self_play, numbers, time.monotonic() + seconds)
-    return dataset.add(played, self_play.seed, command)
+    return dataset.add(played, self_play.seed, first, command)

@@ -1,5 +1,6 @@
 """From games to samples: TD(λ) targets for the quiet positions."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,13 @@ class Link(NamedTuple):
     def labels(self, scores: Array) -> Array:
         """Of an evaluator's scores."""
         return scores if self.is_margin else np.tanh(scores / np.float32(self.scale))
+
+    def error(self, scores: Array, labels: Array) -> float | None:
+        """The root mean square: in discs or points; where games are only won or lost, in wins."""
+        if len(labels) == 0:
+            return None
+        mean_square = np.square(self.labels(scores) - labels).mean(dtype=float)
+        return math.sqrt(mean_square) / (100 if self.is_margin else 2)
 
     def search_labels(self, scores: Array) -> Array:
         """Of a search's scores, among which a proven result counts as what it is."""

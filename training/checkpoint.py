@@ -1,0 +1,75 @@
+"""A training's folder, FILE.checkpoint, with its state after the last round."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+
+from ..evaluators.weights import Weights, read_weights, write_weights
+from ..games.errors import InputError
+from ..games.game import AnyGame
+
+
+class Budget(NamedTuple):
+    """Each counts what was done before a resumption too."""
+
+    games: float = math.inf
+    seconds: float = math.inf
+    rounds: float = math.inf
+
+
+class CheckpointFolder:
+    def __init__(self, out: Path, game: AnyGame) -> None:
+        self.folder = out.with_name(f"{out.name}.checkpoint")
+        self._game, self._state = game, self.folder / "state.npz"
+        self._start_again = f"delete {self.folder} to start again, or choose another --out"
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.folder.mkdir(exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.folder / "lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another training is using {self.folder}") from None
+        try:
+            with lock:
+                yield
+        finally:
+            if not self._state.exists():
+                with suppress(OSError):
+                    (self.folder / "lock").unlink(missing_ok=True)
+                    self.folder.rmdir()
+
+    def seed(self) -> int | None:
+        if not self._state.exists():
+            return None
+        with self.reading():
+            return read_weights(self._state, self._game).seed
+
+    def read_state(self, recipe: dict[str, Any]) -> Weights | None:
+        """The last state, which must be of the same `recipe`. Call it while `reading`."""
+        if not self._state.exists():
+            return None
+        stored = read_weights(self._state, self._game)
+        for name, value in json.loads(json.dumps(recipe)).items():
+            if (old := stored.settings["recipe"].get(name)) != value:
+                told = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
+                raise InputError(f"{self.folder} is of a training with other {name}{told}")
+        return stored
+
+    def write_state(self, state: Weights) -> None:
+        self.folder.mkdir(exist_ok=True)
+        write_weights(self._state, state, compress=False)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{error}; {self._start_again}") from None
+        except (KeyError, TypeError):
+            raise InputError(f"{self._state} is damaged; {self._start_again}") from None

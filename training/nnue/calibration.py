@@ -1,0 +1,50 @@
+"""Fits the curves from scores to results."""
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit
+
+from ...evaluators.wdl import Wdl
+from ...games.game import AnyGame
+from ...jit.memory import Array
+from ...search.scores import DECIDED
+from ..selfplay.games import QUIET, UNSCORED, Trajectories, result_of
+
+_FEWEST_SCORES = 1000
+_SCALES = 0.25, 10  # in clear leads
+
+
+def scores_and_results(game: AnyGame, games: Trajectories) -> tuple[Array, Array]:
+    """The search's guesses in quiet positions, and the movers' results from -1 to 1."""
+    last = np.cumsum(games.lengths) - 1
+    finals = games.scores[last] * (1 - 2 * games.sides[last].astype(int))
+    results = np.repeat(result_of(game, finals), games.lengths)
+    results *= 1 - 2 * games.sides.astype(int)
+    is_guess = (games.flags & (QUIET | UNSCORED) == QUIET) & (np.abs(games.scores) < DECIDED)
+    return games.scores[is_guess].astype(float), results[is_guess]
+
+
+def fit_scale(game: AnyGame, scores: Array, results: Array) -> float:
+    """The `Link.scale` that these scores have. A net that learns through it keeps their unit."""
+    if len(scores) < _FEWEST_SCORES:
+        return 2.0 * game.clear_lead
+    found = minimize_scalar(
+        lambda scale: np.square(np.tanh(scores / scale) - results).mean(),
+        bounds=[game.clear_lead * limit for limit in _SCALES],
+    )
+    return float(round(found.x))
+
+
+def fit_wdl(game: AnyGame, scores: Array, results: Array) -> Wdl:
+    """By the Brier score, which the rare upsets of shallow games sway less than the likelihood."""
+    if len(scores) < _FEWEST_SCORES:
+        return Wdl(0.0, float(game.clear_lead / np.log(3)))
+
+    def loss(curve: Array) -> float:
+        win, lose = (
+            expit((sign * scores / game.clear_lead - curve[0]) / curve[1]) for sign in (1, -1)
+        )
+        return float((np.square(win - (results > 0)) + np.square(lose - (results < 0))).mean())
+
+    margin, spread = game.clear_lead * minimize(loss, [0.2, 1], bounds=[(0, 20), (0.05, 20)]).x
+    return Wdl(float(round(margin)), float(max(round(spread), 1)))

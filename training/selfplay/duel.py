@@ -1,0 +1,72 @@
+"""A quick match between two evaluators in the same search, at equal nodes."""
+
+import functools
+import itertools
+import time
+from dataclasses import dataclass
+
+from ...arena.jobs import Workers
+from ...arena.portable import Portable
+from ...arena.tally import Tally
+from ...evaluators.evaluator import Evaluator
+from ...games.registry import load_game
+from ...jit.call import Call
+from .games import result_of
+from .generate import evaluator_here
+from .players import RecordingPlayer, SearchPlayer
+from .runner import GameRunner
+
+_PAIRS_IN_A_JOB = 5
+_FEWEST_PAIRS = 20  # even when the time is up
+
+
+@dataclass
+class Duel:
+    """A worker's context."""
+
+    game: Portable
+    evaluators: tuple[Evaluator | Portable, Evaluator | Portable]
+    nodes: int
+    opening: int  # random plies
+    adjudication: int
+    seed: int
+
+    @functools.cached_property
+    def _parts(self) -> tuple[GameRunner, list[RecordingPlayer], list[Call]]:
+        game = load_game(self.game.here())
+        runner, players = GameRunner.create(game), []
+        for evaluator in self.evaluators:
+            search = SearchPlayer.create(game, evaluator_here(evaluator, game), nodes=self.nodes)
+            players.append(RecordingPlayer(search, 0, True))  # which self-play has compiled
+            players[-1].adjudication = self.adjudication
+        return runner, players, [runner.seat(player) for player in players]
+
+    def play_pairs(self, numbers: range) -> list[list[int]]:
+        """For each opening, the first evaluator's half points with each side."""
+        runner, players, seats = self._parts
+        pairs: list[list[int]] = []
+        for seat in seats:
+            seat.compile()
+        for number in numbers:
+            pairs.append([])
+            for sign in 1, -1:
+                for player in players:
+                    player.search.new_game()
+                score = runner.play(seats[::sign], self.seed + number, self.opening)
+                pairs[-1].append(1 + sign * int(result_of(runner.game, score)))
+        return pairs
+
+    def play(self, workers: Workers, games: int, deadline: float) -> Tally:
+        jobs = itertools.takewhile(
+            lambda job: job.start < _FEWEST_PAIRS or time.monotonic() < deadline,
+            (
+                range(start, min(start + _PAIRS_IN_A_JOB, -(-games // 2)))
+                for start in range(0, -(-games // 2), _PAIRS_IN_A_JOB)
+            ),
+        )
+        tally = Tally()
+        for pair in itertools.chain.from_iterable(workers.map(Duel.play_pairs, self, jobs)):
+            tally.pairs[sum(pair)] += 1
+            for points in pair:
+                tally.outcomes[points] += 1
+        return tally
