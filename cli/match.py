@@ -161,7 +161,7 @@ def run(given: argparse.Namespace) -> int:
             print(json.dumps(report.summary(match)) if given.json else report.describe(match))
     if plot and (match.standings.games or not plot.exists()):
         curves = list(_curves(match, history))
-        save_plot(plot, curves, match.game.spec, "games", "Elo, with its 95% interval")
+        save_plot(plot, {"Elo, with its 95% interval": curves}, match.game.spec, "games")
     return 0 if match.is_finished else 130
 
 

@@ -3,9 +3,9 @@
 import argparse
 import importlib.util
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..games.errors import InputError
 from ..games.files import open_binary, replacing, user_path
@@ -45,28 +45,36 @@ def plot_path(given: argparse.Namespace, reads: Iterable[str | Path] = ()) -> Pa
     return path
 
 
-def save_plot(path: Path, curves: Sequence[Curve], title: str, x_label: str, y_label: str) -> None:
+def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_label: str) -> None:
+    """Each panel's curves go by the label of its vertical axis."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    with rc_context({"text.parse_math": False}):  # a name may hold a dollar sign
+        figure = Figure(figsize=(8, 2 + 2.5 * len(panels)), layout="constrained")
+        column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+        column[0].set_title(title)
+        column[-1].set_xlabel(x_label)
+        for axes, (y_label, curves) in zip(column, panels.items(), strict=True):
+            axes.set_ylabel(y_label)
+            _draw(axes, curves)
+        with replacing(path) as stream:
+            figure.savefig(stream, format=path.suffix[1:].lower(), dpi=120)
+
+
+def _draw(axes: Any, curves: Sequence[Curve]) -> None:
     # An interval with an open end runs off the chart.
     series = [values for curve in curves for values in (curve.y, *(curve.band or ()))]
     finite = [y for values in series for y in values if math.isfinite(y)] or [0]
     margin = 0.05 * (max(finite) - min(finite)) or 1
     bottom, top = min(finite) - margin, max(finite) + margin
-
-    with rc_context({"text.parse_math": False}):  # a name may hold a dollar sign
-        figure = Figure(figsize=(8, 4.5), layout="constrained")
-        axes = figure.add_subplot(title=title, xlabel=x_label, ylabel=y_label)
-        for curve in curves:
-            marker = "o" if len(curve.x) < 30 else None
-            (line,) = axes.plot(curve.x, curve.y, label=curve.label, marker=marker)
-            if curve.band:
-                lows, highs = ([min(max(y, bottom), top) for y in end] for end in curve.band)
-                axes.fill_between(curve.x, lows, highs, color=line.get_color(), alpha=0.2, lw=0)
-                axes.set_ylim(bottom, top)
-        axes.grid(alpha=0.3)
-        if curves:
-            axes.legend()
-        with replacing(path) as stream:
-            figure.savefig(stream, format=path.suffix[1:].lower(), dpi=120)
+    for curve in curves:
+        marker = "o" if len(curve.x) < 30 else None
+        (line,) = axes.plot(curve.x, curve.y, label=curve.label, marker=marker)
+        if curve.band:
+            lows, highs = ([min(max(y, bottom), top) for y in end] for end in curve.band)
+            axes.fill_between(curve.x, lows, highs, color=line.get_color(), alpha=0.2, lw=0)
+            axes.set_ylim(bottom, top)
+    axes.grid(alpha=0.3)
+    if curves:
+        axes.legend()

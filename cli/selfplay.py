@@ -18,7 +18,6 @@ from .progress import Progress
 from .training_run import add_run_arguments, prepare_run, require_folder, workers_for
 
 _DEFAULT_MINUTES = 3
-_SECONDS_BETWEEN_LINES = 30  # where there is no progress bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,16 +41,13 @@ def run(given: argparse.Namespace) -> int:
         require_folder(given.out)
         dataset = Dataset([given.out], given.loaded_game, progress.say)
         compile_all([self_play.call], progress.say)
-        began = said = time.monotonic()
+        began = time.monotonic()
         games = positions = 0
         for found in add_games(dataset, self_play, workers, given.games, seconds, given.command):
             games, positions = games + len(found.lengths), positions + len(found.moves)
             spent = time.monotonic() - began
             note = f"{games:,} games, {positions:,} positions, {spent:.0f} s"
             progress.update(games if given.games else spent, note)
-            if not progress.is_shown and time.monotonic() - said >= _SECONDS_BETWEEN_LINES:
-                progress.say(note)
-                said = time.monotonic()
     print(f"added {note}")
     print(f"{given.out} holds {dataset.games:,} games, {dataset.positions:,} positions")
     return 0

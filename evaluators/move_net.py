@@ -19,9 +19,9 @@ from ..games.state import State
 from ..jit.bits import U64, as_words, lowest
 from ..jit.memory import Array
 from ..jit.struct import Static, Struct
-from ..jit.vectors import Vector, load
+from ..jit.vectors import Vector, load, padded
 from .evaluator import Policy, board_of
-from .net_layers import Head, Network, padded
+from .net_layers import Head, Network
 from .weights import Weights
 
 MAX_HISTORY = 16

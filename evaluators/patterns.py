@@ -91,13 +91,12 @@ class Layout:
 
     def image_entries(self, turn: Permutation, swaps_owners: bool) -> Array:
         """For each entry of the patterns' tables, the one that it becomes on a turned board."""
-        places = {
-            p.footprint: (p, start) for p, start in zip(self.places, self.starts, strict=True)
-        }
+        numbers = {place.footprint: number for number, place in enumerate(self.places)}
         tables = [np.zeros(0, np.int64)]
         for image in (pattern.image(turn) for pattern in self.patterns):
-            place, start = places[image.footprint]
-            tables.append(start + _reindexed(image, place, swaps_owners))
+            number = numbers[image.footprint]
+            indices = _reindexed(image, self.places[number], swaps_owners)
+            tables.append(self.starts[number] + indices)
         return np.concatenate(tables)
 
     def digits(self) -> Array:

@@ -94,7 +94,7 @@ def run(given: argparse.Namespace) -> int:
         games = {record.game for record in records}
         write_records(given.out, records, games.pop() if len(games) == 1 else None)
     if plot and curves:
-        save_plot(plot, curves, "The first player's prospects", "ply", "expected score, %")
+        save_plot(plot, {"expected score, %": curves}, "The first player's prospects", "ply")
     return 1 if failures else 0
 
 

@@ -113,4 +113,4 @@ def _evolve(evolution: "Evolution", given: argparse.Namespace, yardstick: str) -
 
 def _plot(path: Path, scores: list[float], game: str, yardstick: str) -> None:
     curve = Curve("leader", range(1, len(scores) + 1), [100 * score for score in scores])
-    save_plot(path, [curve], game, "generation", f"score against {yardstick} (%)")
+    save_plot(path, {f"score against {yardstick} (%)": [curve]}, game, "generation")

@@ -52,7 +52,8 @@ def run(given: argparse.Namespace) -> int:
     require_data(given.data)
     checkpoint = CheckpointFolder(given.out, game)
     choices = {name: vars(given)[name] for name in Recipe._fields if vars(given)[name] is not None}
-    recipe = Recipe(**choices | {"seed": given.seed or checkpoint.seed() or given.fresh_seed})
+    choices["seed"] = given.seed or checkpoint.seed() or given.fresh_seed
+    recipe = Recipe(**choices)
     minutes = given.minutes or (math.inf if given.games or given.rounds else _DEFAULT_MINUTES)
     budget = Budget(given.games or math.inf, 60 * minutes, given.rounds or math.inf)
     total = given.games or given.rounds or budget.seconds

@@ -20,7 +20,7 @@ from ...games.outputs import FileKind
 from ..arguments import UsageError, at_least, positive, require_output, share
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
-from ..training_run import workers_for
+from ..training_run import add_data_argument, require_data, workers_for
 
 if TYPE_CHECKING:
     from ...arena.jobs import Workers
@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--recipe", choices=("rounds", "classic"), help="classic: five simple players' 250 games")
     add("--records", nargs="+", metavar="FILE", help="learn from these games, not from self-play")
+    add_data_argument(parser)
     add("--plot", metavar="FILE", help="draw the errors: .png, .svg or .pdf")
     add("--start", metavar="EVALUATOR", help="the prior and the last opponent; default: a table")
     add("--match", type=at_least(0), default=200, metavar="N", help="games of the closing match")
@@ -75,6 +76,9 @@ def _check_files(given: argparse.Namespace) -> None:
     for path in given.records or ():
         if path != "-" and not user_path(path).exists():
             raise UsageError(f"--records: there is no file {path}")
+    if given.records and given.data:
+        raise UsageError("give --records or --data, not both")
+    require_data(given.data)
     game = given.loaded_game
     reads = [*(given.records or ()), *evaluator_files(game, given.start)]
     require_output(given, given.out, weights_kind(game, "regression"), reads)
@@ -107,7 +111,7 @@ def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
         checkpoint.held(),
         Progress("training", given.games or (given.minutes and budget.seconds)) as progress,
     ):
-        trainer = Trainer(given.game, recipe, given.out, threads, progress.say)
+        trainer = Trainer(given.game, recipe, given.out, threads, progress.say, given.data)
 
         def on_games(games: int) -> None:
             progress.update(games if given.games else trainer.seconds, f"{games:,} games")
@@ -149,7 +153,7 @@ def _plot(
     if given.plot:
         named = ("fitted", fitted), ("held out", held_out)
         curves = [Curve(name, list(errors), list(errors.values())) for name, errors in named]
-        save_plot(given.plot, curves, given.loaded_game.spec, by, "root mean square error")
+        save_plot(given.plot, {"root mean square error": curves}, given.loaded_game.spec, by)
 
 
 def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
@@ -157,7 +161,9 @@ def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...evaluators.weights import write_weights
     from ...training.regression.classic import GAMES, Tournament, train_classic
 
-    if unused := [name for name in ("records", *_TUNING) if getattr(given, name) is not None]:
+    if unused := [
+        name for name in ("records", "data", *_TUNING) if vars(given)[name] not in (None, [])
+    ]:
         raise UsageError(f"the classic recipe is fixed, so it takes no --{unused[0]}")
     game, seed = given.loaded_game, given.seed or given.fresh_seed
     table = given.start or ("centre" if "centre" in game.tables() else "squares")

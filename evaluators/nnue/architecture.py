@@ -9,6 +9,7 @@ import numpy as np
 from ...games.board import Board, Permutation
 from ...games.errors import InputError
 from ...games.game import AnyGame
+from ...jit.bits import U64
 from ...jit.memory import Array
 from ..accumulator import input_count, input_numbers
 from ..evaluator import board_of
@@ -90,7 +91,7 @@ class Architecture:
         digits = self.layout.digits().reshape(self.bias_row, len(self.layout.places))
         return digits[self.cell_rows(image)[0]]
 
-    def king_tests(self) -> tuple[tuple[int, int], tuple[np.uint64, np.uint64]]:
+    def king_tests(self) -> tuple[tuple[int, int], tuple[U64, U64]]:
         """For each view: its king's word of the planes, and the bits on which it is mirrored."""
         board, names = self.board, [piece.name for piece in self.board.pieces]
         piece = names.index(self.king) if self.king else 0
@@ -102,4 +103,4 @@ class Architecture:
             )
             for side in (0, 1)
         )
-        return (piece, len(names) + piece), (np.uint64(first), np.uint64(second))
+        return (piece, len(names) + piece), (U64(first), U64(second))

@@ -19,7 +19,7 @@ from .network import Network, adam_step, run_batch, variance_correction
 _LEARNING_RATE = 0.003
 _WARM_UP = 0.02  # of the fit
 _WEIGHT_DECAY = 0.02
-_RIDGE = 3.0  # against the squared errors of all samples together
+_RIDGE = 10.0  # against the squared errors of all samples together
 _SHUFFLED_BYTES = 1 << 28
 _MAX_HELD_OUT = 400_000
 _STEPS = 4000  # fewer samples get smaller batches, so as to take about so many steps

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.quantised import FloatLayers
-from ...jit.bits import lowest, popcount
+from ...jit.bits import U64, lowest, popcount
 from ...jit.memory import Array, aligned, prefetch, zeros
 from ...jit.randomness import Random
 from ...jit.struct import Static, Struct
@@ -69,7 +69,7 @@ class Network(Struct):
     swapped_rows: Array  # for a pattern's row, that of the second player's view
     bucket_of_phase: Array
     king_words: tuple[int, int]
-    king_masks: tuple[np.uint64, np.uint64]
+    king_masks: tuple[U64, U64]
     random: Random
     active: Array  # scratch: [view, the rows that a sample adds]
     indices: Array  # scratch: its patterns' indices
@@ -193,7 +193,7 @@ class Network(Struct):
 def run_batch(
     network: Network, samples: Samples, order: Array, outputs: Array, start: int, stop: int
 ) -> None:
-    """Add up the gradients of these samples, or if there is room for `outputs`, only write those."""
+    """Add up these samples' gradients; or, given room for `outputs`, only write those."""
     learns, images = len(outputs) == 0, len(network.cell_rows)
     for index in range(start, stop):
         ahead = order[min(index + _PREFETCHED, stop - 1)]

@@ -131,10 +131,7 @@ class Trainer:
         while length := self._round_length(budget):
             end = time.monotonic() + length
             if not self._has_new_games():
-                fitting = max(_FIT_SHARE * length, 1.5 * self._last_fit_seconds())
-                self._play(
-                    budget, workers, length * (1 - _MATCH_SHARE), fitting, command, on_progress
-                )
+                self._play(budget, workers, length, command, on_progress)
             self._fit_and_test(workers, end, length, on_progress)
             self._save()
             self._write_net(command)
@@ -166,14 +163,14 @@ class Trainer:
         self,
         budget: Budget,
         workers: Workers,
-        seconds: float,
-        reserve: float,
+        length: float,
         command: str,
         on_progress: Callable[[str], None],
     ) -> None:
-        count = None
-        if seconds < math.inf:
-            seconds -= reserve
+        count, seconds = None, length
+        if length < math.inf:
+            fitting = max(_FIT_SHARE * length, 1.5 * self._last_fit_seconds())
+            seconds -= fitting + _MATCH_SHARE * length
         else:
             wanted = max(_FIRST_GAMES, _GROWTH * self.dataset.games)
             count = int(min(wanted, budget.games - self.games))
@@ -210,9 +207,7 @@ class Trainer:
         nodes, opening = _MATCH_NODES * new.settings.nodes, new.settings.openings[0]
         players, seed = (new.evaluator, old.evaluator), int(rng.integers(1 << 62))
         duel = Duel(new.game, players, nodes, opening, new.settings.adjudication, seed)
-        tally = duel.play(
-            workers, recipe.match, min(end, time.monotonic() + (match_seconds or end))
-        )
+        tally = duel.play(workers, recipe.match, time.monotonic() + _MATCH_SHARE * length)
         counts = self.games, self.dataset.positions, self.seconds, fit_seconds
         self.rounds.append(Round(*counts, fitted or 0, held_out, tally.outcomes, tally.pairs))
         if self.rounds[-1].is_best:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +18,9 @@ from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...search.scores import INFINITY
 from ..checkpoint import Budget
-from ..selfplay.games import concatenated, replay
-from ..selfplay.generate import SelfPlay, Settings, play_games, survey
+from ..selfplay.dataset import Dataset
+from ..selfplay.games import Trajectories, concatenated, replay
+from ..selfplay.generate import SelfPlay, Settings, add_games, play_games, survey
 from ..selfplay.targets import Link, Samples, label
 from .archive import Archive
 from .checkpoint import Batch, Checkpoint, Round, TrainerState
@@ -45,8 +46,12 @@ class Trainer:
         out: Path,
         threads: int = 1,
         say: Callable[[str], None] = lambda _: None,
+        data: Sequence[Path] = (),
     ) -> None:
-        """Resumes from the checkpoint of `out`, if there is one. The clock starts once compiled."""
+        """Resumes from the checkpoint of `out`, if there is one. The clock starts once compiled.
+
+        With `data`, the first round fits the games of those data sets, and later ones add to them.
+        """
         self._game = game = load_game(game_spec)
         self._portable, self._recipe, self._out, self._say = (
             Portable.of(game_spec),
@@ -54,6 +59,7 @@ class Trainer:
             out,
             say,
         )
+        self._dataset = Dataset(data, game, say) if data else None
         self._frame = frame = Frame.plan(game, recipe.features, recipe.stages)
         start = load_evaluator(recipe.start, game)
         self._ridge = Ridge(game, frame, are_opposed(game), recipe.ridge, recipe.smoothing, threads)
@@ -121,7 +127,13 @@ class Trainer:
             self._write_model(command)
         while not is_last:
             numbers = self._next_games(budget)
-            batch, games = self._gather(workers, archive, numbers, deadline(), on_games)
+            if archive:
+                source = archive.read(len(numbers), deadline())
+            elif self._dataset and self._dataset.shards and not state.rounds:
+                source = self._kept_games(self._dataset)
+            else:
+                source = self._new_games(workers, numbers, deadline(), command)
+            batch, games = self._gather(source, numbers.start, on_games)
             is_last, fit_began = is_spent(games), time.monotonic()
             self._fit(batch, games, _LAST_ITERATIONS if is_last else _ITERATIONS)
             fit_seconds = time.monotonic() - fit_began
@@ -136,36 +148,50 @@ class Trainer:
             count = min(count, 1 + self._most_samples // 4 * done // positions)
         return range(done, int(min(done + count, budget.games)))
 
-    def _gather(
-        self,
-        workers: Workers,
-        archive: Archive | None,
-        numbers: range,
-        deadline: float,
-        on_games: Callable[[int], None],
-    ) -> tuple[Batch, int]:
-        """A round's samples, and the count of all games with them."""
-        game, recipe, state, link = self._game, self._recipe, self.state, self.state.link
-        if archive:
-            source = archive.read(len(numbers), deadline)
+    def _kept_games(self, dataset: Dataset) -> Iterator[Trajectories]:
+        """The newest that fit in memory."""
+        shards, room = [], self._most_samples
+        for shard in sorted(dataset.shards, key=lambda shard: -shard.path.stat().st_mtime):
+            if room > 0:
+                shards.append(shard)
+            room -= shard.positions
+        if len(shards) < len(dataset.shards):
+            self._say(f"only the newest {self._most_samples:,} positions fit in memory")
+        return (games for _, games in dataset.read(shards))
+
+    def _new_games(
+        self, workers: Workers, numbers: range, deadline: float, command: str
+    ) -> Iterator[Trajectories]:
+        game, recipe, state = self._game, self._recipe, self.state
+        is_decisive = game.has_captures and not state.link.is_margin
+        settings = Settings(
+            recipe.nodes,
+            range(state.opening + 1),
+            recipe.explore,
+            is_scored=bool(state.weights.any()),
+            adjudication=int(_ADJUDICATION * state.link.scale) if is_decisive else INFINITY,
+        )
+        self_play = self._self_play(state.weights, settings)
+        if self._dataset:
+            seconds = deadline - time.monotonic()
+            played = add_games(self._dataset, self_play, workers, len(numbers), seconds, command)
         else:
-            is_decisive = game.has_captures and not link.is_margin
-            settings = Settings(
-                recipe.nodes,
-                range(state.opening + 1),
-                recipe.explore,
-                is_scored=bool(state.weights.any()),
-                adjudication=int(_ADJUDICATION * link.scale) if is_decisive else INFINITY,
-            )
-            self_play = self._self_play(state.weights, settings)
-            source = (replay(game, it) for it in play_games(workers, self_play, numbers, deadline))
-        parts, games = [], numbers.start
+            played = play_games(workers, self_play, numbers, deadline)
+        return (replay(game, games) for games in played)
+
+    def _gather(
+        self, source: Iterator[Trajectories], games: int, on_games: Callable[[int], None]
+    ) -> tuple[Batch, int]:
+        """A round's samples, and the count of all `games` with them."""
+        parts = []
         for found in source:
-            phases = found.phases.astype(int) * self._frame.phases // game.phases
+            phases = found.phases.astype(int) * self._frame.phases // self._game.phases
             found = found._replace(phases=phases.astype(np.uint16))
-            parts.append(label(found, games, link, recipe.blend))
+            parts.append(label(found, games, self.state.link, self._recipe.blend))
             games += len(found.lengths)
             on_games(games)
+        if not parts:
+            raise InputError("none of the games to fit can be read")
         return Batch._make(map(concatenated, zip(*parts, strict=True))), games
 
     def _fit(self, batch: Batch, games: int, iterations: int) -> None:
