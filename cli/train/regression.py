@@ -71,7 +71,7 @@ def run(given: argparse.Namespace) -> int:
 
 def _check_files(given: argparse.Namespace) -> None:
     from ...evaluators.weights import weights_kind
-    from ...training.checkpoint import Checkpoint
+    from ...training.regression.checkpoint import Checkpoint
 
     for path in given.records or ():
         if path != "-" and not user_path(path).exists():
