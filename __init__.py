@@ -25,9 +25,9 @@ __all__ = [
 
 TYPE_CHECKING = False  # type checkers go by the name, and the engine's start is spared `typing`
 if TYPE_CHECKING:
+    from .base.errors import InputError
     from .evaluators.evaluator import Evaluator
     from .games.board import Board, Cell, Piece
-    from .games.errors import InputError
     from .games.game import DRAW, LOSS, WIN, Game
     from .games.registry import load_game
     from .games.state import State

@@ -20,7 +20,7 @@ if __name__ == "__main__" and not __package__:  # run as a file: become part of 
     _spec.loader.exec_module(sys.modules["anyply"])
     sys.exit(importlib.import_module("anyply.engine").main())
 
-from .games.errors import InputError
+from .base.errors import InputError
 from .protocol.console import Console
 from .protocol.server import Server
 

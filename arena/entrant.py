@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..games.errors import InputError, brief, whole_number
-from ..games.files import user_path
+from ..base.errors import InputError, brief, whole_number
+from ..base.files import user_path
 from ..search.limits import Limits
 from ..search.options import find_option
 

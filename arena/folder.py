@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
-from ..games.errors import InputError
-from ..games.files import open_binary, replacing
-from ..games.jsonl import from_json
-from ..games.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind
-from ..games.records import records_kind, write_records
+from ..base.errors import InputError
+from ..base.files import open_binary, replacing
+from ..base.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind
+from ..parallel.jobs import Workers
+from ..records.formats import records_kind, write_records
+from ..records.jsonl import from_json
 from .identity import files_of, inputs_of, is_built_in, name_key, settings_of
-from .jobs import Workers
 from .match import Match
 from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, Store
 from .tally import Outcome

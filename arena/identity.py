@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import __version__
+from ..base.files import open_binary, user_path
 from ..evaluators.registry import shipped_path
-from ..games.files import open_binary, user_path
 from ..games.game import AnyGame
+from ..parallel.portable import Portable
 from ..protocol.client import usual_protocol
 from .entrant import USUAL_TIMEOUT, Entrant
 from .match import Match
 from .openings import NONE, RANDOM
-from .portable import Portable
 from .venue import evaluator_of
 
 Facts = Iterator[tuple[str, object]]

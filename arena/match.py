@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..games.errors import InputError
+from ..base.errors import InputError
 from ..games.registry import load_game
 from ..games.rules import rules_of
+from ..parallel.jobs import Workers, open_workers
 from ..protocol.client import client_class, usual_protocol
 from ..search.player import Player
 from .entrant import Entrant, parse_entrant, with_names
-from .jobs import Workers, open_workers
 from .openings import RANDOM, Openings
 from .referee import Adjudication
 from .statistics import Sprt

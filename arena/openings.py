@@ -8,19 +8,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..games.errors import InputError, brief
-from ..games.files import content_lines, decode, open_binary, user_path
+from ..base.errors import InputError, brief
+from ..base.files import content_lines, decode, open_binary, user_path
 from ..games.game import AnyGame
-from ..games.readings import after_recorded
-from ..games.records import Format, Record, detect_format
 from ..games.state import State
+from ..records.ambiguity import after_recorded
+from ..records.formats import detect_format
+from ..records.record import Format, Record
 
 RANDOM, NONE = "random", "none"
 _BOOK_WORDS = re.compile(r"(?im)^(position )?(startpos|fen|moves)\b|[^a-z\s] moves ")
 # How a title begins: with a plain word, maybe after a year, a date or an ordinal.
 _PLAIN_WORD = re.compile(r"(([\d./-]*\d{4}[\d./-]*|\d+(st|nd|rd|th)) )?[^\W\d_]{2,15}:?(\s|$)")
 # A tag, a game that runs on over lines, or a result.
-_GAME_MARKS = re.compile(r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2|0[.,]5-0[.,]5)\s*$")
+_GAME_MARKS = re.compile(
+    r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2|0[.,]5-0[.,]5)\s*$"
+)
 _NAMING_TAGS = ("ECO", "Opening", "Variation", "SubVariation")
 _ENOUGH_LINES = 100_000
 _ALWAYS_CHECKED = 1000  # of a file's openings; of the others, only those that will be played

@@ -6,10 +6,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..games.records import Record
 from ..games.state import MAX_PLIES, Result, State
 from ..protocol.client import Answer, EngineError, Turn
 from ..protocol.process import EngineTimeoutError
+from ..records.record import Record
 from ..search.limits import Limits
 from ..search.scores import Score
 from .seats import Seat

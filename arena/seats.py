@@ -6,7 +6,7 @@ import sys
 from typing import Protocol
 
 from .. import __version__
-from ..games.errors import InputError, brief
+from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
 from ..protocol.client import Answer, EngineError, LimitError, Turn, client_class, usual_protocol

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
-from ..games.errors import InputError
+from ..base.errors import InputError
 
 _Z95 = NormalDist().inv_cdf(0.975)
 _NORMALIZED_ELO = 800 / math.log(10)  # for a lead of one standard deviation a game

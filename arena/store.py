@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import filelock
 
-from ..games.errors import InputError, brief
-from ..games.files import open_binary
-from ..games.outputs import FileKind, OutputRefusedError
+from ..base.errors import InputError, brief
+from ..base.files import open_binary
+from ..base.outputs import FileKind, OutputRefusedError
 from .tally import Outcome
 from .venue import Played
 

@@ -9,18 +9,18 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..base.errors import InputError
 from ..evaluators.registry import evaluator_names
-from ..games.errors import InputError
 from ..games.game import AnyGame
-from ..games.jsonl import to_json
-from ..games.records import PLAYER_TAGS
 from ..games.registry import load_game
 from ..games.rules import rules_of
+from ..parallel.portable import Portable
 from ..protocol.client import LimitError
+from ..records.jsonl import to_json
+from ..records.record import PLAYER_TAGS
 from ..search.limits import Limits
 from .entrant import Entrant
 from .openings import Opening
-from .portable import Portable
 from .referee import Adjudication, Referee
 from .seats import OutsideSeat, OwnSeat, Seat, hash_of
 from .tally import Outcome

@@ -12,9 +12,10 @@ from matches import match_figure
 
 from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.chess import Chess
-from anyply.games.records import Record, read_records
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
+from anyply.records.formats import read_records
+from anyply.records.record import Record
 
 OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (

@@ -12,8 +12,9 @@ from harness import Figure, Peers, best_of, our_engine
 
 from anyply import State, load_game
 from anyply.arena.openings import Openings
-from anyply.games.records import Record, formats_of, read_records
 from anyply.games.rules import rules_of
+from anyply.records.formats import formats_of, read_records
+from anyply.records.record import Record
 
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"]
 

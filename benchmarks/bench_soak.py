@@ -11,8 +11,8 @@ import psutil
 from harness import ANYPLY, Figure, Peers
 
 from anyply.arena.entrant import parse_entrant
-from anyply.arena.jobs import open_workers
 from anyply.arena.match import Match, Terms
+from anyply.parallel.jobs import open_workers
 
 SHARES = [
     ("uci", "chess", 500),

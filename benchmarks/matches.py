@@ -2,8 +2,8 @@
 
 from harness import Figure
 
-from anyply.arena.jobs import open_workers
 from anyply.arena.match import play_match
+from anyply.parallel.jobs import open_workers
 
 
 def match_figure(

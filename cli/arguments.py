@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..games.errors import InputError
-from ..games.outputs import FileKind, OutputRefusedError, check_output
+from ..base.errors import InputError
+from ..base.outputs import FileKind, OutputRefusedError, check_output
 from ..games.registry import built_in_games
 from ..search.options import OPTIONS, find_option
 

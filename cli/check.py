@@ -10,9 +10,9 @@ import numbers
 import os
 from collections.abc import Callable, Sequence
 
+from ..base.errors import InputError
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ..games.conformance import ConformanceError, check_game, explained, random_states
-from ..games.errors import InputError
 from ..games.game import AnyGame, Game, Position
 from ..games.plugins import load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from .. import __version__
-from ..games.errors import InputError
+from ..base.errors import InputError
 from ..games.registry import built_in_games, split_spec
 from .arguments import UsageError, add_engine_arguments, engine_options, help_parts
 

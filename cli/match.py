@@ -29,16 +29,16 @@ from ..arena import report
 from ..arena.entrant import engine_words, parse_entrant, split_words
 from ..arena.folder import MatchFolder
 from ..arena.identity import inputs_of
-from ..arena.jobs import open_workers
 from ..arena.match import Match, Terms
 from ..arena.openings import NONE, RANDOM
-from ..arena.pool import Pool
 from ..arena.referee import Adjudication, ScoreRule
 from ..arena.statistics import Sprt, elo_of
-from ..games.errors import InputError, brief
-from ..games.files import user_path
-from ..games.outputs import OutputRefusedError
+from ..base.errors import InputError, brief
+from ..base.files import user_path
+from ..base.outputs import OutputRefusedError
 from ..games.state import MAX_PLIES
+from ..parallel.jobs import open_workers
+from ..parallel.pool import Pool
 from ..protocol.client import LimitError
 from .arguments import UsageError, add_force_argument, add_game_argument, at_least
 from .plots import Curve, plot_path, save_plot

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..games.errors import InputError
-from ..games.files import open_binary, replacing, user_path
-from ..games.outputs import FileKind
+from ..base.errors import InputError
+from ..base.files import open_binary, replacing, user_path
+from ..base.outputs import FileKind
 from .arguments import UsageError, require_output
 
 _SUFFIXES = (".png", ".svg", ".pdf")

@@ -16,13 +16,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..arena.store import RECORDS_NAME
-from ..games.errors import InputError, brief
-from ..games.files import replacing, user_path
+from ..base.errors import InputError, brief
+from ..base.files import replacing, user_path
 from ..games.game import AnyGame
-from ..games.jsonl import result_fields
-from ..games.records import PLAYER_TAGS, Record, read_records, records_kind, writable_format
 from ..games.registry import load_game
 from ..games.state import Result
+from ..records.formats import read_records, records_kind, writable_format
+from ..records.jsonl import result_fields
+from ..records.record import PLAYER_TAGS, Record
 from .arguments import UsageError, add_force_argument, add_game_argument, require_output
 
 

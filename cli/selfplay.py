@@ -12,7 +12,7 @@ import argparse
 import math
 import time
 
-from ..games.files import user_path
+from ..base.files import user_path
 from .arguments import at_least
 from .progress import Progress
 from .training_run import add_run_arguments, prepare_run, require_folder, workers_for

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..games.errors import InputError
-from ..games.files import user_path
+from ..base.errors import InputError
+from ..base.files import user_path
 from ..games.registry import load_game
 from .arguments import UsageError, add_game_argument, at_least, positive
 
 if TYPE_CHECKING:
-    from ..arena.jobs import Workers
+    from ..parallel.jobs import Workers
 
 _MAX_SEED = (1 << 63) - 1
 
@@ -42,7 +42,7 @@ def prepare_run(given: argparse.Namespace) -> None:
 
 
 def workers_for(given: argparse.Namespace) -> "Workers":
-    from ..arena.jobs import open_workers, usable_cores
+    from ..parallel.jobs import open_workers, usable_cores
 
     concurrency = given.concurrency or (None if given.cluster else usable_cores())
     return open_workers(concurrency, given.cluster)

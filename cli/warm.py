@@ -8,7 +8,7 @@ import argparse
 import sys
 import time
 
-from ..games.errors import InputError
+from ..base.errors import InputError
 from ..games.registry import built_in_games
 from ..search.player import Player
 from .arguments import UsageError, add_engine_arguments, engine_options

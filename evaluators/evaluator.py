@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from ..base.errors import InputError
 from ..games.board import Board
-from ..games.errors import InputError
 from ..games.game import AnyGame, Position
 from ..games.state import State
 from ..jit.struct import Struct

@@ -4,16 +4,21 @@ import importlib
 import os
 from pathlib import Path
 
-from ..games.errors import InputError, brief
-from ..games.files import open_binary, user_path
+from ..base.errors import InputError, brief
+from ..base.files import open_binary, user_path
 from ..games.game import AnyGame
 from ..games.plugins import installed_class, load_class
-from . import squares
 from .evaluator import Evaluator, Policy
-from .table_file import read_table
+from .squares import evaluator as squares
+from .squares.table_file import read_table
 
-# The modules that a weights file may name, each with the subcommand that trains it.
-_TRAINERS = {"regression": "regression", "nnue": "nnue", "net": "evolve", "move_net": "evolve"}
+# For each evaluator that a weights file may name: its module, and the subcommand that trains it.
+_TRAINED = {
+    "regression": ("regression.evaluator", "regression"),
+    "nnue": ("nnue.evaluator", "nnue"),
+    "net": ("net.evaluator", "evolve"),
+    "move_net": ("policies.move_net", "evolve"),
+}
 _ZIP_MARK, _SQLITE_MARK = b"PK", b"SQLite format 3\0"
 
 
@@ -24,13 +29,13 @@ def shipped_path(game: AnyGame, evaluator: str) -> Path:
 def evaluator_files(game: AnyGame, spec: str | None) -> list[Path]:
     """The file that the evaluator is read from, if there is one."""
     name = game.default_evaluator if (spec or "").lower() == "auto" else (spec or "none").lower()
-    if name in _TRAINERS:
+    if name in _TRAINED:
         return [shipped_path(game, name)]
     return [] if spec is None or name in evaluator_names(game) else [user_path(spec)]
 
 
 def evaluator_names(game: AnyGame) -> list[str]:
-    shipped = [name for name in _TRAINERS if shipped_path(game, name).is_file()]
+    shipped = [name for name in _TRAINED if shipped_path(game, name).is_file()]
     return ["none", *(["material", "squares"] if game.board else []), *game.tables(), *shipped]
 
 
@@ -45,7 +50,7 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
     if name in ("material", "squares"):
         return squares.material(game)
     found: Evaluator | Policy
-    if name in _TRAINERS:
+    if name in _TRAINED:
         found = _load_shipped(name, game)
     elif name.endswith(".py"):
         found = load_class(spec, Evaluator, trusted)()
@@ -63,7 +68,7 @@ def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
     if not shipped_path(game, name).is_file():
         raise InputError(
             f"no {name} weights are shipped for {game.name}; make some with"
-            f" `anyply train {_TRAINERS[name]} --out FILE`, and give that file"
+            f" `anyply train {_TRAINED[name][1]} --out FILE`, and give that file"
         )
     return _load_file(shipped_path(game, name), game)
 
@@ -76,7 +81,7 @@ def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
         start = stream.read(len(_SQLITE_MARK))
     found: Evaluator | Policy
     if start == _SQLITE_MARK:
-        found = importlib.import_module(".matchbox", __package__).load(path, game)
+        found = importlib.import_module(".policies.matchbox", __package__).load(path, game)
     elif start.startswith(_ZIP_MARK) or path.suffix.lower() == ".npz":
         found = _load_weights(path, game)
     else:
@@ -89,9 +94,9 @@ def _load_weights(path: Path, game: AnyGame) -> Evaluator | Policy:
 
     weights = read_weights(path, game)
     try:
-        if weights.evaluator not in _TRAINERS:
+        if weights.evaluator not in _TRAINED:
             raise InputError(f"it is for an unknown evaluator, '{brief(weights.evaluator)}'")
-        module = importlib.import_module(f".{weights.evaluator}", __package__)
+        module = importlib.import_module(f".{_TRAINED[weights.evaluator][0]}", __package__)
         found: Evaluator | Policy = module.from_weights(weights, game)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

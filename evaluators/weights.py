@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..games.errors import InputError, brief
-from ..games.files import open_binary, replacing
+from ..base.errors import InputError, brief
+from ..base.files import open_binary, replacing
+from ..base.outputs import FileKind
 from ..games.game import AnyGame
-from ..games.outputs import FileKind
 from ..jit.memory import Array
 
 FORMAT_VERSION = 1

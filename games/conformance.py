@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..base.errors import InputError, brief
 from ..jit.bits import U64, as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .board import Permutation
-from .errors import InputError, brief
 from .game import MOVE_KEYS, AnyGame, Game, Position
 from .plugins import describe_fault
 from .rules import rules_of, take_step

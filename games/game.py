@@ -10,12 +10,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
+from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.memory import Array
 from ..jit.struct import Struct
 from . import notation
 from .board import Board
-from .errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from .net_inputs import NetInputs
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..base.errors import InputError, brief
 from ..jit.bits import U64
 from .board import Board
-from .errors import InputError, brief
 
 _EMPTY = "-."
 

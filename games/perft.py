@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..base.errors import InputError
 from ..jit.call import Call
 from ..jit.marks import routine
 from ..jit.memory import Array, zeros
 from ..jit.struct import Struct, Variable
-from .errors import InputError
 from .game import AnyGame, Position
 from .state import State
 

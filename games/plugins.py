@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError, brief
-from .files import user_path
+from ..base.errors import InputError, brief
+from ..base.files import user_path
 
 
 def load_class(file: str, base: type, trusted: bool) -> Any:

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError, brief, whole_number
+from ..base.errors import InputError, brief, whole_number
 from .plugins import installed_class, installed_names, load_class
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from .errors import (
+from ..base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,

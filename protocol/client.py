@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
-from ..games.errors import InputError, brief
+from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
 from ..search.limits import Limits

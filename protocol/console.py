@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .stdin import take_stdin
+from ..base.stdin import take_stdin
 
 MAX_LINE = 1 << 20
 _READ_SIZE = 1 << 16

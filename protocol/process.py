@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from ..games.errors import InputError, brief
-from .process_tree import ProcessTree
+from ..base.errors import InputError, brief
+from ..base.process_tree import ProcessTree
 
 Log = Callable[[str, str], None]  # a mark (> to the engine, < from it, ! its stderr) and a line
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from ..games.errors import InputError, brief
+from ..base.errors import InputError, brief
 from ..search.control import Control
 from ..search.limits import Limits
 from .console import MAX_LINE, Received

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
 
-from ..games.errors import InputError, brief
+from ..base.errors import InputError, brief
 
 DEFAULT_SECONDS = 1.0
 

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Literal, NamedTuple
 
-from ..games.errors import InputError, brief, whole_number
+from ..base.errors import InputError, brief, whole_number
 
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
 

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import load_evaluator
-from ..games.errors import IllegalMoveError, InputError, brief, listing
 from ..games.game import AnyGame, Game, is_same_game
 from ..games.registry import load_game
 from ..games.rules import rules_of

@@ -8,7 +8,7 @@ from ..games.game import Position
 from ..jit.call import Call
 from ..jit.marks import routine
 from .alphabeta.deepening import last_depth
-from .alphabeta.horizon import settle
+from .alphabeta.quiescence import settle
 from .alphabeta.searcher import Searcher
 from .alphabeta.table import Table
 from .scores import DECIDED, INFINITY, MATE, Score, final_score, shown

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from ..games.errors import InputError, brief
+from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..jit.struct import Static, Struct
 

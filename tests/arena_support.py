@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from anyply.arena.entrant import parse_entrant
-from anyply.arena.jobs import open_workers
 from anyply.arena.match import Match, Terms
+from anyply.parallel.jobs import open_workers
 from support import PATIENCE
 
 MOCK = Path(__file__).with_name("arena") / "mock_engine.py"

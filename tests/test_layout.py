@@ -1,6 +1,7 @@
 """The project's shape: one-way imports, what gets installed, and docs that hang together."""
 
 import ast
+import graphlib
 import importlib.util
 import re
 import shutil
@@ -12,7 +13,8 @@ import pytest
 
 from support import PATIENCE, ROOT
 
-LAYERS = ["engine", "cli", "training", "arena", "protocol", "search", "evaluators", "games", "jit"]
+LAYERS = """engine cli web analysis training arena parallel protocol search evaluators records games
+    jit base""".split()  # noqa: SIM905
 SOURCES = [ROOT / "engine.py", *(path for name in LAYERS for path in (ROOT / name).rglob("*.py"))]
 
 
@@ -38,6 +40,22 @@ def test_imports_run_one_way_and_only_jit_knows_numba():
             ):
                 faults.append((str(path), name))
     assert len(SOURCES) > 50 and not faults
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside functions and for type checkers count too."""
+    modules = {
+        ".".join(["anyply", *path.relative_to(ROOT).with_suffix("").parts]).removesuffix(
+            ".__init__"
+        ): path
+        for path in SOURCES
+    }
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports_of(path)}
+        for module, path in modules.items()
+    }
+    graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, which names the circle
+    assert "anyply.games.game" in graph["anyply.games.state"]
 
 
 def test_the_search_and_the_evaluators_know_no_game():

@@ -12,11 +12,11 @@ import zipfile
 import pytest
 
 from anyply import InputError, load_game
+from anyply.base.files import replacing
+from anyply.base.outputs import OutputRefusedError, check_output
 from anyply.cli.main import SUBCOMMANDS
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
-from anyply.games.files import replacing
-from anyply.games.outputs import OutputRefusedError, check_output
-from anyply.games.records import records_kind
+from anyply.records.formats import records_kind
 from support import ANYPLY, anyply
 
 GAME = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3"}\n'

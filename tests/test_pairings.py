@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from anyply import State, load_game
-from anyply.evaluators import move_net
-from anyply.evaluators.matchbox_store import Store
-from anyply.evaluators.net import input_count
-from anyply.evaluators.net_layers import Network, layer_shapes
+from anyply.evaluators.net.evaluator import input_count
+from anyply.evaluators.net.layers import Network, layer_shapes
+from anyply.evaluators.policies import move_net
+from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import Weights, write_weights
 from anyply.search.options import SEARCHES
 from anyply.training.regression.recipe import Frame

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import filelock
 
+from ..base.errors import InputError
 from ..evaluators.weights import Weights, read_weights, write_weights
-from ..games.errors import InputError
 from ..games.game import AnyGame
 
 

@@ -13,12 +13,14 @@ import json
 import sys
 from collections.abc import Iterator
 
-from ...arena.jobs import Workers, open_workers, usable_cores
-from ...games.errors import InputError
-from ...games.files import user_path
+from ...analysis.review import Question, Reviewer, Verdict
+from ...base.errors import InputError
+from ...base.files import user_path
 from ...games.game import AnyGame
-from ...games.records import Record, read_records, records_kind, writable_format, write_records
 from ...games.registry import load_game, split_spec
+from ...parallel.jobs import Workers, open_workers, usable_cores
+from ...records.formats import read_records, records_kind, writable_format, write_records
+from ...records.record import Record
 from ...search.limits import Limits
 from ...search.player import Player
 from ...search.policy import PolicyMover
@@ -32,7 +34,6 @@ from ..arguments import (
 )
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
-from .review import Question, Reviewer, Verdict
 
 _USUAL_MOVETIME = 300
 _MOST_CURVES = 10

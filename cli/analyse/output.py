@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...games.errors import brief
-from ...games.records import PLAYER_TAGS, Record
-from ..play.sight import describe, score_text
+from ...analysis.display import describe, score_text
+from ...analysis.review import WON, Verdict, as_number, prospects
+from ...base.errors import brief
+from ...records.record import PLAYER_TAGS, Record
 from ..plots import Curve
-from .review import WON, Verdict, as_number, prospects
 
 _SIGNS = {"blunder": "??", "mistake": "?", None: ""}
 _STYLES = {"blunder": "bold red", "mistake": "yellow", None: ""}

@@ -11,12 +11,12 @@ import argparse
 import contextlib
 import sys
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.player import Player
+from ...training.matchbox_opponents import evaluator_spec
 from ..arguments import UsageError
-from .matchboxes import evaluator_spec
 from .opponent import add_opponent_arguments, opponent_options, people_of
 
 

@@ -3,7 +3,7 @@
 import argparse
 import random
 
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...search.options import find_option

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from ...analysis.display import last_path, path_of, pieces_of
 from ...games.board import Board, Cell
 from ...games.state import State
-from .sight import last_path, path_of, pieces_of
 
 
 class Palette(NamedTuple):

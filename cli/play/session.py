@@ -11,16 +11,17 @@ from typing import ClassVar
 
 from rich.console import Console
 
-from ...games.errors import InputError, MalformedMoveError, brief, listing
-from ...games.files import user_path
-from ...games.outputs import check_output
-from ...games.records import PLAYER_TAGS, Record, formats_of, records_kind, write_records
+from ...analysis.display import describe, score_text, title_of
+from ...base.errors import InputError, MalformedMoveError, brief, listing
+from ...base.files import user_path
+from ...base.outputs import check_output
 from ...games.state import Result, State
+from ...records.formats import formats_of, records_kind, write_records
+from ...records.record import PLAYER_TAGS, Record
 from ...search.levels import LEVELS
 from ...search.limits import Limits
 from ...search.player import Player
 from .picture import picture
-from .sight import describe, score_text, title_of
 
 _LISTED_MOVES = 24  # with more, the list is shown only on request
 

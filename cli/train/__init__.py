@@ -9,7 +9,7 @@ import argparse
 import importlib
 import pkgutil
 
-from ...games.files import user_path
+from ...base.files import user_path
 from ..arguments import add_force_argument, help_parts
 from ..training_run import add_run_arguments, prepare_run
 

@@ -13,11 +13,11 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...evaluators.move_net import MAX_HISTORY
-from ...evaluators.net_layers import ACTIVATIONS, MAX_HIDDEN_LAYERS, MAX_UNITS, are_layer_sizes
+from ...base.files import user_path
+from ...base.outputs import clear_other_kind
+from ...evaluators.net.layers import ACTIVATIONS, MAX_HIDDEN_LAYERS, MAX_UNITS, are_layer_sizes
+from ...evaluators.policies.move_net import MAX_HISTORY
 from ...evaluators.registry import evaluator_files, shipped_path
-from ...games.files import user_path
-from ...games.outputs import clear_other_kind
 from ..arguments import UsageError, at_least, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress

@@ -13,10 +13,10 @@ import math
 import time
 from collections.abc import Mapping
 
-from ...evaluators.matchbox_store import PLAYS, Store, store_kind
-from ...games.errors import InputError
-from ...games.files import user_path
-from ...games.outputs import clear_other_kind
+from ...base.errors import InputError
+from ...base.files import user_path
+from ...base.outputs import clear_other_kind
+from ...evaluators.policies.matchbox_store import PLAYS, Store, store_kind
 from ...games.rules import rules_of
 from ..arguments import UsageError, require_output
 from ..progress import Progress
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
-    from ...games.records import records_kind, write_records
+    from ...records.formats import records_kind, write_records
     from ...training.matchbox import logged_records
 
     game = given.loaded_game

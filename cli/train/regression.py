@@ -14,16 +14,16 @@ import math
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...base.files import user_path
+from ...base.outputs import FileKind
 from ...evaluators.registry import evaluator_files
-from ...games.files import user_path
-from ...games.outputs import FileKind
 from ..arguments import UsageError, at_least, positive, require_output, share
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 from ..training_run import add_data_argument, require_data, workers_for
 
 if TYPE_CHECKING:
-    from ...arena.jobs import Workers
+    from ...parallel.jobs import Workers
     from ...training.regression.checkpoint import Round
 
 _DEFAULT_MINUTES = 3
@@ -91,7 +91,7 @@ def _check_files(given: argparse.Namespace) -> None:
 
 
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
-    from ...arena.jobs import usable_cores
+    from ...parallel.jobs import usable_cores
     from ...training.checkpoint import Budget
     from ...training.regression.checkpoint import Checkpoint
     from ...training.regression.recipe import Recipe
@@ -157,8 +157,8 @@ def _plot(
 
 
 def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
-    from ...arena.portable import Portable
     from ...evaluators.weights import write_weights
+    from ...parallel.portable import Portable
     from ...training.regression.classic import GAMES, Tournament, train_classic
 
     if unused := [

@@ -5,7 +5,3 @@ weights. The phase of the game chooses the output weights.
 
 Reading order: `architecture`, `quantised`, `evaluator`.
 """
-
-from .evaluator import from_weights
-
-__all__ = ["from_weights"]

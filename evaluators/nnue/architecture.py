@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...base.errors import InputError
 from ...games.board import Board, Permutation
-from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...jit.bits import U64
 from ...jit.memory import Array
 from ..accumulator import input_count, input_numbers
 from ..evaluator import board_of
-from ..patterns import Layout, parse_patterns
+from ..regression.patterns import Layout, parse_patterns
 
 UNITS = (8, 16, 32, 64, 128, 256, 512)  # vectors need a power of two
 MAX_BUCKETS = 16

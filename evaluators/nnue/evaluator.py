@@ -13,7 +13,7 @@ from ...jit.struct import Static
 from ...jit.vectors import Vector, convert, load, maximum, minimum, sum_lanes
 from ..accumulator import Accumulator
 from ..evaluator import Evaluator
-from ..regression import piece_count
+from ..regression.evaluator import piece_count
 from ..wdl import Wdl
 from ..weights import Weights
 from .quantised import SCALE_BITS, UNIT_BITS, QuantisedNet

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...games.game import AnyGame
 from ...jit.memory import Array
 from ..evaluator import MAX_EVALUATION

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ...jit.bits import U64
 from ...jit.memory import Array
 from ..board import Board, Cell
-from ..errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..game import LOSS, Game
 
 MAX_STONES = 1000

@@ -2,8 +2,8 @@
 
 import re
 
+from ...base.errors import InputError, brief, whole_number
 from ...jit.bits import U64, bit, lowest, popcount
-from ..errors import InputError, brief, whole_number
 from .attacks import BACK_RANKS, forward, home_rank
 from .board import BOARD, PIECES, pieces_among, square_name
 from .position import (

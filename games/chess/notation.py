@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from ..errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
+from ...base.errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
 from ..game import NULL_MOVE
 from ..state import State
 from .board import BOARD, square_name
@@ -115,7 +115,9 @@ def _pattern(text: str) -> tuple[int, int]:
     if piece == PAWN and not file:
         file = name[0]  # a pawn's capture always names its file
     mask = new_move(7 * knows_piece, 7 * bool(file) + 56 * bool(rank), 63)
-    bits = new_move(piece, BOARD.by_name[(file or "a") + (rank or "1")].bit, BOARD.by_name[name].bit)
+    bits = new_move(
+        piece, BOARD.by_name[(file or "a") + (rank or "1")].bit, BOARD.by_name[name].bit
+    )
     if not promotion:
         return mask, bits
     if piece != PAWN or name[1] not in "18":

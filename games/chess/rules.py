@@ -6,10 +6,10 @@ from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
 from ..net_inputs import NetInputs
-from . import endings, fen, notation, traits
+from . import endings, fen, notation
+from . import features
 from .attacks import DARK_SQUARES
 from .board import BOARD, pieces_among, square_name, tapered_tables
-from .exchange import WORTH, gains_under, loses_material, sound_captures
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves
 from .patterns import PATTERNS
 from .position import (
@@ -27,6 +27,7 @@ from .position import (
     skip,
     target_of,
 )
+from .see import WORTH, gains_under, loses_material, sound_captures
 
 _START = tuple(fen.read_fen(fen.START))
 _FIFTY_MOVES = 100  # plies
@@ -57,8 +58,8 @@ class Chess(Game[Position]):
     board = BOARD
     net_inputs = NetInputs(units=256, king="king")
     phases = _FULL_ARMIES + 1
-    trait_tables = traits.TABLES
-    max_traits = traits.MAX_TRAITS
+    trait_tables = features.TABLES
+    max_traits = features.MAX_TRAITS
 
     def start(self) -> Position:
         return Position(*_START)
@@ -119,7 +120,7 @@ class Chess(Game[Position]):
         return PATTERNS
 
     def traits(self, planes: Sequence[U64], side: int, out: Array) -> int:
-        return traits.list_traits(planes, side, out)
+        return features.list_traits(planes, side, out)
 
     def priority(self, pos: Position, move: int, depth: int) -> int:
         """Sound captures first, the dearest victim by the cheapest piece; unsound ones last."""

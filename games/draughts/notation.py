@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...jit.bits import U64
-from ..errors import (
+from ...base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,
     MalformedMoveError,
     brief,
 )
+from ...jit.bits import U64
 from .bitboards import BITS, STEPS, Position, diagonal
 
 _SQUARES = {place: square for square, place in BITS.items()}

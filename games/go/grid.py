@@ -2,8 +2,8 @@
 
 import functools
 
+from ...base.errors import InputError
 from ..board import Board, Cell
-from ..errors import InputError
 from .bitboards import WORDS, point_at
 
 LETTERS = "abcdefghjklmnopqrst"  # no i

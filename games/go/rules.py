@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ...base.errors import IllegalMoveError, InputError
 from ...jit.bits import U64, lowest
 from ...jit.memory import Array
 from ...jit.vectors import Vector, lane, pack
 from ..board import Board
-from ..errors import IllegalMoveError, InputError
 from ..game import Game, later_parameter
 from .bitboards import (
     MAX_SIZE,

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from ...base.errors import InputError
 from ...jit.bits import U64, bit, popcount
 from ...jit.memory import Array
 from ..board import Board
-from ..errors import InputError
 from ..game import DRAW, LOSS, WIN, Game
 
 LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)  # an octal digit is a row

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...games.errors import brief
+from ...base.errors import brief
 from ...search.control import Control
 from ...search.limits import Limits
 from ..server import Role, command

@@ -5,7 +5,7 @@ import itertools
 import math
 from typing import ClassVar
 
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...games.state import State
 from ...search.limits import Limits
 from ..client import Answer, Client, EngineError, LimitError, Turn

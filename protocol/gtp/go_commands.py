@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...search.control import Control
 from ..server import Role, command
 from . import wire

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from ...games.errors import IllegalMoveError, InputError, brief
-from ...games.files import open_binary, replacing, user_path
+from ...base.errors import IllegalMoveError, InputError, brief
+from ...base.files import open_binary, replacing, user_path
 from ...games.go import editing
 from ...games.go.counting import judge
 from ...games.go.grid import free_handicap_points, handicap_points
@@ -104,7 +104,7 @@ class GoTable(Table):
 
     def loaded(self, file: str, move_limit: int | None) -> Table:
         """The first game of an SGF file, whose moves can be taken back."""
-        from ...games.go.records import read_sgf
+        from ...records.go.sgf import read_sgf
 
         try:
             path = user_path(file)
@@ -124,9 +124,10 @@ class GoTable(Table):
 
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""
-        from ...games.go.records import sgf_bytes
-        from ...games.outputs import check_output
-        from ...games.records import Record, records_kind
+        from ...base.outputs import check_output
+        from ...records.formats import records_kind
+        from ...records.go.sgf import sgf_bytes
+        from ...records.record import Record
 
         data = sgf_bytes(Record(self.state))
         if file in ("", "-"):

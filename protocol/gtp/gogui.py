@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ..server import command
 from .session import GtpSession
 

@@ -1,7 +1,7 @@
 """The GTP server, with the commands that every game has."""
 
 from ... import __version__
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...games.registry import load_game, split_spec
 from ...search.control import Control
 from ...search.options import find_option

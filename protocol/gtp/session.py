@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...search.control import Control
 from ...search.limits import Limits
 from ..server import Request, Role, Server

@@ -1,6 +1,6 @@
 """The game as a GTP controller sees it: moves come with a colour, and can be taken back."""
 
-from ...games.errors import InputError, MalformedMoveError, brief
+from ...base.errors import InputError, MalformedMoveError, brief
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.search import Report

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...games.errors import InputError, brief, whole_number
+from ...base.errors import InputError, brief, whole_number
 from ...search.limits import Limits
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import contextlib
 import itertools
 
+from ...base.errors import InputError, brief, whole_number
 from ...games.draughts.rules import Draughts
-from ...games.errors import InputError, brief, whole_number
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from ...base.errors import InputError, brief
 from ...games.draughts.notation import parts_of, write_fen
 from ...games.draughts.rules import Draughts
-from ...games.errors import InputError, brief
 from ...games.rules import rules_of
 from ...games.state import State
 from ...search.scores import Score

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ... import __version__
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...search.control import Control
 from ...search.limits import Limits
 from ...search.options import OPTIONS, Option

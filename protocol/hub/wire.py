@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from ...games.errors import InputError, brief, whole_number
+from ...base.errors import InputError, brief, whole_number
 from ...search.limits import Limits
 from ...search.options import Option
 

@@ -3,11 +3,11 @@
 import itertools
 import re
 
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...games.game import AnyGame
-from ...games.othello.records.ggf import Move, game_text
-from ...games.records import Record
 from ...games.state import State
+from ...records.othello.ggf import Move, game_text
+from ...records.record import Record
 from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import Answer, Client, LimitError, Turn

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...games.game import AnyGame
-from ...games.othello.records.ggf import Move, parse_game, read_seconds
 from ...games.state import State
+from ...records.othello.ggf import Move, parse_game, read_seconds
 from ...search.limits import Limits
 from ...search.search import Line, Report
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError, whole_number
+from ...base.errors import InputError, whole_number
 from ...games.registry import split_spec
 from ...search.control import Control
 from ...search.limits import Limits

@@ -1,6 +1,6 @@
 """The UCI server with the commands that a person at a pipe wants too."""
 
-from ...games.errors import InputError, whole_number
+from ...base.errors import InputError, whole_number
 from ...search.control import Control
 from ..server import Role, command
 from .server import UciServer

@@ -5,7 +5,7 @@ import itertools
 import re
 from typing import ClassVar
 
-from ...games.errors import InputError, brief, whole_number
+from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ... import __version__
-from ...games.errors import InputError, brief
+from ...base.errors import InputError, brief
 from ...search.control import Control
 from ...search.options import OPTIONS, find_option
 from ..server import Request, Role, Server, command

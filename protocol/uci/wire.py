@@ -4,7 +4,7 @@ import contextlib
 import re
 from typing import TYPE_CHECKING
 
-from ...games.errors import InputError, MalformedMoveError, brief, whole_number
+from ...base.errors import InputError, MalformedMoveError, brief, whole_number
 from ...search.limits import Limits
 from ...search.options import Option
 

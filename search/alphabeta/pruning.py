@@ -3,8 +3,8 @@
 from ...games.game import Position
 from ..scores import DECIDED
 from . import tree
-from .horizon import settle
 from .ordering import next_move, rank_moves
+from .quiescence import settle
 from .searcher import NOT_PRUNED, Searcher
 from .table import LOWER, UPPER, Entry
 

@@ -3,9 +3,9 @@
 from ...games.game import Position
 from ..scores import INFINITY
 from . import pruning
-from .horizon import static_score
 from .mates import gives_up, mate_search
 from .ordering import bring_forward, next_move, rank_moves
+from .quiescence import static_score
 from .reductions import depth_after, reduction
 from .searcher import Searcher
 from .tree import search_child

@@ -13,7 +13,7 @@ from ...jit.struct import Struct, Variable
 from ..scores import INFINITY
 from ..search import Setup
 from ..techniques import Techniques
-from .hindsight import Hindsight
+from .correction_history import Hindsight
 from .table import Table
 
 LINE_LENGTH = 64  # of a principal variation, which is cut there

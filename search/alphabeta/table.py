@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...games.game import MOVE_KEYS
 from ...jit.bits import U64, scale_down, signed
 from ...jit.memory import Array, prefetch, zeros

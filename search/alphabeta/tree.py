@@ -5,8 +5,8 @@ from ...jit.bits import U64
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, final_score, margin_of
 from . import mates, probcut, pruning, singular
-from .horizon import plays_out_captures, settle, static_score
 from .ordering import PRIORITY, bring_forward, next_move, note_cutoff, note_killer, rank_moves
+from .quiescence import plays_out_captures, settle, static_score
 from .reductions import depth_after, depth_without_hint, reduction
 from .searcher import NOT_PRUNED, Searcher
 from .table import EXACT, LOWER, SOLVED, UPPER, Entry, proves_mate

@@ -12,9 +12,9 @@ import pytest
 from arena_support import RANDOM, arguments, play, stored, wait_until
 
 from anyply import InputError
-from anyply.arena import cluster
-from anyply.arena.jobs import WorkerError, open_workers
 from anyply.arena.venue import Venue
+from anyply.parallel import cluster
+from anyply.parallel.jobs import WorkerError, open_workers
 from support import ANYPLY, PATIENCE
 
 pytest.importorskip("distributed")

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from anyply import InputError, load_game
-from anyply.arena.jobs import WorkerError, open_workers
-from anyply.arena.portable import Portable
+from anyply.parallel.jobs import WorkerError, open_workers
+from anyply.parallel.portable import Portable
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids=["here", "pool"])
@@ -70,7 +70,7 @@ def test_a_dead_workers_job_is_run_again_but_not_for_ever(tmp_path):
 
 def test_a_script_needs_no_main_guard(tmp_path):
     (script := tmp_path / "script.py").write_text(
-        "from anyply.arena.jobs import open_workers\n"
+        "from anyply.parallel.jobs import open_workers\n"
         "def square(_, job): return job * job\n"
         "with open_workers(2) as pool: print(sum(pool.map(square, None, range(4))))\n"
     )

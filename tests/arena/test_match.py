@@ -16,10 +16,10 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 from anyply import InputError
 from anyply.arena import report
 from anyply.arena.entrant import parse_entrant
-from anyply.arena.jobs import open_workers
 from anyply.arena.match import Match, Terms, play_match
 from anyply.arena.statistics import Sprt
 from anyply.arena.store import Store
+from anyply.parallel.jobs import open_workers
 from support import ANYPLY, PATIENCE, anyply
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or limits")

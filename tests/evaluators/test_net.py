@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from anyply import InputError, State, load_game
-from anyply.evaluators import move_net
-from anyply.evaluators.net import Net, input_count
-from anyply.evaluators.net_layers import Network, layer_shapes
+from anyply.evaluators.net.evaluator import Net, input_count
+from anyply.evaluators.net.layers import Network, layer_shapes
+from anyply.evaluators.policies import move_net
 from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
 from anyply.games.conformance import random_states

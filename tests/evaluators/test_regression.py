@@ -4,12 +4,12 @@ import random
 import numpy as np
 import pytest
 
-from anyply.evaluators.patterns import Layout, derive_patterns, parse_patterns
+from anyply.analysis.heat_map import cell_worth
+from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
-from anyply.evaluators.regression import Regression, read_model
-from anyply.evaluators.worth import cell_worth
+from anyply.evaluators.regression.evaluator import Regression, read_model
+from anyply.evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
 from anyply.games.board import Board
-from anyply.games.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call

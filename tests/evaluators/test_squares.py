@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
 from anyply.games.conformance import random_states
-from anyply.games.errors import InputError
 from anyply.games.registry import load_game
 from support import starting, talk
 

@@ -5,9 +5,9 @@ import zipfile
 import numpy as np
 import pytest
 
+from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
-from anyply.games.errors import InputError
 from anyply.games.registry import load_game
 from anyply.training.regression.recipe import Frame
 from support import starting, talk

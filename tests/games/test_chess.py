@@ -2,15 +2,15 @@ import random
 
 import pytest
 
-from anyply.games.chess.exchange import loses_material
-from anyply.games.chess.notation import write_san
-from anyply.games.chess.position import gives_direct_check
-from anyply.games.errors import (
+from anyply.base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,
     MalformedMoveError,
 )
+from anyply.games.chess.notation import write_san
+from anyply.games.chess.position import gives_direct_check
+from anyply.games.chess.see import loses_material
 from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of

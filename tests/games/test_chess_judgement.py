@@ -7,7 +7,7 @@ import pytest
 
 from anyply import State, load_game
 from anyply.evaluators.registry import load_evaluator
-from anyply.games.chess.traits import TABLES
+from anyply.games.chess.features import TABLES
 from anyply.jit.call import Call
 from support import Engine
 

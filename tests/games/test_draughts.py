@@ -4,14 +4,14 @@ import random
 import pytest
 
 from anyply.arena.match import play_match
-from anyply.games.conformance import random_states
-from anyply.games.draughts.notation import parts_of, routes
-from anyply.games.errors import (
+from anyply.base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,
     MalformedMoveError,
 )
+from anyply.games.conformance import random_states
+from anyply.games.draughts.notation import parts_of, routes
 from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of

@@ -5,11 +5,12 @@ import struct
 
 import pytest
 
-from anyply.games.errors import InputError
-from anyply.games.othello.records import FORMATS
-from anyply.games.records import Record, read_records, write_records
+from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
+from anyply.records.formats import read_records, write_records
+from anyply.records.othello import FORMATS
+from anyply.records.record import Record
 from support import OVER, PASS, anyply, reference_data
 
 START = State.start(load_game("othello"))

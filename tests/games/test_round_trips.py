@@ -6,10 +6,11 @@ import re
 
 import pytest
 
-from anyply.games.records import Record, read_records, write_records
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import Result, State
+from anyply.records.formats import read_records, write_records
+from anyply.records.record import Record
 
 PIECES = [
     *"\"\\[]{}();%#=*$'\n\r\t\0\x1a\x85\xa0\u2028\ufeff  ",

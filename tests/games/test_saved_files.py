@@ -7,7 +7,7 @@ import pytest
 from anyply import InputError, State, load_game
 from anyply.arena.openings import Openings
 from anyply.evaluators.registry import load_evaluator
-from anyply.games.records import read_records
+from anyply.records.formats import read_records
 from support import anyply
 
 BOARD = "-" * 27 + "OX------XO" + "-" * 27

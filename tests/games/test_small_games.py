@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anyply.base.errors import IllegalMoveError, InputError, MalformedMoveError
 from anyply.games.conformance import ConformanceError, check_game, random_states
-from anyply.games.errors import IllegalMoveError, InputError, MalformedMoveError
 from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.state import State

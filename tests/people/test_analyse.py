@@ -5,7 +5,8 @@ import random
 import pytest
 
 from anyply import State, load_game
-from anyply.games.records import Record, read_records, write_records
+from anyply.records.formats import read_records, write_records
+from anyply.records.record import Record
 from support import ROOT, anyply
 
 

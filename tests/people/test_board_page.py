@@ -6,7 +6,7 @@ import re
 import pytest
 
 from anyply import State, load_game
-from anyply.games.records import read_records
+from anyply.records.formats import read_records
 from support import PASS, PATIENCE, outside_program
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -6,11 +6,11 @@ import pexpect
 import pytest
 
 from anyply import Player, State, load_game
-from anyply.cli.play.matchboxes import evaluator_spec
+from anyply.analysis.display import path_of
 from anyply.cli.play.picture import picture
-from anyply.cli.play.sight import path_of
-from anyply.games.records import read_records
 from anyply.games.registry import built_in_games
+from anyply.records.formats import read_records
+from anyply.training.matchbox_opponents import evaluator_spec
 from support import ANYPLY, OVER, PASS, PATIENCE, ROOT, anyply
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from anyply.arena.match import play_match
-from anyply.games.errors import InputError
+from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.protocol.client import EngineError, Turn, client_class

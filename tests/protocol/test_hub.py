@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from anyply.games.errors import InputError
+from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.protocol.client import EngineError, Turn

@@ -3,11 +3,11 @@ import random
 import numpy as np
 import pytest
 
-from anyply.arena.jobs import Workers
-from anyply.arena.portable import Portable
-from anyply.evaluators.regression import Regression
+from anyply.evaluators.regression.evaluator import Regression
 from anyply.games.registry import load_game
 from anyply.games.state import State
+from anyply.parallel.jobs import Workers
+from anyply.parallel.portable import Portable
 from anyply.training.regression.classic import Tournament, rows_of, train_classic
 from support import OVER, PASS, anyply
 

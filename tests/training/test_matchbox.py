@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from anyply import InputError, State, load_game
-from anyply.evaluators.matchbox import Matchboxes, box_name
-from anyply.evaluators.matchbox_store import Store
+from anyply.evaluators.policies.matchbox import Matchboxes, box_name
+from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.registry import load_evaluator
-from anyply.games.records import read_records
 from anyply.games.rules import rules_of
+from anyply.records.formats import read_records
 from anyply.training import matchbox
 from support import ANYPLY, PATIENCE, anyply, starting, talk
 

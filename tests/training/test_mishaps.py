@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from anyply import Player
-from anyply.evaluators.matchbox_store import Store
+from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
 from support import ANYPLY, PATIENCE, anyply

@@ -5,8 +5,8 @@ import dataclasses
 import numpy as np
 import pytest
 
-from anyply.evaluators.patterns import Layout, Pattern
-from anyply.evaluators.regression import stage_shares
+from anyply.evaluators.regression.evaluator import stage_shares
+from anyply.evaluators.regression.patterns import Layout, Pattern
 from anyply.games.board import Board
 from anyply.games.game import Game
 from anyply.training.regression.design import feature_count

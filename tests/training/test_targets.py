@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from anyply.games.records import Record
 from anyply.games.registry import load_game
 from anyply.games.state import State
+from anyply.records.record import Record
 from anyply.search.scores import DECIDED, MATE
 from anyply.training.selfplay.games import BEST_PLAYED, QUIET, Trajectories, from_records
 from anyply.training.selfplay.targets import HELD_OUT, Link, label

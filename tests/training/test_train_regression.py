@@ -7,12 +7,13 @@ import sys
 import numpy as np
 import pytest
 
-from anyply.arena.jobs import open_workers
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights
-from anyply.games.records import Record, write_records
 from anyply.games.registry import load_game
 from anyply.games.state import State
+from anyply.parallel.jobs import open_workers
+from anyply.records.formats import write_records
+from anyply.records.record import Record
 from anyply.training.checkpoint import Budget
 from anyply.training.regression.checkpoint import Checkpoint
 from anyply.training.regression.recipe import Recipe

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...arena.jobs import Workers
+from ...base.errors import InputError
 from ...evaluators.evaluator import board_of
-from ...evaluators.move_net import MoveNet, input_count
-from ...evaluators.net_layers import Network
+from ...evaluators.net.layers import Network
+from ...evaluators.policies.move_net import MoveNet, input_count
 from ...evaluators.weights import Weights
-from ...games.errors import InputError
 from ...games.game import Position
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...jit.struct import Struct
+from ...parallel.jobs import Workers
 from ..selfplay.players import SearchPlayer
 from ..selfplay.runner import GameRunner
 from .recipe import Recipe, Settings, Stage, ready

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ...evaluators.accumulator import input_count, input_numbers
-from ...evaluators.net_layers import ACTIVATIONS, Network, activate
+from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...games.board import Board
 from ...jit.bits import lowest
 from ...jit.call import Call

@@ -7,16 +7,16 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ...arena.jobs import Workers
+from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
-from ...evaluators.net_layers import Network, layer_shapes
+from ...evaluators.net.layers import Network, layer_shapes
 from ...evaluators.registry import load_evaluator
 from ...evaluators.weights import Weights
-from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...games.state import State
 from ...jit.call import Call
 from ...jit.memory import Array
+from ...parallel.jobs import Workers
 
 YARDSTICK_GAMES = 100
 _YARDSTICK_JOBS = 5

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arena.jobs import Workers
-from ...evaluators.net_layers import Network
+from ...base.errors import InputError
+from ...evaluators.net.layers import Network
 from ...evaluators.weights import Weights, read_weights, write_weights
-from ...games.errors import InputError
 from ...games.game import AnyGame
+from ...parallel.jobs import Workers
 from .classic import Classic
 from .recipe import Recipe, Settings
 from .strategy import Strategy

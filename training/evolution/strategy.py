@@ -9,16 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arena.jobs import Workers
+from ...base.errors import InputError
 from ...evaluators.accumulator import input_count
 from ...evaluators.evaluator import board_of
-from ...evaluators.net import Net
-from ...evaluators.net_layers import ACTIVATIONS, Network, activate
+from ...evaluators.net.evaluator import Net
+from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
-from ...games.errors import InputError
 from ...jit.call import Call
 from ...jit.memory import Array
+from ...parallel.jobs import Workers
 from ..selfplay.games import concatenated
 from ..selfplay.players import SearchPlayer
 from ..selfplay.runner import GameRunner

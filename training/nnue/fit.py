@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.errors import InputError
 from ...evaluators.nnue.architecture import Architecture
-from ...games.errors import InputError
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ..selfplay.dataset import Dataset, Shard

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arena.jobs import Workers
-from ...arena.portable import Portable
 from ...arena.tally import Tally
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.evaluator import Nnue
@@ -19,6 +17,8 @@ from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.registry import load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
+from ...parallel.jobs import Workers
+from ...parallel.portable import Portable
 from ..checkpoint import Budget, CheckpointFolder
 from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.duel import Duel

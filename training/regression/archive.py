@@ -4,9 +4,10 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...games.game import AnyGame
-from ...games.records import Record, read_records
+from ...records.formats import read_records
+from ...records.record import Record
 from ..selfplay.games import Trajectories, from_records
 
 _RECORDS_AT_ONCE = 50

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...base.errors import InputError
 from ...evaluators.weights import Weights, read_weights, write_weights
-from ...games.errors import InputError
 from ...jit.memory import Array
 from ..checkpoint import CheckpointFolder
 from ..selfplay.targets import Link, Samples

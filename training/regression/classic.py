@@ -17,15 +17,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from ...arena.jobs import Workers
-from ...arena.portable import Portable
+from ...base.errors import InputError
 from ...evaluators.evaluator import board_of
-from ...evaluators.patterns import Layout
-from ...evaluators.regression import Model
-from ...games.errors import InputError
+from ...evaluators.regression.evaluator import Model
+from ...evaluators.regression.patterns import Layout
 from ...games.registry import load_game
 from ...games.state import State
 from ...jit.memory import Array
+from ...parallel.jobs import Workers
+from ...parallel.portable import Portable
 from ...search.limits import Limits
 from ...search.player import Player
 

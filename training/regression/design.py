@@ -13,7 +13,7 @@ import numpy as np
 import scipy.sparse
 
 from ...evaluators.accumulator import Accumulator
-from ...evaluators.patterns import Layout
+from ...evaluators.regression.patterns import Layout
 from ...games.game import AnyGame
 from ...jit.bits import U64, unsigned
 from ...jit.call import Call, run_compiled

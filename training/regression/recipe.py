@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...evaluators.evaluator import board_of
-from ...evaluators.patterns import Layout, derive_patterns, parse_patterns
-from ...evaluators.regression import Model, Regression, stage_shares
-from ...evaluators.squares import Squares
+from ...evaluators.regression.evaluator import Model, Regression, stage_shares
+from ...evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
+from ...evaluators.squares.evaluator import Squares
 from ...games.game import AnyGame
 from ...jit.memory import Array
 from .design import feature_count, square_features

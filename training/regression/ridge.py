@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg.lapack import spttrf, spttrs
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ...evaluators.regression import stage_shares
+from ...evaluators.regression.evaluator import stage_shares
 from ...games.game import AnyGame
 from ...jit.memory import Array
 from ..selfplay.targets import Link

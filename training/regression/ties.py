@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ...evaluators.patterns import Layout
+from ...evaluators.regression.patterns import Layout
 from ...games.board import Permutation
 from ...jit.memory import Array
 from .design import feature_count, square_features

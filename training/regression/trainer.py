@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arena.jobs import Workers
-from ...arena.portable import Portable
+from ...base.errors import InputError
 from ...evaluators.registry import load_evaluator
-from ...evaluators.regression import Regression
+from ...evaluators.regression.evaluator import Regression
 from ...evaluators.weights import write_weights
-from ...games.errors import InputError
 from ...games.registry import load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
+from ...parallel.jobs import Workers
+from ...parallel.portable import Portable
 from ...search.scores import INFINITY
 from ..checkpoint import Budget
 from ..selfplay.dataset import Dataset

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.errors import InputError, brief
 from ...evaluators.weights import Weights, read_weights, write_weights
-from ...games.errors import InputError, brief
 from ...games.game import AnyGame
 from ...search.scores import MATE
 from .games import QUIET, Games, Trajectories, concatenated, replay

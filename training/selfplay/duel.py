@@ -5,12 +5,12 @@ import itertools
 import time
 from dataclasses import dataclass
 
-from ...arena.jobs import Workers
-from ...arena.portable import Portable
 from ...arena.tally import Tally
 from ...evaluators.evaluator import Evaluator
 from ...games.registry import load_game
 from ...jit.call import Call
+from ...parallel.jobs import Workers
+from ...parallel.portable import Portable
 from .games import result_of
 from .generate import evaluator_here
 from .players import RecordingPlayer, SearchPlayer

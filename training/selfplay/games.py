@@ -5,12 +5,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...games.errors import InputError
+from ...base.errors import InputError
 from ...games.game import AnyGame, Position
-from ...games.records import Record
 from ...jit.bits import as_words
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
+from ...records.record import Record
 from ...search.scores import DECIDED, MATE
 
 # A position's flags.

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arena.jobs import Workers
-from ...arena.portable import Portable
+from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.registry import evaluator_names, load_evaluator
-from ...games.errors import InputError
 from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...jit.call import Call
+from ...parallel.jobs import Workers
+from ...parallel.portable import Portable
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
 from .dataset import Dataset
 from .games import Games, concatenated

@@ -1,0 +1,1 @@
+"""Reviews games and positions, for the command line and the browser board."""

@@ -1,0 +1,63 @@
+"""What a person is shown of a position, in the terminal or the browser."""
+
+import re
+
+from ..games.game import NULL_MOVE, AnyGame
+from ..games.state import Result, State
+from ..search.scores import Score
+
+
+def title_of(game: AnyGame) -> str:
+    """Its class's name as words, with the parameters that are not the usual ones."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", type(game).__name__)
+    values = [(field, getattr(game, field.name)) for field in game.parameters()]
+    unusual = [f"{field.name} {str(it).lower()}" for field, it in values if it != field.default]
+    return ", ".join([words, *unusual])
+
+
+def pieces_of(state: State) -> dict[str, tuple[int, int]]:
+    """The side and kind of each piece, by its cell's name."""
+    game = state.game
+    found = game.board.occupants(game.planes(state.position)) if game.board else ()
+    return {cell.name: (side, kind) for cell, side, kind in found}
+
+
+def heap_of(state: State) -> int | None:
+    """The number of stones, in a game that is played with a heap."""
+    game = state.game
+    if game.board and game.board.look == "heap":
+        return game.board.heap_size(game.planes(state.position))
+    return None
+
+
+def path_of(state: State, move: int) -> tuple[str, ...]:
+    """The cells that a move visits. Where the game does not say, the pieces give it away."""
+    game = state.game
+    if game.board is None or game.board.look == "heap" or move in (game.pass_move, NULL_MOVE):
+        return ()
+    if path := game.move_path(state.position, move):
+        return path
+    before, after = (
+        {name for name, (side, _) in pieces_of(it).items() if side == state.side}
+        for it in (state, state.play(move))
+    )
+    left, entered = before - after, after - before
+    return (*left, *entered) if len(left) <= 1 and len(entered) == 1 else ()
+
+
+def last_path(state: State) -> tuple[str, ...]:
+    return path_of(state.previous, state.last_move) if state.previous else ()
+
+
+def describe(result: Result, state: State) -> str:
+    """A game's end, which may be other than the rules' own, such as a resignation."""
+    if result in (state.result, state.final_result):
+        return state.describe_result(result)
+    verdict = "a draw" if result.winner is None else f"{state.game.sides[result.winner]} wins"
+    return verdict + f" ({result.reason})" * bool(result.reason)
+
+
+def score_text(score: Score) -> str:
+    if score.unit == "cp":
+        return f"{score.value / 100:+.2f}"
+    return f"{'wins' if score.value > 0 else 'loses'} in {abs(score.value)}"

@@ -1,0 +1,1 @@
+"""What any program needs: errors, users' files, and child processes. It knows no game."""

@@ -1,0 +1,37 @@
+"""Play, watch and review any game in the browser. It listens on this machine only.
+
+With no --game, the page begins by asking for the game and the players.
+
+examples:
+  anyply board
+  anyply board --game examples/connect_four.py --level 6 --side second
+"""
+
+import argparse
+import importlib.util
+
+from ..base.errors import InputError
+from .arguments import UsageError
+from .play.opponent import add_opponent_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_opponent_arguments(parser)
+    parser.add_argument("--port", type=int, default=0, help="default: any free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(given: argparse.Namespace) -> int:
+    if not 0 <= given.port <= 65535:
+        raise UsageError(f"--port must be from 0 to 65535, not {given.port}")
+    if importlib.util.find_spec("aiohttp") is None:
+        raise InputError("the board needs aiohttp: pip install 'anyply[board]'")
+    from ..web.menu import Menu
+    from ..web.server import serve
+
+    try:
+        menu = Menu(given)
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    serve(menu, given.port, opens_browser=not given.no_browser)
+    return 0

@@ -1,0 +1,1 @@
+"""Small fully connected nets, which evolution trains."""

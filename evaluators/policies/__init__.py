@@ -1,0 +1,1 @@
+"""Players that pick a move themselves, with no score and no search."""

@@ -1,0 +1,141 @@
+"""The SQLite file of two learners' matchboxes. Each change is one transaction."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ...base.errors import InputError, brief
+from ...base.outputs import FileKind
+from ...games.game import AnyGame
+
+PLAYS = ("majority", "drawing")
+
+_APPLICATION_ID, _VERSION = 0x616E7942, 1
+_SCHEMA = (
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {_VERSION}",
+    "CREATE TABLE facts (game TEXT, seed INTEGER, games INTEGER, play TEXT)",
+    """CREATE TABLE tokens (
+        learner INTEGER, box TEXT, move TEXT, count INTEGER NOT NULL,
+        PRIMARY KEY (learner, box, move)
+    )""",
+    "CREATE TABLE log (number INTEGER PRIMARY KEY, starter INTEGER NOT NULL, moves TEXT NOT NULL)",
+)
+
+
+class Facts(NamedTuple):
+    game: str
+    seed: int
+    games: int  # played so far
+    play: str  # how the engine picks a token
+
+
+class LoggedGame(NamedTuple):
+    number: int
+    starter: int  # which learner
+    moves: str
+
+
+class Store:
+    """Use it in a `with`. With a `seed`, a missing store is made."""
+
+    def __init__(self, path: Path, game: AnyGame, seed: int | None = None) -> None:
+        self._path = path
+        # Even a reader may have to roll back what a killed trainer left half done.
+        address = f"{path.absolute().as_uri()}?mode={'rw' if seed is None else 'rwc'}"
+        with contextlib.ExitStack() as on_failure, self._explaining():
+            self._db = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)
+            on_failure.callback(self._db.close)
+            if seed is not None:
+                self._create(Facts(game.spec, seed, 0, PLAYS[0]))
+            self.facts = self._read_facts()
+            if self.facts.game != game.spec:
+                other = brief(self.facts.game)
+                raise InputError(f"{path}: the matchboxes are for {other}, not for {game.spec}")
+            on_failure.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def _create(self, facts: Facts) -> None:
+        if self._db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
+            with self._changing():
+                for statement in _SCHEMA:
+                    self._db.execute(statement)
+                self._db.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", facts)
+
+    def _read_facts(self) -> Facts:
+        if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise InputError(f"{self._path} is not from `anyply train matchbox`")
+        if self._db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
+            raise InputError(f"{self._path} is of a newer format; upgrade anyply to read it")
+        row = self._db.execute("SELECT game, seed, games, play FROM facts").fetchone()
+        if list(map(type, row or ())) != [str, int, int, str] or row[2] < 0 or row[3] not in PLAYS:
+            raise InputError(f"{self._path} is damaged: its table `facts` makes no sense")
+        return Facts(*row)
+
+    def boxes(self, learner: int) -> dict[str, dict[str, int]]:
+        found: dict[str, dict[str, int]] = {}
+        query = "SELECT box, move, count FROM tokens WHERE learner = ? ORDER BY rowid"
+        with self._explaining():
+            for box, move, count in self._db.execute(query, (learner,)):
+                if type(count) is not int or count < 1:
+                    told = f"box {brief(str(box))} has {brief(str(count))} tokens for a move"
+                    raise InputError(f"{self._path} is damaged: {told}")
+                found.setdefault(str(box), {})[str(move)] = count
+        return found
+
+    def logged_games(self) -> Iterator[LoggedGame]:
+        with self._explaining():
+            query = "SELECT number, starter, moves FROM log ORDER BY number"
+            yield from map(LoggedGame._make, self._db.execute(query))
+
+    def set_play(self, play: str) -> None:
+        with self._changing():
+            self._db.execute("UPDATE facts SET play = ?", (play,))
+        self.facts = self.facts._replace(play=play)
+
+    def commit(
+        self, games: int, tokens: Iterable[tuple[int, str, str, int]], log: Iterable[LoggedGame]
+    ) -> None:
+        """`tokens` are the learner, box, move and count of all that changed up to game `games`."""
+        with self._changing():
+            if self._read_facts().games != self.facts.games:
+                raise InputError(f"another training is using {self._path}")
+            self._db.execute("UPDATE facts SET games = ?", (games,))
+            self._db.executemany(
+                "INSERT INTO tokens VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (learner, box, move) DO UPDATE SET count = excluded.count",
+                tokens,
+            )
+            self._db.executemany("INSERT INTO log VALUES (?, ?, ?)", log)
+        self.facts = self.facts._replace(games=games)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._explaining(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            cause = brief(str(error))
+            raise InputError(f"cannot use {self._path} as a matchbox store: {cause}") from None
+
+
+def store_kind(game: AnyGame) -> FileKind:
+    """This game's matchbox store, for `check_output`."""
+
+    def verify(path: Path) -> None:
+        with Store(path, game):
+            pass
+
+    return FileKind(f"matchboxes for {game.spec}", (".sqlite", ".sqlite3"), verify)

@@ -1,0 +1,1 @@
+"""Linear models over cells, patterns and a game's own features."""

@@ -1,0 +1,189 @@
+"""A linear model for each phase: a weight for each piece on each cell, pattern and trait."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...games.game import AnyGame, Position
+from ...jit.bits import U64, as_words, popcount, signed, unsigned
+from ...jit.marks import routine
+from ...jit.memory import Array, aligned, zeros
+from ...jit.struct import Static
+from ..accumulator import Accumulator
+from ..evaluator import MAX_EVALUATION, Evaluator, board_of
+from ..weights import MAX_UNPACKED_BYTES, Weights
+from .patterns import Layout, parse_patterns
+
+MAX_PHASES = 512
+_RECENT, _SCORE_BITS = 1 << 16, 23
+
+
+@dataclass(frozen=True)
+class Model:
+    """Weights are 16-bit hundredths for the side to move, who is owner 0.
+
+    They are stored for a few stages, spread evenly from the first phase to the last. The phases
+    between two stages blend them, so each weight learns from the positions of several phases.
+    """
+
+    layout: Layout
+    tables: Array  # [stage, entry]
+    squares: Array  # [stage, owner, piece, cell], as the mover sees the board
+    tempo: Array  # [stage]: what having the move is worth
+    phases: int  # the game's own are grouped into so many
+    by_pieces: bool = False  # the phase is the count of pieces on the board, not the game's own
+
+    def as_weights(self, game: AnyGame, games: int, command: str, seed: int) -> Weights:
+        """With a note of how many `games` it has learned from, and how."""
+        arrays = {"tables": self.tables, "squares": self.squares, "tempo": self.tempo}
+        settings = {
+            "patterns": self.layout.names,
+            "traits": self.layout.traits,
+            "phases": self.phases,
+            "by_pieces": self.by_pieces,
+            "games": games,
+        }
+        return Weights("regression", game.spec, arrays, settings, command, seed)
+
+
+def stage_shares(stages: int, phases: int) -> Array:
+    """[phase, stage]: how much of each stage's weights a phase takes."""
+    places = np.linspace(0, stages - 1, phases)
+    return np.maximum(1 - np.abs(places[:, None] - np.arange(stages)), 0).astype(np.float32)
+
+
+def _for_each_phase(by_stage: Array, phases: int) -> Array:
+    blended = zeros((phases, by_stage[0].size), np.int16)
+    rows = by_stage.reshape(len(by_stage), -1)
+    for row, shares in zip(blended, stage_shares(len(by_stage), phases), strict=True):
+        first, *others = np.flatnonzero(shares)
+        if others:
+            mixed = shares[first] * rows[first]
+            mixed += shares[others[0]] * rows[others[0]]
+            np.rint(mixed, out=row, casting="unsafe")
+        else:
+            row[:] = rows[first]
+    return blended.reshape(phases, *by_stage.shape[1:])
+
+
+class Regression(Evaluator):
+    """The accumulator has a lane for each place of a pattern, which holds its index, and then
+    one for each phase, which holds the sum of the squares' weights and the tempo."""
+
+    model: Model
+    accumulator: Accumulator
+    tables: Array  # [phase, entry]
+    starts: tuple[int, ...]  # of each place's table, compiled in
+    noted: Array  # scratch: a position's traits
+    recent: Array  # the top of a hash, above its position's score
+    places: int
+    has_traits: int
+    first_trait: int
+    phases: int
+    by_pieces: int
+    zero: int  # the lanes have no sign, so sums of weights are counted from their middle
+
+    predicts_margin = True
+
+    @classmethod
+    def create(cls, game: AnyGame, model: Model) -> Self:
+        layout, phases = model.layout, model.phases
+        squares = np.moveaxis(_for_each_phase(model.squares, phases), 0, -1).astype(np.int64)
+        tempo = _for_each_phase(model.tempo, phases).astype(np.int64)
+        largest_sum = (np.abs(squares).max(axis=(0, 1)).sum(axis=0) + np.abs(tempo)).max()
+        # What material alone could come to counts too, so that a training needs one compile.
+        material = 100 * max(piece.value for piece in layout.board.pieces) * len(layout.board.cells)
+        bits = max(layout.index_bits, 16 if max(largest_sum, material) < 1 << 15 else 32)
+        rows = np.concatenate([layout.digits(), squares], axis=-1).astype(f"uint{bits}")
+        bias = np.concatenate([np.zeros(len(layout.places)), tempo + (1 << bits - 1)])
+        return cls(
+            model,
+            Accumulator.create(layout.board, rows, bias),
+            _for_each_phase(model.tables, phases),
+            tuple(map(Static, layout.starts or [0])),
+            zeros(game.max_traits, np.uint32),
+            zeros(_RECENT * bool(layout.traits)),
+            Static(len(layout.places)),
+            Static(bool(layout.traits)),
+            Static(layout.first_trait),
+            Static(phases),
+            Static(model.by_pieces),
+            Static(1 << bits - 1),
+        )
+
+    def for_thread(self) -> Self:
+        own = {"noted": aligned(self.noted), "recent": zeros(len(self.recent))}
+        return dataclasses.replace(self, accumulator=self.accumulator.for_thread(), **own)
+
+    def evaluate(self, game: AnyGame, pos: Position) -> int:
+        if not self.has_traits:
+            return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
+        # Traits are slow to find, and a search comes back to many positions.
+        key = signed(game.hash(pos))
+        slot = key & len(self.recent) - 1
+        if (int(self.recent[slot]) ^ key) >> _SCORE_BITS:
+            score = self.score_with_traits(game, pos) + (1 << _SCORE_BITS - 1)
+            self.recent[slot] = key >> _SCORE_BITS << _SCORE_BITS | score
+        return (int(self.recent[slot]) & (1 << _SCORE_BITS) - 1) - (1 << _SCORE_BITS - 1)
+
+    @routine
+    def score_with_traits(self, game: AnyGame, pos: Position) -> int:
+        planes, side, phase = game.planes(pos), game.side(pos), self.phase(game, pos)
+        total, table = self.score_cells(planes, side, phase), self.tables[phase]
+        for index in range(game.traits(planes, side, self.noted)):
+            total += int(table[self.first_trait + int(self.noted[index])])
+        return min(max(total, -MAX_EVALUATION), MAX_EVALUATION)
+
+    def phase(self, game: AnyGame, pos: Position) -> int:
+        if self.by_pieces:
+            return min(piece_count(game, pos), self.phases - 1)
+        return min(max(game.phase(pos), 0), game.phases - 1) * self.phases // game.phases
+
+    def score_cells(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
+        self.accumulator.update(planes, side)
+        lanes, table = self.accumulator.sums[side], self.tables[phase]
+        total = int(lanes[self.places + phase]) - self.zero
+        starts = as_words(self.starts)
+        for place in range(self.places):
+            total += int(table[starts[place] + unsigned(lanes[place])])
+        return total
+
+
+def piece_count(game: AnyGame, pos: Position) -> int:
+    count = 0
+    for word in as_words(game.planes(pos)):
+        count += popcount(word)
+    return count
+
+
+def read_model(weights: Weights, game: AnyGame) -> Model:
+    board, settings = board_of(game, "regression"), weights.settings
+    groups, phases = settings.get("patterns"), settings.get("phases")
+    traits = settings.get("traits", {})
+    # A game may add tables after its old ones, and older weights then give them nothing.
+    known = list(game.trait_tables.items())
+    if not isinstance(traits, dict) or list(traits.items()) != known[: len(traits)]:
+        raise InputError(f"its 'traits' are not those of {game.name}")
+    layout = Layout(board, parse_patterns(board, groups), game.trait_tables if traits else None)
+    lacking = 2 * (sum(layout.traits.values()) - sum(traits.values()))
+    tempo = weights.array("tempo", np.int16, (None,))
+    if type(phases) is not int or not 1 <= len(tempo) <= phases <= MAX_PHASES:
+        raise InputError(f"it must have from 1 to {MAX_PHASES} phases, and no more stages")
+    if 2 * phases * layout.entries >= MAX_UNPACKED_BYTES:
+        raise InputError("the weights unpack to 1 GB or more, which is the limit")
+    tables = weights.array("tables", np.int16, (len(tempo), layout.entries - int(lacking)))
+    return Model(
+        layout,
+        np.pad(tables, ((0, 0), (0, int(lacking)))) if lacking else tables,
+        weights.array("squares", np.int16, (len(tempo), 2, len(board.pieces), len(board.cells))),
+        tempo,
+        phases,
+        settings.get("by_pieces") is True,
+    )
+
+
+def from_weights(weights: Weights, game: AnyGame) -> Regression:
+    return Regression.create(game, read_model(weights, game))

@@ -1,0 +1,1 @@
+"""Weighted squares, from a game's own tables or a user's file."""

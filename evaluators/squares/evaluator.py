@@ -1,0 +1,86 @@
+"""Weighted squares: each piece is worth what a table says for its cell."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...games.board import Board
+from ...games.game import AnyGame, Grid, Position
+from ...jit.bits import as_words, signed
+from ...jit.memory import Array
+from ...jit.struct import Static
+from ..evaluator import MAX_EVALUATION, Evaluator, board_of
+
+
+class Squares(Evaluator):
+    values: Array  # [stage, piece, cell] in hundredths, as the first player sees the board
+    # [word of the planes, byte of it, that byte's value]: the first player's lead from those cells.
+    # With two stages, the ending's sum rides in the upper half of the same integer.
+    sums: Array
+    is_tapered: int
+
+    def evaluate(self, game: AnyGame, pos: Position) -> int:
+        lead = 0
+        for index, word in enumerate(as_words(game.planes(pos))):
+            for byte in range(8):
+                lead += int(self.sums[index, byte, word >> 8 * byte & 255])
+        sign = 1 - 2 * game.side(pos)
+        if not self.is_tapered:
+            return sign * lead
+        ending = sign * lead + (1 << 31) >> 32
+        opening = signed(sign * lead - (ending << 32))
+        return opening + (ending - opening) * game.phase(pos) // max(game.phases - 1, 1)
+
+
+def material(game: AnyGame) -> Squares:
+    board = board_of(game, "material")
+    return from_grids(game, [[[1.0] * board.columns] * board.rows])
+
+
+def from_grids(game: AnyGame, grids: Sequence[Grid]) -> Squares:
+    """From one grid, which each piece's value scales; one for each piece; or those twice over,
+    for the opening and then the ending."""
+    board = board_of(game, "squares")
+    cells = np.array([_by_cell(board, grid) for grid in grids])
+    if len(grids) == 1:
+        cells = np.array([piece.value * cells[0] for piece in board.pieces])
+    values = np.rint(100 * cells.reshape(-1, len(board.pieces), len(board.cells)))
+    if not np.abs(values).max(axis=1).sum(axis=1).max() <= MAX_EVALUATION:
+        raise InputError(f"the values add up to over {MAX_EVALUATION // 100:,}; scale them down")
+    return _from_values(board, values.astype(np.int64))
+
+
+def grid_shapes(board: Board) -> list[tuple[int, int]]:
+    """Rows and columns of: the whole board, its top-left quarter, and its playable cells."""
+    shapes = [(board.rows, board.columns), (-(-board.rows // 2), -(-board.columns // 2))]
+    if len(board.cells) % board.rows == 0:
+        shapes.append((board.rows, len(board.cells) // board.rows))
+    return list(dict.fromkeys(shapes))
+
+
+def _by_cell(board: Board, grid: Grid) -> list[float]:
+    shape = len(grid), len(grid[0])
+    if shape == (board.rows, board.columns):
+        return [grid[cell.row][cell.column] for cell in board.cells]
+    if shape == grid_shapes(board)[1]:
+        return [
+            grid[min(row, board.rows - 1 - row)][min(column, board.columns - 1 - column)]
+            for _, row, column, _ in board.cells
+        ]
+    as_drawn = sorted(board.cells, key=lambda cell: (cell.row, cell.column))
+    worth = dict(zip(as_drawn, (value for row in grid for value in row), strict=True))
+    return [worth[cell] for cell in board.cells]
+
+
+def _from_values(board: Board, values: Array) -> Squares:
+    is_tapered = len(values) == 2
+    packed = values[0] + (values[1] << 32) if is_tapered else values[0]
+    by_bit = np.zeros((2 * len(board.pieces) * board.words, 64), np.int64)
+    for side in (0, 1):
+        for cell, seen in zip(board.cells, board.view(side), strict=True):
+            for piece in range(len(board.pieces)):
+                by_bit[board.locate(side, piece, cell)] = (1 - 2 * side) * packed[piece, seen]
+    bits_of_byte = np.arange(256) >> np.arange(8)[:, None] & 1
+    sums = by_bit.reshape(-1, 8, 8) @ bits_of_byte
+    return Squares(values, sums if is_tapered else sums.astype(np.int32), Static(is_tapered))

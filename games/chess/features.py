@@ -1,0 +1,304 @@
+"""What the `regression` evaluator weighs beside squares and patterns: mobility, kings and pawns.
+
+Each side is looked at as if it were White. Nothing here is a value: all are learned.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...jit.bits import U64, bit, lowest, popcount, swap_bytes
+from ...jit.memory import Array
+from ..features import TraitTables, note
+from .attacks import (
+    DARK_SQUARES,
+    FILE_A,
+    FILE_H,
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    RANK_1,
+    bishop_attacks,
+    pawn_attacks,
+    rook_attacks,
+    steps,
+)
+
+TABLES = TraitTables()
+_MOBILITY = TABLES.add("mobility", 4, 28)  # knight to queen; safe squares
+_APPROACH = TABLES.add("approach", 4, 8, 8)  # knight to queen; files, ranks to the enemy king
+_SIEGE = TABLES.add("siege", 2, 5, 12)  # a queen; pieces aiming at the king's ring; their hits
+_HOLES = TABLES.add("holes", 2, 3, 5)  # a queen; such pieces; hits that only the king defends
+_CHECKS = TABLES.add("safe checks", 2, 2, 16)  # a queen; the owner; a bit for each kind of piece
+_FLIGHTS = TABLES.add("flights", 2, 9)  # a queen; the enemy king's free squares
+_SHELTER = TABLES.add("shelter", 8, 64)  # the king's file; own pawns on the 3x2 before it
+_STORM = TABLES.add("storm", 64)  # enemy pawns on the 3x2 one rank further
+_KING_FILES = TABLES.add("king's files", 2, 64)  # an enemy queen; each side's pawns on the three
+_PASSER = TABLES.add("passer", 6, 5, 2)  # rank; its way; whether a pawn is with it
+_ESCORT = TABLES.add("escort", 6, 6, 6)  # rank; each king's steps to the square before it
+_ISOLATED = TABLES.add("isolated", 5, 3)  # such pawns; doubled ones
+_BACKWARD = TABLES.add("backward", 4, 4)  # such pawns; these and isolated ones on open files
+_THREATS = TABLES.add("threats", 2, 3, 3)  # the owner; by pawns on pieces; by pieces on dearer ones
+_LOOSE = TABLES.add("loose", 2, 3, 3)  # the owner; attacked and undefended pieces; such pawns
+_PRESSURE = TABLES.add("pressure", 3, 5)  # pieces that a push would attack; victims no pawn guards
+_ROOK_FILES = TABLES.add("rooks' files", 3, 3)  # open; half open
+_OUTPOSTS = TABLES.add("outposts", 3, 2, 3)  # knights; a bishop; minor pieces behind a pawn
+_BISHOPS = TABLES.add("bishops", 3, 9)  # a pair; one; one of opposite colour. Pawns in its way
+_SPACE = TABLES.add("space", 16)  # half the squares that are attacked in the enemy's half
+_ARMIES = TABLES.add("armies", 24, 24, 3)  # each side's pieces; own pawns
+_INFANTRY = TABLES.add("infantry", 24, 9)  # own pieces; own pawns
+_DRAWISH = TABLES.add("opposite bishops", 2, 9)  # whether they are alone; own pawns
+MAX_TRAITS = 2 * (2 * 15 + 19)  # two for each man but the king, and one for each other table
+
+_ENEMY_HALF = U64(0xFFFFFFFF00000000)
+_OUTPOST_RANKS = U64(0x0000FFFFFF000000)
+_BLOCKED, _GUARDED, _STEP_FREE, _WAY_FREE, _UNSTOPPABLE = range(5)
+
+
+class Army(NamedTuple):
+    pawns: U64
+    knights: U64
+    bishops: U64
+    rooks: U64
+    queens: U64
+    king: U64
+
+
+class Reach(NamedTuple):
+    """The squares that an army attacks."""
+
+    pawns: U64
+    knights: U64
+    bishops: U64
+    rooks: U64
+    queens: U64
+    men: U64  # all but the king's
+    twice: U64
+
+
+def list_traits(planes: Sequence[U64], side: int, out: Array) -> int:
+    white = Army(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
+    black = Army(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])
+    count, white_reach, white_siege = _note_pieces(out, 0, side, white, black)
+    own, enemy = _turned(black), _turned(white)
+    count, own_reach, siege = _note_pieces(out, count, 1 - side, own, enemy)
+    enemy_reach = _turned_reach(white_reach)
+    for owner in (1 - side, side):
+        count = _note_attack(out, count, owner, own, enemy, own_reach, enemy_reach, siege)
+        count = _note_threats(out, count, owner, own, enemy, own_reach, enemy_reach)
+        count = _note_passers(out, count, owner, own, enemy, own_reach, enemy_reach)
+        count = _note_shelter(out, count, owner, own, enemy)
+        count = _note_structure(out, count, owner, own, enemy)
+        count = _note_material(out, count, owner, own, enemy)
+        own, enemy, siege = white, black, white_siege
+        own_reach, enemy_reach = white_reach, _turned_reach(own_reach)
+    return count
+
+
+def _note_pieces(
+    out: Array, count: int, owner: int, own: Army, enemy: Army
+) -> tuple[int, Reach, int]:
+    """The new count, the army's reach, and 256 times its besiegers plus their hits."""
+    occupied, king = _all(own) | _all(enemy), lowest(enemy.king)
+    ring = _ring(king)
+    safe = ~(pawn_attacks(enemy.pawns, 1) | own.king | own.pawns & (occupied >> 8 | RANK_1 << 8))
+    by_pawns = men = pawn_attacks(own.pawns, 0)
+    twice = (own.pawns & ~FILE_H) << 9 & (own.pawns & ~FILE_A) << 7
+    by_knights = by_bishops = by_rooks = by_queens = U64(0)
+    siege = 0
+    for kind in range(4):
+        pieces, by_kind = own[1 + kind], U64(0)
+        while pieces:
+            square = lowest(pieces)
+            pieces &= pieces - 1
+            attacks = _attacks(kind, square, occupied, own)
+            twice |= men & attacks
+            men |= attacks
+            by_kind |= attacks
+            siege += 256 * (attacks & ring != 0) + popcount(attacks & ring)
+            offset = 8 * abs((square & 7) - (king & 7)) + abs((square >> 3) - (king >> 3))
+            count = note(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
+            count = note(out, count, owner, _APPROACH + 64 * kind + offset)
+        by_knights, by_bishops, by_rooks, by_queens = by_bishops, by_rooks, by_queens, by_kind
+    twice |= men & KING_ATTACKS[lowest(own.king)]
+    return count, Reach(by_pawns, by_knights, by_bishops, by_rooks, by_queens, men, twice), siege
+
+
+def _attacks(kind: int, square: int, occupied: U64, own: Army) -> U64:
+    """Of a knight, bishop, rook or queen. A piece sees through a friend that moves as it does."""
+    if kind == 0:
+        return U64(KNIGHT_ATTACKS[square])
+    if kind == 1:
+        return bishop_attacks(square, occupied ^ own.queens)
+    if kind == 2:
+        return rook_attacks(square, occupied ^ own.queens ^ own.rooks)
+    return bishop_attacks(square, occupied) | rook_attacks(square, occupied)
+
+
+def _note_attack(
+    out: Array,
+    count: int,
+    owner: int,
+    own: Army,
+    enemy: Army,
+    ours: Reach,
+    theirs: Reach,
+    siege: int,
+) -> int:
+    king, queen = lowest(enemy.king), int(own.queens != 0)
+    occupied, beside = _all(own) | _all(enemy), KING_ATTACKS[king]
+    besiegers, hits = min(siege >> 8, 4), min(siege & 255, 11)
+    holes = min(popcount(_ring(king) & ours.men & ~theirs.men), 4)
+    safe = ~(_all(own) | theirs.men) & (~beside | ours.twice)
+    diagonal, straight = bishop_attacks(king, occupied) & safe, rook_attacks(king, occupied) & safe
+    checks = int(KNIGHT_ATTACKS[king] & safe & ours.knights != 0)
+    checks += 2 * (diagonal & ours.bishops != 0) + 4 * (straight & ours.rooks != 0)
+    checks += 8 * ((diagonal | straight) & ours.queens != 0)
+    flights = popcount(beside & ~(_all(enemy) | ours.men | KING_ATTACKS[lowest(own.king)]))
+    count = note(out, count, owner, _SIEGE + 12 * (5 * queen + besiegers) + hits)
+    count = note(out, count, owner, _HOLES + 5 * (3 * queen + min(besiegers, 2)) + holes)
+    count = note(out, count, owner, _CHECKS + 16 * (2 * queen + owner) + checks)
+    return note(out, count, owner, _FLIGHTS + 9 * queen + flights)
+
+
+def _note_threats(
+    out: Array, count: int, owner: int, own: Army, enemy: Army, ours: Reach, theirs: Reach
+) -> int:
+    pieces, minors = _pieces(enemy), ours.knights | ours.bishops
+    attacked = ours.men | KING_ATTACKS[lowest(own.king)]
+    defended = theirs.men | KING_ATTACKS[lowest(enemy.king)]
+    by_pawns = _up_to(2, ours.pawns & pieces)
+    by_pieces = _up_to(2, minors & enemy.rooks | (minors | ours.rooks) & enemy.queens)
+    count = note(out, count, owner, _THREATS + 3 * (3 * owner + by_pawns) + by_pieces)
+    loose = attacked & (~defended | ours.twice & ~(theirs.twice | theirs.pawns))
+    loose_index = 3 * (3 * owner + _up_to(2, loose & pieces)) + _up_to(2, loose & enemy.pawns)
+    count = note(out, count, owner, _LOOSE + loose_index)
+    pushes = own.pawns << 8 & ~(_all(own) | _all(enemy) | theirs.pawns) & (attacked | ~defended)
+    victims = _up_to(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
+    pushed_at = _up_to(2, pawn_attacks(pushes, 0) & pieces)
+    count = note(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
+    return note(out, count, owner, _SPACE + _up_to(31, ours.men & _ENEMY_HALF & ~theirs.pawns) // 2)
+
+
+def _note_passers(
+    out: Array, count: int, owner: int, own: Army, enemy: Army, ours: Reach, theirs: Reach
+) -> int:
+    stopped = _downward(enemy.pawns >> 8 | pawn_attacks(enemy.pawns, 1) | own.pawns >> 8)
+    passers, king = own.pawns & ~stopped, lowest(enemy.king)
+    occupied, guarded = _all(own) | _all(enemy), theirs.men | KING_ATTACKS[king]
+    while passers:
+        square = lowest(passers)
+        passers &= passers - 1
+        rank, ahead, way = (square >> 3) - 1, bit(square + 8), FILE_A << square + 8
+        if occupied & ahead:
+            state = _BLOCKED
+        elif not _pieces(enemy) and steps(king, square | 56) - owner > min(6 - rank, 5):
+            state = _UNSTOPPABLE
+        elif guarded & ahead & ~ours.men:
+            state = _GUARDED
+        else:
+            state = _STEP_FREE if way & (guarded | _all(enemy)) else _WAY_FREE
+        is_joined = ours.pawns & (bit(square) | ahead) != 0
+        near, far = min(steps(lowest(own.king), square + 8), 5), min(steps(king, square + 8), 5)
+        count = note(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_joined)
+        count = note(out, count, owner, _ESCORT + 6 * (6 * rank + near) + far)
+    return count
+
+
+def _note_shelter(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
+    king = lowest(own.king)
+    left = min(max((king & 7) - 1, 0), 5)
+    before, against = (own.pawns >> (king & 56) + left) >> 8, (enemy.pawns >> (king & 56) + left)
+    files = int(_downward(before) & 7) + 8 * int(_downward(against) & 7)
+    count = note(out, count, owner, _SHELTER + 64 * (king & 7) + _two_rows(before))
+    count = note(out, count, owner, _STORM + _two_rows(against >> 16))
+    return note(out, count, owner, _KING_FILES + 64 * (enemy.queens != 0) + files)
+
+
+def _note_structure(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
+    pawns, guarded = own.pawns, pawn_attacks(own.pawns, 0)
+    files, enemy_files = _files(pawns), _files(enemy.pawns)
+    isolated = pawns & ~((files & ~FILE_H) << 1 | (files & ~FILE_A) >> 1)
+    doubled = pawns & _downward(pawns >> 8)
+    may_be_guarded = swap_bytes(_downward(swap_bytes(guarded)))
+    backward = pawns & (pawn_attacks(enemy.pawns, 1) & ~may_be_guarded) >> 8 & ~isolated
+    exposed = _up_to(3, (backward | isolated) & ~enemy_files)
+    count = note(out, count, owner, _ISOLATED + 3 * _up_to(4, isolated) + _up_to(2, doubled))
+    count = note(out, count, owner, _BACKWARD + 4 * _up_to(3, backward) + exposed)
+
+    rooks = own.rooks & ~files
+    on_files = 3 * _up_to(2, rooks & ~enemy_files) + _up_to(2, rooks & enemy_files)
+    count = note(out, count, owner, _ROOK_FILES + on_files)
+    posts = guarded & _OUTPOST_RANKS & ~_downward(pawn_attacks(enemy.pawns, 1))
+    held = 2 * _up_to(2, own.knights & posts) + _up_to(1, own.bishops & posts)
+    hidden = _up_to(2, (own.knights | own.bishops) & (pawns | enemy.pawns) >> 8)
+    return note(out, count, owner, _OUTPOSTS + 3 * held + hidden)
+
+
+def _note_material(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
+    pawns, army = _up_to(8, own.pawns), _signature(own)
+    count = note(out, count, owner, _ARMIES + 3 * (24 * army + _signature(enemy)) + min(pawns, 2))
+    count = note(out, count, owner, _INFANTRY + 9 * army + pawns)
+    if own.bishops & DARK_SQUARES and own.bishops & ~DARK_SQUARES:
+        return note(out, count, owner, _BISHOPS + pawns)
+    if not own.bishops:
+        return count
+    colour = DARK_SQUARES if own.bishops & DARK_SQUARES else ~DARK_SQUARES
+    is_opposite = enemy.bishops != 0 and not enemy.bishops & colour
+    count = note(
+        out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + _up_to(8, own.pawns & colour)
+    )
+    if is_opposite and popcount(enemy.bishops) == 1:
+        are_alone = popcount(_pieces(own) | _pieces(enemy)) == 2
+        count = note(out, count, owner, _DRAWISH + 9 * are_alone + pawns)
+    return count
+
+
+def _signature(army: Army) -> int:
+    minors = _up_to(3, army.knights | army.bishops)
+    return 12 * _up_to(1, army.queens) + 4 * _up_to(2, army.rooks) + minors
+
+
+def _pieces(army: Army) -> U64:
+    return army.knights | army.bishops | army.rooks | army.queens
+
+
+def _all(army: Army) -> U64:
+    return _pieces(army) | army.pawns | army.king
+
+
+def _turned(army: Army) -> Army:
+    pawns, knights, bishops, rooks, queens, king = army
+    minors, majors = (
+        (swap_bytes(knights), swap_bytes(bishops)),
+        (swap_bytes(rooks), swap_bytes(queens)),
+    )
+    return Army(swap_bytes(pawns), *minors, *majors, swap_bytes(king))
+
+
+def _turned_reach(reach: Reach) -> Reach:
+    turned = _turned(Army(*reach[:6]))
+    return Reach(*turned[:6], swap_bytes(reach.twice))
+
+
+def _ring(king: int) -> U64:
+    """The squares around a king, taken one step in from the edge."""
+    centre = 8 * min(max(king >> 3, 1), 6) + min(max(king & 7, 1), 6)
+    return U64(KING_ATTACKS[centre] | bit(centre))
+
+
+def _downward(squares: U64) -> U64:
+    squares |= squares >> 8
+    squares |= squares >> 16
+    return squares | squares >> 32
+
+
+def _files(squares: U64) -> U64:
+    return (_downward(squares) & RANK_1) * FILE_A
+
+
+def _two_rows(squares: U64) -> int:
+    """The three lowest squares of the first two ranks, as six bits."""
+    return int(squares & 7 | squares >> 5 & 56)
+
+
+def _up_to(most: int, squares: U64) -> int:
+    return min(popcount(squares), most)

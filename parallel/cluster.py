@@ -1,0 +1,134 @@
+"""Workers on a Dask cluster. Dask itself runs a dead worker's jobs again."""
+
+import contextlib
+import logging
+import pickle
+import queue
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+import cloudpickle
+
+from ..base.errors import InputError
+from .jobs import Task, WorkerError, Workers, release
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_WITHOUT_WORKERS = 120
+
+
+class Cluster(Workers):
+    def __init__(self, address: str, limit: int | None) -> None:
+        """No more than `limit` jobs run at once."""
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("--cluster needs Dask: pip install 'anyply[cluster]'") from None
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        try:
+            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+                address, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise WorkerError(
+                f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`"
+            ) from None
+        self._address, self._limit = address, limit
+        self._staffed = time.monotonic()
+        self._count_threads()
+
+    def _count_threads(self) -> None:
+        """Workers may come and go."""
+        self._counted = time.monotonic()
+        if self._client.status != "running":
+            raise self._gone()
+        threads = sum(self._client.nthreads().values())
+        if threads:
+            self._staffed = self._counted
+        elif self._counted - self._staffed > _SECONDS_WITHOUT_WORKERS:
+            raise WorkerError(f"the cluster has no workers; run `dask worker {self._address}`")
+        self.count = self._limit or max(threads, 1)
+
+    def _run(
+        self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
+    ) -> Generator[tuple[int, Any], None, None]:
+        from distributed.comm.core import CommClosedError
+
+        token = uuid.uuid4().hex
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Scattered data would die with a worker; the scheduler can run a task again.
+            task = self._client.submit(bytes, cloudpickle.dumps((function, context)), key=token)
+        running: dict[str, tuple[int, Any]] = {}
+        finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        try:
+            while True:
+                # A job in reserve for each thread hides the scheduler's delay.
+                wanted = self._limit or 2 * self.count
+                while len(running) < wanted and (job := next(jobs, None)):
+                    key, packed = f"anyply-{token}-{job[0]}", cloudpickle.dumps(job[1])
+                    future = self._client.submit(_work, f"for {token}", task, packed, key=key)
+                    running[key] = job[0], future
+                    future.add_done_callback(finished.put)
+                if not running:
+                    return
+                if time.monotonic() - self._counted > 1:
+                    self._count_threads()
+                try:
+                    future = finished.get(timeout=1)
+                except queue.Empty:
+                    continue
+                if future.key in running:
+                    yield running.pop(future.key)[0], self._result(future)
+        except (CommClosedError, CancelledError):
+            raise self._gone() from None
+        finally:
+            with contextlib.suppress(Exception):  # the scheduler may be why we are here
+                self._client.cancel([future for _, future in running.values()])
+                self._client.run(_forget, f"for {token}", on_error="ignore")
+
+    def _result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        try:
+            return pickle.loads(future.result())
+        except KilledWorker:
+            raise WorkerError("several workers died on one job; see their logs") from None
+
+    def _gone(self) -> WorkerError:
+        return WorkerError(f"lost the Dask scheduler at {self._address}; restart it and try again")
+
+    def close(self) -> None:
+        self._client.close()
+
+
+# In a worker: for each run, the copies of its function and context that no thread is using.
+_spare: dict[str, list[tuple[Task, Any]]] = {}
+_lock = threading.Lock()
+
+
+def _work(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
+    with _lock:
+        copies = _spare.setdefault(token, [])
+        task = copies.pop() if copies else None
+    function, context = task or pickle.loads(packed_task)
+    try:
+        packed: bytes = cloudpickle.dumps(function(context, pickle.loads(packed_job)))
+        return packed
+    finally:
+        with _lock:
+            if is_wanted := token in _spare:
+                _spare[token].append((function, context))
+        if not is_wanted:
+            release(context)
+
+
+def _forget(token: str) -> None:
+    with _lock:
+        copies = _spare.pop(token, [])
+    for _, context in copies:
+        release(context)

@@ -1,0 +1,102 @@
+"""Carries a Game or Evaluator that is a file to workers that share no disk with us."""
+
+import hashlib
+import os
+import sys
+import threading
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.files import open_binary, replacing, user_path
+from ..games.registry import built_in_games, split_spec
+
+_copying = threading.Lock()
+_seen: dict[str, list[str]] = {}  # for each plug-in, its digests as they came
+
+
+class Portable(NamedTuple):
+    """A `spec`, such as `othello`, `mine.npz` or `hex.py:size=7`, with the files that it needs."""
+
+    spec: str
+    path: str = ""
+    files: tuple[tuple[str, bytes], ...] = ()  # by path from the folder of the first
+
+    @classmethod
+    def of(cls, spec: str, names: Collection[str] = ()) -> "Portable":
+        """Load a plug-in first, so that the modules that it imports from its folder come along.
+
+        A built-in game, or one of `names`, is no file, even if a file is called so.
+        """
+        is_code = split_spec(spec)[0].lower().endswith(".py")
+        path = user_path(split_spec(spec)[0] if is_code else spec).absolute()
+        if spec.lower() in (*built_in_games(), *names) or not os.path.isfile(path):
+            return cls(spec)
+        files = []
+        for file in [path, *(_imported_beside(path) if is_code else [])]:
+            with open_binary(file) as stream:
+                files.append((file.relative_to(path.parent).as_posix(), stream.read()))
+        return cls(spec, str(path), tuple(files))
+
+    @property
+    def digest(self) -> str:
+        """Of the contents; empty where `spec` is only a name."""
+        digests = b"".join(hashlib.sha256(content).digest() for _, content in self.files)
+        return hashlib.sha256(digests).hexdigest()[:20] if self.files else ""
+
+    def here(self) -> str:
+        """A spec that works in this process: of the files themselves, or else of a copy."""
+        if not self.files:
+            return self.spec
+        folder = Path(self.path).parent
+        if self._is_stale_here() or not all(
+            _holds(folder / name, content) for name, content in self.files
+        ):
+            from ..jit.cache import cache_folder
+
+            folder = cache_folder() / "received" / self.digest
+            for name, content in self.files:
+                if not _holds(folder / name, content):
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    with _copying, replacing(folder / name) as stream:
+                        stream.write(content)
+            if self._is_code:
+                sys.path.insert(0, str(folder))  # ahead of the folders of earlier versions
+        parameters = split_spec(self.spec)[1] if self._is_code else ""
+        return str(folder / self.files[0][0]) + f":{parameters}" * bool(parameters)
+
+    @property
+    def _is_code(self) -> bool:
+        return self.path.lower().endswith(".py")
+
+    def _is_stale_here(self) -> bool:
+        """Python runs a file once, and a cluster's worker outlives the edits to a plug-in."""
+        if not self._is_code:
+            return False
+        digests = _seen.setdefault(self.path, [self.digest])
+        if digests[-1] != self.digest:
+            digests.append(self.digest)
+            for name, _ in self.files[1:]:
+                module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+                sys.modules.pop(module, None)
+        return digests[0] != self.digest
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def _imported_beside(plug_in: Path) -> list[Path]:
+    folder, found = plug_in.parent, []
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__file__", None)
+        # Only by way of this folder on the import path, which rules out a virtualenv inside it.
+        stem = folder.joinpath(*name.split("."))
+        for candidate in stem.with_suffix(".py"), stem / "__init__.py":
+            is_ours = name.partition(".")[0] in ("anyply", "__main__")
+            if isinstance(file, str) and not is_ours and Path(file) == candidate.resolve():
+                found.append(candidate)
+    return sorted(set(found) - {plug_in})

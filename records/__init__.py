@@ -1,0 +1,1 @@
+"""Game records and their file formats. Start with `record.py`, then `formats.py`."""

@@ -1,0 +1,119 @@
+"""PGN, read as people write it and written in its export form; and EPD, a position a line."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import BinaryIO, ClassVar
+
+from ..base.errors import InputError, brief
+from ..base.files import content_lines
+from ..games.chess.fen import OPCODE, STRING
+from ..games.chess.notation import write_san
+from ..games.game import AnyGame
+from ..games.registry import load_game
+from ..games.state import State
+from .pgn import Dialect
+from .pgn_tokens import DASH, DOTS
+from .record import DRAWS, Format, Record, encoded, one_line, record_of_each, unused_name
+
+_TOKEN_KINDS = rf"""
+      (?P<remark> ; .* )
+    | (?P<result> \* | (?: 0[.,]5 [ ]?{DASH}[ ]? 0[.,]5
+                         | (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
+                         | 1 [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? 1 ) (?!\w) )
+    | (?P<number> [0-9]{{1,9}} (?=[\s.\u2026]) {DOTS} )
+    | (?P<glyph>  e\.?p\b | <[^<>\n]*> | N(?!\w) | , | \+ | \# | =
+                  | (?:{DASH}|/) (?=[+=]|/[+=]) | (?<=[+=/]) (?:{DASH}|/)
+                  | [\u00b1\u2213\u221e\u2a71\u2a72\u25a1\u2190-\u21ff] )
+    | (?P<move>   [^\s(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
+"""
+_ORDINARY_VARIANTS = ("", "?", "chess", "standard", "normal", "from position")
+_COUNTERS = ("hmvc", "fmvn")  # operations that the position holds
+_BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
+
+
+class Pgn(Dialect):
+    name = "PGN"
+    game_name = "chess"
+    token_kinds = _TOKEN_KINDS
+    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
+    unknown_tags: ClassVar = {
+        name: "????.??.??" if name == "Date" else "?"
+        for name in ("Event", "Site", "Date", "Round", "White", "Black")
+    }
+
+    def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
+        if (variant := tags.get("Variant", "").strip()).lower() not in _ORDINARY_VARIANTS:
+            raise InputError(f"the variant {brief(variant)} is not supported, only standard chess")
+        return State.start(game, tags.get("FEN", "").strip() or None)
+
+    def setup_tags(self, fen: str | None) -> dict[str, str]:
+        return {"SetUp": "1", "FEN": fen} if fen else {}
+
+    def first_number(self, state: State) -> int:
+        return int(state.position.plies) // 2 + 1
+
+    def move_text(self, before: State, after: State) -> str:
+        return write_san(before, after)
+
+
+def _is_pgn(start: str) -> bool:
+    first_move = r"(?:[a-h][34]|N[acfh]3)[!?]*\s+(?:[a-h][56]\b|N[acfh]6|[({$])"
+    return re.search(rf'\[FEN\s+"{_BOARD}|\b1\.\s*{first_move}', start) is not None
+
+
+def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+    """Each position is a game of no moves, with its operations as tags."""
+    chess, lines = game or load_game("chess"), content_lines(stream, _has_ranks, "a FEN")
+    return record_of_each(lines, lambda fen: Record(State.start(chess, fen), tags=_operations(fen)))
+
+
+def _has_ranks(line: str) -> bool:
+    return line.count("/") > 2
+
+
+def _operations(line: str) -> dict[str, str]:
+    rest = "".join(line.split(maxsplit=4)[4:])
+    found = re.findall(rf'(?<![^\s;])([A-Za-z]\w*)((?:{STRING}|"[^"]*"|[^;])*)', rest)
+    return {name: _operand(text.strip()) for name, text in found if name not in _COUNTERS}
+
+
+def _operand(text: str) -> str:
+    if re.fullmatch(STRING, text):
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text.strip('"') if text.count('"') < 3 else text
+
+
+def _write_epd(records: Iterable[Record], stream: BinaryIO) -> None:
+    """Each game's last position, with its tags as operations."""
+    for record in records:
+        if record.game.name != "chess":
+            raise InputError(f"EPD holds chess, not {record.game.name}")
+        *words, clock, number = record.state.fen.split()
+        used = set(_COUNTERS)
+        for name, value in record.tags.items():
+            word = re.sub(r"\W", "_", name, flags=re.ASCII)
+            used.add(opcode := unused_name(word if re.match(OPCODE, word) else f"XX{word}", used))
+            words.append(_operation(opcode, one_line(value)))
+        stream.write(encoded(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n", "an EPD line"))
+
+
+def _operation(opcode: str, value: str) -> str:
+    """Moves and numbers stand bare, and text in quotes."""
+    if re.fullmatch(r"[abps]m|supm|pv", opcode):
+        is_bare = bool(re.fullmatch(r"([\w+#=!?-]+( (?!$)|$))*+", value))
+    else:
+        is_text = re.fullmatch(r"id|eco|nic|[cv][0-9]", opcode)
+        is_bare = not is_text and bool(re.fullmatch(r"([+-]?[0-9]+(\.[0-9]+)?)?", value))
+    escaped = re.sub(r'["\\]', r"\\\g<0>", value)
+    return f"{opcode} {value}".strip() + ";" if is_bare else f'{opcode} "{escaped}";'
+
+
+def _is_epd(start: str) -> bool:
+    return re.search(rf"(?m)^\s*{_BOARD}", start) is not None
+
+
+FORMATS = [
+    Format("pgn", (".pgn",), Pgn().read, Pgn().write, _is_pgn, takes_bare_moves=True),
+    Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd),
+]

@@ -1,0 +1,110 @@
+"""Chooses the format of a file, and reads and writes records in it.
+
+JSON lines serve every game. A game's own formats are `FORMATS` in the module here that has its
+name, with the usual one first.
+"""
+
+import contextlib
+import functools
+import importlib
+import importlib.util
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..base.errors import InputError, brief
+from ..base.files import decode, open_binary, replacing, user_path
+from ..base.outputs import FileKind
+from ..games.game import AnyGame
+from ..games.registry import built_in_games
+from ..games.state import State
+from .jsonl import JSON_LINES
+from .record import Format, Record
+
+
+@functools.cache
+def _own_formats(name: str) -> tuple[Format, ...]:
+    module = f"{__package__}.{name}"
+    if name not in built_in_games() or importlib.util.find_spec(module) is None:
+        return ()
+    return tuple(importlib.import_module(module).FORMATS)
+
+
+def formats_of(game: AnyGame | None) -> list[Format]:
+    """The game's own formats, or every game's; then JSON lines."""
+    names = [game.name] if game else built_in_games()
+    return [*(found for name in names for found in _own_formats(name)), JSON_LINES]
+
+
+def _known(formats: Iterable[Format]) -> str:
+    return ", ".join(dict.fromkeys(found.suffixes[0] for found in formats))
+
+
+def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | None:
+    """By the suffix, and where that leaves a choice, by the first bytes."""
+    formats = formats_of(game)
+    named = [found for found in formats if path.suffix.lower() in found.suffixes]
+    text = decode(start)
+    # People save anything as text.
+    candidates = [*named, *formats] if not named or path.suffix.lower() == ".txt" else named
+    fitting = [found for found in candidates if found.recognises(text)]
+    return next(iter(fitting or named), None)
+
+
+def _format_of_bare_moves(start: bytes, game: AnyGame | None) -> Format | None:
+    """`d3` may be a move of many games, so it is a record only once the user has named one."""
+    if game is None:
+        return None
+    first = State.start(game)
+    for word in re.findall(r"(?m)^\W*(?:1\. *)?([\w-]+)", decode(start)):
+        with contextlib.suppress(InputError):
+            first.parse_move(word)
+            return next((found for found in formats_of(game) if found.takes_bare_moves), None)
+    return None
+
+
+def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Record | InputError]:
+    """A record or an error for each game; raises InputError for the whole file. `-` is stdin."""
+    file = user_path(path)
+    with open(0, "rb", closefd=False) if path == "-" else open_binary(file) as stream:
+        start = stream.peek(4096)
+        if not start:
+            return
+        found = detect_format(file, start, game) or _format_of_bare_moves(start, game)
+        if found is None:
+            kind = f"{game.name} record" if game else "game record"
+            raise InputError(
+                f"{brief(str(path), 200)} is no {kind}; the formats are {_known(formats_of(game))}"
+            )
+        yield from found.read(stream, game)
+
+
+def writable_format(name: str, game: AnyGame | None) -> Format:
+    """The format that has this name or suffix."""
+    formats = [found for found in formats_of(game) if found.write]
+    for found in formats:
+        if name.lower() in (found.name.lower(), *found.suffixes):
+            return found
+    kind = f"{game.name} records" if game else "records"
+    raise InputError(f"cannot write {kind} as '{brief(name)}'; use one of {_known(formats)}")
+
+
+def records_kind(path: Path, game: AnyGame | None) -> FileKind:
+    """What `write_records` would write to `path`, for `check_output`."""
+    found = writable_format(path.suffix, game)
+
+    def verify(file: Path) -> None:
+        with open_binary(file) as stream:
+            if not isinstance(next(found.read(stream, None), None), Record):
+                raise InputError("it does not begin with a game that can be read")
+
+    return FileKind(f"{path.suffix.lower()} records", found.suffixes, verify)
+
+
+def write_records(path: str | Path, records: Iterable[Record], game: AnyGame | None = None) -> None:
+    """In the format that the suffix names, whole or not at all."""
+    file = user_path(path)
+    write = writable_format(file.suffix, game).write
+    assert write
+    with replacing(file) as stream:
+        write(records, stream)

@@ -1,0 +1,5 @@
+"""Go's record format."""
+
+from .sgf import FORMATS
+
+__all__ = ["FORMATS"]

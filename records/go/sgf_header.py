@@ -1,0 +1,158 @@
+"""What an SGF game's first node says: the rules, the result, and the other tags."""
+
+import re
+from typing import Any
+
+from sgfmill import sgf_grammar
+
+from ...base.errors import InputError, brief
+from ...games.go.editing import changed, go_of
+from ...games.go.rules import Go
+from ...games.state import Result, State
+from ..record import NO_REASON, Record
+from .sgf_text import Node, escaped, text_of, unescaped
+
+_SHARED = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
+# These hold one text. Any other property may hold several values, which its tag writes as [a][b].
+_TEXTS = {*_SHARED, "AN", "BR", "BT", "CP", "GC", "GN", "ON", "OT", "SO", "US", "WR", "WT"}
+_VALUE = r"\[((?s:[^\]\\]|\\.)*+)\]"
+_FOREIGN = "XT"  # our own property, of NAME:VALUE for each tag whose name SGF cannot spell
+# What a record holds in other ways.
+_NO_TAGS = {"GM", "FF", "CA", "SZ", "KM", "AB", "AW", "AE", "PL", "B", "W", "C", _FOREIGN}
+_RULE_NAMES = {"chinese": "Chinese", "japanese": "Japanese", "aga": "AGA", "nz": "NZ"}
+_RULE_WORDS = {
+    "japanese": r"jap|korea|^(jp|jpn|kr)$|territory|日本|韩国|한국",
+    "aga": r"\b(aga|bga|french)\b",
+    "nz": r"\bnz\b|zealand|tromp",
+    "chinese": r"chin|^cn$|goe|\bing\b|area|中国",
+}
+_ENDINGS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
+_NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
+
+
+def game_of(root: Node, base: Go) -> Go:
+    """`base` gives what the record leaves unsaid. Handicap stones count as freely placed."""
+    if text_of(root, "GM") not in ("", "1"):
+        raise InputError(f"GM[{brief(text_of(root, 'GM'))}] is not Go, which is GM[1]")
+    size = text_of(root, "SZ") if "SZ" in root else "19"
+    if not (square := re.fullmatch(r"([0-9]{1,3})(?::\1)?", size)):
+        raise InputError(f"SZ[{brief(size)}] is not the size of a square board")
+    found = _rules(text_of(root, "RU"))
+    if text_of(root, "KM"):
+        found["komi"] = _komi(root, found.get("rules") == "chinese")
+    game = changed(base, size=int(square[1]), handicap=0, free_handicap=0, **found)
+    if (stones := _handicap(text_of(root, "HA"))) >= game.size**2:
+        raise InputError(f"HA[{stones}] is more stones than a board of {game.size} can take")
+    return changed(game, free_handicap=stones)
+
+
+def _rules(text: str) -> dict[str, Any]:
+    text = text.lower()
+    names = (name for name, words in _RULE_WORDS.items() if re.search(words, text))
+    found: dict[str, Any] = {"rules": name} if (name := next(names, None)) else {}
+    if ", suicide" in text:
+        found["suicide"] = True
+    if ", simple ko" in text:
+        found["superko"] = False
+    return found
+
+
+def allows_suicide(root: Node) -> bool:
+    return bool(re.search(r"nz|zealand|goe|\bing|tromp", text_of(root, "RU").lower()))
+
+
+def _handicap(text: str) -> int:
+    """HA[1] is a game without komi, in which no stones are set up."""
+    return int(text) if re.fullmatch("[0-9]{1,4}", text) and int(text) > 1 else 0
+
+
+def _komi(root: Node, is_chinese: bool) -> float:
+    """Fox writes hundredths, and under Chinese rules counts in stones, of two points each."""
+    if not _NUMBER.fullmatch(text := text_of(root, "KM")):
+        raise InputError(f"the komi KM[{brief(text)}] is no number")
+    komi = float(text.replace(",", "."))
+    is_fox = any(b"foxwq" in value for value in root.get("AP", ()))
+    if text.isdigit() and komi % 25 == 0 and (is_fox or komi > 200):
+        in_stones = komi % 50 or (is_chinese and komi < 500)
+        return komi / (50 if in_stones else 100)
+    return komi
+
+
+def result_of(root: Node, state: State) -> Result | None:
+    result = _result(text_of(root, "RE"))
+    if result and result.reason == NO_REASON and (counted := state.final_result):
+        return counted if counted._replace(reason=result.reason) == result else result
+    return result
+
+
+def _result(text: str) -> Result | None:
+    winner, plus, how = (part.strip() for part in text.upper().partition("+"))
+    if winner in ("0", "DRAW", "JIGO"):
+        return Result(None, NO_REASON)
+    if not plus or winner not in ("B", "W", "BLACK", "WHITE"):
+        return None
+    margin = abs(float(number[0].replace(",", "."))) if (number := _NUMBER.match(how)) else 0
+    return Result("BW".index(winner[0]), _ENDINGS.get(how[:1], NO_REASON), margin)
+
+
+def _result_text(result: Result | None) -> str:
+    if result is None or result.winner is None:
+        return "0" if result else ""
+    ending = next((key for key, word in _ENDINGS.items() if word[:4] in result.reason), "")
+    return f"{'BW'[result.winner]}+{f'{result.margin:g}' if result.margin else ending}"
+
+
+def _own_words(record: Record) -> dict[str, str]:
+    """Properties that follow from the game. Where a source words one otherwise, a tag has that."""
+    game = go_of(record.state)
+    extras = ", suicide" * game.suicide + ", simple ko" * (not game.superko)
+    return {
+        "RU": _RULE_NAMES[game.rules] + extras,
+        "HA": str(game.handicap + game.free_handicap or ""),
+        "RE": _result_text(record.result),
+    }
+
+
+def _still_holds(name: str, text: str, record: Record) -> bool:
+    """A game may have been played on, or counted by other rules, since it was read."""
+    own = _own_words(record)[name]
+    if name == "RU":
+        return go_of(record.state).rules == str(_rules(text).get("rules", "chinese"))
+    if name == "HA":
+        return _handicap(text) == _handicap(own)
+    return _result(text) is None or _result(text) == _result(own)
+
+
+def tags_of(root: Node, record: Record) -> dict[str, str]:
+    tags, own = {}, _own_words(record)
+    for name, values in root.items():
+        if len(values) == 1 or name in _TEXTS or name in own:
+            text = "; ".join(dict.fromkeys(filter(None, map(unescaped, values))))
+        else:
+            text = "".join(f"[{value.decode()}]" for value in values)
+        if text and name not in _NO_TAGS and text != own.get(name):
+            tags[_SHARED.get(name, name)] = text
+    for value in root.get(_FOREIGN, ()):
+        key, rest = sgf_grammar.parse_compose(value)
+        tags.setdefault(unescaped(key), unescaped(rest or b""))
+    return tags
+
+
+def root_of(record: Record) -> Node:
+    game, own = go_of(record.state), _own_words(record)
+    komi = f"{game.komi:g}" if game.komi < 25 else str(game.komi)  # never to be taken for Fox's
+    texts = {"GM": "1", "FF": "4", "CA": "UTF-8", "SZ": str(game.size), "KM": komi} | own
+    root = {name: [escaped(text)] for name, text in texts.items() if text}
+    names = {tag: name for name, tag in _SHARED.items()}
+    for tag, text in record.tags.items():
+        name = names.get(tag, tag)
+        if name in own:
+            if _still_holds(name, text, record):
+                root[name] = [escaped(text)]
+        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in (*_NO_TAGS, *_SHARED) or not text:
+            root.setdefault(_FOREIGN, []).append(sgf_grammar.compose(escaped(tag), escaped(text)))
+        elif name not in _TEXTS and re.fullmatch(f"(?:{_VALUE}){{2,}}", text):
+            root[name] = [value.encode(errors="replace") for value in re.findall(_VALUE, text)]
+        else:
+            root[name] = [escaped(text)]
+    return root

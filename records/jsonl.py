@@ -1,0 +1,148 @@
+"""JSON lines: the record format of every game. docs/records.md lists its keys."""
+
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+from ..base.errors import InputError, brief, whole_number
+from ..base.files import content_lines, decode_stream, peek_text
+from ..games.game import AnyGame
+from ..games.registry import load_game, split_spec
+from ..games.state import Result, State
+from .ambiguity import after_recorded
+from .record import DRAWS, NO_REASON, Format, Record, record_of_each
+
+VERSION = 1
+_WINNERS = {
+    **dict.fromkeys(("p1win", "1-0", "2-0"), 0),
+    **dict.fromkeys(("p2win", "0-1", "0-2"), 1),
+    **dict.fromkeys(("draw", "1-1", "\u00bd-\u00bd", *DRAWS), None),
+}
+_UNFINISHED = ("none", "*", "")
+_MAX_LINE = 64 << 20
+_IS_DOCUMENT = re.compile(r"\s*(\[\s*\{|\{[ \t\r]*\n)")
+
+
+def result_fields(result: Result | None) -> dict[str, Any]:
+    if result is None:
+        return {"result": "none"}
+    margin = {"margin": result.margin} if result.margin else {}
+    return {"result": result.word, "reason": result.reason} | margin
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    fields = {
+        "version": VERSION,
+        "game": record.game.spec,
+        "fen": record.state.history()[0].fen,
+        "moves": record.moves,
+    }
+    extras = {"tags": record.tags, "comments": record.comments}
+    return fields | result_fields(record.result) | {key: it for key, it in extras.items() if it}
+
+
+def from_json(fields: object, game: AnyGame | None) -> Record:
+    """Every move is checked. A record never loads a Python file, whatever it names."""
+    if isinstance(fields, dict):
+        fields = {key.lower(): value for key, value in fields.items()}
+    if not isinstance(fields, dict) or "moves" not in fields:
+        raise InputError('a record is an object such as {"game": "othello", "moves": ["f5"]}')
+    if _field(fields, "version", int, VERSION) > VERSION:
+        raise InputError(f"the record has version {fields['version']}; upgrade anyply to read it")
+    game = _game_of(_field(fields, "game", str, ""), game)
+    fen = _field(fields, "fen", str, "").strip()
+    moves = fields["moves"].split() if isinstance(fields["moves"], str) else _move_texts(fields)
+    state = after_recorded(State.start(game, None if fen in ("", "startpos") else fen), moves)
+    tags = _texts(fields, "tags")
+    comments = {
+        whole_number(ply, "a comment's ply"): text
+        for ply, text in _texts(fields, "comments").items()
+    }
+    return Record(state, _result_of(fields, state), tags, comments)
+
+
+def _field(fields: dict[str, Any], key: str, kind: Any, default: Any) -> Any:
+    value = fields.get(key)
+    if value is not None and not isinstance(value, kind):
+        example = {str: "a string", list: "a list", dict: "an object"}.get(kind, "a number")
+        raise InputError(f'"{key}" must be {example}, not {brief(json.dumps(value))}')
+    return default if value is None else value
+
+
+def _texts(fields: dict[str, Any], key: str) -> dict[str, str]:
+    return {name: str(it) for name, it in _field(fields, key, dict, {}).items() if it is not None}
+
+
+def _move_texts(fields: dict[str, Any]) -> list[str]:
+    return [str(move).strip() for move in _field(fields, "moves", list, [])]
+
+
+def _game_of(spec: str, given: AnyGame | None) -> AnyGame:
+    if not spec.strip():
+        if given is None:
+            raise InputError('the record has no "game"; name it with --game')
+        return given
+    if given and spec.strip().lower() in (given.spec.lower(), given.name.lower()):
+        return given
+    if given and split_spec(spec)[0] != given.name.lower():
+        raise InputError(f"the record is of {brief(spec)}, not of {given.name}")
+    return load_game(spec, trusted=False)
+
+
+def _result_of(fields: dict[str, Any], state: State) -> Result | None:
+    word = _field(fields, "result", str, "").strip().lower()
+    if word in _UNFINISHED:
+        return None
+    if word not in _WINNERS:
+        raise InputError(f"the result must be p1win, p2win, draw or none, not '{brief(word)}'")
+    winner = _WINNERS[word]
+    ruled = None if fields.get("reason") else state.final_result
+    known = ruled if ruled and ruled.winner == winner else Result(winner, NO_REASON)
+    margin = _field(fields, "margin", int | float, known.margin)
+    if not 0 <= margin < math.inf or margin > 1e9:
+        raise InputError(f"the margin must be a number from 0 up, not {brief(str(margin))}")
+    return Result(winner, _field(fields, "reason", str, known.reason), margin)
+
+
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+    if _IS_DOCUMENT.match(peek_text(stream)):
+        yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
+        return
+    wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
+    lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
+    yield from record_of_each(lines, lambda line: from_json(_parse(line), game))
+
+
+def _read_document(text: str, game: AnyGame | None) -> Iterator[Record | InputError]:
+    """A list of games, or one that is spread over lines, as JSON tools print them."""
+    if len(text) == _MAX_LINE:
+        raise InputError(f"the JSON is over {_MAX_LINE >> 20} MB; write a game on each line")
+    document = _parse(text)
+    for fields in document if isinstance(document, list) else [document]:
+        try:
+            yield from_json(fields, game)
+        except InputError as error:
+            yield error
+
+
+def _parse(line: str) -> object:
+    try:
+        return json.loads(line)
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError as error:
+        cause = getattr(error, "msg", "a number is too long")
+        raise InputError(f"bad JSON ({cause}); write each game as one object on one line") from None
+
+
+def _write(records: Iterable[Record], stream: BinaryIO) -> None:
+    for record in records:
+        stream.write(json.dumps(to_json(record)).encode() + b"\n")
+
+
+JSON_LINES = Format(
+    "jsonl", (".jsonl", ".ndjson", ".json"), _read, _write, lambda start: start.lstrip()[:2] == '{"'
+)

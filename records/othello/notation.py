@@ -1,0 +1,23 @@
+"""What Othello's formats share."""
+
+from ...games.game import AnyGame
+from ...games.registry import load_game
+from ...games.state import Result, State
+from ..record import NO_REASON
+
+
+def start(game: AnyGame | None, fen: str | None = None) -> State:
+    """A board may have `*` for Black, as the game servers write it."""
+    return State.start(game or load_game("othello"), fen and fen.replace("*", "X"))
+
+
+def plain_move(text: str) -> str:
+    return "pass" if text.lower() in ("pa", "ps", "--") else text
+
+
+def recorded_result(state: State, blacks_lead: float, reason: str = NO_REASON) -> Result:
+    """In the rules' words where they agree."""
+    result = Result(None if blacks_lead == 0 else int(blacks_lead < 0), reason, abs(blacks_lead))
+    if state.result and state.result._replace(reason=reason) == result:
+        return state.result
+    return result
