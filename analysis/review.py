@@ -10,8 +10,8 @@ from ..search.player import Player
 from ..search.scores import Score
 
 WON = 100_000  # what a forced win counts as, where a score must be one number
-# By how much of a whole point a move must lower the mover's prospects.
-_MARKS = {"blunder": 0.25, "mistake": 0.125}
+# By how much a move must lower the mover's chance to win.
+_MARKS = {"blunder": 0.25, "mistake": 0.09}
 
 
 class Question(NamedTuple):
@@ -30,6 +30,7 @@ class Verdict(NamedTuple):
     played: Score
     depth: int
     mark: str | None
+    win_chance: float  # after the played move
 
     @property
     def best(self) -> str:
@@ -44,13 +45,6 @@ def as_number(score: Score) -> int:
     if score.unit == "mate":
         return WON if score.value > 0 else -WON
     return min(max(score.value, 1 - WON), WON - 1)
-
-
-def prospects(score: Score, clear_lead: int) -> float:
-    """The points to expect, from 0 to 1. An error matters less once the game is decided."""
-    if score.unit == "mate":
-        return float(score.value > 0)
-    return 0.5 + 0.5 * score.value / (abs(score.value) + clear_lead)
 
 
 class Reviewer:
@@ -75,7 +69,7 @@ class Reviewer:
         player.new_game()  # so that no verdict depends on which worker gives it
         if state.is_over:  # the record plays on past a draw by rule
             drawn, text = Score("cp", 0), state.move_text(move)
-            return Verdict(after.plies, state.side, text, [text], drawn, drawn, 0, None)
+            return Verdict(after.plies, state.side, text, [text], drawn, drawn, 0, None, 0.5)
         report = player.think(state, self.limits, full_strength=True)
         best = played = report.lines[0]
         if move != report.move and move in state.legal_moves:  # a null move is not judged
@@ -83,8 +77,8 @@ class Reviewer:
             played = player.think(state, limits, full_strength=True).lines[0]
             if played.score == best.score or as_number(played.score) > as_number(best.score):
                 best = played
-        lead = state.game.clear_lead
-        drop = prospects(best.score, lead) - prospects(played.score, lead)
+        chance = played.score.win_chance(player.wdl)
+        drop = best.score.win_chance(player.wdl) - chance
         return Verdict(
             after.plies,
             state.side,
@@ -94,6 +88,7 @@ class Reviewer:
             played.score,
             report.depth,
             next((mark for mark, least in _MARKS.items() if drop >= least), None),
+            chance,
         )
 
     def _only(self, move: int, depth: int, is_exact: bool) -> Limits:

@@ -1,7 +1,6 @@
 """The two kinds of judge: one scores positions for a search, the other picks moves itself."""
 
 import dataclasses
-import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -27,8 +26,8 @@ class Evaluator(Struct):
         return 0
 
     def wdl(self, game: AnyGame) -> Wdl:
-        """What its scores mean. With no curve fitted to games, a clear lead wins three in four."""
-        return Wdl(0, game.clear_lead / math.log(3))
+        """What its scores mean as chances to win. A trained evaluator may have fitted this."""
+        return Wdl.unfitted(game.clear_lead)
 
     def for_thread(self) -> Self:
         """A copy for one search thread. Override it to give each copy its own scratch arrays."""

@@ -1,7 +1,9 @@
-"""The curve from a score to the chances of a win, a draw and a loss."""
+"""The one curve from a score to the chances of a win, a draw and a loss."""
 
 import math
 from typing import NamedTuple
+
+_MAX_EXPONENT = 500.0  # or `math.exp` could overflow
 
 
 class Wdl(NamedTuple):
@@ -10,9 +12,26 @@ class Wdl(NamedTuple):
     draw_margin: float
     spread: float
 
+    @classmethod
+    def unfitted(cls, clear_lead: int) -> "Wdl":
+        """With no draws, and three wins in four at a score of `clear_lead`."""
+        return cls(0.0, clear_lead / math.log(3))
+
     def chances(self, score: float) -> tuple[float, float, float]:
-        win, loss = (
-            (1 + math.tanh((lead - self.draw_margin) / (2 * self.spread))) / 2
-            for lead in (score, -score)
-        )
+        win, loss = _win(self, score), _win(self, -score)
         return win, max(1 - win - loss, 0), loss
+
+    def score_at(self, chance: float) -> float:
+        """The inverse of `win_chance`, which is a quadratic equation in exp(score / spread)."""
+        slope = math.cosh(min(self.draw_margin / self.spread, 100)) * abs(2 * chance - 1)
+        odds = (slope + math.sqrt(slope**2 + 4 * chance * (1 - chance))) / (1 - abs(2 * chance - 1))
+        return math.copysign(self.spread * math.log(odds), chance - 0.5)
+
+
+def win_chance(wdl: Wdl, score: float) -> float:
+    """A draw counts as half a win. Compiled."""
+    return (1 + _win(wdl, score) - _win(wdl, -score)) / 2
+
+
+def _win(wdl: Wdl, score: float) -> float:
+    return 1 / (1 + math.exp(min((wdl.draw_margin - score) / wdl.spread, _MAX_EXPONENT)))

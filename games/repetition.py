@@ -3,7 +3,7 @@
 from ..jit.memory import Array
 
 
-def is_repetition(keys: Array, here: int, reversible_plies: int, ply: int = 0) -> bool:
+def is_repetition(keys: Array | list[int], here: int, reversible_plies: int, ply: int = 0) -> bool:
     """Whether `keys[here]` is the third occurrence of a position's hash. Compiled.
 
     In a search, `ply` plies from the root, a second occurrence inside the tree is enough: what

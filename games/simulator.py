@@ -14,6 +14,7 @@ from ..jit.memory import Array, zeros
 from ..jit.randomness import Random
 from ..jit.struct import Struct, Variable
 from .game import DRAW, AnyGame, Position
+from .repetition import is_repetition
 from .state import State
 
 Cursor: TypeAlias = Any
@@ -111,11 +112,9 @@ class Simulator(Struct):
         game = self.game
         if game.is_over(at, self.moves):
             return int(game.outcome(at))
-        here, repeats = self.past_plies + self.plies, 0
-        if game.can_repeat:
-            for back in range(2, min(game.reversible_plies(at), here) + 1, 2):
-                repeats += int(self.past[here - back] == self.past[here])
-        return DRAW if repeats >= 2 or game.drawn(at) else ONGOING
+        here = self.past_plies + self.plies
+        repeats = game.can_repeat and is_repetition(self.past, here, game.reversible_plies(at))
+        return DRAW if repeats or game.drawn(at) else ONGOING
 
     def awaits_count(self) -> bool:
         """Whether the game is over with no `verdict`, so that only `play_out` can judge it."""

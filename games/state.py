@@ -14,6 +14,7 @@ from ..base.errors import (
 )
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game
 from .registry import load_game
+from .repetition import is_repetition
 from .rules import rules_of
 from .transcripts import split_transcripts
 
@@ -104,7 +105,8 @@ class State:
             return Result(winner, game.ending(pos), abs(outcome) / 100 if abs(outcome) > 1 else 0)
         if self._step.drawn:
             return Result(None, game.ending(pos))
-        if self.recent_keys().count(self.key) >= 2:
+        past = self.recent_keys()
+        if is_repetition([*past, self.key], len(past), len(past)):
             return Result(None, "threefold repetition")
         return None
 

@@ -69,6 +69,7 @@ OPTIONS = (
     Option("Level", "spin", str(FULL_STRENGTH), 1, FULL_STRENGTH),
     Option("Seed", "spin", "0", 0, 2**63 - 1),
     Option("Ponder", "check", "false"),
+    Option("UCI_ShowWDL", "check", "false"),
     Option("Move Overhead", "spin", "30", 0, 10_000),
     Option("Resign", "spin", "5", 0, 50),
     Option("Techniques", "string", "auto"),

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import load_evaluator
+from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame, Game, is_same_game
 from ..games.registry import load_game
 from ..games.rules import rules_of
@@ -69,6 +70,11 @@ class Player:
     @property
     def search(self) -> Search:
         return self._parts.search
+
+    @property
+    def wdl(self) -> Wdl:
+        """The curve from this player's scores to its chances."""
+        return self.search.setup.evaluator.wdl(self.game)
 
     def set_option(self, name: str, value: object) -> None:
         """On an error nothing changes. No new Python file is loaded this way."""

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ..evaluators.evaluator import MAX_EVALUATION
+from ..evaluators.wdl import Wdl, win_chance
 from ..games.game import LOSS, WIN
 
 DECIDED = MAX_EVALUATION + 1  # plus the margin: a sure win beats any guess
@@ -44,6 +45,10 @@ class Score(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.unit} {self.value}"
+
+    def win_chance(self, wdl: Wdl) -> float:
+        """From 0 to 1. A draw counts as half a win."""
+        return float(self.value > 0) if self.unit == "mate" else win_chance(wdl, self.value)
 
 
 def shown(score: int) -> Score:

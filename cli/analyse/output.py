@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...analysis.display import describe, score_text
-from ...analysis.review import WON, Verdict, as_number, prospects
+from ...analysis.review import WON, Verdict, as_number
 from ...base.errors import brief
 from ...records.record import PLAYER_TAGS, Record
 from ..plots import Curve
@@ -96,5 +96,5 @@ def annotated(record: Record, verdicts: Sequence[Verdict]) -> Record:
 
 def curve_of(number: int, record: Record, verdicts: Sequence[Verdict]) -> Curve:
     """The first player's prospects after each move, in percent."""
-    shares = [abs(it.side - prospects(it.played, record.game.clear_lead)) for it in verdicts]
+    shares = [abs(it.side - it.win_chance) for it in verdicts]
     return Curve(title_of(number, record), [it.ply for it in verdicts], [100 * it for it in shares])

@@ -6,8 +6,7 @@ from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
 from ..net_inputs import NetInputs
-from . import endings, fen, notation
-from . import features
+from . import endings, features, fen, notation
 from .attacks import DARK_SQUARES
 from .board import BOARD, pieces_among, square_name, tapered_tables
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves

@@ -1,7 +1,6 @@
 """Leela Zero's analysis commands, which Sabaki and Lizzie show on the board."""
 
 import contextlib
-import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,8 +14,9 @@ from . import wire
 from .session import GtpSession
 
 if TYPE_CHECKING:
+    from ...evaluators.wdl import Wdl
     from ...games.state import State
-    from ...search.search import Line, Report
+    from ...search.search import Report
 
 _LINES = 12  # unless MultiPV asks for more
 _SHORTEST_INTERVAL = 0.05
@@ -98,7 +98,7 @@ class AnalysisCommands(GtpSession):
 
         def send_newest() -> None:
             if newest:
-                self.send(info_line(newest.pop(), state))
+                self.send(info_line(newest.pop(), state, self.player.wdl))
 
         def tick() -> None:
             while not ended.wait(interval):
@@ -114,23 +114,15 @@ class AnalysisCommands(GtpSession):
         send_newest()
 
 
-def info_line(report: "Report", state: "State") -> str:
+def info_line(report: "Report", state: "State", wdl: "Wdl") -> str:
     has_visits = any(line.visits for line in report.lines)
     fields = []
     for order, line in enumerate(report.lines):
         moves = [text if text == "pass" else text.upper() for text in state.line_text(line.moves)]
         visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
+        chance = line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
         fields.append(
-            f"info move {moves[0]} visits {visits} winrate {round(10_000 * _chance(line, state))}"
+            f"info move {moves[0]} visits {visits} winrate {round(10_000 * chance)}"
             f" prior {round(10_000 * (line.prior or 0))} order {order} pv {' '.join(moves)}"
         )
     return " ".join(fields)
-
-
-def _chance(line: "Line", state: "State") -> float:
-    if line.win_rate is not None:
-        return line.win_rate
-    if line.score.unit == "mate":
-        return float(line.score.value > 0)
-    # Three to one at a clear lead.
-    return (1 + math.tanh(math.log(3) / 2 * line.score.value / state.game.clear_lead)) / 2

@@ -177,7 +177,8 @@ class UciServer(Server):
             return
 
         def tell(report: "Report") -> None:
-            self.send(*wire.info_lines(report, state))
+            shows_wdl = self.player.options["UCI_ShowWDL"] == "true"
+            self.send(*wire.info_lines(report, state, self.player.wdl if shows_wdl else None))
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, tell)

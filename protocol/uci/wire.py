@@ -9,8 +9,10 @@ from ...search.limits import Limits
 from ...search.options import Option
 
 if TYPE_CHECKING:
+    from ...evaluators.wdl import Wdl
     from ...games.game import AnyGame
     from ...games.state import State
+    from ...search.scores import Score
     from ...search.search import Report
 
 _CLOCKS = [owner + part for owner in ("w", "b", "p1", "p2") for part in ("time", "inc")]
@@ -137,14 +139,24 @@ def option_line(option: Option, value: str) -> str:
     return line + "".join(f" var {choice}" for choice in option.choices)
 
 
-def info_lines(report: "Report", state: "State") -> list[str]:
+def info_lines(report: "Report", state: "State", wdl: "Wdl | None" = None) -> list[str]:
     speed = int(report.nodes / max(report.seconds, 0.001))
     return [
         f"info depth {report.depth} seldepth {report.seldepth} multipv {rank} score {line.score}"
+        f"{_wdl_field(line.score, report.is_exact, wdl) if wdl else ''}"
         f" nodes {report.nodes} nps {speed} time {int(1000 * report.seconds)}"
         f" hashfull {report.hashfull} pv {' '.join(state.line_text(line.moves))}"
         for rank, line in enumerate(report.lines, 1)
     ]
+
+
+def _wdl_field(score: "Score", is_exact: bool, wdl: "Wdl") -> str:
+    """In thousandths, which add up to 1000."""
+    if is_exact or score.unit == "mate":
+        win, loss = 1000 * (score.value > 0), 1000 * (score.value < 0)
+    else:
+        win, _, loss = (round(1000 * chance) for chance in wdl.chances(score.value))
+    return f" wdl {win} {max(1000 - win - loss, 0)} {min(loss, 1000 - win)}"
 
 
 def final_info_line(state: "State") -> str:

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ...games.game import GESTURES, MOVE_KEYS, NO_MOVE, AnyGame, Position
-from ...games.state import State
+from ...games.repetition import is_repetition
+from ...games.state import MAX_PLIES, State
 from ...jit.bits import signed
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
@@ -19,7 +20,6 @@ from .table import Table
 LINE_LENGTH = 64  # of a principal variation, which is cut there
 UNLIMITED = 1 << 62
 NOT_PRUNED = INFINITY
-_MAX_REPEATED = 256  # of the game's repeated positions, the latest are kept
 
 
 class Searcher(Struct):
@@ -30,9 +30,8 @@ class Searcher(Struct):
     history: Array  # [side, move key]: how often the move caused a cut-off
     follow_ups: Array  # the same by [2 * plies between + side, an earlier gesture, the move's]
     hindsight: Hindsight
-    repeated: Array  # the hashes of the positions that have stood twice in the game
+    keys: Array  # hashes: of the game's last positions, then of those from the root on
     # By ply:
-    keys: Array
     moves: Array
     ranks: Array
     killers: Array  # the last two moves that caused a cut-off
@@ -47,7 +46,7 @@ class Searcher(Struct):
     guesses = Variable()  # grows whenever a score rests on less than the rules
     seldepth = Variable()
     root_depth = Variable()
-    repeated_count = Variable()
+    past_plies = Variable()  # the root's index in `keys`
     root_count = Variable()  # the root's moves are `moves[0]`
     root_score = Variable()
 
@@ -62,8 +61,7 @@ class Searcher(Struct):
             history=zeros((2, MOVE_KEYS), np.int32),
             follow_ups=zeros((4 * setup.techniques.follow_ups, GESTURES, GESTURES), np.int16),
             hindsight=Hindsight.create(setup.techniques.hindsight != 0),
-            repeated=zeros(_MAX_REPEATED),
-            keys=zeros(plies),
+            keys=zeros(MAX_PLIES * game.can_repeat + plies),
             moves=zeros((plies, game.max_moves)),
             ranks=zeros((plies, game.max_moves)),
             killers=zeros((plies, 2)),
@@ -83,12 +81,10 @@ class Searcher(Struct):
         self.killers.fill(NO_MOVE)
 
     def begin(self, state: State, moves: list[int], node_limit: int | None) -> None:
-        counts = Counter([*state.recent_keys(), state.key])
-        repeated = [key for key, count in counts.items() if count > 1][-_MAX_REPEATED:]
-        if not set(repeated) <= set(self.repeated[: self.repeated_count].tolist()):
-            self.table.forget_proofs()
-        self.repeated[: len(repeated)] = repeated
-        self.repeated_count = len(repeated)
+        keys = [*state.recent_keys(), state.key]
+        if not _repeated(keys) <= _repeated(self.keys[: self.past_plies + 1].tolist()):
+            self.table.forget_proofs()  # the line of a mate may now run into a draw
+        self.keys[: len(keys)], self.past_plies = keys, len(keys) - 1
         self.moves[0, : len(moves)] = moves
         self.root_count = len(moves)
         self.nodes = self.seldepth = 0
@@ -135,14 +131,9 @@ class Searcher(Struct):
         """By rule or by repetition. Notes the position for those below it."""
         game = self.game
         if game.can_repeat:
-            key, repeats = signed(game.hash(pos)), False
-            self.keys[ply] = key
-            for index in range(self.repeated_count):
-                repeats |= self.repeated[index] == key
-            # What can be repeated once inside the tree can be repeated again.
-            for back in range(2, min(game.reversible_plies(pos), ply - 1) + 1, 2):
-                repeats |= self.keys[ply - back] == key
-            if repeats:
+            here = self.past_plies + ply
+            self.keys[here] = signed(game.hash(pos))
+            if is_repetition(self.keys, here, game.reversible_plies(pos), ply):
                 self.guesses += 1  # true of this path only
                 return True
         if game.drawn(pos):
@@ -157,3 +148,7 @@ class Searcher(Struct):
         for index in range(length):
             self.lines[ply, index + 1] = self.lines[ply + 1, index]
         self.line_lengths[ply] = length + 1
+
+
+def _repeated(keys: list[int]) -> set[int]:
+    return {key for key, count in Counter(keys).items() if count > 1}

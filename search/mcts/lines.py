@@ -1,11 +1,11 @@
 """Reads the tree: which moves are best, what is expected after them, and how sure that is."""
 
-import math
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from ...evaluators.wdl import Wdl
 from ...jit.memory import Array
 from ..scores import Score, shown
 from ..search import Line
@@ -19,8 +19,7 @@ _TOLERANCE_AHEAD, _TOLERANCE_BEHIND = 0.02, 0.1
 
 class Reader(NamedTuple):
     tree: Tree
-    clear_lead: int
-    evaluates: bool
+    wdl: Wdl
 
     def block(self, parent: int) -> slice:
         first = int(self.tree.children[parent])
@@ -94,9 +93,4 @@ class Reader(NamedTuple):
     def _score(self, edge: int) -> Score:
         if self.tree.proofs[edge] != UNPROVEN:
             return shown(int(self.tree.proofs[edge]))
-        edge_up = min(max(2 * self.win_rate(edge) - 1, -0.998), 0.998)
-        if self.evaluates:  # back on the evaluator's scale
-            leads = edge_up / (1 - abs(edge_up))
-        else:
-            leads = math.log((1 + edge_up) / (1 - edge_up), 3)
-        return Score("cp", round(self.clear_lead * leads))
+        return Score("cp", round(self.wdl.score_at(min(max(self.win_rate(edge), 0.001), 0.999))))

@@ -43,7 +43,7 @@ class MonteCarlo(Search):
         ]
         self._simulate = [Call(simulate_many, worker, game.start(), 0) for worker in self._workers]
         self._keep = Call(keep, tree, 0, 0)
-        self._reader = Reader(tree, game.clear_lead, bool(self._workers[0].evaluates))
+        self._reader = Reader(tree, self._workers[0].wdl)
         self.calls = [self._simulate[0], self._keep, *self._workers[0].simulator.calls()]
         self._last: Job | None = None
 

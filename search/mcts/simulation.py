@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from ...evaluators.evaluator import Evaluator
+from ...evaluators.wdl import Wdl, win_chance
 from ...games.game import MOVE_KEYS, Position
 from ...games.simulator import FORBIDDEN, NO_CREDIT, ONGOING, TREE_PLIES, Cursor, Simulator
 from ...jit.bits import highest
@@ -30,6 +31,7 @@ class Worker(Struct):
     tree: Tree
     simulator: Simulator
     evaluator: Evaluator
+    wdl: Wdl
     evaluates: int  # or it plays out
     tickets: Array  # shared: how many simulations may still start
     bonuses: Array  # shared: [0] is zeros, and [1] marks the root's closing moves
@@ -48,6 +50,7 @@ class Worker(Struct):
             tree,
             setup.game.simulator(bool(setup.techniques.light_playouts)),
             setup.evaluator.for_thread(),
+            setup.evaluator.wdl(setup.game),
             Static(type(setup.evaluator) is not Evaluator),
             tickets,
             bonuses,
@@ -148,9 +151,7 @@ def judge_leaf(w: Worker, at: Cursor) -> float:
     simulator, game = w.simulator, w.simulator.game
     if not w.evaluates or simulator.awaits_count():
         return simulator.play_out(at)
-    # Slower to level off than the logistic curve, so that it suits evaluators of any scale.
-    score = int(w.evaluator.evaluate(game, simulator.position(at)))
-    return 0.5 + 0.5 * score / (abs(score) + game.clear_lead)
+    return win_chance(w.wdl, int(w.evaluator.evaluate(game, simulator.position(at))))
 
 
 def spread_proof(w: Worker, depth: int) -> float:

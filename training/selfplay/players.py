@@ -17,7 +17,6 @@ from .games import BEST_PLAYED, QUIET, UNSCORED, is_quiet
 from .runner import GameRunner
 
 _ADJUDICATED_AFTER = 600  # plies
-_REPETITION_PLIES = 128  # how far back a search looks for repetitions
 _SOLVER_NODES = 25  # times a move's nodes: a solver's are cheap, and its scores have no error
 
 
@@ -63,7 +62,7 @@ class SearchPlayer(Struct):
     def set_root(self, runner: GameRunner, pos: Position) -> None:
         """Give the searcher the game so far, and the moves, shuffled to break ties."""
         s = self.searcher
-        s.past_plies = min(runner.game.reversible_plies(pos), runner.plies, _REPETITION_PLIES)
+        s.past_plies = min(runner.game.reversible_plies(pos), runner.plies)
         for back in range(s.past_plies + 1):
             s.keys[s.past_plies - back] = runner.keys[runner.plies - back]
         s.nodes, s.root_count = 0, runner.legal_count
