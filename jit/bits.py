@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 else:
     U64 = np.uint64
 
-# Wrapping is what hashes and bit tricks are made of.
+# Hashes and bit tricks wrap around on purpose.
 warnings.filterwarnings("ignore", "overflow encountered in scalar", RuntimeWarning)
 
 _MASK = (1 << 64) - 1
 _GOLDEN_RATIO = U64(0x9E3779B97F4A7C15)
-_SCRAMBLER = U64(0xD6E8FEB86659FD93)
+_MULTIPLIER = U64(0xD6E8FEB86659FD93)
 
 
 @primitive
@@ -80,6 +80,6 @@ def as_words(values: tuple[int, ...]) -> tuple[U64, ...]:
 
 def mix(key: U64, word: U64) -> U64:
     """Fold `word` into a hash. Start from 0."""
-    key = (unsigned(key) + _SCRAMBLER ^ unsigned(word)) * _GOLDEN_RATIO
-    key = (key ^ key >> 32) * _SCRAMBLER
+    key = (unsigned(key) + _MULTIPLIER ^ unsigned(word)) * _GOLDEN_RATIO
+    key = (key ^ key >> 32) * _MULTIPLIER
     return key ^ key >> 32

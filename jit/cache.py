@@ -44,8 +44,8 @@ def cache_folder() -> Path:
 
 
 def cache_path(name: str, fingerprint: str) -> Path:
-    facts = (fingerprint, processor(), sys.platform, checks_bounds(), _versions())
-    return cache_folder() / f"{name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.bin"
+    key = (fingerprint, processor(), sys.platform, checks_bounds(), _versions())
+    return cache_folder() / f"{name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.bin"
 
 
 def read_cached(path: Path) -> Compiled | None:

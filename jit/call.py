@@ -74,11 +74,11 @@ def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
     return call()
 
 
-def compile_all(calls: Sequence[Call], say: Callable[[str], None]) -> None:
-    """Compile them side by side, and `say` what a person who waits should know."""
+def compile_all(calls: Sequence[Call], report: Callable[[str], None]) -> None:
+    """Compile the calls in parallel and wait for them. `report` is told of a wait or a failure."""
     if [call for call in calls if not call.compile(0)]:
-        say("compiling ...")
+        report("compiling ...")
     for call in calls:
         call.compile()
     if failure := next((call.failure for call in calls if call.failure), None):
-        say(f"warning: working slowly, since this does not compile: {failure}")
+        report(f"warning: working slowly, since this does not compile: {failure}")

@@ -19,11 +19,11 @@ import numpy as np
 from .struct import Shape, Variable
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy"}
-_PLAIN = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
+_SCALARS = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
 
 
 def is_source(function: object) -> bool:
-    """Whether compiled callers get `function` by compiling its body."""
+    """Whether we compile the body of `function`, which is no primitive or library function."""
     return (
         isinstance(function, FunctionType)
         and not hasattr(function, "is_primitive")
@@ -32,11 +32,11 @@ def is_source(function: object) -> bool:
 
 
 def fingerprint(function: FunctionType, arguments: Shape) -> str:
-    walk = _Walk()
-    walk.shape(arguments)
-    walk.value(function)
-    walk.attributes()
-    return walk.digest.hexdigest()
+    hasher = _Hasher()
+    hasher.shape(arguments)
+    hasher.value(function)
+    hasher.attributes()
+    return hasher.digest.hexdigest()
 
 
 @functools.cache
@@ -46,23 +46,25 @@ def _compiler_digest() -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
-class _Walk:
+class _Hasher:
+    """Walks from a function through all that it refers to, and adds each thing to a digest."""
+
     def __init__(self) -> None:
         self.digest = hashlib.sha256(_compiler_digest())
         self.functions: dict[FunctionType, int] = {}
         self.names: set[str] = set()
         self.owners: list[type | ModuleType] = []
 
-    def note(self, *facts: object) -> None:
-        self.digest.update(repr(facts).encode(errors="replace"))
+    def add(self, *items: object) -> None:
+        self.digest.update(repr(items).encode(errors="replace"))
 
     def shape(self, shape: Shape) -> None:
-        self.note(shape.kind, len(shape.parts))
+        self.add(shape.kind, len(shape.parts))
         if shape.kind == "struct":
-            self.note(list(shape.detail.__dataclass_fields__), shape.detail._variable_count)
+            self.add(list(shape.detail.__dataclass_fields__), shape.detail._variable_count)
             self.owners.append(shape.detail)
         else:
-            self.note(getattr(shape.detail, "_fields", shape.detail))
+            self.add(getattr(shape.detail, "_fields", shape.detail))
         for part in shape.parts:
             self.shape(part)
 
@@ -80,50 +82,50 @@ class _Walk:
                 for scope in reversed(getattr(owner, "__mro__", (owner,))):
                     found |= {name: vars(scope)[name] for name in names & vars(scope).keys()}
                 for name in sorted(found):
-                    self.note(index, name)
+                    self.add(index, name)
                     self.value(found[name])
 
     def value(self, value: Any) -> None:
-        is_flat = type(value) is tuple and all(type(item) in _PLAIN for item in value)
-        if is_flat or isinstance(value, _PLAIN):
-            self.note(value)
+        is_flat = type(value) is tuple and all(type(item) in _SCALARS for item in value)
+        if is_flat or isinstance(value, _SCALARS):
+            self.add(value)
         elif isinstance(value, tuple):
-            self.note(len(value), getattr(value, "_fields", None))
+            self.add(len(value), getattr(value, "_fields", None))
             for item in value:
                 self.value(item)
         elif isinstance(value, frozenset):
-            self.note(sorted(map(repr, value)))
+            self.add(sorted(map(repr, value)))
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            self.note(value.dtype, value.shape)
+            self.add(value.dtype, value.shape)
             self.digest.update(value.tobytes())
         elif isinstance(value, CodeType):
             self.code(value)
         elif isinstance(value, Variable):
-            self.note(value.slot, value.shared)
+            self.add(value.slot, value.shared)
         elif isinstance(value, property):
             self.value(value.fget)
         elif isinstance(value, ModuleType):
-            self.note(value.__name__)
+            self.add(value.__name__)
             if value.__name__.partition(".")[0] not in _LIBRARIES and value not in self.owners:
                 self.owners.append(value)
         elif is_source(function := inspect.getattr_static(value, "py_func", value)):
             self.function(function)
         else:
             name = getattr(value, "__name__", type(value).__name__)
-            self.note(name, getattr(value, "_fields", None))
+            self.add(name, getattr(value, "_fields", None))
 
     def code(self, code: CodeType) -> None:
-        self.note(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
+        self.add(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
         self.value(code.co_consts)
         self.names.update(code.co_names)
 
     def function(self, function: FunctionType) -> None:
         if function in self.functions:
-            self.note(self.functions[function])
+            self.add(self.functions[function])
             return
         self.functions[function] = len(self.functions)
         if hasattr(function, "is_routine"):
-            self.note("routine", function.__annotations__.get("return"))
+            self.add("routine", function.__annotations__.get("return"))
         self.code(function.__code__)
         self.value(function.__defaults__)
         self.value(tuple(cell.cell_contents for cell in function.__closure__ or ()))
@@ -133,7 +135,7 @@ class _Walk:
 
 
 def _global_names(code: CodeType) -> Iterator[str]:
-    """Not `co_names`, which has attributes too; and not `dis`, which would slow the start."""
+    """The globals that `code` loads. `co_names` has attributes too, and `dis` imports slowly."""
     high_bits = 0
     for operation, argument in zip(code.co_code[::2], code.co_code[1::2], strict=True):
         if operation == opcode.opmap["LOAD_GLOBAL"]:

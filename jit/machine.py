@@ -1,4 +1,4 @@
-"""This machine, as LLVM sees it: what to compile for, and how to load the result."""
+"""The LLVM target for this processor, and the loader of object files."""
 
 import ctypes
 import functools
@@ -34,7 +34,8 @@ def target_machine() -> llvm.TargetMachine:
     llvm.initialize_native_asmprinter()
     name, features = processor()
     triple = llvm.get_process_triple()
-    # Near addresses are faster, but only this loader is known to place sections close together.
+    # The small code model is faster, but needs sections to be loaded close together, which is
+    # only known to hold on x86-64 Linux.
     near = sys.platform == "linux" and triple.startswith("x86_64")
     return llvm.Target.from_triple(triple).create_target_machine(
         cpu=name,

@@ -1,4 +1,4 @@
-"""Notes for the compiler. A function without one is inlined into its compiled caller."""
+"""Decorators for the compiler. A function without one is inlined into its compiled caller."""
 
 from collections.abc import Callable
 from typing import TypeVar

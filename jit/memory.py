@@ -1,4 +1,4 @@
-"""Arrays as compiled code wants them, and access to them from several threads."""
+"""Cache-aligned arrays, prefetching and atomic operations."""
 
 import math
 import threading
@@ -12,7 +12,7 @@ from .marks import primitive
 Array: TypeAlias = Any
 
 _CACHE_LINE = 64
-_atomically = threading.Lock()
+_atomic_lock = threading.Lock()
 
 
 def zeros(shape: int | tuple[int, ...], dtype: Any = np.int64) -> Array:
@@ -38,7 +38,7 @@ def prefetch(array: Array, index: int) -> None:
 @primitive
 def atomic_add(array: Array, index: int, amount: int) -> int:
     """Add to an integer of a flat array that other threads use. Returns its old value."""
-    with _atomically:
+    with _atomic_lock:
         old = int(array[index])
         array[index] = old + amount
     return old
@@ -47,7 +47,7 @@ def atomic_add(array: Array, index: int, amount: int) -> int:
 @primitive
 def compare_and_swap(array: Array, index: int, expected: int, new: int) -> bool:
     """Set `array[index]` to `new` if it holds `expected`, in one step. Returns whether it did."""
-    with _atomically:
+    with _atomic_lock:
         if array[index] != expected:
             return False
         array[index] = new

@@ -47,11 +47,11 @@ def load_module(path: Path) -> ModuleType:
 
 
 def _reduce_cached(cached: Any) -> Any:
-    """A `functools.cache` travels by name, and no other process can import a plug-in by name."""
+    """Pickle a plug-in's `functools.cache` by value: other processes cannot import it by name."""
     if not is_plugin_module(cached.__module__ or ""):
         return cached.__qualname__
-    return _cached_again, (cached.__wrapped__, cached.cache_parameters())
+    return _restore_cached, (cached.__wrapped__, cached.cache_parameters())
 
 
-def _cached_again(function: Any, parameters: dict[str, Any]) -> Any:
+def _restore_cached(function: Any, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)

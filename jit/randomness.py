@@ -5,7 +5,7 @@ from .struct import Struct, Variable
 
 
 class Random(Struct):
-    """A counter run through a hash. Use one for each thread."""
+    """A counter-based generator: each number is the hash of a count. Use one for each thread."""
 
     counter = Variable()
 

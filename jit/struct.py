@@ -71,7 +71,11 @@ class Struct:
 
 
 class Shape(NamedTuple):
-    """All that the compiler must know of a value. `kind` says what `detail` holds."""
+    """The type of a value, as the compiler needs it.
+
+    `detail` is the class of a struct or tuple, the dtype and row shape of an array, or the value of
+    a `Static`. `parts` are the fields or items. Compiled code cannot use an "opaque" value.
+    """
 
     kind: str
     detail: Any = None
@@ -81,7 +85,7 @@ class Shape(NamedTuple):
     def word_count(self) -> int:
         if self.kind == "tuple":
             return sum(part.word_count for part in self.parts)
-        return {"array": 2, "static": 0, "hidden": 0}.get(self.kind, 1)
+        return {"array": 2, "static": 0, "opaque": 0}.get(self.kind, 1)
 
 
 def shape_of(value: object) -> Shape:
@@ -100,7 +104,7 @@ def shape_of(value: object) -> Shape:
     if _is_plain_array(value):
         assert isinstance(value, np.ndarray)
         return Shape("array", (value.dtype, value.shape[1:]))
-    return Shape("hidden")
+    return Shape("opaque")
 
 
 def to_words(value: Any) -> list[int]:

@@ -15,23 +15,23 @@ import filelock
 from ..cache import Compiled, read_cached
 from ..fingerprint import fingerprint
 
-_LOCK_PATIENCE = 300  # seconds; after that, compile without the lock
+_LOCK_TIMEOUT = 300  # seconds; after that, compile without the lock
 
 
 def main() -> None:
-    gc.disable()  # a short life, and the collector would take a fifth of it
+    gc.disable()  # the process is short-lived, and collection would take a fifth of its time
     warnings.simplefilter("ignore")
     answer = os.fdopen(os.dup(1), "wb")
     sys.stdout = sys.stderr  # a plug-in's imports may print
     sys.path[:], path, expected, job = pickle.load(sys.stdin.buffer)
     try:
-        with _alone(path):
+        with _locked(path):
             compiled = read_cached(path) or _compile(job, expected, path)
         answer.write(compiled.to_bytes())
         answer.flush()
     except Exception as error:
-        said = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
-        print(said, file=sys.stderr, flush=True)
+        reason = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
+        print(reason, file=sys.stderr, flush=True)
         os._exit(1)
     os._exit(0)
 
@@ -54,10 +54,10 @@ def _compile(job: bytes, expected: str, path: Path) -> Compiled:
 
 
 @contextlib.contextmanager
-def _alone(path: Path) -> Iterator[None]:
-    """Let one of several engines that start together do the work for all."""
+def _locked(path: Path) -> Iterator[None]:
+    """Lock the cache entry, so that of several engines that start together only one compiles."""
     with contextlib.ExitStack() as held:
         with contextlib.suppress(OSError, NotImplementedError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            held.enter_context(filelock.FileLock(path.with_suffix(".lock"), _LOCK_PATIENCE))
+            held.enter_context(filelock.FileLock(path.with_suffix(".lock"), _LOCK_TIMEOUT))
         yield

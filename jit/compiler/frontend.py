@@ -14,7 +14,7 @@ from numba.cpython import slicing
 typing_context = cpu_target.typing_context
 target_context = cpu_target.target_context
 target_context.refresh()
-target_context.allow_dynamic_globals = False  # an address in this process is no use in another
+target_context.allow_dynamic_globals = False  # another process will run this code
 
 Typer = Callable[..., Any]  # argument types -> a signature, or None where it does not apply
 
@@ -30,8 +30,8 @@ def template_for(key: object, typer: Typer) -> Any:
     return Template
 
 
-def type_first(function: Any, typer: Typer) -> None:
-    """Ask `typer` about calls of `function` before any of Numba's own rules."""
+def add_typer(function: Any, typer: Typer) -> None:
+    """Let `typer` type calls of `function`, ahead of Numba's own rules."""
     ours = types.Function(template_for(function, typer))
     known = typing_context._lookup_global(function)
     if known is None:
@@ -71,12 +71,12 @@ def _keep_words_unsigned() -> None:
     word = types.uint64
     for name in ("add", "sub", "mul", "floordiv", "mod", "and", "or", "xor"):
         for prefix in ("", "i"):
-            type_first(
+            add_typer(
                 getattr(operator, f"__{prefix}{name}__"),
                 lambda a, b: signature(word, word, word) if _is_mixed(a, b) else None,
             )
     for name in ("eq", "ne", "lt", "le", "gt", "ge"):
-        type_first(
+        add_typer(
             getattr(operator, name),
             lambda a, b: signature(types.boolean, word, word) if _is_mixed(a, b) else None,
         )
@@ -92,28 +92,28 @@ def _widen_int() -> None:
             return signature(types.int64, types.int64)
         return None
 
-    type_first(int, typer)
+    add_typer(int, typer)
     lower(int, lambda _context, _builder, _typed, values: values[0], types.int64)
 
 
-def _shortcut_extremes() -> None:
+def _inline_min_max() -> None:
     """Numba compiles `min` and `max` from source at each use, which is slow."""
-    whole = types.int64
+    int64 = types.int64
 
     def typer(*kinds: Any) -> Any:
         fits = all(isinstance(kind, types.Integer) and kind != types.uint64 for kind in kinds)
-        return signature(whole, whole, whole) if fits and len(kinds) == 2 else None
+        return signature(int64, int64, int64) if fits and len(kinds) == 2 else None
 
     def choose(comparison: str) -> Callable[..., Any]:
         return lambda _, b, _typed, pair: b.select(b.icmp_signed(comparison, *pair), *pair)
 
     for function, comparison in (min, "<"), (max, ">"):
-        type_first(function, typer)
-        lower(function, choose(comparison), whole, whole)
+        add_typer(function, typer)
+        lower(function, choose(comparison), int64, int64)
 
 
 def _skip_negative_indices() -> None:
-    """Our own code never counts from an array's end, so it need not pay for the test."""
+    """Drop the wraparound test in our own code, which never uses a negative index."""
     wrap = slicing.fix_index
 
     def fix_index(builder: Any, index: Any, size: Any) -> Any:
@@ -123,10 +123,10 @@ def _skip_negative_indices() -> None:
     slicing.fix_index = fix_index
 
 
-# This clean-up loses the value in `if x := f():`, and LLVM does its work anyway.
+# This pass of Numba's loses the value in `if x := f():`, and LLVM does its work anyway.
 Interpreter._remove_unused_temporaries = lambda _: None
 _stop_at_ir()
 _keep_words_unsigned()
 _widen_int()
-_shortcut_extremes()
+_inline_min_max()
 _skip_negative_indices()

@@ -27,11 +27,11 @@ _ROUTINE_RESULTS = {
 
 
 class CompileError(BaseException):
-    """The first cause of a failure. Not an `Exception`, which Numba would bury in its own."""
+    """The first cause of a failure. Not an `Exception`, which Numba would catch and wrap."""
 
 
 class Unit:
-    """One function for one set of argument types, as an LLVM module of its own."""
+    """A compilation unit: one function for one set of argument types, as an LLVM module."""
 
     def __init__(self, function: FunctionType, arguments: tuple[Any, ...]) -> None:
         self.function, self.arguments = function, arguments
@@ -39,7 +39,7 @@ class Unit:
         self.is_routine = hasattr(function, "is_routine")
         self.module: Any = None
         self.result: Any = None
-        if self.is_routine:  # known ahead, so its callers need not wait for its body
+        if self.is_routine:  # a declared result lets callers compile first, as recursion needs
             declared = function.__annotations__["return"]
             self.result = _ROUTINE_RESULTS[getattr(declared, "__name__", str(declared))]
 
@@ -87,9 +87,9 @@ class Unit:
     def _explain(self, error: Exception) -> str:
         code = self.function.__code__
         line = getattr(getattr(error, "loc", None), "line", None) or code.co_firstlineno
-        plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # it goes on to a protocol line
-        said = [text for text in plain.splitlines() if text.strip()]
-        cause = " ".join([text.strip() for text in said if not text.startswith("Failed in")][:2])
+        plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # no colour codes in a protocol line
+        lines = [text for text in plain.splitlines() if text.strip()]
+        cause = " ".join([text.strip() for text in lines if not text.startswith("Failed in")][:2])
         file = self.function.__globals__.get("__file__", code.co_filename)
         return f"{file}, line {line}, in {code.co_name}: {cause}"
 
@@ -110,7 +110,7 @@ def unit_for(function: FunctionType, arguments: tuple[Any, ...]) -> Unit:
 
 
 def _widened(kind: Any) -> Any:
-    """One type for constants and small integers, or each would be compiled apart."""
+    """Literals and small integers become int64, so that a function is not compiled for each."""
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 

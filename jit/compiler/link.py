@@ -17,13 +17,13 @@ from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
 from .frontend import target_context
 from .functions import CompileError, unit_for, units
-from .structs import WORD, load_value, type_of
+from .structs import INT64, load_value, type_of
 
 
 def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
-    global_compiler_lock.acquire()  # Numba insists on it, and this process does nothing else
+    global_compiler_lock.acquire()  # Numba requires it, and this process does nothing else
     for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        importlib.import_module(f"{__package__}.{found.name}")  # each teaches Numba its part
+        importlib.import_module(f"{__package__}.{found.name}")  # each registers with Numba
     try:
         module = _entry_module(function, arguments)
         while waiting := [unit for unit in units.values() if unit.module is None]:
@@ -56,7 +56,7 @@ def _entry_module(function: FunctionType, arguments: Shape) -> Any:
         raise CompileError(f"{function.__name__} has an argument that compiled code cannot see")
     unit = unit_for(function, tuple(kinds))
     module = target_context.create_module("entry")
-    entry = ir.Function(module, ir.FunctionType(ir.IntType(32), [WORD.as_pointer()]), ENTRY_SYMBOL)
+    entry = ir.Function(module, ir.FunctionType(ir.IntType(32), [INT64.as_pointer()]), ENTRY_SYMBOL)
     builder = ir.IRBuilder(entry.append_basic_block())
     words = entry.args[0]
     values = cgutils.unpack_tuple(builder, load_value(target_context, builder, arguments, words, 1))

@@ -1,4 +1,4 @@
-"""Instructions for the primitives of `bits` and `memory`."""
+"""LLVM instructions for the primitives of `bits` and `memory`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import signature
 
 from .. import bits, memory
-from .frontend import lower, type_first
+from .frontend import add_typer, lower
 
 _I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
 _FALSE = ir.IntType(1)(0)
@@ -21,13 +21,13 @@ def call_intrinsic(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _on_integers(function: Any, result: Any, emit: Callable[..., Any]) -> None:
+def _integer_primitive(function: Any, result: Any, emit: Callable[..., Any]) -> None:
     def typer(*kinds: Any) -> Any:
         if all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds):
             return signature(result, *[_WORD if kind == _WORD else _INT for kind in kinds])
         return None
 
-    type_first(function, typer)
+    add_typer(function, typer)
     lower(function, lambda _context, builder, _typed, values: emit(builder, *values))
 
 
@@ -36,14 +36,14 @@ def _scale_down(builder: Any, word: Any, size: Any) -> Any:
     return builder.trunc(builder.lshr(product, _I128(64)), _I64)
 
 
-_on_integers(bits.bit, _WORD, lambda b, index: b.shl(_I64(1), b.and_(index, _I64(63))))
-_on_integers(bits.popcount, _INT, lambda b, word: b.ctpop(word))
-_on_integers(bits.lowest, _INT, lambda b, word: b.cttz(word, _FALSE))
-_on_integers(bits.highest, _INT, lambda b, word: b.sub(_I64(63), b.ctlz(word, _FALSE)))
-_on_integers(bits.swap_bytes, _WORD, lambda b, word: b.bswap(word))
-_on_integers(bits.scale_down, _INT, _scale_down)
-_on_integers(bits.signed, _INT, lambda _, word: word)
-_on_integers(bits.unsigned, _WORD, lambda _, value: value)
+_integer_primitive(bits.bit, _WORD, lambda b, index: b.shl(_I64(1), b.and_(index, _I64(63))))
+_integer_primitive(bits.popcount, _INT, lambda b, word: b.ctpop(word))
+_integer_primitive(bits.lowest, _INT, lambda b, word: b.cttz(word, _FALSE))
+_integer_primitive(bits.highest, _INT, lambda b, word: b.sub(_I64(63), b.ctlz(word, _FALSE)))
+_integer_primitive(bits.swap_bytes, _WORD, lambda b, word: b.bswap(word))
+_integer_primitive(bits.scale_down, _INT, _scale_down)
+_integer_primitive(bits.signed, _INT, lambda _, word: word)
+_integer_primitive(bits.unsigned, _WORD, lambda _, value: value)
 
 
 def _as_words(context: Any, builder: Any, typed: Any, values: Any) -> Any:
@@ -52,12 +52,12 @@ def _as_words(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     return context.make_tuple(builder, typed.return_type, words)
 
 
-type_first(bits.as_words, lambda items: signature(types.UniTuple(_WORD, len(items)), items))
+add_typer(bits.as_words, lambda items: signature(types.UniTuple(_WORD, len(items)), items))
 lower(bits.as_words, _as_words)
 
 
-def _on_item(function: Any, result: Any, emit: Callable[..., Any]) -> None:
-    """A primitive of an array, an index and more integers, which become the items' type."""
+def _array_primitive(function: Any, result: Any, emit: Callable[..., Any]) -> None:
+    """Define `function(array, index, *operands)`. The operands are cast to the array's type."""
 
     def lowered(context: Any, builder: Any, typed: Any, values: Any) -> Any:
         array = context.make_array(typed.args[0])(context, builder, values[0])
@@ -69,7 +69,7 @@ def _on_item(function: Any, result: Any, emit: Callable[..., Any]) -> None:
             return context.cast(builder, value, typed.args[0].dtype, _INT)
         return context.get_dummy_value() if result == types.none else value
 
-    type_first(
+    add_typer(
         function, lambda array, _, *more: signature(result, array, _INT, *[array.dtype] * len(more))
     )
     lower(function, lowered)
@@ -80,9 +80,11 @@ def _prefetch(builder: Any, address: Any) -> None:
     call_intrinsic(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
 
 
-_on_item(memory.prefetch, types.none, _prefetch)
-_on_item(memory.atomic_add, _INT, lambda b, at, amount: b.atomic_rmw("add", at, amount, "seq_cst"))
-_on_item(
+_array_primitive(memory.prefetch, types.none, _prefetch)
+_array_primitive(
+    memory.atomic_add, _INT, lambda b, at, amount: b.atomic_rmw("add", at, amount, "seq_cst")
+)
+_array_primitive(
     memory.compare_and_swap,
     types.boolean,
     lambda b, at, old, new: b.extract_value(b.cmpxchg(at, old, new, "seq_cst"), 1),

@@ -16,7 +16,7 @@ from numba.np.arrayobj import populate_array
 from ..struct import Shape, Variable
 from .functions import call_template, emit_call, unit_for
 
-WORD = ir.IntType(64)
+INT64 = ir.IntType(64)
 _MISSING = object()
 
 
@@ -41,13 +41,13 @@ class StructType(types.Type):
 @register_model(StructType)
 class _StructModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: StructType) -> None:
-        super().__init__(manager, kind, WORD.as_pointer())
+        super().__init__(manager, kind, INT64.as_pointer())
 
 
 def type_of(shape: Shape) -> Any:
     """None for a value that compiled code cannot see."""
     match shape.kind:
-        case "hidden":
+        case "opaque":
             return None
         case "static":
             return types.literal(shape.detail)
@@ -67,16 +67,16 @@ def load_value(context: Any, builder: Any, shape: Shape, words: Any, slot: int) 
     """Read the value that `to_words` wrote from `slot` on."""
 
     def word(offset: int = 0) -> Any:
-        loaded = builder.load(builder.gep(words, [WORD(slot + offset)]))
+        loaded = builder.load(builder.gep(words, [INT64(slot + offset)]))
         loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
         return loaded
 
     kind = type_of(shape)
     match shape.kind:
         case "static":
-            return WORD(shape.detail)
+            return INT64(shape.detail)
         case "struct":
-            return builder.inttoptr(word(), WORD.as_pointer())
+            return builder.inttoptr(word(), INT64.as_pointer())
         case "boolean":
             return builder.trunc(word(), ir.IntType(1))
         case "float64":
@@ -96,8 +96,8 @@ def load_value(context: Any, builder: Any, shape: Shape, words: Any, slot: int) 
             populate_array(
                 array,
                 data=builder.inttoptr(word(), array.data.type),
-                shape=[word(1), *map(WORD, inner)],
-                strides=list(map(WORD, strides)),
+                shape=[word(1), *map(INT64, inner)],
+                strides=list(map(INT64, strides)),
                 itemsize=dtype.itemsize,
                 meminfo=None,
             )
@@ -139,8 +139,8 @@ def _get(context: Any, builder: Any, owner: StructType, words: Any, name: str) -
         return load_value(context, builder, shape, words, slot)
     member = owner.member(name)
     if isinstance(member, Variable):
-        address = builder.gep(words, [WORD(member.slot)])
-        if member.shared:  # or a loop that waits on it may read it only once
+        address = builder.gep(words, [INT64(member.slot)])
+        if member.shared:  # atomic, or LLVM could hoist the load out of a polling loop
             return builder.load_atomic(address, "monotonic", 8)
         return builder.load(address)
     if isinstance(member, property) and isinstance(member.fget, FunctionType):
@@ -154,7 +154,7 @@ def _set(context: Any, builder: Any, typed: Any, values: Any, name: str) -> None
     if not isinstance(member, Variable):
         raise TypeError(f"{name} is fixed; only a Variable can be assigned to")
     value = context.cast(builder, values[1], typed.args[1], types.int64)
-    address = builder.gep(values[0], [WORD(member.slot)])
+    address = builder.gep(values[0], [INT64(member.slot)])
     if member.shared:
         builder.store_atomic(value, address, "monotonic", 8)
     else:

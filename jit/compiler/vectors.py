@@ -1,4 +1,4 @@
-"""Instructions for the primitives and operators of `vectors`."""
+"""LLVM instructions for the primitives and operators of `vectors`."""
 
 import operator
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from numba.core.typing.templates import signature
 from numba.extending import models, register_model
 
 from .. import vectors
-from .frontend import lower, target_context, type_first
+from .frontend import add_typer, lower, target_context
 from .scalars import call_intrinsic
 
 _I32 = ir.IntType(32)
@@ -36,13 +36,13 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _define(function: Any, result: Callable[..., Any]) -> Callable[[Any], None]:
-    """`result` gives the type; the decorated function gets the context, builder, types, values."""
+    """Register the decorated function to emit `function`. `result` computes its result type."""
 
     def typer(*kinds: Any) -> Any:
         kind = result(*kinds)
         return None if kind is None else signature(kind, *kinds)
 
-    type_first(function, typer)
+    add_typer(function, typer)
     return lambda emit: lower(function, emit)
 
 
@@ -162,7 +162,7 @@ def _binary(function: Any, emit: Callable[[Any, VectorType, Any, Any], Any]) -> 
         )
         return emit(builder, vector, left, right)
 
-    type_first(function, typer)
+    add_typer(function, typer)
     for kinds in (VectorType, VectorType), (VectorType, types.Number), (types.Number, VectorType):
         lower(function, lowered, *kinds)
 
@@ -196,7 +196,7 @@ _binary(operator.rshift, _instruction("ashr", "lshr"))
 _binary(vectors.maximum, _choose(">"))
 _binary(vectors.minimum, _choose("<"))
 
-type_first(operator.invert, lambda v: signature(v, v) if isinstance(v, VectorType) else None)
+add_typer(operator.invert, lambda v: signature(v, v) if isinstance(v, VectorType) else None)
 lower(
     operator.invert,
     lambda _, builder, typed, values: builder.xor(
