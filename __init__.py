@@ -39,7 +39,7 @@ else:
     _HOMES = {
         "evaluators.evaluator": ("Evaluator",),
         "games.board": ("Board", "Cell", "Piece"),
-        "games.errors": ("InputError",),
+        "base.errors": ("InputError",),
         "games.game": ("DRAW", "LOSS", "WIN", "Game"),
         "games.registry": ("load_game",),
         "games.state": ("State",),

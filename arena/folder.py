@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Self
 
 from ..base.errors import InputError
-from ..base.files import open_binary, replacing
+from ..base.files import atomic_write, open_binary
 from ..base.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind
 from ..parallel.jobs import Workers
 from ..records.formats import records_kind, write_records
 from ..records.jsonl import from_json
 from .identity import files_of, inputs_of, is_built_in, name_key, settings_of
 from .match import Match
+from .results import GameSummary
 from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, Store
-from .tally import Outcome
-from .venue import Played, fingerprint_of
+from .worker import FinishedGame, fingerprint_of
 
 
 def _verify_log(path: Path) -> None:
@@ -62,7 +62,7 @@ class MatchFolder:
         if self._force:
             clear_other_kind(self._path / STORE_NAME, STORE_KIND)
         # An engine with no name keeps the one that it has in the stored games.
-        unnamed = {name_key(at): at for at, it in enumerate(match.terms.entrants) if not it.name}
+        unnamed = {name_key(at): at for at, it in enumerate(match.settings.engines) if not it.name}
         self._store = Store(
             self._path,
             settings_of(match),
@@ -101,7 +101,7 @@ class MatchFolder:
                         f" it is not in {STORE_NAME}{cause}"
                     )
 
-    def _is_whole(self, outcome: Outcome, record: str) -> bool:
+    def _is_whole(self, outcome: GameSummary, record: str) -> bool:
         """The fingerprint vouches for the moves, which spares replaying them."""
         try:
             fields = json.loads(record)
@@ -117,29 +117,29 @@ class MatchFolder:
             return False
 
     def play(
-        self, workers: Workers, on_count: Callable[[], None], say: Callable[[str], None]
+        self, workers: Workers, on_counted: Callable[[], None], notify: Callable[[str], None]
     ) -> None:
-        """Play the games that are missing. `say` gets the warnings."""
+        """Play the games that are missing. `notify` gets the warnings."""
         for game_id in sorted(filter(self._match.includes, self._store.damaged)):
-            say(f"warning: game {game_id} in {STORE_NAME} is damaged, so it is played again")
+            notify(f"warning: game {game_id} in {STORE_NAME} is damaged, so it is played again")
         is_upgraded = any(map(is_built_in, self._store.differences))
 
-        def on_played(played: Played) -> None:
+        def on_finished(played: FinishedGame) -> None:
             nonlocal is_upgraded
             if is_upgraded:
-                say("warning: the stored games were played by another version of anyply")
+                notify("warning: the stored games were played by another version of anyply")
                 is_upgraded = False
             if self._logs:
-                with replacing(self._logs / f"{played.outcome.id:06}.log") as stream:
+                with atomic_write(self._logs / f"{played.summary.id:06}.log") as stream:
                     stream.write(played.log.encode(errors="replace"))
 
-        self._match.play(workers, self._store, on_count, on_played, bool(self._logs), say)
+        self._match.play(workers, self._store, on_counted, on_finished, bool(self._logs), notify)
 
     def write_records(self) -> None:
         """The games that count, to the folder and to the export. No games replace no file."""
         match = self._match
         if match.standings.games or not self._records.exists():
-            with replacing(self._records) as stream:
+            with atomic_write(self._records) as stream:
                 stream.writelines(line.encode() + b"\n" for line in self._lines())
         if self._export and (match.standings.games or self._force or not self._export.exists()):
             games = (from_json(json.loads(line), match.game) for line in self._lines())

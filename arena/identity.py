@@ -9,61 +9,61 @@ from .. import __version__
 from ..base.files import open_binary, user_path
 from ..evaluators.registry import shipped_path
 from ..games.game import AnyGame
-from ..parallel.portable import Portable
-from ..protocol.client import usual_protocol
-from .entrant import USUAL_TIMEOUT, Entrant
+from ..parallel.portable import PortableSpec
+from ..protocol.client import default_protocol
+from .engine_config import DEFAULT_TIMEOUT, EngineConfig
 from .match import Match
 from .openings import NONE, RANDOM
-from .venue import evaluator_of
+from .worker import evaluator_of
 
 Facts = Iterator[tuple[str, object]]
 
 
 def settings_of(match: Match) -> dict[str, str]:
     """Those that are not set are left out, so that a later version can add to them."""
-    terms, rules = match.terms, match.terms.adjudication
+    settings, rules = match.settings, match.settings.adjudication
     facts: dict[str, object] = {
         "--game": match.game.spec,
-        "the number of engines": len(match.entrants),
-        "--gauntlet": terms.gauntlet or None,
-        "--seed": terms.seed,
-        "--openings": terms.openings,
-        "--opening-plies": terms.opening_plies,
-        "--in-order": terms.in_order or None,
+        "the number of engines": len(match.engines),
+        "--gauntlet": settings.gauntlet or None,
+        "--seed": settings.seed,
+        "--openings": settings.openings,
+        "--opening-plies": settings.opening_plies,
+        "--in-order": settings.in_order or None,
         "--max-plies": rules.max_plies,
         "--win": rules.win and tuple(rules.win),
         "--draw": rules.draw and tuple(rules.draw),
-        "--sprt": terms.sprt and tuple(terms.sprt),
-        "--until-clear": terms.until_clear,
+        "--sprt": settings.sprt and tuple(settings.sprt),
+        "--until-clear": settings.until_clear,
     }
-    for number, entrant in enumerate(match.entrants, 1):
-        facts |= {f"engine {number}'s {key}": it for key, it in _keys(entrant, match.game)}
+    for number, engine in enumerate(match.engines, 1):
+        facts |= {f"engine {number}'s {key}": it for key, it in _keys(engine, match.game)}
     return {name: str(value) for name, value in facts.items() if value is not None}
 
 
 def name_key(player: int) -> str:
-    """The setting that holds the name of the entrant at this index."""
+    """The setting that holds the name of the engine at this index."""
     return f"engine {player + 1}'s name"
 
 
-def _keys(entrant: Entrant, game: AnyGame) -> Facts:
-    yield "name", entrant.name
-    yield from entrant.keywords().items()
-    if entrant.command:
-        yield "cmd", " ".join(entrant.command)
-        yield "proto", entrant.protocol or usual_protocol(game)
-        yield "timeout", f"{entrant.timeout or USUAL_TIMEOUT:g}"
+def _keys(engine: EngineConfig, game: AnyGame) -> Facts:
+    yield "name", engine.name
+    yield from engine.keywords().items()
+    if engine.command:
+        yield "cmd", " ".join(engine.command)
+        yield "proto", engine.protocol or default_protocol(game)
+        yield "timeout", f"{engine.timeout or DEFAULT_TIMEOUT:g}"
 
 
 def files_of(match: Match) -> dict[str, str]:
     """A digest of each file that bears on the games."""
     found = {}
-    if digest := Portable.of(match.terms.game).digest:
+    if digest := PortableSpec.of(match.settings.game).digest:
         found["the game's file"] = digest
-    if match.terms.openings not in (RANDOM, NONE):
-        found[f"the openings file {match.terms.openings}"] = _digest(match.terms.openings)
-    for number, entrant in enumerate(match.entrants, 1):
-        files = _outside_files(entrant) if entrant.command else _own_files(entrant, match.game)
+    if match.settings.openings not in (RANDOM, NONE):
+        found[f"the openings file {match.settings.openings}"] = _digest(match.settings.openings)
+    for number, engine in enumerate(match.engines, 1):
+        files = _outside_files(engine) if engine.command else _own_files(engine, match.game)
         found |= {f"engine {number}'s {name}": str(digest) for name, digest in files}
     return found
 
@@ -75,33 +75,33 @@ def is_built_in(key: str) -> bool:
 
 def inputs_of(match: Match) -> list[str]:
     """The paths of the user's files that the match reads."""
-    paths = [Portable.of(match.terms.game).path]
-    if match.terms.openings not in (RANDOM, NONE):
-        paths.append(match.terms.openings)
-    for entrant in match.entrants:
-        if entrant.command:
-            paths += [entrant.find_command()[0], *(path for _, path in _named_files(entrant))]
+    paths = [PortableSpec.of(match.settings.game).path]
+    if match.settings.openings not in (RANDOM, NONE):
+        paths.append(match.settings.openings)
+    for engine in match.engines:
+        if engine.command:
+            paths += [engine.find_command()[0], *(path for _, path in _named_files(engine))]
         else:
-            paths.append(evaluator_of(entrant, match.game).path)
+            paths.append(evaluator_of(engine, match.game).path)
     return list(filter(None, paths))
 
 
-def _outside_files(entrant: Entrant) -> Facts:
-    yield f"executable {entrant.command[0]}", _digest(entrant.find_command()[0])
-    yield from ((f"file {name}", _digest(path)) for name, path in _named_files(entrant))
+def _outside_files(engine: EngineConfig) -> Facts:
+    yield f"executable {engine.command[0]}", _digest(engine.find_command()[0])
+    yield from ((f"file {name}", _digest(path)) for name, path in _named_files(engine))
 
 
-def _named_files(entrant: Entrant) -> Iterator[tuple[str, str]]:
+def _named_files(engine: EngineConfig) -> Iterator[tuple[str, str]]:
     """The name and path of each file that an argument or option names: a script, or weights."""
-    for word in *entrant.command[1:], *entrant.options.values():
+    for word in *engine.command[1:], *engine.options.values():
         for name in dict.fromkeys([word, word.rpartition("=")[2]]):
-            if os.path.isfile(path := os.path.join(entrant.folder or "", name)):
+            if os.path.isfile(path := os.path.join(engine.folder or "", name)):
                 yield name, path
 
 
-def _own_files(entrant: Entrant, game: AnyGame) -> Facts:
+def _own_files(engine: EngineConfig, game: AnyGame) -> Facts:
     yield "version of anyply", __version__
-    evaluator = evaluator_of(entrant, game)
+    evaluator = evaluator_of(engine, game)
     spec = evaluator.spec
     shipped = shipped_path(game, game.default_evaluator if spec.lower() == "auto" else spec.lower())
     if evaluator.files:

@@ -54,7 +54,7 @@ class Openings:
         self._game, self._source, self._plies = game, source, plies
         self._entries: list[tuple[str, Opening | str]]
         if source in (RANDOM, NONE):
-            count = 0 if source == NONE else usual_plies(game) if plies is None else plies
+            count = 0 if source == NONE else default_plies(game) if plies is None else plies
             self._entries = [("", Opening(random_plies=count))]
             return
         self._entries = list(self._read(user_path(source)))
@@ -79,7 +79,7 @@ class Openings:
             text = decode(start)
             if found and not _is_line_book(found, path, text):
                 for number, record in enumerate(found.read(stream, self._game), 1):
-                    with self._blaming(f"game {number}"):
+                    with self._naming_place(f"game {number}"):
                         if isinstance(record, InputError):
                             raise record
                         tags = tuple(it for it in record.tags.items() if it[0] in _NAMING_TAGS)
@@ -99,7 +99,7 @@ class Openings:
     def _check(self, count: int) -> None:
         for index, (place, entry) in enumerate(self._entries[:count]):
             if isinstance(entry, str):
-                with self._blaming(place):
+                with self._naming_place(place):
                     self._entries[index] = place, self._cut(parse_line(self._game, entry))
 
     def _cut(self, state: State) -> Opening:
@@ -113,7 +113,7 @@ class Openings:
         return Opening(record.fen, tuple(record.moves))
 
     @contextlib.contextmanager
-    def _blaming(self, place: str) -> Iterator[None]:
+    def _naming_place(self, place: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:
@@ -166,7 +166,7 @@ def _after(state: State, text: str) -> State:
         raise
 
 
-def usual_plies(game: AnyGame) -> int:
+def default_plies(game: AnyGame) -> int:
     """Enough random plies to make openings differ, but no more than a quarter of a game."""
     rng, needed, lengths = random.Random(0), [], []
     for _ in range(9):

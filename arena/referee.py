@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..games.state import MAX_PLIES, Result, State
-from ..protocol.client import Answer, EngineError, Turn
+from ..protocol.client import EngineError, MoveReply, MoveRequest
 from ..protocol.process import EngineTimeoutError
 from ..records.record import Record
 from ..search.limits import Limits
 from ..search.scores import Score
-from .seats import Seat
+from .players import MatchPlayer
 
 
 class ScoreRule(NamedTuple):
@@ -51,9 +51,11 @@ def _lately(rule: ScoreRule, plies: int, scores: Sequence[float]) -> Sequence[fl
 class Referee:
     """For one game. The lists are by side."""
 
-    def __init__(self, seats: Sequence[Seat], state: State, adjudication: Adjudication) -> None:
-        self._seats, self._state, self._adjudication = seats, state, adjudication
-        self._limits = [seat.entrant.limits for seat in seats]
+    def __init__(
+        self, players: Sequence[MatchPlayer], state: State, adjudication: Adjudication
+    ) -> None:
+        self._players, self._state, self._adjudication = players, state, adjudication
+        self._limits = [player.engine.limits for player in players]
         self._scores: list[float] = []
         self._comments = {state.plies: "end of the opening"} if state.plies else {}
         self.seconds, self.moves = [0.0, 0.0], [0, 0]
@@ -62,8 +64,8 @@ class Referee:
     def play(self, seed: str) -> Record:
         side = 0
         try:
-            for side, seat in enumerate(self._seats):
-                seat.new_game(self._state, f"{seed} {side}")
+            for side, player in enumerate(self._players):
+                player.new_game(self._state, f"{seed} {side}")
             while not (result := self._state.result or self._adjudicate()):
                 side = self._state.side
                 if not self._take_turn(side):
@@ -79,21 +81,21 @@ class Referee:
 
     def _take_turn(self, side: int) -> bool:
         """False if the mover resigns."""
-        state, seat, limits = self._state, self._seats[side], self._limits[side]
+        state, player, limits = self._state, self._players[side], self._limits[side]
         if state.must_pass:
             self._state = state.play(state.game.pass_move)
             return True
-        allowance, began = seat.entrant.allowance(limits), time.monotonic()
-        answer = seat.think(Turn(state, limits, self._limits[1 - side]), allowance)
+        time_allowed, began = player.engine.time_allowed(limits), time.monotonic()
+        answer = player.think(MoveRequest(state, limits, self._limits[1 - side]), time_allowed)
         spent = time.monotonic() - began
         self.seconds[side] += spent
         self.moves[side] += 1
-        if spent > allowance:
+        if spent > time_allowed:
             raise EngineTimeoutError("did not answer in time")
         if answer.move is None:
             return False
         self._state = state.play(answer.move)
-        self._limits[side] = _charged(limits, seat.entrant.limits, spent)
+        self._limits[side] = _charged(limits, player.engine.limits, spent)
         self._scores.append(_size(answer.score) * (-1 if side else 1))
         if comment := _comment(answer, limits, spent):
             self._comments[self._state.plies] = comment
@@ -117,7 +119,7 @@ def _size(score: Score | None) -> float:
     return score.value if score.unit == "cp" else math.inf if score.value > 0 else -math.inf
 
 
-def _comment(answer: Answer, limits: Limits, spent: float) -> str:
+def _comment(answer: MoveReply, limits: Limits, spent: float) -> str:
     """As other arenas write it: `+0.35/12 0.120s`. Only a timed game's record has times."""
     parts = []
     if score := answer.score:

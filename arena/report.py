@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .match import Match
+from .results import Results
 from .statistics import Estimate, Sprt, elo_of
-from .tally import Tally
 
 
-def _figures(tally: Tally) -> dict[str, Any]:
-    found = tally.estimate
+def _figures(results: Results) -> dict[str, Any]:
+    found = results.estimate
     measures = {
         "score": found.score,
         "score_low": found.low,
@@ -21,33 +21,33 @@ def _figures(tally: Tally) -> dict[str, Any]:
         "elo_high": elo_of(found.high),
         "normalized_elo": found.normalized_elo,
         "los": found.superiority,
-        "seconds_per_move": tally.seconds / tally.moves if tally.moves else None,
+        "seconds_per_move": results.seconds / results.moves if results.moves else None,
     }
     return {
-        "games": tally.games,
-        "wins": tally.wins,
-        "draws": tally.draws,
-        "losses": tally.losses,
-        "pairs": tally.pairs,
-        "distinct_pairs": tally.distinct_pairs,
+        "games": results.games,
+        "wins": results.wins,
+        "draws": results.draws,
+        "losses": results.losses,
+        "pairs": results.pairs,
+        "distinct_pairs": results.distinct_pairs,
         **{
-            name: round(it, 6) if tally.games and it is not None and math.isfinite(it) else None
+            name: round(it, 6) if results.games and it is not None and math.isfinite(it) else None
             for name, it in measures.items()
         },
-        "faults": dict(tally.faults),
+        "faults": dict(results.faults),
     }
 
 
 def summary(match: Match) -> dict[str, Any]:
     """The first engine's figures, then everyone's. docs/matches.md lists the keys."""
-    standings, names, sprt = match.standings, _names(match), match.terms.sprt
+    standings, names, sprt = match.standings, _names(match), match.settings.sprt
     fields = {
         "game": match.game.spec,
         "name": names[0],
         **_figures(standings.totals[0]),
         "finished": match.is_finished,
         "verdict": match.verdict,
-        "seed": match.terms.seed,
+        "seed": match.settings.seed,
         "total_games": standings.games,
         "distinct_games": standings.distinct_games,
         "engines": [{"name": it} | _figures(standings.totals[at]) for at, it in enumerate(names)],
@@ -80,20 +80,21 @@ class EloHistory:
         return {games: estimates[player] for games, estimates in steps if estimates[player].games}
 
     def _now(self) -> tuple[int, list[Estimate]]:
-        return self._standings.games, [tally.estimate for tally in self._standings.totals]
+        return self._standings.games, [results.estimate for results in self._standings.totals]
 
 
 def status(match: Match) -> str:
     """For the progress bar or line."""
-    tally, sprt = match.standings.totals[0], match.terms.sprt
-    found = tally.estimate
-    llr = f"  {_llr(sprt, tally)}" if sprt else ""
+    results, sprt = match.standings.totals[0], match.settings.sprt
+    found = results.estimate
+    llr = f"  {_llr(sprt, results)}" if sprt else ""
     elo = f"Elo {found.elo:+.0f} +/- {found.error:.0f}"
-    return f"+{tally.wins} ={tally.draws} -{tally.losses}  {elo}{llr}"
+    return f"+{results.wins} ={results.draws} -{results.losses}  {elo}{llr}"
 
 
-def _llr(sprt: Sprt, tally: Tally) -> str:
-    return f"LLR {sprt.llr(tally.evidence):.2f} ({sprt.bounds[0]:.2f}, {sprt.bounds[1]:.2f})"
+def _llr(sprt: Sprt, results: Results) -> str:
+    lower, upper = sprt.bounds
+    return f"LLR {sprt.llr(results.evidence):.2f} ({lower:.2f}, {upper:.2f})"
 
 
 def describe(match: Match) -> str:
@@ -115,32 +116,32 @@ def _lines(match: Match) -> Iterator[str]:
     times = [f"{name} {1000 * it.seconds / it.moves:,.1f}" for name, it in totals if it.moves]
     if times:
         yield "ms a move: " + ", ".join(times)
-    for name, tally in totals:
-        if tally.faults:
-            faults = ", ".join(f"{count} by {kind}" for kind, count in tally.faults.most_common())
+    for name, results in totals:
+        if results.faults:
+            faults = ", ".join(f"{count} by {kind}" for kind, count in results.faults.most_common())
             yield f"{name} forfeited {faults}"
 
 
 def _names(match: Match) -> list[str]:
-    return [entrant.name for entrant in match.entrants]
+    return [engine.name for engine in match.engines]
 
 
 def _duel(match: Match) -> Iterator[str]:
-    tally, terms = match.standings.totals[0], match.terms
-    found = tally.estimate
-    yield f"{' v '.join(_names(match))}: {tally}"
+    results, settings = match.standings.totals[0], match.settings
+    found = results.estimate
+    yield f"{' v '.join(_names(match))}: {results}"
     yield (
         f"Elo {found.elo:+.1f} (95%: {elo_of(found.low):+.1f} to {elo_of(found.high):+.1f}),"
         f" likelihood of superiority {found.superiority:.1%}"
     )
-    yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, tally.pairs))}"
-    if sprt := terms.sprt:
+    yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, results.pairs))}"
+    if sprt := settings.sprt:
         verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"
         yield (
-            f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}: {_llr(sprt, tally)}, {verdict}"
+            f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}: {_llr(sprt, results)}, {verdict}"
         )
     if match.verdict in ("above", "below"):
-        yield f"stopped: the interval lies {match.verdict} {terms.until_clear:.1%}"
+        yield f"stopped: the interval lies {match.verdict} {settings.until_clear:.1%}"
 
 
 def _crosstable(match: Match) -> Iterator[str]:

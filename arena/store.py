@@ -12,8 +12,8 @@ import filelock
 from ..base.errors import InputError, brief
 from ..base.files import open_binary
 from ..base.outputs import FileKind, OutputRefusedError
-from .tally import Outcome
-from .venue import Played
+from .results import GameSummary
+from .worker import FinishedGame
 
 STORE_NAME, RECORDS_NAME = "match.sqlite", "games.jsonl"
 _APPLICATION_ID, _VERSION = 0x616E794D, 1
@@ -135,8 +135,8 @@ class Store:
                 " Undo that, or give another --out"
             )
 
-    def add(self, played: Played) -> None:
-        game = played.outcome
+    def add(self, played: FinishedGame) -> None:
+        game = played.summary
         row = game.id, *game.players, game.winner, game.fault, game.fingerprint
         self._one(
             "INSERT OR REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -144,11 +144,11 @@ class Store:
         )
         self.damaged.discard(game.id)
 
-    def outcome(self, game_id: int) -> Outcome | None:
+    def outcome(self, game_id: int) -> GameSummary | None:
         row = self._one("SELECT * FROM games WHERE id = ?", game_id)
         return _outcome(row) if row and game_id not in self.damaged else None
 
-    def games(self) -> Iterator[tuple[Outcome, str]]:
+    def games(self) -> Iterator[tuple[GameSummary, str]]:
         """Each game with its JSON line, in order."""
         with self._explaining():
             for row in self._db.execute("SELECT * FROM games ORDER BY id"):
@@ -171,8 +171,8 @@ class Store:
             raise InputError(f"{self._path} is damaged ({error}); give another --out") from None
 
 
-def _outcome(row: Any) -> Outcome:
-    return Outcome._make([row[0], row[1:3], *row[3:6], row[6:8], row[8:10]])
+def _outcome(row: Any) -> GameSummary:
+    return GameSummary._make([row[0], row[1:3], *row[3:6], row[6:8], row[8:10]])
 
 
 def _has_bytes(path: Path) -> bool:

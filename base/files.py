@@ -114,7 +114,7 @@ def open_text(path: Path) -> TextIO:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes take the place of `path` once the block has ended without an error.
 
     A symbolic link stays a link, and a replaced file keeps its mode.

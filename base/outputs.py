@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import InputError, brief
-from .files import replacing, user_path
+from .files import atomic_write, user_path
 
 # Each promises one kind of content. Any other suffix, or none, is the user's to choose.
 _KNOWN_SUFFIXES = {
@@ -65,7 +65,7 @@ def check_output(
 def clear_other_kind(path: Path, kind: FileKind) -> None:
     """Empty a file of another kind, so that forced work that resumes from `path` starts afresh."""
     if _mismatch(path, kind):
-        with replacing(path):
+        with atomic_write(path):
             pass
 
 

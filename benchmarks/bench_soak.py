@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import psutil
 from harness import ANYPLY, Figure, Peers
 
-from anyply.arena.entrant import parse_entrant
-from anyply.arena.match import Match, Terms
-from anyply.parallel.jobs import open_workers
+from anyply.arena.engine_config import parse_engine_config
+from anyply.arena.match import Match, MatchSettings
+from anyply.parallel import open_workers
 
 SHARES = [
     ("uci", "chess", 500),
@@ -38,15 +38,15 @@ def engines_megabytes() -> float:
 
 def soak_one(protocol: str, game: str, games: int) -> tuple[collections.Counter, int, list[float]]:
     """The faults, the moves, and the memory after a fifth of the games and after the last."""
-    engine = parse_entrant(f"cmd={shlex.quote(shlex.join(ANYPLY))} proto={protocol} {LIMITS}")
-    match, sizes = Match(Terms(game, [engine, engine]), games), []
+    engine = parse_engine_config(f"cmd={shlex.quote(shlex.join(ANYPLY))} proto={protocol} {LIMITS}")
+    match, sizes = Match(MatchSettings(game, [engine, engine]), games), []
 
     def watch_memory() -> None:
         if match.standings.games in (games // 5, games):
             sizes.append(engines_megabytes())
 
     with open_workers() as workers:
-        match.play(workers, on_count=watch_memory)
+        match.play(workers, on_counted=watch_memory)
     first, second = match.standings.totals
     return first.faults + second.faults, first.moves + second.moves, sizes
 

@@ -3,7 +3,7 @@
 from harness import Figure
 
 from anyply.arena.match import play_match
-from anyply.parallel.jobs import open_workers
+from anyply.parallel import open_workers
 
 
 def match_figure(
@@ -11,7 +11,7 @@ def match_figure(
 ) -> Figure:
     """The first player's score in percent. The players are as `--engine` takes them.
 
-    `terms` are the fields of `anyply.arena.match.Terms`, such as `openings` and `until_clear`.
+    `terms` are the fields of `MatchSettings`, such as `openings` and `until_clear`.
     """
     with open_workers(concurrency) as workers:
         tally = play_match(game, first, second, games, workers=workers, **terms)

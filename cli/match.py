@@ -1,4 +1,4 @@
-"""Let engines play each other, and say which is stronger. The same command resumes a match.
+"""Let engines play each other, and notify which is stronger. The same command resumes a match.
 
 An --engine is KEY=VALUE words, in one argument or several. Put quotes round a value with spaces:
   name          what to call it
@@ -26,10 +26,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..arena import report
-from ..arena.entrant import engine_words, parse_entrant, split_words
+from ..arena.engine_config import engine_words, parse_engine_config, split_words
 from ..arena.folder import MatchFolder
 from ..arena.identity import inputs_of
-from ..arena.match import Match, Terms
+from ..arena.match import Match, MatchSettings
 from ..arena.openings import NONE, RANDOM
 from ..arena.referee import Adjudication, ScoreRule
 from ..arena.statistics import Sprt, elo_of
@@ -37,7 +37,7 @@ from ..base.errors import InputError, brief
 from ..base.files import user_path
 from ..base.outputs import OutputRefusedError
 from ..games.state import MAX_PLIES
-from ..parallel.jobs import open_workers
+from ..parallel import open_workers
 from ..parallel.pool import Pool
 from ..protocol.client import LimitError
 from .arguments import UsageError, add_force_argument, add_game_argument, at_least
@@ -57,7 +57,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--games", type=at_least(0), metavar="N", help="for each pairing (100; SPRT: 40,000)")
     add("--out", type=user_path, required=True, metavar="DIR", help="where the games are kept")
     add("--gauntlet", action="store_true", help="only the first engine meets the others")
-    add("--seed", type=at_least(0, 2**63 - 1), default=Terms.seed, metavar="N", help="default: 1")
+    add(
+        "--seed",
+        type=at_least(0, 2**63 - 1),
+        default=MatchSettings.seed,
+        metavar="N",
+        help="default: 1",
+    )
     add("--concurrency", type=at_least(1, 4096), metavar="N", help="games at once (1)")
     add("--cluster", metavar="ADDRESS", help="play on this Dask scheduler's workers")
 
@@ -74,7 +80,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("ending the match early").add_argument
     add("--sprt", type=_sprt, metavar="TEST", help='"elo0=0 elo1=5", and alpha, beta, model')
     add(
-        "--until-clear", type=_share, metavar="SCORE", help="until the interval excludes, say, 60%%"
+        "--until-clear",
+        type=_share,
+        metavar="SCORE",
+        help="until the interval excludes, notify, 60%%",
     )
 
     add = parser.add_argument_group("output").add_argument
@@ -122,14 +131,14 @@ def _share(text: str) -> float:
     return share
 
 
-def _terms(given: argparse.Namespace) -> Terms:
+def _settings(given: argparse.Namespace) -> MatchSettings:
     if given.openings == NONE and given.opening_plies:
         raise InputError("--opening-plies needs openings, so leave out --openings none")
     if given.win and not given.win.score:
         raise InputError("--win needs a score above 0")
-    return Terms(
+    return MatchSettings(
         given.game,
-        [parse_entrant(engine_words(given.each) + engine_words(it)) for it in given.engine],
+        [parse_engine_config(engine_words(given.each) + engine_words(it)) for it in given.engine],
         gauntlet=given.gauntlet,
         seed=given.seed,
         openings=given.openings,
@@ -146,7 +155,7 @@ def run(given: argparse.Namespace) -> int:
     # Whatever a plug-in prints is no result.
     with _wrong_usage(InputError), contextlib.redirect_stdout(sys.stderr):
         usual = _MOST_GAMES_OF_A_TEST if given.sprt else _USUAL_GAMES
-        match = Match(_terms(given), usual if given.games is None else given.games)
+        match = Match(_settings(given), usual if given.games is None else given.games)
         folder = MatchFolder(match, given.out, given.export, given.log, given.force)
     plot = plot_path(given, inputs_of(match))  # only now, since it may lie in --out
     history = report.EloHistory(match)
@@ -181,7 +190,7 @@ def _play(
     first_line = _FIRST_LINE_OF_A_TEST_AFTER if given.sprt else _FIRST_LINE_AFTER
     progress = Progress(match.game.name, match.total, first_line_after=first_line)
 
-    def on_count() -> None:
+    def on_counted() -> None:
         history.update()
         if progress.is_due:
             progress.update(match.standings.games, report.status(match))
@@ -189,13 +198,13 @@ def _play(
     # Even one game at a time gets a process, so that Ctrl-C need not wait for a search.
     count, cluster = given.concurrency, given.cluster
     with open_workers(count, cluster) if cluster else Pool(count or 1) as workers, progress:
-        folder.play(workers, on_count, progress.say)
+        folder.play(workers, on_counted, progress.say)
 
 
 def _curves(match: Match, history: report.EloHistory) -> Iterator[Curve]:
-    entrants = match.entrants
-    for player, entrant in enumerate(entrants[:1] if len(entrants) == 2 else entrants):
+    engines = match.engines
+    for player, engine in enumerate(engines[:1] if len(engines) == 2 else engines):
         points = history.of(player)
         lows = [elo_of(found.low) for found in points.values()]
         highs = [elo_of(found.high) for found in points.values()]
-        yield Curve(entrant.name, list(points), [it.elo for it in points.values()], (lows, highs))
+        yield Curve(engine.name, list(points), [it.elo for it in points.values()], (lows, highs))

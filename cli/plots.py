@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base.errors import InputError
-from ..base.files import open_binary, replacing, user_path
+from ..base.files import atomic_write, open_binary, user_path
 from ..base.outputs import FileKind
 from .arguments import UsageError, require_output
 
@@ -58,7 +58,7 @@ def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_l
         for axes, (y_label, curves) in zip(column, panels.items(), strict=True):
             axes.set_ylabel(y_label)
             _draw(axes, curves)
-        with replacing(path) as stream:
+        with atomic_write(path) as stream:
             figure.savefig(stream, format=path.suffix[1:].lower(), dpi=120)
 
 

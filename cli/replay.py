@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ..arena.store import RECORDS_NAME
 from ..base.errors import InputError, brief
-from ..base.files import replacing, user_path
+from ..base.files import atomic_write, user_path
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import Result
@@ -100,7 +100,7 @@ class _Replay:
                 raise InputError(f"{out} cannot hold both {games}; write .jsonl")
             return record
 
-        with replacing(out) as stream:
+        with atomic_write(out) as stream:
             write(map(checked, itertools.chain([first], records)), stream)
 
     def _refuse(self, file: str, number: int | None, error: InputError) -> None:

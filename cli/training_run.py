@@ -42,7 +42,8 @@ def prepare_run(given: argparse.Namespace) -> None:
 
 
 def workers_for(given: argparse.Namespace) -> "Workers":
-    from ..parallel.jobs import open_workers, usable_cores
+    from ..parallel import open_workers
+    from ..parallel.jobs import usable_cores
 
     concurrency = given.concurrency or (None if given.cluster else usable_cores())
     return open_workers(concurrency, given.cluster)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.errors import InputError, brief
-from ..base.files import open_binary, replacing
+from ..base.files import atomic_write, open_binary
 from ..base.outputs import FileKind
 from ..games.game import AnyGame
 from ..jit.memory import Array
@@ -49,7 +49,7 @@ def write_weights(path: Path, weights: Weights, compress: bool = True) -> None:
     header = {"format": FORMAT_VERSION} | {name: getattr(weights, name) for name in _HEADER_FIELDS}
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     arrays = {_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8), **weights.arrays}
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w", method) as archive:
+    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w", method) as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)

@@ -1,11 +1,4 @@
-"""The one way to run jobs in parallel: here, in local processes, or on a Dask cluster.
-
-    with open_workers(concurrency, cluster) as workers:
-        for result in workers.map(function, context, jobs):
-            ...
-
-A job whose worker dies is run again, so it must change nothing outside. Each result comes once.
-"""
+"""The `Workers` interface, and its simplest form, which runs jobs in this process."""
 
 import contextlib
 import os
@@ -62,7 +55,7 @@ class Workers(ABC):
         self.close()
 
 
-class ThisProcess(Workers):
+class InProcess(Workers):
     count = 1
 
     def _run(
@@ -82,16 +75,3 @@ def release(context: object) -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def open_workers(concurrency: int | None = None, cluster: str | None = None) -> Workers:
-    """By default one job at a time, in this process; or on a cluster, one for each thread."""
-    if cluster:
-        from .cluster import Cluster
-
-        return Cluster(cluster, concurrency)
-    if concurrency is None or concurrency == 1:
-        return ThisProcess()
-    from .pool import Pool
-
-    return Pool(concurrency)

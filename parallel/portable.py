@@ -8,14 +8,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base.files import open_binary, replacing, user_path
+from ..base.files import atomic_write, open_binary, user_path
 from ..games.registry import built_in_games, split_spec
 
 _copying = threading.Lock()
 _seen: dict[str, list[str]] = {}  # for each plug-in, its digests as they came
 
 
-class Portable(NamedTuple):
+class PortableSpec(NamedTuple):
     """A `spec`, such as `othello`, `mine.npz` or `hex.py:size=7`, with the files that it needs."""
 
     spec: str
@@ -23,7 +23,7 @@ class Portable(NamedTuple):
     files: tuple[tuple[str, bytes], ...] = ()  # by path from the folder of the first
 
     @classmethod
-    def of(cls, spec: str, names: Collection[str] = ()) -> "Portable":
+    def of(cls, spec: str, names: Collection[str] = ()) -> "PortableSpec":
         """Load a plug-in first, so that the modules that it imports from its folder come along.
 
         A built-in game, or one of `names`, is no file, even if a file is called so.
@@ -44,7 +44,7 @@ class Portable(NamedTuple):
         digests = b"".join(hashlib.sha256(content).digest() for _, content in self.files)
         return hashlib.sha256(digests).hexdigest()[:20] if self.files else ""
 
-    def here(self) -> str:
+    def local_spec(self) -> str:
         """A spec that works in this process: of the files themselves, or else of a copy."""
         if not self.files:
             return self.spec
@@ -58,7 +58,7 @@ class Portable(NamedTuple):
             for name, content in self.files:
                 if not _holds(folder / name, content):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    with _copying, replacing(folder / name) as stream:
+                    with _copying, atomic_write(folder / name) as stream:
                         stream.write(content)
             if self._is_code:
                 sys.path.insert(0, str(folder))  # ahead of the folders of earlier versions

@@ -19,7 +19,7 @@ from ..search.limits import Limits
 from ..search.scores import Score
 from .process import EngineError, EngineMoveError, Log, Process
 
-__all__ = ["Answer", "Client", "EngineError", "LimitError", "Turn", "client_class"]
+__all__ = ["Client", "EngineError", "LimitError", "MoveReply", "MoveRequest", "client_class"]
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class LimitError(InputError):
     """The engine cannot play under these limits."""
 
 
-class Turn(NamedTuple):
+class MoveRequest(NamedTuple):
     """A request for a move. The referee plays forced passes itself: they are in the history."""
 
     state: State
@@ -38,16 +38,16 @@ class Turn(NamedTuple):
     opponent: Limits
 
 
-class Answer(NamedTuple):
+class MoveReply(NamedTuple):
     move: int | None  # None resigns
     score: Score | None = None  # for the mover
     depth: int | None = None
 
 
 class Client(ABC):
-    farewell: ClassVar[str] = "quit"
-    usual_for: ClassVar[tuple[str, ...]] = ()  # the games for which `proto` may be left out
-    may_search_for_ever: ClassVar[bool] = False  # when it is asked for a move with no limit
+    quit_command: ClassVar[str] = "quit"
+    default_for_games: ClassVar[tuple[str, ...]] = ()  # the games for which `proto` may be left out
+    may_search_forever: ClassVar[bool] = False  # when it is asked for a move with no limit
 
     def __init__(
         self,
@@ -80,11 +80,11 @@ class Client(ABC):
         return None
 
     @abstractmethod
-    def begin(self, state: State, limits: Limits) -> None:
+    def start_game(self, state: State, limits: Limits) -> None:
         """Start a game that goes on from `state`, and return once the engine is ready."""
 
     @abstractmethod
-    def choose(self, turn: Turn) -> Answer:
+    def request_move(self, request: MoveRequest) -> MoveReply:
         """Send the moves that the engine has not seen, and ask for its own. Its clock runs."""
 
     # What a protocol says it with.
@@ -99,7 +99,7 @@ class Client(ABC):
         assert self._process
         return self._process.receive(self._deadline)
 
-    def until(self, *first_words: str) -> list[str]:
+    def receive_until(self, *first_words: str) -> list[str]:
         """The lines up to and including the first that begins with one of these words."""
         lines = [self.receive()]
         while (lines[-1].split(maxsplit=1) or [""])[0] not in first_words:
@@ -124,27 +124,27 @@ class Client(ABC):
         """Start the engine unless it runs. Returns the warning of `check_limits`."""
         if self._process is None:
             self._process = Process(self.command, self._folder, self._log)
-            self._within(SECONDS_TO_GET_READY, self.handshake)
-        return self._within(SECONDS_TO_GET_READY, lambda: self.check_limits(limits))
+            self._with_deadline(SECONDS_TO_GET_READY, self.handshake)
+        return self._with_deadline(SECONDS_TO_GET_READY, lambda: self.check_limits(limits))
 
     def new_game(self, state: State, limits: Limits) -> None:
         self.start(limits)
-        self._within(SECONDS_TO_GET_READY, lambda: self.begin(state, limits))
+        self._with_deadline(SECONDS_TO_GET_READY, lambda: self.start_game(state, limits))
 
-    def think(self, turn: Turn, seconds: float) -> Answer:
-        return self._within(seconds, lambda: self.choose(turn))
+    def think(self, request: MoveRequest, seconds: float) -> MoveReply:
+        return self._with_deadline(seconds, lambda: self.request_move(request))
 
-    def close(self, politely: bool = True) -> None:
+    def close(self, gracefully: bool = True) -> None:
         process, self._process = self._process, None
         if process:
-            process.end(self.farewell if politely else None)
+            process.end(self.quit_command if gracefully else None)
 
-    def _within(self, seconds: float, talk: Callable[[], T]) -> T:
+    def _with_deadline(self, seconds: float, dialogue: Callable[[], T]) -> T:
         self._deadline = time.monotonic() + seconds
         try:
-            return talk()
+            return dialogue()
         except BaseException:
-            self.close(politely=False)
+            self.close(gracefully=False)
             raise
 
 
@@ -161,5 +161,7 @@ def client_class(protocol: str) -> type[Client]:
     return found
 
 
-def usual_protocol(game: AnyGame) -> str:
-    return next((name for name in protocols() if game.name in client_class(name).usual_for), "ugi")
+def default_protocol(game: AnyGame) -> str:
+    return next(
+        (name for name in protocols() if game.name in client_class(name).default_for_games), "ugi"
+    )

@@ -41,7 +41,7 @@ class Process:
         self._log = log or (lambda mark, line: None)
         self._outgoing: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._incoming: queue.Queue[str | None] = queue.Queue(_MAX_UNREAD_LINES)
-        self._last_complaint = ""
+        self._last_stderr_line = ""
         self._is_ended = False
         try:
             self._tree = ProcessTree(command, stderr=subprocess.PIPE, cwd=folder)
@@ -51,7 +51,7 @@ class Process:
         self._process = self._tree.root
         self._threads = [
             threading.Thread(target=work, daemon=True)
-            for work in (self._write, self._read, self._drain)
+            for work in (self._write, self._read, self._read_stderr)
         ]
         for thread in self._threads:
             thread.start()
@@ -74,15 +74,15 @@ class Process:
             return line
         raise EngineTimeoutError("did not answer in time")
 
-    def end(self, farewell: str | None) -> None:
-        """With a `farewell`, the engine gets a moment to leave by itself."""
-        if farewell:
-            self.send(farewell)
+    def end(self, quit_command: str | None) -> None:
+        """With a `quit_command`, the engine gets a moment to leave by itself."""
+        if quit_command:
+            self.send(quit_command)
         self._outgoing.put(None)
         self._is_ended = True
         try:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_SECONDS_TO_QUIT if farewell else 0)
+                self._process.wait(_SECONDS_TO_QUIT if quit_command else 0)
         finally:
             self._tree.kill()
         for thread in self._threads:
@@ -95,8 +95,8 @@ class Process:
             return "closed its output"
         self._threads[-1].join(1)
         how = f"signal {-code}" if code < 0 else f"exit code {code}"
-        return f"crashed ({how})" + f": {brief(self._last_complaint, 200)}" * bool(
-            self._last_complaint
+        return f"crashed ({how})" + f": {brief(self._last_stderr_line, 200)}" * bool(
+            self._last_stderr_line
         )
 
     def _write(self) -> None:
@@ -109,18 +109,18 @@ class Process:
     def _read(self) -> None:
         for line in _lines(self._process.stdout):
             self._log("<", line)
-            self._offer(line)
-        self._offer(None)
+            self._enqueue(line)
+        self._enqueue(None)
 
-    def _offer(self, line: str | None) -> None:
+    def _enqueue(self, line: str | None) -> None:
         while not self._is_ended:
             with contextlib.suppress(queue.Full):
                 return self._incoming.put(line, timeout=0.1)
 
-    def _drain(self) -> None:
+    def _read_stderr(self) -> None:
         for line in _lines(self._process.stderr):
             self._log("!", line)
-            self._last_complaint = line or self._last_complaint
+            self._last_stderr_line = line or self._last_stderr_line
 
 
 def _lines(stream: IO[bytes] | None) -> Iterator[str]:

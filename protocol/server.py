@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from ..search.search import Report
     from .replaying import Replayer
 
-_COMPILE_PATIENCE = 8.0  # seconds; controllers give up on a ready check after ten
-_TOGETHER = 0.05  # seconds within which two lines count as sent in one go
+_SECONDS_TO_COMPILE = 8.0  # seconds; controllers give up on a ready check after ten
+_BURST_SECONDS = 0.05  # seconds within which two lines count as sent in one go
 # How controllers begin. A server that does not know one of these says which protocol it speaks.
-_OPENINGS = {
+_HANDSHAKES = {
     "UCI": "uci",
     "UGI": "ugi",
     "Hub": "hub",
@@ -43,21 +43,21 @@ Handler = TypeVar("Handler", bound=Callable[[Any, str], None])
 class Role(enum.Enum):
     """What a command does when it arrives during a search."""
 
-    WAITS = enum.auto()  # for its turn
-    SEARCHES = enum.auto()  # waits too, and is what later STOPS and STEERS refer to
-    ASKS = enum.auto()  # changes nothing, so it is answered at once
-    STEERS = enum.auto()  # runs during the search that it refers to
-    STOPS = enum.auto()  # likewise, and ends that search
-    INTERRUPTS = enum.auto()  # ends the search, and runs after its answer
-    QUITS = enum.auto()  # ends the search too, unless that is bounded and came with this line
+    QUEUED = enum.auto()  # for its turn
+    SEARCH = enum.auto()  # waits too, and is what later STOP and CONTROL refer to
+    QUERY = enum.auto()  # changes nothing, so it is answered at once
+    CONTROL = enum.auto()  # runs during the search that it refers to
+    STOP = enum.auto()  # likewise, and ends that search
+    INTERRUPT = enum.auto()  # ends the search, and runs after its answer
+    QUIT = enum.auto()  # ends the search too, unless that is bounded and came with this line
 
 
 class Command(NamedTuple):
     run: Callable[[Any, str], None]
-    role: Role = Role.WAITS
+    role: Role = Role.QUEUED
 
 
-def command(*names: str, role: Role = Role.WAITS) -> Callable[[Handler], Handler]:
+def command(*names: str, role: Role = Role.QUEUED) -> Callable[[Handler], Handler]:
     """Marks a server's method as a command. It gets the rest of the line."""
 
     def mark(handler: Handler) -> Handler:
@@ -77,11 +77,11 @@ class Request:
     is_cancelled: bool = False  # a search that was stopped before its turn came
 
 
-class Task(NamedTuple):
+class SearchTask(NamedTuple):
     request: Request
     control: Control
     is_infinite: bool
-    yields: bool  # it ends as soon as any command arrives
+    stops_on_input: bool  # it ends as soon as any command arrives
 
     @property
     def waits_for_stop(self) -> bool:
@@ -92,7 +92,7 @@ class Server(ABC):
     title: ClassVar[str]  # the protocol's name
     default_game: ClassVar[str] = "othello"
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
-    role_of_unknown: ClassVar[Role] = Role.ASKS
+    role_of_unknown: ClassVar[Role] = Role.QUERY
     has_controller = True  # or it is a person, who has sent no handshake
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
@@ -103,13 +103,13 @@ class Server(ABC):
         for scope in reversed(type(self).__mro__):
             for member in vars(scope).values():
                 self.commands |= getattr(member, "commands", {})
-        self.task: Task | None = None
+        self.task: SearchTask | None = None
         self.request: Request  # the one that is being run
-        self._backlog: deque[Request] = deque()
+        self._queue: deque[Request] = deque()
         self._last_search: Request | None = None
         self._idle_since = 0.0
         self._input_ended = self._has_quit = False
-        self._events: queue.SimpleQueue[list[Received] | Task | None] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[list[Received] | SearchTask | None] = queue.SimpleQueue()
 
     @cached_property
     def player(self) -> "Player":
@@ -145,7 +145,7 @@ class Server(ABC):
         """Tell the user something that no command asked for."""
 
     @abstractmethod
-    def refuse(self, request: Request, message: str) -> None:
+    def report_error(self, request: Request, message: str) -> None:
         """Report that a command failed, with whatever else its controller is waiting for."""
 
     def role_of(self, name: str) -> Role:
@@ -155,7 +155,7 @@ class Server(ABC):
         if known := self.commands.get(request.name):
             known.run(self, request.arguments)
             return
-        for title, pattern in _OPENINGS.items():
+        for title, pattern in _HANDSHAKES.items():
             if opening := re.match(rf"(?:\d+\s+)?({pattern})(?!\S)", request.line.text, re.I):
                 raise InputError(
                     f"unknown command '{opening[1]}'; that is {title}, and this engine is speaking"
@@ -166,23 +166,23 @@ class Server(ABC):
     def unknown_command(self, request: Request) -> None:
         raise InputError(f"unknown command '{brief(request.name)}'")
 
-    def begin(
+    def start_search(
         self,
         work: Callable[[Control], None],
         *,
         infinite: bool = False,
         pondering: bool = False,
-        yields: bool = False,
+        stops_on_input: bool = False,
     ) -> None:
-        """Run `work` in the background. It writes its own answer; an error goes to `refuse`."""
+        """Run `work` in the background. It writes its own answer; an error is reported for it."""
         request = self.request
         control = Control(pondering, began=max(request.line.arrival, self._idle_since))
-        task = self.task = Task(request, control, infinite or yields, yields)
+        task = self.task = SearchTask(request, control, infinite or stops_on_input, stops_on_input)
         if request.is_cancelled:
             control.stop()
 
         def run() -> None:
-            with self.guarding(request):
+            with self.reporting_errors(request):
                 work(control)
             self._events.put(task)
 
@@ -191,7 +191,7 @@ class Server(ABC):
     def get_ready(self) -> None:
         """Wait a while for the compiler. That is on no clock, even if a search is queued."""
         if not self.task:
-            self.player.prepare(_COMPILE_PATIENCE)
+            self.player.prepare(_SECONDS_TO_COMPILE)
             self._idle_since = time.monotonic()
 
     def think(
@@ -231,88 +231,88 @@ class Server(ABC):
             self._events.put(None)
 
         threading.Thread(target=listen, name="input", daemon=True).start()
-        while not (self._has_quit or (self._input_ended and not self.task and not self._backlog)):
+        while not (self._has_quit or (self._input_ended and not self.task and not self._queue)):
             event = self._events.get()
             if event is None:
                 self._input_ended = True
-            elif isinstance(event, Task):
+            elif isinstance(event, SearchTask):
                 self.task, self._idle_since = None, time.monotonic()
             else:
                 for line in event:
                     self._receive(line)
-            self._run_backlog()
+            self._run_queued()
 
     def _receive(self, line: Received) -> None:
         if (parts := self.split(line.text)) is None:
             return
         request = Request(line, *parts, self.role_of(parts[0]))
-        if request.role == Role.SEARCHES:
+        if request.role == Role.SEARCH:
             self._last_search = request
-        elif request.role in (Role.STOPS, Role.QUITS, Role.INTERRUPTS) and self._is_late(line):
+        elif request.role in (Role.STOP, Role.QUIT, Role.INTERRUPT) and self._is_late(line):
             # Somebody is waiting for this, so nothing that came before it may take time.
-            for earlier in self._backlog:
+            for earlier in self._queue:
                 earlier.is_cancelled = True
             if self.task:
                 self.task.control.stop()
-        self._backlog.append(request)
+        self._queue.append(request)
 
     def _is_late(self, line: Received) -> bool:
         search = self._last_search
         return search is not None and line.arrival > min(
-            search.line.arrival + _TOGETHER, search.started
+            search.line.arrival + _BURST_SECONDS, search.started
         )
 
-    def _run_backlog(self) -> None:
-        while self._backlog and not self.task and not self._has_quit:
-            self._run(self._backlog.popleft())
+    def _run_queued(self) -> None:
+        while self._queue and not self.task and not self._has_quit:
+            self._run(self._queue.popleft())
         if task := self.task:
             self._run_during(task)
 
-    def _run_during(self, task: Task) -> None:
+    def _run_during(self, task: SearchTask) -> None:
         """Run what need not wait for `task`, and stop it where nothing else would."""
-        if task.yields:
-            if self._backlog or self._input_ended:
+        if task.stops_on_input:
+            if self._queue or self._input_ended:
                 task.control.stop()
             return
         passed: list[Request] = []
         is_about_task = True
-        while self._backlog:
-            request = self._backlog.popleft()
+        while self._queue:
+            request = self._queue.popleft()
             role, is_endless = request.role, task.waits_for_stop and not task.control.stopped
-            steers = role in (Role.STEERS, Role.STOPS) and is_about_task
+            steers = role in (Role.CONTROL, Role.STOP) and is_about_task
             # After a stop, an answer must not overtake the search's own.
-            asks = role == Role.ASKS and (is_endless or not (passed or task.control.stopped))
+            asks = role == Role.QUERY and (is_endless or not (passed or task.control.stopped))
             if steers or asks:
                 self._run(request)
                 continue
             passed.append(request)
-            is_about_task = is_about_task and role != Role.SEARCHES
-            if (role == Role.INTERRUPTS and is_about_task) or (
-                is_endless and role in (Role.STOPS, Role.QUITS, Role.INTERRUPTS)
+            is_about_task = is_about_task and role != Role.SEARCH
+            if (role == Role.INTERRUPT and is_about_task) or (
+                is_endless and role in (Role.STOP, Role.QUIT, Role.INTERRUPT)
             ):
                 task.control.stop()
             if not is_about_task and not is_endless:
                 break
-        self._backlog.extendleft(reversed(passed))
+        self._queue.extendleft(reversed(passed))
         if self._input_ended and task.waits_for_stop:
             task.control.stop()
 
     def _run(self, request: Request) -> None:
         self.request, request.started = request, time.monotonic()
-        with self.guarding(request):
+        with self.reporting_errors(request):
             if request.line.is_too_long:
                 raise InputError(f"the line is longer than {MAX_LINE >> 20} MB")
             self.execute(request)
-        if request.role == Role.STOPS and self.task:
+        if request.role == Role.STOP and self.task:
             self.task.control.stop()
-        self._has_quit = request.role == Role.QUITS
+        self._has_quit = request.role == Role.QUIT
 
     @contextlib.contextmanager
-    def guarding(self, request: Request) -> Iterator[None]:
+    def reporting_errors(self, request: Request) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             hint = " (the line is not valid UTF-8)" * ("\ufffd" in request.line.text)
-            self.refuse(request, " ".join(str(error).splitlines()) + hint)
+            self.report_error(request, " ".join(str(error).splitlines()) + hint)
         except Exception as error:  # a fault of ours, or a plug-in's: the engine lives on
-            self.refuse(request, " ".join(f"{type(error).__name__}: {error}".splitlines()))
+            self.report_error(request, " ".join(f"{type(error).__name__}: {error}".splitlines()))

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..base.errors import InputError, brief
-from ..base.files import decode, open_binary, replacing, user_path
+from ..base.files import atomic_write, decode, open_binary, user_path
 from ..base.outputs import FileKind
 from ..games.game import AnyGame
 from ..games.registry import built_in_games
@@ -106,5 +106,5 @@ def write_records(path: str | Path, records: Iterable[Record], game: AnyGame | N
     file = user_path(path)
     write = writable_format(file.suffix, game).write
     assert write
-    with replacing(file) as stream:
+    with atomic_write(file) as stream:
         write(records, stream)

@@ -9,27 +9,30 @@ from pathlib import Path
 
 import psutil
 
-from anyply.arena.entrant import parse_entrant
-from anyply.arena.match import Match, Terms
-from anyply.parallel.jobs import open_workers
+from anyply.arena.engine_config import parse_engine_config
+from anyply.arena.match import Match, MatchSettings
+from anyply.parallel import open_workers
 from support import PATIENCE
 
 MOCK = Path(__file__).with_name("arena") / "mock_engine.py"
 RANDOM = "option.Search=random nodes=1"  # with no limit, each move would start a timer
 
 
-def mock(vice, protocol="ugi", move="", pids=""):
+def mock(behaviour, protocol="ugi", move="", pids=""):
     words = " ".join(
-        f"'{word}'" for word in (sys.executable, "-S", MOCK, protocol, vice, move, pids)
+        f"'{word}'" for word in (sys.executable, "-S", MOCK, protocol, behaviour, move, pids)
     )
     return f'proto={protocol} cmd="{words}"'
 
 
-def play(game, engines, games, workers=None, **terms):
+def play(game, engines, games, workers=None, **settings):
     """A match without a store, and its records in order."""
-    match, played = Match(Terms(game, list(map(parse_entrant, engines)), **terms), games), []
-    match.play(workers or open_workers(), on_played=played.append, keeps_log=True)
-    played.sort(key=lambda game: game.outcome.id)
+    match, played = (
+        Match(MatchSettings(game, list(map(parse_engine_config, engines)), **settings), games),
+        [],
+    )
+    match.play(workers or open_workers(), on_finished=played.append, keeps_log=True)
+    played.sort(key=lambda game: game.summary.id)
     return match, [json.loads(game.record) | {"log": game.log} for game in played]
 
 

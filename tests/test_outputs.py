@@ -12,7 +12,7 @@ import zipfile
 import pytest
 
 from anyply import InputError, load_game
-from anyply.base.files import replacing
+from anyply.base.files import atomic_write
 from anyply.base.outputs import OutputRefusedError, check_output
 from anyply.cli.main import SUBCOMMANDS
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
@@ -198,7 +198,7 @@ def test_force_does_not_replace_what_is_no_file(tmp_path):
 
 def test_a_link_stays_a_link(folder):
     (link := folder / "link.jsonl").symlink_to("in.jsonl")
-    with replacing(link) as stream:
+    with atomic_write(link) as stream:
         stream.write(b"new")
     assert link.is_symlink() and (folder / "in.jsonl").read_bytes() == b"new"
 

@@ -18,7 +18,8 @@ from ...base.errors import InputError
 from ...base.files import user_path
 from ...games.game import AnyGame
 from ...games.registry import load_game, split_spec
-from ...parallel.jobs import Workers, open_workers, usable_cores
+from ...parallel import open_workers
+from ...parallel.jobs import Workers, usable_cores
 from ...records.formats import read_records, records_kind, writable_format, write_records
 from ...records.record import Record
 from ...search.limits import Limits

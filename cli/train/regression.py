@@ -158,7 +158,7 @@ def _plot(
 
 def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...evaluators.weights import write_weights
-    from ...parallel.portable import Portable
+    from ...parallel.portable import PortableSpec
     from ...training.regression.classic import GAMES, Tournament, train_classic
 
     if unused := [
@@ -167,7 +167,7 @@ def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
         raise UsageError(f"the classic recipe is fixed, so it takes no --{unused[0]}")
     game, seed = given.loaded_game, given.seed or given.fresh_seed
     table = given.start or ("centre" if "centre" in game.tables() else "squares")
-    tournament = Tournament(Portable.of(given.game), Portable.of(table), seed)
+    tournament = Tournament(PortableSpec.of(given.game), PortableSpec.of(table), seed)
     games = given.games or (None if given.minutes else GAMES)
     with Progress("playing", games) as progress:
         found = train_classic(tournament, workers, games, _training_seconds(given), progress.update)
@@ -183,17 +183,19 @@ def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
 
 
 def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers") -> None:
-    from ...arena.entrant import Entrant
-    from ...arena.match import Match, Terms
+    from ...arena.engine_config import EngineConfig
+    from ...arena.match import Match, MatchSettings
     from ...search.limits import Limits
 
     sides = contest.ours | {"Evaluator": str(given.out.absolute())}, contest.theirs
-    entrants = [Entrant(limits=Limits(depth=contest.depth), options=side) for side in sides]
-    match = Match(Terms(given.game, entrants, opening_plies=contest.opening_plies), given.match)
+    entrants = [EngineConfig(limits=Limits(depth=contest.depth), options=side) for side in sides]
+    match = Match(
+        MatchSettings(given.game, entrants, opening_plies=contest.opening_plies), given.match
+    )
     tally, deadline = match.standings.totals[0], math.inf
     with Progress("closing match", given.match) as progress:
 
-        def on_count() -> None:
+        def on_counted() -> None:
             nonlocal deadline
             progress.update(tally.games)
             if tally.games == 1 and given.minutes:  # by now all is compiled
@@ -202,5 +204,5 @@ def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers")
             if is_enough and time.monotonic() > deadline:
                 match.stop()
 
-        match.play(workers, on_count=on_count)
+        match.play(workers, on_counted=on_counted)
     print(f"against {contest.opponent}, {tally.games} games at depth {contest.depth}: {tally}")

@@ -22,7 +22,7 @@ _LINES = 12  # unless MultiPV asks for more
 _SHORTEST_INTERVAL = 0.05
 
 
-class Question(NamedTuple):
+class AnalyzeArguments(NamedTuple):
     side: int
     state: "State"
     interval: float
@@ -30,9 +30,9 @@ class Question(NamedTuple):
 
 
 class AnalysisCommands(GtpSession):
-    @command("lz-analyze", role=Role.SEARCHES)
+    @command("lz-analyze", role=Role.SEARCH)
     def _analyse(self, arguments: str) -> None:
-        _, state, interval, candidates = self._question(arguments)
+        _, state, interval, candidates = self._parse_arguments(arguments)
 
         def analyse(control: Control) -> None:
             # An analysis that is ended while the compiler is still at work has nothing to say.
@@ -50,32 +50,32 @@ class AnalysisCommands(GtpSession):
             self.reply()
 
         self.open_reply()
-        self.begin(analyse, yields=True)
+        self.start_search(analyse, stops_on_input=True)
 
-    @command("lz-genmove_analyze", role=Role.SEARCHES)
+    @command("lz-genmove_analyze", role=Role.SEARCH)
     def _analyse_and_move(self, arguments: str) -> None:
-        side, state, interval, candidates = self._question(arguments)
+        side, state, interval, candidates = self._parse_arguments(arguments)
         lines = None if self.player.search.has_depth else _LINES  # which would cost depth
 
         def think(control: Control) -> None:
             began = control.began
             with self._streaming(state, interval) as on_report:
-                choice = self.choose(state, control, on_report, candidates, lines)
-            self.make(side, choice, began)
+                choice = self.choose_move(state, control, on_report, candidates, lines)
+            self.play_own_move(side, choice, began)
             self.reply(f"play {choice}")
 
         self.open_reply()
-        self.begin(think)
+        self.start_search(think)
 
-    def _question(self, arguments: str) -> Question:
+    def _parse_arguments(self, arguments: str) -> AnalyzeArguments:
         """`[COLOUR] [[interval] CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES]...`"""
-        table, words = self.table, arguments.lower().split()
-        side = table.side(words.pop(0)) if words and words[0] in wire.COLOURS else table.state.side
-        state, interval, rest = table.facing(side), 1.0, iter(words)
+        board, words = self.board, arguments.lower().split()
+        side = board.side(words.pop(0)) if words and words[0] in wire.COLOURS else board.state.side
+        state, interval, rest = board.with_to_move(side), 1.0, iter(words)
         named: dict[str, set[str]] = {"avoid": set(), "allow": set()}
         for word in rest:
             if word in named:
-                owner, vertices = table.side(next(rest, "")), next(rest, "").split(",")
+                owner, vertices = board.side(next(rest, "")), next(rest, "").split(",")
                 if wire.integer(next(rest, ""), "the number of plies") > 0 and owner == side:
                     named[word].update(vertices)
             elif word == "minmoves":
@@ -88,7 +88,7 @@ class AnalysisCommands(GtpSession):
         wanted = (named["allow"] or texts.keys()) - named["avoid"]
         candidates = tuple(move for text, move in texts.items() if text in wanted)
         interval = min(max(interval, _SHORTEST_INTERVAL), 3600)
-        return Question(side, state, interval, candidates if any(named.values()) else ())
+        return AnalyzeArguments(side, state, interval, candidates if any(named.values()) else ())
 
     @contextlib.contextmanager
     def _streaming(self, state: "State", interval: float) -> Iterator[Callable[["Report"], None]]:

@@ -8,21 +8,21 @@ from typing import ClassVar
 from ...base.errors import InputError, brief
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Answer, Client, EngineError, LimitError, Turn
+from ..client import Client, EngineError, LimitError, MoveReply, MoveRequest
 from .wire import colours_of, limits_text
 
 
-class _RefusalError(EngineError):
+class _GtpError(EngineError):
     pass
 
 
 class GtpClient(Client):
-    usual_for: ClassVar[tuple[str, ...]] = ("go", "othello")
+    default_for_games: ClassVar[tuple[str, ...]] = ("go", "othello")
 
     def handshake(self) -> None:
         self._commands = set(self._ask("list_commands").split())
         self._is_anyply = "anyply-limits" in self._commands
-        with contextlib.suppress(_RefusalError):
+        with contextlib.suppress(_GtpError):
             self.name = " ".join(self._ask("name").split())
             self.name = " ".join([self.name, *self._ask("version").split()])
         name = self.game.name
@@ -30,7 +30,7 @@ class GtpClient(Client):
             for option, value in ({"Game": self.game.spec} | self.options).items():
                 self._set_up(f"anyply-set_option {option.replace(' ', '_')} {value}")
             return
-        if name not in self.usual_for:
+        if name not in self.default_for_games:
             raise InputError(f"other engines play only Go and Othello over GTP, not {name}")
         if name == "othello" and "set_game" in self._commands:
             self._set_up("set_game Othello")
@@ -54,9 +54,9 @@ class GtpClient(Client):
                 return f"GTP counts whole seconds, so it is told movetime={1000 * seconds}"
         return None
 
-    def begin(self, state: State, limits: Limits) -> None:
+    def start_game(self, state: State, limits: Limits) -> None:
         board, first = self.game.board, state.history()[0]
-        if board and self.game.name in self.usual_for:
+        if board and self.game.name in self.default_for_games:
             self._set_up(f"boardsize {board.rows}")
         self._set_up("clear_board")
         if (komi := getattr(self.game, "komi", None)) is not None:
@@ -73,7 +73,7 @@ class GtpClient(Client):
                 main = seconds if "time_left" in self._commands else 0
                 self._set_up(f"time_settings {main} {seconds} 1")
         self._known_plies = 0
-        self._catch_up(state)
+        self._send_new_moves(state)
 
     def _place(self, state: State) -> None:
         game = self.game
@@ -91,10 +91,10 @@ class GtpClient(Client):
         else:
             raise InputError("GTP cannot set up an Othello board; give the openings as moves")
 
-    def choose(self, turn: Turn) -> Answer:
-        state, limits = turn.state, turn.limits
+    def request_move(self, request: MoveRequest) -> MoveReply:
+        state, limits = request.state, request.limits
         colour = colours_of(self.game)[state.side]
-        self._catch_up(state)
+        self._send_new_moves(state)
         if self._is_anyply:
             self._ask(f"anyply-limits {limits_text(limits)}")
         elif limits.clock is not None and "time_left" in self._commands:
@@ -103,9 +103,9 @@ class GtpClient(Client):
             self._ask(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
         text = self._ask(f"genmove {colour}")
         self._known_plies += 1
-        return Answer(None if text.lower() == "resign" else self.legal_move(state, text))
+        return MoveReply(None if text.lower() == "resign" else self.legal_move(state, text))
 
-    def _catch_up(self, state: State) -> None:
+    def _send_new_moves(self, state: State) -> None:
         for before, after in itertools.pairwise(state.history()[self._known_plies :]):
             # Othello engines refuse a pass: the same colour simply moves again.
             if self.game.name == "go" or not before.must_pass:
@@ -116,7 +116,7 @@ class GtpClient(Client):
     def _set_up(self, line: str) -> None:
         try:
             self._ask(line)
-        except _RefusalError as error:
+        except _GtpError as error:
             raise InputError(f"the engine {error}") from None
 
     def _ask(self, line: str) -> str:
@@ -128,7 +128,7 @@ class GtpClient(Client):
             lines = [*lines[:1000], more]
         text = "\n".join(lines).strip()
         if first[0] == "?":
-            raise _RefusalError(f"refused '{brief(line)}': {brief(text, 300)}")
+            raise _GtpError(f"refused '{brief(line)}': {brief(text, 300)}")
         return text
 
 

@@ -10,35 +10,35 @@ from . import wire
 from .session import GtpSession
 
 if TYPE_CHECKING:
-    from .go_table import GoTable
+    from .go_board import GoBoard
 
 
 class GoCommands(GtpSession):
     _loaded_files: tuple[str, ...] = ()  # printsgf would strip them of variations and comments
 
     @property
-    def _go_table(self) -> "GoTable":
-        from .go_table import GoTable
+    def _go_board(self) -> "GoBoard":
+        from .go_board import GoBoard
 
-        if not isinstance(self.table, GoTable):
-            raise InputError(f"{self.request.name} is for Go, not for {self.table.game.name}")
-        return self.table
+        if not isinstance(self.board, GoBoard):
+            raise InputError(f"{self.request.name} is for Go, not for {self.board.game.name}")
+        return self.board
 
     @command("fixed_handicap", "place_free_handicap")
     def _place_handicap(self, arguments: str) -> None:
         count = wire.integer(arguments, "the number of stones")
         is_fixed = self.request.name == "fixed_handicap"
-        self.table, vertices = self._go_table.place_handicap(count, is_fixed)
+        self.board, vertices = self._go_board.place_handicap(count, is_fixed)
         self.reply(vertices)
 
     @command("set_free_handicap")
     def _set_handicap(self, arguments: str) -> None:
-        self.table = self._go_table.set_handicap(arguments.split())
+        self.board = self._go_board.set_handicap(arguments.split())
         self.reply()
 
     @command("final_status_list")
     def _final_status_list(self, arguments: str) -> None:
-        self.reply(self._go_table.points_with_status(arguments.lower()))
+        self.reply(self._go_board.points_with_status(arguments.lower()))
 
     @command("loadsgf")
     def _load(self, arguments: str) -> None:
@@ -46,31 +46,31 @@ class GoCommands(GtpSession):
         if not found:
             raise wire.syntax_error("write loadsgf FILE, then perhaps a move's number")
         move_limit = max(int(found[2]) - 1, 0) if found[2] else None
-        self.table = self._go_table.loaded(found[1].strip(), move_limit)
+        self.board = self._go_board.loaded(found[1].strip(), move_limit)
         self._loaded_files = (*self._loaded_files[-99:], found[1].strip())
         self.reply()
 
     @command("printsgf")
     def _print(self, arguments: str) -> None:
-        self.reply(self._go_table.sgf(arguments, self._loaded_files))
+        self.reply(self._go_board.sgf(arguments, self._loaded_files))
 
     @command("kgs-rules")
     def _rules(self, arguments: str) -> None:
-        self.table = self._go_table.with_rules(arguments.lower())
+        self.board = self._go_board.with_rules(arguments.lower())
         self.reply()
 
-    @command("kgs-genmove_cleanup", role=Role.SEARCHES)
+    @command("kgs-genmove_cleanup", role=Role.SEARCH)
     def _clean_up(self, arguments: str) -> None:
         """Like genmove, but it does not pass while the opponent has dead stones on the board."""
         from ...games.go.counting import capturing_moves
 
-        side = self._go_table.side(arguments)
-        state = self.table.facing(side)
+        side = self._go_board.side(arguments)
+        state = self.board.with_to_move(side)
 
         def think(control: Control) -> None:
             began = control.began
-            choice = self.choose(state, control, candidates=tuple(capturing_moves(state)))
-            self.make(side, choice, began)
+            choice = self.choose_move(state, control, candidates=tuple(capturing_moves(state)))
+            self.play_own_move(side, choice, began)
             self.reply(choice)
 
-        self.begin(think)
+        self.start_search(think)

@@ -12,43 +12,43 @@ if TYPE_CHECKING:
 
 class GoGuiCommands(GtpSession):
     @property
-    def _board(self) -> "Board":
-        game = self.table.game
+    def _grid(self) -> "Board":
+        game = self.board.game
         if game.board is None:
             raise InputError(f"{game.name} has no board")
         return game.board
 
     @command("gogui-rules_game_id")
     def _game_id(self, _: str) -> None:
-        self.reply(self.table.game.name.capitalize())
+        self.reply(self.board.game.name.capitalize())
 
     @command("gogui-rules_board_size")
     def _board_size(self, _: str) -> None:
-        self.reply(str(max(self._board.rows, self._board.columns)))
+        self.reply(str(max(self._grid.rows, self._grid.columns)))
 
     @command("gogui-rules_board")
     def _rows(self, _: str) -> None:
-        board, state = self._board, self.table.state
+        board, state = self._grid, self.board.state
         rows = [["."] * board.columns for _ in range(board.rows)]
         for cell, side, _piece in board.occupants(state.game.planes(state.position)):
-            rows[cell.row][cell.column] = "X" if self.table.colours[side] == "black" else "O"
+            rows[cell.row][cell.column] = "X" if self.board.colours[side] == "black" else "O"
         if board.row_labels[:1] == ("1",):  # GoGui has row 1 at the bottom
             rows.reverse()
         self.reply("\n".join(map("".join, rows)))
 
     @command("gogui-rules_legal_moves")
     def _legal_moves(self, _: str) -> None:
-        from .table import vertex
+        from .board import vertex
 
-        state = self.table.state
+        state = self.board.state
         legal = [] if state.is_over else state.legal_moves
         self.reply(" ".join(vertex(state, move) for move in legal))
 
     @command("gogui-rules_side_to_move")
     def _side_to_move(self, _: str) -> None:
-        self.reply(self.table.colours[self.table.state.side])
+        self.reply(self.board.colours[self.board.state.side])
 
     @command("gogui-rules_final_result")
     def _final_result(self, _: str) -> None:
-        state = self.table.state
+        state = self.board.state
         self.reply(state.describe_result(state.final_result).capitalize())

@@ -58,7 +58,7 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     def _why(self, _: str) -> None:
         self.reply(self.last_error)
 
-    @command("quit", role=Role.QUITS)
+    @command("quit", role=Role.QUIT)
     def _quit(self, _: str) -> None:
         self.reply()
 
@@ -95,18 +95,18 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
 
     @command("boardsize")
     def _board_size(self, arguments: str) -> None:
-        self.table = self.table.resized(wire.integer(arguments, "the size"))
+        self.board = self.board.resized(wire.integer(arguments, "the size"))
         self.reply()
 
     @command("komi")
     def _komi(self, arguments: str) -> None:
-        self.table = self.table.with_komi(wire.number(arguments, "the komi"))
+        self.board = self.board.with_komi(wire.number(arguments, "the komi"))
         self.reply()
 
     @command("clear_board")
     def _clear_board(self, _: str) -> None:
         self.get_ready()
-        self.table = self.table.cleared()
+        self.board = self.board.cleared()
         self.player.new_game()
         self._set_clocks(self.clocks[0].settings)
         self.reply()
@@ -115,7 +115,7 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     def _position(self, arguments: str) -> None:
         if arguments:
             self.set_up(arguments)
-        self.reply("" if arguments else self.table.state.fen)
+        self.reply("" if arguments else self.board.state.fen)
 
     # Time.
 
@@ -142,7 +142,7 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     @command("time_left")
     def _time_left(self, arguments: str) -> None:
         colour, seconds, stones = wire.words(arguments, "COLOUR SECONDS STONES")
-        clock = self.clocks[self.table.side(colour)]
+        clock = self.clocks[self.board.side(colour)]
         clock.set(wire.number(seconds, "the time"), wire.integer(stones, "the number of stones"))
         self.reply()
 
@@ -156,38 +156,38 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     @command("play")
     def _play(self, arguments: str) -> None:
         colour, vertex = wire.words(arguments, "COLOUR VERTEX")
-        self.table.play(self.table.side(colour), vertex)
+        self.board.play(self.board.side(colour), vertex)
         self.reply()
 
-    @command("genmove", "reg_genmove", role=Role.SEARCHES)
+    @command("genmove", "reg_genmove", role=Role.SEARCH)
     def _generate_move(self, arguments: str) -> None:
-        side = self.table.side(arguments)
-        state, plays = self.table.facing(side), self.request.name == "genmove"
+        side = self.board.side(arguments)
+        state, plays = self.board.with_to_move(side), self.request.name == "genmove"
 
         def think(control: Control) -> None:
             began = control.began
-            choice = self.choose(state, control)
+            choice = self.choose_move(state, control)
             if plays:
-                self.make(side, choice, began)
+                self.play_own_move(side, choice, began)
             self.reply(choice)
 
-        self.begin(think)
+        self.start_search(think)
 
     @command("undo")
     def _undo(self, _: str) -> None:
-        self.table.undo()
+        self.board.undo()
         self.reply()
 
     @command("showboard")
     def _show_board(self, _: str) -> None:
-        state = self.table.state
-        mover = f"{self.table.colours[state.side]} to move"
+        state = self.board.state
+        mover = f"{self.board.colours[state.side]} to move"
         status = "the game is over" if state.is_over else mover
         self.reply(f"{status}\n{state.game.draw(state.position)}")
 
     @command("final_score")
     def _final_score(self, _: str) -> None:
-        self.reply(self.table.score())
+        self.reply(self.board.score())
 
 
 def _settings(main: str, period: str = "0", stones: str = "0") -> TimeSettings | None:

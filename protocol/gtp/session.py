@@ -1,4 +1,4 @@
-"""What every GTP command builds on: replies, the table, and the choice of a move."""
+"""What every GTP command builds on: replies, the board, and the choice of a move."""
 
 import contextlib
 import sys
@@ -17,41 +17,41 @@ from .clock import Clock
 if TYPE_CHECKING:
     from ...games.state import State
     from ...search.search import Report
-    from .table import Table
+    from .board import GtpBoard
 
 
 class GtpSession(Server):
     title = "GTP"
     default_game = "go"
     other_games = ("othello",)
-    role_of_unknown = Role.WAITS  # replies come in the order of the commands
+    role_of_unknown = Role.QUEUED  # replies come in the order of the commands
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         super().__init__(write, options)
         self.clocks = Clock(), Clock()
         self.limits = Limits()
         self.last_error = ""
-        self._table: Table | None = None
+        self._board: GtpBoard | None = None
         self._reply_is_open = False
 
     @property
-    def table(self) -> "Table":
-        if self._table is None or self._table.game is not self.player.game:
+    def board(self) -> "GtpBoard":
+        if self._board is None or self._board.game is not self.player.game:
             self.set_up(None)
-        assert self._table
-        return self._table
+        assert self._board
+        return self._board
 
-    @table.setter
-    def table(self, table: "Table") -> None:
-        if table.game is not self.player.game:
-            self.player.set_option("Game", table.game.spec)
-        self._table = table
+    @board.setter
+    def board(self, board: "GtpBoard") -> None:
+        if board.game is not self.player.game:
+            self.player.set_option("Game", board.game.spec)
+        self._board = board
 
     def set_up(self, fen: str | None) -> None:
         from ...games.state import State
-        from .table import table_at
+        from .board import _board_for
 
-        self._table = table_at(State.start(self.player.game, fen))
+        self._board = _board_for(State.start(self.player.game, fen))
 
     def split(self, text: str) -> tuple[str, str] | None:
         parts = wire.split_command(text)
@@ -71,7 +71,7 @@ class GtpSession(Server):
         self._reply_is_open = False
         self.send(*filter(str.strip, [head, *others]), "")
 
-    def refuse(self, request: Request, message: str) -> None:
+    def report_error(self, request: Request, message: str) -> None:
         self.last_error = message
         standard = message.partition(":")[0]
         self._answer("?", request, standard if standard in wire.STANDARD_ERRORS else message)
@@ -84,7 +84,7 @@ class GtpSession(Server):
         with contextlib.suppress(OSError):
             print(message, file=sys.stderr, flush=True)
 
-    def choose(
+    def choose_move(
         self,
         state: "State",
         control: Control,
@@ -93,20 +93,20 @@ class GtpSession(Server):
         lines: int | None = None,
     ) -> str:
         """A vertex, `pass` or `resign`."""
-        from .table import vertex
+        from .board import vertex
 
         if state.is_over:
             return "pass"
         limits = replace(self.clocks[state.side].applied_to(self.limits), searchmoves=candidates)
         report = self.think(state, limits, control, on_report, lines)
-        least_chance = int(self.player.options["Resign"]) / 100
-        is_hopeless = self.table.is_hopeless(state.side, report, least_chance)
-        return "resign" if is_hopeless else vertex(state, report.move)
+        threshold = int(self.player.options["Resign"]) / 100
+        should_resign = self.board.should_resign(state.side, report, threshold)
+        return "resign" if should_resign else vertex(state, report.move)
 
-    def make(self, side: int, choice: str, began: float) -> None:
+    def play_own_move(self, side: int, choice: str, began: float) -> None:
         self.clocks[side].spend(time.monotonic() - began)
         if choice != "resign":
-            self.table.play(side, choice)
+            self.board.play(side, choice)
 
 
 def _id_of(request: Request) -> str:

@@ -8,13 +8,13 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Answer, Client, EngineError, Turn
+from ..client import Client, EngineError, MoveReply, MoveRequest
 from . import notation, wire
 
 
 class HubClient(Client):
-    usual_for = ("draughts",)
-    may_search_for_ever = True
+    default_for_games = ("draughts",)
+    may_search_forever = True
 
     @classmethod
     def check(cls, game: AnyGame, limits: Limits) -> None:
@@ -23,7 +23,7 @@ class HubClient(Client):
 
     def handshake(self) -> None:
         self.send("hub")
-        greeting = self.until("wait")
+        greeting = self.receive_until("wait")
         for fields in _fields_of("id", greeting):
             self.name = f"{fields.get('name', '')} {fields.get('version', '')}".strip()
         names = [fields.get("name", "") for fields in _fields_of("param", greeting)]
@@ -35,33 +35,33 @@ class HubClient(Client):
             fields = {"name": offered[wire.plain_name(name)], "value": value}
             self.send(wire.line("set-param", fields))
         self.send("init")
-        for error in _fields_of("error", self.until("ready")):
+        for error in _fields_of("error", self.receive_until("ready")):
             raise InputError(brief(error.get("message", "the engine refused a parameter"), 300))
 
-    def begin(self, state: State, limits: Limits) -> None:
+    def start_game(self, state: State, limits: Limits) -> None:
         self._moves: list[str] = []
         self.send("new-game", "ping")
-        self.until("pong")
+        self.receive_until("pong")
 
-    def choose(self, turn: Turn) -> Answer:
+    def request_move(self, request: MoveRequest) -> MoveReply:
         # The whole game, not only its last king moves: the endings' draw counts need it.
-        history = turn.state.history()
+        history = request.state.history()
         for before, after in itertools.pairwise(history[len(self._moves) :]):
             self._moves += notation.line_text(before, [after.last_move])
         moves = {"moves": " ".join(self._moves)} if self._moves else {}
         position = wire.line("pos", {"pos": notation.position_text(history[0])} | moves)
-        self.send(position, _level_line(turn.limits), "go think")
-        lines = self.until("done")
+        self.send(position, _level_line(request.limits), "go think")
+        lines = self.receive_until("done")
         text = next(iter(_fields_of("done", lines)), {}).get("move")
         if not text:
             raise EngineError(f"gave no move: '{brief(' / '.join(lines[-2:]), 200)}'")
-        move = self.legal_move(turn.state, text)
+        move = self.legal_move(request.state, text)
         for fields in reversed(_fields_of("info", lines)):
             with contextlib.suppress(InputError, KeyError, OverflowError):
                 score = notation.read_score(wire.real_number(fields["score"], "a score"))
                 depth = whole_number(fields["depth"], "a depth") if "depth" in fields else None
-                return Answer(move, score, depth)
-        return Answer(move)
+                return MoveReply(move, score, depth)
+        return MoveReply(move)
 
 
 def _fields_of(word: str, lines: list[str]) -> list[dict[str, str]]:

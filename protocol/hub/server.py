@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from ...search.search import Report
 
 _VARIANT = Option("variant", "combo", "normal", choices=("normal",))
-_OF_NO_USE = ("Game", "MultiPV", "Ponder", "Resign")
+_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign")
 _PARAMS = {
-    wire.plain_name(option.name): option for option in OPTIONS if option.name not in _OF_NO_USE
+    wire.plain_name(option.name): option for option in OPTIONS if option.name not in _NOT_OFFERED
 }
 
 
@@ -45,7 +45,7 @@ class HubServer(Server):
         # pydraughts splits a field at every equals sign, inside quotes too.
         self.send(wire.line("info", {"message": message.replace("=", ":")}))
 
-    def refuse(self, request: Request, message: str) -> None:
+    def report_error(self, request: Request, message: str) -> None:
         self.send(wire.line("error", {"message": message}))
         if request.name in ("pos", "level"):
             self._refused.add(request.name)
@@ -56,8 +56,8 @@ class HubServer(Server):
         if "\ufffd" in request.line.text:
             super().unknown_command(request)
 
-    @command("hub", role=Role.ASKS)
-    def _introduce(self, _: str) -> None:
+    @command("hub", role=Role.QUERY)
+    def _identify(self, _: str) -> None:
         self.has_controller = True
         values = self.player.options if self.has_player else self.startup_options
         identity = {"name": "anyply", "version": __version__, "author": "the anyply developers"}
@@ -71,13 +71,13 @@ class HubServer(Server):
         )
         importlib.import_module("...search.player", __package__)  # before any clock runs
 
-    @command("init", role=Role.ASKS)
+    @command("init", role=Role.QUERY)
     def _get_ready(self, _: str) -> None:
         self.has_controller = True
         self.get_ready()
         self.send("ready")
 
-    @command("ping", role=Role.ASKS)
+    @command("ping", role=Role.QUERY)
     def _ping(self, _: str) -> None:
         self.send("pong")
 
@@ -118,7 +118,7 @@ class HubServer(Server):
         self._new_level = {name: fields[name] for name in wire.LEVEL_FIELDS if name in fields}
         self._refused.discard("level")
 
-    @command("go", role=Role.SEARCHES)
+    @command("go", role=Role.SEARCH)
     def _go(self, arguments: str) -> None:
         from . import notation
 
@@ -127,7 +127,7 @@ class HubServer(Server):
         if "analyze" in modes and limits == Limits():
             limits = dataclasses.replace(limits, infinite=True)
 
-        def tell(report: "Report") -> None:
+        def send_info(report: "Report") -> None:
             fields = {
                 "depth": report.depth,
                 "score": notation.score_text(report.score),
@@ -139,11 +139,13 @@ class HubServer(Server):
             self.send(wire.line("info", fields))
 
         def think(control: Control) -> None:
-            report = self.think(state, limits, control, tell, 1, full_strength="analyze" in modes)
+            report = self.think(
+                state, limits, control, send_info, 1, full_strength="analyze" in modes
+            )
             moves = notation.line_text(state, report.lines[0].moves[:2])
             self.send(wire.line("done", dict(zip(("move", "ponder"), moves, strict=False))))
 
-        self.begin(think, infinite=limits.infinite, pondering="ponder" in modes)
+        self.start_search(think, infinite=limits.infinite, pondering="ponder" in modes)
 
     def _state_to_search(self) -> "State":
         if self._refused:
@@ -156,15 +158,15 @@ class HubServer(Server):
             return state.start(state.game, state.fen)
         return state
 
-    @command("stop", role=Role.STOPS)
+    @command("stop", role=Role.STOP)
     def _stop(self, _: str) -> None:
         pass
 
-    @command("ponder-hit", role=Role.STEERS)
+    @command("ponder-hit", role=Role.CONTROL)
     def _ponder_hit(self, _: str) -> None:
         if self.task:
             self.task.control.ponder_hit()
 
-    @command("quit", role=Role.QUITS)
+    @command("quit", role=Role.QUIT)
     def _quit(self, _: str) -> None:
         pass

@@ -10,7 +10,7 @@ from ...records.othello.ggf import Move, game_text
 from ...records.record import Record
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Answer, Client, LimitError, Turn
+from ..client import Client, LimitError, MoveReply, MoveRequest
 
 _FULL_DEPTH = 60
 _NO_HURRY = "99:00:00"  # engines take a game with no clock for one with no time left
@@ -50,7 +50,7 @@ class NBoardClient(Client):
             raise LimitError(f"{cause}; give it depth, or start it with -gtp and use proto=gtp")
         return f"{cause}, so only its depth limits it"
 
-    def begin(self, state: State, limits: Limits) -> None:
+    def start_game(self, state: State, limits: Limits) -> None:
         if self._is_anyply:
             self._set_game(State.start(self.game), limits)  # which makes it forget the last game
             if limits.nodes is not None:
@@ -61,18 +61,18 @@ class NBoardClient(Client):
         self._set_game(state, limits)
         self._synchronise()
 
-    def choose(self, turn: Turn) -> Answer:
-        state = turn.state
-        if turn.limits.clock is not None:
-            self._set_game(state, turn.limits)  # the only way to say what is on the clock
+    def request_move(self, request: MoveRequest) -> MoveReply:
+        state = request.state
+        if request.limits.clock is not None:
+            self._set_game(state, request.limits)  # the only way to say what is on the clock
         for before, after in itertools.pairwise(state.history()[self._known_plies :]):
             self.send(f"move {Move(before.move_text(after.last_move))}")
         self._known_plies = state.plies
         self.send("go")
-        *reports, last = self.until("===")
+        *reports, last = self.receive_until("===")
         move = Move.parse("/".join(last.split()[1:]))  # Edax has spaces for slashes
         depths = re.findall(r"(?m)^search(?: +\S+){3} +([0-9]{1,2})\b", "\n".join(reports))
-        return Answer(
+        return MoveReply(
             self.legal_move(state, move.text),
             None if move.score is None else Score("cp", round(100 * move.score)),
             int(depths[-1]) if depths else None,
@@ -96,7 +96,7 @@ class NBoardClient(Client):
 
     def _synchronise(self) -> None:
         self.send(f"ping {next(self._pings)}")
-        for line in self.until("pong"):
+        for line in self.receive_until("pong"):
             if line.startswith("status error: "):
                 raise InputError(brief(line.removeprefix("status error: "), 300))
             if line.startswith("set myname "):

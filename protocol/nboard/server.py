@@ -52,7 +52,7 @@ class NBoardServer(Server):
     def notify(self, message: str) -> None:
         self.send("status " + " ".join(message.splitlines()))
 
-    def refuse(self, request: Request, message: str) -> None:
+    def report_error(self, request: Request, message: str) -> None:
         if request.name in ("set game", "move"):
             self._position_failed = True  # or `go` would answer for an older board
         elif request.name == "go":
@@ -64,17 +64,17 @@ class NBoardServer(Server):
         if "\ufffd" in request.line.text:
             super().unknown_command(request)
 
-    @command("nboard", role=Role.ASKS)
-    def _introduce(self, _: str) -> None:
+    @command("nboard", role=Role.QUERY)
+    def _identify(self, _: str) -> None:
         self.send("set myname anyply")
 
-    @command("ping", role=Role.INTERRUPTS)
+    @command("ping", role=Role.INTERRUPT)
     def _ping(self, arguments: str) -> None:
         number = whole_number(arguments or "0", "ping's number")
         self.get_ready()
         self.send(f"pong {number}")
 
-    @command("quit", role=Role.QUITS)
+    @command("quit", role=Role.QUIT)
     def _quit(self, _: str) -> None:
         pass
 
@@ -113,14 +113,14 @@ class NBoardServer(Server):
     def _move(self, arguments: str) -> None:
         self._position = self.position.after(arguments.partition("#")[0])
 
-    @command("go", role=Role.SEARCHES)
+    @command("go", role=Role.SEARCH)
     def _go(self, _: str) -> None:
         from .position import for_stage, move_line, search_lines
 
         state = self.position.state
         if state.is_over:
             self.send("=== PA")
-            self._tell_result(state)
+            self._send_result(state)
             return
         limits = self.position.timed(for_stage(self._limits, state))
 
@@ -130,27 +130,27 @@ class NBoardServer(Server):
             )
             self.send(move_line(report, state))
 
-        self.begin(think)
+        self.start_search(think)
 
-    @command("hint", role=Role.SEARCHES)
+    @command("hint", role=Role.SEARCH)
     def _hint(self, arguments: str) -> None:
         from .position import search_lines
 
         state, count = self.position.state, whole_number(arguments or "1", "hint's number")
         if state.is_over:
-            self._tell_result(state)
+            self._send_result(state)
             return
 
         def think(control: Control) -> None:
-            self._study(
+            self._search_at_full_strength(
                 state, control, max(count, 1), lambda found: self.send(*search_lines(found, state))
             )
             self.send("status")
 
         self.notify("thinking")
-        self.begin(think)
+        self.start_search(think)
 
-    @command("analyze", role=Role.SEARCHES)
+    @command("analyze", role=Role.SEARCH)
     def _analyse(self, _: str) -> None:
         from .position import discs
 
@@ -163,7 +163,7 @@ class NBoardServer(Server):
                 else:
                     step = Control()  # each search has its own deadline
                     control.on_halt(step.stop)
-                    score = discs(self._study(state, step, 1).lines[0])
+                    score = discs(self._search_at_full_strength(state, step, 1).lines[0])
                 if control.stopped:
                     break
                 # NBoard's graph is from Black's side. Adding zero drops the sign of -0.0.
@@ -171,9 +171,9 @@ class NBoardServer(Server):
             self.send("status")
 
         self.notify("analysing")
-        self.begin(analyse)
+        self.start_search(analyse)
 
-    def _study(
+    def _search_at_full_strength(
         self,
         state: "State",
         control: Control,
@@ -191,5 +191,5 @@ class NBoardServer(Server):
     def _learn(self, _: str) -> None:
         self.send("learned")
 
-    def _tell_result(self, state: "State") -> None:
+    def _send_result(self, state: "State") -> None:
         self.notify(f"the game is over: {state.describe_result()}")

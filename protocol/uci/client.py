@@ -9,19 +9,19 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Answer, Client, Turn
+from ..client import Client, MoveReply, MoveRequest
 from .wire import colour_letter
 
 
 class UciClient(Client):
-    usual_for: ClassVar[tuple[str, ...]] = ("chess",)
-    may_search_for_ever = True
+    default_for_games: ClassVar[tuple[str, ...]] = ("chess",)
+    may_search_forever = True
     dialect = "uci"
 
     def handshake(self) -> None:
         self.send(self.dialect)
         offered = {}
-        for line in self.until(f"{self.dialect}ok"):
+        for line in self.receive_until(f"{self.dialect}ok"):
             if found := re.match(r"option\s+name\s+(.{1,200}?)\s+type\s", line):
                 offered[found[1].lower()] = found[1]
             elif found := re.match(r"id\s+name\s+(.+)", line):
@@ -35,32 +35,32 @@ class UciClient(Client):
                 raise InputError(f"the engine has no option '{brief(name)}'; it has {known}")
             self.send(f"setoption name {offered[name]} value {value}")
         self.send("isready")
-        for line in self.until("readyok"):
+        for line in self.receive_until("readyok"):
             if line.startswith("info string error: "):
                 raise InputError(brief(line.removeprefix("info string error: "), 300))
 
-    def begin(self, state: State, limits: Limits) -> None:
+    def start_game(self, state: State, limits: Limits) -> None:
         first = state.history()[0]
         self._origin = "startpos" if first.position == self.game.start() else f"fen {first.fen}"
         self._moves: list[str] = []
         self.send(f"{self.dialect}newgame", "isready")
-        self.until("readyok")
+        self.receive_until("readyok")
 
-    def choose(self, turn: Turn) -> Answer:
-        state, history = turn.state, turn.state.history()
+    def request_move(self, request: MoveRequest) -> MoveReply:
+        state, history = request.state, request.state.history()
         for ply in range(len(self._moves), state.plies):
             self._moves.append(history[ply].move_text(history[ply + 1].last_move))
         moves = " moves " + " ".join(self._moves) if self._moves else ""
-        self.send(f"position {self._origin}{moves}", self._go_line(turn))
-        *reports, last = self.until("bestmove")
+        self.send(f"position {self._origin}{moves}", self._go_line(request))
+        *reports, last = self.receive_until("bestmove")
         move = self.legal_move(state, [*last.split(), ""][1])
-        return next(filter(None, (_scored(move, line) for line in reports[::-1])), Answer(move))
+        return next(filter(None, (_scored(move, line) for line in reports[::-1])), MoveReply(move))
 
-    def _go_line(self, turn: Turn) -> str:
-        own, side = turn.limits, turn.state.side
+    def _go_line(self, request: MoveRequest) -> str:
+        own, side = request.limits, request.state.side
         fields = {"depth": own.depth, "nodes": own.nodes, "movetime": _milliseconds(own.movetime)}
         if own.clock is not None:
-            other = own if turn.opponent.clock is None else turn.opponent
+            other = own if request.opponent.clock is None else request.opponent
             for owner, limits in enumerate((other, own) if side else (own, other)):
                 fields[f"{self._clock_name(owner)}time"] = _milliseconds(limits.clock)
                 fields[f"{self._clock_name(owner)}inc"] = _milliseconds(limits.increment)
@@ -73,7 +73,7 @@ class UciClient(Client):
 
 
 class UgiClient(UciClient):
-    usual_for = ()
+    default_for_games = ()
     dialect = "ugi"
 
     def _clock_name(self, side: int) -> str:
@@ -84,7 +84,7 @@ def _milliseconds(seconds: float | None) -> int | None:
     return None if seconds is None else max(round(1000 * seconds), 0)
 
 
-def _scored(move: int, line: str) -> Answer | None:
+def _scored(move: int, line: str) -> MoveReply | None:
     """The answer with the score of an `info` line, if that is about the best move."""
     words = line.partition(" string ")[0].split()
     after = dict(itertools.pairwise(words))
@@ -92,7 +92,9 @@ def _scored(move: int, line: str) -> Answer | None:
         with contextlib.suppress(InputError, KeyError):
             value = whole_number(after[after["score"]], "a score")
             depth = whole_number(after["depth"], "a depth") if "depth" in after else None
-            return Answer(move, Score("mate" if after["score"] == "mate" else "cp", value), depth)
+            return MoveReply(
+                move, Score("mate" if after["score"] == "mate" else "cp", value), depth
+            )
     return None
 
 

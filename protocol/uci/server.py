@@ -61,21 +61,21 @@ class UciServer(Server):
 
     def role_of(self, name: str) -> Role:
         changes_game = name == "uci" and not self._is_game_chosen
-        return Role.WAITS if changes_game else super().role_of(name)
+        return Role.QUEUED if changes_game else super().role_of(name)
 
     def execute(self, request: Request) -> None:
         head = request.line.text.removesuffix(request.arguments)
-        self._warn_of(head.split()[:-1])
+        self._warn_ignored(head.split()[:-1])
         super().execute(request)
 
-    def _warn_of(self, ignored: Sequence[str]) -> None:
+    def _warn_ignored(self, ignored: Sequence[str]) -> None:
         if ignored:
             self.notify(f"warning: ignoring '{brief(' '.join(ignored))}'; try help")
 
     def notify(self, message: str) -> None:
         self.send("info string " + " ".join(message.splitlines()))
 
-    def refuse(self, request: Request, message: str) -> None:
+    def report_error(self, request: Request, message: str) -> None:
         self.notify(f"error: {message}")
         if request.name == "position":
             self._position_failed = True  # or `go` would answer for an older board
@@ -87,8 +87,8 @@ class UciServer(Server):
     def unknown_command(self, request: Request) -> None:
         raise InputError(f"unknown command '{brief(request.name)}'; try help")
 
-    @command("uci", "ugi", role=Role.ASKS)
-    def _introduce(self, _: str) -> None:
+    @command("uci", "ugi", role=Role.QUERY)
+    def _identify(self, _: str) -> None:
         """uci | ugi: the engine's name and options"""
         if self.request.name == "uci" and not self._is_game_chosen:
             self._choose_chess()
@@ -112,10 +112,10 @@ class UciServer(Server):
         if self.has_player:
             del self.player
         for name, value in self._options_sent.items():
-            with self.guarding(self.request):
+            with self.reporting_errors(self.request):
                 self.player.set_option(name, value)
 
-    @command("isready", role=Role.ASKS)
+    @command("isready", role=Role.QUERY)
     def _get_ready(self, _: str) -> None:
         """isready: answers readyok"""
         self.get_ready()
@@ -125,7 +125,7 @@ class UciServer(Server):
     def _set_option(self, arguments: str) -> None:
         """setoption name NAME value VALUE: change an option"""
         name, value, ignored = wire.parse_setoption(arguments)
-        self._warn_of(ignored)
+        self._warn_ignored(ignored)
         option = find_option(name)
         value = option.normalise(value)
         if option.name != "Game":  # kept even if refused, since it may suit chess
@@ -146,7 +146,7 @@ class UciServer(Server):
         fen, moves, ignored = wire.parse_position(arguments, game)
         with self.naming_the_game(fen):
             self.state = self.replayer.state_after(game, fen, moves)
-        self._warn_of(ignored)
+        self._warn_ignored(ignored)
 
     @contextlib.contextmanager
     def naming_the_game(self, fen: str | None = None) -> Iterator[None]:
@@ -164,41 +164,41 @@ class UciServer(Server):
                 f"{error}; the game is {game.name}: for {other}, start with --game {other}"
             ) from None
 
-    @command("go", role=Role.SEARCHES)
+    @command("go", role=Role.SEARCH)
     def _go(self, arguments: str) -> None:
         """go [depth N] [nodes N] [movetime MS] [wtime MS btime MS ...] [infinite]: search"""
         state = self.state
         limits, pondering, ignored = wire.parse_go(arguments, state)
-        self._warn_of(ignored)
+        self._warn_ignored(ignored)
         if state.is_over:
             self.send(wire.final_info_line(state))
             self.notify(f"the game is over: {state.describe_result()}")
             self.send("bestmove (none)")
             return
 
-        def tell(report: "Report") -> None:
+        def send_info(report: "Report") -> None:
             shows_wdl = self.player.options["UCI_ShowWDL"] == "true"
             self.send(*wire.info_lines(report, state, self.player.wdl if shows_wdl else None))
 
         def think(control: Control) -> None:
-            report = self.think(state, limits, control, tell)
+            report = self.think(state, limits, control, send_info)
             # A UGI arena hangs on a ponder move.
             moves = state.line_text(report.lines[0].moves[: 2 if self._handshake == "uci" else 1])
             self.send("bestmove " + " ponder ".join(moves))
 
-        self.begin(think, infinite=limits.infinite, pondering=pondering)
+        self.start_search(think, infinite=limits.infinite, pondering=pondering)
 
-    @command("stop", role=Role.STOPS)
+    @command("stop", role=Role.STOP)
     def _stop(self, _: str) -> None:
         """stop: end the search, with its bestmove"""
 
-    @command("ponderhit", role=Role.STEERS)
+    @command("ponderhit", role=Role.CONTROL)
     def _ponder_hit(self, _: str) -> None:
         """ponderhit: the expected move was played"""
         if self.task:
             self.task.control.ponder_hit()
 
-    @command("query", role=Role.ASKS)
+    @command("query", role=Role.QUERY)
     def _query(self, arguments: str) -> None:
         """query p1turn | gameover | result: ask about the position"""
         state, question = self.state, " ".join(wire.words_of(arguments)).lower()
@@ -211,10 +211,10 @@ class UciServer(Server):
             raise InputError(f"unknown query '{brief(question)}'; ask {', '.join(answers)}")
         self.send(f"response {answers[question]}")
 
-    @command("debug", "register", role=Role.ASKS)
+    @command("debug", "register", role=Role.QUERY)
     def _ignore(self, _: str) -> None:
         pass
 
-    @command("quit", "exit", role=Role.QUITS)
+    @command("quit", "exit", role=Role.QUIT)
     def _quit(self, _: str) -> None:
         """quit | exit: leave"""

@@ -1,4 +1,4 @@
-"""An opponent that misbehaves: `mock_engine.py PROTOCOL VICE [MOVE] [PID_FOLDER]`.
+"""An opponent that misbehaves: `mock_engine.py PROTOCOL FAULT [MOVE] [PID_FOLDER]`.
 
 It answers every request with MOVE; or with none given, plays tic-tac-toe's first free cell.
 """
@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-protocol, vice, move, pid_folder = [*sys.argv[1:], "", ""][:4]
+protocol, fault, move, pid_folder = [*sys.argv[1:], "", ""][:4]
 CELLS = [column + row for row in "123" for column in "abc"]
 REPLIES = {
     "uci": "option name Hash type spin default 1 min 1 max 9\nuciok",
@@ -21,7 +21,7 @@ REPLIES = {
 
 
 def say(text):
-    end = " \r\n" if vice == "crlf" else "\n"
+    end = " \r\n" if fault == "crlf" else "\n"
     sys.stdout.buffer.write((text + "\n").replace("\n", end).encode())
     sys.stdout.flush()
 
@@ -32,32 +32,32 @@ def note(pid):
 
 
 def answer(chosen):
-    if vice == "crash":
+    if fault == "crash":
         print("out of cheese", file=sys.stderr, flush=True)
         os._exit(3)
-    if vice in ("hang", "hang-with-child"):
-        if vice == "hang-with-child":
+    if fault in ("hang", "hang-with-child"):
+        if fault == "hang-with-child":
             note(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid)
         time.sleep(600)
-    while vice == "babble":
+    while fault == "babble":
         say("info string " + "la" * 100)
-    if vice == "stderr":
+    if fault == "stderr":
         print("x" * (1 << 20), file=sys.stderr, flush=True)
-    if vice == "slow":
+    if fault == "slow":
         time.sleep(0.3)
-    if vice == "noise":
+    if fault == "noise":
         sys.stdout.buffer.write(b"\xff\xfe\0\ninfo score cp\ninfo score cp x depth\n\n\t\n")
-    if vice.startswith("score="):
-        say(f"info depth 7 score cp {vice[6:]}\ninfo multipv 2 score cp 1\ninfo string score cp 2")
-    chosen = {"illegal": "z9", "resign": "resign"}.get(vice, chosen)
+    if fault.startswith("score="):
+        say(f"info depth 7 score cp {fault[6:]}\ninfo multipv 2 score cp 1\ninfo string score cp 2")
+    chosen = {"illegal": "z9", "resign": "resign"}.get(fault, chosen)
     forms = {"gtp": "= {}\n", "hub": "done move={}", "nboard": "=== {}"}
     say(forms.get(protocol, "bestmove {}").format(chosen))
 
 
 note(os.getpid())
-if vice == "stillborn":
+if fault == "stillborn":
     sys.exit("no licence file")
-if vice == "stubborn":
+if fault == "stubborn":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 played = []
 for line in sys.stdin:
@@ -66,7 +66,7 @@ for line in sys.stdin:
         played = rest
     if word in ("go", "genmove"):
         answer(move or next(cell for cell in CELLS if cell not in played))
-        if vice == "one-move":
+        if fault == "one-move":
             break
     elif word == "quit":
         break
@@ -76,5 +76,5 @@ for line in sys.stdin:
         say(" ".join(["pong", *rest]))
     elif word in REPLIES:
         say(REPLIES[word])
-if vice == "stubborn":
+if fault == "stubborn":
     time.sleep(600)

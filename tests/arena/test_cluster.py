@@ -12,9 +12,9 @@ import pytest
 from arena_support import RANDOM, arguments, play, stored, wait_until
 
 from anyply import InputError
-from anyply.arena.venue import Venue
-from anyply.parallel import cluster
-from anyply.parallel.jobs import WorkerError, open_workers
+from anyply.arena.worker import MatchWorker
+from anyply.parallel import cluster, open_workers
+from anyply.parallel.jobs import WorkerError
 from support import ANYPLY, PATIENCE
 
 pytest.importorskip("distributed")
@@ -71,13 +71,13 @@ def test_plug_ins_and_weights_reach_workers_that_cannot_read_them(dask, tmp_path
     )
     (tmp_path / "table.csv").write_text("0 0 0\n0 0 0\n0 9 0\n")
     monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
-    pack = Venue.__init__
+    pack = MatchWorker.__init__
 
     def pack_and_delete(*given):
         pack(*given)
         shutil.rmtree(tmp_path)
 
-    monkeypatch.setattr(Venue, "__init__", pack_and_delete)
+    monkeypatch.setattr(MatchWorker, "__init__", pack_and_delete)
     engines = [f"depth=1 option.Evaluator='{tmp_path / 'table.csv'}'", RANDOM]
     with open_workers(cluster=dask[0]) as workers:
         _, records = play(str(tmp_path / "noughts.py"), engines, 1, workers, openings="none")

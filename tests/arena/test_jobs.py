@@ -7,8 +7,9 @@ import time
 import pytest
 
 from anyply import InputError, load_game
-from anyply.parallel.jobs import WorkerError, open_workers
-from anyply.parallel.portable import Portable
+from anyply.parallel import open_workers
+from anyply.parallel.jobs import WorkerError
+from anyply.parallel.portable import PortableSpec
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids=["here", "pool"])
@@ -70,7 +71,7 @@ def test_a_dead_workers_job_is_run_again_but_not_for_ever(tmp_path):
 
 def test_a_script_needs_no_main_guard(tmp_path):
     (script := tmp_path / "script.py").write_text(
-        "from anyply.parallel.jobs import open_workers\n"
+        "from anyply.parallel import open_workers\n"
         "def square(_, job): return job * job\n"
         "with open_workers(2) as pool: print(sum(pool.map(square, None, range(4))))\n"
     )
@@ -80,19 +81,19 @@ def test_a_script_needs_no_main_guard(tmp_path):
 def test_a_portable_file_keeps_the_content_that_it_had(tmp_path, monkeypatch):
     monkeypatch.setenv("ANYPLY_CACHE", str(tmp_path / "cache"))
     (file := tmp_path / "game.py").write_text("first")
-    portable = Portable.of(f"{file}:size=3")
-    assert portable.here() == f"{file}:size=3"
+    portable = PortableSpec.of(f"{file}:size=3")
+    assert portable.local_spec() == f"{file}:size=3"
     file.write_text("second")
-    with open(portable.here().removesuffix(":size=3")) as copy:
+    with open(portable.local_spec().removesuffix(":size=3")) as copy:
         assert copy.read() == "first"
-    assert Portable.of("othello").here() == "othello"
+    assert PortableSpec.of("othello").local_spec() == "othello"
 
 
 def test_a_name_is_not_taken_for_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "othello", "squares":
         (tmp_path / name).touch()
-        assert Portable.of(name, ["squares"]).here() == name
+        assert PortableSpec.of(name, ["squares"]).local_spec() == name
 
 
 def test_a_worker_that_lives_on_sees_an_edited_plug_in(tmp_path, monkeypatch):
@@ -104,5 +105,7 @@ def test_a_worker_that_lives_on_sees_an_edited_plug_in(tmp_path, monkeypatch):
         for name in "first", "second", "the third":
             (tmp_path / "heap_name.py").write_text(f"NAME = {name!r}")
             load_game(str(plug_in))
-            portable = Portable.of(str(plug_in))
-            assert list(pool.map(lambda it, _: load_game(it.here()).name, portable, [0])) == [name]
+            portable = PortableSpec.of(str(plug_in))
+            assert list(pool.map(lambda it, _: load_game(it.local_spec()).name, portable, [0])) == [
+                name
+            ]

@@ -15,11 +15,11 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 
 from anyply import InputError
 from anyply.arena import report
-from anyply.arena.entrant import parse_entrant
-from anyply.arena.match import Match, Terms, play_match
+from anyply.arena.engine_config import parse_engine_config
+from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
 from anyply.arena.store import Store
-from anyply.parallel.jobs import open_workers
+from anyply.parallel import open_workers
 from support import ANYPLY, PATIENCE, anyply
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or limits")
@@ -50,20 +50,20 @@ def test_the_records_replay_and_add_up_to_the_summary(tmp_path, run):
 @posix_only
 def test_kills_at_any_moment_lose_nothing_and_count_nothing_twice(tmp_path):
     rng, kept = random.Random(1), {}
-    for blow in signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM:
+    for signal_sent in signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM:
         command = [*ANYPLY, *arguments(tmp_path, 10**9, "--json")]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as runner:
             try:
                 wait_until(lambda: len(stored(tmp_path)) > len(kept))  # noqa: B023
                 time.sleep(rng.random() / 50)
                 before = stored(tmp_path)
-                runner.send_signal(blow)
+                runner.send_signal(signal_sent)
                 out, errors = runner.communicate(timeout=PATIENCE)
             finally:
                 runner.kill()
         kept = stored(tmp_path)
         assert before.items() <= kept.items() and b"Traceback" not in errors
-        if blow != signal.SIGKILL:
+        if signal_sent != signal.SIGKILL:
             assert runner.returncode == 130 and json.loads(out)["finished"] is False
     total = max(kept) + 10
     assert json.loads(anyply(*arguments(tmp_path, total, "--json")).stdout)["games"] == total
@@ -71,14 +71,14 @@ def test_kills_at_any_moment_lose_nothing_and_count_nothing_twice(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("blow", ["SIGKILL", "SIGINT"])
-def test_no_child_outlives_the_runner(blow, tmp_path):
+@pytest.mark.parametrize("signal_sent", ["SIGKILL", "SIGINT"])
+def test_no_child_outlives_the_runner(signal_sent, tmp_path):
     (pids := tmp_path / "pids").mkdir()
     engines = mock("hang-with-child", pids=pids) + " tc=600", mock("stubborn")
     with subprocess.Popen([*ANYPLY, *arguments(tmp_path / "out", 2, engines=engines)]) as runner:
         wait_until(lambda: len(list(pids.iterdir())) == 2)
         family = [child.pid for child in psutil.Process(runner.pid).children(recursive=True)]
-        runner.send_signal(getattr(signal, blow))
+        runner.send_signal(getattr(signal, signal_sent))
     assert len(family) >= 4
     wait_until(lambda: not any(map(is_alive, family)))
     assert not stored(tmp_path / "out")  # the interrupted game is nobody's loss
@@ -224,8 +224,8 @@ def test_a_test_reports_to_a_file_now_and_then(tmp_path, run):
 
 
 def test_a_match_can_be_stopped():
-    match = Match(Terms("tictactoe", [parse_entrant(RANDOM)] * 2), 100)
-    match.play(open_workers(), on_count=lambda: match.standings.games == 3 and match.stop())
+    match = Match(MatchSettings("tictactoe", [parse_engine_config(RANDOM)] * 2), 100)
+    match.play(open_workers(), on_counted=lambda: match.standings.games == 3 and match.stop())
     assert (match.standings.games, match.is_finished) == (3, False)
 
 

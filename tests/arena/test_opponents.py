@@ -21,15 +21,15 @@ FIRST_MOVES = {
 NO_HURRY = "tc=600"
 
 
-def first_moves(protocol, vice, pids, limits=NO_HURRY, games=3):
+def first_moves(protocol, behaviour, pids, limits=NO_HURRY, games=3):
     game, move = FIRST_MOVES[protocol]
-    engines = [f"{mock(vice, protocol, move, pids)} {limits}", RANDOM]
+    engines = [f"{mock(behaviour, protocol, move, pids)} {limits}", RANDOM]
     return play(game, engines, games, openings="none", adjudication=Adjudication(max_plies=1))
 
 
 @pytest.mark.parametrize("protocol", FIRST_MOVES)
 @pytest.mark.parametrize(
-    ("vice", "limits", "fault", "reason"),
+    ("behaviour", "limits", "fault", "reason"),
     [
         ("crash", NO_HURRY, "crash", "crashed (exit code 3): out of cheese"),
         ("hang", "tc=0.05", "time", "did not answer in time"),
@@ -37,33 +37,33 @@ def first_moves(protocol, vice, pids, limits=NO_HURRY, games=3):
     ],
 )
 def test_a_fault_loses_the_game_and_the_engine_is_restarted(
-    protocol, vice, limits, fault, reason, tmp_path
+    protocol, behaviour, limits, fault, reason, tmp_path
 ):
-    match, records = first_moves(protocol, vice, tmp_path, limits)
+    match, records = first_moves(protocol, behaviour, tmp_path, limits)
     assert [record["result"] for record in records] == ["p2win", "draw", "p2win"]
     assert records[0]["reason"] == f"{match.game.sides[0]} {reason}"
-    assert [tally.faults for tally in match.standings.totals] == [{fault: 2}, {}]
+    assert [results.faults for results in match.standings.totals] == [{fault: 2}, {}]
     assert [is_alive(file.name) for file in tmp_path.iterdir()] == [False, False]
 
 
 @pytest.mark.parametrize(
-    ("protocol", "vice"),
-    [(protocol, vice) for protocol in FIRST_MOVES for vice in ("stderr", "crlf", "noise")]
+    ("protocol", "behaviour"),
+    [(protocol, behaviour) for protocol in FIRST_MOVES for behaviour in ("stderr", "crlf", "noise")]
     + [("ugi", "stubborn")],
 )
-def test_bad_manners_lose_nothing(protocol, vice, tmp_path):
-    _, records = first_moves(protocol, vice, tmp_path)
+def test_bad_manners_lose_nothing(protocol, behaviour, tmp_path):
+    _, records = first_moves(protocol, behaviour, tmp_path)
     assert [len(record["moves"]) for record in records] == [1, 1, 1]
     assert [is_alive(file.name) for file in tmp_path.iterdir()] == [False]
-    assert ("! xxx" in "".join(record["log"] for record in records)) == (vice == "stderr")
+    assert ("! xxx" in "".join(record["log"] for record in records)) == (behaviour == "stderr")
 
 
 @pytest.mark.parametrize(
-    ("vice", "limits"),
+    ("behaviour", "limits"),
     [("babble", "tc=0.05"), ("hang", "depth=1 timeout=0.1"), ("slow", "movetime=10 timemargin=10")],
 )
-def test_every_kind_of_limit_has_a_deadline(vice, limits, tmp_path):
-    match, _ = first_moves("ugi", vice, tmp_path, limits, games=1)
+def test_every_kind_of_limit_has_a_deadline(behaviour, limits, tmp_path):
+    match, _ = first_moves("ugi", behaviour, tmp_path, limits, games=1)
     assert match.standings.totals[0].faults == {"time": 1}
 
 

@@ -9,7 +9,7 @@ from anyply.arena.match import play_match
 from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.protocol.client import EngineError, Turn, client_class
+from anyply.protocol.client import EngineError, MoveRequest, client_class
 from anyply.search.limits import Limits
 from support import ANYPLY, PASS, PATIENCE, outside_program
 
@@ -20,8 +20,8 @@ def play_out(client, state, limits):
         client.new_game(state, limits)
         while not state.is_over:
             forced = state.must_pass and state.game.name == "othello"
-            turn = Turn(state, limits, limits)
-            move = state.game.pass_move if forced else client.think(turn, PATIENCE).move
+            request = MoveRequest(state, limits, limits)
+            move = state.game.pass_move if forced else client.think(request, PATIENCE).move
             state = state.play(move)
     finally:
         client.close()
@@ -77,7 +77,7 @@ def answer_of(client, limits):
     state = State.start(client.game)
     try:
         client.new_game(state, limits)
-        return client.think(Turn(state, limits, limits), PATIENCE)
+        return client.think(MoveRequest(state, limits, limits), PATIENCE)
     finally:
         client.close(politely=False)
 

@@ -8,7 +8,7 @@ import pytest
 from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.protocol.client import EngineError, Turn
+from anyply.protocol.client import EngineError, MoveRequest
 from anyply.protocol.hub import notation, wire
 from anyply.protocol.hub.client import HubClient
 from anyply.search.limits import Limits, allot
@@ -246,7 +246,7 @@ def test_our_client_plays_our_server():
         client.new_game(state, levels[0])
         while not state.is_over:
             limits = levels[state.plies % 4]
-            answer = client.think(Turn(state, limits, limits), PATIENCE)
+            answer = client.think(MoveRequest(state, limits, limits), PATIENCE)
             assert answer.score and answer.depth is not None
             state = state.play(answer.move)
     finally:
@@ -271,4 +271,4 @@ def test_our_client_refuses_a_bad_answer(answer):
     client = HubClient([ANYPLY[0], "-c", script], START.game)
     client.new_game(START, Limits())
     with pytest.raises(EngineError, match=r"no move|illegal move"):
-        client.think(Turn(START, Limits(depth=1), Limits()), PATIENCE)
+        client.think(MoveRequest(START, Limits(depth=1), Limits()), PATIENCE)

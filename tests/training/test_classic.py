@@ -7,7 +7,7 @@ from anyply.evaluators.regression.evaluator import Regression
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.parallel.jobs import Workers
-from anyply.parallel.portable import Portable
+from anyply.parallel.portable import PortableSpec
 from anyply.training.regression.classic import Tournament, rows_of, train_classic
 from support import OVER, PASS, anyply
 
@@ -35,7 +35,9 @@ def test_the_fit_is_the_mean_of_scikit_learns_ridge_models():
         words = state.position.other, state.position.own
         return [int(word) >> square & 1 for word in words for square in range(64)]
 
-    found = train_classic(Tournament(Portable("othello"), Portable("centre"), 1), Scripted(), 80)
+    found = train_classic(
+        Tournament(PortableSpec("othello"), PortableSpec("centre"), 1), Scripted(), 80
+    )
     matrix, is_fitted = np.array(list(map(features, games))), np.arange(80) % 4 != 3
     models = [
         linear_model.Ridge(alpha, positive=True, tol=1e-10).fit(

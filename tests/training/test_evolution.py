@@ -8,7 +8,7 @@ from anyply import Limits, Player, State, load_game
 from anyply.evaluators.net.evaluator import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
-from anyply.parallel.jobs import open_workers
+from anyply.parallel import open_workers
 from anyply.training.evolution import classic, mutants
 from anyply.training.evolution.run import Budget, Evolution
 from anyply.training.selfplay.runner import GameRunner

@@ -11,7 +11,7 @@ from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.parallel.jobs import open_workers
+from anyply.parallel import open_workers
 from anyply.records.formats import write_records
 from anyply.records.record import Record
 from anyply.training.checkpoint import Budget

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arena.tally import Tally
+from ...arena.results import Results
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.evaluator import Nnue
 from ...evaluators.nnue.quantised import QuantisedNet
@@ -18,7 +18,7 @@ from ...games.registry import load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
-from ...parallel.portable import Portable
+from ...parallel.portable import PortableSpec
 from ..checkpoint import Budget, CheckpointFolder
 from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.duel import Duel
@@ -63,8 +63,8 @@ class Round(NamedTuple):
     pairs: list[int]
 
     @property
-    def tally(self) -> Tally:
-        return Tally(self.outcomes, self.pairs)
+    def tally(self) -> Results:
+        return Results(self.outcomes, self.pairs)
 
     @property
     def is_best(self) -> bool:
@@ -91,7 +91,7 @@ class Trainer:
         shape = self._start.architecture if self._start else None
         self._shape = shape or Architecture.for_game(game, recipe.units)
         self._identity = {"trainer": "nnue", "seed": recipe.seed, "start": recipe.start}
-        self._identity |= self._shape.settings | {"rules": Portable.of(game_spec).digest}
+        self._identity |= self._shape.settings | {"rules": PortableSpec.of(game_spec).digest}
         self.dataset = Dataset(data or [checkpoint.folder / "games"], game, say)
 
         self._weights = initial_weights(self._shape, np.random.default_rng(recipe.seed))

@@ -25,7 +25,7 @@ from ...games.registry import load_game
 from ...games.state import State
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
-from ...parallel.portable import Portable
+from ...parallel.portable import PortableSpec
 from ...search.limits import Limits
 from ...search.player import Player
 
@@ -47,16 +47,16 @@ class Row(NamedTuple):
 class Tournament:
     """The five players meet in all 25 ordered pairs, over and over."""
 
-    game: Portable
-    table: Portable
+    game: PortableSpec
+    table: PortableSpec
     seed: int
 
     @cached_property
     def _players(self) -> list[Player]:
         searches = "random", "greedy", "greedy", "fewest-replies", "most-moves"
-        judges = "material", "material", self.table.here(), "material", "material"
+        judges = "material", "material", self.table.local_spec(), "material", "material"
         return [
-            Player({"Game": self.game.here(), "Search": search, "Evaluator": judge})
+            Player({"Game": self.game.local_spec(), "Search": search, "Evaluator": judge})
             for search, judge in zip(searches, judges, strict=True)
         ]
 

@@ -15,7 +15,7 @@ from ...games.registry import load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
-from ...parallel.portable import Portable
+from ...parallel.portable import PortableSpec
 from ...search.scores import INFINITY
 from ..checkpoint import Budget
 from ..selfplay.dataset import Dataset
@@ -54,7 +54,7 @@ class Trainer:
         """
         self._game = game = load_game(game_spec)
         self._portable, self._recipe, self._out, self._say = (
-            Portable.of(game_spec),
+            PortableSpec.of(game_spec),
             recipe,
             out,
             say,

@@ -5,12 +5,12 @@ import itertools
 import time
 from dataclasses import dataclass
 
-from ...arena.tally import Tally
+from ...arena.results import Results
 from ...evaluators.evaluator import Evaluator
 from ...games.registry import load_game
 from ...jit.call import Call
 from ...parallel.jobs import Workers
-from ...parallel.portable import Portable
+from ...parallel.portable import PortableSpec
 from .games import result_of
 from .generate import evaluator_here
 from .players import RecordingPlayer, SearchPlayer
@@ -24,8 +24,8 @@ _FEWEST_PAIRS = 20  # even when the time is up
 class Duel:
     """A worker's context."""
 
-    game: Portable
-    evaluators: tuple[Evaluator | Portable, Evaluator | Portable]
+    game: PortableSpec
+    evaluators: tuple[Evaluator | PortableSpec, Evaluator | PortableSpec]
     nodes: int
     opening: int  # random plies
     adjudication: int
@@ -33,7 +33,7 @@ class Duel:
 
     @functools.cached_property
     def _parts(self) -> tuple[GameRunner, list[RecordingPlayer], list[Call]]:
-        game = load_game(self.game.here())
+        game = load_game(self.game.local_spec())
         runner, players = GameRunner.create(game), []
         for evaluator in self.evaluators:
             search = SearchPlayer.create(game, evaluator_here(evaluator, game), nodes=self.nodes)
@@ -56,7 +56,7 @@ class Duel:
                 pairs[-1].append(1 + sign * int(result_of(runner.game, score)))
         return pairs
 
-    def play(self, workers: Workers, games: int, deadline: float) -> Tally:
+    def play(self, workers: Workers, games: int, deadline: float) -> Results:
         jobs = itertools.takewhile(
             lambda job: job.start < _FEWEST_PAIRS or time.monotonic() < deadline,
             (
@@ -64,7 +64,7 @@ class Duel:
                 for start in range(0, -(-games // 2), _PAIRS_IN_A_JOB)
             ),
         )
-        tally = Tally()
+        tally = Results()
         for pair in itertools.chain.from_iterable(workers.map(Duel.play_pairs, self, jobs)):
             tally.pairs[sum(pair)] += 1
             for points in pair:

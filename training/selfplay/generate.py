@@ -17,7 +17,7 @@ from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...jit.call import Call
 from ...parallel.jobs import Workers
-from ...parallel.portable import Portable
+from ...parallel.portable import PortableSpec
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
 from .dataset import Dataset
 from .games import Games, concatenated
@@ -53,8 +53,8 @@ class Survey(NamedTuple):
 class SelfPlay:
     """A worker's context. A game depends on the seed and its number alone."""
 
-    game: Portable
-    evaluator: Evaluator | Portable
+    game: PortableSpec
+    evaluator: Evaluator | PortableSpec
     settings: Settings
     seed: int
 
@@ -68,7 +68,7 @@ class SelfPlay:
         names = evaluator_names(game)
         if isinstance(evaluator, str):
             load_evaluator(evaluator, game)  # first, so that a plug-in's imports come along
-        sent = Portable.of(evaluator, names) if isinstance(evaluator, str) else evaluator
+        sent = PortableSpec.of(evaluator, names) if isinstance(evaluator, str) else evaluator
         found = evaluator_here(sent, game)
         margin, opening = survey(game)
         settings = Settings(
@@ -79,11 +79,11 @@ class SelfPlay:
             adjudication=INFINITY if margin else _ADJUDICATION * game.clear_lead,
             played_out=_PLAYED_OUT,
         )
-        return cls(Portable.of(game_spec), sent, settings, seed)
+        return cls(PortableSpec.of(game_spec), sent, settings, seed)
 
     @functools.cached_property
     def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
-        game, settings = load_game(self.game.here()), self.settings
+        game, settings = load_game(self.game.local_spec()), self.settings
         search = SearchPlayer.create(
             game, evaluator_here(self.evaluator, game), nodes=settings.nodes
         )
@@ -108,8 +108,8 @@ class SelfPlay:
         return concatenated(games)
 
 
-def evaluator_here(sent: Evaluator | Portable, game: AnyGame) -> Evaluator:
-    found = load_evaluator(sent.here(), game) if isinstance(sent, Portable) else sent
+def evaluator_here(sent: Evaluator | PortableSpec, game: AnyGame) -> Evaluator:
+    found = load_evaluator(sent.local_spec(), game) if isinstance(sent, PortableSpec) else sent
     if not isinstance(found, Evaluator):
         raise InputError("this evaluator picks moves, and self-play needs scores")
     return found

@@ -1,4 +1,4 @@
-"""What a worker holds for a match: the entrants, seated once, and ready to play any game of it."""
+"""What a worker holds for a match: the engines, seated once, and ready to play any game of it."""
 
 import contextlib
 import datetime
@@ -14,71 +14,71 @@ from ..evaluators.registry import evaluator_names
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.rules import rules_of
-from ..parallel.portable import Portable
+from ..parallel.portable import PortableSpec
 from ..protocol.client import LimitError
 from ..records.jsonl import to_json
 from ..records.record import PLAYER_TAGS
 from ..search.limits import Limits
-from .entrant import Entrant
+from .engine_config import EngineConfig
 from .openings import Opening
+from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
 from .referee import Adjudication, Referee
-from .seats import OutsideSeat, OwnSeat, Seat, hash_of
-from .tally import Outcome
+from .results import GameSummary
 
 _LOG_BUDGET = 4 << 20  # characters of a game's log, for each engine and each kind of line
 
 
-class Fixture(NamedTuple):
+class GameJob(NamedTuple):
     id: int
     round: int  # from 0; its games share an opening
     players: tuple[int, int]
     opening: Opening
 
 
-class Played(NamedTuple):
-    outcome: Outcome
+class FinishedGame(NamedTuple):
+    summary: GameSummary
     record: str  # a JSON line
     log: str
     warnings: list[str]  # about the engines; the same with each game
 
 
-class Venue:
+class MatchWorker:
     def __init__(
         self,
         game: str,
-        entrants: Sequence[Entrant],
+        engines: Sequence[EngineConfig],
         adjudication: Adjudication,
         seed: int,
         keeps_log: bool,
     ) -> None:
-        self._portable_game, self._entrants = Portable.of(game), entrants
-        self._evaluators = [evaluator_of(entrant, load_game(game)) for entrant in entrants]
+        self._portable_game, self._engines = PortableSpec.of(game), engines
+        self._evaluators = [evaluator_of(engine, load_game(game)) for engine in engines]
         self._adjudication, self._seed, self._keeps_log = adjudication, seed, keeps_log
-        self._seats: list[Seat] = []
+        self._players: list[MatchPlayer] = []
         self._log: list[str] = []
         self._logged: dict[tuple[str, str], int] = {}
         self._began = 0.0
 
-    def play(self, fixture: Fixture) -> Played:
+    def play(self, job: GameJob) -> FinishedGame:
         self._began = time.monotonic()
-        if not self._seats:
-            self._seat_all()
-        state = fixture.opening.play(self._game, random.Random(f"{self._seed} {fixture.round}"))
-        seats = [self._seats[player] for player in fixture.players]
-        referee = Referee(seats, state, self._adjudication)
-        record = referee.play(f"{self._seed} {fixture.id}")
+        if not self._players:
+            self._start_players()
+        state = job.opening.play(self._game, random.Random(f"{self._seed} {job.round}"))
+        players = [self._players[player] for player in job.players]
+        referee = Referee(players, state, self._adjudication)
+        record = referee.play(f"{self._seed} {job.id}")
         record.tags = {
-            **{tag: seat.entrant.name for tag, seat in zip(PLAYER_TAGS, seats, strict=True)},
+            **{tag: player.engine.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
-            "round": str(fixture.id),
-            **dict(fixture.opening.tags),
-            **_engine_tags(self._game, seats),
+            "round": str(job.id),
+            **dict(job.opening.tags),
+            **_engine_tags(self._game, players),
         }
         fields = to_json(record)
         assert record.result
-        outcome = Outcome(
-            fixture.id,
-            fixture.players,
+        outcome = GameSummary(
+            job.id,
+            job.players,
             record.result.winner,
             referee.fault,
             fingerprint_of(fields),
@@ -86,22 +86,22 @@ class Venue:
             (referee.moves[0], referee.moves[1]),
         )
         log, self._log, self._logged = self._log, [], {}
-        warnings = [f"engine {it.entrant.name}: {it.warning}" for it in self._seats if it.warning]
-        return Played(outcome, json.dumps(fields), "".join(log), warnings)
+        warnings = [f"engine {it.engine.name}: {it.warning}" for it in self._players if it.warning]
+        return FinishedGame(outcome, json.dumps(fields), "".join(log), warnings)
 
-    def _seat_all(self) -> None:
-        spec = self._portable_game.here()
+    def _start_players(self) -> None:
+        spec = self._portable_game.local_spec()
         self._game = load_game(spec)
         rules_of(self._game).call.compile()
         try:
-            for entrant, evaluator in zip(self._entrants, self._evaluators, strict=True):
-                log = functools.partial(self._note, entrant.name) if self._keeps_log else None
-                options = {**entrant.options, "Game": spec, "Evaluator": evaluator.here()}
-                with blaming(entrant):
-                    self._seats.append(
-                        OutsideSeat(entrant, self._game, log)
-                        if entrant.command
-                        else OwnSeat(entrant, options, log)
+            for engine, evaluator in zip(self._engines, self._evaluators, strict=True):
+                log = functools.partial(self._note, engine.name) if self._keeps_log else None
+                options = {**engine.options, "Game": spec, "Evaluator": evaluator.local_spec()}
+                with naming_engine(engine):
+                    self._players.append(
+                        ExternalPlayer(engine, self._game, log)
+                        if engine.command
+                        else InternalPlayer(engine, options, log)
                     )
         except BaseException:
             self.close()
@@ -116,25 +116,25 @@ class Venue:
             self._log.append(entry + f"(further `{name} {mark}` lines are left out)\n" * is_last)
 
     def close(self) -> None:
-        while self._seats:
-            self._seats.pop().close()
+        while self._players:
+            self._players.pop().close()
 
 
 def fingerprint_of(fields: Mapping[str, Any]) -> int:
     """Of a record's first position and moves."""
-    return hash_of(" ".join([fields["fen"], *fields["moves"]]))
+    return stable_hash(" ".join([fields["fen"], *fields["moves"]]))
 
 
-def _engine_tags(game: AnyGame, seats: Sequence[Seat]) -> dict[str, str]:
+def _engine_tags(game: AnyGame, players: Sequence[MatchPlayer]) -> dict[str, str]:
     """Time controls that differ get a tag each, as Cute Chess writes them."""
     tags = {}
-    controls = [_time_control(seat.entrant.limits) for seat in seats]
-    for side, seat, control in zip(game.sides, seats, controls, strict=True):
+    controls = [_time_control(player.engine.limits) for player in players]
+    for side, player, control in zip(game.sides, players, controls, strict=True):
         tags["TimeControl" if controls[0] == controls[1] else f"{side.title()}TimeControl"] = (
             control
         )
-        if seat.engine_name:
-            tags[f"{side.title()}Engine"] = seat.engine_name
+        if player.engine_name:
+            tags[f"{side.title()}Engine"] = player.engine_name
     return dict(sorted(tags.items()))
 
 
@@ -147,15 +147,15 @@ def _time_control(limits: Limits) -> str:
     return f"{moves}{limits.clock:.12g}{increment}"
 
 
-def evaluator_of(entrant: Entrant, game: AnyGame) -> Portable:
-    spec = "auto" if entrant.command else entrant.options.get("Evaluator", "auto")
-    return Portable.of(spec, ["auto", *evaluator_names(game)])
+def evaluator_of(engine: EngineConfig, game: AnyGame) -> PortableSpec:
+    spec = "auto" if engine.command else engine.options.get("Evaluator", "auto")
+    return PortableSpec.of(spec, ["auto", *evaluator_names(game)])
 
 
 @contextlib.contextmanager
-def blaming(entrant: Entrant) -> Iterator[None]:
+def naming_engine(engine: EngineConfig) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         kind = LimitError if isinstance(error, LimitError) else InputError
-        raise kind(f"engine {entrant.name}: {error}") from None
+        raise kind(f"engine {engine.name}: {error}") from None

@@ -5,16 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.entrant import engine_words, parse_entrant, split_words, with_names
+from anyply.arena.engine_config import engine_words, parse_engine_config, split_words, with_names
 
 
 def test_quotes_group_and_backslashes_stay():
-    entrant = parse_entrant(
+    engine = parse_engine_config(
         r"""name="A b" cmd="'C:\My Files\e.exe' -l 3" arg=x "option.Move Overhead=5" arg='y z'"""
     )
-    assert entrant.name == "A b"
-    assert entrant.command == (r"C:\My Files\e.exe", "-l", "3", "x", "y z")
-    assert entrant.options == {"Move Overhead": "5"}
+    assert engine.name == "A b"
+    assert engine.command == (r"C:\My Files\e.exe", "-l", "3", "x", "y z")
+    assert engine.options == {"Move Overhead": "5"}
 
 
 def test_only_spaces_and_quotes_are_special():
@@ -23,7 +23,7 @@ def test_only_spaces_and_quotes_are_special():
 
 def test_a_program_whose_path_has_spaces_needs_no_inner_quotes(tmp_path):
     (program := tmp_path / "my engine").touch()
-    assert parse_entrant(f'cmd="{program}"').command == (str(program),)
+    assert parse_engine_config(f'cmd="{program}"').command == (str(program),)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_program_whose_path_has_spaces_needs_no_inner_quotes(tmp_path):
     ],
 )
 def test_limits(text, limits):
-    assert parse_entrant(text).limits == limits
+    assert parse_engine_config(text).limits == limits
 
 
 @pytest.mark.parametrize(
@@ -61,16 +61,16 @@ def test_limits(text, limits):
 )
 def test_refusals_name_the_cause(text, cause):
     with pytest.raises(InputError) as refusal:
-        parse_entrant(text)
+        parse_engine_config(text)
     assert cause in str(refusal.value)
 
 
 def test_every_engine_gets_a_name_of_its_own():
-    entrants = map(parse_entrant, ["", "", "cmd=/x/edax.exe", "name=anyply-2"])
-    names = [entrant.name for entrant in with_names(list(entrants))]
+    engines = map(parse_engine_config, ["", "", "cmd=/x/edax.exe", "name=anyply-2"])
+    names = [engine.name for engine in with_names(list(engines))]
     assert names == ["anyply", "anyply-2-2", "edax", "anyply-2"]
     with pytest.raises(InputError, match="two engines"):
-        with_names([parse_entrant("name=a")] * 2)
+        with_names([parse_engine_config("name=a")] * 2)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_every_engine_gets_a_name_of_its_own():
     ],
 )
 def test_unnamed_engines_are_named_by_what_differs(engines, names):
-    assert [entrant.name for entrant in with_names(list(map(parse_entrant, engines)))] == names
+    assert [engine.name for engine in with_names(list(map(parse_engine_config, engines)))] == names
 
 
 @pytest.mark.parametrize(
@@ -97,16 +97,16 @@ def test_unnamed_engines_are_named_by_what_differs(engines, names):
     ],
 )
 def test_words_may_be_arguments_of_their_own(arguments):
-    entrant = parse_entrant(engine_words(arguments))
-    assert (entrant.command, entrant.name) == (("sf", "-x"), "O'Neil 2")
-    assert entrant.options == {"Skill Level": "3"}
+    engine = parse_engine_config(engine_words(arguments))
+    assert (engine.command, engine.name) == (("sf", "-x"), "O'Neil 2")
+    assert engine.options == {"Skill Level": "3"}
 
 
 pieces = ["cmd=", "tc=", "depth=", "movetime=", "option.", "dir=", "Hash", *"=\"' 19+/:.\\\0é"]
 
 
 @given(st.lists(st.sampled_from(pieces), max_size=9))
-def test_any_text_is_an_entrant_or_an_input_error(words):
+def test_any_text_is_an_engine_or_an_input_error(words):
     with contextlib.suppress(InputError):
-        entrant = parse_entrant("".join(words))
-        assert entrant.allowance(entrant.limits) >= 0
+        engine = parse_engine_config("".join(words))
+        assert engine.time_allowed(engine.limits) >= 0

@@ -7,8 +7,8 @@ from .server import UciServer
 from .wire import words_of
 
 
-class UciServerForPeople(UciServer):
-    @command("d", "board", role=Role.ASKS)
+class InteractiveUciServer(UciServer):
+    @command("d", "board", role=Role.QUERY)
     def _draw(self, _: str) -> None:
         """d | board: draw the board"""
         state = self.state
@@ -16,7 +16,7 @@ class UciServerForPeople(UciServer):
         status = state.describe_result() if state.result else f"{game.sides[state.side]} to move"
         self.send(game.draw(state.position), status, f"fen: {state.fen}")
 
-    @command("moves", role=Role.ASKS)
+    @command("moves", role=Role.QUERY)
     def _list_moves(self, _: str) -> None:
         """moves: list the legal moves"""
         state = self.state
@@ -44,7 +44,7 @@ class UciServerForPeople(UciServer):
         """eval: the evaluator's score for the side to move, in hundredths"""
         self.send(f"eval: {self.player.evaluate(self.state)}")
 
-    @command("perft", role=Role.SEARCHES)
+    @command("perft", role=Role.SEARCH)
     def _perft(self, arguments: str) -> None:
         """perft N: count the positions N plies ahead"""
         from ...games.perft import Perft
@@ -61,9 +61,9 @@ class UciServerForPeople(UciServer):
                 total += leaves
             self.send("info string perft was stopped" if control.halted else f"nodes: {total}")
 
-        self.begin(count)
+        self.start_search(count)
 
-    @command("bench", role=Role.SEARCHES)
+    @command("bench", role=Role.SEARCH)
     def _bench(self, arguments: str) -> None:
         """bench [DEPTH]: search fixed positions, for the node count and the speed"""
         from ...search.bench import bench
@@ -82,9 +82,9 @@ class UciServerForPeople(UciServer):
                 self.send(f"best moves' visits: {visits}")  # the count of playouts is fixed
             self.send(f"nodes: {nodes}", f"nodes/s: {int(nodes / seconds)}")
 
-        self.begin(measure)
+        self.start_search(measure)
 
-    @command("help", role=Role.ASKS)
+    @command("help", role=Role.QUERY)
     def _help(self, _: str) -> None:
         """help: this list"""
         texts = dict.fromkeys(known.run.__doc__ for known in self.commands.values())

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from .statistics import Estimate, estimate
 
 
-class Outcome(NamedTuple):
+class GameSummary(NamedTuple):
     """What the statistics need of one game. The pairs of values are by side."""
 
     id: int  # from 1; an odd one and the next are a pair
-    players: tuple[int, int]  # their places among the entrants
+    players: tuple[int, int]  # their places among the engines
     winner: int | None
     fault: str  # how the loser misbehaved, if it did
     fingerprint: int  # equal for games with equal moves
@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Results:
     """One player's results against one opponent, or against all."""
 
     outcomes: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws, wins
@@ -78,12 +78,12 @@ class Tally:
 class Standings:
     def __init__(self, count: int) -> None:
         self.games = 0
-        self.totals = [Tally() for _ in range(count)]
-        self.against: dict[tuple[int, int], Tally] = collections.defaultdict(Tally)
+        self.totals = [Results() for _ in range(count)]
+        self.against: dict[tuple[int, int], Results] = collections.defaultdict(Results)
         self.wins_by_side = [0, 0]
         self._fingerprints: set[int] = set()
         self._pair_fingerprints: set[int] = set()
-        self._unpaired: dict[int, Outcome] = {}
+        self._unpaired: dict[int, GameSummary] = {}
 
     @property
     def distinct_games(self) -> int:
@@ -91,9 +91,9 @@ class Standings:
 
     @property
     def repeated_pairs(self) -> int:
-        return sum(tally.repeated_pairs for tally in self.totals) // 2
+        return sum(results.repeated_pairs for results in self.totals) // 2
 
-    def add(self, game: Outcome) -> None:
+    def add(self, game: GameSummary) -> None:
         self.games += 1
         self._fingerprints.add(game.fingerprint)
         if game.winner is not None:
@@ -103,17 +103,17 @@ class Standings:
             self._unpaired[(game.id - 1) // 2] = game
         is_repeat = twin is not None and not self._add_pair(twin, game)
         for side, player in enumerate(game.players):
-            for tally in self.totals[player], self.against[player, game.players[1 - side]]:
-                tally.outcomes[_half_points(game, side)] += 1
-                tally.seconds += game.seconds[side]
-                tally.moves += game.moves[side]
+            for results in self.totals[player], self.against[player, game.players[1 - side]]:
+                results.outcomes[_half_points(game, side)] += 1
+                results.seconds += game.seconds[side]
+                results.moves += game.moves[side]
                 if twin:
-                    tally.pairs[_half_points(game, side) + _half_points(twin, 1 - side)] += 1
-                    tally.repeated_pairs += is_repeat
+                    results.pairs[_half_points(game, side) + _half_points(twin, 1 - side)] += 1
+                    results.repeated_pairs += is_repeat
                 if game.fault and game.winner != side:
-                    tally.faults[game.fault] += 1
+                    results.faults[game.fault] += 1
 
-    def _add_pair(self, first: Outcome, second: Outcome) -> bool:
+    def _add_pair(self, first: GameSummary, second: GameSummary) -> bool:
         """Whether these players had not yet played these two games."""
         fingerprint = hash((first.players, first.fingerprint, second.fingerprint))
         is_new = fingerprint not in self._pair_fingerprints
@@ -121,5 +121,5 @@ class Standings:
         return is_new
 
 
-def _half_points(game: Outcome, side: int) -> int:
+def _half_points(game: GameSummary, side: int) -> int:
     return 1 if game.winner is None else 2 * (game.winner == side)

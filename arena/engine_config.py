@@ -23,11 +23,11 @@ _TIME_CONTROL = re.compile(
 )
 # A move time is a request that many engines round up; a clock is a rule.
 _CLOCK_MARGIN, _MOVETIME_MARGIN = 0.1, 2.0
-USUAL_TIMEOUT = 60
+DEFAULT_TIMEOUT = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entrant:
+class EngineConfig:
     """With no `command`, it is our own engine. Times are seconds."""
 
     name: str = ""
@@ -39,7 +39,7 @@ class Entrant:
     margin: float | None = None  # how late a move may come
     timeout: float | None = None  # for a move of an outside engine that has no limit of time
 
-    def allowance(self, limits: Limits) -> float:
+    def time_allowed(self, limits: Limits) -> float:
         """After how long a move loses the game."""
         allowed = [
             seconds + (usual if self.margin is None else self.margin)
@@ -49,7 +49,7 @@ class Entrant:
             )
             if seconds is not None
         ]
-        timeout = self.timeout or USUAL_TIMEOUT
+        timeout = self.timeout or DEFAULT_TIMEOUT
         return min(allowed, default=timeout if self.command else float("inf"))
 
     def keywords(self) -> dict[str, str]:
@@ -140,7 +140,7 @@ def _stray_word(words: Sequence[str], index: int) -> InputError:
     return InputError(f'{cause}; put quotes round a value\'s spaces: --engine "{quoted}"')
 
 
-def parse_entrant(text: str | Sequence[str]) -> Entrant:
+def parse_engine_config(text: str | Sequence[str]) -> EngineConfig:
     """From `KEY=VALUE ...`, or those words. Of a repeated key the last counts, except for `arg`."""
     words = _join_option_names(split_words(text) if isinstance(text, str) else text)
     given: dict[str, str] = {}
@@ -164,7 +164,7 @@ def parse_entrant(text: str | Sequence[str]) -> Entrant:
         if stray := [key for key in ("arg", "dir") if key in given]:
             raise InputError(f"{stray[0]}= is for an outside engine, so it needs cmd=")
         options = _own_options(options)
-    return Entrant(
+    return EngineConfig(
         name=given.get("name", "").strip(),
         command=(*command, *arguments),
         folder=str(user_path(given["dir"])) if "dir" in given else None,
@@ -225,33 +225,33 @@ def _limits(given: Mapping[str, str]) -> Limits:
     )
 
 
-def with_names(entrants: Sequence[Entrant]) -> list[Entrant]:
+def with_names(engines: Sequence[EngineConfig]) -> list[EngineConfig]:
     """Each with a name of its own. By default that is the program's, with what sets it apart."""
-    taken = [entrant.name for entrant in entrants if entrant.name]
+    taken = [engine.name for engine in engines if engine.name]
     if repeated := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"two engines have name={brief(repeated[0])}; give each its own")
     named = []
-    for number, entrant in enumerate(entrants, 1):
-        name = entrant.name or _default_name(entrant, entrants)
-        while not entrant.name and name in taken:
+    for number, engine in enumerate(engines, 1):
+        name = engine.name or _default_name(engine, engines)
+        while not engine.name and name in taken:
             name += f"-{number}"
         taken.append(name)
-        named.append(dataclasses.replace(entrant, name=name))
+        named.append(dataclasses.replace(engine, name=name))
     return named
 
 
-def _program(entrant: Entrant) -> str:
-    return Path(entrant.command[0]).stem if entrant.command else "anyply"
+def _program(engine: EngineConfig) -> str:
+    return Path(engine.command[0]).stem if engine.command else "anyply"
 
 
-def _default_name(entrant: Entrant, entrants: Sequence[Entrant]) -> str:
-    program = _program(entrant)
-    namesakes = [other for other in entrants if not other.name and _program(other) == program]
-    if entrant.command and any(other.command != entrant.command for other in namesakes):
-        program = " ".join(entrant.command)
+def _default_name(engine: EngineConfig, engines: Sequence[EngineConfig]) -> str:
+    program = _program(engine)
+    namesakes = [other for other in engines if not other.name and _program(other) == program]
+    if engine.command and any(other.command != engine.command for other in namesakes):
+        program = " ".join(engine.command)
     differences = [
         f"{key.removeprefix('option.')}={value}"
-        for key, value in entrant.keywords().items()
+        for key, value in engine.keywords().items()
         if any(other.keywords().get(key) != value for other in namesakes)
     ]
     return " ".join([program, *differences])

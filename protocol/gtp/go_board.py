@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import IllegalMoveError, InputError, brief
-from ...base.files import open_binary, replacing, user_path
+from ...base.files import atomic_write, open_binary, user_path
 from ...games.go import editing
 from ...games.go.counting import judge
 from ...games.go.grid import free_handicap_points, handicap_points
 from ...games.go.rules import MAX_KOMI, Go
 from ...games.state import State
 from ...search.search import Report
-from .table import Table, vertex
+from .board import GtpBoard, vertex
 from .wire import syntax_error
 
 _STATUSES = ("alive", "dead", "seki", "black_territory", "white_territory", "dame")
@@ -20,12 +20,12 @@ _KGS_RULES = {"chinese": "chinese", "japanese": "japanese", "aga": "aga", "new_z
 _PLAYOUTS_TO_RESIGN = 100
 
 
-class GoTable(Table):
+class GoBoard(GtpBoard):
     @property
     def game(self) -> Go:
         return editing.go_of(self.state)
 
-    def facing(self, side: int) -> State:
+    def with_to_move(self, side: int) -> State:
         return editing.with_turn(self.state, side)
 
     def after(self, state: State, text: str) -> State:
@@ -35,32 +35,32 @@ class GoTable(Table):
         except IllegalMoveError:
             return editing.after_any_repeat(state, text)
 
-    def cleared(self) -> Table:
-        return GoTable(State.start(editing.changed(self.game, free_handicap=0)))
+    def cleared(self) -> GtpBoard:
+        return GoBoard(State.start(editing.changed(self.game, free_handicap=0)))
 
-    def resized(self, size: int) -> Table:
+    def resized(self, size: int) -> GtpBoard:
         try:
             game = editing.changed(self.game, size=size, handicap=0, free_handicap=0)
         except InputError as error:
             raise InputError(f"unacceptable size: {error}") from None
-        return GoTable(State.start(game))
+        return GoBoard(State.start(game))
 
-    def with_komi(self, komi: float) -> Table:
+    def with_komi(self, komi: float) -> GtpBoard:
         """GTP wants any komi accepted, and beyond the limit one side has won anyway."""
         return self._with(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
 
-    def with_rules(self, name: str) -> Table:
+    def with_rules(self, name: str) -> GtpBoard:
         if name not in _KGS_RULES:
             raise syntax_error(f"the rules are one of {', '.join(_KGS_RULES)}, not '{brief(name)}'")
         return self._with(rules=_KGS_RULES[name], suicide=name == "new_zealand")
 
-    def _with(self, **parameters: Any) -> Table:
+    def _with(self, **parameters: Any) -> GtpBoard:
         history = editing.with_parameters(self.state, **parameters).history()
-        table = GoTable(history[0])
-        table.states = [history[state.plies] for state in self.states]
-        return table
+        board = GoBoard(history[0])
+        board.states = [history[state.plies] for state in self.states]
+        return board
 
-    def is_hopeless(self, side: int, report: Report, least_chance: float) -> bool:
+    def should_resign(self, side: int, report: Report, threshold: float) -> bool:
         chance = report.lines[0].win_rate
         if chance is None or (report.nodes < _PLAYOUTS_TO_RESIGN and not report.is_exact):
             return False
@@ -68,7 +68,7 @@ class GoTable(Table):
         # At a high handicap, White starts with no chance.
         is_too_early = side == 1 and black > white + 1 and 3 * (black + white) < self.game.size**2
         is_to_be_counted = self.state.last_move == report.move == self.game.pass_move
-        return chance < least_chance and not (is_too_early or is_to_be_counted)
+        return chance < threshold and not (is_too_early or is_to_be_counted)
 
     def points_with_status(self, name: str) -> str:
         if name not in _STATUSES:
@@ -78,7 +78,7 @@ class GoTable(Table):
         groups = alive, found.dead, found.seki, found.black_territory, found.white_territory
         return self._vertices(sorted([*groups, found.neutral][_STATUSES.index(name)]))
 
-    def place_handicap(self, count: int, is_fixed: bool) -> tuple[Table, str]:
+    def place_handicap(self, count: int, is_fixed: bool) -> tuple[GtpBoard, str]:
         self._check_empty()
         try:
             points = (handicap_points if is_fixed else free_handicap_points)(self.game.size, count)
@@ -86,7 +86,7 @@ class GoTable(Table):
             raise InputError(f"invalid number of stones: {error}") from None
         return self._with_handicap(points), self._vertices(points)
 
-    def set_handicap(self, names: list[str]) -> Table:
+    def set_handicap(self, names: list[str]) -> GtpBoard:
         self._check_empty()
         cells = self.game.board.by_name
         points = {cells[name.lower()].bit for name in names if name.lower() in cells}
@@ -94,15 +94,15 @@ class GoTable(Table):
             raise InputError("bad vertex list: name two or more points, each once, but not all")
         return self._with_handicap(points)
 
-    def _with_handicap(self, points: Collection[int]) -> Table:
+    def _with_handicap(self, points: Collection[int]) -> GtpBoard:
         game = editing.changed(self.game, handicap=0, free_handicap=len(points))
-        return GoTable(editing.with_stones(State.start(game), points, side=1))
+        return GoBoard(editing.with_stones(State.start(game), points, side=1))
 
     def _check_empty(self) -> None:
         if any(editing.stone_points(self.state)):
             raise InputError("board not empty: send clear_board first")
 
-    def loaded(self, file: str, move_limit: int | None) -> Table:
+    def loaded(self, file: str, move_limit: int | None) -> GtpBoard:
         """The first game of an SGF file, whose moves can be taken back."""
         from ...records.go.sgf import read_sgf
 
@@ -116,9 +116,9 @@ class GoTable(Table):
                 raise record
         except (InputError, OSError) as error:
             raise InputError(f"cannot load file: {error}") from None
-        table = GoTable(record.state)
-        table.states = record.state.history()
-        return table._with(
+        board = GoBoard(record.state)
+        board.states = record.state.history()
+        return board._with(
             superko=self.game.superko
         )  # a repeat in the record binds no move of ours
 
@@ -134,7 +134,7 @@ class GoTable(Table):
             return data.decode().strip()
         path = user_path(file)
         check_output(path, records_kind(Path("game.sgf"), self.game), loaded)
-        with replacing(path) as stream:
+        with atomic_write(path) as stream:
             stream.write(data)
         return ""
 

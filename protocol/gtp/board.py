@@ -7,7 +7,7 @@ from ...search.search import Report
 from .wire import COLOURS, colours_of, syntax_error
 
 
-class Table:
+class GtpBoard:
     """For any game. Go's has more to it."""
 
     def __init__(self, state: State) -> None:
@@ -30,7 +30,7 @@ class Table:
             raise syntax_error(f"'{brief(colour)}' is no colour; write black or white")
         return self.colours.index(COLOURS[colour.lower()])
 
-    def facing(self, side: int) -> State:
+    def with_to_move(self, side: int) -> State:
         """The state in which `side` is to move, unless the game is over."""
         state = self.state
         if state.side == side or state.is_over:
@@ -40,7 +40,7 @@ class Table:
         raise InputError(f"illegal move: it is {self.colours[state.side]}'s turn")
 
     def play(self, side: int, text: str) -> None:
-        state = self.facing(side)
+        state = self.with_to_move(side)
         if not (state.is_over and text.lower() == "pass"):  # some end every game with two
             try:
                 state = self.after(state, text)
@@ -53,24 +53,24 @@ class Table:
     def after(self, state: State, text: str) -> State:
         return state.play(state.parse_move(text))
 
-    def cleared(self) -> "Table":
-        return Table(State.start(self.game))
+    def cleared(self) -> "GtpBoard":
+        return GtpBoard(State.start(self.game))
 
     def undo(self) -> None:
         if len(self.states) == 1:
             raise InputError("cannot undo: no move has been played")
         self.states.pop()
 
-    def resized(self, size: int) -> "Table":
+    def resized(self, size: int) -> "GtpBoard":
         board = self.game.board
         if board and size != max(board.rows, board.columns):
             raise InputError(f"unacceptable size: {self.game.name} has {board.rows} rows")
         return self.cleared()
 
-    def with_komi(self, komi: float) -> "Table":
+    def with_komi(self, komi: float) -> "GtpBoard":
         return self
 
-    def is_hopeless(self, side: int, report: Report, least_chance: float) -> bool:
+    def should_resign(self, side: int, report: Report, threshold: float) -> bool:
         """Othello GUIs know no resigning."""
         return False
 
@@ -85,12 +85,12 @@ class Table:
         return f"{letter}+{result.margin:g}" if result.margin else f"{letter}+"
 
 
-def table_at(state: State) -> Table:
+def _board_for(state: State) -> GtpBoard:
     if state.game.name == "go":
-        from .go_table import GoTable
+        from .go_board import GoBoard
 
-        return GoTable(state)
-    return Table(state)
+        return GoBoard(state)
+    return GtpBoard(state)
 
 
 def vertex(state: State, move: int) -> str:
