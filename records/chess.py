@@ -12,8 +12,8 @@ from ..games.chess.notation import write_san
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import State
-from .pgn import Dialect
-from .pgn_tokens import DASH, DOTS
+from .pgn.reader import Dialect
+from .pgn.tokens import DASH, DOTS
 from .record import DRAWS, Format, Record, encoded, one_line, record_of_each, unused_name
 
 _TOKEN_KINDS = rf"""

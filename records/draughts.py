@@ -8,8 +8,8 @@ from typing import ClassVar
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from .pgn import Dialect
-from .pgn_tokens import DASH, DOTS
+from .pgn.reader import Dialect
+from .pgn.tokens import DASH, DOTS
 from .record import DRAWS, Format
 
 _INTERNATIONAL = "20"  # as a GameType

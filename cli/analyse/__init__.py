@@ -13,7 +13,7 @@ import json
 import sys
 from collections.abc import Iterator
 
-from ...analysis.review import Question, Reviewer, Verdict
+from ...analysis.moves import Question, Reviewer, Verdict
 from ...base.errors import InputError
 from ...base.files import user_path
 from ...games.game import AnyGame

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...analysis.display import describe, score_text
-from ...analysis.review import WON, Verdict, as_number
+from ...analysis.moves import WON, Verdict, as_number
 from ...base.errors import brief
 from ...records.record import PLAYER_TAGS, Record
 from ..plots import Curve

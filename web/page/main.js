@@ -6,7 +6,7 @@ import { byId, capital, offer, say } from "./dom.js";
 import { drawMoves, drawSeat, drawTally, playerName, statusOf } from "./panels.js";
 import { Shelf } from "./records.js";
 import { SetupDialog } from "./setup.js";
-import { Table, isEngine } from "./table.js";
+import { Table, isEngine } from "./game.js";
 
 const KEYS = {
   ArrowLeft: "back",

@@ -2,7 +2,7 @@
 
 import { byId, capital, html, say } from "./dom.js";
 import { drawPiece } from "./pieces.js";
-import { isEngine, nameOf } from "./table.js";
+import { isEngine, nameOf } from "./game.js";
 
 export function playerName(table, side) {
   const player = table.playerOf(side);

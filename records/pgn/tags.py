@@ -8,13 +8,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..base.errors import InputError
-from ..games.state import Result, State
-from .pgn_tokens import TAG_NAME, in_plain
-from .record import NO_REASON, PLAYER_TAGS, Record, unused_name
+from ...base.errors import InputError
+from ...games.state import Result, State
+from .tokens import TAG_NAME, in_plain
+from ..record import NO_REASON, PLAYER_TAGS, Record, unused_name
 
 if TYPE_CHECKING:
-    from .pgn import Dialect
+    from .reader import Dialect
 
 _SHARED = {name.title(): name for name in ("event", "site", "date", "round")}
 _SHARED |= zip(("White", "Black"), PLAYER_TAGS, strict=True)

@@ -1,0 +1,1 @@
+"""PGN and its relatives, such as PDN: tags, numbered moves, comments and variations."""
