@@ -2,6 +2,7 @@
 
 import re
 
+from ..games.board import Board
 from ..games.game import NULL_MOVE, AnyGame
 from ..games.state import Result, State
 from ..search.scores import Score
@@ -15,25 +16,22 @@ def title_of(game: AnyGame) -> str:
     return ", ".join([words, *unusual])
 
 
+def cell_board(game: AnyGame) -> Board | None:
+    """The game's board, if people are shown its cells."""
+    return game.board if game.board and not game.board.piles else None
+
+
 def pieces_of(state: State) -> dict[str, tuple[int, int]]:
     """The side and kind of each piece, by its cell's name."""
-    game = state.game
-    found = game.board.occupants(game.planes(state.position)) if game.board else ()
-    return {cell.name: (side, kind) for cell, side, kind in found}
-
-
-def heap_of(state: State) -> int | None:
-    """The number of stones, in a game that is played with a heap."""
-    game = state.game
-    if game.board and game.board.look == "heap":
-        return game.board.heap_size(game.planes(state.position))
-    return None
+    board = cell_board(state.game)
+    occupants = board.occupants(state.game.planes(state.position)) if board else ()
+    return {cell.name: (side, kind) for cell, side, kind in occupants}
 
 
 def path_of(state: State, move: int) -> tuple[str, ...]:
     """The cells that a move visits. Where the game does not say, the pieces give it away."""
     game = state.game
-    if game.board is None or game.board.look == "heap" or move in (game.pass_move, NULL_MOVE):
+    if not cell_board(game) or move in (game.pass_move, NULL_MOVE):
         return ()
     if path := game.move_path(state.position, move):
         return path

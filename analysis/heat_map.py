@@ -7,7 +7,7 @@ from ..evaluators.squares.evaluator import Squares
 from ..games.game import AnyGame, Position
 
 
-def cell_worth(evaluator: object, game: AnyGame, pos: Position) -> list[int] | None:
+def cell_values(evaluator: object, game: AnyGame, pos: Position) -> list[int] | None:
     """For each of `board.cells`, in hundredths: what a piece of the mover's is worth there.
 
     The piece is of the kind that stands there, or of the board's first kind. With patterns, it is

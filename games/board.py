@@ -11,9 +11,8 @@ from ..jit.bits import U64
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
-# How people are shown a board: plain cells, green felt, light and dark squares, or the crossings
-# of lines. The cells of a "heap" are the binary digits of a number of stones.
-Look = Literal["plain", "felt", "chequered", "lines", "heap"]
+# How a board is drawn: plain cells, green felt, light and dark squares, or the crossings of lines.
+Look = Literal["plain", "felt", "chequered", "lines", "heap"]  # for "heap", see __post_init__
 
 
 class Cell(NamedTuple):
@@ -30,6 +29,11 @@ class Piece(NamedTuple):
     figure: str = ""  # a character that pictures it, such as ♞; without one it is a disc
 
 
+def binary_pile(planes: Sequence[U64]) -> list[int]:
+    """For `Board.piles`: one pile, whose size has a cell for each binary digit."""
+    return [int(planes[0] | planes[1])]
+
+
 @dataclass(frozen=True)
 class Board:
     """`Game.planes` holds, for each player in turn and each of `pieces`, `words` bitboards."""
@@ -43,6 +47,13 @@ class Board:
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
     look: Look = "plain"
+    # For a game of counters, such as Nim: the size of each pile, given the planes. People are
+    # then shown the piles, and only evaluators see the cells.
+    piles: Callable[[Sequence[U64]], Sequence[int]] | None = None
+
+    def __post_init__(self) -> None:
+        if self.look == "heap":  # the spelling of release 0.1.0
+            object.__setattr__(self, "piles", binary_pile)
 
     @classmethod
     def grid(
@@ -125,10 +136,6 @@ class Board:
                     word, place = self.locate(side, piece, cell)
                     if words[word] >> place & 1:
                         yield cell, side, piece
-
-    def heap_size(self, planes: Sequence[U64]) -> int:
-        """The number of stones, on a board whose look is "heap"."""
-        return sum(1 << cell.bit for cell, _, _ in self.occupants(planes))
 
     def symbols(self, planes: Sequence[U64], empty: str) -> dict[Cell, str]:
         shown = dict.fromkeys(self.cells, empty)

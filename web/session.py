@@ -9,8 +9,8 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..analysis.display import describe
-from ..analysis.heat_map import cell_worth
+from ..analysis.display import cell_board, describe
+from ..analysis.heat_map import cell_values
 from ..base.errors import InputError, brief, whole_number
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import load_evaluator
@@ -26,7 +26,7 @@ from ..search.options import find_option
 from . import views
 from .menu import Menu
 
-_OPEN_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed")
+_OPEN_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
 
 
 class BoardServer(UciServer):
@@ -80,7 +80,7 @@ class BoardServer(UciServer):
     @command("heat")
     def _heat(self, label: str) -> None:
         game = self.player.game
-        worth = cell_worth(self._judge(label), game, self.state.position)
+        worth = cell_values(self._judge(label), game, self.state.position)
         if worth is None or game.board is None:
             raise InputError(f"{label} has no heat map")
         self._answer({cell.name: it for cell, it in zip(game.board.cells, worth, strict=True)})
@@ -94,11 +94,11 @@ class BoardServer(UciServer):
 
     def _has_heat_map(self, label: str) -> bool:
         game = self.player.game
-        if game.board is None or game.board.look == "heap":
+        if not cell_board(game):
             return False
         if label in self._menu.own_evaluators:
             try:
-                return cell_worth(self._judge(label), game, game.start()) is not None
+                return cell_values(self._judge(label), game, game.start()) is not None
             except InputError:  # it was made for other parameters
                 return False
         # Without a table, `squares` is the same on every cell.

@@ -1,9 +1,10 @@
 """A game and its positions as plain data, from which the page draws them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from ..analysis.display import heap_of, last_path, path_of, pieces_of, title_of
+from ..analysis.display import cell_board, last_path, path_of, pieces_of, title_of
 from ..games.board import Board
 from ..games.game import AnyGame
 from ..games.state import State
@@ -11,15 +12,15 @@ from ..records.formats import formats_of
 
 
 def describe_game(game: AnyGame) -> dict[str, Any]:
-    formats = [found for found in formats_of(game) if found.write]
+    board = cell_board(game)
     return {
         "name": game.name,
         "title": title_of(game),
         "spec": game.spec,
         "sides": game.sides,
-        "clear_lead": game.clear_lead,
-        "board": game.board and _describe_board(game.board),
-        "formats": [found.suffixes[0] for found in formats],
+        "board": board and _describe_board(board),
+        "has_piles": bool(game.board and game.board.piles),
+        "formats": [format.suffixes[0] for format in formats_of(game) if format.write],
     }
 
 
@@ -41,13 +42,13 @@ def describe_state(state: State) -> dict[str, Any]:
     last = previous and {
         "text": previous.move_text(state.last_move),
         "path": last_path(state),
-        "heap": heap_of(previous),
+        "piles": _piles(previous),
     }
     return {
         "plies": state.plies,
         "side": state.side,
         "pieces": pieces_of(state),
-        "heap": heap_of(state),
+        "piles": _piles(state),
         "text": "" if state.game.board else state.game.draw(state.position),
         "moves": [] if result else _describe_moves(state),
         "must_pass": state.must_pass,
@@ -57,15 +58,20 @@ def describe_state(state: State) -> dict[str, Any]:
     }
 
 
+def _piles(state: State) -> Sequence[int] | None:
+    board = state.game.board
+    return board.piles(state.game.planes(state.position)) if board and board.piles else None
+
+
 def _describe_moves(state: State) -> list[dict[str, Any]]:
     paths = {move: path_of(state, move) for move in state.legal_moves}
-    uses, has_heap = Counter(paths.values()), heap_of(state) is not None
-    described = []
+    path_counts, has_piles = Counter(paths.values()), _piles(state) is not None
+    moves = []
     for move, path in paths.items():
-        facts: dict[str, Any] = {"text": state.move_text(move), "path": path}
-        if has_heap:
-            facts["heap"] = heap_of(state.play(move))
-        elif path and uses[path] > 1:  # as promotions do, which differ in the piece that arrives
-            facts["piece"] = pieces_of(state.play(move)).get(path[-1])
-        described.append(facts)
-    return described
+        fields: dict[str, Any] = {"text": state.move_text(move), "path": path}
+        if has_piles:
+            fields["piles"] = _piles(state.play(move))
+        elif path and path_counts[path] > 1:  # promotions differ only in the piece that arrives
+            fields["piece"] = pieces_of(state.play(move)).get(path[-1])
+        moves.append(fields)
+    return moves

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ...analysis.display import last_path, path_of, pieces_of
+from ...analysis.display import cell_board, last_path, path_of, pieces_of
 from ...games.board import Board, Cell
 from ...games.state import State
 
@@ -29,10 +29,10 @@ _MOST_MARKS = 32  # more legal cells than this are no help to see
 
 def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bool = True) -> Text:
     game = state.game
-    board = game.board
-    if board is None or board.look == "heap":
+    board = cell_board(game)
+    if board is None:
         text = Text(game.draw(state.position))
-        text.highlight_regex(r"\bo\b", "bold yellow")
+        text.highlight_regex(r"\bo\b", "bold yellow")  # counters
         return text
     paths = [path_of(state, move) for move in state.legal_moves if shows_moves and not state.result]
     legal = {path[-1] for path in paths if path}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ...jit.bits import U64
 from ...jit.memory import Array
-from ..board import Board, Cell
+from ..board import Board, Cell, binary_pile
 from ..game import LOSS, Game
 
 MAX_STONES = 1000
@@ -32,7 +32,7 @@ class Bachet(Game[Position]):
         1,
         _DIGITS,
         tuple(Cell(str(1 << place), 0, _DIGITS - 1 - place, place) for place in range(_DIGITS)),
-        look="heap",
+        piles=binary_pile,
     )
 
     def __post_init__(self) -> None:

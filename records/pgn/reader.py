@@ -17,9 +17,9 @@ from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...games.state import State
 from ..ambiguity import Readings
+from ..record import MAX_NESTING, Record, encoded, one_line
 from .tags import read_tags, result_text, spelt, written_tags
 from .tokens import Token, tokens
-from ..record import MAX_NESTING, Record, encoded, one_line
 
 _TITLE_TOKENS = 5000  # a title's length at most
 _LIKE_A_MOVE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...games.state import Result, State
-from .tokens import TAG_NAME, in_plain
 from ..record import NO_REASON, PLAYER_TAGS, Record, unused_name
+from .tokens import TAG_NAME, in_plain
 
 if TYPE_CHECKING:
     from .reader import Dialect

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from anyply.analysis.heat_map import cell_worth
+from anyply.analysis.heat_map import cell_values
 from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.regression.evaluator import Regression, read_model
@@ -126,7 +126,7 @@ def test_bad_patterns_are_refused(group, cause):
 def test_the_heat_map():
     pos = State.start(OTHELLO).after("f5 d6 c3 d3 c4 f4 f6 f3 e6 e7 d7 g6 d8 c5 c6 c7").position
     table, model, nothing = (
-        cell_worth(load_evaluator(name, OTHELLO), OTHELLO, pos)
+        cell_values(load_evaluator(name, OTHELLO), OTHELLO, pos)
         for name in ("corners", "regression", "none")
     )
     assert table[:3] == [3000, -1200, 0]

@@ -205,13 +205,13 @@ def test_a_series_is_tallied_by_player_and_not_by_side(page):
     expect(page.locator("#tally-note")).to_contain_text("Game 5 of 5")
 
 
-def test_a_hint_and_a_click_on_the_heap(page):
+def test_a_hint_and_a_click_on_a_pile(page):
     start(page, "bachet", (0, 10))
     page.keyboard.press("h")
     expect(page.locator("#choices .best")).to_have_text("Take 2")
     page.locator(".stones button").nth(10).click()
     expect(moves(page)).to_have_text(["1", "1"])
-    expect(page.locator(".heap p")).to_have_text("9 stones left")
+    expect(page.locator(".piles p")).to_have_text("9 stones left")
 
 
 def test_a_plug_in_without_a_board(page):

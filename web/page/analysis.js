@@ -71,7 +71,7 @@ export class Analyst {
   async #search({ line, ply, isClose }) {
     const report = { isClose, lines: line.reports[ply]?.lines ?? [] };
     line.reports[ply] = this.#current = report;
-    await this.engine.configure({ Game: line.game.spec, Level: 10 });
+    await this.engine.configure({ Game: line.game.spec, Level: 10, UCI_ShowWDL: true });
     await this.engine.send([`setoption name MultiPV value ${isClose ? LINE_COUNT : 1}`]);
     if (report.isCut) return;
     await this.engine.search(line.position(ply), isClose ? CLOSE_LOOK : QUICK_LOOK, (lines) => {
@@ -82,15 +82,13 @@ export class Analyst {
   }
 }
 
-/** From -1 to 1, for the first player. Undefined until it is known. */
+/** The first player's chance to win less that to lose, by the engine's `wdl`, once it is known. */
 function lead(line, ply) {
   const result = line.views[ply]?.result;
   if (result) return result.winner === null ? 0 : 1 - 2 * result.winner;
   const best = line.reports[ply]?.lines[0];
   if (!best) return undefined;
-  const sign = (line.views[0].side + ply) % 2 ? -1 : 1;
-  const softness = best.unit === "mate" ? 0 : line.game.clear_lead;
-  return (sign * best.value) / (Math.abs(best.value) + softness) || 0;
+  return (line.views[0].side + ply) % 2 ? -best.lead : best.lead;
 }
 
 const graphLength = (line) => Math.max(line.length, 10);

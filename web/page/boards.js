@@ -1,4 +1,4 @@
-// The three kinds of board: cells, a heap, and a game's own text. None knows any rule: a view
+// The three kinds of board: cells, piles of counters, and a game's own text. None knows any rule: a view
 // lists the legal moves, and the cells that each one visits.
 //
 // `show` takes a scene: the view, whether a person may move, and what to lay over it.
@@ -8,7 +8,7 @@ import { CellBoard } from "./cells.js";
 import { shape } from "./pieces.js";
 
 export function makeBoard(game, root, tray, onMove) {
-  const kind = !game.board ? TextBoard : game.board.look === "heap" ? HeapBoard : CellBoard;
+  const kind = game.board ? CellBoard : game.has_piles ? PileBoard : TextBoard;
   return new kind(game, root, new Tray(tray, onMove), onMove);
 }
 
@@ -60,45 +60,62 @@ class TextBoard {
   }
 }
 
-class HeapBoard {
+class PileBoard {
   shape = 1.5;
+  #piles = [];
 
   constructor(game, root, tray, onMove) {
     Object.assign(this, { tray, onMove });
-    this.stones = html("div", { class: "stones", onpointerleave: () => this.#lift(Infinity) });
-    this.caption = html("p");
-    root.replaceChildren(html("div", { class: "frame heap" }, this.stones, this.caption));
+    this.frame = html("div", { class: "frame piles" });
+    root.replaceChildren(this.frame);
   }
 
   show({ view, mayMove, best }) {
-    const most = Math.max(view.heap, view.last?.heap ?? 0);
-    while (this.stones.children.length < most) this.#addStone();
+    const moves = mayMove ? view.moves : [];
+    view.piles.forEach((size, index) => {
+      const takesOnlyHere = ({ piles }) =>
+        piles.every((left, other) => (other === index ? left < size : left === view.piles[other]));
+      const byStone = moves.filter(takesOnlyHere).map(({ piles, text }) => [piles[index], text]);
+      this.#piles[index] ??= new Pile(this.frame, this.onMove);
+      this.#piles[index].show(size, view.last?.piles[index] ?? 0, new Map(byStone));
+    });
+    const [size, ...others] = view.piles;
+    const label = ({ text, piles }) => (piles[0] < size ? `Take ${size - piles[0]}` : text);
+    this.tray.show(moves, best, others.length ? undefined : label);
+  }
+}
+
+/** A click on a stone takes it and all after it. */
+class Pile {
+  constructor(parent, onMove) {
+    this.onMove = onMove;
+    this.stones = html("div", { class: "stones", onpointerleave: () => this.#lift(Infinity) });
+    this.caption = html("p");
+    parent.append(this.stones, this.caption);
+  }
+
+  /** `moves` maps the index of a stone to the move that a click on it makes. */
+  show(size, sizeBefore, moves) {
+    Object.assign(this, { size, moves });
+    while (this.stones.children.length < Math.max(size, sizeBefore)) this.#addStone();
     const count = this.stones.children.length;
     this.stones.style.setProperty("--columns", Math.max(6, Math.ceil(Math.sqrt(2.2 * count))));
-    // A click on a stone takes it and all after it.
-    this.moves = new Map(mayMove ? view.moves.map((move) => [move.heap, move]) : []);
-    this.size = view.heap;
     [...this.stones.children].forEach((stone, index) => {
-      const left = index < view.heap ? "" : index < most ? "last" : "gone";
-      stone.className = this.moves.has(index) ? "target" : left;
+      const taken = index < size ? "" : index < sizeBefore ? "last" : "gone";
+      stone.className = moves.has(index) ? "target" : taken;
     });
-    this.caption.textContent = `${view.heap} ${view.heap === 1 ? "stone" : "stones"} left`;
-    this.tray.show([...this.moves.values()], best, (move) => `Take ${view.heap - move.heap}`);
+    this.caption.textContent = `${size} ${size === 1 ? "stone" : "stones"} left`;
   }
 
   #addStone() {
     const index = this.stones.children.length;
-    const stone = html(
-      "button",
-      {
-        tabindex: -1,
-        "aria-hidden": "true", // the tray has the same moves
-        onclick: () => this.moves.has(index) && this.onMove(this.moves.get(index).text),
-        onpointerenter: () => this.#lift(this.moves.has(index) ? index : Infinity),
-      },
-      shape("disc"),
-    );
-    this.stones.append(stone);
+    const attributes = {
+      tabindex: -1,
+      "aria-hidden": "true", // the move buttons offer the same moves
+      onclick: () => this.moves.has(index) && this.onMove(this.moves.get(index)),
+      onpointerenter: () => this.#lift(this.moves.has(index) ? index : Infinity),
+    };
+    this.stones.append(html("button", attributes, shape("disc")));
   }
 
   #lift(first) {

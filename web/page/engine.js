@@ -68,11 +68,12 @@ export class Engine {
     const lines = [];
     const last = await this.send([position, `go ${limit}`], (text) => {
       const found = text.match(
-        /^info depth (\d+).* multipv (\d+) score (cp|mate) (-?\d+).* nodes (\d+).* pv (.*)/,
+        /^info depth (\d+).* multipv (\d+) score (cp|mate) (-?\d+)(?: wdl (\d+) \d+ (\d+))?.* nodes (\d+).* pv (.*)/,
       );
       if (!found) return;
-      const [, depth, rank, unit, value, nodes, moves] = found;
-      lines[rank - 1] = { depth, nodes: +nodes, unit, value: +value, moves: moves.split(" ") };
+      const [, depth, rank, unit, value, win, loss, nodes, moves] = found;
+      const lead = (win - loss) / 1000; // NaN without UCI_ShowWDL
+      lines[rank - 1] = { depth, nodes: +nodes, unit, value: +value, lead, moves: moves.split(" ") };
       onReport(lines);
     });
     return last.split(" ")[1];

@@ -83,7 +83,7 @@ function changeGame(game) {
   document.body.style.setProperty("--shape", board.shape);
   byId("game-name").textContent = game.title;
   document.title = `${game.title} · anyply`;
-  byId("flip").hidden = !game.board || game.board.look === "heap";
+  byId("flip").hidden = !game.board;
   offer(byId("heat"), ["off", ...game.heat_maps], "off");
   byId("heating").hidden = !game.heat_maps.length;
   isFlipped = false;
