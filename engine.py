@@ -7,18 +7,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-if __name__ == "__main__" and not __package__:  # run as a file: become part of the package
-    import importlib.util
-
-    _spec = importlib.util.spec_from_file_location(
-        "anyply", os.path.join(sys.path.pop(0), "__init__.py")
-    )
-    assert _spec and _spec.loader
-    sys.modules["anyply"] = importlib.util.module_from_spec(_spec)
-    _spec.loader.exec_module(sys.modules["anyply"])
-    sys.exit(importlib.import_module("anyply.engine").main())
+if __name__ == "__main__" and not __package__:  # run as a file, so relative imports cannot work
+    _bootstrap: dict[str, Any] = {"__file__": os.path.join(sys.path.pop(0), "base", "bootstrap.py")}
+    with open(_bootstrap["__file__"], "rb") as _source:
+        exec(_source.read(), _bootstrap)
+    _bootstrap["run"]("anyply.engine")
 
 from .base.errors import InputError
 from .protocol.console import Console

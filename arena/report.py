@@ -137,9 +137,8 @@ def _duel(match: Match) -> Iterator[str]:
     yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, results.pairs))}"
     if sprt := settings.sprt:
         verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"
-        yield (
-            f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}: {_llr(sprt, results)}, {verdict}"
-        )
+        test = f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}"
+        yield f"{test}: {_llr(sprt, results)}, {verdict}"
     if match.verdict in ("above", "below"):
         yield f"stopped: the interval lies {match.verdict} {settings.until_clear:.1%}"
 

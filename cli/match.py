@@ -83,7 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--until-clear",
         type=_share,
         metavar="SCORE",
-        help="until the interval excludes, notify, 60%%",
+        help="until the interval excludes, say, 60%%",
     )
 
     add = parser.add_argument_group("output").add_argument

@@ -5,23 +5,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
-from pathlib import Path
 from types import FunctionType
 
 from .cache import Compiled, cache_path, read_cached
 from .fingerprint import fingerprint
 from .machine import Entry, load_object
 from .struct import Shape
-
-# The child finds this package as the parent did, even where it is not installed.
-_CHILD_PROGRAM = """
-import importlib.util, sys
-spec = importlib.util.spec_from_file_location("anyply", sys.argv[1])
-sys.modules["anyply"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules["anyply"])
-from anyply.jit.compiler.child import main
-main()
-"""
 
 
 class Build:
@@ -58,13 +47,14 @@ class Build:
 
         import cloudpickle
 
+        from ..base.bootstrap import child_command
+
         for name in {self._function.__module__, *_modules_of(self._arguments)}:
             if name in sys.modules and not _is_importable(name):
                 cloudpickle.register_pickle_by_value(sys.modules[name])
         job = cloudpickle.dumps((self._function, self._arguments))
-        package = Path(__file__).parent.with_name("__init__.py")
         child = subprocess.run(
-            [sys.executable, "-P", "-c", _CHILD_PROGRAM, str(package)],
+            child_command("anyply.jit.compiler.child"),
             input=pickle.dumps((sys.path, self._path, self._fingerprint, job)),
             capture_output=True,
             check=False,

@@ -9,29 +9,18 @@ import contextlib
 import os
 import pickle
 import queue
-import sys
 import threading
 import traceback
 from collections.abc import Generator, Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import cloudpickle
 
+from ..base.bootstrap import child_command
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
 from .jobs import ATTEMPTS, Task, WorkerError, Workers, release
 
-# A worker finds this package as its parent did, even where it is not installed.
-_PROGRAM = """
-import importlib.util, sys
-spec = importlib.util.spec_from_file_location("anyply", sys.argv[1])
-sys.path[:] = sys.argv[2:]
-sys.modules["anyply"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules["anyply"])
-from anyply.parallel.pool import serve
-serve()
-"""
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
 
@@ -51,11 +40,8 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
 
 class _Worker:
     def __init__(self, replies: "queue.SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
-        package = Path(__file__).parent.with_name("__init__.py")
-        self._tree = ProcessTree(
-            [sys.executable, "-P", "-c", _PROGRAM, str(package), *sys.path],
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-        )
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        self._tree = ProcessTree(child_command(__name__), env=environment)
         self.process = self._tree.root
         self.has_task = False
         threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
@@ -160,7 +146,7 @@ class Pool(Workers):
             self._idle.pop().end()
 
 
-def serve() -> None:
+def main() -> None:
     """A worker's loop. Whatever a job prints or reads must stay out of the pipes."""
     inbound, outbound = os.fdopen(take_stdin(), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
