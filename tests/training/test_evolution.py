@@ -9,7 +9,8 @@ from anyply.evaluators.net.evaluator import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
 from anyply.parallel import open_workers
-from anyply.training.evolution import classic, mutants
+from anyply.training.evolution import perturbations
+from anyply.training.evolution import classic
 from anyply.training.evolution.run import Budget, Evolution
 from anyply.training.selfplay.runner import GameRunner
 from anyply.training.selfplay.targets import Samples
@@ -86,7 +87,7 @@ def test_a_net_scores_a_boards_images_alike(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "layers"), [(mutants.ShallowMutants, [32]), (mutants.DeepMutants, [16, 8, 8])]
+    ("kind", "layers"), [(perturbations.ShallowMutants, [32]), (perturbations.DeepMutants, [16, 8, 8])]
 )
 def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
     """The example positions are worth the centre."""
@@ -94,7 +95,7 @@ def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
     states = list(random_states(GAME, 200))
     planes = np.array([GAME.planes(state.position) for state in states])
     batch = Samples(planes, np.array([state.side for state in states]), None, None)
-    inputs = mutants.dense_inputs(GAME.board, batch)
+    inputs = perturbations.dense_inputs(GAME.board, batch)
     batch = batch._replace(labels=(inputs[:, 4] - inputs[:, 13]) / 2)
     trials, rng = kind(GAME.board, network), np.random.default_rng(1)
     assert all(call.compile() for call in trials.calls)

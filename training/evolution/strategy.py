@@ -24,7 +24,7 @@ from ..selfplay.players import SearchPlayer
 from ..selfplay.runner import GameRunner
 from ..selfplay.targets import Samples
 from .episodes import NO_OPPONENT, Learner
-from .mutants import BATCH, DeepMutants, ShallowMutants, dense_inputs
+from .perturbations import BATCH, DeepMutants, ShallowMutants, dense_inputs
 from .recipe import Recipe, Settings, Stage, ready
 
 _GAMES = 128  # for each member and generation
