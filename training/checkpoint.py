@@ -1,11 +1,10 @@
 """A training's folder, FILE.checkpoint, with its state after the last round."""
 
 import json
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import filelock
 
@@ -14,22 +13,15 @@ from ..evaluators.weights import Weights, read_weights, write_weights
 from ..games.game import AnyGame
 
 
-class Budget(NamedTuple):
-    """Each counts what was done before a resumption too."""
-
-    games: float = math.inf
-    seconds: float = math.inf
-    rounds: float = math.inf
-
-
 class CheckpointFolder:
     def __init__(self, out: Path, game: AnyGame) -> None:
         self.folder = out.with_name(f"{out.name}.checkpoint")
-        self._game, self._state = game, self.folder / "state.npz"
+        self.game, self._state = game, self.folder / "state.npz"
         self._start_again = f"delete {self.folder} to start again, or choose another --out"
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        """Lock out other trainings. A folder that ends with no state in it is removed."""
         self.folder.mkdir(exist_ok=True)
         try:
             lock = filelock.FileLock(self.folder / "lock").acquire(blocking=False)
@@ -48,17 +40,17 @@ class CheckpointFolder:
         if not self._state.exists():
             return None
         with self.reading():
-            return read_weights(self._state, self._game).seed
+            return read_weights(self._state, self.game).seed
 
     def read_state(self, recipe: dict[str, Any]) -> Weights | None:
         """The last state, which must be of the same `recipe`. Call it while `reading`."""
         if not self._state.exists():
             return None
-        stored = read_weights(self._state, self._game)
+        stored = read_weights(self._state, self.game)
         for name, value in json.loads(json.dumps(recipe)).items():
             if (old := stored.settings["recipe"].get(name)) != value:
-                told = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
-                raise InputError(f"{self.folder} is of a training with other {name}{told}")
+                values = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
+                raise InputError(f"{self.folder} is of a training with other {name}{values}")
         return stored
 
     def write_state(self, state: Weights) -> None:
@@ -67,6 +59,7 @@ class CheckpointFolder:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
+        """Explain a fault in the stored state, and what to do about it."""
         try:
             yield
         except InputError as error:

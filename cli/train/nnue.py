@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> int:
     from ...evaluators.weights import weights_kind
-    from ...training.checkpoint import Budget, CheckpointFolder
+    from ...training.budget import Budget
+    from ...training.checkpoint import CheckpointFolder
     from ...training.nnue.trainer import Recipe, Trainer
 
     game = given.loaded_game

@@ -92,7 +92,7 @@ def _check_files(given: argparse.Namespace) -> None:
 
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...parallel.jobs import usable_cores
-    from ...training.checkpoint import Budget
+    from ...training.budget import Budget
     from ...training.regression.checkpoint import Checkpoint
     from ...training.regression.recipe import Recipe
     from ...training.regression.trainer import Trainer

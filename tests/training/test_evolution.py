@@ -8,10 +8,11 @@ from anyply import Limits, Player, State, load_game
 from anyply.evaluators.net.evaluator import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
+from anyply.jit.call import compile_all
 from anyply.parallel import open_workers
-from anyply.training.evolution import perturbations
-from anyply.training.evolution import classic
-from anyply.training.evolution.run import Budget, Evolution
+from anyply.training.budget import Budget
+from anyply.training.evolution import classic, perturbations
+from anyply.training.evolution.run import Evolution
 from anyply.training.selfplay.runner import GameRunner
 from anyply.training.selfplay.targets import Samples
 from support import anyply
@@ -31,8 +32,9 @@ def evolve(out, *flags, code=0):
 
 def run(out, generations, starts=(), **choices):
     evolution = Evolution(GAME, out, choices, 1, starts)
-    assert evolution.compile() is None
-    list(evolution.generations(Budget(generations), open_workers()))
+    compile_all(calls := evolution.recipe.calls(), print)
+    assert not any(call.failure for call in calls)
+    list(evolution.generations(Budget(rounds=generations), open_workers()))
     evolution.finish(open_workers())
     return evolution
 
@@ -50,12 +52,11 @@ def score_against_random(path, games=200):
 
 
 @pytest.mark.parametrize("recipe", [STRATEGY, CLASSIC])
-def test_a_run_repeats_whatever_the_workers_and_sittings(tmp_path, recipe):
+def test_a_run_repeats_whatever_the_workers_and_resumptions(tmp_path, recipe):
     whole, parts, plot = tmp_path / "whole.npz", tmp_path / "parts.npz", tmp_path / "plot.svg"
     done = evolve(whole, *recipe, "--generations", 4, "--seed", 7, "--concurrency", 2)
-    assert [line.split(":")[0] for line in done.stderr.splitlines()] == [
-        f"generation {number}" for number in (1, 2, 3, 4)
-    ]
+    lines = done.stderr.removeprefix("compiling ...\n").splitlines()
+    assert [line.split(":")[0] for line in lines] == [f"generation {n}" for n in (1, 2, 3, 4)]
     evolve(parts, *recipe, "--generations", 2, "--seed", 7)
     assert "after generation 2" in evolve(parts, "--generations", 4, "--plot", plot).stderr
     one, other = read_weights(whole, GAME), read_weights(parts, GAME)
@@ -80,25 +81,27 @@ def test_the_classic_recipe_learns_and_fills_its_hall(tmp_path):
 
 def test_a_net_scores_a_boards_images_alike(tmp_path):
     evolution = run(tmp_path / "net.npz", 2, layers=[32], depth=1, population=1)
-    net = Net.create(GAME.board, evolution.recipe.leader.scaled(1000))
+    net = Net.create(GAME.board, evolution.recipe.best.scaled(1000))
     images = ["XO------- X", "X--O----- X", "-------OX X", "--X--O--- X", "X---O---- X"]
     *alike, other = (net.evaluate(GAME, State.start(GAME, fen).position) for fen in images)
     assert max(alike) - min(alike) <= 1 < abs(other - alike[0])
 
 
 @pytest.mark.parametrize(
-    ("kind", "layers"), [(perturbations.ShallowMutants, [32]), (perturbations.DeepMutants, [16, 8, 8])]
+    ("kind", "layers"),
+    [(perturbations.ShallowEstimator, [32]), (perturbations.DeepEstimator, [16, 8, 8])],
 )
-def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
-    """The example positions are worth the centre."""
+def test_perturbations_lead_to_a_better_fit(tmp_path, kind, layers):
+    """A position's label says who holds the centre."""
     network = Evolution(GAME, tmp_path / "unused", {"layers": layers}, 1).recipe.parent
     states = list(random_states(GAME, 200))
     planes = np.array([GAME.planes(state.position) for state in states])
-    batch = Samples(planes, np.array([state.side for state in states]), None, None)
+    sides = np.array([state.side for state in states])
+    batch = Samples(planes, sides, 0 * sides, None)
     inputs = perturbations.dense_inputs(GAME.board, batch)
     batch = batch._replace(labels=(inputs[:, 4] - inputs[:, 13]) / 2)
-    trials, rng = kind(GAME.board, network), np.random.default_rng(1)
-    assert all(call.compile() for call in trials.calls)
+    estimator, rng = kind(GAME, network), np.random.default_rng(1)
+    assert all(call.compile() for call in estimator.calls)
 
     def loss():
         values, last = inputs, network.layers[-1]
@@ -109,8 +112,8 @@ def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
 
     before = loss()
     for _ in range(60):
-        for layer, move in zip(network.layers, trials.step(network, batch, rng), strict=True):
-            layer += 0.01 * move
+        for layer, update in zip(network.layers, estimator.step(network, batch, rng), strict=True):
+            layer += 0.01 * update
     assert loss() < before / 5
 
 
@@ -119,7 +122,7 @@ def test_mutants_lead_to_a_better_fit(tmp_path, kind, layers):
 def test_a_new_net_counts_pieces_where_they_can_be_captured(tmp_path, layers, activation):
     game = load_game("draughts")
     choices = {"layers": layers, "activation": activation}
-    net = Net.create(game.board, Evolution(game, tmp_path / "unused", choices, 1).recipe.leader)
+    net = Net.create(game.board, Evolution(game, tmp_path / "unused", choices, 1).recipe.best)
     even, ahead = (State.start(game, f"W:W31-50:B1-{last}").position for last in (20, 19))
     assert 60 < net.evaluate(game, ahead) - net.evaluate(game, even) < 140
 
@@ -145,7 +148,7 @@ def test_the_runner_ends_games_as_the_rules_do(fen):
         assert np.sign(score) == {0: 1, 1: -1, None: 0}[follower.state.result.winner]
 
 
-def test_swiss_rounds_avoid_a_second_meeting():
+def test_swiss_rounds_avoid_a_rematch():
     assert classic.swiss_pairs([4, 2, 0, 1, 3], set()) == [(4, 2), (0, 1)]
     assert classic.swiss_pairs([4, 2, 0, 1], {frozenset((2, 4))}) == [(4, 0), (2, 1)]
     everyone = set(map(frozenset, itertools.combinations(range(4), 2)))
@@ -171,7 +174,7 @@ def test_a_run_starts_from_a_saved_net(tmp_path, recipe):
     saved = run(tmp_path / "a.npz", 1, recipe=recipe, layers=[32], depth=1, population=2).recipe
     again = Evolution(GAME, tmp_path / "b.npz", {}, 2, [tmp_path / "a.npz"]).recipe
     assert again.settings.layers == [32]
-    np.testing.assert_equal(again.leader, saved.leader)
+    np.testing.assert_equal(again.best, saved.best)
 
 
 def test_a_file_that_cannot_be_resumed_is_left_alone(tmp_path):

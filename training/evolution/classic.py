@@ -16,15 +16,16 @@ from ...jit.call import Call
 from ...jit.memory import Array
 from ...jit.struct import Struct
 from ...parallel.jobs import Workers
+from ..budget import Budget
 from ..selfplay.players import SearchPlayer
 from ..selfplay.runner import GameRunner
-from .recipe import Recipe, Settings, Stage, ready
+from .recipe import Environment, Recipe, Settings
 
-_WIN, _FOR_A_MAN, _FOR_A_KING = 250, 3, 7
+_WIN_POINTS, _MAN_POINTS, _KING_POINTS = 250, 3, 7
 _CROSSOVER = _MUTATION = _NOISE = 0.25
-_SURVIVALS_FOR_FAME = 2
-_HALL_SIZE = 256  # its final takes the square of this, so in a long run the oldest leave
-_MEETINGS_PER_JOB = 4
+_SURVIVALS_FOR_HALL = 2  # a net that survives so many generations joins the hall of fame
+_HALL_SIZE = 256  # the oldest leave, since the final round robin takes the square of this
+_PAIRINGS_PER_JOB = 4
 
 
 class PolicyPlayer(Struct):
@@ -39,37 +40,28 @@ def _seat(runner: GameRunner, network: Network) -> Call:
     return runner.seat(PolicyPlayer(MoveNet.create(board_of(runner.game, "net"), network)))
 
 
-def _net_and_opponent(runner: GameRunner, stage: Stage, network: Network) -> list[Call]:
-    opponent = SearchPlayer.create(stage.game, stage.opponent, stage.depth)
+def _test_seats(runner: GameRunner, env: Environment, network: Network) -> list[Call]:
+    opponent = SearchPlayer.create(env.game, env.opponent, env.depth)
     return [_seat(runner, network), runner.seat(opponent)]
-
-
-def face_yardstick(context: tuple[Stage, Network], openings: range) -> list[int]:
-    stage, runner = context[0], GameRunner.create(context[0].game)
-    seats = list(map(ready, _net_and_opponent(runner, *context)))
-    return [
-        sign * runner.play(seats[::sign], seed, stage.opening)
-        for seed in openings
-        for sign in (1, -1)
-    ]
 
 
 def winners_points(men: int, kings: int, plies: int) -> int:
     """However long it took, a win is better than a loss."""
-    return max(_WIN + _FOR_A_MAN * men + _FOR_A_KING * kings - plies, 1)
+    return max(_WIN_POINTS + _MAN_POINTS * men + _KING_POINTS * kings - plies, 1)
 
 
-def hold_meetings(
-    context: tuple[Stage, list[Network]], meetings: Sequence[tuple[int, int, int]]
+def _play_pairings(
+    context: tuple[Environment, list[Network]], pairings: Sequence[tuple[int, int, int]]
 ) -> Array:
-    """Each net's points. Two nets meet twice from one opening, with colours swapped."""
-    stage, networks = context
-    game, runner = stage.game, GameRunner.create(stage.game)
+    """Each net's points. A pairing is two nets and a seed, for a game with each colour."""
+    env, networks = context
+    game, runner = env.game, GameRunner.create(env.game)
     points, kinds = np.zeros(len(networks), np.int64), len(board_of(game, "net").pieces)
-    for one, other, seed in meetings:
-        seats = {net: ready(_seat(runner, networks[net])) for net in (one, other)}
+    for one, other, seed in pairings:
+        seats = {net: _seat(runner, networks[net]) for net in (one, other)}
+        seats[one].compile()  # all nets have one shape, and so share their code
         for nets in (one, other), (other, one):
-            if score := runner.play([seats[net] for net in nets], seed, stage.opening):
+            if score := runner.play([seats[net] for net in nets], seed, env.opening):
                 side = int(score < 0)
                 left = np.bitwise_count(runner.planes[runner.plies]).reshape(2, kinds, -1)[side]
                 men, kings = int(left[0].sum()), int(left[1:].sum())
@@ -78,7 +70,7 @@ def hold_meetings(
 
 
 def swiss_pairs(ranking: Sequence[int], met: set[frozenset[int]]) -> list[tuple[int, int]]:
-    """From the top down, each meets the next that it has not met. An odd one out rests."""
+    """From the top down, each plays the next that it has not met. An odd one out has a bye."""
     waiting, pairs = list(ranking), []
     while len(waiting) > 1:
         one = waiting.pop(0)
@@ -89,6 +81,7 @@ def swiss_pairs(ranking: Sequence[int], met: set[frozenset[int]]) -> list[tuple[
 
 
 def breed(parents: Array, rng: np.random.Generator) -> Array:
+    """A child of two random parents, by uniform crossover and then mutation."""
     first, second = parents[rng.choice(len(parents), 2, replace=len(parents) < 2)]
     child = np.where(rng.random(len(first)) < _CROSSOVER, second, first)
     noise = rng.uniform(-_NOISE, _NOISE, len(child)) * (rng.random(len(child)) < _MUTATION)
@@ -98,12 +91,12 @@ def breed(parents: Array, rng: np.random.Generator) -> Array:
 class Classic(Recipe):
     evaluator = "move_net"
     defaults = Settings("classic", [32], "relu", 32, "material", depth=1, history=2)
-    face_yardstick = face_yardstick
+    default_budget = Budget(rounds=64)
 
     genes: Array  # [member, weight]
     names: Array  # each member's number, in order of birth
     survivals: Array
-    hall: Array  # the famous ones' genes
+    hall: Array  # the genes of the hall of fame
 
     @property
     def inputs(self) -> int:
@@ -121,6 +114,18 @@ class Classic(Recipe):
     def _gene_count(self) -> int:
         return sum(map(math.prod, self.shapes))
 
+    @staticmethod
+    def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
+        env, runner = context[0], GameRunner.create(context[0].game)
+        seats = _test_seats(runner, *context)
+        for seat in seats:
+            seat.compile()
+        return [
+            sign * runner.play(seats[::sign], seed, env.opening)
+            for seed in seeds
+            for sign in (1, -1)
+        ]
+
     def _network(self, genes: Array) -> Network:
         parts = np.split(genes, np.cumsum([math.prod(shape) for shape in self.shapes])[:-1])
         return Network(tuple(map(np.reshape, parts, self.shapes)), self.settings.activation)
@@ -135,14 +140,14 @@ class Classic(Recipe):
         else:
             self.genes = 2 * rng.random((size, self._gene_count), np.float32) - 1
         self.names, self.survivals = np.arange(1, size + 1), np.zeros(size, np.int64)
-        self.hall, self.leader = self.genes[:0], self._network(self.genes[0])
+        self.hall, self.best = self.genes[:0], self._network(self.genes[0])
 
     def _refilled(self, parents: Array, rng: np.random.Generator) -> Array:
         children = [breed(parents, rng) for _ in range(len(parents), self.settings.population)]
         return np.array([*parents, *children])
 
     def calls(self) -> list[Call]:
-        return _net_and_opponent(GameRunner.create(self.stage.game), self.stage, self.leader)
+        return _test_seats(GameRunner.create(self.env.game), self.env, self.best)
 
     def advance(self, generation: int, workers: Workers) -> str:
         rng, size = self.rng(generation), self.settings.population
@@ -156,18 +161,18 @@ class Classic(Recipe):
 
         kept = ranking[: max(size // 4, min(size - 1, 2))]
         survivals, births = self.survivals[kept] + 1, size - len(kept)
-        famous = self.genes[kept[survivals == _SURVIVALS_FOR_FAME]]
-        self.hall = np.concatenate([self.hall, famous])[-_HALL_SIZE:]
+        admitted = self.genes[kept[survivals == _SURVIVALS_FOR_HALL]]
+        self.hall = np.concatenate([self.hall, admitted])[-_HALL_SIZE:]
         self.genes = self._refilled(self.genes[kept], rng)
         self.names = np.append(self.names[kept], self.names.max() + 1 + np.arange(births))
         self.survivals = np.pad(survivals, (0, births))
-        self.leader = self._network(self.genes[0])
+        self.best = self._network(self.genes[0])
         return f"net {self.names[0]} ({points[kept[0]]} points)"
 
     def champion(self, workers: Workers) -> Network:
-        """The hall of fame plays all against all."""
+        """The winner of a round robin among the hall of fame."""
         if len(self.hall) < 2:
-            return self.leader
+            return self.best
         pairs = itertools.combinations(range(len(self.hall)), 2)
         return self._network(self.hall[self._play(self.hall, pairs, self.rng(0), workers).argmax()])
 
@@ -178,17 +183,16 @@ class Classic(Recipe):
         rng: np.random.Generator,
         workers: Workers,
     ) -> Array:
-        meetings = [(one, other, int(rng.integers(1 << 62))) for one, other in pairs]
-        size = max(_MEETINGS_PER_JOB, len(meetings) // 256)
-        jobs = (meetings[first : first + size] for first in range(0, len(meetings), size))
-        return sum(workers.map(hold_meetings, (self.stage, list(map(self._network, genes))), jobs))
+        pairings = [(one, other, int(rng.integers(1 << 62))) for one, other in pairs]
+        size = max(_PAIRINGS_PER_JOB, len(pairings) // 256)
+        jobs = (pairings[first : first + size] for first in range(0, len(pairings), size))
+        return sum(workers.map(_play_pairings, (self.env, list(map(self._network, genes))), jobs))
 
     def checkpoint(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in ("genes", "names", "survivals", "hall")}
 
     def restore(self, weights: Weights) -> None:
         size = self.settings.population
-        self.leader = Network.read(weights, self.inputs)
         self.genes = weights.array("genes", np.float32, (size, self._gene_count))
         self.hall = weights.array("hall", np.float32, (None, self._gene_count))
         self.names = weights.array("names", np.int64, (size,))

@@ -1,8 +1,8 @@
-"""What the recipes share: their settings, their openings and the yardstick."""
+"""What the recipes share: their settings, their openings and the test match."""
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -17,9 +17,10 @@ from ...games.state import State
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
+from ..budget import Budget
 
-YARDSTICK_GAMES = 100
-_YARDSTICK_JOBS = 5
+_TEST_PAIRS = 50  # of games
+_TEST_JOBS = 5
 _OPENING_PLIES = 6
 
 
@@ -30,13 +31,13 @@ class Settings(NamedTuple):
     layers: list[int]  # the hidden ones' sizes
     activation: str
     population: int
-    opponent: str  # an evaluator: the yardstick, and the sparring partner
+    opponent: str  # the evaluator that nets are trained and tested against
     depth: int
     history: int  # how many boards the net sees
 
 
-class Stage(NamedTuple):
-    """What a worker needs for any job."""
+class Environment(NamedTuple):
+    """What a worker needs to play a net's games."""
 
     game: AnyGame
     opponent: Evaluator
@@ -45,12 +46,13 @@ class Stage(NamedTuple):
 
 
 class Recipe(ABC):
-    evaluator: ClassVar[str]
-    defaults: ClassVar[Settings]
-    # The outcome for a net in the game from each opening with each colour.
-    face_yardstick: ClassVar[Callable[[tuple[Stage, Network], range], list[int]]]
+    """An evolutionary algorithm, with its population."""
 
-    leader: Network  # as it is saved
+    evaluator: ClassVar[str]  # the kind of weights that it makes
+    defaults: ClassVar[Settings]
+    default_budget: ClassVar[Budget]
+
+    best: Network  # the net that is saved
 
     def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
         """Unless the settings are `trusted`, their opponent may not be a Python file."""
@@ -58,7 +60,7 @@ class Recipe(ABC):
         opponent = load_evaluator(settings.opponent, game, trusted)
         if not isinstance(opponent, Evaluator):
             raise InputError(f"{settings.opponent} gives no scores, so it cannot be the opponent")
-        self.stage = Stage(game, opponent, settings.depth, _opening_plies(game))
+        self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
 
     @property
     @abstractmethod
@@ -67,6 +69,11 @@ class Recipe(ABC):
     @property
     @abstractmethod
     def games_per_generation(self) -> int: ...
+
+    @staticmethod
+    @abstractmethod
+    def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
+        """A job: the net's final scores against the opponent, with each side of each opening."""
 
     @abstractmethod
     def begin(self, saved: Sequence[Network]) -> None:
@@ -78,10 +85,10 @@ class Recipe(ABC):
 
     @abstractmethod
     def advance(self, generation: int, workers: Workers) -> str:
-        """Play and breed one generation. Returns the leader's name."""
+        """Play and breed one generation. Returns the best net's name."""
 
     def champion(self, workers: Workers) -> Network:
-        return self.leader
+        return self.best
 
     @abstractmethod
     def checkpoint(self) -> dict[str, Array]:
@@ -97,18 +104,11 @@ class Recipe(ABC):
     def rng(self, generation: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, generation])
 
-    def measure(self, network: Network, workers: Workers) -> float:
-        """Its share of the points against the opponent, always from the same openings."""
-        jobs = [
-            range(first, YARDSTICK_GAMES // 2, _YARDSTICK_JOBS) for first in range(_YARDSTICK_JOBS)
-        ]
-        played = workers.map(type(self).face_yardstick, (self.stage, network), jobs)
-        return float(np.mean(np.sign([outcome for part in played for outcome in part])) + 1) / 2
-
-
-def ready(call: Call) -> Call:
-    call.compile()
-    return call
+    def test(self, network: Network, workers: Workers) -> float:
+        """The net's share of the points against the opponent, always from the same openings."""
+        jobs = [range(first, _TEST_PAIRS, _TEST_JOBS) for first in range(_TEST_JOBS)]
+        scores = np.concatenate(list(workers.map(self.play_test, (self.env, network), jobs)))
+        return float(np.sign(scores).mean() + 1) / 2
 
 
 def _opening_plies(game: AnyGame) -> int:

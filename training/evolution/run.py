@@ -13,28 +13,21 @@ from ...evaluators.net.layers import Network
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.game import AnyGame
 from ...parallel.jobs import Workers
+from ..budget import Budget
 from .classic import Classic
 from .recipe import Recipe, Settings
 from .strategy import Strategy
 
 RECIPES: dict[str, type[Recipe]] = {"strategy": Strategy, "classic": Classic}
 
-_SHAPE = ("recipe", "layers", "activation", "history")  # what a saved net hands down
+_SHAPE = ("recipe", "layers", "activation", "history")  # taken from a net that a run starts from
 _SECONDS_BETWEEN_SAVES = 3
-
-
-class Budget(NamedTuple):
-    """For the whole run, its earlier sittings included."""
-
-    generations: float = math.inf
-    games: float = math.inf
-    seconds: float = math.inf
 
 
 class Generation(NamedTuple):
     number: int
-    leader: str
-    score: float  # against the yardstick, from 0 to 1
+    best: str  # the net's name
+    score: float  # against the opponent, from 0 to 1
 
 
 class Evolution:
@@ -50,7 +43,7 @@ class Evolution:
         """`choices` are some of the `Settings`, and maybe a `seed`. If `out` exists, it resumes."""
         self._game, self._out, self._command = game, out, command
         self.scores: list[float] = []  # by generation
-        self.seconds = 0.0  # counted only under a limit of time, so that other runs' files repeat
+        self.seconds = 0.0  # counted only under a time limit, so that other runs give equal files
         if out.exists() and out.stat().st_size:
             try:
                 self._resume(read_weights(out, game), choices)
@@ -80,6 +73,7 @@ class Evolution:
         stored = _settings_of(weights)._asdict()
         _refuse_changes(stored | {"seed": weights.seed}, choices)
         self.recipe = self._recipe(stored, weights.seed, trusted="opponent" in choices)
+        self.recipe.best = Network.read(weights, self.recipe.inputs)
         self.recipe.restore(weights)
         self.scores = weights.array("scores", np.float64, (None,)).tolist()
         self.seconds = float(weights.array("seconds", np.float64, (1,))[0])
@@ -92,35 +86,27 @@ class Evolution:
     def games(self) -> int:
         return len(self.scores) * self.recipe.games_per_generation
 
-    def compile(self) -> str | None:
-        """Waits for the compiler. Returns why something must run slowly, if it must."""
-        calls = self.recipe.calls()
-        for timeout in (0, None):
-            for call in calls:
-                call.compile(timeout)
-        return next((call.failure for call in calls if call.failure), None)
-
     def share_used(self, budget: Budget) -> float:
-        used = len(self.scores), self.games, self.seconds
+        used = Budget(self.games, self.seconds, len(self.scores))
         return max(amount / limit for amount, limit in zip(used, budget, strict=True))
 
     def generations(self, budget: Budget, workers: Workers) -> Iterator[Generation]:
         began, saved_at = time.monotonic() - self.seconds, -math.inf
         while self.share_used(budget) < 1:
-            leader = self.recipe.advance(len(self.scores) + 1, workers)
-            self.scores.append(self.recipe.measure(self.recipe.leader, workers))
+            best = self.recipe.advance(len(self.scores) + 1, workers)
+            self.scores.append(self.recipe.test(self.recipe.best, workers))
             if budget.seconds < math.inf:
                 self.seconds = time.monotonic() - began
             if time.monotonic() - saved_at >= _SECONDS_BETWEEN_SAVES:
-                self._save(self.recipe.leader)
+                self._save(self.recipe.best)
                 saved_at = time.monotonic()
-            yield Generation(len(self.scores), leader, self.scores[-1])
+            yield Generation(len(self.scores), best, self.scores[-1])
 
     def finish(self, workers: Workers) -> float:
-        """Saves the champion, and returns its score."""
+        """Save the champion, and return its score."""
         champion = self.recipe.champion(workers)
         self._save(champion)
-        return self.recipe.measure(champion, workers)
+        return self.recipe.test(champion, workers)
 
     def _save(self, network: Network) -> None:
         recipe = self.recipe

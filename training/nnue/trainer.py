@@ -19,7 +19,8 @@ from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
-from ..checkpoint import Budget, CheckpointFolder
+from ..budget import Budget
+from ..checkpoint import CheckpointFolder
 from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.duel import Duel
 from ..selfplay.games import concatenated, replay

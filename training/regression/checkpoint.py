@@ -62,7 +62,7 @@ class Checkpoint(CheckpointFolder):
     def save(self, recipe: dict[str, Any], state: TrainerState) -> None:
         """The state is written after the samples that it names, so a kill loses one round."""
         self.folder.mkdir(exist_ok=True)
-        spec, newest = self._game.spec, len(state.rounds) - 1
+        spec, newest = self.game.spec, len(state.rounds) - 1
         arrays = {
             f"{part}_{name}": column
             for part, samples in state.batches[newest]._asdict().items()
@@ -85,8 +85,8 @@ class Checkpoint(CheckpointFolder):
         return self.folder / f"samples-{number + 1}.npz"
 
     def _load_batch(self, number: int, phases: int) -> Batch:
-        stored, parts = read_weights(self._samples(number), self._game), []
-        model = Samples.empty(self._game)
+        stored, parts = read_weights(self._samples(number), self.game), []
+        model = Samples.empty(self.game)
         for part in Batch._fields:
             count = len(stored.arrays[f"{part}_labels"])
             samples = Samples._make(

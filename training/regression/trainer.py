@@ -17,7 +17,7 @@ from ...jit.memory import Array
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
 from ...search.scores import INFINITY
-from ..checkpoint import Budget
+from ..budget import Budget
 from ..selfplay.dataset import Dataset
 from ..selfplay.games import Trajectories, concatenated, replay
 from ..selfplay.generate import SelfPlay, Settings, add_games, play_games, survey
