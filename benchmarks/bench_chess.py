@@ -16,6 +16,7 @@ from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.records.formats import read_records
 from anyply.records.record import Record
+from anyply.search.parameters import parameters_for
 
 OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (
@@ -101,8 +102,8 @@ def chess_strength(peers: Peers) -> Iterator[Figure]:
 
 def chess_techniques(_: Peers) -> Iterator[Figure]:
     ends = Adjudication(300, win=ScoreRule(500), draw=ScoreRule(10, moves=6, after=70))
-    together = "hindsight", "singular-extension"  # each is too small to show alone
-    for technique in (*Chess.techniques, ",-".join(together)):
+    together = "correction-history", "singular-extension"  # each is too small to show alone
+    for technique in (*parameters_for(Chess()).techniques.split(), ",-".join(together)):
         without = f"nodes=8000 option.Techniques=-{technique}"
         name = f"against -{technique}, at 8,000 nodes"
         terms = {"adjudication": ends, "opening_plies": 2, "until_clear": 0.5}

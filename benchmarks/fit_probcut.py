@@ -1,4 +1,4 @@
-"""Fit Othello's `search_error` to the default evaluator, and print its coefficients.
+"""Fit Othello's `probcut_error` to the default evaluator, and print its coefficients.
 
 The error of a shallow search is taken against the deep one that ProbCut would replace, on positions
 from self-play, and fitted by least squares to the terms of `error_terms`.
@@ -10,8 +10,7 @@ import random
 import numpy as np
 
 from anyply import Limits, Player, State
-from anyply.games.othello.search_error import error_terms
-from anyply.search.alphabeta.probcut import FROM_DEPTH, shallow_depth
+from anyply.search.alphabeta.probcut import error_terms, shallow_depth
 
 GAMES, DEEPEST = 30, 9
 
@@ -39,9 +38,11 @@ def main() -> None:
         player.new_game()
         player.think(state, Limits(depth=min(DEEPEST, empties - 1)), on_report=reports.append)
         scores = {report.depth: report.score.value for report in reports}
-        for depth in (depth for depth in scores if depth >= FROM_DEPTH):
+        for depth in (
+            depth for depth in scores if depth >= player.search.setup.parameters.min_probcut_depth
+        ):
             shallow = shallow_depth(depth)
-            terms.append(error_terms(empties, depth, shallow))
+            terms.append(error_terms(empties, depth)[:5])
             # For a normal distribution, this has the standard deviation as its mean.
             errors.append(abs(scores[depth] - scores[shallow]) * math.sqrt(math.pi / 2))
     fitted = np.linalg.lstsq(np.array(terms, float), np.array(errors), rcond=None)[0]

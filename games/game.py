@@ -1,14 +1,16 @@
-"""What a game must say about itself, and what it may say to be played better.
+"""The interface of a game: four required methods, and optional ones that have defaults.
 
 A position is a flat tuple of integers (`int` or `U64`), and a move is an `int` that is not
 negative. The players alternate: a pass is a move. The methods marked "compiled" run inside the
-search and check nothing; the others are plain Python and guard the way in.
+search and check nothing; the others are plain Python and check their input.
+
+A built-in game may also inherit optional parts, which are not public: `Tactics`, `Endgame`,
+`Features`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
 """
 
 import dataclasses
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..jit.bits import U64, as_words, mix, unsigned
@@ -17,10 +19,6 @@ from ..jit.struct import Struct
 from . import notation
 from .board import Board
 from .net_inputs import NetInputs
-
-if TYPE_CHECKING:
-    from .simulator import Simulator
-    from .state import Count, State
 
 Position: TypeAlias = Any
 P = TypeVar("P", bound=tuple[Any, ...])
@@ -31,7 +29,6 @@ WIN, DRAW, LOSS = 1, 0, -1
 NO_MOVE = -1
 NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
-GESTURES = 1 << 9
 
 
 def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = False) -> T:
@@ -52,21 +49,15 @@ class Game(Struct, Generic[P]):
     max_moves: ClassVar[int] = 256  # in any one position
     max_depth: ClassVar[int] = 128  # plies that a search may look ahead
     pass_move: ClassVar[int] = NO_MOVE
-    null_move_texts: ClassVar[tuple[str, ...]] = ()  # in capitals; the first is the one written
     draws_need_claim: ClassVar[bool] = False  # whether play may go on after a draw by rule
 
     default_evaluator: ClassVar[str] = "none"
     default_search: ClassVar[str] = "alphabeta"
-    techniques: ClassVar[tuple[str, ...]] = ("quiescence",)  # of search/techniques.py
-    bench_depth: ClassVar[int] = 8
     clear_lead: ClassVar[int] = 100  # the score at which the leader wins about three games in four
-    aspiration: ClassVar[int] = 0  # half the first window around the last score; 0 for none
-    reduction_percent: ClassVar[int] = 100  # scales the late-move reductions
 
     # Set from the hooks that a subclass has, so that the search can leave out what is unused.
     has_captures: ClassVar[bool]
     can_repeat: ClassVar[bool]
-    has_solver: ClassVar[bool]
     may_hide_counter: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
@@ -74,11 +65,9 @@ class Game(Struct, Generic[P]):
         if not hasattr(cls, "name"):
             cls.name = cls.__name__.lower()
         cls.has_captures = cls.captures is not Game.captures or cls.forced is not Game.forced
+        if "counts_material" not in vars(cls):
+            cls.counts_material |= "captures" in vars(cls) or "forced" in vars(cls)
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
-        cls.has_solver = cls.solve is not Game.solve
-        # Even a technique that is off gets compiled, so none may call a missing `planes`.
-        has_planes = cls.planes is not Game.planes
-        cls.plane_words = Game.plane_words if has_planes else _no_planes  # type: ignore[method-assign]
         cls.may_hide_counter = cls.drawn is not Game.drawn and cls.hash is not Game.hash
 
     @property
@@ -149,21 +138,17 @@ class Game(Struct, Generic[P]):
         """
         return 0 if self.may_hide_counter else 1 << 30
 
-    # For evaluators. `planes`, `phase` and `traits` are compiled.
+    # For evaluators. `planes` and `phase` are compiled.
 
     board: ClassVar[Board | None] = None
     phases: ClassVar[int] = 1
+    # Whether having more pieces is the main advantage. Training then starts from their values.
+    counts_material: ClassVar[bool] = False
     net_inputs: ClassVar[NetInputs] = NetInputs()
-    trait_tables: ClassVar[Mapping[str, int]] = {}  # see traits.py
-    max_traits: ClassVar[int] = 0  # in any one position
 
     def planes(self, pos: P) -> tuple[U64, ...]:
         """The pieces as bitboards: the first player's, then the second's, as `board` says."""
         raise NotImplementedError(f"{type(self).__name__} needs a method planes(self, pos)")
-
-    def plane_words(self, pos: P) -> tuple[U64, ...]:
-        """`planes` for the search, which also plays games that have none."""
-        return as_words(self.planes(pos))
 
     def phase(self, pos: P) -> int:
         """From 0 in the opening to `phases - 1` at the end."""
@@ -177,10 +162,6 @@ class Game(Struct, Generic[P]):
         """Groups of cells, by name, for the `regression` evaluator. Images need not be listed."""
         return ()
 
-    def traits(self, planes: Sequence[U64], side: int, out: Array) -> int:
-        """`note` in `out` what else `regression` should weigh, and return their number."""
-        return 0
-
     # For a faster or deeper search (compiled).
 
     def count_moves(self, pos: P, scratch: Array) -> int:
@@ -190,28 +171,16 @@ class Game(Struct, Generic[P]):
         return self.count_moves(pos, scratch) == 0
 
     def priority(self, pos: P, move: int, depth: int) -> int:
-        """Moves are tried from high to low. Among moves of priority 0, experience decides."""
+        """Moves are tried from high to low. Among moves of priority 0, history decides."""
         return 0
 
     def move_key(self, move: int) -> int:
         """A number below MOVE_KEYS that seldom stands for two moves of one position."""
-        return move if move < MOVE_KEYS else int(unsigned(move) * 0x2545F4914F6CDD1D >> 50)
-
-    def gesture(self, move: int) -> int:
-        """A number below GESTURES for what the move does, such as its piece and target."""
-        return self.move_key(move) % GESTURES
-
-    def is_free(self, pos: P, move: int) -> bool:
-        """Whether the move uses up no depth. A line of free moves must end."""
-        return False
+        return default_move_key(move)
 
     def is_quiet(self, pos: P, move: int) -> bool:
         """Whether the move may be searched less deeply, or skipped where it looks hopeless."""
         return True
-
-    def gains_under(self, pos: P, move: int, amount: int) -> bool:
-        """Whether the exchange that the move begins wins less than `amount`, in hundredths."""
-        return False
 
     def captures(self, pos: P, out: Array) -> int:
         """Like `moves`, for the moves that are worth playing out before an evaluation."""
@@ -221,77 +190,15 @@ class Game(Struct, Generic[P]):
         """Whether the mover must act (in check, or bound to capture), so cannot be evaluated."""
         return False
 
-    def corrected(self, pos: P, score: int) -> int:
-        """The evaluator's `score`, raised or lowered by what is known of such endings."""
-        return score
-
-    def may_skip(self, pos: P) -> bool:
-        """Whether some move is surely better than none, so that a null move proves a bound."""
-        return False
-
-    def skip(self, pos: P) -> P:
-        """The position with the other side to move, and no reversible plies."""
-        return pos
-
-    def after_null_move(self, pos: P) -> P:
-        """For a game that has `null_move_texts`. Not compiled."""
-        return self.skip(pos)
-
-    def plies_left(self, pos: P) -> int:
-        """A depth that is sure to reach the end of the game."""
-        return 1 << 30
-
-    def solve(self, host: Any, pos: P, needed: int, ply: int) -> int:
-        """A bound on the final margin that shows whether it reaches `needed`. See `solving.py`."""
-        return 0
-
-    def search_error(self, pos: P, depth: int, shallow: int) -> int:
-        """For ProbCut: the standard deviation of a deep score around a shallow one."""
-        return 0
-
-    # For Monte Carlo search.
-
     def playout_move(self, pos: P, moves: Array, drawn_move: int) -> int:
-        """Which of `moves` a playout makes. `drawn_move` is one at random. Compiled."""
+        """Which of `moves` a playout makes. `drawn_move` is one at random."""
         return drawn_move
 
-    def simulator(self, is_light: bool) -> "Simulator":
-        """For one thread. Return a subclass to give priors, or to play out on another board."""
-        from .simulator import Simulator
-
-        return Simulator.create(self, is_light)
-
-    # What needs the game's history, or is only said to people.
-
-    def allowed(self, state: "State", moves: list[int]) -> list[int]:
-        """Those of the position's moves that the game's history permits."""
-        return moves
+    # Notation. By default a move is a cell's bit, and a position is the text of its cells.
 
     def ending(self, pos: P) -> str:
         """Why the game is over or `drawn`, in a few words."""
         return "no moves are left"
-
-    def resumed(self, state: "State") -> "State":
-        """The finished `state` opened again, if players may play on to settle a dispute."""
-        return state
-
-    def final_count(self, state: "State") -> "Count | None":
-        """How people would score the board, if that takes judgement that `outcome` lacks."""
-        return None
-
-    def is_decided_by_count(self) -> bool:
-        """Whether even a referee needs `final_count`, since players cannot play the doubt out."""
-        return False
-
-    def moves_to_plan_for(self, pos: P) -> int:
-        """Over how many more of its own moves a player should spread its time."""
-        return 30
-
-    def solving_nodes(self, pos: P) -> float:
-        """Roughly what a search to the end costs. Deepening skips ahead when it nears that."""
-        return math.inf
-
-    # Notation. By default a move is a cell's bit, and a position is the text of its cells.
 
     def move_text(self, pos: P, move: int) -> str:
         if move == self.pass_move:
@@ -348,8 +255,13 @@ class Game(Struct, Generic[P]):
 AnyGame: TypeAlias = Game[Any]
 
 
-def _no_planes(self: AnyGame, pos: Position) -> tuple[U64, ...]:
-    return U64(0), U64(0)
+def part_of(game: AnyGame, part: type[T]) -> T:
+    """The game itself if it has this optional part, or else the part's defaults."""
+    return game if isinstance(game, part) else part()
+
+
+def default_move_key(move: int) -> int:
+    return move if move < MOVE_KEYS else int(unsigned(move) * 0x2545F4914F6CDD1D >> 50)
 
 
 def is_same_game(one: AnyGame, other: AnyGame) -> bool:

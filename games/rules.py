@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Position
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
+from .tactics import Tactics
 
 _STEPS_WORTH_A_COMPILE = 5000  # then it starts unasked, as a long record file needs
 
@@ -47,7 +48,7 @@ class Rules:
     def step(self, pos: Position, move: int = NO_MOVE) -> Step:
         """Play the legal `move`, if one is given, and describe the position."""
         if move == NULL_MOVE:
-            pos, move = self._game.after_null_move(pos), NO_MOVE
+            pos, move = part_of(self._game, Tactics).after_null_move(pos), NO_MOVE
         with self._lock:
             self._steps += 1
             if self._steps == _STEPS_WORTH_A_COMPILE:

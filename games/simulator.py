@@ -21,7 +21,7 @@ Cursor: TypeAlias = Any
 
 ONGOING = 1 << 40  # a verdict that is no outcome
 FORBIDDEN = ONGOING + 1  # likewise: the history forbids the move that led here
-NO_CREDIT = -1  # in the trail, for a move that says nothing about other positions
+NO_CREDIT = -1  # in the amaf_moves, for a move that says nothing about other positions
 TREE_PLIES = 256
 PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
 _PAST_PLIES = 256  # how far before the root a repetition is looked for
@@ -42,12 +42,14 @@ class Simulator(Struct):
     random: Random
     moves: Array  # `list_moves` writes here,
     priors: Array  # and here: [wins or losses, index], as if so many playouts had been made
-    trail: Array  # the key of each move since the root
+    amaf_moves: Array  # the key of each move since the root
     past: Array  # what tells the last positions of the game apart, then those since the root
 
     move_type: ClassVar[Any] = np.int64
     exploration: ClassVar[float] = 0.6  # UCT's constant
-    rave_trust: ClassVar[float] = 30.0  # after so many visits, a move's own results outweigh RAVE
+    rave_equivalence: ClassVar[float] = (
+        30.0  # after so many visits, a move's own results outweigh RAVE
+    )
 
     plies = Variable()  # since the root
     past_plies = Variable()  # the root's index in `past`
@@ -94,14 +96,14 @@ class Simulator(Struct):
         """Make a move of the tree."""
         game = self.game
         after = game.play(at, move)
-        self.leave_trail(move)
+        self.record_amaf(move)
         if game.can_repeat:
             self.past[self.past_plies + self.plies] = signed(game.hash(after))
         return after
 
-    def leave_trail(self, move: int) -> None:
+    def record_amaf(self, move: int) -> None:
         is_pass = move == self.game.pass_move
-        self.trail[self.plies] = NO_CREDIT if is_pass else self.game.move_key(move)
+        self.amaf_moves[self.plies] = NO_CREDIT if is_pass else self.game.move_key(move)
         self.plies += 1
 
     def position(self, at: Cursor) -> Position:
@@ -151,6 +153,20 @@ class Simulator(Struct):
             move = int(self.moves[self.random.below(count)])
             if not self.is_light:
                 move = int(game.playout_move(pos, self.moves[:count], move))
-            self.leave_trail(move)
+            self.record_amaf(move)
             pos = game.play(pos, move)
         return 0.5
+
+
+class Playouts:
+    """An optional part of a game: its own simulator, with priors or a faster board."""
+
+    def simulator(self, is_light: bool) -> Simulator:
+        raise NotImplementedError
+
+
+def simulator_for(game: AnyGame, is_light: bool) -> Simulator:
+    """For one thread."""
+    return (
+        game.simulator(is_light) if isinstance(game, Playouts) else Simulator.create(game, is_light)
+    )

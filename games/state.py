@@ -12,10 +12,11 @@ from ..base.errors import (
     brief,
     listing,
 )
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
 from .registry import load_game
 from .repetition import is_repetition
 from .rules import rules_of
+from .tactics import Tactics
 from .transcripts import split_transcripts
 
 MAX_PLIES = 20_000
@@ -37,6 +38,26 @@ class Count(NamedTuple):
     result: Result
     dead: tuple[str, ...]
     territory: tuple[tuple[str, ...], tuple[str, ...]]  # by side
+
+
+class HistoryRules:
+    """An optional part of a game: rules that need its history, and a count by judgement."""
+
+    def allowed(self, state: "State", moves: list[int]) -> list[int]:
+        """Those of the position's moves that the game's history permits."""
+        return moves
+
+    def resumed(self, state: "State") -> "State":
+        """The finished `state` opened again, if players may play on to settle a dispute."""
+        return state
+
+    def final_count(self, state: "State") -> Count | None:
+        """How people would score the board, if that takes judgement that `outcome` lacks."""
+        return None
+
+    def is_decided_by_count(self) -> bool:
+        """Whether even a referee needs `final_count`, since players cannot play the doubt out."""
+        return False
 
 
 class State:
@@ -91,14 +112,14 @@ class State:
     def legal_moves(self) -> list[int]:
         """Also after a draw by rule, since records play on past one. See `is_over`."""
         if self._legal_moves is None:  # `cached_property` takes a lock, which slows each move
-            self._legal_moves = self.game.allowed(self, self._step.moves)
+            self._legal_moves = part_of(self.game, HistoryRules).allowed(self, self._step.moves)
         return self._legal_moves
 
     @cached_property
     def result(self) -> Result | None:
         game, pos = self.game, self.position
         if not self.legal_moves:
-            if game.is_decided_by_count() and self.count:
+            if part_of(game, HistoryRules).is_decided_by_count() and self.count:
                 return self.count.result
             outcome = int(game.outcome(pos))
             winner = None if outcome == 0 else self.side ^ (outcome < 0)
@@ -113,7 +134,7 @@ class State:
     @cached_property
     def count(self) -> Count | None:
         """Once the game is over, if it is one that is counted. It may wait for the compiler."""
-        return None if self.legal_moves else self.game.final_count(self)
+        return None if self.legal_moves else part_of(self.game, HistoryRules).final_count(self)
 
     @property
     def final_result(self) -> Result | None:
@@ -152,7 +173,7 @@ class State:
 
     def move_text(self, move: int) -> str:
         if move == NULL_MOVE:
-            return self.game.null_move_texts[0]
+            return part_of(self.game, Tactics).null_move_texts[0]
         return self.game.move_text(self.position, move)
 
     def line_text(self, moves: Iterable[int]) -> list[str]:
@@ -186,10 +207,10 @@ class State:
         for number, text in enumerate(texts, first_number):
             label = f"move {number} ({brief(text)})"
             if resumes and not state._step.moves:
-                state = state.game.resumed(state)
+                state = part_of(state.game, HistoryRules).resumed(state)
             if state.must_pass and not state._is_pass(text):
                 state = state.play(state.game.pass_move)
-            if text.upper() in state.game.null_move_texts:
+            if text.upper() in part_of(state.game, Tactics).null_move_texts:
                 state = state._after_null_move(label)
             else:
                 state = state.play(state._parse(text, label))

@@ -34,7 +34,9 @@ def bench(model: Player, control: Control, depth: int | None = None) -> Iterator
     player = Player(kept | {"Hash": "16", "Seed": "1"}, model.notify)
     player.prepare(control=control)
     if player.search.has_depth:
-        limits = Limits(depth=player.game.bench_depth if depth is None else depth)
+        limits = Limits(
+            depth=player.search.setup.parameters.bench_depth if depth is None else depth
+        )
     else:
         limits = Limits(nodes=_PLAYOUTS)
     for state in bench_positions(player.game):

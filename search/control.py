@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from .limits import Budget
+from .time_management import Budget
 
 
 class Control:
@@ -17,7 +17,7 @@ class Control:
         self.stopped = False  # and it is the controller that said so
         self._clock_started = self.began
         self._budget = Budget(math.inf, math.inf)
-        self._halters: list[Callable[[], None]] = []
+        self._on_halt: list[Callable[[], None]] = []
         self._timer: threading.Timer | None = None
         self._changed = threading.Condition()
 
@@ -44,7 +44,7 @@ class Control:
             if self.pondering:
                 self.pondering = False
                 self._clock_started = time.monotonic()
-                self._arm()
+                self._start_timer()
                 self._changed.notify_all()
 
     def restart_clock(self) -> None:
@@ -53,31 +53,31 @@ class Control:
     def set_budget(self, budget: Budget) -> None:
         with self._changed:
             self._budget = budget
-            self._arm()
+            self._start_timer()
 
-    def on_halt(self, halter: Callable[[], None]) -> None:
-        """Have `halter` called, from any thread, when the search must return."""
+    def on_halt(self, callback: Callable[[], None]) -> None:
+        """Have `callback` called, from any thread, when the search must return."""
         with self._changed:
-            self._halters.append(halter)
+            self._on_halt.append(callback)
             if self.halted:
-                halter()
+                callback()
 
     def halt(self) -> None:
         with self._changed:
             self.halted = True
-            for halter in self._halters:
-                halter()
+            for callback in self._on_halt:
+                callback()
 
     def finish(self, infinite: bool = False) -> None:
         """The search has returned. Sleep for as long as the controller wants no answer."""
         with self._changed:
-            self._halters.clear()  # a late timer must not halt the next search
+            self._on_halt.clear()  # a late timer must not halt the next search
             self._changed.wait_for(lambda: self.stopped or not (infinite or self.pondering))
             if self._timer:
                 self._timer.cancel()
                 self._timer = None  # it refers back to us, which would leave garbage at each move
 
-    def _arm(self) -> None:
+    def _start_timer(self) -> None:
         if self.pondering or self._budget.hard == math.inf:
             return
         left = self._clock_started + self._budget.hard - time.monotonic()

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ..games.state import State
 from .limits import Limits
-from .scores import Score, final_score, shown
+from .scores import Score, final_score, to_score
 from .search import Job, Line, Report, Search
 
 
 class Level(NamedTuple):
     nodes: int
-    oversight: float  # the share of moves that are chosen by how they look, with no search
+    greedy_share: float  # the share of moves that are chosen by static evaluation, with no search
     candidates: int  # how many of the search's best moves may be chosen
     noise: float  # in each move's score, as a multiple of the spread of the scores
 
@@ -31,30 +31,30 @@ LEVELS = {
     8: Level(12_000, 0, 3, 0.4),
     9: Level(40_000, 0, 3, 0.3),
 }
-_NODES_IN_A_PLAYOUT = 5  # so that a Monte Carlo search does not keep a person waiting
+_NODES_PER_PLAYOUT = 5  # so that a Monte Carlo search does not keep a person waiting
 
 
 def run_at_level(search: Search, job: Job, level: Level) -> Iterator[Report]:
     """Like `search.run`. There is one report, and its first line is the level's choice."""
-    overlooks = search.has_depth and job.rng.random() < level.oversight
-    glance = _glance(search, job) if overlooks else None
-    report = glance or _search(search, job, level)
-    count = len(report.lines) if glance else level.candidates
+    is_greedy = search.has_depth and job.rng.random() < level.greedy_share
+    greedy = _greedy_report(search, job) if is_greedy else None
+    report = greedy or _search(search, job, level)
+    count = len(report.lines) if greedy else level.candidates
     best, passing = report.lines[0], job.state.game.pass_move
-    if not glance and best.score == Score("mate", 1):
+    if not greedy and best.score == Score("mate", 1):
         count = 1
     if best.win_rate is not None:
         # A pass may end the game, so it is left to the search. So is a win that it has proven.
         count = 1 if best.moves[0] == passing or best.win_rate == 1 else count
         others = (line for line in report.lines[1:] if line.moves[0] != passing)
         report = report._replace(lines=(best, *others))
-    lines = _misjudge(report.lines[:count], level.noise, job.rng) + report.lines[count:]
+    lines = _order_with_noise(report.lines[:count], level.noise, job.rng) + report.lines[count:]
     yield report._replace(lines=lines[: job.line_count])
 
 
 def _search(search: Search, job: Job, level: Level) -> Report:
     limits = job.limits
-    budget = level.nodes if search.has_depth else level.nodes // _NODES_IN_A_PLAYOUT
+    budget = level.nodes if search.has_depth else level.nodes // _NODES_PER_PLAYOUT
     if limits.nodes is not None:
         budget = min(budget, limits.nodes)
     job = job._replace(
@@ -62,52 +62,52 @@ def _search(search: Search, job: Job, level: Level) -> Report:
         line_count=max(level.candidates, job.line_count),
     )
     *_, report = search.run(job._replace(limits=dataclasses.replace(limits, nodes=budget)))
-    is_too_crowded = report.depth == 0 and report.nodes >= budget and limits.depth != 0
-    if search.has_depth and is_too_crowded and not job.control.halted:
+    has_no_depth = report.depth == 0 and report.nodes >= budget and limits.depth != 0
+    if search.has_depth and has_no_depth and not job.control.halted:
         *_, report = search.run(job._replace(limits=dataclasses.replace(limits, depth=1)))
     return report
 
 
-def _glance(search: Search, job: Job) -> Report | None:
+def _greedy_report(search: Search, job: Job) -> Report | None:
     """Score each move by the position that it leaves. None if there was no time for any."""
     lines: list[Line] = []
     for move in job.moves:
         if job.control.halted or len(lines) == job.limits.nodes:
             break
-        lines.append(Line(_first_impression(search, job, job.state.play(move)), (move,)))
+        lines.append(Line(_static_score(search, job, job.state.play(move)), (move,)))
     return Report(tuple(lines), depth=1, seldepth=1, nodes=len(lines)) if lines else None
 
 
-def _first_impression(search: Search, job: Job, after: State) -> Score:
+def _static_score(search: Search, job: Job, after: State) -> Score:
     """For the side that has just moved."""
     if after.result:
         outcome = 0 if after.legal_moves else int(after.game.outcome(after.position))
-        return shown(-final_score(outcome, 1))
+        return to_score(-final_score(outcome, 1))
     *_, report = search.run(Job(after, after.legal_moves, Limits(depth=0), job.control, 1, job.rng))
     return Score(report.score.unit, -report.score.value)
 
 
-def _misjudge(lines: Sequence[Line], noise: float, rng: random.Random) -> tuple[Line, ...]:
+def _order_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) -> tuple[Line, ...]:
     """The lines, in the order that their scores have after noise.
 
     Noise that follows the spread of the scores suits any evaluator's scale, and seldom hides a
     move that stands out.
     """
-    merits = _merits(lines)
-    mean = sum(merits) / len(merits)
-    spread = math.sqrt(sum((merit - mean) ** 2 for merit in merits) / len(merits)) or 1
-    felt = [rng.gauss(merit, noise * spread) for merit in merits]
-    order = sorted(range(len(felt)), key=lambda index: -felt[index])
+    values = _values(lines)
+    mean = sum(values) / len(values)
+    spread = math.sqrt(sum((value - mean) ** 2 for value in values) / len(values)) or 1
+    noisy = [rng.gauss(value, noise * spread) for value in values]
+    order = sorted(range(len(noisy)), key=lambda index: -noisy[index])
     return tuple(lines[index] for index in order)
 
 
-def _merits(lines: Sequence[Line]) -> list[float]:
-    """A forced win or loss lies beyond the other scores, but not so far as to drown them."""
+def _values(lines: Sequence[Line]) -> list[float]:
+    """A forced win or loss lies beyond the other scores, but does not dominate their spread."""
     if lines[0].win_rate is not None:  # a seldom tried move's score means little
         return [line.visits if line.win_rate else 0 for line in lines]
     scores = [line.score for line in lines]
-    guesses = [score.value for score in scores if score.unit == "cp"]
-    low, high = min(guesses, default=0), max(guesses, default=0)
+    heuristic = [score.value for score in scores if score.unit == "cp"]
+    low, high = min(heuristic, default=0), max(heuristic, default=0)
     span = max(high - low, 1)
 
     def beyond(moves: int) -> float:

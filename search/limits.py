@@ -1,14 +1,11 @@
-"""What a search may spend, and how much of a clock one move gets."""
+"""What a search may spend."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple
 
 from ..base.errors import InputError, brief
-
-DEFAULT_SECONDS = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,27 +39,3 @@ class Limits:
             or self.clock is not None
             or (self.depth is None and self.nodes is None and self.mate is None)
         )
-
-
-class Budget(NamedTuple):
-    soft: float  # start no new work after this
-    hard: float  # stop wherever the search is
-
-
-def allot(limits: Limits, moves_to_plan_for: int, overhead: float) -> Budget:
-    """`overhead` is what a move loses between our answer and the controller's clock."""
-    if not limits.is_timed:
-        return Budget(math.inf, math.inf)
-    soft = hard = math.inf
-    if limits.clock is not None:
-        usable = max(limits.clock - overhead, 0)
-        moves = max(min(limits.moves_to_go or moves_to_plan_for, moves_to_plan_for), 1)
-        share = usable / moves + 0.8 * max(limits.increment, 0)
-        # The increment comes only after the move, so it never raises this ceiling.
-        hard = min(3 * share, 0.6 * usable)
-        # A depth takes about as long as all before it, so the last one starts early.
-        soft = min(0.6 * share, hard)
-    if limits.movetime is not None or limits.clock is None:
-        fixed = DEFAULT_SECONDS if limits.movetime is None else max(limits.movetime, 0)
-        hard = min(hard, fixed - min(overhead, 0.05 * fixed))
-    return Budget(min(soft, hard), hard)

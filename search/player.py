@@ -19,18 +19,18 @@ from ..games.state import State
 from ..jit.call import Call
 from .control import Control
 from .levels import LEVELS, run_at_level
-from .limits import Limits, allot
+from .limits import Limits
 from .options import OPTIONS, SEARCHES, find_option
 from .policy import PolicyMover
 from .search import Job, Report, Search, Setup
-from .techniques import parse_techniques
+from .time_management import allocate_time, expected_moves
 
-_SHAPES_THE_SEARCH = ("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques", "Level")
+_REBUILD_THE_SEARCH = ("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques", "Level")
 
 
 class _Parts(NamedTuple):
     game: AnyGame
-    judge: Evaluator | Policy
+    evaluator: Evaluator | Policy
     search: Search
 
 
@@ -57,7 +57,7 @@ class Player:
                 game, value = value, value.spec
             self.options[option.name] = option.normalise(str(value))
         self.notify = notify
-        self._told: set[str] = set()
+        self._notified: set[str] = set()
         self._has_searched_in_full = False
         game = game or load_game(self.options["Game"])
         self._parts = _assemble(self.options, game, None, trusted=True)
@@ -80,13 +80,15 @@ class Player:
         """On an error nothing changes. No new Python file is loaded this way."""
         option = find_option(name)
         options = self.options | {option.name: option.normalise(str(value))}
-        if option.name in _SHAPES_THE_SEARCH and options != self.options:
+        if option.name in _REBUILD_THE_SEARCH and options != self.options:
             game = self.game
             if option.name == "Game":
                 game = load_game(options["Game"], False)
                 options["Evaluator"] = self._evaluator_for(game)
-            same_judge = option.name not in ("Game", "Evaluator")
-            self._parts = _assemble(options, game, self._parts.judge if same_judge else None, False)
+            same_evaluator = option.name not in ("Game", "Evaluator")
+            self._parts = _assemble(
+                options, game, self._parts.evaluator if same_evaluator else None, False
+            )
         self.options = options
         if option.name == "Seed":
             self._reseed()
@@ -123,12 +125,12 @@ class Player:
                 return False
             time.sleep(0.005)
         if failure := next((call.failure for call in calls if call.failure), None):
-            self._tell_once(f"warning: playing slowly, since this does not compile: {failure}")
+            self._notify_once(f"warning: playing slowly, since this does not compile: {failure}")
         return True
 
-    def _tell_once(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
+    def _notify_once(self, message: str) -> None:
+        if message not in self._notified:
+            self._notified.add(message)
             self.notify(message)
 
     def _check_game(self, state: State) -> None:
@@ -140,9 +142,9 @@ class Player:
     def evaluate(self, state: State) -> int:
         """The evaluator's own score for the side to move, in hundredths."""
         self._check_game(state)
-        if not isinstance(self._parts.judge, Evaluator):
+        if not isinstance(self._parts.evaluator, Evaluator):
             raise InputError("this Evaluator picks moves, and gives no scores")
-        return int(self._parts.judge.evaluate(self.game, state.position))
+        return int(self._parts.evaluator.evaluate(self.game, state.position))
 
     def think(
         self,
@@ -182,7 +184,8 @@ class Player:
         self._has_searched_in_full = level is None
         # A level's budget stands in for the default second, so a slow machine plays no worse.
         timing = dataclasses.replace(limits, nodes=level.nodes) if level else limits
-        control.set_budget(allot(timing, self.game.moves_to_plan_for(state.position), overhead))
+        horizon = expected_moves(state, self.search.setup.parameters)
+        control.set_budget(allocate_time(timing, horizon, overhead))
         try:
             for found in run_at_level(self.search, job, level) if level else self.search.run(job):
                 report = found._replace(seconds=control.elapsed)
@@ -206,21 +209,21 @@ def _allowed_moves(state: State, searchmoves: Sequence[int | str]) -> list[int]:
 
 
 def _assemble(
-    options: dict[str, str], game: AnyGame, judge: Evaluator | Policy | None, trusted: bool
+    options: dict[str, str], game: AnyGame, evaluator: Evaluator | Policy | None, trusted: bool
 ) -> _Parts:
-    judge = judge or load_evaluator(options["Evaluator"], game, trusted)
-    setup = Setup(
+    evaluator = evaluator or load_evaluator(options["Evaluator"], game, trusted)
+    setup = Setup.create(
         game,
-        judge if isinstance(judge, Evaluator) else Evaluator(),
-        parse_techniques(options["Techniques"], game),
+        evaluator if isinstance(evaluator, Evaluator) else Evaluator(),
+        options["Techniques"],
         int(options["Hash"]),
         1 if int(options["Level"]) in LEVELS else int(options["Threads"]),
     )
     name = options["Search"]
-    if isinstance(judge, Policy):
+    if isinstance(evaluator, Policy):
         if name != "auto":
             raise InputError(f"{options['Evaluator']} picks moves itself, so Search must be auto")
-        return _Parts(game, judge, PolicyMover(setup, judge))
+        return _Parts(game, evaluator, PolicyMover(setup, evaluator))
     module, _, kind = SEARCHES[game.default_search if name == "auto" else name].rpartition(".")
     search = getattr(importlib.import_module(f"{__package__}.{module}"), kind)(setup)
-    return _Parts(game, judge, search)
+    return _Parts(game, evaluator, search)

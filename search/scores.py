@@ -1,4 +1,4 @@
-"""The scale of scores: guesses in the middle, then wins by a margin, then outright wins."""
+"""The scale of scores: heuristic ones in the middle, then wins by a margin, then outright wins."""
 
 from typing import Literal, NamedTuple
 
@@ -6,7 +6,7 @@ from ..evaluators.evaluator import MAX_EVALUATION
 from ..evaluators.wdl import Wdl, win_chance
 from ..games.game import LOSS, WIN
 
-DECIDED = MAX_EVALUATION + 1  # plus the margin: a sure win beats any guess
+DECIDED = MAX_EVALUATION + 1  # plus the margin: a proven win beats any evaluation
 MATE = 2 * DECIDED  # less the plies to the end: a quicker win is better
 MATE_BOUND = MATE - 2048
 INFINITY = MATE + 1
@@ -24,7 +24,7 @@ def margin_score(margin: int) -> int:
 
 
 def margin_of(score: int) -> int:
-    """The inverse of `margin_score`. A guess is its own margin."""
+    """The inverse of `margin_score`. A heuristic score is its own margin."""
     if abs(score) < DECIDED:
         return score
     return score - DECIDED if score > 0 else score + DECIDED
@@ -51,7 +51,7 @@ class Score(NamedTuple):
         return float(self.value > 0) if self.unit == "mate" else win_chance(wdl, self.value)
 
 
-def shown(score: int) -> Score:
+def to_score(score: int) -> Score:
     size, sign = abs(score), 1 if score > 0 else -1
     if size >= MATE_BOUND:
         return Score("mate", sign * ((MATE - size + 1) // 2))

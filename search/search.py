@@ -11,16 +11,27 @@ from ..games.state import State
 from ..jit.call import Call
 from .control import Control
 from .limits import Limits
+from .parameters import SearchParameters, parameters_for
 from .scores import Score
-from .techniques import Techniques
+from .techniques import Techniques, parse_techniques
 
 
 class Setup(NamedTuple):
     game: AnyGame
     evaluator: Evaluator
     techniques: Techniques
+    parameters: SearchParameters
     megabytes: int
     threads: int
+
+    @classmethod
+    def create(
+        cls, game: AnyGame, evaluator: Evaluator, techniques: str, megabytes: int, threads: int
+    ) -> "Setup":
+        """`techniques` changes the game's own choice."""
+        parameters = parameters_for(game)
+        chosen = parse_techniques(f"{parameters.techniques} {techniques}")
+        return cls(game, evaluator, chosen, parameters, megabytes, threads)
 
 
 class Job(NamedTuple):

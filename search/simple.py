@@ -8,21 +8,21 @@ from ..games.game import Position
 from ..jit.call import Call
 from ..jit.marks import routine
 from .alphabeta.deepening import last_depth
-from .alphabeta.quiescence import settle
+from .alphabeta.quiescence import quiescence
 from .alphabeta.searcher import Searcher
-from .alphabeta.table import Table
-from .scores import DECIDED, INFINITY, MATE, Score, final_score, shown
+from .alphabeta.table import TranspositionTable
+from .scores import DECIDED, INFINITY, MATE, Score, final_score, to_score
 from .search import Job, Line, Report, Search, Setup
 
 BEST_REPLY, MEAN_REPLY, FEWEST_REPLIES, MOST_MOVES = range(4)
 
 
 @routine
-def look_ahead(s: Searcher, pos: Position, depth: int, ply: int, averages: bool) -> int:
+def minimax(s: Searcher, pos: Position, depth: int, ply: int, averages: bool) -> int:
     """Minimax with no pruning. If it `averages`, the root's opponent is taken to play at random."""
     game, moves = s.game, s.moves[ply]
     if depth <= 0 or ply >= game.max_depth:
-        return settle(s, pos, 0, -INFINITY, INFINITY, ply)
+        return quiescence(s, pos, 0, -INFINITY, INFINITY, ply)
     if s.is_drawn(pos, ply):
         return 0
     count = game.moves(pos, moves)
@@ -31,8 +31,8 @@ def look_ahead(s: Searcher, pos: Position, depth: int, ply: int, averages: bool)
     best, total = -INFINITY, 0
     for index in range(count):
         move = int(moves[index])
-        left = depth if game.is_free(pos, move) else depth - 1
-        score = -look_ahead(s, s.play(pos, move), left, ply + 1, averages)
+        left = depth if s.endgame.is_free(pos, move) else depth - 1
+        score = -minimax(s, s.play(pos, move), left, ply + 1, averages)
         if s.is_halted():
             return 0
         best = max(best, score)
@@ -55,18 +55,18 @@ def mean_mobility_after_reply(s: Searcher, pos: Position) -> int:
     return 100 * total // max(count, 1)
 
 
-def score_moves(s: Searcher, pos: Position, depth: int, measure: int) -> None:
-    """Leaves each root move's score in `ranks[0]`."""
+def score_root_moves(s: Searcher, pos: Position, depth: int, measure: int) -> None:
+    """Leaves each root move's score in `move_scores[0]`."""
     for index in range(s.root_count):
         move = int(s.moves[0, index])
         after = s.play(pos, move)
         if measure == FEWEST_REPLIES:
-            s.ranks[0, index] = -100 * mobility(s, after, 1)
+            s.move_scores[0, index] = -100 * mobility(s, after, 1)
         elif measure == MOST_MOVES:
-            s.ranks[0, index] = mean_mobility_after_reply(s, after)
+            s.move_scores[0, index] = mean_mobility_after_reply(s, after)
         else:
-            left = depth if s.game.is_free(pos, move) else depth - 1
-            s.ranks[0, index] = -look_ahead(s, after, left, 1, measure == MEAN_REPLY)
+            left = depth if s.endgame.is_free(pos, move) else depth - 1
+            s.move_scores[0, index] = -minimax(s, after, left, 1, measure == MEAN_REPLY)
         if s.is_halted():
             break
 
@@ -81,29 +81,31 @@ class Minimax(RandomMover):
     """Deepens until a limit is reached. With no time for one ply, it moves at random."""
 
     measure: ClassVar[int] = BEST_REPLY
-    own_depth: ClassVar[int | None] = None  # for a player that always looks equally far
+    fixed_depth: ClassVar[int | None] = None  # for a player that always looks equally far
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._searcher = Searcher.create(setup, Table.of_size(0))
-        self.calls = [Call(score_moves, self._searcher, setup.game.start(), 0, 0)]
+        self._searcher = Searcher.create(setup, TranspositionTable.of_size(0))
+        self.calls = [Call(score_root_moves, self._searcher, setup.game.start(), 0, 0)]
 
     def run(self, job: Job) -> Iterator[Report]:
         s, report = self._searcher, None
         s.begin(job.state, job.moves, job.limits.nodes)
         job.control.on_halt(s.halt)
         tie_breaks = [job.rng.random() for _ in job.moves]
-        for depth in range(1, (self.own_depth or last_depth(job)) + 1):
-            guesses = s.guesses
+        for depth in range(1, (self.fixed_depth or last_depth(job, self.setup)) + 1):
+            unproven = s.unproven
             self.calls[0](job.state.position, depth, self.measure)
             if s.is_halted():
                 break
-            scored = zip(s.ranks[0, : len(job.moves)].tolist(), tie_breaks, job.moves, strict=True)
+            scored = zip(
+                s.move_scores[0, : len(job.moves)].tolist(), tie_breaks, job.moves, strict=True
+            )
             best = sorted(scored, reverse=True)[: job.line_count]
-            lines = tuple(Line(shown(score), (move,)) for score, _, move in best)
+            lines = tuple(Line(to_score(score), (move,)) for score, _, move in best)
             # Captures are played out beyond the depth, where a quicker win may still hide.
             is_decided = all(abs(score) >= MATE - depth - 1 for score, _, _ in best)
-            is_done = is_decided or s.guesses == guesses
+            is_done = is_decided or s.unproven == unproven
             is_exact = is_done and self.measure == BEST_REPLY
             report = Report(lines, depth, depth, s.nodes, is_exact=is_exact)
             yield report
@@ -114,7 +116,7 @@ class Minimax(RandomMover):
 
 
 class Greedy(Minimax):
-    own_depth = 1
+    fixed_depth = 1
 
 
 class Mean(Minimax):
@@ -124,7 +126,7 @@ class Mean(Minimax):
 class Tactical(Minimax):
     """Wins at once, else gives no win away, else wins in two: three plies with no evaluator."""
 
-    own_depth = 3
+    fixed_depth = 3
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup._replace(evaluator=Evaluator()))

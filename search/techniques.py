@@ -1,9 +1,8 @@
-"""The parts of a search that suit some games only. A game names those that help it."""
+"""The parts of a search that suit some games only. `parameters` has each game's choice."""
 
 import dataclasses
 
 from ..base.errors import InputError, brief
-from ..games.game import AnyGame
 from ..jit.struct import Static, Struct
 
 
@@ -14,26 +13,33 @@ class Techniques(Struct):
     forced_extension: int
     singular_extension: int
     reductions: int
-    informed_reductions: int
-    follow_ups: int
+    adaptive_reductions: int
+    continuation_history: int
     null_move: int
     futility: int
-    exchange_pruning: int
+    see_pruning: int
     endings: int
-    hindsight: int
+    correction_history: int
     probcut: int
-    look_ahead: int
+    shallow_ordering: int
     light_playouts: int  # of Monte Carlo search
 
 
 NAMES = tuple(field.name.replace("_", "-") for field in dataclasses.fields(Techniques))
+_RELEASED_SPELLINGS = {
+    "informed-reductions": "adaptive-reductions",
+    "follow-ups": "continuation-history",
+    "exchange-pruning": "see-pruning",
+    "hindsight": "correction-history",
+    "look-ahead": "shallow-ordering",
+}
 
 
-def parse_techniques(text: str, game: AnyGame) -> Techniques:
-    """From the game's own choice: `none` clears it, `-name` drops one, and `name` adds one."""
-    chosen = set(game.techniques)
+def parse_techniques(text: str) -> Techniques:
+    """From left to right: `name` adds one, `-name` drops one, and `none` drops all."""
+    chosen: set[str] = set()
     for word in text.lower().replace(",", " ").split():
-        name = word.lstrip("+-")
+        name = _RELEASED_SPELLINGS.get(word.lstrip("+-"), word.lstrip("+-"))
         if word == "none":
             chosen.clear()
         elif name in NAMES:

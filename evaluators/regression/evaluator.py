@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from ...base.errors import InputError
-from ...games.game import AnyGame, Position
+from ...games.features import Features
+from ...games.game import AnyGame, Position, part_of
 from ...jit.bits import U64, as_words, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array, aligned, zeros
@@ -74,6 +75,7 @@ class Regression(Evaluator):
     one for each phase, which holds the sum of the squares' weights and the tempo."""
 
     model: Model
+    features: Features
     accumulator: Accumulator
     tables: Array  # [phase, entry]
     starts: tuple[int, ...]  # of each place's table, compiled in
@@ -101,10 +103,11 @@ class Regression(Evaluator):
         bias = np.concatenate([np.zeros(len(layout.places)), tempo + (1 << bits - 1)])
         return cls(
             model,
+            part_of(game, Features),
             Accumulator.create(layout.board, rows, bias),
             _for_each_phase(model.tables, phases),
             tuple(map(Static, layout.starts or [0])),
-            zeros(game.max_traits, np.uint32),
+            zeros(part_of(game, Features).max_features, np.uint32),
             zeros(_RECENT * bool(layout.traits)),
             Static(len(layout.places)),
             Static(bool(layout.traits)),
@@ -133,7 +136,7 @@ class Regression(Evaluator):
     def score_with_traits(self, game: AnyGame, pos: Position) -> int:
         planes, side, phase = game.planes(pos), game.side(pos), self.phase(game, pos)
         total, table = self.score_cells(planes, side, phase), self.tables[phase]
-        for index in range(game.traits(planes, side, self.noted)):
+        for index in range(self.features.list_features(planes, side, self.noted)):
             total += int(table[self.first_trait + int(self.noted[index])])
         return min(max(total, -MAX_EVALUATION), MAX_EVALUATION)
 
@@ -164,10 +167,14 @@ def read_model(weights: Weights, game: AnyGame) -> Model:
     groups, phases = settings.get("patterns"), settings.get("phases")
     traits = settings.get("traits", {})
     # A game may add tables after its old ones, and older weights then give them nothing.
-    known = list(game.trait_tables.items())
+    known = list(part_of(game, Features).feature_tables.items())
     if not isinstance(traits, dict) or list(traits.items()) != known[: len(traits)]:
         raise InputError(f"its 'traits' are not those of {game.name}")
-    layout = Layout(board, parse_patterns(board, groups), game.trait_tables if traits else None)
+    layout = Layout(
+        board,
+        parse_patterns(board, groups),
+        part_of(game, Features).feature_tables if traits else None,
+    )
     lacking = 2 * (sum(layout.traits.values()) - sum(traits.values()))
     tempo = weights.array("tempo", np.int16, (None,))
     if type(phases) is not int or not 1 <= len(tempo) <= phases <= MAX_PHASES:

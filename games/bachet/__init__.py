@@ -7,6 +7,7 @@ from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, bri
 from ...jit.bits import U64
 from ...jit.memory import Array
 from ..board import Board, Cell, binary_pile
+from ..endgame import Endgame
 from ..game import LOSS, Game
 
 MAX_STONES = 1000
@@ -19,14 +20,13 @@ class Position(NamedTuple):
     side: int
 
 
-class Bachet(Game[Position]):
+class Bachet(Game[Position], Endgame):
     stones: int = 11
     take: int = 2
 
     sides = ("player 1", "player 2")
     max_moves = MAX_STONES
     max_depth = MAX_STONES + 1
-    bench_depth = MAX_STONES
     # Evaluators need cells: they see the heap's binary digits, as pieces of the side to move.
     board = Board(
         1,

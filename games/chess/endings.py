@@ -10,7 +10,7 @@ _SURE_WIN = 1000
 _FADES_OVER = 200  # plies: a lead is worth half when the fifty-move rule is reached
 
 
-def corrected(pos: Position, score: int) -> int:
+def adjusted_score(pos: Position, score: int) -> int:
     pieces = pos.own | pos.other
     if pos.own & pos.own - 1 == 0 and _can_mate(pos, pos.other):
         score = -_against_lone_king(pos, pos.other, pos.own)

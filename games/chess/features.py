@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...jit.bits import U64, bit, lowest, popcount, swap_bytes
 from ...jit.memory import Array
-from ..features import TraitTables, note
+from ..features import FeatureTables, add_feature
 from .attacks import (
     DARK_SQUARES,
     FILE_A,
@@ -22,7 +22,7 @@ from .attacks import (
     steps,
 )
 
-TABLES = TraitTables()
+TABLES = FeatureTables()
 _MOBILITY = TABLES.add("mobility", 4, 28)  # knight to queen; safe squares
 _APPROACH = TABLES.add("approach", 4, 8, 8)  # knight to queen; files, ranks to the enemy king
 _SIEGE = TABLES.add("siege", 2, 5, 12)  # a queen; pieces aiming at the king's ring; their hits
@@ -46,7 +46,7 @@ _SPACE = TABLES.add("space", 16)  # half the squares that are attacked in the en
 _ARMIES = TABLES.add("armies", 24, 24, 3)  # each side's pieces; own pawns
 _INFANTRY = TABLES.add("infantry", 24, 9)  # own pieces; own pawns
 _DRAWISH = TABLES.add("opposite bishops", 2, 9)  # whether they are alone; own pawns
-MAX_TRAITS = 2 * (2 * 15 + 19)  # two for each man but the king, and one for each other table
+MAX_FEATURES = 2 * (2 * 15 + 19)  # two for each man but the king, and one for each other table
 
 _ENEMY_HALF = U64(0xFFFFFFFF00000000)
 _OUTPOST_RANKS = U64(0x0000FFFFFF000000)
@@ -74,7 +74,7 @@ class Reach(NamedTuple):
     twice: U64
 
 
-def list_traits(planes: Sequence[U64], side: int, out: Array) -> int:
+def list_features(planes: Sequence[U64], side: int, out: Array) -> int:
     white = Army(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
     black = Army(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])
     count, white_reach, white_siege = _note_pieces(out, 0, side, white, black)
@@ -115,8 +115,8 @@ def _note_pieces(
             by_kind |= attacks
             siege += 256 * (attacks & ring != 0) + popcount(attacks & ring)
             offset = 8 * abs((square & 7) - (king & 7)) + abs((square >> 3) - (king >> 3))
-            count = note(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
-            count = note(out, count, owner, _APPROACH + 64 * kind + offset)
+            count = add_feature(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
+            count = add_feature(out, count, owner, _APPROACH + 64 * kind + offset)
         by_knights, by_bishops, by_rooks, by_queens = by_bishops, by_rooks, by_queens, by_kind
     twice |= men & KING_ATTACKS[lowest(own.king)]
     return count, Reach(by_pawns, by_knights, by_bishops, by_rooks, by_queens, men, twice), siege
@@ -153,10 +153,10 @@ def _note_attack(
     checks += 2 * (diagonal & ours.bishops != 0) + 4 * (straight & ours.rooks != 0)
     checks += 8 * ((diagonal | straight) & ours.queens != 0)
     flights = popcount(beside & ~(_all(enemy) | ours.men | KING_ATTACKS[lowest(own.king)]))
-    count = note(out, count, owner, _SIEGE + 12 * (5 * queen + besiegers) + hits)
-    count = note(out, count, owner, _HOLES + 5 * (3 * queen + min(besiegers, 2)) + holes)
-    count = note(out, count, owner, _CHECKS + 16 * (2 * queen + owner) + checks)
-    return note(out, count, owner, _FLIGHTS + 9 * queen + flights)
+    count = add_feature(out, count, owner, _SIEGE + 12 * (5 * queen + besiegers) + hits)
+    count = add_feature(out, count, owner, _HOLES + 5 * (3 * queen + min(besiegers, 2)) + holes)
+    count = add_feature(out, count, owner, _CHECKS + 16 * (2 * queen + owner) + checks)
+    return add_feature(out, count, owner, _FLIGHTS + 9 * queen + flights)
 
 
 def _note_threats(
@@ -167,15 +167,17 @@ def _note_threats(
     defended = theirs.men | KING_ATTACKS[lowest(enemy.king)]
     by_pawns = _up_to(2, ours.pawns & pieces)
     by_pieces = _up_to(2, minors & enemy.rooks | (minors | ours.rooks) & enemy.queens)
-    count = note(out, count, owner, _THREATS + 3 * (3 * owner + by_pawns) + by_pieces)
+    count = add_feature(out, count, owner, _THREATS + 3 * (3 * owner + by_pawns) + by_pieces)
     loose = attacked & (~defended | ours.twice & ~(theirs.twice | theirs.pawns))
     loose_index = 3 * (3 * owner + _up_to(2, loose & pieces)) + _up_to(2, loose & enemy.pawns)
-    count = note(out, count, owner, _LOOSE + loose_index)
+    count = add_feature(out, count, owner, _LOOSE + loose_index)
     pushes = own.pawns << 8 & ~(_all(own) | _all(enemy) | theirs.pawns) & (attacked | ~defended)
     victims = _up_to(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
     pushed_at = _up_to(2, pawn_attacks(pushes, 0) & pieces)
-    count = note(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
-    return note(out, count, owner, _SPACE + _up_to(31, ours.men & _ENEMY_HALF & ~theirs.pawns) // 2)
+    count = add_feature(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
+    return add_feature(
+        out, count, owner, _SPACE + _up_to(31, ours.men & _ENEMY_HALF & ~theirs.pawns) // 2
+    )
 
 
 def _note_passers(
@@ -198,8 +200,8 @@ def _note_passers(
             state = _STEP_FREE if way & (guarded | _all(enemy)) else _WAY_FREE
         is_joined = ours.pawns & (bit(square) | ahead) != 0
         near, far = min(steps(lowest(own.king), square + 8), 5), min(steps(king, square + 8), 5)
-        count = note(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_joined)
-        count = note(out, count, owner, _ESCORT + 6 * (6 * rank + near) + far)
+        count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_joined)
+        count = add_feature(out, count, owner, _ESCORT + 6 * (6 * rank + near) + far)
     return count
 
 
@@ -208,9 +210,9 @@ def _note_shelter(out: Array, count: int, owner: int, own: Army, enemy: Army) ->
     left = min(max((king & 7) - 1, 0), 5)
     before, against = (own.pawns >> (king & 56) + left) >> 8, (enemy.pawns >> (king & 56) + left)
     files = int(_downward(before) & 7) + 8 * int(_downward(against) & 7)
-    count = note(out, count, owner, _SHELTER + 64 * (king & 7) + _two_rows(before))
-    count = note(out, count, owner, _STORM + _two_rows(against >> 16))
-    return note(out, count, owner, _KING_FILES + 64 * (enemy.queens != 0) + files)
+    count = add_feature(out, count, owner, _SHELTER + 64 * (king & 7) + _two_rows(before))
+    count = add_feature(out, count, owner, _STORM + _two_rows(against >> 16))
+    return add_feature(out, count, owner, _KING_FILES + 64 * (enemy.queens != 0) + files)
 
 
 def _note_structure(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
@@ -221,34 +223,36 @@ def _note_structure(out: Array, count: int, owner: int, own: Army, enemy: Army) 
     may_be_guarded = swap_bytes(_downward(swap_bytes(guarded)))
     backward = pawns & (pawn_attacks(enemy.pawns, 1) & ~may_be_guarded) >> 8 & ~isolated
     exposed = _up_to(3, (backward | isolated) & ~enemy_files)
-    count = note(out, count, owner, _ISOLATED + 3 * _up_to(4, isolated) + _up_to(2, doubled))
-    count = note(out, count, owner, _BACKWARD + 4 * _up_to(3, backward) + exposed)
+    count = add_feature(out, count, owner, _ISOLATED + 3 * _up_to(4, isolated) + _up_to(2, doubled))
+    count = add_feature(out, count, owner, _BACKWARD + 4 * _up_to(3, backward) + exposed)
 
     rooks = own.rooks & ~files
     on_files = 3 * _up_to(2, rooks & ~enemy_files) + _up_to(2, rooks & enemy_files)
-    count = note(out, count, owner, _ROOK_FILES + on_files)
+    count = add_feature(out, count, owner, _ROOK_FILES + on_files)
     posts = guarded & _OUTPOST_RANKS & ~_downward(pawn_attacks(enemy.pawns, 1))
     held = 2 * _up_to(2, own.knights & posts) + _up_to(1, own.bishops & posts)
     hidden = _up_to(2, (own.knights | own.bishops) & (pawns | enemy.pawns) >> 8)
-    return note(out, count, owner, _OUTPOSTS + 3 * held + hidden)
+    return add_feature(out, count, owner, _OUTPOSTS + 3 * held + hidden)
 
 
 def _note_material(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
     pawns, army = _up_to(8, own.pawns), _signature(own)
-    count = note(out, count, owner, _ARMIES + 3 * (24 * army + _signature(enemy)) + min(pawns, 2))
-    count = note(out, count, owner, _INFANTRY + 9 * army + pawns)
+    count = add_feature(
+        out, count, owner, _ARMIES + 3 * (24 * army + _signature(enemy)) + min(pawns, 2)
+    )
+    count = add_feature(out, count, owner, _INFANTRY + 9 * army + pawns)
     if own.bishops & DARK_SQUARES and own.bishops & ~DARK_SQUARES:
-        return note(out, count, owner, _BISHOPS + pawns)
+        return add_feature(out, count, owner, _BISHOPS + pawns)
     if not own.bishops:
         return count
     colour = DARK_SQUARES if own.bishops & DARK_SQUARES else ~DARK_SQUARES
     is_opposite = enemy.bishops != 0 and not enemy.bishops & colour
-    count = note(
+    count = add_feature(
         out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + _up_to(8, own.pawns & colour)
     )
     if is_opposite and popcount(enemy.bishops) == 1:
         are_alone = popcount(_pieces(own) | _pieces(enemy)) == 2
-        count = note(out, count, owner, _DRAWISH + 9 * are_alone + pawns)
+        count = add_feature(out, count, owner, _DRAWISH + 9 * are_alone + pawns)
     return count
 
 

@@ -13,7 +13,7 @@ from .position import (
     en_passant_square,
     en_passant_takers,
     find_checkers,
-    skip,
+    null_move,
 )
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -76,7 +76,7 @@ def set_up(planes: tuple[U64, ...], side: int) -> Position:
     pos = Position(
         pawns, knights, bishops | queens, rooks | queens, kings, own, other, none, none, 0, side
     )
-    if find_checkers(skip(pos)):
+    if find_checkers(null_move(pos)):
         raise _impossible(f"{SIDES[1 - side]} is in check, but {SIDES[side]} is to move")
     checkers = find_checkers(pos)
     if popcount(checkers) > 2:

@@ -167,6 +167,6 @@ def play(pos: Position, move: int) -> Position:
     return Position(*after[:7], rights, find_checkers(after), clock, after.plies)
 
 
-def skip(pos: Position) -> Position:
+def null_move(pos: Position) -> Position:
     """The null move, for a mover who is not in check."""
     return Position(*pos[:5], pos.other, pos.own, pos.rights & BACK_RANKS, U64(0), 0, pos.plies + 1)

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
+from ..endgame import Endgame
+from ..features import Features
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
 from ..net_inputs import NetInputs
+from ..tactics import Tactics
 from . import endings, features, fen, notation
 from .attacks import DARK_SQUARES
 from .board import BOARD, pieces_among, square_name, tapered_tables
@@ -18,47 +21,34 @@ from .position import (
     gives_direct_check,
     is_capture,
     is_promotion,
+    null_move,
     origin_of,
     piece_of,
     piece_on,
     play,
     promotion_of,
-    skip,
     target_of,
 )
-from .see import WORTH, gains_under, loses_material, sound_captures
+from .see import WORTH, loses_material, see_below, sound_captures
 
 _START = tuple(fen.read_fen(fen.START))
+_SPREAD = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, a usual hash multiplier
 _FIFTY_MOVES = 100  # plies
 _FULL_ARMIES = 24  # counting 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position]):
+class Chess(Game[Position], Tactics, Features, Endgame):
     sides = fen.SIDES
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
     null_move_texts = ("0000", "--", "Z0")
     default_evaluator = "regression"
-    techniques = (
-        "quiescence",
-        "singular-extension",
-        "reductions",
-        "informed-reductions",
-        "follow-ups",
-        "null-move",
-        "futility",
-        "exchange-pruning",
-        "endings",
-        "hindsight",
-    )
-    aspiration = 25
-    bench_depth = 11
     clear_lead = 200
     board = BOARD
     net_inputs = NetInputs(units=256, king="king")
     phases = _FULL_ARMIES + 1
-    trait_tables = features.TABLES
-    max_traits = features.MAX_TRAITS
+    feature_tables = features.TABLES
+    max_features = features.MAX_FEATURES
 
     def start(self) -> Position:
         return Position(*_START)
@@ -118,8 +108,8 @@ class Chess(Game[Position]):
     def patterns(self) -> Sequence[Sequence[str]]:
         return PATTERNS
 
-    def traits(self, planes: Sequence[U64], side: int, out: Array) -> int:
-        return features.list_traits(planes, side, out)
+    def list_features(self, planes: Sequence[U64], side: int, out: Array) -> int:
+        return features.list_features(planes, side, out)
 
     def priority(self, pos: Position, move: int, depth: int) -> int:
         """Sound captures first, the dearest victim by the cheapest piece; unsound ones last."""
@@ -134,7 +124,7 @@ class Chess(Game[Position]):
     def move_key(self, move: int) -> int:
         return move & MOVE_KEYS - 1
 
-    def gesture(self, move: int) -> int:
+    def piece_to(self, move: int) -> int:
         return 64 * piece_of(move) + target_of(move)
 
     def is_quiet(self, pos: Position, move: int) -> bool:
@@ -142,8 +132,16 @@ class Chess(Game[Position]):
         is_forcing = is_capture(pos, move) | gives_direct_check(pos, move)
         return not is_promotion(move) and (not is_forcing or loses_material(pos, move))
 
-    def gains_under(self, pos: Position, move: int, amount: int) -> bool:
-        return not is_promotion(move) and gains_under(pos, move, amount)
+    def see_below(self, pos: Position, move: int, threshold: int) -> bool:
+        return not is_promotion(move) and see_below(pos, move, threshold)
+
+    def correction_keys(self, pos: Position) -> tuple[U64, U64, U64]:
+        """Of the pawns, of White's other pieces, and of Black's."""
+        planes, white, black = self.planes(pos), U64(0), U64(0)
+        for kind in range(1, 6):
+            white = (white ^ white >> 29 ^ planes[kind]) * _SPREAD
+            black = (black ^ black >> 29 ^ planes[6 + kind]) * _SPREAD
+        return mix(planes[0] * _SPREAD, planes[6]), white, black
 
     def captures(self, pos: Position, out: Array) -> int:
         return sound_captures(pos, out)
@@ -151,20 +149,17 @@ class Chess(Game[Position]):
     def forced(self, pos: Position) -> bool:
         return pos.checkers != 0
 
-    def corrected(self, pos: Position, score: int) -> int:
-        return endings.corrected(pos, score)
+    def adjusted_score(self, pos: Position, score: int) -> int:
+        return endings.adjusted_score(pos, score)
 
-    def may_skip(self, pos: Position) -> bool:
+    def allows_null_move(self, pos: Position) -> bool:
         return pos.own & ~(pos.pawns | pos.kings) != 0  # with pawns alone, zugzwang is common
 
-    def skip(self, pos: Position) -> Position:
-        return skip(pos)
+    def null_move(self, pos: Position) -> Position:
+        return null_move(pos)
 
     def after_null_move(self, pos: Position) -> Position:
-        return skip(pos)._replace(clock=pos.clock + 1)
-
-    def moves_to_plan_for(self, pos: Position) -> int:
-        return 20
+        return null_move(pos)._replace(clock=pos.clock + 1)
 
     def move_text(self, pos: Position, move: int) -> str:
         return notation.write_coordinates(move)

@@ -38,10 +38,10 @@ def sound_captures(pos: Position, out: Array) -> int:
 
 
 def loses_material(pos: Position, move: int) -> bool:
-    return gains_under(pos, move, 0)
+    return see_below(pos, move, 0)
 
 
-def gains_under(pos: Position, move: int, amount: int) -> bool:
+def see_below(pos: Position, move: int, amount: int) -> bool:
     """Pins are ignored, and a promoted pawn is worth a pawn."""
     taken = int(WORTH[piece_on(pos, target_of(move))]) if is_capture(pos, move) else 0
     gain, risk = taken - amount, int(WORTH[piece_of(move)])

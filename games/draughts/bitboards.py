@@ -195,39 +195,39 @@ def _walk_captures(out: Array, own: U64, other: U64, kings: U64) -> int:
     return count
 
 
-# In both walks `trail` is the start and the pieces taken so far. Those are no longer prey, but
+# In both walks `amaf_moves` is the start and the pieces taken so far. Those are no longer prey, but
 # their squares are not empty: they are lifted only when the move has ended.
 
 
 @routine
-def _man_jumps(out: Array, count: int, at: U64, trail: U64, other: U64, empty: U64) -> int:
-    prey = other & ~trail
+def _man_jumps(out: Array, count: int, at: U64, amaf_moves: U64, other: U64, empty: U64) -> int:
+    prey = other & ~amaf_moves
     ends = (at << 5 & prey) << 5 | (at << 6 & prey) << 6
     ends = (ends | (at >> 5 & prey) >> 5 | (at >> 6 & prey) >> 6) & empty
     while ends:
         end = _first(ends)
         victim = bit(lowest(at) + lowest(end) >> 1)
         if end & _take_offs(prey ^ victim, empty):
-            count = _man_jumps(out, count, end, trail | victim, other, empty)
+            count = _man_jumps(out, count, end, amaf_moves | victim, other, empty)
         else:
-            count = _keep_longest(out, count, trail | victim | end, other)
+            count = _keep_longest(out, count, amaf_moves | victim | end, other)
         ends ^= end
     return count
 
 
 @routine
-def _king_jumps(out: Array, count: int, place: int, trail: U64, other: U64, empty: U64) -> int:
+def _king_jumps(out: Array, count: int, place: int, amaf_moves: U64, other: U64, empty: U64) -> int:
     goes_on = False
     for way in range(4):
-        if victim := _king_victim(place, way, other & ~trail, empty):
+        if victim := _king_victim(place, way, other & ~amaf_moves, empty):
             goes_on = True
             ends = _sight(lowest(victim), way, empty) & empty
             while ends:
-                count = _king_jumps(out, count, lowest(ends), trail | victim, other, empty)
+                count = _king_jumps(out, count, lowest(ends), amaf_moves | victim, other, empty)
                 ends &= ends - 1
-    if goes_on or not trail & other:
+    if goes_on or not amaf_moves & other:
         return count
-    return _keep_longest(out, count, trail | bit(place), other)
+    return _keep_longest(out, count, amaf_moves | bit(place), other)
 
 
 def _keep_longest(out: Array, count: int, move: U64, other: U64) -> int:

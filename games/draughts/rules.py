@@ -47,10 +47,6 @@ def _ending_limit(own: U64, other: U64, kings: U64) -> int:
 class Draughts(Game[Position]):
     sides = ("white", "black")
     default_evaluator = "regression"
-    techniques = ("quiescence", "forced-extension", "reductions", "probcut")
-    reduction_percent = 160
-    aspiration = 15
-    bench_depth = 14
     board = Board(
         10,
         10,
@@ -120,18 +116,12 @@ class Draughts(Game[Position]):
     def is_quiet(self, pos: Position, move: int) -> bool:
         return not unsigned(move) & pos.other
 
-    def search_error(self, pos: Position, depth: int, shallow: int) -> int:
-        return 20 + 5 * depth
-
     def ending(self, pos: Position) -> str:
         if bitboards.is_blocked(pos):
             return f"{self.sides[pos.side]} has no {'move' if pos.own else 'pieces'} left"
         if pos.plies_left <= 0:
             return "the moves allowed against a lone king are used up"
         return "25 king moves each without a capture"
-
-    def moves_to_plan_for(self, pos: Position) -> int:
-        return 12 + popcount(pos.own | pos.other) * 2 // 3
 
     def planes(self, pos: Position) -> tuple[U64, U64, U64, U64]:
         white, black = (pos.other, pos.own) if pos.side else (pos.own, pos.other)

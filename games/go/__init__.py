@@ -1,5 +1,5 @@
-"""Go. Read `rules` first; `superko` and `editing` complete the game."""
+"""Go. Read `rules` first; `game` adds superko, the final count and playouts."""
 
-from .rules import Go
+from .game import Go
 
 GAME = Go

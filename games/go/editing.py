@@ -8,18 +8,18 @@ from ..registry import load_game
 from ..state import State, check_length
 from .bitboards import from_points, to_points, words_of
 from .position import PASS, PASSES, PRISONERS, Position, stones
-from .rules import Go
+from .rules import GoRules
 
 
-def go_of(state: State) -> Go:
-    assert isinstance(state.game, Go)
+def go_of(state: State) -> GoRules:
+    assert isinstance(state.game, GoRules)
     return state.game
 
 
-def changed(game: Go, **parameters: Any) -> Go:
+def changed(game: GoRules, **parameters: Any) -> GoRules:
     """The game with other parameters, as the same object that `load_game` gives."""
     found = load_game(dataclasses.replace(game, **parameters).spec)
-    assert isinstance(found, Go)
+    assert isinstance(found, GoRules)
     return found
 
 

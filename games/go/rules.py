@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ...base.errors import IllegalMoveError, InputError
 from ...jit.bits import U64, lowest
@@ -41,17 +40,12 @@ from .position import (
     position,
     stones,
 )
-from .superko import without_repeats
-
-if TYPE_CHECKING:
-    from ..simulator import Simulator
-    from ..state import Count, State
 
 MAX_KOMI = 1000
 RULES = ("chinese", "japanese", "aga", "nz")
 
 
-class Go(Game[Position]):
+class GoRules(Game[Position]):
     size: int = 9
     komi: float = 7.5
     suicide: bool = False  # of two stones or more
@@ -64,11 +58,11 @@ class Go(Game[Position]):
     on_board: tuple[U64, ...] = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
 
+    name = "go"
     sides = ("black", "white")
     max_moves = MAX_SIZE * MAX_SIZE + 1
     pass_move = PASS
     default_search = "mcts"
-    bench_depth = 4
     clear_lead = 500
 
     def __post_init__(self) -> None:
@@ -156,30 +150,8 @@ class Go(Game[Position]):
         black, white = stones(pos)
         return (1 - 2 * self.side(pos)) * self.lead(black, white, pos[PRISONERS])
 
-    def resumed(self, state: "State") -> "State":
-        from .editing import with_turn
-
-        return with_turn(state, state.side)
-
-    def final_count(self, state: "State") -> "Count":
-        from .counting import count
-
-        return count(state)
-
-    def is_decided_by_count(self) -> bool:
-        """To capture a dead stone costs points of territory."""
-        return self.by_territory
-
     def planes(self, pos: Position) -> tuple[U64, ...]:
         return pos[:16]
-
-    def simulator(self, is_light: bool) -> "Simulator":
-        from .simulator import GoSimulator
-
-        return GoSimulator.of(self, is_light)
-
-    def allowed(self, state: "State", moves: list[int]) -> list[int]:
-        return without_repeats(self, state, moves) if self.superko else moves
 
     def ending(self, pos: Position) -> str:
         black, white = map(size_of, areas(*stones(pos), pack(self.on_board)))
@@ -189,10 +161,6 @@ class Go(Game[Position]):
         unit = "territory and prisoners" if self.by_territory else "area"
         extra = f", {self.compensation} for the handicap" * bool(self.compensation)
         return f"{black}-{white} in {unit}, komi {self.komi:g}{extra}"
-
-    def moves_to_plan_for(self, pos: Position) -> int:
-        black, white = stones(pos)
-        return max((self.size**2 - size_of(black | white)) // 3, 8 + self.size)
 
     def parse_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:
         cell = self.board.by_name.get(text.lower())

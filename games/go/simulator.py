@@ -13,7 +13,7 @@ from .chains import Chains
 from .playout import Playout
 from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
 from .priors import LOSSES, WINS, weigh
-from .rules import Go
+from .rules import GoRules
 from .shapes import BLACK, EDGE, WHITE
 from .status import (
     ALL_ALIVE,
@@ -33,7 +33,7 @@ _LATE_PASS_PRIOR = (20, 0)
 
 
 class GoSimulator(Simulator):
-    game: Go
+    game: GoRules
     root: Chains
     playout: Playout
     weights: Array  # the priors, by point
@@ -41,7 +41,7 @@ class GoSimulator(Simulator):
 
     move_type = np.int16
     exploration = 0.02  # RAVE and the priors explore enough
-    rave_trust = 2500.0
+    rave_equivalence = 2500.0
 
     passes = Variable()
     placed = Variable()  # how many more stones Black has placed than White, up to the playout
@@ -49,7 +49,7 @@ class GoSimulator(Simulator):
     root_before_last = Variable()
 
     @classmethod
-    def of(cls, game: Go, is_light: bool) -> "GoSimulator":
+    def of(cls, game: GoRules, is_light: bool) -> "GoSimulator":
         playout = Playout.create(game.size)
         return cls.create(
             game,
@@ -106,7 +106,7 @@ class GoSimulator(Simulator):
     def _play(self, move: int, colour: int) -> None:
         self.playout.play(move, colour)
         self.passes = self.passes + 1 if move == PASS else 0
-        self.leave_trail(move)
+        self.record_amaf(move)
 
     def position(self, at: Cursor) -> Position:
         board = self.playout.board

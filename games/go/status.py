@@ -25,7 +25,7 @@ from .bitboards import (
 from .chains import Chains
 from .playout import Playout
 from .position import PASS, PASSES, PRISONERS, Position, stones
-from .rules import Go
+from .rules import GoRules
 from .shapes import BLACK, EDGE, EMPTY, WHITE
 
 _GLANCE, _LOOK = 12, 200  # playouts to see that a game is not settled, and then that it is
@@ -42,7 +42,7 @@ ALL_ALIVE, DEAD_LIFTED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(5)
 
 
 class Survey(Struct):
-    game: Go
+    game: GoRules
     root: Chains
     playout: Playout
     counts: Array  # [colour, point]: how often it was that colour's in the end; EMPTY is nobody's
@@ -50,7 +50,7 @@ class Survey(Struct):
     halted = Variable(shared=True)
 
     @classmethod
-    def create(cls, game: Go) -> "Survey":
+    def create(cls, game: GoRules) -> "Survey":
         return cls(game, Chains.create(game.size), Playout.create(game.size), zeros((3, POINTS)))
 
     @cached_property
@@ -106,7 +106,7 @@ class Survey(Struct):
         return Closing([move for move in state.legal_moves if move in wanted - {PASS}], counting)
 
 
-def lead_without(game: Go, black: Vector, white: Vector, captured: int, dead: Vector) -> int:
+def lead_without(game: GoRules, black: Vector, white: Vector, captured: int, dead: Vector) -> int:
     """Black's lead in hundredths, once the `dead` stones are prisoners too."""
     lifted = size_of(white & dead) - size_of(black & dead)
     return game.lead(black & ~dead, white & ~dead, captured + lifted)
@@ -136,7 +136,7 @@ def count_owners(survey: Survey, pos: Position, playouts: int) -> None:
             return
 
 
-def dead_stones(game: Go, pos: Position, shares: Array) -> Vector:
+def dead_stones(game: GoRules, pos: Position, shares: Array) -> Vector:
     chains = []  # each with the share of playouts in which it died, and its side
     for side, left in enumerate(stones(pos)):
         while point := first_of(left):
@@ -157,7 +157,9 @@ def dead_stones(game: Go, pos: Position, shares: Array) -> Vector:
     return dead
 
 
-def _abandoned(game: Go, chain: Vector, own: Vector, other: Vector, doubtful: Vector) -> Vector:
+def _abandoned(
+    game: GoRules, chain: Vector, own: Vector, other: Vector, doubtful: Vector
+) -> Vector:
     """The group of `chain` if the players left it for dead, else nothing.
 
     Playouts attack badly, and let many such groups live. But had the players thought it alive,

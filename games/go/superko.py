@@ -3,16 +3,13 @@
 import struct
 import threading
 import weakref
-from typing import TYPE_CHECKING
 
 from ...jit.vectors import pack
 from ..rules import rules_of
 from ..state import State
 from .bitboards import WORDS, beside, to_points
 from .position import PASS, Position, stones
-
-if TYPE_CHECKING:
-    from .rules import Go
+from .rules import GoRules
 
 Stones = tuple[int, int]  # Black's and White's, each as one long integer
 _BYTES = struct.Struct(f"<{WORDS}Q")
@@ -59,7 +56,7 @@ def _line_to(state: State) -> _Line:
         return line
 
 
-def without_repeats(game: "Go", state: State, moves: list[int]) -> list[int]:
+def without_repeats(game: GoRules, state: State, moves: list[int]) -> list[int]:
     line, pos = _line_to(state), state.position
     own = stones_of(pos)[state.side]
     # Whatever a move captures, the mover's stones are known, and seldom have stood so before.

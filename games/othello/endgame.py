@@ -5,7 +5,7 @@ import numpy as np
 from ...jit.bits import U64, bit, lowest, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array
-from ..solving import Host, Known
+from ..endgame import Bounds, SolverContext
 from .bitboards import CORNERS, final_difference, legal_squares
 from .last_moves import NO_SCORE, QUARTERS, solve_few, solve_one, solve_three, solve_two
 from .position import Position, after_move, after_pass, key_of
@@ -31,25 +31,31 @@ _SQUARES = np.pad(
 _TABLE_MOVE = 1 << 40
 
 
-def solve(host: Host, pos: Position, needed: int, ply: int) -> int:
+def solve(context: SolverContext, pos: Position, needed: int, ply: int) -> int:
     own, other = pos.own, pos.other
     empty = ~(own | other)
     empties, odd = popcount(empty), U64(0)
     for corner in (0, 7, 56, 63):
         odd |= QUARTERS[corner] if popcount(empty & QUARTERS[corner]) & 1 else U64(0)
     if empties > 3:
-        return _solve_many(host, pos, legal_squares(own, other), needed, odd, empties, ply)
+        return _solve_many(context, pos, legal_squares(own, other), needed, odd, empties, ply)
     if empties == 3:
-        return solve_three(host, own, other, needed, odd)
+        return solve_three(context, own, other, needed, odd)
     if empties == 2:
-        return solve_two(host, own, other, needed, empty)
+        return solve_two(context, own, other, needed, empty)
     if empties == 1:
         return solve_one(own, other, lowest(empty))
     return final_difference(popcount(own), popcount(other))
 
 
 def _solve_many(
-    host: Host, pos: Position, squares: U64, needed: int, odd: U64, empties: int, ply: int
+    context: SolverContext,
+    pos: Position,
+    squares: U64,
+    needed: int,
+    odd: U64,
+    empties: int,
+    ply: int,
 ) -> int:
     """`squares` are the legal moves."""
     # The opponent's stable discs cap our score. They are worth finding only if there could be
@@ -59,8 +65,8 @@ def _solve_many(
         if cap < needed:
             return cap
     if empties < _SORTS_FROM:
-        return solve_few(host, pos.own, pos.other, squares, needed, odd, empties)
-    return _solve_sorted(host, pos, squares, needed, odd, empties, ply)
+        return solve_few(context, pos.own, pos.other, squares, needed, odd, empties)
+    return _solve_sorted(context, pos, squares, needed, odd, empties, ply)
 
 
 def _frontier(discs: U64, empty: U64) -> int:
@@ -75,7 +81,7 @@ def _rank(after: Position, square: int, replies: U64) -> int:
     return rank - _FRONTIER * _frontier(after.other, ~(after.own | after.other))
 
 
-def _list_moves(host: Host, pos: Position, squares: U64, odd: U64, row: Array) -> int:
+def _list_moves(context: SolverContext, pos: Position, squares: U64, odd: U64, row: Array) -> int:
     """Three words for each: its rank above its square, the opponent's discs and its replies."""
     end = 0
     while squares:
@@ -90,7 +96,7 @@ def _list_moves(host: Host, pos: Position, squares: U64, odd: U64, row: Array) -
             signed(replies),
         )
         end += 3
-        host.nodes += 1
+        context.nodes += 1
     return end
 
 
@@ -99,7 +105,7 @@ def _listed(pos: Position, row: Array, at: int) -> Position:
     return Position(own, (pos.own | pos.other | bit(row[at] & 63)) ^ own, 1 - pos.side)
 
 
-def _settled(known: Known, needed: int) -> int:
+def _settled(known: Bounds, needed: int) -> int:
     if known.lower >= 100 * needed:
         return known.lower // 100
     return known.upper // 100 if known.upper < 100 * needed else NO_SCORE
@@ -107,24 +113,30 @@ def _settled(known: Known, needed: int) -> int:
 
 @routine
 def _solve_sorted(
-    host: Host, pos: Position, squares: U64, needed: int, odd: U64, empties: int, ply: int
+    context: SolverContext,
+    pos: Position,
+    squares: U64,
+    needed: int,
+    odd: U64,
+    empties: int,
+    ply: int,
 ) -> int:
     if not squares:
         if not (replies := legal_squares(pos.other, pos.own)):
             return final_difference(popcount(pos.own), popcount(pos.other))
-        return -_solve_sorted(host, after_pass(pos), replies, 1 - needed, odd, empties, ply + 1)
-    key, hint, row = U64(0), -1, host.moves[ply]
+        return -_solve_sorted(context, after_pass(pos), replies, 1 - needed, odd, empties, ply + 1)
+    key, hint, row = U64(0), -1, context.moves[ply]
     if empties >= _REMEMBERS_FROM:
         key = key_of(pos)
-        host.expect(key)
-    end = _list_moves(host, pos, squares, odd, row)  # while the table's answer is on its way
+        context.prefetch(key)
+    end = _list_moves(context, pos, squares, odd, row)  # while the table's answer is on its way
     if empties >= _REMEMBERS_FROM:
-        known = host.recall(key)
+        known = context.probe(key)
         hint, score = known.move_key, _settled(known, needed)
         if score != NO_SCORE:
             return score
     if empties >= _LOOKS_UP_REPLIES_FROM:
-        proven = _best_known_move(host, pos, row, end)
+        proven = _best_known_move(context, pos, row, end)
         if proven >= needed:
             return proven
 
@@ -133,7 +145,7 @@ def _solve_sorted(
         if hint < 0 and not is_judged and end > 3:
             is_judged, depth = True, max(empties - _SEARCHES_FROM + 2, 0) // 2
             for at in range(0, end, 3):
-                row[at] -= host.estimate(_listed(pos, row, at), depth, ply + 1) << 6
+                row[at] -= context.estimate(_listed(pos, row, at), depth, ply + 1) << 6
         top, top_rank = 0, -_TABLE_MOVE
         for at in range(0, end, 3):
             rank = _TABLE_MOVE if row[at] & 63 == hint else row[at]
@@ -142,23 +154,23 @@ def _solve_sorted(
         hint, end = -1, end - 3
         row[top], row[top + 1], row[top + 2] = row[end], row[end + 1], row[end + 2]
         now_odd = odd ^ QUARTERS[square]
-        score = -_solve_many(host, after, replies, 1 - needed, now_odd, empties - 1, ply + 1)
+        score = -_solve_many(context, after, replies, 1 - needed, now_odd, empties - 1, ply + 1)
         if score > best:
             best, best_square = score, square
             if score >= needed:
                 break
-        if host.is_halted():
+        if context.is_halted():
             return 0
-    if empties >= _REMEMBERS_FROM and not host.is_halted():
-        host.remember(key, empties, 100 * best, best >= needed, best_square)
+    if empties >= _REMEMBERS_FROM and not context.is_halted():
+        context.store(key, empties, 100 * best, best >= needed, best_square)
     return best
 
 
-def _best_known_move(host: Host, pos: Position, row: Array, end: int) -> int:
+def _best_known_move(context: SolverContext, pos: Position, row: Array, end: int) -> int:
     """What the table already proves about the positions after each move."""
     for at in range(0, end, 3):
-        host.expect(key_of(_listed(pos, row, at)))
+        context.prefetch(key_of(_listed(pos, row, at)))
     best = NO_SCORE
     for at in range(0, end, 3):
-        best = max(best, -host.recall(key_of(_listed(pos, row, at))).upper // 100)
+        best = max(best, -context.probe(key_of(_listed(pos, row, at))).upper // 100)
     return best

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
-from ..solving import Host
+from ..endgame import SolverContext
 from .bitboards import CORNERS, RAYS, final_difference, flips, legal_squares
 
 NO_SCORE = -65
@@ -70,26 +70,28 @@ def _try(own: U64, other: U64, square: int) -> U64:
     return flips(own, other, square) if other & _NEIGHBOURS[square] else U64(0)
 
 
-def _best_of_two(host: Host, own: U64, other: U64, needed: int, first: int, second: int) -> int:
+def _best_of_two(
+    context: SolverContext, own: U64, other: U64, needed: int, first: int, second: int
+) -> int:
     best = NO_SCORE
     turned = _try(own, other, first)
     if turned:
-        host.nodes += 1
+        context.nodes += 1
         best = -solve_one(other ^ turned, own | turned | bit(first), second)
         if best >= needed:
             return best
     turned = _try(own, other, second)
     if turned:
-        host.nodes += 1
+        context.nodes += 1
         best = max(best, -solve_one(other ^ turned, own | turned | bit(second), first))
     return best
 
 
-def solve_two(host: Host, own: U64, other: U64, needed: int, empty: U64) -> int:
+def solve_two(context: SolverContext, own: U64, other: U64, needed: int, empty: U64) -> int:
     first, second = lowest(empty), lowest(empty & empty - 1)
     sign = 1
     while True:
-        best = _best_of_two(host, own, other, needed, first, second)
+        best = _best_of_two(context, own, other, needed, first, second)
         if best != NO_SCORE:
             return sign * best
         if sign < 0:
@@ -98,16 +100,16 @@ def solve_two(host: Host, own: U64, other: U64, needed: int, empty: U64) -> int:
 
 
 @routine
-def solve_three(host: Host, own: U64, other: U64, needed: int, odd: U64) -> int:
+def solve_three(context: SolverContext, own: U64, other: U64, needed: int, odd: U64) -> int:
     empty = ~(own | other)
     best, todo, later = NO_SCORE, empty & odd, empty & ~odd
     while todo:
         square = lowest(todo)
         turned = _try(own, other, square)
         if turned:
-            host.nodes += 1
+            context.nodes += 1
             mine = own | turned | bit(square)
-            best = max(best, -solve_two(host, other ^ turned, mine, 1 - needed, empty & ~mine))
+            best = max(best, -solve_two(context, other ^ turned, mine, 1 - needed, empty & ~mine))
             if best >= needed:
                 return best
         todo &= todo - 1
@@ -116,18 +118,18 @@ def solve_three(host: Host, own: U64, other: U64, needed: int, odd: U64) -> int:
     if best != NO_SCORE:
         return best
     if legal_squares(other, own):
-        return -solve_three(host, other, own, 1 - needed, odd)
+        return -solve_three(context, other, own, 1 - needed, odd)
     return final_difference(popcount(own), popcount(other))
 
 
 @routine
 def solve_few(
-    host: Host, own: U64, other: U64, moves: U64, needed: int, odd: U64, empties: int
+    context: SolverContext, own: U64, other: U64, moves: U64, needed: int, odd: U64, empties: int
 ) -> int:
     """For four empty squares or a few more. `odd` is the quarters with an odd number of them."""
     if not moves:
         if replies := legal_squares(other, own):
-            return -solve_few(host, other, own, replies, 1 - needed, odd, empties)
+            return -solve_few(context, other, own, replies, 1 - needed, odd, empties)
         return final_difference(popcount(own), popcount(other))
     best = NO_SCORE
     while moves:
@@ -135,13 +137,13 @@ def solve_few(
         square = lowest(choice & CORNERS or choice)
         moves ^= bit(square)
         turned = flips(own, other, square)
-        host.nodes += 1
+        context.nodes += 1
         mine, theirs, now_odd = own | turned | bit(square), other ^ turned, odd ^ QUARTERS[square]
         if empties == 4:
-            best = max(best, -solve_three(host, theirs, mine, 1 - needed, now_odd))
+            best = max(best, -solve_three(context, theirs, mine, 1 - needed, now_odd))
         else:
             replies = legal_squares(theirs, mine)
-            score = -solve_few(host, theirs, mine, replies, 1 - needed, now_odd, empties - 1)
+            score = -solve_few(context, theirs, mine, replies, 1 - needed, now_odd, empties - 1)
             best = max(best, score)
         if best >= needed:
             break

@@ -5,27 +5,24 @@ from collections.abc import Sequence
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.memory import Array
 from ..board import Board
+from ..endgame import Endgame, SolverContext
 from ..game import Game, Grid
 from ..net_inputs import NetInputs
-from ..solving import Host
 from . import endgame
 from .bitboards import CORNERS, final_difference, legal_squares, someone_can_move
 from .patterns import PATTERNS
 from .position import Position, after_move, after_pass, key_of
-from .search_error import search_error
 
 PASS = 64
 
 
-class Othello(Game[Position]):
+class Othello(Game[Position], Endgame):
     sides = ("black", "white")
     max_moves = 3 * 60  # the solver keeps three words for each
     pass_move = PASS
     default_evaluator = "regression"
-    techniques = ("look-ahead", "probcut")
-    aspiration = 150
     clear_lead = 800
-    bench_depth = 11
+    has_solver = True
     board = Board.grid(8, 8, symmetry="all", look="felt")
     phases = 15
     net_inputs = NetInputs(units=16, uses_patterns=True)
@@ -79,22 +76,16 @@ class Othello(Game[Position]):
     def plies_left(self, pos: Position) -> int:
         return 64 - popcount(pos.own | pos.other)
 
-    def solve(self, host: Host, pos: Position, needed: int, ply: int) -> int:
+    def solve(self, context: SolverContext, pos: Position, needed: int, ply: int) -> int:
         discs = 2 * -(-needed // 200)  # a final difference is even
-        return 100 * endgame.solve(host, pos, discs, ply)
+        return 100 * endgame.solve(context, pos, discs, ply)
 
     def solving_nodes(self, pos: Position) -> float:
         return 2.2 ** self.plies_left(pos)
 
-    def search_error(self, pos: Position, depth: int, shallow: int) -> int:
-        return search_error(self.plies_left(pos), depth, shallow)
-
     def ending(self, pos: Position) -> str:
         black, white = self.planes(pos)
         return f"{popcount(black)}-{popcount(white)} in discs"
-
-    def moves_to_plan_for(self, pos: Position) -> int:
-        return max(2, (self.plies_left(pos) - 10) // 2)  # the last ones take no time
 
     def planes(self, pos: Position) -> tuple[U64, U64]:
         return (pos.other, pos.own) if pos.side else (pos.own, pos.other)

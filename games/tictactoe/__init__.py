@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...base.errors import InputError
-from ...jit.bits import U64, bit, popcount
+from ...jit.bits import U64, bit
 from ...jit.memory import Array
 from ..board import Board
 from ..game import DRAW, LOSS, WIN, Game
@@ -27,7 +27,6 @@ def has_line(marks: U64) -> bool:
 class TicTacToe(Game[Position]):
     sides = ("X", "O")
     max_moves = 9
-    bench_depth = 9
     board = Board.grid(3, 3, symmetry="all")
 
     def start(self) -> Position:
@@ -52,9 +51,6 @@ class TicTacToe(Game[Position]):
 
     def ending(self, pos: Position) -> str:
         return "three in a row" if self.outcome(pos) else "the board is full"
-
-    def moves_to_plan_for(self, pos: Position) -> int:
-        return (11 - popcount(pos.own | pos.other)) // 2
 
     def planes(self, pos: Position) -> tuple[U64, U64]:
         return (pos.other, pos.own) if pos.side else (pos.own, pos.other)

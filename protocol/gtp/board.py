@@ -1,8 +1,8 @@
 """The game as a GTP controller sees it: moves come with a colour, and can be taken back."""
 
 from ...base.errors import InputError, MalformedMoveError, brief
-from ...games.game import AnyGame
-from ...games.state import State
+from ...games.game import AnyGame, part_of
+from ...games.state import HistoryRules, State
 from ...search.search import Report
 from .wire import COLOURS, colours_of, syntax_error
 
@@ -75,7 +75,9 @@ class GtpBoard:
         return False
 
     def score(self) -> str:
-        count = self.game.final_count(self.state)  # which needs no finished game
+        count = part_of(self.game, HistoryRules).final_count(
+            self.state
+        )  # which needs no finished game
         result = count.result if count else self.state.result
         if result is None:
             raise InputError("cannot score: the game is not over")

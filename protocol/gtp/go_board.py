@@ -9,7 +9,7 @@ from ...base.files import atomic_write, open_binary, user_path
 from ...games.go import editing
 from ...games.go.counting import judge
 from ...games.go.grid import free_handicap_points, handicap_points
-from ...games.go.rules import MAX_KOMI, Go
+from ...games.go.rules import MAX_KOMI, GoRules
 from ...games.state import State
 from ...search.search import Report
 from .board import GtpBoard, vertex
@@ -22,7 +22,7 @@ _PLAYOUTS_TO_RESIGN = 100
 
 class GoBoard(GtpBoard):
     @property
-    def game(self) -> Go:
+    def game(self) -> GoRules:
         return editing.go_of(self.state)
 
     def with_to_move(self, side: int) -> State:

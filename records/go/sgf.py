@@ -14,7 +14,8 @@ from ...games.go.bitboards import point_at
 from ...games.go.editing import changed, go_of, stone_points, with_stones, with_turn
 from ...games.go.grid import handicap_points, max_handicap
 from ...games.go.position import PASS, PASSES
-from ...games.go.rules import Go
+from ...games.go.game import Go
+from ...games.go.rules import GoRules
 from ...games.state import State, check_length
 from ..record import Format, Record
 from .sgf_header import allows_suicide, game_of, result_of, root_of, tags_of
@@ -38,7 +39,7 @@ def read_sgf(
 
 
 def _record(nodes: list[Node], given: AnyGame | None, limit: int | None) -> Record:
-    root, base = nodes[0], given if isinstance(given, Go) else Go(komi=0)
+    root, base = nodes[0], given if isinstance(given, GoRules) else Go(komi=0)
     game = game_of(root, base)
     check_length(sum(bool(_mover(node)) for node in nodes))
     _add_handicap_stones(nodes, game)
@@ -58,7 +59,7 @@ def _mover(node: Node) -> str:
     return "B" if "B" in node else "W" if "W" in node else ""
 
 
-def _add_handicap_stones(nodes: list[Node], game: Go) -> None:
+def _add_handicap_stones(nodes: list[Node], game: GoRules) -> None:
     """On the fixed points, if White begins a handicap game in which Black has no stones yet."""
     for node in nodes:
         if "AB" in node or "B" in node or not game.free_handicap:
@@ -72,13 +73,13 @@ def _add_handicap_stones(nodes: list[Node], game: Go) -> None:
     nodes[0]["AB"] = [_point_text(game, point) for point in points]
 
 
-def _has_fixed_handicap(root: Node, game: Go) -> bool:
+def _has_fixed_handicap(root: Node, game: GoRules) -> bool:
     if not 2 <= game.free_handicap <= max_handicap(game.size):
         return False
     return {*_points(game, root, "AB")} == {*handicap_points(game.size, game.free_handicap)}
 
 
-def _replay(nodes: list[Node], game: Go, limit: int | None) -> tuple[State, dict[int, str]]:
+def _replay(nodes: list[Node], game: GoRules, limit: int | None) -> tuple[State, dict[int, str]]:
     state, count = State.start(game), 0
     comments: dict[int, str] = {}
     for node in nodes:
@@ -103,7 +104,7 @@ def _replay(nodes: list[Node], game: Go, limit: int | None) -> tuple[State, dict
     return state, comments
 
 
-def _points(game: Go, node: Node, name: str) -> list[int]:
+def _points(game: GoRules, node: Node, name: str) -> list[int]:
     try:
         places = sgf_properties.Presenter(game.size, "UTF-8").interpret(name, node.get(name, [b""]))
     except ValueError:
@@ -111,7 +112,7 @@ def _points(game: Go, node: Node, name: str) -> list[int]:
     return [point_at(column, row) for row, column in places]
 
 
-def _move_text(game: Go, raw: bytes, number: int) -> str:
+def _move_text(game: GoRules, raw: bytes, number: int) -> str:
     text = raw.decode().strip().lower()
     if text in ("", "tt", "pass"):
         return "pass"
@@ -121,7 +122,7 @@ def _move_text(game: Go, raw: bytes, number: int) -> str:
     return game.board.cells[row * game.size + column].name
 
 
-def _point_text(game: Go, point: int) -> bytes:
+def _point_text(game: GoRules, point: int) -> bytes:
     cell = game.board.by_bit.get(point)
     return bytes((ord("a") + cell.column, ord("a") + cell.row)) if cell else b""
 

@@ -7,7 +7,7 @@ from sgfmill import sgf_grammar
 
 from ...base.errors import InputError, brief
 from ...games.go.editing import changed, go_of
-from ...games.go.rules import Go
+from ...games.go.rules import GoRules
 from ...games.state import Result, State
 from ..record import NO_REASON, Record
 from .sgf_text import Node, escaped, text_of, unescaped
@@ -30,7 +30,7 @@ _ENDINGS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
 
 
-def game_of(root: Node, base: Go) -> Go:
+def game_of(root: Node, base: GoRules) -> GoRules:
     """`base` gives what the record leaves unsaid. Handicap stones count as freely placed."""
     if text_of(root, "GM") not in ("", "1"):
         raise InputError(f"GM[{brief(text_of(root, 'GM'))}] is not Go, which is GM[1]")

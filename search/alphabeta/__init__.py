@@ -1,5 +1,6 @@
 """One alpha-beta for all games.
 
-Reading order: `deepening` (plain Python: depths, lines and threads), `root`, `tree`, `ordering`.
-`searcher` and `table` hold the state; `horizon`, `pruning` and `reductions` say where lines end.
+Reading order: `tree` is the search, in steps that lead to `pruning`, `probcut`, `singular`,
+`ordering`, `reductions` and `quiescence`. Above it are `root`, `aspiration` and `deepening`.
+`searcher` and `table` hold the state.
 """

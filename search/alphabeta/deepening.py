@@ -1,4 +1,4 @@
-"""Iterative deepening, with several lines and several threads."""
+"""Iterative deepening, with MultiPV and Lazy SMP."""
 
 import math
 import threading
@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from ...jit.call import Call
 from ...jit.memory import zeros
-from ..scores import MATE, shown
+from ..scores import MATE, to_score
 from ..search import Job, Line, Report, Search, Setup
-from .searcher import LINE_LENGTH, UNLIMITED
-from .solving import Solving
-from .table import Table
-from .windows import NO_SCORE, Quest, deepen
+from .aspiration import NO_SCORE, RootSearch, deepen
+from .searcher import PV_LENGTH, UNLIMITED
+from .solver import SolvingSearcher
+from .table import TranspositionTable
 
-_SURE_MATES = 5  # `go mate` tries every line up to so many moves
-_SOLVING_PATIENCE = 25  # solve once that costs at most so many times what was spent so far
+_FULL_WIDTH_MATES = 5  # `go mate` tries every line up to so many moves
+_SOLVING_RATIO = 25  # solve once that costs at most so many times what was spent so far
 
 
-class Found(NamedTuple):
+class RootLine(NamedTuple):
     score: int
     moves: tuple[int, ...]
     is_exact: bool
@@ -27,51 +27,52 @@ class Found(NamedTuple):
 class Worker:
     """One thread's searcher, and the call that runs it."""
 
-    def __init__(self, setup: Setup, table: Table) -> None:
-        self.searcher = Solving.create(setup, table)
-        self.quest = Quest(self.searcher, zeros(3 + LINE_LENGTH))
-        self.call = Call(deepen, self.quest, setup.game.start(), 0, 0, 0, 0)
+    def __init__(self, setup: Setup, table: TranspositionTable) -> None:
+        self.setup = setup
+        self.searcher = SolvingSearcher.create(setup, table)
+        self.root = RootSearch(self.searcher, zeros(3 + PV_LENGTH))
+        self.call = Call(deepen, self.root, setup.game.start(), 0, 0, 0, 0)
 
     def begin(self, job: Job, nodes: int | None) -> None:
-        state, quest = job.state, self.quest
+        state, root = job.state, self.root
         self.searcher.begin(state, job.moves, nodes)
         job.control.on_halt(self.searcher.halt)
-        cost = min(state.game.solving_nodes(state.position), UNLIMITED)
-        quest.solves_after = math.ceil(cost / _SOLVING_PATIENCE)
-        quest.last_depth, quest.mate_to_beat = last_depth(job), 0
+        cost = min(self.searcher.endgame.solving_nodes(state.position), UNLIMITED)
+        root.solves_after = math.ceil(cost / _SOLVING_RATIO)
+        root.last_depth, root.mate_to_beat = last_depth(job, self.setup), 0
 
-    def found(self) -> Found | None:
-        score, is_exact, length, *moves = self.quest.line.tolist()
-        return Found(score, tuple(moves[:length]), bool(is_exact)) if length else None
+    def found(self) -> RootLine | None:
+        score, is_exact, length, *moves = self.root.line.tolist()
+        return RootLine(score, tuple(moves[:length]), bool(is_exact)) if length else None
 
-    def quickest_win(self, job: Job, best: Found, moves: int) -> Found:
+    def quickest_win(self, job: Job, best: RootLine, moves: int) -> RootLine:
         """The quickest win in up to `moves`, by a full-width search if that is short, or `best`."""
         plies = min(2 * moves, MATE - best.score - 1, job.state.game.max_depth)
-        if not 0 < plies <= 2 * _SURE_MATES:
+        if not 0 < plies <= 2 * _FULL_WIDTH_MATES:
             return best
-        self.quest.mate_to_beat = MATE - plies - 1
+        self.root.mate_to_beat = MATE - plies - 1
         self.call(job.state.position, 0, 0, 0, NO_SCORE)
-        is_proven = best.score == self.quest.mate_to_beat and not self.searcher.is_halted()
+        is_proven = best.score == self.root.mate_to_beat and not self.searcher.is_halted()
         return self.found() or best._replace(is_exact=is_proven)
 
-    def assist(self, job: Job, first: int) -> None:
-        """Fill the shared table. Threads drift apart, so each finds work that the others need."""
+    def run_as_helper(self, job: Job, first: int) -> None:
+        """Lazy SMP: run the same search, which helps the main thread through the shared table."""
         self.call(job.state.position, 0, 0, 0, NO_SCORE)
-        if first <= self.quest.last_depth:
-            self.call(job.state.position, 0, first, self.quest.last_depth, NO_SCORE)
+        if first <= self.root.last_depth:
+            self.call(job.state.position, 0, first, self.root.last_depth, NO_SCORE)
 
 
 class AlphaBeta(Search):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._table = Table.of_size(setup.megabytes)
+        self._table = TranspositionTable.of_size(setup.megabytes)
         self._workers = [Worker(setup, self._table) for _ in range(setup.threads)]
         self.calls = [self._workers[0].call]
 
     def new_game(self) -> None:
-        self._table.forget()
+        self._table.clear()
         for worker in self._workers:
-            worker.searcher.forget()
+            worker.searcher.clear()
 
     def run(self, job: Job) -> Iterator[Report]:
         # Uncompiled, more threads would only queue for the interpreter.
@@ -81,7 +82,7 @@ class AlphaBeta(Search):
         for worker in workers:
             worker.begin(job, nodes)
         helpers = [
-            threading.Thread(target=worker.assist, args=(job, 1 + index % 2))
+            threading.Thread(target=worker.run_as_helper, args=(job, 1 + index % 2))
             for index, worker in enumerate(workers[1:], 1)
         ]
         for helper in helpers:
@@ -89,11 +90,11 @@ class AlphaBeta(Search):
         try:
             for depth, lines in self._deepen(job):
                 yield Report(
-                    tuple(Line(shown(line.score), line.moves) for line in lines),
+                    tuple(Line(to_score(line.score), line.moves) for line in lines),
                     depth,
                     seldepth=max(workers[0].searcher.seldepth, depth),
                     nodes=sum(worker.searcher.nodes for worker in workers),
-                    hashfull=self._table.fullness() if depth > 4 else 0,
+                    hashfull=self._table.hashfull() if depth > 4 else 0,
                     is_exact=all(line.is_exact for line in lines),
                 )
         finally:
@@ -102,17 +103,17 @@ class AlphaBeta(Search):
             for helper in helpers:
                 helper.join()
 
-    def _deepen(self, job: Job) -> Iterator[tuple[int, list[Found]]]:
+    def _deepen(self, job: Job) -> Iterator[tuple[int, list[RootLine]]]:
         """Each finished depth with its lines, and after a halt, what is known by then."""
         worker, limits, pos = self._workers[0], job.limits, job.state.position
-        last, count = worker.quest.last_depth, min(job.line_count, len(job.moves))
+        last, count = worker.root.last_depth, min(job.line_count, len(job.moves))
         # With nothing to do between depths, one call runs through them all.
         pauses = job.is_watched or count > 1 or limits.is_timed or limits.mate is not None
-        lines: list[Found] = []
+        lines: list[RootLine] = []
         finished = depth = 0
         while True:
             until = max(depth, 1 if count == 1 else 0) if pauses else last
-            deeper: list[Found] = []
+            deeper: list[RootLine] = []
             for rank in range(count if depth else 1):
                 expected = lines[rank].score if rank < len(lines) else NO_SCORE
                 reached = worker.call(pos, rank, depth, min(until, last), expected)
@@ -129,7 +130,7 @@ class AlphaBeta(Search):
                 else:
                     yield finished, lines if finished else deeper or lines
                 return
-            finished, lines, depth = reached, deeper, worker.quest.next_depth
+            finished, lines, depth = reached, deeper, worker.root.next_depth
             if finished == 0 < last:
                 continue
             yield finished, lines
@@ -145,10 +146,10 @@ class AlphaBeta(Search):
             yield finished, [best, *others][:count]
 
 
-def last_depth(job: Job) -> int:
+def last_depth(job: Job, setup: Setup) -> int:
     limits, game = job.limits, job.state.game
     wanted = [game.max_depth, limits.depth]
     if limits.mate is not None:
         # Pruning and reductions can hide a mate for some plies beyond its length.
-        wanted.append(2 * limits.mate + (8 if "reductions" in game.techniques else 0))
+        wanted.append(2 * limits.mate + (8 if setup.techniques.reductions else 0))
     return min(depth for depth in wanted if depth is not None)

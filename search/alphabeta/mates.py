@@ -1,4 +1,4 @@
-"""Outright wins: those that the table knows, and the full-width search for the quickest.
+"""Mates, or outright wins: those in the table, and the full-width search for the quickest.
 
 Pruning can hide a win but never invent one. So any search proves "a win in at most so many plies",
 and only `mate_search`, which tries every move, proves that there is none quicker.
@@ -8,7 +8,7 @@ from ...games.game import Position
 from ...jit.bits import U64
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, final_score
-from .ordering import bring_forward, next_move, note_cutoff, rank_moves
+from .ordering import pick_move, put_first, score_moves, update_histories
 from .searcher import Searcher
 from .table import LOWER, SOLVED, UPPER, Entry, proves_mate
 
@@ -17,26 +17,26 @@ _NO_WIN, _NO_LOSS = U64(0x6A09E667F3BCC908), U64(0x3C6EF372FE94F82B)
 
 
 def probe(s: Searcher, pos: Position, key: U64, ply: int) -> Entry:
-    """The table's entry. Of a win that a draw by rule may now come before, only its move."""
-    known = s.table.probe(key, ply)
-    if abs(known.score) >= DECIDED and MATE - abs(known.score) - ply > s.game.plies_to_draw(pos):
-        return Entry(0, -1, 0, known.move_key)
-    return known
+    """The table's entry. If a draw by rule could come before its win, only its move."""
+    entry = s.table.probe(key, ply)
+    if abs(entry.score) >= DECIDED and MATE - abs(entry.score) - ply > s.game.plies_to_draw(pos):
+        return Entry(0, -1, 0, entry.move_key)
+    return entry
 
 
-def mate_cuts_off(known: Entry, alpha: int, beta: int) -> bool:
+def mate_cuts_off(entry: Entry, alpha: int, beta: int) -> bool:
     """Whether the entry proves a win or loss outside the window. That holds at any depth."""
-    return proves_mate(known) and (known.score >= beta if known.score > 0 else known.score <= alpha)
+    return proves_mate(entry) and (entry.score >= beta if entry.score > 0 else entry.score <= alpha)
 
 
 @routine
 def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int) -> int:
     """A bound for the null window below `beta`, which is the score of an outright win or loss.
 
-    A line that does not end in time scores 0. The result is worthless once `gives_up`.
+    A line that does not end in time scores 0. The result is invalid once `is_out_of_nodes`.
     """
     game, moves = s.game, s.moves[ply]
-    s.line_lengths[ply] = 0
+    s.pv_lengths[ply] = 0
     if s.is_drawn(pos, ply):
         return 0
     if game.is_over(pos, moves):
@@ -45,39 +45,39 @@ def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int)
     if depth <= 0:
         return 0
     key = game.hash(pos)
-    known = probe(s, pos, key, ply)
-    if mate_cuts_off(known, beta - 1, beta):
-        return known.score
+    entry = probe(s, pos, key, ply)
+    if mate_cuts_off(entry, beta - 1, beta):
+        return entry.score
     failure_key = key ^ (_NO_WIN if beta > 0 else _NO_LOSS)
     if s.table.probe(failure_key, ply).depth >= depth:
         return 0
 
-    guesses, count = s.guesses, game.moves(pos, moves)
-    unranked = int(bring_forward(s, count, ply, known.move_key))
+    unproven, count = s.unproven, game.moves(pos, moves)
+    first_scored = int(put_first(s, count, ply, entry.move_key))
     best, best_move = -INFINITY, 0
     for index in range(count):
-        if index == unranked:
-            rank_moves(s, pos, count, depth, ply, index)
-        move = int(moves[index]) if index < unranked else next_move(s, index, count, ply)
+        if index == first_scored:
+            score_moves(s, pos, count, depth, ply, index)
+        move = int(moves[index]) if index < first_scored else pick_move(s, index, count, ply)
         score = -mate_search(s, s.descend(pos, move, ply), 1 - beta, ply + 1, last_node)
-        if gives_up(s, last_node):
+        if is_out_of_nodes(s, last_node):
             return 0
         if score > best:
             best, best_move = score, move
-            s.extend_line(ply, move)
+            s.update_pv(ply, move)
         if score >= beta:
-            note_cutoff(s, pos, index, depth, ply)
+            update_histories(s, pos, index, depth, ply)
             break
 
     if (best >= beta) == (beta > 0):
         bound = LOWER if best > 0 else UPPER
         s.table.store(key, Entry(bound, SOLVED + depth, best, game.move_key(best_move)), ply)
-        s.guesses = guesses
+        s.unproven = unproven
         return best
-    if s.guesses == guesses:  # no draw by repetition, which is true of this path only
+    if s.unproven == unproven:  # no draw by repetition, which is true of this path only
         s.table.store(failure_key, Entry(0, depth, 0, 0), ply)
     return 0
 
 
-def gives_up(s: Searcher, last_node: int) -> bool:
+def is_out_of_nodes(s: Searcher, last_node: int) -> bool:
     return s.is_halted() or s.nodes >= last_node

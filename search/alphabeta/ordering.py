@@ -4,82 +4,90 @@ from ...games.game import Position
 from ...jit.memory import Array
 from .searcher import Searcher
 
-PRIORITY = 1 << 20  # one step of the game's priority outweighs all experience
+PRIORITY = 1 << 20  # one step of the game's priority outweighs killers and history
 _KILLER = 1 << 17
 _HISTORY_LIMIT_BITS = 14
 
 
-def bring_forward(s: Searcher, count: int, ply: int, hint: int) -> bool:
-    """Put the move with the key `hint` first. It often makes ranking the others needless."""
+def put_first(s: Searcher, count: int, ply: int, table_move_key: int) -> bool:
+    """Put the table's move first. It often cuts off, so that the others need no scores."""
     moves = s.moves[ply]
-    for index in range(count if hint >= 0 else 0):
-        if s.game.move_key(int(moves[index])) == hint:
+    for index in range(count if table_move_key >= 0 else 0):
+        if s.game.move_key(int(moves[index])) == table_move_key:
             moves[0], moves[index] = moves[index], moves[0]
             return True
     return False
 
 
-def rank_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:
-    """Rank all moves but the first `tried`."""
-    game, moves, ranks = s.game, s.moves[ply], s.ranks[ply]
+def score_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:
+    """Score all moves but the first `tried`."""
+    game, moves, move_scores = s.game, s.moves[ply], s.move_scores[ply]
     side, first, second = game.side(pos), s.killers[ply, 0], s.killers[ply, 1]
     for index in range(max(tried, 0), count):
         move = int(moves[index])
-        rank = game.priority(pos, move, depth) * PRIORITY + experience(s, side, move, ply)
-        ranks[index] = rank + (2 * (move == first) + (move == second)) * _KILLER
+        score = game.priority(pos, move, depth) * PRIORITY + history_score(s, side, move, ply)
+        move_scores[index] = score + (2 * (move == first) + (move == second)) * _KILLER
 
 
-def experience(s: Searcher, side: int, move: int, ply: int) -> int:
-    """How well the move has done: anywhere, and after each of the last two moves."""
+def history_score(s: Searcher, side: int, move: int, ply: int) -> int:
+    """The move's history, and its continuation history after each of the last two moves."""
     total = int(s.history[side, s.game.move_key(move)])
-    if s.techniques.follow_ups:
-        gesture = s.game.gesture(move)
-        total += int(s.follow_ups[side, s.gestures[ply + 1], gesture])
-        total += int(s.follow_ups[2 + side, s.gestures[ply], gesture])
+    if s.techniques.continuation_history:
+        piece_to = s.tactics.piece_to(move)
+        total += int(s.continuation_history[side, s.piece_tos[ply + 1], piece_to])
+        total += int(s.continuation_history[2 + side, s.piece_tos[ply], piece_to])
     return total
 
 
-def next_move(s: Searcher, tried: int, count: int, ply: int) -> int:
+def pick_move(s: Searcher, tried: int, count: int, ply: int) -> int:
     """Swap the best untried move into place. Most nodes need only one, so nothing is sorted."""
-    moves, ranks = s.moves[ply], s.ranks[ply]
-    best, best_rank = tried, ranks[tried]
+    moves, move_scores = s.moves[ply], s.move_scores[ply]
+    best, best_score = tried, move_scores[tried]
     for index in range(tried + 1, count):
-        if ranks[index] > best_rank:
-            best, best_rank = index, ranks[index]
+        if move_scores[index] > best_score:
+            best, best_score = index, move_scores[index]
     move = int(moves[best])
-    moves[best], ranks[best] = moves[tried], ranks[tried]
+    moves[best], move_scores[best] = moves[tried], move_scores[tried]
     moves[tried] = move
     return move
 
 
-def note_killer(s: Searcher, move: int, ply: int) -> None:
+def add_killer(s: Searcher, move: int, ply: int) -> None:
     if s.killers[ply, 0] != move:
         s.killers[ply, 1] = s.killers[ply, 0]
         s.killers[ply, 0] = move
 
 
-def note_cutoff(s: Searcher, pos: Position, index: int, depth: int, ply: int) -> None:
-    """Reward the move at `index`, and mark down those that were tried before it.
+def update_histories(s: Searcher, pos: Position, index: int, depth: int, ply: int) -> None:
+    """Reward the move at `index`, and penalise those that were tried before it.
 
-    A move that was pruned unseen has been replaced by NO_MOVE.
+    A move that was pruned has been replaced by NO_MOVE.
     """
     game, moves = s.game, s.moves[ply]
     if not game.is_quiet(pos, int(moves[index])):
         return
-    note_killer(s, moves[index], ply)
+    add_killer(s, moves[index], ply)
     side, bonus = game.side(pos), min(16 * depth * depth, 1600)
-    if s.techniques.follow_ups:  # its many entries are each seen seldom, so must learn quickly
+    if s.techniques.continuation_history:  # sparse entries must learn quickly
         bonus = min(200 * depth - 100, 1600)
     for tried in range(index + 1):
         move, change = int(moves[tried]), bonus if tried == index else -bonus
         if move >= 0 and game.is_quiet(pos, move):
-            _learn(s.history[side], game.move_key(move), change)
-            if s.techniques.follow_ups:
-                _learn(s.follow_ups[side, s.gestures[ply + 1]], game.gesture(move), change)
-                _learn(s.follow_ups[2 + side, s.gestures[ply]], game.gesture(move), change)
+            _update(s.history[side], game.move_key(move), change)
+            if s.techniques.continuation_history:
+                _update(
+                    s.continuation_history[side, s.piece_tos[ply + 1]],
+                    s.tactics.piece_to(move),
+                    change,
+                )
+                _update(
+                    s.continuation_history[2 + side, s.piece_tos[ply]],
+                    s.tactics.piece_to(move),
+                    change,
+                )
 
 
-def _learn(record: Array, key: int, change: int) -> None:
-    """Each step also decays the old value, which keeps it within its limit."""
-    old = int(record[key])
-    record[key] = old + change - (old * abs(change) >> _HISTORY_LIMIT_BITS)
+def _update(history: Array, key: int, change: int) -> None:
+    """History gravity: each update decays the old value, which keeps it within its limit."""
+    old = int(history[key])
+    history[key] = old + change - (old * abs(change) >> _HISTORY_LIMIT_BITS)

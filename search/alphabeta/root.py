@@ -1,12 +1,12 @@
-"""One depth of the search at the root, whose moves are kept in order of merit."""
+"""One depth of the search at the root, which keeps its best moves first."""
 
 from ...games.game import Position
 from ..scores import INFINITY
 from . import pruning
-from .mates import gives_up, mate_search
-from .ordering import bring_forward, next_move, rank_moves
+from .mates import is_out_of_nodes, mate_search
+from .ordering import pick_move, put_first, score_moves
 from .quiescence import static_score
-from .reductions import depth_after, reduction
+from .reductions import depth_after, late_move_reduction
 from .searcher import Searcher
 from .tree import search_child
 
@@ -18,35 +18,37 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
     Depth 0 gives the moves their first order, and the evaluation as their score.
     """
     game, moves, count = s.game, s.moves[0], s.root_count
-    s.line_lengths[0] = 0
+    s.pv_lengths[0] = 0
     if depth == 0:
-        rank_moves(s, pos, count, game.max_depth, 0, 0)
+        score_moves(s, pos, count, game.max_depth, 0, 0)
         for index in range(count):
-            next_move(s, index, count, 0)
-        bring_forward(s, count, 0, s.table.probe(game.hash(pos), 0).move_key)
+            pick_move(s, index, count, 0)
+        put_first(s, count, 0, s.table.probe(game.hash(pos), 0).move_key)
         s.root_score = static_score(s, pos, 1)
-        s.lines[0, 0], s.line_lengths[0] = moves[0], 1
+        s.pv[0, 0], s.pv_lengths[0] = moves[0], 1
         return s.root_score
 
     s.root_depth = depth
-    best, is_calm = -INFINITY, not game.forced(pos)
-    if pruning.wants_estimate(s):
-        guesses = s.guesses
-        pruning.note_estimate(s, pos, 0)
-        s.guesses = guesses
+    best, is_forced = -INFINITY, game.forced(pos)
+    if pruning.needs_static_eval(s):
+        unproven = s.unproven
+        pruning.set_static_eval(s, pos, 0)
+        s.unproven = unproven
     for index in range(first, count):
         move = int(moves[index])
         after = s.descend(pos, move, 0)
-        left = depth_after(s, pos, move, game.max_moves, depth)
-        is_quiet = is_calm and left < depth and game.is_quiet(pos, move)
-        cut = reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
-        score = search_child(s, after, left, cut, alpha, beta, 0, index == first)
+        new_depth = depth_after(s, pos, move, game.max_moves, depth)
+        is_quiet = not is_forced and new_depth < depth and game.is_quiet(pos, move)
+        reduction = (
+            late_move_reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
+        )
+        score = search_child(s, after, new_depth, reduction, alpha, beta, 0, index == first)
         if s.is_halted():
             break
         best = max(best, score)
         if score > alpha:
             alpha = score
-            _note_best(s, first, index, score)
+            _set_best(s, first, index, score)
             if score >= beta:
                 break
     return best
@@ -54,24 +56,24 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
 
 def find_quickest_win(s: Searcher, pos: Position, first: int, alpha: int, last_node: int) -> None:
     """Like `search_root`, at full width, for outright wins that score above `alpha`."""
-    s.line_lengths[0] = 0
+    s.pv_lengths[0] = 0
     for index in range(first, s.root_count):
         move, place = int(s.moves[0, index]), index
         while True:
             score = -mate_search(s, s.descend(pos, move, 0), -alpha, 1, last_node)
-            if gives_up(s, last_node):
+            if is_out_of_nodes(s, last_node):
                 return
             if score <= alpha:
                 break
-            _note_best(s, first, place, score)
+            _set_best(s, first, place, score)
             alpha, place = score, first
 
 
-def _note_best(s: Searcher, first: int, index: int, score: int) -> None:
+def _set_best(s: Searcher, first: int, index: int, score: int) -> None:
     moves = s.moves[0]
     move = int(moves[index])
     s.root_score = score
-    s.extend_line(0, move)
+    s.update_pv(0, move)
     for place in range(index, first, -1):
         moves[place] = moves[place - 1]
     moves[first] = move

@@ -12,13 +12,13 @@ from ...jit.struct import Struct, Variable
 from ..scores import DECIDED, MATE_BOUND
 
 LOWER, UPPER, EXACT = 1, 2, 3  # an exact score is both bounds
-SOLVED = 1024  # added to the depth of a score that rests on no guess
+SOLVED = 1024  # added to the depth of a score that is proven
 
 _BUCKET = 8  # words: four entries on one cache line
 _PAGE = 512  # words
 _AGES = 1 << 13
-_KEEPS_DEEPER_BY = 3  # a side search must not wipe out a much deeper result
-_MATE_WORTH = 64  # in plies: the moves to come need the whole proof of a mate, to its shallow end
+_KEEPS_DEEPER_BY = 3  # plies: a much shallower result does not replace a deeper one
+_MATE_PRIORITY = 64  # plies: later moves need a mate's whole proof, its shallow end too
 
 
 class Entry(NamedTuple):
@@ -35,7 +35,7 @@ def proves_mate(entry: Entry) -> bool:
     )
 
 
-class Table(Struct):
+class TranspositionTable(Struct):
     """An entry is two words: its data, and its key xor the data, so a torn write never matches.
 
     The data, from the top: score 24 bits, age 13, depth 11, bound 2, move key 14.
@@ -43,21 +43,21 @@ class Table(Struct):
 
     words: Array
     age = Variable()  # counts the searches
-    first_age = Variable()  # older entries count as empty, which makes a new game free
+    first_age = Variable()  # older entries count as empty, so a new game clears nothing
     first_proof_age = Variable()  # older wins and losses have only their move left
 
     @classmethod
-    def of_size(cls, megabytes: int) -> "Table":
+    def of_size(cls, megabytes: int) -> "TranspositionTable":
         try:
             table = cls(zeros(megabytes << 17))
         except MemoryError:
             raise InputError(f"there is no memory for a Hash of {megabytes} MB") from None
         # The system supplies a page when it is first written, which must not cost a move its time.
         table.words[::_PAGE] = 0
-        table.forget()
+        table.clear()
         return table
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         if self.age > _AGES // 2:  # or the ages could run out in mid-game, and alter its moves
             self.words.fill(0)
             self.age = self.first_proof_age = 0
@@ -69,11 +69,11 @@ class Table(Struct):
             self.words.fill(0)
             self.age = self.first_age = self.first_proof_age = 1
 
-    def forget_proofs(self) -> None:
-        """Those of earlier searches, since the line of a win may now run into a draw."""
+    def expire_proofs(self) -> None:
+        """Drop the wins and losses of earlier searches, but keep their moves."""
         self.first_proof_age = self.age
 
-    def fullness(self) -> int:
+    def hashfull(self) -> int:
         """How many of a thousand entries this search has written."""
         return int(np.count_nonzero(self.words[:2000:2] >> 27 & _AGES - 1 == self.age))
 
@@ -98,20 +98,20 @@ class Table(Struct):
 
     def store(self, key: U64, entry: Entry, ply: int) -> None:
         start = self.bucket(key)
-        victim, least_worth = 0, 2 * SOLVED
+        victim, least_priority = 0, 2 * SOLVED
         for slot in range(0, _BUCKET, 2):
             data = int(self.words[start + slot])
             age = data >> 27 & _AGES - 1
-            worth = (data >> 16 & SOLVED - 1) - 4 * (self.age - age)
+            priority = (data >> 16 & SOLVED - 1) - 4 * (self.age - age)
             if age < self.first_age or data ^ self.words[start + slot + 1] == signed(key):
-                is_shallow = entry.depth + _KEEPS_DEEPER_BY < worth and not proves_mate(entry)
+                is_shallow = entry.depth + _KEEPS_DEEPER_BY < priority and not proves_mate(entry)
                 if age >= self.first_age and is_shallow:
                     return
                 victim = slot
                 break
-            worth += _MATE_WORTH * proves_mate(_unpack(data, 0))
-            if worth < least_worth:
-                victim, least_worth = slot, worth
+            priority += _MATE_PRIORITY * proves_mate(_unpack(data, 0))
+            if priority < least_priority:
+                victim, least_priority = slot, priority
         data = _shift_mate(entry.score, ply) << 40 | self.age << 27 | entry.depth << 16
         data |= entry.bound << 14 | entry.move_key
         self.words[start + victim] = data

@@ -5,187 +5,199 @@ from ...jit.bits import U64
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, final_score, margin_of
 from . import mates, probcut, pruning, singular
-from .ordering import PRIORITY, bring_forward, next_move, note_cutoff, note_killer, rank_moves
-from .quiescence import plays_out_captures, settle, static_score
-from .reductions import depth_after, depth_without_hint, reduction
-from .searcher import NOT_PRUNED, Searcher
+from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, update_histories
+from .quiescence import quiescence, static_score, uses_quiescence
+from .reductions import depth_after, internal_iterative_reduction, late_move_reduction
+from .searcher import NOT_PRUNED, Node, Searcher
 from .table import EXACT, LOWER, SOLVED, UPPER, Entry, proves_mate
 
-_LOOKS_AHEAD_FROM = 4
-_PRIORITY_IN_HUNDREDTHS = 150
+
+@routine
+def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
+    game, is_pv = s.game, beta - alpha > 1
+    s.pv_lengths[ply] = 0
+
+    # 1. Draws by rule, and mate-distance pruning.
+    if s.is_drawn(pos, ply):
+        return 0
+    if alpha >= MATE - ply:
+        return alpha
+
+    # 2. The end of the game. While the table's entry loads, evaluate if we prune, or list moves.
+    key = game.hash(pos)
+    s.table.prefetch(key)
+    unproven, prunes = s.unproven, pruning.needs_static_eval(s)
+    count = 0 if prunes else game.moves(pos, s.moves[ply])
+    if game.is_over(pos, s.moves[ply]) if prunes else count == 0:
+        return final_score(game.outcome(pos), ply)
+    if prunes:
+        pruning.set_static_eval(s, pos, ply)
+
+    # 3. Transposition-table cut-offs.
+    entry = mates.probe(s, pos, key, ply)
+    if mates.mate_cuts_off(entry, alpha, beta):
+        s.unproven = unproven
+        return entry.score
+    if not is_pv and entry.depth >= depth and entry.bound & _bound_needed(entry.score, beta):
+        s.unproven += entry.depth < SOLVED
+        return entry.score
+
+    # 4. Reverse futility pruning, razoring and null-move pruning.
+    is_forced = game.forced(pos)
+    s.is_cut_node[ply] &= not is_pv
+    if prunes:
+        if not is_forced and not is_pv:
+            score = pruning.prune_node(s, pos, entry, depth, beta, ply)
+            if score != NOT_PRUNED:
+                return score
+        count = game.moves(pos, s.moves[ply])
+
+    # 5. ProbCut.
+    if probcut.applies(s, pos, depth) and not is_pv:
+        score = probcut.cut(s, pos, depth, beta, ply)
+        if score != NOT_PRUNED:
+            return score
+        entry = mates.probe(s, pos, key, ply)  # the shallow search may have left a move to try
+
+    # 6. The table's move comes first. With none, internal iterative reduction.
+    has_table_move = put_first(s, count, ply, entry.move_key)
+    if not has_table_move and (is_pv or s.is_cut_node[ply]):
+        depth = internal_iterative_reduction(s, depth)
+    node = Node(count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move)
+
+    # 7. Singular extension, or multi-cut.
+    extension = 0
+    if has_table_move and singular.applies(s, entry, node):
+        score, extension = singular.examine(s, pos, entry, node)
+        if score != NOT_PRUNED:
+            return score
+
+    # 8. The moves.
+    best, best_move, bound = _search_moves(s, pos, node, extension)
+    if s.is_halted():
+        return 0
+
+    # 9. Update correction history and the table.
+    if s.techniques.correction_history and prunes and not is_forced and abs(best) < DECIDED:
+        _update_correction(s, pos, Entry(bound, depth, best, 0), best_move, ply)
+    if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
+        s.unproven = unproven  # a win is proven, whatever the other moves' scores rest on
+    depth += SOLVED * (s.unproven == unproven)
+    move_key = entry.move_key if bound == UPPER and entry.bound else game.move_key(best_move)
+    return _store(s, key, entry, Entry(bound, depth, best, move_key), ply)
 
 
-def visit(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
-    if depth <= 0 or ply >= s.game.max_depth:
-        return settle(s, pos, 0, alpha, beta, ply)
-    if beta - alpha == 1 and s.can_solve(pos, depth):
-        return solve(s, pos, beta, ply)
-    if depth == 1 and beta - alpha == 1 and not (plays_out_captures(s) or s.game.can_repeat):
-        return search_last_ply(s, pos, beta, ply)
-    return search(s, pos, depth, alpha, beta, ply)
+def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tuple[int, int, int]:
+    """The best score, its move, and the kind of bound that it is."""
+    count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move = node
+    best, best_move, bound = -INFINITY, 0, UPPER
+    first_scored, skips_quiets = int(has_table_move), False
+    for index in range(count):
+        if index == first_scored:
+            _order_moves(s, pos, count, depth, ply, index)
+        is_in_place = index < first_scored or skips_quiets
+        move = int(s.moves[ply, index]) if is_in_place else pick_move(s, index, count, ply)
+
+        # Late quiet moves are reduced, or pruned by move count, futility or static exchange.
+        is_quiet = not is_forced and index > 0 and s.game.is_quiet(pos, move)
+        reduction = 0
+        if is_quiet and not skips_quiets:
+            reduction = late_move_reduction(s, pos, move, depth, index, ply, is_pv)
+        if pruning.needs_static_eval(s) and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
+            skips_quiets = skips_quiets or pruning.is_futile(s, depth, reduction, alpha, index, ply)
+            if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
+                s.moves[ply, index] = NO_MOVE
+                continue
+
+        after = s.descend(pos, move, ply)
+        new_depth = depth_after(s, pos, move, count, depth)
+        reduction *= new_depth < depth
+        new_depth += extension * (index == 0)
+        score = search_child(s, after, new_depth, reduction, alpha, beta, ply, index == 0)
+        if s.is_halted():
+            break
+        if score > best:
+            best, best_move = score, move
+        if score > alpha:
+            alpha, bound = score, EXACT
+            if is_pv:
+                s.update_pv(ply, move)
+            if score >= beta:
+                bound = LOWER
+                update_histories(s, pos, index, depth, ply)
+                break
+    return best, best_move, bound
 
 
 def search_child(
-    s: Searcher, after: Position, depth: int, cut: int, alpha: int, beta: int, ply: int, first: bool
+    s: Searcher,
+    after: Position,
+    depth: int,
+    reduction: int,
+    alpha: int,
+    beta: int,
+    ply: int,
+    is_first: bool,
 ) -> int:
-    """The parent's score for one move. Later moves need only be shown to be no better."""
-    top = beta if first else alpha + 1
+    """The parent's score for one move. A later move gets a null window, and a re-search if good."""
+    top = beta if is_first else alpha + 1
     while True:
-        if s.techniques.informed_reductions:
-            s.expects_cut[ply + 1] = cut > 0 or not s.expects_cut[ply]
-        score = -visit(s, after, depth - cut, -top, -alpha, ply + 1)
-        if score > alpha and cut:
-            cut = 0
+        if s.techniques.adaptive_reductions:
+            s.is_cut_node[ply + 1] = reduction > 0 or not s.is_cut_node[ply]
+        score = -search_node(s, after, depth - reduction, -top, -alpha, ply + 1)
+        if score > alpha and reduction:
+            reduction = 0
         elif alpha < score < beta and top != beta:
             top = beta
         else:
             return score
 
 
-@routine
-def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
-    game, is_main_line = s.game, beta - alpha > 1
-    s.line_lengths[ply] = 0
-    if s.is_drawn(pos, ply):
-        return 0
-    if alpha >= MATE - ply:  # a quicker win is known already
-        return alpha
-    key = game.hash(pos)
-    s.table.prefetch(key)
-    # The wait for the table is filled by the evaluation if it may prune, or else by the moves.
-    guesses, prunes = s.guesses, pruning.wants_estimate(s)
-    count = 0 if prunes else game.moves(pos, s.moves[ply])
-    if game.is_over(pos, s.moves[ply]) if prunes else count == 0:
-        return final_score(game.outcome(pos), ply)
-    if prunes:
-        pruning.note_estimate(s, pos, ply)
-
-    known = mates.probe(s, pos, key, ply)
-    if mates.mate_cuts_off(known, alpha, beta):
-        s.guesses = guesses
-        return known.score
-    if not is_main_line and known.depth >= depth and known.bound & _needed(known.score, beta):
-        s.guesses += known.depth < SOLVED
-        return known.score
-
-    is_calm = not game.forced(pos)
-    s.expects_cut[ply] &= not is_main_line
-    if prunes:
-        if is_calm and not is_main_line:
-            score = pruning.prune_position(s, pos, known, depth, beta, ply)
-            if score != NOT_PRUNED:
-                return score
-        count = game.moves(pos, s.moves[ply])
-
-    if probcut.applies(s, pos, depth) and not is_main_line:
-        score = probcut.cut(s, pos, depth, beta, ply)
-        if score != NOT_PRUNED:
-            return score
-        known = mates.probe(s, pos, key, ply)  # the shallow search may have left a move to try
-
-    unranked = int(bring_forward(s, count, ply, known.move_key))
-    if not unranked and (is_main_line or s.expects_cut[ply]):
-        depth = depth_without_hint(s, depth)
-    extension = 0
-    if unranked and singular.applies(s, known, depth, ply):
-        score, extension = singular.examine(s, pos, known, count, depth, beta, ply, is_main_line)
-        if score != NOT_PRUNED:
-            return score
-
-    best, best_move, bound = -INFINITY, 0, UPPER
-    skips_quiets = False
-    for index in range(count):
-        if index == unranked:
-            order_moves(s, pos, count, depth, ply, index)
-        is_in_place = index < unranked or skips_quiets
-        move = int(s.moves[ply, index]) if is_in_place else next_move(s, index, count, ply)
-        is_quiet = is_calm and index > 0 and game.is_quiet(pos, move)
-        is_reduced = is_quiet and not skips_quiets
-        cut = reduction(s, pos, move, depth, index, ply, is_main_line) if is_reduced else 0
-        if prunes and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
-            skips_quiets = skips_quiets or pruning.is_futile(s, depth, cut, alpha, index, ply)
-            if skips_quiets or pruning.is_blunder(s, pos, move, depth - cut):
-                s.moves[ply, index] = NO_MOVE
-                continue
-        after = s.descend(pos, move, ply)
-        left = depth_after(s, pos, move, count, depth)
-        cut *= left < depth
-        left += extension * (index == 0)
-        score = search_child(s, after, left, cut, alpha, beta, ply, index == 0)
-        if s.is_halted():
-            return 0
-        if score > best:
-            best, best_move = score, move
-        if score > alpha:
-            alpha, bound = score, EXACT
-            if is_main_line:
-                s.extend_line(ply, move)
-            if score >= beta:
-                bound = LOWER
-                note_cutoff(s, pos, index, depth, ply)
-                break
-
-    if s.techniques.hindsight and prunes and is_calm and abs(best) < DECIDED:
-        _note_error(s, pos, Entry(bound, depth, best, 0), best_move, ply)
-    if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
-        s.guesses = guesses  # a win stands, whatever was guessed about other moves
-    depth += SOLVED * (s.guesses == guesses)
-    hint = known.move_key if bound == UPPER and known.bound else game.move_key(best_move)
-    return _store(s, key, known, Entry(bound, depth, best, hint), ply)
+def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
+    """Hand the position to the kind of search that suits its depth and window."""
+    if depth <= 0 or ply >= s.game.max_depth:
+        return quiescence(s, pos, 0, alpha, beta, ply)
+    if beta - alpha == 1 and s.can_solve(pos, depth):
+        return _solve(s, pos, beta, ply)
+    if depth == 1 and beta - alpha == 1 and not (uses_quiescence(s) or s.game.can_repeat):
+        return _search_frontier(s, pos, beta, ply)
+    return search(s, pos, depth, alpha, beta, ply)
 
 
-def _store(s: Searcher, key: U64, known: Entry, found: Entry, ply: int) -> int:
-    """Returns the position's score. A proven mate gives way only to a quicker one.
-
-    Were it replaced by what a shallower search finds, the mate could recede with each move.
-    """
-    if proves_mate(known):
-        gain = found.score - known.score if known.score > 0 else known.score - found.score
-        if gain < 0:
-            s.line_lengths[ply] = 0
-            found = Entry(EXACT, found.depth % SOLVED, known.score, known.move_key)
-        elif gain == 0 and not proves_mate(found):
-            found = Entry(EXACT, found.depth, known.score, known.move_key)
-        elif not proves_mate(found):
-            return found.score
-    s.table.store(key, found, ply)
-    return found.score
-
-
-def order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:
-    rank_moves(s, pos, count, depth, ply, tried)
-    looks_ahead = s.techniques.look_ahead != 0 and s.evaluator.predicts_margin
-    if looks_ahead and depth >= _LOOKS_AHEAD_FROM and count - tried > 1:
-        shallow = max(min(depth, s.game.plies_left(pos) - 6) - 6, 0) // 3
-        for index in range(tried, count):
-            score = glance(s, s.play(pos, int(s.moves[ply, index])), shallow, ply + 1)
-            s.ranks[ply, index] -= score * (PRIORITY // _PRIORITY_IN_HUNDREDTHS)
-
-
-def glance(s: Searcher, pos: Position, depth: int, ply: int) -> int:
-    """A shallow search, as a margin. It only orders moves, so no score comes to rest on it."""
-    guesses = s.guesses
-    score = visit(s, pos, depth, -INFINITY, INFINITY, ply) if depth else s.evaluate(pos)
-    s.guesses = guesses
+def shallow_search(s: Searcher, pos: Position, depth: int, ply: int) -> int:
+    """As a margin. It only orders moves, so it leaves a proof intact."""
+    unproven = s.unproven
+    score = search_node(s, pos, depth, -INFINITY, INFINITY, ply) if depth else s.evaluate(pos)
+    s.unproven = unproven
     return margin_of(score)
 
 
+def _order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tried: int) -> None:
+    score_moves(s, pos, count, depth, ply, tried)
+    is_on = s.techniques.shallow_ordering != 0 and s.evaluator.predicts_margin
+    if is_on and depth >= s.parameters.min_shallow_ordering_depth and count - tried > 1:
+        shallow = max(min(depth, s.endgame.plies_left(pos) - 6) - 6, 0) // 3
+        for index in range(tried, count):
+            score = shallow_search(s, s.play(pos, int(s.moves[ply, index])), shallow, ply + 1)
+            s.move_scores[ply, index] -= score * (PRIORITY // s.parameters.ordering_margin)
+
+
 @routine
-def solve(s: Searcher, pos: Position, beta: int, ply: int) -> int:
+def _solve(s: Searcher, pos: Position, beta: int, ply: int) -> int:
     return s.solve(pos, beta, ply)
 
 
 @routine
-def search_last_ply(s: Searcher, pos: Position, beta: int, ply: int) -> int:
-    """Most nodes are here, where the table and ranking would cost more than they save."""
+def _search_frontier(s: Searcher, pos: Position, beta: int, ply: int) -> int:
+    """Depth 1. Most nodes are here, where the table and ordering would cost more than they save."""
     game, moves = s.game, s.moves[ply]
     if game.drawn(pos):
         return 0
     count = game.moves(pos, moves)
     if count == 0:
         return final_score(game.outcome(pos), ply)
-    if count == 1 and game.is_free(pos, int(moves[0])):
-        return -visit(s, s.play(pos, int(moves[0])), 1, -beta, 1 - beta, ply + 1)
+    if count == 1 and s.endgame.is_free(pos, int(moves[0])):
+        return -search_node(s, s.play(pos, int(moves[0])), 1, -beta, 1 - beta, ply + 1)
     killer, place = s.killers[ply, 0], 0
     for index in range(count):
         place = index if moves[index] == killer else place
@@ -196,19 +208,38 @@ def search_last_ply(s: Searcher, pos: Position, beta: int, ply: int) -> int:
         after = s.play(pos, int(moves[index]))
         best = max(best, 0 if game.drawn(after) else -static_score(s, after, ply + 1))
         if best >= beta:
-            note_killer(s, moves[index], ply)
+            add_killer(s, moves[index], ply)
             break
     return best
 
 
-def _note_error(s: Searcher, pos: Position, found: Entry, move: int, ply: int) -> None:
-    """Only a bound beyond the evaluation shows it wrong, and a capture is not its to foresee."""
-    error = found.score - int(s.estimates[ply + 2])
-    is_shown = found.bound & (LOWER if error > 0 else UPPER)
-    if is_shown and (found.bound == UPPER or s.game.is_quiet(pos, move)):
-        s.hindsight.learn(s.game, pos, error, found.depth)
+def _update_correction(s: Searcher, pos: Position, result: Entry, move: int, ply: int) -> None:
+    """Only a bound beyond the evaluation shows it wrong, and captures are left to quiescence."""
+    error = result.score - int(s.static_evals[ply + 2])
+    is_shown = result.bound & (LOWER if error > 0 else UPPER)
+    if is_shown and (result.bound == UPPER or s.game.is_quiet(pos, move)):
+        keys = s.tactics.correction_keys(pos)
+        s.correction_history.update(s.game.side(pos), keys, error, result.depth)
 
 
-def _needed(score: int, beta: int) -> int:
-    """The kind of bound that lets `score` settle a null window below `beta`."""
+def _store(s: Searcher, key: U64, old: Entry, new: Entry, ply: int) -> int:
+    """Returns the position's score. A proven mate is replaced only by a quicker one.
+
+    Were it replaced by a shallower search's result, the mate's distance could grow with each move.
+    """
+    if proves_mate(old):
+        gain = new.score - old.score if old.score > 0 else old.score - new.score
+        if gain < 0:
+            s.pv_lengths[ply] = 0
+            new = Entry(EXACT, new.depth % SOLVED, old.score, old.move_key)
+        elif gain == 0 and not proves_mate(new):
+            new = Entry(EXACT, new.depth, old.score, old.move_key)
+        elif not proves_mate(new):
+            return new.score
+    s.table.store(key, new, ply)
+    return new.score
+
+
+def _bound_needed(score: int, beta: int) -> int:
+    """The kind of bound with which `score` decides a null window below `beta`."""
     return LOWER if score >= beta else UPPER

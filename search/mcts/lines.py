@@ -7,7 +7,7 @@ import numpy as np
 
 from ...evaluators.wdl import Wdl
 from ...jit.memory import Array
-from ..scores import Score, shown
+from ..scores import Score, to_score
 from ..search import Line
 from .tree import EXCLUDED, LEAF, ROOT, UNPROVEN, Tree
 
@@ -17,7 +17,7 @@ _PROVEN = 2.0**40  # outranks any count of visits
 _TOLERANCE_AHEAD, _TOLERANCE_BEHIND = 0.02, 0.1
 
 
-class Reader(NamedTuple):
+class TreeReader(NamedTuple):
     tree: Tree
     wdl: Wdl
 
@@ -37,14 +37,17 @@ class Reader(NamedTuple):
         """The edges that may be played, the best first: by proofs, then visits, then the mean."""
         tree, block = self.tree, self.block(parent)
         proofs, trials = tree.proofs[block].copy(), tree.trials[block]
-        merits = trials - tree.prior_trials[block] + np.clip(tree.wins[block] / trials, 0, 1) / 2
+        ranking = trials - tree.prior_trials[block] + np.clip(tree.wins[block] / trials, 0, 1) / 2
         is_open, is_draw = proofs == UNPROVEN, proofs == 0
-        merits = np.where(is_open, merits, np.sign(proofs) * _PROVEN + proofs)
+        ranking = np.where(is_open, ranking, np.sign(proofs) * _PROVEN + proofs)
         if is_draw.any() and is_open.any():
-            hope = np.where(is_open, merits, -1).argmax()
-            is_ahead = tree.visits(block.start + hope) and self.win_rate(block.start + hope) > 0.5
-            merits[is_draw] = merits[hope] + (-0.25 if is_ahead else 0.25)
-        order = np.argsort(-merits, kind="stable")
+            best_open = np.where(is_open, ranking, -1).argmax()
+            is_ahead = (
+                tree.visits(block.start + best_open)
+                and self.win_rate(block.start + best_open) > 0.5
+            )
+            ranking[is_draw] = ranking[best_open] + (-0.25 if is_ahead else 0.25)
+        order = np.argsort(-ranking, kind="stable")
         edges: list[int] = (block.start + order[proofs[order] != EXCLUDED]).tolist()
         return edges
 
@@ -92,5 +95,5 @@ class Reader(NamedTuple):
 
     def _score(self, edge: int) -> Score:
         if self.tree.proofs[edge] != UNPROVEN:
-            return shown(int(self.tree.proofs[edge]))
+            return to_score(int(self.tree.proofs[edge]))
         return Score("cp", round(self.wdl.score_at(min(max(self.win_rate(edge), 0.001), 0.999))))

@@ -9,14 +9,15 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from ...games.rules import rules_of
+from ...games.simulator import simulator_for
 from ...games.state import State
 from ...jit.call import Call
 from ...jit.memory import zeros
 from ..limits import Limits
 from ..search import Job, Report, Search, Setup
-from .lines import Reader
+from .lines import TreeReader
 from .simulation import Worker, simulate_many
-from .tree import EXCLUDED, LANES, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree, keep
+from .tree import EXCLUDED, LANES, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree, prune_to_subtree
 
 PLAYOUTS_AT_DEPTH_1 = 250  # a depth stands for its square times as many
 _SLICE_SECONDS = 0.01  # between looks at the clock
@@ -35,16 +36,20 @@ class MonteCarlo(Search):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         game = setup.game
-        tree = Tree.of_size(setup.megabytes, game.simulator(False).move_type, game.max_moves)
-        self._tree, self._tickets = tree, zeros(1)
+        tree = Tree.of_size(setup.megabytes, simulator_for(game, False).move_type, game.max_moves)
+        self._tree, self._budget = tree, zeros(1)
         self._bonuses = zeros((2, game.max_moves + LANES), np.float32)
         self._workers = [
-            Worker.create(setup, tree, self._tickets, self._bonuses) for _ in range(setup.threads)
+            Worker.create(setup, tree, self._budget, self._bonuses) for _ in range(setup.threads)
         ]
         self._simulate = [Call(simulate_many, worker, game.start(), 0) for worker in self._workers]
-        self._keep = Call(keep, tree, 0, 0)
-        self._reader = Reader(tree, self._workers[0].wdl)
-        self.calls = [self._simulate[0], self._keep, *self._workers[0].simulator.calls()]
+        self._prune_to_subtree = Call(prune_to_subtree, tree, 0, 0)
+        self._reader = TreeReader(tree, self._workers[0].wdl)
+        self.calls = [
+            self._simulate[0],
+            self._prune_to_subtree,
+            *self._workers[0].simulator.calls(),
+        ]
         self._last: Job | None = None
 
     def new_game(self) -> None:
@@ -56,7 +61,7 @@ class MonteCarlo(Search):
         next_report = time.monotonic() + interval
         with contextlib.closing(self._slices(job)) as slices:
             for _ in slices:
-                if job.limits.clock is not None and self._has_thought_enough(job, closing):
+                if job.limits.clock is not None and self._can_stop_early(job, closing):
                     break
                 if time.monotonic() >= next_report:
                     yield self._report(job, closing)
@@ -79,7 +84,7 @@ class MonteCarlo(Search):
         if root is None:
             tree.clear()
         elif root != ROOT:
-            self._keep(root, 0)
+            self._prune_to_subtree(root, 0)
         self._last = job
         tree.proofs[ROOT], tree.wins_wanted = UNPROVEN, job.line_count
         self._simulate[0](job.state.position, 0)
@@ -92,7 +97,7 @@ class MonteCarlo(Search):
         tree.proofs[ROOT] = UNPROVEN  # its proof may have rested on an excluded move
         self._bonuses[1].fill(0)
         self._bonuses[1, : len(moves)] = [_CLOSING_BONUS * (move in closing) for move in moves]
-        self._tickets[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
+        self._budget[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
         return closing
 
     def _find_root(self, job: Job) -> int | None:
@@ -119,19 +124,19 @@ class MonteCarlo(Search):
     def _slices(self, job: Job) -> Generator[None, None, None]:
         """Simulate until there is no more need, and yield every few milliseconds."""
         tree, pos, count = self._tree, job.state.position, 1
-        while self._is_wanted(job):
+        while self._should_continue(job):
             with self._helpers(job):
-                while self._is_wanted(job) and not tree.is_full:
+                while self._should_continue(job) and not tree.is_full:
                     began = time.perf_counter()
                     self._simulate[0](pos, count)
                     is_quick = time.perf_counter() - began < _SLICE_SECONDS
                     count = min(2 * count, _LONGEST_SLICE) if is_quick else max(count // 2, 1)
                     yield
             if tree.is_full:
-                self._make_room()
+                self._collect_garbage()
 
-    def _is_wanted(self, job: Job) -> bool:
-        is_open = self._tree.proofs[ROOT] == UNPROVEN and self._tickets[0] > 0
+    def _should_continue(self, job: Job) -> bool:
+        is_open = self._tree.proofs[ROOT] == UNPROVEN and self._budget[0] > 0
         return bool(is_open) and not job.control.halted
 
     @contextlib.contextmanager
@@ -152,14 +157,14 @@ class MonteCarlo(Search):
             for thread in threads:
                 thread.join()
 
-    def _make_room(self) -> None:
+    def _collect_garbage(self) -> None:
         """Drop the least visited branches, until half of the memory is free."""
         least = 4 * max(self._workers[0].simulator.visits_to_expand(), 1)
         while self._tree.is_full or self._tree.used[0] > len(self._tree.moves) // 2:
-            self._keep(ROOT, least)
+            self._prune_to_subtree(ROOT, least)
             least *= 3
 
-    def _has_thought_enough(self, job: Job, closing: list[int]) -> bool:
+    def _can_stop_early(self, job: Job, closing: list[int]) -> bool:
         used, playouts = job.control.budget_used, self._playouts()
         if used == 0:  # pondering
             return False

@@ -1,4 +1,4 @@
-"""One simulation: descend the tree, judge the leaf, and hand the result back up.
+"""One simulation: select a path, expand and evaluate its leaf, and backpropagate.
 
 A result runs from 0 for a loss to 1 for a win. Threads take no locks: visits and new blocks are
 atomic, and the rare result that is lost when two threads add at once does no harm.
@@ -11,7 +11,15 @@ import numpy as np
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.wdl import Wdl, win_chance
 from ...games.game import MOVE_KEYS, Position
-from ...games.simulator import FORBIDDEN, NO_CREDIT, ONGOING, TREE_PLIES, Cursor, Simulator
+from ...games.simulator import (
+    FORBIDDEN,
+    NO_CREDIT,
+    ONGOING,
+    TREE_PLIES,
+    Cursor,
+    Simulator,
+    simulator_for,
+)
 from ...jit.bits import highest
 from ...jit.marks import routine
 from ...jit.memory import Array, atomic_add, compare_and_swap, zeros
@@ -33,10 +41,10 @@ class Worker(Struct):
     evaluator: Evaluator
     wdl: Wdl
     evaluates: int  # or it plays out
-    tickets: Array  # shared: how many simulations may still start
+    budget: Array  # shared: how many simulations may still start
     bonuses: Array  # shared: [0] is zeros, and [1] marks the root's closing moves
     path: Array  # the edge at each depth
-    urges: Array
+    uct_scores: Array
     first_movers: Array  # by move key: twice the simulation's number, plus its ply's parity
 
     has_entered = Variable()
@@ -45,17 +53,17 @@ class Worker(Struct):
     deepest = Variable()
 
     @classmethod
-    def create(cls, setup: Setup, tree: Tree, tickets: Array, bonuses: Array) -> "Worker":
+    def create(cls, setup: Setup, tree: Tree, budget: Array, bonuses: Array) -> "Worker":
         return cls(
             tree,
-            setup.game.simulator(bool(setup.techniques.light_playouts)),
+            simulator_for(setup.game, bool(setup.techniques.light_playouts)),
             setup.evaluator.for_thread(),
             setup.evaluator.wdl(setup.game),
             Static(type(setup.evaluator) is not Evaluator),
-            tickets,
+            budget,
             bonuses,
             path=zeros(TREE_PLIES + 1),
-            urges=zeros(setup.game.max_moves + LANES, np.float32),
+            uct_scores=zeros(setup.game.max_moves + LANES, np.float32),
             first_movers=zeros(MOVE_KEYS),
         )
 
@@ -68,10 +76,10 @@ def simulate_many(w: Worker, pos: Position, count: int) -> None:
         w.has_entered = 1
     if tree.children[ROOT] == LEAF:
         expand(w, ROOT, simulator.restart(pos))
-    tree.settle(ROOT)
+    tree.try_to_prove(ROOT)
     for _ in range(count):
         is_wanted = tree.proofs[ROOT] == UNPROVEN and not (simulator.halted or tree.is_full)
-        if not is_wanted or atomic_add(w.tickets, 0, -1) <= 0:
+        if not is_wanted or atomic_add(w.budget, 0, -1) <= 0:
             break
         simulate(w, pos)
 
@@ -82,7 +90,7 @@ def simulate(w: Worker, pos: Position) -> None:
     w.simulations += 1
     tree.visit(ROOT)
     while True:
-        edge = choose(w, edge, w.simulations & 1 if depth == 0 else 0)
+        edge = select(w, edge, w.simulations & 1 if depth == 0 else 0)
         depth += 1
         w.path[depth] = edge
         tree.visit(edge)
@@ -90,21 +98,21 @@ def simulate(w: Worker, pos: Position) -> None:
         if tree.children[edge] <= LEAF and (verdict := simulator.verdict(at)) != ONGOING:
             tree.proofs[edge] = EXCLUDED if verdict == FORBIDDEN else final_score(-verdict, 1)
         if tree.proofs[edge] != UNPROVEN:
-            result = spread_proof(w, depth)
+            result = propagate_proof(w, depth)
             break
-        if depth == TREE_PLIES or not (tree.children[edge] > LEAF or grows(w, edge, at)):
-            result = 1 - judge_leaf(w, at)
+        if depth == TREE_PLIES or not (tree.children[edge] > LEAF or maybe_expand(w, edge, at)):
+            result = 1 - evaluate_leaf(w, at)
             break
     w.deepest = max(w.deepest, depth)
-    update(w, depth, result)
+    backpropagate(w, depth, result)
 
 
-def choose(w: Worker, parent: int, bonus_row: int) -> int:
-    """The edge with the best blend of its own results, RAVE's, and UCT's reward for novelty."""
+def select(w: Worker, parent: int, bonus_row: int) -> int:
+    """The edge with the best UCT score: its mean, blended with RAVE's, plus exploration."""
     tree, first = w.tree, int(w.tree.children[parent])
     count = tree.count(first)
     weight = _EVALUATED_EXPLORATION if w.evaluates else w.simulator.exploration
-    curiosity = np.float32(weight * math.sqrt(math.log(2) * highest(tree.trials[parent])))
+    exploration = np.float32(weight * math.sqrt(math.log(2) * highest(tree.trials[parent])))
     best = load(w.bonuses[0], LANES) - np.float32(np.inf)
     for index in range(0, count, LANES):
         edge = first + index
@@ -112,23 +120,23 @@ def choose(w: Worker, parent: int, bonus_row: int) -> int:
         wins = convert(load(tree.wins[edge:], LANES), np.float32)
         rave_trials = load(tree.rave_trials[edge:], LANES)
         # Silver's schedule for the two means, brought over one denominator.
-        own = rave_trials * np.float32(1 / w.simulator.rave_trust) + np.float32(1)
-        urge = (wins * own + load(tree.rave_wins[edge:], LANES)) / (trials * own + rave_trials)
-        urge = urge + load(tree.novelty[edge:], LANES) * curiosity
-        urge = urge + load(w.bonuses[bonus_row, index:], LANES)
-        store(w.urges[index:], urge)
-        best = maximum(best, urge)
+        own = rave_trials * np.float32(1 / w.simulator.rave_equivalence) + np.float32(1)
+        uct_score = (wins * own + load(tree.rave_wins[edge:], LANES)) / (trials * own + rave_trials)
+        uct_score = uct_score + load(tree.inverse_sqrt_trials[edge:], LANES) * exploration
+        uct_score = uct_score + load(w.bonuses[bonus_row, index:], LANES)
+        store(w.uct_scores[index:], uct_score)
+        best = maximum(best, uct_score)
     top = lane(best, 0)
     for place in range(1, LANES):
         top = lane(best, place) if lane(best, place) > top else top
     index = 0
-    while w.urges[index] < top and index < count - 1:
+    while w.uct_scores[index] < top and index < count - 1:
         index += 1
     return first + index
 
 
-def grows(w: Worker, edge: int, at: Cursor) -> bool:
-    """Expand a leaf if it has earned that, or if it cannot be evaluated."""
+def maybe_expand(w: Worker, edge: int, at: Cursor) -> bool:
+    """Expand a leaf that has had enough visits, or that cannot be evaluated."""
     simulator = w.simulator
     is_due = w.tree.visits(edge) > simulator.visits_to_expand()
     if w.evaluates:
@@ -146,7 +154,7 @@ def expand(w: Worker, edge: int, at: Cursor) -> bool:
     return first != LEAF
 
 
-def judge_leaf(w: Worker, at: Cursor) -> float:
+def evaluate_leaf(w: Worker, at: Cursor) -> float:
     """For the side to move."""
     simulator, game = w.simulator, w.simulator.game
     if not w.evaluates or simulator.awaits_count():
@@ -154,35 +162,35 @@ def judge_leaf(w: Worker, at: Cursor) -> float:
     return win_chance(w.wdl, int(w.evaluator.evaluate(game, simulator.position(at))))
 
 
-def spread_proof(w: Worker, depth: int) -> float:
+def propagate_proof(w: Worker, depth: int) -> float:
     """Prove what follows from the proof at the path's end, and return the result there."""
     proof = int(w.tree.proofs[w.path[depth]])
     w.tree.prove(w.path[depth], proof)
-    while depth > 0 and w.tree.settle(w.path[depth - 1]):
+    while depth > 0 and w.tree.try_to_prove(w.path[depth - 1]):
         depth -= 1
     return 1.0 if proof > 0 else 0.0 if proof < 0 else 0.5
 
 
-def update(w: Worker, depth: int, result: float) -> None:
-    tree, trail = w.tree, w.simulator.trail
+def backpropagate(w: Worker, depth: int, result: float) -> None:
+    tree, amaf_moves = w.tree, w.simulator.amaf_moves
     w.stamp += 2
     for ply in range(w.simulator.plies - 1, -1, -1):
         mover = w.stamp + (ply & 1)
-        if trail[ply] != NO_CREDIT:
-            w.first_movers[trail[ply]] = mover
+        if amaf_moves[ply] != NO_CREDIT:
+            w.first_movers[amaf_moves[ply]] = mover
         if ply < depth:
             parent, edge = w.path[ply], w.path[ply + 1]
             first = int(tree.children[parent])
             tree.wins[edge] += result
             if not w.evaluates and tree.trials[parent] < _RAVE_LIMIT:
-                credit_later_moves(w, first, mover, result)
+                update_rave(w, first, mover, result)
             if tree.has_draw[first // LANES] and 2 * tree.wins[edge] < tree.trials[edge]:
                 is_proven_win = 0 < tree.proofs[edge] < UNPROVEN
                 result = result if is_proven_win else 0.5  # the mover would take the draw
             result = 1 - result
 
 
-def credit_later_moves(w: Worker, first: int, mover: int, result: float) -> None:
+def update_rave(w: Worker, first: int, mover: int, result: float) -> None:
     """RAVE: each move that this side was the first to make, here or later, shares the result."""
     tree, game, share = w.tree, w.simulator.game, np.float32(result)
     for edge in range(first, first + tree.count(first)):

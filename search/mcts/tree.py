@@ -31,7 +31,7 @@ class Tree(Struct):
     wins: Array
     prior_trials: Array
     prior_wins: Array
-    novelty: Array  # one over the root of the trials
+    inverse_sqrt_trials: Array  # for UCT's exploration term
     rave_trials: Array  # the same, wherever later in a simulation the move was made
     rave_wins: Array
     children: Array  # the first edge of the next position's block
@@ -39,7 +39,7 @@ class Tree(Struct):
     # By a block's first edge over LANES:
     counts: Array
     has_draw: Array  # whether one of its moves is a proven draw
-    new_parents: Array  # for `keep`
+    new_parents: Array  # for `prune_to_subtree`
     used: Array  # one number: the edges in use
 
     is_full = Variable(shared=True)
@@ -64,7 +64,7 @@ class Tree(Struct):
         self.moves[edge] = move
         self.trials[edge] = self.prior_trials[edge] = wins + losses
         self.wins[edge] = self.prior_wins[edge] = wins
-        self.novelty[edge] = 1 / math.sqrt(wins + losses)
+        self.inverse_sqrt_trials[edge] = 1 / math.sqrt(wins + losses)
         self.rave_trials[edge] = self.rave_wins[edge] = 0
         self.children[edge], self.proofs[edge] = LEAF, UNPROVEN
 
@@ -75,8 +75,8 @@ class Tree(Struct):
         return int(self.trials[edge]) - int(self.prior_trials[edge])
 
     def visit(self, edge: int) -> None:
-        """Until its result comes this counts as a loss, which sends other threads elsewhere."""
-        self.novelty[edge] = 1 / math.sqrt(atomic_add(self.trials, edge, 1) + 1)
+        """A virtual loss until its result comes, which sends other threads elsewhere."""
+        self.inverse_sqrt_trials[edge] = 1 / math.sqrt(atomic_add(self.trials, edge, 1) + 1)
 
     def add_block(self, moves: Array, priors: Array, count: int) -> int:
         """Its first edge, or LEAF if there is no room."""
@@ -100,8 +100,8 @@ class Tree(Struct):
         self.proofs[edge], self.wins[edge] = score, _CLOSED
 
     @routine
-    def settle(self, edge: int) -> bool:
-        """Prove the edge if its children's proofs allow it. Returns whether they do."""
+    def try_to_prove(self, edge: int) -> bool:
+        """MCTS-Solver: prove the edge from its children's proofs, if they suffice."""
         first = int(self.children[edge])
         best, wins, is_open = EXCLUDED, 0, False
         for child in range(first, first + self.count(first)):
@@ -119,7 +119,10 @@ class Tree(Struct):
         return True
 
     def copy_edge(self, edge: int, to: int) -> None:
-        self.moves[to], self.novelty[to] = self.moves[edge], self.novelty[edge]
+        self.moves[to], self.inverse_sqrt_trials[to] = (
+            self.moves[edge],
+            self.inverse_sqrt_trials[edge],
+        )
         self.trials[to], self.wins[to] = self.trials[edge], self.wins[edge]
         self.prior_trials[to], self.prior_wins[to] = self.prior_trials[edge], self.prior_wins[edge]
         self.rave_trials[to], self.rave_wins[to] = self.rave_trials[edge], self.rave_wins[edge]
@@ -130,7 +133,7 @@ def _padded(count: int) -> int:
     return count + LANES - 1 & -LANES
 
 
-def keep(tree: Tree, root: int, least_visits: int) -> None:
+def prune_to_subtree(tree: Tree, root: int, least_visits: int) -> None:
     """Make `root` the root, and drop all but what lies below it through well visited edges.
 
     Blocks slide down in one pass: a parent has moved, and said where to, before its block's turn.

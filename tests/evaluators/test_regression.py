@@ -10,6 +10,8 @@ from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.regression.evaluator import Regression, read_model
 from anyply.evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
 from anyply.games.board import Board
+from anyply.games.features import Features
+from anyply.games.game import part_of
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call
@@ -48,8 +50,8 @@ def plain_score(model, game, pos):
             if kind in place.pieces:
                 index += (1 + 2 * place.pieces.index(kind) + owner) * place.base**power
         terms.append(model.tables[:, index])
-    noted = [0] * game.max_traits
-    count = game.traits(game.planes(pos), mover, noted)
+    noted = [0] * part_of(game, Features).max_features
+    count = part_of(game, Features).list_features(game.planes(pos), mover, noted)
     terms += [model.tables[:, layout.first_trait + trait] for trait in noted[:count]]
     along = game.phase(pos) * model.phases // game.phases / max(model.phases - 1, 1)
     return sum(np.interp(along, np.linspace(0, 1, len(term)), term) for term in terms), len(terms)
@@ -151,7 +153,7 @@ def test_weights_outlive_a_table_of_traits_that_is_added_later():
     game = load_game("chess")
     model = noisy_model(game)
     weights = model.as_weights(game, 0, "", 0)
-    *older, (name, size) = game.trait_tables.items()
+    *older, (name, size) = game.feature_tables.items()
     model.tables[:, -2 * size :] = 0
     old = weights._replace(
         arrays=weights.arrays | {"tables": model.tables[:, : -2 * size]},

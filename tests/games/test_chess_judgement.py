@@ -26,10 +26,10 @@ def random_boards(count=150):
 
 def traits_of(board):
     """By table, each (owner, entry)."""
-    pos, out = GAME.parse_position(board.fen()), [0] * GAME.max_traits
+    pos, out = GAME.parse_position(board.fen()), [0] * GAME.max_features
     entries = [(name, entry) for name, size in TABLES.items() for entry in range(size)]
     found = collections.defaultdict(list)
-    for code in out[: GAME.traits(GAME.planes(pos), GAME.side(pos), out)]:
+    for code in out[: GAME.list_features(GAME.planes(pos), GAME.side(pos), out)]:
         name, entry = entries[code // 2]
         found[name].append((code % 2, entry))
     return {name: sorted(noted) for name, noted in found.items()}
@@ -93,7 +93,7 @@ def test_the_most_crowded_boards_fit_and_score_alike_compiled(fen):
 )
 def test_known_endings(fen, verdict):
     for board in chess.Board(fen), chess.Board(fen).mirror():
-        score = GAME.corrected(GAME.parse_position(board.fen()), 400)
+        score = GAME.adjusted_score(GAME.parse_position(board.fen()), 400)
         assert verdict == ("wins" if score > 1000 else "draws" if score < 50 else "as scored")
 
 

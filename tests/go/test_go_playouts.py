@@ -10,6 +10,7 @@ from anyply.games.go.counting import judge
 from anyply.games.go.shapes import BLACK, EMPTY, WHITE
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
+from anyply.games.simulator import simulator_for
 from anyply.games.state import State
 from anyply.search.limits import Limits
 from anyply.search.player import Player
@@ -23,7 +24,7 @@ def set_up(diagram, side="X", komi=0.5):
 
 
 def board_of(state):
-    simulator = state.game.simulator(False)
+    simulator = simulator_for(state.game, False)
     simulator.enter(state.position)
     return simulator.root, {name: cell.bit for name, cell in state.game.board.by_name.items()}
 
@@ -37,7 +38,7 @@ def best(state, nodes=3000):
 def test_the_changing_board_follows_the_rules(spec):
     game, rng = load_game(spec), random.Random(1)
     rules_of(game).call.compile()
-    state, simulator = State.start(game), game.simulator(False)
+    state, simulator = State.start(game), simulator_for(game, False)
     simulator.begin(state)
     simulator.enter(state.position)
     at, board = simulator.restart(state.position), simulator.playout.board

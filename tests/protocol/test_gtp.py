@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from anyply.protocol.gtp.clock import Clock, TimeSettings
-from anyply.search.limits import Limits, allot
+from anyply.search.limits import Limits
+from anyply.search.time_management import allocate_time
 from support import ANYPLY, OVER, PASS, Engine, anyply, outside_program
 
 
@@ -390,7 +391,7 @@ def test_a_clock_is_kept_against_an_opponent_that_never_passes():
     """With no `time_left`, the engine's own count must slow its spending in time."""
     clock = Clock(TimeSettings(10))
     for _ in range(2000):
-        clock.spend(allot(clock.applied_to(Limits()), 17, overhead=0.03).hard)
+        clock.spend(allocate_time(clock.applied_to(Limits()), 17, overhead=0.03).hard)
     assert allowance(clock)[0] >= 0.029
 
 

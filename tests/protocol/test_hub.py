@@ -11,8 +11,9 @@ from anyply.games.state import State
 from anyply.protocol.client import EngineError, MoveRequest
 from anyply.protocol.hub import notation, wire
 from anyply.protocol.hub.client import HubClient
-from anyply.search.limits import Limits, allot
+from anyply.search.limits import Limits
 from anyply.search.scores import Score
+from anyply.search.time_management import allocate_time
 from support import ANYPLY, PATIENCE, Engine, anyply, starting, talk
 
 START = State.start(load_game("draughts"))
@@ -179,7 +180,7 @@ def test_zero_is_a_limit():
 
 def test_a_short_clock_is_not_spent_on_the_increment():
     limits = wire.parse_level(wire.parse_fields("moves=1 time=-4.85 inc=5"))
-    assert 0 < allot(limits, 30, 0.03).hard < 0.15
+    assert 0 < allocate_time(limits, 30, 0.03).hard < 0.15
 
 
 def test_the_end_of_input_ends_pondering():

@@ -49,7 +49,7 @@ def random_state(game, rng):
             break
         if ply == begins:
             state = State.start(game, state.fen)
-        if game.null_move_texts and rng.random() < 0.02 and not game.forced(state.position):
+        if game.name == "chess" and rng.random() < 0.02 and not game.forced(state.position):
             state = state.after("0000")
         else:
             state = state.play(rng.choice(state.legal_moves))

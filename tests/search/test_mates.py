@@ -147,7 +147,9 @@ def test_a_bare_king_is_mated_and_the_mate_never_recedes(bench, pieces):
 def test_the_score_against_a_bare_king_owes_nothing_to_the_evaluator():
     game = player("chess").game
     for fen, sign in ("8/8/8/4k3/8/8/8/KR6 w", 1), ("8/8/8/4k3/8/8/8/KR6 b", -1):
-        (score,) = {game.corrected(game.parse_position(fen), guess) for guess in (-300, 0, 900)}
+        (score,) = {
+            game.adjusted_score(game.parse_position(fen), guess) for guess in (-300, 0, 900)
+        }
         assert sign * score > 1000
 
 

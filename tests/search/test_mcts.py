@@ -4,6 +4,7 @@ import random
 import pytest
 
 from anyply.games.rules import rules_of
+from anyply.games.simulator import simulator_for
 from anyply.games.state import State
 from anyply.games.tictactoe import TicTacToe, has_line
 from anyply.jit.bits import bit
@@ -187,7 +188,7 @@ def test_playouts_follow_the_games_policy_unless_they_are_light():
     pos = State.start(game).after("a1 a2 b1 b2").position
 
     def results(is_light):
-        simulator = game.simulator(is_light)
+        simulator = simulator_for(game, is_light)
         return {simulator.play_out(simulator.restart(pos)) for _ in range(30)}
 
     assert results(is_light=False) == {1}

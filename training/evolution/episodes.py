@@ -8,7 +8,7 @@ from ...evaluators.net.layers import Network
 from ...games.game import Position
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
-from ...search.alphabeta.tree import visit
+from ...search.alphabeta.tree import search_node
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
 from ..selfplay.games import BEST_PLAYED, QUIET, concatenated, position_columns, write_planes
 from ..selfplay.players import SearchPlayer
@@ -61,7 +61,7 @@ class EpisodePlayer(Struct):
                 depth = max(self.net.depth - 1, 1)
                 write_planes(game, after, self.planes[self.count])
                 self.sides[self.count] = game.side(after)
-                self.scores[self.count] = visit(s, after, depth, -INFINITY, INFINITY, 1)
+                self.scores[self.count] = search_node(s, after, depth, -INFINITY, INFINITY, 1)
                 self.count += 1
 
 

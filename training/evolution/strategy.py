@@ -157,7 +157,7 @@ class Strategy(Recipe):
         network = Network(tuple(layers), self.settings.activation)
         shared = WeightSharing(self.board, network).apply(layers)
         self.parent = network._replace(layers=tuple(shared))
-        if game.has_captures:
+        if game.counts_material:
             _start_from_material(self.board, self.parent, 100 / game.clear_lead)
         self.best = self.parent.scaled(game.clear_lead)
 

@@ -14,7 +14,8 @@ import scipy.sparse
 
 from ...evaluators.accumulator import Accumulator
 from ...evaluators.regression.patterns import Layout
-from ...games.game import AnyGame
+from ...games.features import Features
+from ...games.game import AnyGame, part_of
 from ...jit.bits import U64, unsigned
 from ...jit.call import Call, run_compiled
 from ...jit.memory import Array, zeros
@@ -43,7 +44,7 @@ class Rows(NamedTuple):
 
 
 class Encoder(Struct):
-    game: AnyGame
+    features: Features
     accumulator: Accumulator
     places: int
     slots: int  # for traits, at the end of a row
@@ -53,11 +54,13 @@ class Encoder(Struct):
 class Design:
     def __init__(self, game: AnyGame, layout: Layout, phases: int) -> None:
         board, places = layout.board, len(layout.places)
-        self._phases, slots = phases, game.max_traits if layout.traits else 0
+        self._phases, slots = phases, part_of(game, Features).max_features if layout.traits else 0
         digits = layout.digits().astype(f"uint{layout.index_bits}")
         accumulator = Accumulator.create(board, digits, np.zeros(places))
         traits = layout.entries - layout.first_trait
-        self._encoder = Encoder(game, accumulator, Static(places), Static(slots), traits)
+        self._encoder = Encoder(
+            part_of(game, Features), accumulator, Static(places), Static(slots), traits
+        )
 
         # Each bit's feature, or 0 off the board: [side to move, byte of the planes, bit].
         numbers = 1 + square_features(layout)[..., None]
@@ -132,7 +135,7 @@ def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
         if encoder.slots:
             noted = codes[len(codes) - encoder.slots :]
             # Each empty slot gets a blank of its own, so that no sum waits for the one before.
-            for slot in range(encoder.game.traits(planes, side, noted), encoder.slots):
+            for slot in range(encoder.features.list_features(planes, side, noted), encoder.slots):
                 noted[slot] = encoder.first_blank + slot
 
 

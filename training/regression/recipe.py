@@ -10,7 +10,8 @@ from ...evaluators.evaluator import board_of
 from ...evaluators.regression.evaluator import Model, Regression, stage_shares
 from ...evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
 from ...evaluators.squares.evaluator import Squares
-from ...games.game import AnyGame
+from ...games.features import Features
+from ...games.game import AnyGame, part_of
 from ...jit.memory import Array
 from .design import feature_count, square_features
 
@@ -38,7 +39,7 @@ class Recipe:
     @classmethod
     def for_game(cls, game: AnyGame, choices: Mapping[str, Any]) -> "Recipe":
         """What is None among the `choices` is chosen to suit the game."""
-        has_material = game.has_captures or len(board_of(game, "regression").pieces) > 1
+        has_material = game.counts_material or len(board_of(game, "regression").pieces) > 1
         start = next(iter(game.tables()), "material" if has_material else "none")
         chosen = {name: value for name, value in choices.items() if value is not None}
         return cls(**{"start": start, **(_WITH_MATERIAL if has_material else {}), **chosen})
@@ -46,7 +47,7 @@ class Recipe:
 
 def are_opposed(game: AnyGame) -> bool:
     """Whether two armies face each other, so that in a quiet position the turn matters little."""
-    return game.has_captures and board_of(game, "regression").second_view != "same"
+    return game.counts_material and board_of(game, "regression").second_view != "same"
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class Frame:
             patterns = parse_patterns(board, game.patterns()) or derive_patterns(board)
         if are_opposed(game):
             patterns += [pattern.image(board.view(1)) for pattern in patterns]
-        layout = Layout(board, patterns, game.trait_tables if patterns else None)
+        layout = Layout(
+            board, patterns, part_of(game, Features).feature_tables if patterns else None
+        )
         phases = max(min(_MAX_PHASES, _QUICK_ENTRIES // max(layout.entries, 1)), stages)
         return cls(layout, min(stages, game.phases), min(phases, game.phases))
 

@@ -163,7 +163,7 @@ class Trainer:
         self, workers: Workers, numbers: range, deadline: float, command: str
     ) -> Iterator[Trajectories]:
         game, recipe, state = self._game, self._recipe, self.state
-        is_decisive = game.has_captures and not state.link.is_margin
+        is_decisive = game.counts_material and not state.link.is_margin
         settings = Settings(
             recipe.nodes,
             range(state.opening + 1),

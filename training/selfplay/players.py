@@ -8,11 +8,10 @@ from ...jit.marks import routine
 from ...jit.struct import Struct, Variable
 from ...search.alphabeta.root import search_root
 from ...search.alphabeta.searcher import UNLIMITED, Searcher
-from ...search.alphabeta.solving import Solving
-from ...search.alphabeta.table import Table
+from ...search.alphabeta.solver import SolvingSearcher
+from ...search.alphabeta.table import TranspositionTable
 from ...search.scores import DECIDED, INFINITY
 from ...search.search import Setup
-from ...search.techniques import parse_techniques
 from .games import BEST_PLAYED, QUIET, UNSCORED, is_quiet
 from .runner import GameRunner
 
@@ -36,26 +35,30 @@ class SearchPlayer(Struct):
     @classmethod
     def create(cls, game: AnyGame, evaluator: Evaluator, depth: int = 0, nodes: int = 0) -> Self:
         """Give a `depth` or `nodes`."""
-        setup = Setup(game, evaluator, parse_techniques("-probcut", game), megabytes=1, threads=1)
-        searcher = (Searcher if depth else Solving).create(setup, Table.of_size(setup.megabytes))
+        setup = Setup.create(game, evaluator, "-probcut", megabytes=1, threads=1)
+        searcher = (Searcher if depth else SolvingSearcher).create(
+            setup, TranspositionTable.of_size(setup.megabytes)
+        )
         searcher.node_limit = UNLIMITED
         searcher.table.next_search()
         return cls(searcher, depth or game.max_depth, nodes)
 
     def new_game(self) -> None:
-        self.searcher.forget()
-        self.searcher.table.forget()
+        self.searcher.clear()
+        self.searcher.table.clear()
         self.searcher.table.next_search()
 
     @routine
     def pick(self, runner: GameRunner, pos: Position) -> int:
-        s, game = self.searcher, runner.game
+        s = self.searcher
         self.set_root(runner, pos)
-        can_solve = game.has_solver and game.solving_nodes(pos) <= _SOLVER_NODES * self.nodes
-        for depth in range(game.plies_left(pos) if can_solve else 1, self.depth + 1):
-            guesses = s.guesses
+        can_solve = (
+            s.endgame.has_solver and s.endgame.solving_nodes(pos) <= _SOLVER_NODES * self.nodes
+        )
+        for depth in range(s.endgame.plies_left(pos) if can_solve else 1, self.depth + 1):
+            unproven = s.unproven
             self.score = search_root(s, pos, 0, depth, -INFINITY, INFINITY)
-            if 0 < self.nodes <= s.nodes or s.guesses == guesses:
+            if 0 < self.nodes <= s.nodes or s.unproven == unproven:
                 break
         return int(s.moves[0, 0])
 
@@ -77,7 +80,7 @@ class RecordingPlayer(Struct):
 
     search: SearchPlayer
     epsilon: int  # random moves in a thousand
-    is_scored: bool  # whether the evaluator's scores are worth learning from
+    is_scored: bool  # whether the evaluator's scores are priority learning from
     adjudication = Variable()  # the game ends at such a score
 
     def pick(self, runner: GameRunner, pos: Position) -> int:

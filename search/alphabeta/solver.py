@@ -1,36 +1,36 @@
-"""The searcher as the host of a game's exact solver (games/solving.py)."""
+"""A searcher that hands endings to the game's exact solver, as its `SolverContext`."""
 
+from ...games.endgame import UNBOUNDED, Bounds
 from ...games.game import Position
-from ...games.solving import UNBOUNDED, Known
 from ...jit.bits import U64
 from ..scores import margin_needed, margin_of, margin_score
 from .searcher import Searcher
 from .table import LOWER, SOLVED, UPPER, Entry
-from .tree import glance
+from .tree import shallow_search
 
 
-class Solving(Searcher):
+class SolvingSearcher(Searcher):
     def can_solve(self, pos: Position, depth: int) -> bool:
-        return self.game.has_solver and depth >= self.game.plies_left(pos)
+        return self.endgame.has_solver and depth >= self.endgame.plies_left(pos)
 
     def solve(self, pos: Position, beta: int, ply: int) -> int:
-        return margin_score(self.game.solve(self, pos, margin_needed(beta), ply))
+        return margin_score(self.endgame.solve(self, pos, margin_needed(beta), ply))
 
-    def expect(self, key: U64) -> None:
+    def prefetch(self, key: U64) -> None:
         self.table.prefetch(key)
 
-    def recall(self, key: U64) -> Known:
+    def probe(self, key: U64) -> Bounds:
         entry = self.table.probe(key, 0)
         bound, margin = entry.bound if entry.depth >= SOLVED else 0, margin_of(entry.score)
-        return Known(
+        return Bounds(
             margin if bound & LOWER else -UNBOUNDED,
             margin if bound & UPPER else UNBOUNDED,
             entry.move_key,
         )
 
-    def remember(self, key: U64, plies: int, margin: int, is_lower: bool, move_key: int) -> None:
+    def store(self, key: U64, plies: int, margin: int, is_lower: bool, move_key: int) -> None:
         bound = LOWER if is_lower else UPPER
         self.table.store(key, Entry(bound, SOLVED + plies, margin_score(margin), move_key), 0)
 
     def estimate(self, pos: Position, depth: int, ply: int) -> int:
-        return glance(self, pos, depth, ply) if self.evaluator.predicts_margin else 0
+        return shallow_search(self, pos, depth, ply) if self.evaluator.predicts_margin else 0

@@ -1,0 +1,30 @@
+"""Go with its optional parts. Their modules load on first use, which keeps the start quick."""
+
+from ..simulator import Playouts, Simulator
+from ..state import Count, HistoryRules, State
+from .rules import GoRules
+from .superko import without_repeats
+
+
+class Go(GoRules, HistoryRules, Playouts):
+    def allowed(self, state: State, moves: list[int]) -> list[int]:
+        return without_repeats(self, state, moves) if self.superko else moves
+
+    def resumed(self, state: State) -> State:
+        from .editing import with_turn
+
+        return with_turn(state, state.side)
+
+    def final_count(self, state: State) -> Count:
+        from .counting import count
+
+        return count(state)
+
+    def is_decided_by_count(self) -> bool:
+        """To capture a dead stone costs points of territory."""
+        return self.by_territory
+
+    def simulator(self, is_light: bool) -> Simulator:
+        from .simulator import GoSimulator
+
+        return GoSimulator.of(self, is_light)

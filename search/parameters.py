@@ -1,0 +1,108 @@
+"""The search's margins, reductions and time plan, and the values tuned for the built-in games."""
+
+import dataclasses
+from typing import Any
+
+from ..games.game import AnyGame
+from ..games.registry import load_game
+from ..jit.struct import Static, Struct
+
+
+class SearchParameters(Struct):
+    """The whole numbers are compiled in."""
+
+    techniques: str = "quiescence"  # the game's own choice, as the option Techniques takes it
+    bench_depth: int = 8
+
+    # Margins, in hundredths. These defaults are for a `clear_lead` of 200, and scale with it.
+    futility_margin: int = 80  # for each ply: more than a quiet move is likely to gain
+    razoring_margin: int = 250  # for each ply: so far behind, only a capture can help
+    see_margin: int = 70  # for each ply: the material that a move may give up
+    delta_margin: int = 150  # what a capture may gain beyond its material
+    null_move_margin: int = 160  # so far above beta, the null move's search is a ply shallower
+    singular_margin: int = 2  # for each ply
+    double_extension_margin: int = 25
+    correction_margin: int = 1024  # bounds an entry of correction history
+    aspiration_margin: int = 0  # half the first window around the last score; 0 for none
+    widest_aspiration_margin: int = 3000  # beyond it, the window opens fully
+    ordering_margin: int = 150  # in a shallow search's score, worth one step of `Game.priority`
+
+    # The depths at which each technique applies.
+    max_futility_depth: int = 7
+    max_razoring_depth: int = 3
+    min_null_move_depth: int = 3
+    min_null_verification_depth: int = 12
+    min_singular_depth: int = 6
+    min_probcut_depth: int = 3
+    min_reduction_depth: int = 3
+    min_iir_depth: int = 4
+    min_aspiration_depth: int = 5
+    min_shallow_ordering_depth: int = 4
+
+    # Reductions.
+    null_move_reduction: int = 4  # plies, and a third of the depth
+    reduction_percent: int = 100  # scales the late-move reductions
+    history_per_ply: int = 8192  # so much history score takes a ply off a reduction
+    late_move_count: int = 5  # and the square of the depth: later quiet moves are pruned
+    full_quiescence_plies: int = 4  # then two captures for as many plies, and then one
+
+    # ProbCut. The coefficients of `probcut.error_terms` are from benchmarks/fit_probcut.py.
+    probcut_percent: int = 120  # of a standard deviation
+    probcut_error: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    min_probcut_error: int = 0
+
+    # A clock is spread over so many more moves, counting the board's pieces and empty cells.
+    base_moves: float = 30.0
+    moves_per_piece: float = 0.0
+    moves_per_empty_cell: float = 0.0
+    min_moves: int = 1
+
+
+_TUNED: dict[str, dict[str, Any]] = {
+    "bachet": {"bench_depth": 1000},
+    "chess": {
+        "techniques": "quiescence singular-extension reductions adaptive-reductions null-move"
+        " continuation-history futility see-pruning endings correction-history",
+        "bench_depth": 11,
+        "aspiration_margin": 25,
+        "base_moves": 20.0,
+    },
+    "draughts": {
+        "techniques": "quiescence forced-extension reductions probcut",
+        "bench_depth": 14,
+        "aspiration_margin": 15,
+        "widest_aspiration_margin": 3000,
+        "reduction_percent": 160,
+        "probcut_error": (20.0, 0.0, 0.0, 0.0, 0.0, 5.0),
+        "base_moves": 12.0,
+        "moves_per_piece": 2 / 3,
+    },
+    "go": {"bench_depth": 4, "base_moves": 0.0, "moves_per_empty_cell": 1 / 3, "min_moves": 17},
+    "othello": {
+        "techniques": "shallow-ordering probcut",
+        "bench_depth": 11,
+        "aspiration_margin": 150,
+        "widest_aspiration_margin": 3000,
+        "ordering_margin": 150,
+        "probcut_error": (442.919, -1.707, -0.066, 35.262, -36.305, 0.0),
+        "min_probcut_error": 100,
+        "base_moves": -5.0,  # the last moves are solved at once
+        "moves_per_empty_cell": 0.5,
+        "min_moves": 2,
+    },
+    "tictactoe": {"bench_depth": 9, "base_moves": 1.0, "moves_per_empty_cell": 0.5},
+}
+
+
+def parameters_for(game: AnyGame) -> SearchParameters:
+    values = {field.name: field.default for field in dataclasses.fields(SearchParameters)}
+    for name, default in values.items():
+        if name.endswith("_margin") and isinstance(default, int) and default:
+            values[name] = max(default * int(game.clear_lead) // 200, 1)
+    # A user's game may have a built-in one's name.
+    if game.name in _TUNED and isinstance(game, type(load_game(game.name))):
+        values |= _TUNED[game.name]
+    compiled: dict[str, Any] = {
+        name: Static(value) if isinstance(value, int) else value for name, value in values.items()
+    }
+    return SearchParameters(**compiled)
