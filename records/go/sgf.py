@@ -12,9 +12,9 @@ from ...base.errors import IllegalMoveError, InputError, brief
 from ...games.game import AnyGame
 from ...games.go.bitboards import point_at
 from ...games.go.editing import changed, go_of, stone_points, with_stones, with_turn
+from ...games.go.game import Go
 from ...games.go.grid import handicap_points, max_handicap
 from ...games.go.position import PASS, PASSES
-from ...games.go.game import Go
 from ...games.go.rules import GoRules
 from ...games.state import State, check_length
 from ..record import Format, Record
