@@ -1,1 +1,1 @@
-"""Reviews games and positions, for the command line and the browser board."""
+"""What the command line and the browser board share: analysis, display and the choice of sides."""

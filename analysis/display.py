@@ -1,7 +1,8 @@
-"""What a person is shown of a position, in the terminal or the browser."""
+"""Games, moves, results and scores as the terminal and the browser show them."""
 
 import re
 
+from ..base.errors import brief
 from ..games.board import Board
 from ..games.game import NULL_MOVE, AnyGame
 from ..games.state import Result, State
@@ -9,11 +10,11 @@ from ..search.scores import Score
 
 
 def title_of(game: AnyGame) -> str:
-    """Its class's name as words, with the parameters that are not the usual ones."""
+    """The class name as words, with the parameters that differ from their defaults."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", type(game).__name__)
     values = [(field, getattr(game, field.name)) for field in game.parameters()]
-    unusual = [f"{field.name} {str(it).lower()}" for field, it in values if it != field.default]
-    return ", ".join([words, *unusual])
+    changed = [f"{field.name} {str(it).lower()}" for field, it in values if it != field.default]
+    return ", ".join([words, *changed])
 
 
 def cell_board(game: AnyGame) -> Board | None:
@@ -29,7 +30,7 @@ def pieces_of(state: State) -> dict[str, tuple[int, int]]:
 
 
 def path_of(state: State, move: int) -> tuple[str, ...]:
-    """The cells that a move visits. Where the game does not say, the pieces give it away."""
+    """The cells that a move visits. Without `Game.move_path`, where the mover's pieces differ."""
     game = state.game
     if not cell_board(game) or move in (game.pass_move, NULL_MOVE):
         return ()
@@ -47,12 +48,10 @@ def last_path(state: State) -> tuple[str, ...]:
     return path_of(state.previous, state.last_move) if state.previous else ()
 
 
-def describe(result: Result, state: State) -> str:
-    """A game's end, which may be other than the rules' own, such as a resignation."""
-    if result in (state.result, state.final_result):
-        return state.describe_result(result)
-    verdict = "a draw" if result.winner is None else f"{state.game.sides[result.winner]} wins"
-    return verdict + f" ({result.reason})" * bool(result.reason)
+def result_text(result: Result, game: AnyGame) -> str:
+    margin = f" by {result.margin:g}" if result.margin else ""
+    outcome = "a draw" if result.winner is None else f"{game.sides[result.winner]} wins{margin}"
+    return f"{outcome} ({brief(result.reason, 200)})" if result.reason else outcome
 
 
 def score_text(score: Score) -> str:

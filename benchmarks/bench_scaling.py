@@ -54,10 +54,10 @@ def many_games(_: Peers) -> Iterator[Figure]:
         for spec in "othello", "draughts", "chess", "go:size=9":
             record = _random_game(spec)
             for kind in (kind for kind in formats_of(record.game) if kind.write):
-                kind.write([record], one := io.BytesIO())
+                one = kind.write(record)
 
                 path = Path(folder, f"games{kind.suffixes[0]}")
-                prepare = functools.partial(_reading, path, one.getvalue())
+                prepare = functools.partial(_reading, path, one)
                 yield _growth(f"games of {spec} as {kind.name}", 8, prepare)
 
         def book(count: int) -> Callable[[], object]:

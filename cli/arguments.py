@@ -1,8 +1,9 @@
 """Arguments that several commands share."""
 
 import argparse
+import contextlib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,15 @@ from ..search.options import OPTIONS, find_option
 
 class UsageError(InputError):
     """The command line itself is wrong, which is exit code 2."""
+
+
+@contextlib.contextmanager
+def usage_errors() -> Iterator[None]:
+    """In this block, bad input comes from the command line."""
+    try:
+        yield
+    except InputError as error:
+        raise UsageError(str(error)) from None
 
 
 def at_least(least: int, most: int = 10**12) -> Callable[[str], int]:
@@ -43,7 +53,7 @@ def share(text: str) -> float:
 
 
 def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
-    """For a parser. The docstring's example goes below the flags and the `listing`."""
+    """Keywords for a parser, which put the docstring's example below the flags and `listing`."""
     description, mark, example = (docstring or "").partition("\nexample")
     return {
         "description": description,
@@ -70,15 +80,14 @@ def add_force_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def require_output(
-    given: argparse.Namespace, path: Path, kind: FileKind, reads: Iterable[str | Path] = ()
+    args: argparse.Namespace, path: Path, kind: FileKind, reads: Iterable[str | Path] = ()
 ) -> None:
     """`check_output` for a command: it obeys --force, and a refusal is exit code 2."""
-    try:
-        check_output(path, kind, reads, given.force)
-    except OutputRefusedError as error:
-        raise UsageError(f"{error}; give another name, or --force to write it anyway") from None
-    except InputError as error:
-        raise UsageError(str(error)) from None
+    with usage_errors():
+        try:
+            check_output(path, kind, reads, args.force)
+        except OutputRefusedError as error:
+            raise UsageError(f"{error}; give another name, or --force to write it anyway") from None
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
@@ -92,16 +101,14 @@ def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def engine_options(given: argparse.Namespace) -> dict[str, str]:
-    """What `add_engine_arguments` read, under the options' proper names."""
-    options = {"Game": given.game} if given.game else {}
-    for setting in given.option:
+def engine_options(args: argparse.Namespace) -> dict[str, str]:
+    """What `add_engine_arguments` read, under the options' canonical names."""
+    options = {"Game": args.game} if args.game else {}
+    for setting in args.option:
         name, equals, value = setting.partition("=")
-        try:
-            if not equals:
-                raise InputError(f"--option takes NAME=VALUE, not '{setting}'")
+        if not equals:
+            raise UsageError(f"--option takes NAME=VALUE, not '{setting}'")
+        with usage_errors():
             option = find_option(name)
             options[option.name] = option.normalise(value)
-        except InputError as error:
-            raise UsageError(str(error)) from None
     return options

@@ -12,7 +12,7 @@ import importlib.util
 
 from ..base.errors import InputError
 from .arguments import UsageError
-from .play.opponent import add_opponent_arguments
+from .opponent import add_opponent_arguments, game_setup
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,17 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
-def run(given: argparse.Namespace) -> int:
-    if not 0 <= given.port <= 65535:
-        raise UsageError(f"--port must be from 0 to 65535, not {given.port}")
+def run(args: argparse.Namespace) -> int:
+    if not 0 <= args.port <= 65535:
+        raise UsageError(f"--port must be from 0 to 65535, not {args.port}")
     if importlib.util.find_spec("aiohttp") is None:
         raise InputError("the board needs aiohttp: pip install 'anyply[board]'")
     from ..web.menu import Menu
     from ..web.server import serve
 
-    try:
-        menu = Menu(given)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    serve(menu, given.port, opens_browser=not given.no_browser)
+    menu = Menu(game_setup(args), args.fen, args.movetime, asks_first=args.game is None)
+    serve(menu, args.port, opens_browser=not args.no_browser)
     return 0

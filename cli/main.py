@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from .. import __version__
 from ..base.errors import InputError
 from ..games.registry import built_in_games, split_spec
-from .arguments import UsageError, add_engine_arguments, engine_options, help_parts
+from .arguments import UsageError, add_engine_arguments, engine_options, help_parts, usage_errors
 
 SUBCOMMANDS = {
     "play": "play in the terminal",
@@ -35,7 +35,7 @@ Serve = Callable[[str | None, dict[str, str]], int]
 
 def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     """Exit code 0 is success, 1 a failure, and 2 wrong usage."""
-    arguments = _spelt_out(arguments)
+    arguments = _normalised(arguments)
     try:
         if arguments[0] in SUBCOMMANDS:
             code = _run_subcommand(arguments[0], arguments[1:])
@@ -43,7 +43,7 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
             return code
         return _run_engine(arguments, protocols, serve)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
         return 1
     except (InputError, OSError) as error:
         print(f"anyply: error: {error}", file=sys.stderr)
@@ -56,18 +56,18 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
         return 1
 
 
-def _spelt_out(arguments: Sequence[str]) -> list[str]:
-    """What people type, such as `help match` or `play chess`, as the parsers want it."""
+def _normalised(arguments: Sequence[str]) -> list[str]:
+    """Rewrite shorthand, such as `help match` or `play chess`, for the parsers."""
     if arguments[0] == "help":
         arguments = [*(word for word in arguments[1:] if word != "help"), "--help"]
     words = [_ALIASES.get(arguments[0], arguments[0]), *arguments[1:]]
     if words[0] in _WITH_POSITIONALS or any(word.partition("=")[0] == "--game" for word in words):
         return words
-    for place, word in enumerate(words):
-        before = words[place - 1] if place else ""
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else ""
         is_value = before.startswith("-") and "=" not in before
         if not is_value and _names_a_game(word):
-            return _spelt_out([*words[:place], *words[place + 1 :], "--game", word])
+            return _normalised([*words[:index], *words[index + 1 :], "--game", word])
     return words
 
 
@@ -94,16 +94,14 @@ def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) ->
     add_engine_arguments(parser)
     parser.add_argument("--protocol", choices=protocols, help="default: the first command decides")
     parser.add_argument("--version", action="version", version=f"anyply {__version__}")
-    given = parser.parse_args(arguments)
-    if given.word not in (None, *protocols):
-        parser.error(_misplaced(given.word, protocols))
-    try:
-        return serve(given.protocol or given.word, engine_options(given))
-    except InputError as error:
-        raise UsageError(str(error)) from None
+    args = parser.parse_args(arguments)
+    if args.word not in (None, *protocols):
+        parser.error(_unknown_word_message(args.word, protocols))
+    with usage_errors():
+        return serve(args.protocol or args.word, engine_options(args))
 
 
-def _misplaced(word: str, protocols: list[str]) -> str:
+def _unknown_word_message(word: str, protocols: list[str]) -> str:
     import difflib
 
     if word in SUBCOMMANDS:

@@ -14,7 +14,7 @@ from .arguments import UsageError, require_output
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 # How matplotlib's files begin: it names itself in a PNG or SVG, and has its own PDF comment.
-_MARKS = (b"Matplotlib", b"\n%\xac\xdc \xab\xba\n")
+_SIGNATURES = (b"Matplotlib", b"\n%\xac\xdc \xab\xba\n")
 
 
 class Curve(NamedTuple):
@@ -28,25 +28,26 @@ def _verify_plot(path: Path) -> None:
     """A photograph or a paper has the suffix of a plot, but must not be replaced by one."""
     with open_binary(path) as stream:
         start = stream.read(1024)
-    if not start.startswith((b"\x89PNG", b"<?xml", b"%PDF")) or not any(m in start for m in _MARKS):
+    is_picture = start.startswith((b"\x89PNG", b"<?xml", b"%PDF"))
+    if not is_picture or not any(signature in start for signature in _SIGNATURES):
         raise InputError("--plot did not draw it")
 
 
-def plot_path(given: argparse.Namespace, reads: Iterable[str | Path] = ()) -> Path | None:
+def plot_path(args: argparse.Namespace, reads: Iterable[str | Path] = ()) -> Path | None:
     """The checked --plot, if any. Call it before the long work."""
-    if not given.plot:
+    if not args.plot:
         return None
-    path = user_path(given.plot)
+    path = user_path(args.plot)
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"--plot takes a file that ends in {', '.join(_SUFFIXES)}, not {path}")
-    require_output(given, path, FileKind("plot", _SUFFIXES, _verify_plot), reads)
+    require_output(args, path, FileKind("plot", _SUFFIXES, _verify_plot), reads)
     if importlib.util.find_spec("matplotlib") is None:
         raise UsageError("--plot needs matplotlib: pip install 'anyply[plot]'")
     return path
 
 
 def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_label: str) -> None:
-    """Each panel's curves go by the label of its vertical axis."""
+    """`panels` maps the label of each vertical axis to its curves."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -63,7 +64,7 @@ def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_l
 
 
 def _draw(axes: Any, curves: Sequence[Curve]) -> None:
-    # An interval with an open end runs off the chart.
+    # An infinite bound of a band is clipped to the edge of the chart.
     series = [values for curve in curves for values in (curve.y, *(curve.band or ()))]
     finite = [y for values in series for y in values if math.isfinite(y)] or [0]
     margin = 0.05 * (max(finite) - min(finite)) or 1

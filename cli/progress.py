@@ -1,12 +1,13 @@
-"""The one progress bar. It is drawn on stderr, if that is a terminal."""
+"""Progress and notices on stderr. The bar is drawn only if that is a terminal."""
 
 import math
 import sys
 import time
+from collections.abc import Iterable
 from typing import Self
 
 _SECONDS_BETWEEN_UPDATES = 0.05
-_MOST_SECONDS_BETWEEN_LINES = 60
+_MAX_SECONDS_BETWEEN_LINES = 60
 
 
 class Progress:
@@ -15,9 +16,9 @@ class Progress:
     def __init__(
         self, title: str, total: float | None, done: float = 0, first_line_after: float = math.inf
     ) -> None:
-        """Without a terminal, updates are printed as lines, from so many seconds on."""
-        self._title, self._total, self._began = title, total, time.monotonic()
-        self._due = self._began + (0 if sys.stderr.isatty() else first_line_after)
+        """Without a terminal, updates are printed as lines after `first_line_after` seconds."""
+        self._title, self._total, self._started = title, total, time.monotonic()
+        self._due = self._started + (0 if sys.stderr.isatty() else first_line_after)
         self._bar = None
         if sys.stderr.isatty():
             from rich import progress
@@ -58,9 +59,19 @@ class Progress:
         elif self.is_due:
             total = f" of {self._total:,.0f}" if self._total else ""
             self.say(f"{self._title}: {done:,.0f}{total}  {note}".rstrip())
-            # The gaps double, so that short work shows something and long work fills no disk.
-            self._due = now + min(max(now - self._began, 1), _MOST_SECONDS_BETWEEN_LINES)
+            # Exponential back-off: short work shows something, and a long log stays small.
+            self._due = now + min(max(now - self._started, 1), _MAX_SECONDS_BETWEEN_LINES)
 
     def say(self, line: str) -> None:
-        """A line that stays: above the bar, or without one, on stderr all the same."""
+        """Print a permanent line on stderr, above the bar if there is one."""
         print(line, file=sys.stderr, flush=True)
+
+
+def show_progress(title: str, total: int, counts: Iterable[int]) -> None:
+    with Progress(title, total) as progress:
+        for count in counts:
+            progress.update(count)
+
+
+def notify(message: str) -> None:
+    print(f"anyply: {message}", file=sys.stderr)

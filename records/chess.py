@@ -1,9 +1,9 @@
-"""PGN, read as people write it and written in its export form; and EPD, a position a line."""
+"""Chess records: PGN, read leniently and written in export form, and EPD."""
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import BinaryIO, ClassVar
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 from ..base.errors import InputError, brief
 from ..base.files import content_lines
@@ -12,12 +12,13 @@ from ..games.chess.notation import write_san
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import State
-from .pgn.reader import Dialect
+from .pgn import pgn_format
+from .pgn.dialect import Dialect
 from .pgn.tokens import DASH, DOTS
-from .record import DRAWS, Format, Record, encoded, one_line, record_of_each, unused_name
+from .record import DRAWS, Format, Record, encoded, one_line, parse_lines, unused_name
 
 _TOKEN_KINDS = rf"""
-      (?P<remark> ; .* )
+      (?P<line_comment> ; .* )
     | (?P<result> \* | (?: 0[.,]5 [ ]?{DASH}[ ]? 0[.,]5
                          | (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
                          | 1 [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? 1 ) (?!\w) )
@@ -28,16 +29,15 @@ _TOKEN_KINDS = rf"""
     | (?P<move>   [^\s(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
 """
 _ORDINARY_VARIANTS = ("", "?", "chess", "standard", "normal", "from position")
-_COUNTERS = ("hmvc", "fmvn")  # operations that the position holds
+_COUNTERS = ("hmvc", "fmvn")  # opcodes whose values go in the position
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 
 
 class Pgn(Dialect):
-    name = "PGN"
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
     winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
-    unknown_tags: ClassVar = {
+    required_tags: ClassVar = {
         name: "????.??.??" if name == "Date" else "?"
         for name in ("Event", "Site", "Date", "Round", "White", "Black")
     }
@@ -65,7 +65,7 @@ def _is_pgn(start: str) -> bool:
 def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
     """Each position is a game of no moves, with its operations as tags."""
     chess, lines = game or load_game("chess"), content_lines(stream, _has_ranks, "a FEN")
-    return record_of_each(lines, lambda fen: Record(State.start(chess, fen), tags=_operations(fen)))
+    return parse_lines(lines, lambda fen: Record(State.start(chess, fen), tags=_operations(fen)))
 
 
 def _has_ranks(line: str) -> bool:
@@ -84,22 +84,19 @@ def _operand(text: str) -> str:
     return text.strip('"') if text.count('"') < 3 else text
 
 
-def _write_epd(records: Iterable[Record], stream: BinaryIO) -> None:
-    """Each game's last position, with its tags as operations."""
-    for record in records:
-        if record.game.name != "chess":
-            raise InputError(f"EPD holds chess, not {record.game.name}")
-        *words, clock, number = record.state.fen.split()
-        used = set(_COUNTERS)
-        for name, value in record.tags.items():
-            word = re.sub(r"\W", "_", name, flags=re.ASCII)
-            used.add(opcode := unused_name(word if re.match(OPCODE, word) else f"XX{word}", used))
-            words.append(_operation(opcode, one_line(value)))
-        stream.write(encoded(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n", "an EPD line"))
+def _write_epd(record: Record) -> bytes:
+    """The last position, with the tags as operations."""
+    *words, clock, number = record.state.fen.split()
+    used = set(_COUNTERS)
+    for name, value in record.tags.items():
+        word = re.sub(r"\W", "_", name, flags=re.ASCII)
+        used.add(opcode := unused_name(word if re.match(OPCODE, word) else f"XX{word}", used))
+        words.append(_operation(opcode, one_line(value)))
+    return encoded(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n", "an EPD line")
 
 
 def _operation(opcode: str, value: str) -> str:
-    """Moves and numbers stand bare, and text in quotes."""
+    """Text is quoted; moves and numbers are not."""
     if re.fullmatch(r"[abps]m|supm|pv", opcode):
         is_bare = bool(re.fullmatch(r"([\w+#=!?-]+( (?!$)|$))*+", value))
     else:
@@ -114,6 +111,6 @@ def _is_epd(start: str) -> bool:
 
 
 FORMATS = [
-    Format("pgn", (".pgn",), Pgn().read, Pgn().write, _is_pgn, takes_bare_moves=True),
+    pgn_format("pgn", Pgn(), _is_pgn),
     Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd),
 ]

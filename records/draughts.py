@@ -1,4 +1,4 @@
-"""Portable Draughts Notation: read as people write it, and written as PDN 3.0."""
+"""Portable Draughts Notation: read leniently, and written as PDN 3.0."""
 
 import contextlib
 import re
@@ -8,9 +8,10 @@ from typing import ClassVar
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from .pgn.reader import Dialect
+from .pgn import pgn_format
+from .pgn.dialect import Dialect
 from .pgn.tokens import DASH, DOTS
-from .record import DRAWS, Format
+from .record import DRAWS
 
 _INTERNATIONAL = "20"  # as a GameType
 _TOKEN_KINDS = rf"""
@@ -25,7 +26,6 @@ _TOKEN_KINDS = rf"""
 
 
 class Pdn(Dialect):
-    name = "PDN"
     game_name = "draughts"
     token_kinds = _TOKEN_KINDS
     winners: ClassVar = {"2-0": 0, "0-2": 1, "1-1": None, "1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
@@ -47,12 +47,12 @@ class Pdn(Dialect):
         return {"GameType": _INTERNATIONAL} | ({"FEN": fen} if fen else {})
 
     def terminator(self, result: str) -> str:
-        return "*"  # PDN 3.0's only one: the result is a tag
+        return "*"  # PDN 3.0 has the result only in its tag
 
 
 def _recognises(start: str) -> bool:
-    signs = r'\[GameType\s+"\d|\[FEN\s+"[WB?]:|\b1\.\s*3[1-5]\s*-\s*[23]\d\b|^\s*3[1-5]-[23]\d\b'
-    return re.search(signs, start) is not None
+    pattern = r'\[GameType\s+"\d|\[FEN\s+"[WB?]:|\b1\.\s*3[1-5]\s*-\s*[23]\d\b|^\s*3[1-5]-[23]\d\b'
+    return re.search(pattern, start) is not None
 
 
-FORMATS = [Format("pdn", (".pdn",), Pdn().read, Pdn().write, _recognises, takes_bare_moves=True)]
+FORMATS = [pgn_format("pdn", Pdn(), _recognises)]

@@ -8,6 +8,8 @@ import contextlib
 import functools
 import importlib
 import importlib.util
+import io
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,7 +21,7 @@ from ..games.game import AnyGame
 from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
-from .record import Format, Record
+from .record import Format, Record, Writer
 
 
 @functools.cache
@@ -36,7 +38,11 @@ def formats_of(game: AnyGame | None) -> list[Format]:
     return [*(found for name in names for found in _own_formats(name)), JSON_LINES]
 
 
-def _known(formats: Iterable[Format]) -> str:
+def writable_formats(game: AnyGame | None) -> list[Format]:
+    return [found for found in formats_of(game) if found.write]
+
+
+def _suffix_list(formats: Iterable[Format]) -> str:
     return ", ".join(dict.fromkeys(found.suffixes[0] for found in formats))
 
 
@@ -45,7 +51,7 @@ def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | No
     formats = formats_of(game)
     named = [found for found in formats if path.suffix.lower() in found.suffixes]
     text = decode(start)
-    # People save anything as text.
+    # A .txt file may be in any format.
     candidates = [*named, *formats] if not named or path.suffix.lower() == ".txt" else named
     fitting = [found for found in candidates if found.recognises(text)]
     return next(iter(fitting or named), None)
@@ -73,25 +79,55 @@ def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Reco
         found = detect_format(file, start, game) or _format_of_bare_moves(start, game)
         if found is None:
             kind = f"{game.name} record" if game else "game record"
-            raise InputError(
-                f"{brief(str(path), 200)} is no {kind}; the formats are {_known(formats_of(game))}"
-            )
+            known = _suffix_list(formats_of(game))
+            raise InputError(f"{brief(str(path), 200)} is no {kind}; the formats are {known}")
         yield from found.read(stream, game)
 
 
-def writable_format(name: str, game: AnyGame | None) -> Format:
-    """The format that has this name or suffix."""
-    formats = [found for found in formats_of(game) if found.write]
+def numbered_records(path: str, game: AnyGame | None) -> Iterator[tuple[int, Record | InputError]]:
+    """Like `read_records`, numbered from 1. An error of the whole file is yielded as number 0."""
+    number = 0
+    try:
+        for number, record in enumerate(read_records(path, game), 1):
+            yield number, record
+        if not number:
+            raise InputError("it holds no games")
+    except InputError as error:
+        yield 0, error
+
+
+def read_bytes(data: bytes, suffix: str, fallback: AnyGame) -> Iterator[Record | InputError]:
+    """Like `read_records`. A file that does not name its game is tried as one of `fallback`."""
+    found = detect_format(Path(f"record{suffix}"), data[:4096], None)
+    if found is None:
+        known = _suffix_list(formats_of(None))
+        raise InputError(f"this file is no game record; the formats are {known}")
+    for game in [None, fallback] if found in formats_of(fallback) else [None]:
+        records = found.read(io.BufferedReader(io.BytesIO(data)), game)
+        if isinstance(first := next(records, None), Record):
+            return itertools.chain([first], records)
+    return found.read(io.BufferedReader(io.BytesIO(data)), None)
+
+
+def _writable_format(name: str, game: AnyGame | None) -> Format:
+    formats = writable_formats(game)
     for found in formats:
-        if name.lower() in (found.name.lower(), *found.suffixes):
+        if name.lower() in (found.name, *found.suffixes):
             return found
     kind = f"{game.name} records" if game else "records"
-    raise InputError(f"cannot write {kind} as '{brief(name)}'; use one of {_known(formats)}")
+    raise InputError(f"cannot write {kind} as '{brief(name)}'; use one of {_suffix_list(formats)}")
+
+
+def writer_for(name: str, game: AnyGame | None) -> Writer:
+    """Of the format that has this name or suffix. Raises InputError if the game has none."""
+    write = _writable_format(name, game).write
+    assert write
+    return write
 
 
 def records_kind(path: Path, game: AnyGame | None) -> FileKind:
     """What `write_records` would write to `path`, for `check_output`."""
-    found = writable_format(path.suffix, game)
+    found = _writable_format(path.suffix, game)
 
     def verify(file: Path) -> None:
         with open_binary(file) as stream:
@@ -104,7 +140,7 @@ def records_kind(path: Path, game: AnyGame | None) -> FileKind:
 def write_records(path: str | Path, records: Iterable[Record], game: AnyGame | None = None) -> None:
     """In the format that the suffix names, whole or not at all."""
     file = user_path(path)
-    write = writable_format(file.suffix, game).write
-    assert write
+    writer_for(file.suffix, game)  # also with no records, the suffix must fit
     with atomic_write(file) as stream:
-        write(records, stream)
+        for record in records:
+            stream.write(writer_for(file.suffix, record.game)(record))

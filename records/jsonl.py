@@ -4,8 +4,8 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from typing import Any
 
 from ..base.errors import InputError, brief, whole_number
 from ..base.files import content_lines, decode_stream, peek_text
@@ -13,7 +13,7 @@ from ..games.game import AnyGame
 from ..games.registry import load_game, split_spec
 from ..games.state import Result, State
 from .ambiguity import after_recorded
-from .record import DRAWS, NO_REASON, Format, Record, record_of_each
+from .record import DRAWS, NO_REASON, Format, Record, parse_each, parse_lines
 
 VERSION = 1
 _WINNERS = {
@@ -99,8 +99,8 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
     if word not in _WINNERS:
         raise InputError(f"the result must be p1win, p2win, draw or none, not '{brief(word)}'")
     winner = _WINNERS[word]
-    ruled = None if fields.get("reason") else state.final_result
-    known = ruled if ruled and ruled.winner == winner else Result(winner, NO_REASON)
+    by_rules = None if fields.get("reason") else state.final_result
+    known = by_rules if by_rules and by_rules.winner == winner else Result(winner, NO_REASON)
     margin = _field(fields, "margin", int | float, known.margin)
     if not 0 <= margin < math.inf or margin > 1e9:
         raise InputError(f"the margin must be a number from 0 up, not {brief(str(margin))}")
@@ -109,23 +109,19 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
     if _IS_DOCUMENT.match(peek_text(stream)):
-        yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
-        return
+        return _read_document(decode_stream(stream).read(_MAX_LINE), game)
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
     lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
-    yield from record_of_each(lines, lambda line: from_json(_parse(line), game))
+    return parse_lines(lines, lambda line: from_json(_parse(line), game))
 
 
 def _read_document(text: str, game: AnyGame | None) -> Iterator[Record | InputError]:
-    """A list of games, or one that is spread over lines, as JSON tools print them."""
+    """One JSON document: a list of games, or a single indented game."""
     if len(text) == _MAX_LINE:
         raise InputError(f"the JSON is over {_MAX_LINE >> 20} MB; write a game on each line")
     document = _parse(text)
-    for fields in document if isinstance(document, list) else [document]:
-        try:
-            yield from_json(fields, game)
-        except InputError as error:
-            yield error
+    games = document if isinstance(document, list) else [document]
+    return parse_each(games, lambda fields: from_json(fields, game))
 
 
 def _parse(line: str) -> object:
@@ -138,9 +134,8 @@ def _parse(line: str) -> object:
         raise InputError(f"bad JSON ({cause}); write each game as one object on one line") from None
 
 
-def _write(records: Iterable[Record], stream: BinaryIO) -> None:
-    for record in records:
-        stream.write(json.dumps(to_json(record)).encode() + b"\n")
+def _write(record: Record) -> bytes:
+    return json.dumps(to_json(record)).encode() + b"\n"
 
 
 JSON_LINES = Format(

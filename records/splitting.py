@@ -1,4 +1,4 @@
-"""Cuts a stream of records into games before parsing, so that a broken game spoils no other."""
+"""Cuts a stream of records into games before parsing, so a broken game affects no other."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _CHUNK = 1 << 16  # longer than any match of a marker
 def split_before(
     stream: TextIO, marker: re.Pattern[str], megabytes: int
 ) -> Iterator[str | InputError]:
-    """The text up to the first `marker`, and from each up to the next, unless that is too long."""
+    """Split the text before each `marker`. A piece over `megabytes` becomes an error."""
     parts: list[str] = []
     size, text = 0, stream.read(_CHUNK)
 

@@ -23,6 +23,8 @@ GAME = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3"}\n'
 TRAIN = "--game tictactoe --concurrency 1 --seed 1"
 REGRESSION = f"train regression {TRAIN} --records in.jsonl --match 0"
 EVOLVE = f"train evolve {TRAIN} --recipe classic --generations 1 --layers 4 --population 2"
+NNUE = f"train nnue {TRAIN} --games 20 --rounds 1 --nodes 9 --units 8 --epochs 1 --match 2"
+SELFPLAY = f"selfplay {TRAIN} --games 2 --nodes 9"
 MATCHBOX = "train matchbox --game bachet --games 5"
 ANALYSE = "analyse in.jsonl --depth 1 --concurrency 1"
 MATCH = "match --game bachet --engine depth=1 --engine depth=2 --games 2 --out m"
@@ -33,6 +35,8 @@ WRITES = {
     "train regression --plot": (f"{REGRESSION} --out w.npz", "x.pdf"),
     "train evolve --out": (EVOLVE, "x.npz"),
     "train evolve --plot": (f"{EVOLVE} --out w.npz", "x.svg"),
+    "train nnue --out": (NNUE, "x.npz"),
+    "train nnue --plot": (f"{NNUE} --out w.npz", "x.png"),
     "train matchbox --out": (MATCHBOX, "x.sqlite"),
     "train matchbox --log": (f"{MATCHBOX} --out w.sqlite", "x.jsonl"),
     "analyse --out": (ANALYSE, "x.jsonl"),
@@ -41,8 +45,12 @@ WRITES = {
     "match --export": (MATCH, "x.jsonl"),
     "match --plot": (MATCH, "x.png"),
 }
-# A match's folder has tests of its own.
-WRITES_A_FOLDER = {"match --out"}
+# Each flag that adds games to a data set. A match's folder has tests of its own.
+ADDS_TO_A_DATA_SET = {
+    "selfplay --out": SELFPLAY,
+    "train nnue --data": f"{NNUE} --out w.npz",
+    "train regression --data": f"train regression {TRAIN} --games 20 --match 0 --out w.npz",
+}
 # The other flags that take any text, which they read or which is no path.
 WRITES_NOTHING = {
     *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
@@ -79,7 +87,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here():
         parser = argparse.ArgumentParser()
         importlib.import_module(f"anyply.cli.{name}").add_arguments(parser)
         found |= {" ".join(it) for it in text_flags(name, parser) if it[1] not in WRITES_NOTHING}
-    assert found == WRITES.keys() | WRITES_A_FOLDER
+    assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out"}
 
 
 @pytest.mark.parametrize("flag", WRITES)
@@ -107,6 +115,25 @@ def test_a_flag_that_writes_keeps_the_rule(folder, flag):
     assert code == 2 and f"{name} is read-only" in said and out.read_bytes() == before
 
 
+@pytest.mark.parametrize("flag", ADDS_TO_A_DATA_SET)
+def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, flag):
+    command, data = f"{ADDS_TO_A_DATA_SET[flag]} {flag.split()[-1]}", folder / "data"
+    code, said = run(folder, f"{command} in.jsonl")
+    assert code == 2 and "is a file" in said and (folder / "in.jsonl").read_text() == GAME * 3
+
+    data.mkdir(0o555)
+    code, said = run(folder, f"{command} data")
+    assert code == 2 and "is read-only" in said and not any(data.iterdir())
+
+    data.chmod(0o755)
+    (data / "notes.txt").write_text("mine")
+    assert run(folder, f"{SELFPLAY} --out data")[0] == 0
+    before = {(file, file.read_bytes()) for file in data.iterdir()}
+    assert run(folder, f"{command} data")[0] == 0
+    assert before <= {(file, file.read_bytes()) for file in data.iterdir()}
+    assert len(before) == 2 and (data / "notes.txt").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -116,6 +143,7 @@ def test_a_flag_that_writes_keeps_the_rule(folder, flag):
         "replay match --out in.jsonl",
         f"{REGRESSION} --out in.jsonl",
         f"{REGRESSION} --start ./w.npz --out w.npz",
+        f"{NNUE} --start w.npz --out w.npz",
         f"{EVOLVE} --start w.npz --out w.npz",
         f"{EVOLVE} --opponent w.npz --out w.npz",
     ],

@@ -1,52 +1,55 @@
-"""A little-trained and a well-trained matchbox opponent. Each is trained once, and then kept."""
+"""The opponents matchbox-easy and matchbox-hard. Each is trained on first use, and cached."""
 
 import hashlib
 import math
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..games.game import AnyGame
 from ..jit.cache import cache_folder
 
+# Takes a title, a total, and the counts so far, which it must exhaust.
+ShowProgress = Callable[[str, int, Iterator[int]], object]
+
 # Games of training, and how a token is picked.
-_GRADES = {"matchbox-easy": (100, "drawing"), "matchbox-hard": (10_000, "majority")}
-_MOST_CELLS = 12  # on a larger board, few positions come twice in so few games
+_OPPONENTS = {"matchbox-easy": (100, "drawing"), "matchbox-hard": (10_000, "majority")}
+_MOST_CELLS = 12  # on a larger board, few positions recur within so few games
 
 
 def matchbox_names(game: AnyGame) -> list[str]:
-    return list(_GRADES) if game.board is None or len(game.board.cells) <= _MOST_CELLS else []
+    return list(_OPPONENTS) if game.board is None or len(game.board.cells) <= _MOST_CELLS else []
 
 
-def evaluator_spec(name: str, game: AnyGame) -> str:
-    """What the Evaluator option takes. Any other name than a matchbox's stays as it is."""
-    if name.lower() not in _GRADES:
+def evaluator_spec(
+    name: str, game: AnyGame, show_progress: ShowProgress = lambda _, __, counts: list(counts)
+) -> str:
+    """The value for the Evaluator option: a matchbox's file, or any other name unchanged."""
+    if name.lower() not in _OPPONENTS:
         return name
     if not matchbox_names(game):
         raise InputError(f"{game.name} has too many positions for {name}; try bachet or tictactoe")
     folder = cache_folder() / "matchboxes"
     try:
-        return _trained(folder, name.lower(), game)
+        return _trained(folder, name.lower(), game, show_progress)
     except OSError:  # the cache may be read-only
-        return _trained(Path(tempfile.mkdtemp(prefix="anyply-")), name.lower(), game)
+        return _trained(Path(tempfile.mkdtemp(prefix="anyply-")), name.lower(), game, show_progress)
 
 
-def _trained(folder: Path, grade: str, game: AnyGame) -> str:
+def _trained(folder: Path, name: str, game: AnyGame, show_progress: ShowProgress) -> str:
     from filelock import FileLock
 
-    from ..cli.progress import Progress
     from ..evaluators.policies.matchbox_store import Store
     from ..games.rules import rules_of
     from .matchbox import train
 
-    games, play = _GRADES[grade]
-    path = folder / f"{grade}-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"
+    games, play = _OPPONENTS[name]
+    path = folder / f"{name}-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"
     folder.mkdir(parents=True, exist_ok=True)
     rules_of(game).call.compile(0)
     with FileLock(path.with_suffix(".lock")), Store(path, game, seed=1) as store:
         if store.facts.games < games:
             store.set_play(play)
-            with Progress(f"training {grade}", games) as progress:
-                for played in train(store, game, games, math.inf, logs=False):
-                    progress.update(played)
+            show_progress(f"training {name}", games, train(store, game, games, math.inf, False))
     return str(path)

@@ -1,54 +1,42 @@
-"""What the page may choose from. Files come from the command line, and go by a label after it."""
+"""The games and evaluators that the page may choose. It knows a file only by a label."""
 
-import argparse
 import secrets
 from pathlib import Path
 from typing import Any
 
 from ..analysis.display import title_of
+from ..analysis.opponent import GameSetup
 from ..base.errors import InputError, brief
-from ..cli.play.opponent import opponent_options, people_of
 from ..evaluators.registry import evaluator_names
 from ..games.game import AnyGame
 from ..games.plugins import installed_names
 from ..games.registry import built_in_games, load_game, split_spec
-from ..games.state import State
 from ..search.options import find_option
-from ..search.player import Player
 from ..training.matchbox_opponents import evaluator_spec, matchbox_names
 
 
 class Menu:
-    def __init__(self, given: argparse.Namespace) -> None:
-        options, game = opponent_options(given)
-        State.start(game, given.fen)
-        people = people_of(given.side, game)
-        wanted = options["Evaluator"]
-        player = Player(options | {"Evaluator": evaluator_spec(wanted, game)})
-        player.prepare(0)  # the compiler works while the browser opens
+    def __init__(self, setup: GameSetup, fen: str | None, movetime: int, asks_first: bool) -> None:
+        """With `asks_first`, the page opens with its dialog for a new game."""
+        options, game = setup.player.options, setup.start.game
         self.options = options | {"Evaluator": "auto", "Search": "auto"}
-
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
         self._sources[game.name.lower()] = split_spec(options["Game"])[0]
-        self._first_game, self.own_evaluators = game, {}
-        label = wanted.lower()
+        self._first_game, self.evaluator_files = game, {}
+        label = setup.evaluator.lower()
         if label not in self.evaluators(game):
-            label = Path(wanted).name
-            self.own_evaluators[label] = wanted
-        opponent = {
-            "level": int(options["Level"]),
-            "evaluator": label,
-            "search": player.options["Search"],
-        }
-        players = [opponent | {"kind": "person" if it in people else "engine"} for it in (0, 1)]
-        self._opening = {
-            "launch": secrets.token_hex(8),  # a page keeps its game for as long as this stays
-            "asks_first": given.game is None,
+            label = Path(setup.evaluator).name
+            self.evaluator_files[label] = setup.evaluator
+        engine = {"level": int(options["Level"]), "evaluator": label, "search": options["Search"]}
+        kinds = ["person" if side in setup.human_sides else "engine" for side in (0, 1)]
+        self._initial = {
+            "launch": secrets.token_hex(8),  # the key under which the page stores its game
+            "asks_first": asks_first,
             "setup": {
                 "game": game.spec,
-                "fen": given.fen,
-                "players": players,
-                "movetime": given.movetime,
+                "fen": fen,
+                "players": [engine | {"kind": kind} for kind in kinds],
+                "movetime": movetime,
                 "count": 1,
                 "opening": 0,
             },
@@ -66,7 +54,7 @@ class Menu:
             }
             for game in self._games()
         ]
-        return self._opening | {"games": games, "searches": find_option("Search").choices}
+        return self._initial | {"games": games, "searches": find_option("Search").choices}
 
     def _games(self) -> list[AnyGame]:
         games = []
@@ -78,21 +66,19 @@ class Menu:
         return games
 
     def evaluators(self, game: AnyGame) -> list[str]:
-        own = self.own_evaluators if game.name == self._first_game.name else {}
-        return ["auto", *own, *evaluator_names(game), *matchbox_names(game)]
+        files = self.evaluator_files if game.name == self._first_game.name else {}
+        return ["auto", *files, *evaluator_names(game), *matchbox_names(game)]
 
     def game_spec(self, spec: str) -> str:
         name, _, parameters = spec.partition(":")
         source = self._sources.get(name.strip().lower())
         if source is None or ".py" in parameters.lower():
-            raise InputError(
-                f"no game is called '{brief(spec)}'; there are {', '.join(self._sources)}"
-            )
+            known = ", ".join(self._sources)
+            raise InputError(f"no game is called '{brief(spec)}'; there are {known}")
         return f"{source}:{parameters}"
 
     def evaluator_spec(self, label: str, game: AnyGame) -> str:
-        if label not in (known := self.evaluators(game)):
-            raise InputError(
-                f"no evaluator is called '{brief(label)}'; there are {', '.join(known)}"
-            )
-        return self.own_evaluators.get(label) or evaluator_spec(label, game)
+        if label not in self.evaluators(game):
+            known = ", ".join(self.evaluators(game))
+            raise InputError(f"no evaluator is called '{brief(label)}'; there are {known}")
+        return self.evaluator_files.get(label) or evaluator_spec(label, game)

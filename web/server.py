@@ -1,4 +1,4 @@
-"""Serves the page, and joins each of its WebSockets to an engine of its own."""
+"""Serves the page, and runs an engine for each of its WebSockets."""
 
 import asyncio
 import contextlib
@@ -18,8 +18,8 @@ from ..protocol.console import MAX_LINE, read_batches
 from .menu import Menu
 from .session import BoardServer
 
-_MOST_ENGINES = 64  # a tab has four
-_TYPES = {
+_MAX_ENGINES = 64  # a browser tab uses four
+_CONTENT_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
@@ -33,8 +33,8 @@ _HEADERS = {
 
 
 @web.middleware
-async def _only_our_page(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Another site can reach loopback from the user's browser, also under a name of its own."""
+async def _check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Check Host against DNS rebinding, and Origin against requests from other sites."""
     host = request.headers.get("Host", "")
     # Any port will do, since a tunnel may change it.
     if not re.fullmatch(r"(127\.0\.0\.1|localhost)(:[0-9]+)?", host):
@@ -46,54 +46,54 @@ async def _only_our_page(request: web.Request, handler: Handler) -> web.StreamRe
 
 class Site:
     def __init__(self, menu: Menu) -> None:
-        self._menu, self._engines = menu, 0
-        self.application = web.Application(middlewares=[_only_our_page])
-        self.application.router.add_get("/engine", self._converse)
+        self._menu, self._engine_count = menu, 0
+        self.application = web.Application(middlewares=[_check_origin])
+        self.application.router.add_get("/engine", self._run_websocket)
         for file in Path(__file__).with_name("page").iterdir():
-            if file.suffix in _TYPES:
+            if file.suffix in _CONTENT_TYPES:
                 route = "/" if file.name == "index.html" else f"/{file.name}"
-                self.application.router.add_get(route, _sender(file))
+                self.application.router.add_get(route, _file_handler(file))
 
-    async def _converse(self, request: web.Request) -> web.WebSocketResponse:
+    async def _run_websocket(self, request: web.Request) -> web.WebSocketResponse:
         if "Origin" not in request.headers:
             raise web.HTTPForbidden(text="only the board's own page may ask\n")
-        if self._engines >= _MOST_ENGINES:
+        if self._engine_count >= _MAX_ENGINES:
             raise web.HTTPServiceUnavailable(text="too many boards are open\n")
-        wire = web.WebSocketResponse(max_msg_size=2 * MAX_LINE, compress=False)
-        await wire.prepare(request)
+        websocket = web.WebSocketResponse(max_msg_size=2 * MAX_LINE, compress=False)
+        await websocket.prepare(request)
         loop = asyncio.get_running_loop()
-        heard, said = queue.SimpleQueue[bytes](), asyncio.Queue[str | None]()
+        incoming, outgoing = queue.SimpleQueue[bytes](), asyncio.Queue[str | None]()
 
-        def say(text: str | None) -> None:
-            loop.call_soon_threadsafe(said.put_nowait, text)
+        def write(text: str | None) -> None:
+            loop.call_soon_threadsafe(outgoing.put_nowait, text)
 
         def run_engine() -> None:
-            BoardServer(say, self._menu).serve(read_batches(lambda _: heard.get()))
-            say(None)
+            BoardServer(write, self._menu).serve(read_batches(lambda _: incoming.get()))
+            write(None)
 
         async def relay() -> None:
             with contextlib.suppress(ConnectionError):
-                while (text := await said.get()) is not None:
-                    await wire.send_str(text)
-                await wire.close()
+                while (text := await outgoing.get()) is not None:
+                    await websocket.send_str(text)
+                await websocket.close()
 
-        self._engines += 1
+        self._engine_count += 1
         threading.Thread(target=run_engine, name="engine", daemon=True).start()
         relaying = asyncio.create_task(relay())
         try:
-            async for message in wire:
+            async for message in websocket:
                 if message.type == WSMsgType.TEXT:
-                    heard.put(message.data.encode() + b"\n")
+                    incoming.put(message.data.encode() + b"\n")
         finally:
-            self._engines -= 1
-            heard.put(b"stop\nquit\n")
-            heard.put(b"")
+            self._engine_count -= 1
+            incoming.put(b"stop\nquit\n")
+            incoming.put(b"")
             relaying.cancel()
-        return wire
+        return websocket
 
 
-def _sender(file: Path) -> Handler:
-    body, kind = file.read_bytes(), _TYPES[file.suffix]
+def _file_handler(file: Path) -> Handler:
+    body, kind = file.read_bytes(), _CONTENT_TYPES[file.suffix]
 
     async def send(_: web.Request) -> web.Response:
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=_HEADERS)
@@ -102,7 +102,7 @@ def _sender(file: Path) -> Handler:
 
 
 def serve(menu: Menu, port: int, opens_browser: bool) -> None:
-    """Until Ctrl-C."""
+    """Serve until Ctrl-C."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:

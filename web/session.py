@@ -4,12 +4,10 @@ The added commands answer with `data` and one JSON value. They serve the page al
 """
 
 import base64
-import io
 import json
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from ..analysis.display import cell_board, describe
+from ..analysis.display import cell_board, result_text
 from ..analysis.heat_map import cell_values
 from ..base.errors import InputError, brief, whole_number
 from ..evaluators.evaluator import Evaluator, Policy
@@ -19,33 +17,33 @@ from ..protocol.replaying import Replayer
 from ..protocol.server import command
 from ..protocol.uci import wire
 from ..protocol.uci.server import UciServer
-from ..records.formats import detect_format, formats_of, writable_format
+from ..records.formats import read_bytes, writer_for
 from ..records.jsonl import from_json, to_json
 from ..records.record import Record
 from ..search.options import find_option
 from . import views
 from .menu import Menu
 
-_OPEN_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
+_PAGE_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
 
 
 class BoardServer(UciServer):
     def __init__(self, write: Callable[[str], None], menu: Menu) -> None:
         super().__init__(write, menu.options)
         self._menu = menu
-        self.replayer = Replayer(resumes=True)  # as an opened record may
-        self._judges: dict[tuple[AnyGame, str], Evaluator | Policy] = {}
+        self.replayer = Replayer(resumes=True)  # an opened record may play on after two passes
+        self._evaluators: dict[tuple[AnyGame, str], Evaluator | Policy] = {}
         self._unread: Iterator[Record | InputError] = iter(())
         self._records: list[Record | InputError] = []
 
-    def _answer(self, value: object) -> None:
+    def _send_data(self, value: object) -> None:
         self.send("data " + json.dumps(value))
 
     @command("setoption")
     def _set_option(self, arguments: str) -> None:
         name, value, _ = wire.parse_setoption(arguments)
         name = find_option(name).name
-        if name not in _OPEN_OPTIONS:
+        if name not in _PAGE_OPTIONS:
             raise InputError(f"{name} is set on the command line, with --option")
         if name == "Game":
             value = self._menu.game_spec(value)
@@ -55,56 +53,55 @@ class BoardServer(UciServer):
 
     @command("sync")
     def _sync(self, _: str) -> None:
-        """Answers once all that came before it has been answered."""
+        """Marks the end of the answers to all earlier commands."""
         self.send("synced")
 
     @command("compiled")
     def _compiled(self, _: str) -> None:
         """Whether a search could begin now. Code that is in the cache needs a moment to load."""
-        self._answer(self.player.prepare(1))
+        self._send_data(self.player.prepare(1))
 
     @command("catalogue")
     def _catalogue(self, _: str) -> None:
-        self._answer(self._menu.catalogue())
+        self._send_data(self._menu.catalogue())
 
     @command("describe")
     def _describe(self, _: str) -> None:
         game = self.player.game
-        heated = [name for name in self._menu.evaluators(game) if self._has_heat_map(name)]
-        self._answer(views.describe_game(game) | {"heat_maps": heated})
+        heat_maps = [name for name in self._menu.evaluators(game) if self._has_heat_map(name)]
+        self._send_data(views.describe_game(game) | {"heat_maps": heat_maps})
 
     @command("view")
     def _view(self, _: str) -> None:
-        self._answer(views.describe_state(self.state))
+        self._send_data(views.describe_state(self.state))
 
     @command("heat")
     def _heat(self, label: str) -> None:
         game = self.player.game
-        worth = cell_values(self._judge(label), game, self.state.position)
-        if worth is None or game.board is None:
+        values = cell_values(self._evaluator(label), game, self.state.position)
+        if values is None or game.board is None:
             raise InputError(f"{label} has no heat map")
-        self._answer({cell.name: it for cell, it in zip(game.board.cells, worth, strict=True)})
+        self._send_data({cell.name: it for cell, it in zip(game.board.cells, values, strict=True)})
 
-    def _judge(self, label: str) -> Evaluator | Policy:
+    def _evaluator(self, label: str) -> Evaluator | Policy:
         game = self.player.game
-        if (game, label) not in self._judges:
+        if (game, label) not in self._evaluators:
             spec = self._menu.evaluator_spec(label, game)
-            self._judges[game, label] = load_evaluator(spec, game, trusted=False)
-        return self._judges[game, label]
+            self._evaluators[game, label] = load_evaluator(spec, game, trusted=False)
+        return self._evaluators[game, label]
 
     def _has_heat_map(self, label: str) -> bool:
         game = self.player.game
         if not cell_board(game):
             return False
-        if label in self._menu.own_evaluators:
+        if label in self._menu.evaluator_files:
             try:
-                return cell_values(self._judge(label), game, game.start()) is not None
+                return cell_values(self._evaluator(label), game, game.start()) is not None
             except InputError:  # it was made for other parameters
                 return False
         # Without a table, `squares` is the same on every cell.
-        return label in ("regression", *game.tables()) or (
-            label == "squares" and bool(game.tables())
-        )
+        tables = list(game.tables())
+        return label in ("regression", *tables) or (label == "squares" and bool(tables))
 
     @command("load")
     def _load(self, arguments: str) -> None:
@@ -114,21 +111,10 @@ class BoardServer(UciServer):
             data = base64.b64decode(encoded, validate=True)
         except ValueError:
             raise InputError("load takes a suffix, and a file's bytes in base64") from None
-        found = detect_format(Path(f"record{suffix}"), data[:4096], None)
-        if found is None:
-            known = ", ".join(dict.fromkeys(it.suffixes[0] for it in formats_of(None)))
-            raise InputError(f"this file is no game record; the formats are {known}")
-        # A record that leaves its game unsaid may be of the one on the board.
-        unread = found.read(io.BufferedReader(io.BytesIO(data)), None)
-        if isinstance(first := next(unread, None), InputError) and found in formats_of(
-            self.player.game
-        ):
-            again = found.read(io.BufferedReader(io.BytesIO(data)), self.player.game)
-            if isinstance(other := next(again, None), Record):
-                unread, first = again, other
-        if first is None:
+        records = read_bytes(data, suffix, self.player.game)
+        if (first := next(records, None)) is None:
             raise InputError("this file holds no game")
-        self._unread, self._records = unread, [first]
+        self._unread, self._records = records, [first]
 
     @command("record")
     def _record(self, arguments: str) -> None:
@@ -140,21 +126,18 @@ class BoardServer(UciServer):
             raise InputError(f"the file has no game {number}")
         record, rest = self._records[number - 1], {"has_more": number < len(self._records)}
         if isinstance(record, InputError):
-            self._answer({"error": str(record)} | rest)
+            self._send_data({"error": str(record)} | rest)
         else:
-            verdict = record.result and describe(record.result, record.state)
-            self._answer({"record": to_json(record) | {"verdict": verdict}} | rest)
+            text = record.result and result_text(record.result, record.game)
+            self._send_data({"record": to_json(record) | {"result_text": text}} | rest)
 
     @command("export")
     def _export(self, arguments: str) -> None:
         """export FORMAT JSON: the bytes of that record in that format, in base64."""
         name, _, text = arguments.partition(" ")
-        game, stream = self.player.game, io.BytesIO()
         try:
             fields = json.loads(text)
         except (ValueError, RecursionError):
             raise InputError(f"export takes a format and a record, not '{brief(text)}'") from None
-        write = writable_format(name, game).write
-        assert write
-        write([from_json(fields, game)], stream)
-        self._answer(base64.b64encode(stream.getvalue()).decode())
+        game = self.player.game
+        self._send_data(base64.b64encode(writer_for(name, game)(from_json(fields, game))).decode())

@@ -8,7 +8,7 @@ from ..analysis.display import cell_board, last_path, path_of, pieces_of, title_
 from ..games.board import Board
 from ..games.game import AnyGame
 from ..games.state import State
-from ..records.formats import formats_of
+from ..records.formats import writable_formats
 
 
 def describe_game(game: AnyGame) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
         "sides": game.sides,
         "board": board and _describe_board(board),
         "has_piles": bool(game.board and game.board.piles),
-        "formats": [format.suffixes[0] for format in formats_of(game) if format.write],
+        "formats": [found.suffixes[0] for found in writable_formats(game)],
     }
 
 
@@ -29,7 +29,7 @@ def _describe_board(board: Board) -> dict[str, Any]:
         "rows": board.rows,
         "columns": board.columns,
         "look": board.look,
-        "has_ends": board.second_view != "same",
+        "is_oriented": board.second_view != "same",
         "cells": [cell._asdict() for cell in board.cells],
         "pieces": [piece._asdict() for piece in board.pieces],
         "row_labels": board.row_labels,

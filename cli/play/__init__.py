@@ -11,13 +11,11 @@ import argparse
 import contextlib
 import sys
 
-from ...base.errors import InputError
-from ...games.state import State
+from rich.console import Console
+
 from ...search.limits import Limits
-from ...search.player import Player
-from ...training.matchbox_opponents import evaluator_spec
-from ..arguments import UsageError
-from .opponent import add_opponent_arguments, opponent_options, people_of
+from ..opponent import add_opponent_arguments, game_setup
+from .session import Session
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,28 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-colour", "--no-color", action="store_true", help="plain text")
 
 
-def run(given: argparse.Namespace) -> int:
-    from rich.console import Console
-
-    from .session import Session
-
-    options, game = opponent_options(given)
-    try:
-        start = State.start(game, given.fen)
-        people = people_of(given.side, game)
-        options["Evaluator"] = evaluator_spec(options["Evaluator"], game)
-        player = Player(options, lambda message: print(f"anyply: {message}", file=sys.stderr))
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    player.prepare(0)  # the compiler works while the person thinks
-
+def run(args: argparse.Namespace) -> int:
+    setup = game_setup(args)
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 - it gives `input` line editing and a history
     console = Console(soft_wrap=True)
-    if given.no_colour or console.no_color or not console.encoding.startswith("utf"):
+    if args.no_colour or console.no_color or not console.encoding.startswith("utf"):
         console = Console(soft_wrap=True, color_system=None)
-    session = Session(player, start, people, Limits(movetime=given.movetime / 1000), console)
-    session.greet()
-    session.run()
+    Session(setup, Limits(movetime=args.movetime / 1000), console).run()
     return 0

@@ -1,4 +1,4 @@
-"""Draws a board for the terminal. Without colour, brackets and stars say the same."""
+"""Draws a board for the terminal. Stars mark legal moves; without colour, brackets the last."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ class Palette(NamedTuple):
     light: str
     dark: str
     last: str
-    ink: str  # for empty cells and legal moves
+    foreground: str  # for empty cells and legal moves
 
 
 _PALETTES = {
@@ -22,9 +22,9 @@ _PALETTES = {
     "chequered": Palette("#bf9a6b", "#96693f", "#afaf00", "#5f0000"),
     "lines": Palette("#d7af5f", "#d7af5f", "#d75f00", "#875f00"),
 }
-_PAINTS = {"black": "#000000", "white": "#ffffff", "red": "#ff0000", "yellow": "#ffd700"}
-_UNNAMED = ("#ffaf5f", "#87ffff")
-_MOST_MARKS = 32  # more legal cells than this are no help to see
+_SIDE_COLOURS = {"black": "#000000", "white": "#ffffff", "red": "#ff0000", "yellow": "#ffd700"}
+_DEFAULT_COLOURS = ("#ffaf5f", "#87ffff")
+_MAX_MARKS = 32  # with more legal cells, marks would only clutter the board
 
 
 def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bool = True) -> Text:
@@ -36,7 +36,7 @@ def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bo
         return text
     paths = [path_of(state, move) for move in state.legal_moves if shows_moves and not state.result]
     legal = {path[-1] for path in paths if path}
-    painter = _Painter(state, board, coloured, legal if len(legal) <= _MOST_MARKS else set())
+    painter = _Painter(state, board, coloured, legal if len(legal) <= _MAX_MARKS else set())
     rows = list(range(board.rows))[:: -1 if flipped else 1]
     columns = list(range(board.columns))[:: -1 if flipped else 1]
     lines = []
@@ -68,21 +68,21 @@ class _Painter:
         """Three characters, and their style."""
         cell, palette = self._cells.get((row, column)), _PALETTES[self._board.look]
         name = cell.name if cell else None
-        symbol, paint = self._content(cell, palette) if cell else (" ", palette.ink)
+        symbol, colour = self._content(cell, palette) if cell else (" ", palette.foreground)
         text = f"*{symbol}*" if name in self._legal and name in self._pieces else f" {symbol} "
         if not self._coloured:
             return f"({symbol})" if name in self._last else text, ""
-        ground = palette.dark if (row + column) % 2 else palette.light
-        return text, f"bold {paint} on {palette.last if name in self._last else ground}"
+        background = palette.dark if (row + column) % 2 else palette.light
+        return text, f"bold {colour} on {palette.last if name in self._last else background}"
 
     def _content(self, cell: Cell, palette: Palette) -> tuple[str, str]:
         if cell.name not in self._pieces:
             is_blank = self._coloured and self._board.look != "lines"
-            return "*" if cell.name in self._legal else " " if is_blank else ".", palette.ink
+            return "*" if cell.name in self._legal else " " if is_blank else ".", palette.foreground
         side, kind = self._pieces[cell.name]
         piece, owner = self._board.pieces[kind], self._sides[side]
         symbol = piece.symbols[side]
-        if self._coloured and owner in _PAINTS and (piece.figure or kind == 0):
+        if self._coloured and owner in _SIDE_COLOURS and (piece.figure or kind == 0):
             # The variation selector keeps a terminal from drawing a pawn as a wide emoji.
             symbol = piece.figure.replace("♟", "♟\ufe0e") or "●"
-        return symbol, _PAINTS.get(owner, _UNNAMED[side])
+        return symbol, _SIDE_COLOURS.get(owner, _DEFAULT_COLOURS[side])

@@ -1,4 +1,4 @@
-"""Games at the terminal's prompt, one after another. Each command's docstring is its help."""
+"""The prompt of `anyply play`. Each command's docstring is its help."""
 
 import datetime
 import difflib
@@ -11,29 +11,25 @@ from typing import ClassVar
 
 from rich.console import Console
 
-from ...analysis.display import describe, score_text, title_of
+from ...analysis.display import result_text, score_text, title_of
+from ...analysis.opponent import GameSetup
 from ...base.errors import InputError, MalformedMoveError, brief, listing
 from ...base.files import user_path
 from ...base.outputs import check_output
 from ...games.state import Result, State
-from ...records.formats import formats_of, records_kind, write_records
+from ...records.formats import records_kind, writable_formats, write_records
 from ...records.record import PLAYER_TAGS, Record
 from ...search.levels import LEVELS
 from ...search.limits import Limits
-from ...search.player import Player
 from .picture import picture
 
-_LISTED_MOVES = 24  # with more, the list is shown only on request
+_MAX_LISTED_MOVES = 24  # with more, the list is shown only on request
 
 
 class Session:
-    def __init__(
-        self, player: Player, start: State, people: set[int], limits: Limits, console: Console
-    ) -> None:
-        """`people` are the sides that people play in the first game."""
-        self.player, self.start, self.people, self.limits = player, start, people, limits
-        self.console = console
-        self.state = start
+    def __init__(self, setup: GameSetup, limits: Limits, console: Console) -> None:
+        self.player, self.start, self.human_sides = setup.player, setup.start, setup.human_sides
+        self.limits, self.console, self.state = limits, console, setup.start
         self.resignation: Result | None = None
         self.tally = {"won": 0, "drawn": 0, "lost": 0}
         self._shown: State | None = None
@@ -46,24 +42,23 @@ class Session:
 
     def run(self) -> None:
         """Play until `quit` or the end of input."""
+        self._greet()
         while not self._has_quit:
             self._show()
             state = self.state
-            if self.result and not self.people:
+            if self.result and not self.human_sides:
                 return
-            if self.result or (state.side in self.people and not state.must_pass):
-                self._ask()
+            if self.result or (state.side in self.human_sides and not state.must_pass):
+                self._prompt()
             elif state.must_pass:
                 self._say(f"{self._side_name(state.side)} has no move, and passes.")
                 self.state = state.play(state.game.pass_move)
             else:
                 self._prepare()
-                move = self.player.think(state, self._own_limits()).move
+                has_own_limits = int(self.player.options["Level"]) in LEVELS
+                move = self.player.think(state, Limits() if has_own_limits else self.limits).move
                 self._say(f"{self._side_name(state.side)} plays {state.move_text(move)}.", "bold")
                 self.state = state.play(move)
-
-    def _own_limits(self) -> Limits:
-        return Limits() if int(self.player.options["Level"]) in LEVELS else self.limits
 
     def _prepare(self) -> None:
         if not self.player.prepare(1):
@@ -82,31 +77,33 @@ class Session:
         if state is self._shown:
             return
         self._shown = state
-        is_asked = state.side in self.people and not self.result
-        if is_asked or self.result or not self.people:
-            flipped = bool(board and board.second_view != "same" and self.people == {1})
+        awaits_move = state.side in self.human_sides and not self.result
+        if awaits_move or self.result or not self.human_sides:
+            flipped = bool(board and board.second_view != "same" and self.human_sides == {1})
             coloured = self.console.color_system is not None
-            self.console.print("\n", picture(state, coloured, flipped, is_asked), "\n", sep="")
+            self.console.print("\n", picture(state, coloured, flipped, awaits_move), "\n", sep="")
         if self.result:
             self._announce(self.result)
-        elif is_asked and not state.must_pass and len(state.legal_moves) <= _LISTED_MOVES:
+        elif awaits_move and not state.must_pass and len(state.legal_moves) <= _MAX_LISTED_MOVES:
             self._list_moves("")
 
     def _announce(self, result: Result) -> None:
-        self._say(f"Game over: {describe(result, self.state)}.", "bold")
+        self._say(f"Game over: {result_text(result, self.state.game)}.", "bold")
         if self.state.count and self.state.count.dead:
             self._say(f"Dead: {' '.join(self.state.count.dead)}.")
-        if len(self.people) == 1:
-            tally = self.tally | {self._verdict(result): self.tally[self._verdict(result)] + 1}
-            counts = ", ".join(f"{word} {count}" for word, count in tally.items())
+        if len(self.human_sides) == 1:
+            latest = self._outcome(result)  # counted at the rematch, since undo can cancel it
+            counts = ", ".join(f"{word} {n + (word == latest)}" for word, n in self.tally.items())
             self._say(f"You have {counts}.")
-        if self.people:
+        if self.human_sides:
             self._say("Type rematch, save, undo or quit.", "dim")
 
-    def _verdict(self, result: Result) -> str:
-        return "drawn" if result.winner is None else ("lost", "won")[result.winner in self.people]
+    def _outcome(self, result: Result) -> str:
+        return (
+            "drawn" if result.winner is None else ("lost", "won")[result.winner in self.human_sides]
+        )
 
-    def _ask(self) -> None:
+    def _prompt(self) -> None:
         prompt = "> " if self.result else f"{self.state.game.sides[self.state.side]}> "
         try:
             line = input(prompt).strip().lstrip("\ufeff")
@@ -118,16 +115,16 @@ class Session:
             self._say(brief(line))  # as a terminal would echo it
         try:
             if line and not line.startswith("#"):
-                self._obey(line)
+                self._execute(line)
         except InputError as error:
             self._say(f"{str(error)[:1].upper()}{str(error)[1:]}", "red")
 
-    def _obey(self, line: str) -> None:
+    def _execute(self, line: str) -> None:
         word, *rest = line.split(maxsplit=1)
         if command := self.COMMANDS.get(word.lower()):
             command(self, "".join(rest))
         else:
-            self._need_game()
+            self._require_unfinished()
             try:
                 self.state = self.state.play(self.state.parse_move("".join(line.split())))
             except MalformedMoveError as error:
@@ -137,7 +134,7 @@ class Session:
 
     def _hint(self, _: str) -> None:
         """hint: the move that the engine would play at full strength"""
-        self._need_game()
+        self._require_unfinished()
         self._prepare()
         report = self.player.think(self.state, self.limits, full_strength=True)
         move, *line = self.state.line_text(report.lines[0].moves[:6])
@@ -147,7 +144,7 @@ class Session:
     def _undo(self, _: str) -> None:
         """undo: take your last move back"""
         state = self.state if self.resignation else self.state.previous
-        while state and (state.side not in self.people or state.must_pass):
+        while state and (state.side not in self.human_sides or state.must_pass):
             state = state.previous
         if state is None:
             raise InputError("there is no move of yours to take back")
@@ -155,7 +152,7 @@ class Session:
 
     def _list_moves(self, _: str) -> None:
         """moves: list the legal moves"""
-        self._need_game()
+        self._require_unfinished()
         moves = self.state.legal_moves
         self._say(f"Legal moves: {listing(map(self.state.move_text, moves), len(moves))}", "dim")
 
@@ -172,7 +169,7 @@ class Session:
     def _save(self, name: str) -> None:
         """save [FILE]: write the game as a record; the file's suffix names the format"""
         game = self.state.game
-        suffix = next(found for found in formats_of(game) if found.write).suffixes[0]
+        suffix = writable_formats(game)[0].suffixes[0]
         numbered = (f"{game.name}-{number}{suffix}" for number in itertools.count(1))
         path = user_path(name.strip("'\"") or next(itertools.filterfalse(os.path.exists, numbered)))
         if not path.name:
@@ -183,7 +180,8 @@ class Session:
         check_output(path, records_kind(path, game))
         engine = f"anyply level {self.player.options['Level']}"
         names = {
-            tag: "person" if side in self.people else engine for side, tag in enumerate(PLAYER_TAGS)
+            tag: "person" if side in self.human_sides else engine
+            for side, tag in enumerate(PLAYER_TAGS)
         }
         tags = names | {"date": f"{datetime.date.today():%Y.%m.%d}"}
         write_records(path, [Record(self.state, self.result, tags)], game)
@@ -192,25 +190,24 @@ class Session:
 
     def _resign(self, _: str) -> None:
         """resign: give this game up"""
-        self._need_game()
+        self._require_unfinished()
         self.resignation, self._shown = Result(1 - self.state.side, "resignation"), None
 
     def _rematch(self, _: str) -> None:
         """rematch: a new game, with the sides changed"""
         if self.result:
-            self.tally[self._verdict(self.result)] += 1
-        self.people = {1 - side for side in self.people}
+            self.tally[self._outcome(self.result)] += 1
+        self.human_sides = {1 - side for side in self.human_sides}
         self.state, self.resignation, self._shown = self.start, None, None
         self._saved.clear()
         self.player.new_game()
-        self.greet()
+        self._greet()
 
     def _help(self, _: str) -> None:
         """help: this list"""
         if not self.result:
-            self._say(
-                f"Type a move, such as {self.state.move_text(self.state.legal_moves[0])}, or:"
-            )
+            example = self.state.move_text(self.state.legal_moves[0])
+            self._say(f"Type a move, such as {example}, or:")
         for command in dict.fromkeys(self.COMMANDS.values()):
             usage, _, meaning = (command.__doc__ or "").partition(": ")
             self._say(f"  {usage:12} {meaning}")
@@ -219,18 +216,20 @@ class Session:
         """quit: leave"""
         self._has_quit = True
 
-    def _need_game(self) -> None:
+    def _require_unfinished(self) -> None:
         if self.result:
             raise InputError("the game is over; type rematch, save, undo or quit")
 
-    def greet(self) -> None:
+    def _greet(self) -> None:
         game, level = self.state.game, self.player.options["Level"]
-        if len(self.people) == 1:
-            (side,) = self.people
+        if len(self.human_sides) == 1:
+            (side,) = self.human_sides
             who = f"you play {game.sides[side]} against level {level}"
         else:
-            who = "two people play" if self.people else f"level {level} plays itself"
-        self._say(f"{title_of(game)}: {who}." + " Type help for the commands." * bool(self.people))
+            who = "two people play" if self.human_sides else f"level {level} plays itself"
+        self._say(
+            f"{title_of(game)}: {who}." + " Type help for the commands." * bool(self.human_sides)
+        )
 
     COMMANDS: ClassVar[dict[str, Callable[["Session", str], None]]] = {
         "hint": _hint,

@@ -1,10 +1,9 @@
-"""SGF. A game's main line is read; its variations are passed over."""
+"""SGF. A game's main line is read; its variations are skipped."""
 
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Iterator
 
 from sgfmill import sgf_properties
 
@@ -17,7 +16,7 @@ from ...games.go.grid import handicap_points, max_handicap
 from ...games.go.position import PASS, PASSES
 from ...games.go.rules import GoRules
 from ...games.state import State, check_length
-from ..record import Format, Record
+from ..record import Format, Record, parse_each
 from .sgf_header import allows_suicide, game_of, result_of, root_of, tags_of
 from .sgf_text import ROOT, Node, escaped, main_lines, serialised, text_of
 
@@ -28,22 +27,15 @@ def read_sgf(
     stream: io.BufferedReader, game: AnyGame | None, move_limit: int | None = None
 ) -> Iterator[Record | InputError]:
     """`game` gives the rules and the komi, where a record has none."""
-    nodes = None
-    for nodes in main_lines(stream):
-        try:
-            yield nodes if isinstance(nodes, InputError) else _record(nodes, game, move_limit)
-        except InputError as error:
-            yield error
-    if nodes is None:
-        raise InputError("there is no SGF game; one begins with (;")
+    return parse_each(main_lines(stream), lambda nodes: _record(nodes, game, move_limit))
 
 
-def _record(nodes: list[Node], given: AnyGame | None, limit: int | None) -> Record:
-    root, base = nodes[0], given if isinstance(given, GoRules) else Go(komi=0)
+def _record(nodes: list[Node], default: AnyGame | None, limit: int | None) -> Record:
+    root, base = nodes[0], default if isinstance(default, GoRules) else Go(komi=0)
     game = game_of(root, base)
     check_length(sum(bool(_mover(node)) for node in nodes))
     _add_handicap_stones(nodes, game)
-    if (given is None or base.handicap) and _has_fixed_handicap(root, game):
+    if (default is None or base.handicap) and _has_fixed_handicap(root, game):
         game = changed(game, handicap=game.free_handicap, free_handicap=0)
     try:
         state, comments = _replay(nodes, game, limit)
@@ -60,7 +52,7 @@ def _mover(node: Node) -> str:
 
 
 def _add_handicap_stones(nodes: list[Node], game: GoRules) -> None:
-    """On the fixed points, if White begins a handicap game in which Black has no stones yet."""
+    """Add the fixed handicap stones, if White moves first and the record has placed none."""
     for node in nodes:
         if "AB" in node or "B" in node or not game.free_handicap:
             return
@@ -137,7 +129,7 @@ def sgf_bytes(record: Record) -> bytes:
         root["PL"] = [b"W" if states[0].side else b"B"]
     nodes = [root]
     for before, state in itertools.pairwise([states[0], *states]):
-        # A pass that only stands between two moves of one colour was never played.
+        # Leave out the passes that were inserted between two moves of one colour.
         if state is not before and (state.last_move != PASS or state.position[PASSES]):
             nodes.append({"BW"[before.side]: [_point_text(game, state.last_move)]})
         if state.plies in record.comments:
@@ -145,15 +137,9 @@ def sgf_bytes(record: Record) -> bytes:
     return serialised(nodes)
 
 
-def _write(records: Iterable[Record], stream: BinaryIO) -> None:
-    for record in records:
-        stream.write(sgf_bytes(record))
-
-
 def _recognises(text: str) -> bool:
-    return (
-        bool(re.search(r"\(\s*;", text) or ROOT.search(text)) and "gm[othello]" not in text.lower()
-    )
+    is_ggf = "gm[othello]" in text.lower()
+    return not is_ggf and bool(re.search(r"\(\s*;", text) or ROOT.search(text))
 
 
-FORMATS = (Format("sgf", (".sgf",), read_sgf, _write, _recognises),)
+FORMATS = (Format("sgf", (".sgf",), read_sgf, sgf_bytes, _recognises),)

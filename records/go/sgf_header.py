@@ -1,4 +1,4 @@
-"""What an SGF game's first node says: the rules, the result, and the other tags."""
+"""An SGF game's root node: the rules, the result, and the other tags."""
 
 import re
 from typing import Any
@@ -12,26 +12,26 @@ from ...games.state import Result, State
 from ..record import NO_REASON, Record
 from .sgf_text import Node, escaped, text_of, unescaped
 
-_SHARED = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
+_COMMON = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
 # These hold one text. Any other property may hold several values, which its tag writes as [a][b].
-_TEXTS = {*_SHARED, "AN", "BR", "BT", "CP", "GC", "GN", "ON", "OT", "SO", "US", "WR", "WT"}
+_SINGLE_VALUED = {*_COMMON, "AN", "BR", "BT", "CP", "GC", "GN", "ON", "OT", "SO", "US", "WR", "WT"}
 _VALUE = r"\[((?s:[^\]\\]|\\.)*+)\]"
-_FOREIGN = "XT"  # our own property, of NAME:VALUE for each tag whose name SGF cannot spell
-# What a record holds in other ways.
-_NO_TAGS = {"GM", "FF", "CA", "SZ", "KM", "AB", "AW", "AE", "PL", "B", "W", "C", _FOREIGN}
+_EXTRA_TAGS = "XT"  # our own property, with NAME:VALUE for each tag that SGF cannot name
+# Properties that a record holds as its game, moves and comments.
+_NOT_TAGS = {"GM", "FF", "CA", "SZ", "KM", "AB", "AW", "AE", "PL", "B", "W", "C", _EXTRA_TAGS}
 _RULE_NAMES = {"chinese": "Chinese", "japanese": "Japanese", "aga": "AGA", "nz": "NZ"}
-_RULE_WORDS = {
+_RULE_PATTERNS = {
     "japanese": r"jap|korea|^(jp|jpn|kr)$|territory|日本|韩国|한국",
     "aga": r"\b(aga|bga|french)\b",
     "nz": r"\bnz\b|zealand|tromp",
     "chinese": r"chin|^cn$|goe|\bing\b|area|中国",
 }
-_ENDINGS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
+_REASONS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
 
 
 def game_of(root: Node, base: GoRules) -> GoRules:
-    """`base` gives what the record leaves unsaid. Handicap stones count as freely placed."""
+    """`base` gives the defaults. Handicap stones count as freely placed."""
     if text_of(root, "GM") not in ("", "1"):
         raise InputError(f"GM[{brief(text_of(root, 'GM'))}] is not Go, which is GM[1]")
     size = text_of(root, "SZ") if "SZ" in root else "19"
@@ -48,7 +48,7 @@ def game_of(root: Node, base: GoRules) -> GoRules:
 
 def _rules(text: str) -> dict[str, Any]:
     text = text.lower()
-    names = (name for name, words in _RULE_WORDS.items() if re.search(words, text))
+    names = (name for name, words in _RULE_PATTERNS.items() if re.search(words, text))
     found: dict[str, Any] = {"rules": name} if (name := next(names, None)) else {}
     if ", suicide" in text:
         found["suicide"] = True
@@ -92,18 +92,18 @@ def _result(text: str) -> Result | None:
     if not plus or winner not in ("B", "W", "BLACK", "WHITE"):
         return None
     margin = abs(float(number[0].replace(",", "."))) if (number := _NUMBER.match(how)) else 0
-    return Result("BW".index(winner[0]), _ENDINGS.get(how[:1], NO_REASON), margin)
+    return Result("BW".index(winner[0]), _REASONS.get(how[:1], NO_REASON), margin)
 
 
 def _result_text(result: Result | None) -> str:
     if result is None or result.winner is None:
         return "0" if result else ""
-    ending = next((key for key, word in _ENDINGS.items() if word[:4] in result.reason), "")
+    ending = next((key for key, word in _REASONS.items() if word[:4] in result.reason), "")
     return f"{'BW'[result.winner]}+{f'{result.margin:g}' if result.margin else ending}"
 
 
-def _own_words(record: Record) -> dict[str, str]:
-    """Properties that follow from the game. Where a source words one otherwise, a tag has that."""
+def _derived_properties(record: Record) -> dict[str, str]:
+    """Properties that follow from the game. If the source spells one otherwise, a tag keeps it."""
     game = go_of(record.state)
     extras = ", suicide" * game.suicide + ", simple ko" * (not game.superko)
     return {
@@ -114,44 +114,48 @@ def _own_words(record: Record) -> dict[str, str]:
 
 
 def _still_holds(name: str, text: str, record: Record) -> bool:
-    """A game may have been played on, or counted by other rules, since it was read."""
-    own = _own_words(record)[name]
+    """Whether a kept spelling is still true: the game may have changed since it was read."""
+    derived = _derived_properties(record)[name]
     if name == "RU":
         return go_of(record.state).rules == str(_rules(text).get("rules", "chinese"))
     if name == "HA":
-        return _handicap(text) == _handicap(own)
-    return _result(text) is None or _result(text) == _result(own)
+        return _handicap(text) == _handicap(derived)
+    if _result(text) is None:  # such as RE[Void], which must not hide a result given since
+        return record.result == record.state.final_result
+    return _result(text) == _result(derived)
 
 
 def tags_of(root: Node, record: Record) -> dict[str, str]:
-    tags, own = {}, _own_words(record)
+    tags, derived = {}, _derived_properties(record)
     for name, values in root.items():
-        if len(values) == 1 or name in _TEXTS or name in own:
+        if len(values) == 1 or name in _SINGLE_VALUED or name in derived:
             text = "; ".join(dict.fromkeys(filter(None, map(unescaped, values))))
         else:
             text = "".join(f"[{value.decode()}]" for value in values)
-        if text and name not in _NO_TAGS and text != own.get(name):
-            tags[_SHARED.get(name, name)] = text
-    for value in root.get(_FOREIGN, ()):
+        if text and name not in _NOT_TAGS and text != derived.get(name):
+            tags[_COMMON.get(name, name)] = text
+    for value in root.get(_EXTRA_TAGS, ()):
         key, rest = sgf_grammar.parse_compose(value)
         tags.setdefault(unescaped(key), unescaped(rest or b""))
     return tags
 
 
 def root_of(record: Record) -> Node:
-    game, own = go_of(record.state), _own_words(record)
-    komi = f"{game.komi:g}" if game.komi < 25 else str(game.komi)  # never to be taken for Fox's
-    texts = {"GM": "1", "FF": "4", "CA": "UTF-8", "SZ": str(game.size), "KM": komi} | own
+    game, derived = go_of(record.state), _derived_properties(record)
+    komi = f"{game.komi:g}" if game.komi < 25 else str(game.komi)  # a bare 375 is Fox's
+    texts = {"GM": "1", "FF": "4", "CA": "UTF-8", "SZ": str(game.size), "KM": komi} | derived
     root = {name: [escaped(text)] for name, text in texts.items() if text}
-    names = {tag: name for name, tag in _SHARED.items()}
+    names = {tag: name for name, tag in _COMMON.items()}
     for tag, text in record.tags.items():
         name = names.get(tag, tag)
-        if name in own:
+        if name in derived:
             if _still_holds(name, text, record):
                 root[name] = [escaped(text)]
-        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in (*_NO_TAGS, *_SHARED) or not text:
-            root.setdefault(_FOREIGN, []).append(sgf_grammar.compose(escaped(tag), escaped(text)))
-        elif name not in _TEXTS and re.fullmatch(f"(?:{_VALUE}){{2,}}", text):
+        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in (*_NOT_TAGS, *_COMMON) or not text:
+            root.setdefault(_EXTRA_TAGS, []).append(
+                sgf_grammar.compose(escaped(tag), escaped(text))
+            )
+        elif name not in _SINGLE_VALUED and re.fullmatch(f"(?:{_VALUE}){{2,}}", text):
             root[name] = [value.encode(errors="replace") for value in re.findall(_VALUE, text)]
         else:
             root[name] = [escaped(text)]

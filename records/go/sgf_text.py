@@ -1,4 +1,4 @@
-"""From a file's bytes to SGF trees, through sgfmill's grammar, and a property's text."""
+"""SGF's syntax, through sgfmill's grammar: encodings, game trees and escapes."""
 
 import contextlib
 import io
@@ -27,16 +27,21 @@ _MAX_MEGABYTES = 16
 
 
 def main_lines(stream: io.BufferedReader) -> Iterator[list[Node] | InputError]:
-    """Of each game. Bytes are decoded first: in Shift JIS, half a letter may look like `]`."""
-    is_wide = encoding_of(stream.peek(4096)).startswith("utf-16")
-    text = decode_stream(stream) if is_wide else io.TextIOWrapper(stream, "latin-1", newline="")
+    """Each game's main line. Decode before parsing: in Shift JIS, a second byte may be `]`."""
+    is_utf16 = encoding_of(stream.peek(4096)).startswith("utf-16")
+    text = decode_stream(stream) if is_utf16 else io.TextIOWrapper(stream, "latin-1", newline="")
+    is_empty = True
     for piece in split_before(text, ROOT, _MAX_MEGABYTES):
         try:
             if isinstance(piece, InputError):
                 raise piece
-            yield from map(_main_line, _trees(piece if is_wide else _decode(piece)))
+            lines = list(map(_main_line, _trees(piece if is_utf16 else _decode(piece))))
         except InputError as error:
-            yield error
+            lines = [error]
+        is_empty = is_empty and not lines
+        yield from lines
+    if is_empty:
+        raise InputError("there is no SGF game; one begins with (;")
 
 
 def _decode(raw: str) -> str:
@@ -63,7 +68,7 @@ def _trees(text: str) -> list[Any]:
     if (root := ROOT.match(text)) and not root[0].endswith(";"):
         text = f"(;{text[1:]}"
     data = text.encode(errors="replace")
-    if _LOWER_CASE_NAME.search(data):  # sgfmill would drop those properties without a word
+    if _LOWER_CASE_NAME.search(data):  # sgfmill would drop those properties silently
         data = _VALUE_OR_NAME.sub(lambda found: found[1] or found[0].upper(), data)
     try:
         return sgf_grammar.parse_sgf_collection(data) if re.search(rb"\(\s*;", data) else []
@@ -90,7 +95,7 @@ def text_of(node: Node, name: str) -> str:
 
 
 def escaped(text: str) -> bytes:
-    """No part of it looks like the start of another game."""
+    """Also escapes `[` where the text could otherwise match ROOT."""
     data = sgf_grammar.escape_text(text.encode(errors="replace"))
     return bytes(data.replace(b"[", rb"\[") if "(" in text else data)
 

@@ -9,13 +9,13 @@ import itertools
 import re
 import urllib.parse
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from ...base.errors import IllegalMoveError, InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.state import Result, State
-from ..record import NO_REASON, Format, Record, encoded, one_line
+from ..record import NO_REASON, Format, Record, encoded, one_line, parse_each
 from ..splitting import split_before
 from .notation import plain_move, recorded_result, start
 
@@ -24,8 +24,8 @@ _PROPERTY = re.compile(r"\s*;?\s*([A-Za-z]{1,9})\[([^\]]*)\]")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _TAGS = {"PB": "first", "PW": "second", "PC": "site", "DT": "date"}
-_OWN_TAG = re.compile(r"(?!GM|RE|BO|CO|PB|PW|PC|DT)[A-Z]{2}")  # keeps its name in a record
-_ENDINGS = {"r": "resignation", "t": "time forfeit", "s": "agreement"}
+_PLAIN_TAG = re.compile(r"(?!GM|RE|BO|CO|PB|PW|PC|DT)[A-Z]{2}")  # keeps its name in a record
+_REASONS = {"r": "resignation", "t": "time forfeit", "s": "agreement"}
 
 
 class Move(NamedTuple):
@@ -51,7 +51,7 @@ class Move(NamedTuple):
         return (score + ("" if self.seconds is None else f" {self.seconds:.2f}s")).strip()
 
     @classmethod
-    def commented(cls, text: str, comment: str) -> "Move":
+    def from_comment(cls, text: str, comment: str) -> "Move":
         score = re.match(rf"(?=[+-])({_NUMBER})(?:/|\s|$)", comment)
         time = re.search(rf"(?:^|\s)({_NUMBER})s\b", comment)
         return cls(text, float(score[1]) if score else None, float(time[1]) if time else None)
@@ -80,7 +80,7 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
     moves: list[tuple[int, Move]] = []
     tags: dict[str, str] = {}
     remarks: dict[int, list[str]] = {}
-    exact: dict[str, Any] = {}  # what RE cannot say of the result
+    exact: dict[str, Any] = {}  # the margin and reason, where RE cannot express them
     for name, value in properties:
         if name in ("B", "W"):
             moves.append(("BW".index(name), Move.parse(value)))
@@ -102,8 +102,8 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
 
 
 def _joined(notes: str, remark: str) -> str:
-    """A move's score and time before its comment, unless that has them too."""
-    return remark if notes in ("", Move.commented("", remark).comment) else f"{notes} {remark}"
+    """Put a move's score and time before its comment, unless the comment already has them."""
+    return remark if notes in ("", Move.from_comment("", remark).comment) else f"{notes} {remark}"
 
 
 def _after(state: State, side: int, move: Move, number: int) -> State:
@@ -120,14 +120,14 @@ def _properties(text: str) -> list[tuple[str, str]]:
     opening = _START.search(text)
     if not opening:
         raise InputError(f"'{brief(text)}' is no GGF game; one begins with (;GM[Othello]")
-    found, place = [], opening.end()
-    text = text[:place] + " ".join(filter(None, map(str.strip, text[place:].splitlines())))
-    while match := _PROPERTY.match(text, place):
+    found, offset = [], opening.end()
+    text = text[:offset] + " ".join(filter(None, map(str.strip, text[offset:].splitlines())))
+    while match := _PROPERTY.match(text, offset):
         found.append((match[1].upper(), match[2].strip()))
-        place = match.end()
-    if not _END.match(text, place):
+        offset = match.end()
+    if not _END.match(text, offset):
         count = sum(name in ("B", "W") for name, _ in found)
-        rest = f"has '{brief(text[place:], 20)}'" if text[place:] else "is cut short"
+        rest = f"has '{brief(text[offset:], 20)}'" if text[offset:] else "is cut short"
         raise InputError(f"after move {count} the game {rest}; it must end with ;)")
     return found
 
@@ -149,11 +149,11 @@ def _result(text: str, state: State) -> Result | None:
     lead = _number(score)
     if lead is None or ending == "l":  # a player left, and the game is adjourned
         return None
-    return recorded_result(state, lead, _ENDINGS.get(ending, NO_REASON))
+    return recorded_result(state, lead, _REASONS.get(ending, NO_REASON))
 
 
 def game_text(record: Record) -> str:
-    """With no comments, as engines are sent a game."""
+    """The game without comments, for sending to an engine."""
     return _text((name, value) for name, value in _fields(record) if name != "CO")
 
 
@@ -172,7 +172,7 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
     for state in states:
         comment, notes = record.comments.get(state.plies, ""), ""
         if before := state.previous:
-            move = Move.commented(before.move_text(state.last_move), comment)
+            move = Move.from_comment(before.move_text(state.last_move), comment)
             yield "BW"[before.side], str(move)
             notes = move.comment
         if comment != notes:
@@ -182,21 +182,21 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
 
 def _tag_fields(tags: dict[str, str]) -> Iterator[tuple[str, str]]:
     kind = tags.get("TY", "")
-    is_own_kind = re.fullmatch(r"s?8[b-z0-9]+|s8", kind)  # 8 by 8, and no anti-Othello
+    is_playable_type = re.fullmatch(r"s?8[b-z0-9]+|s8", kind)  # 8 by 8, and no anti-Othello
     names = {tag: name for name, tag in _TAGS.items()}
-    names |= {tag: tag for tag in tags if _OWN_TAG.fullmatch(tag) and tag != "TY"}
+    names |= {tag: tag for tag in tags if _PLAIN_TAG.fullmatch(tag) and tag != "TY"}
     for tag, value in tags.items():
         # GGF has no escapes, and NBoard ends a game at the first `;)`.
         plain = one_line(value).replace("[", "(").replace("]", ")").replace(";)", ",)").strip()
         if tag in names:
             yield names[tag], plain
-        if not (is_own_kind if tag == "TY" else tag in names and plain == value != ""):
+        if not (is_playable_type if tag == "TY" else tag in names and plain == value != ""):
             yield "CO", f"%tag {_quoted(tag).replace('=', '%3D')}={_quoted(value)}"
-    yield "TY", kind if is_own_kind else "8"
+    yield "TY", kind if is_playable_type else "8"
 
 
 def _quoted(text: str) -> str:
-    """Escapes as a URL has them, for only those characters that would not read back."""
+    """Percent-encode only those characters that would not read back."""
     unsafe = r"[\[\]\0-\x1f\x7f\x85\u2028\u2029\ufeff]|;(?=\))|^[\s%]|\s\Z|%(?=[0-9A-F]{2})"
     return re.sub(unsafe, lambda found: urllib.parse.quote(found[0]), text)
 
@@ -217,19 +217,14 @@ def _result_text(result: Result | None) -> str:
 
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
-    text = None
-    for text in itertools.islice(split_before(decode_stream(stream), _START, 1), 1, None):
-        try:
-            yield text if isinstance(text, InputError) else parse_game(text, game)[0]
-        except InputError as error:
-            yield error
-    if text is None:
+    games = itertools.islice(split_before(decode_stream(stream), _START, 1), 1, None)
+    if (first := next(games, None)) is None:
         raise InputError("there is no GGF game; one begins with (;GM[Othello]")
+    return parse_each(itertools.chain([first], games), lambda text: parse_game(text, game)[0])
 
 
-def _write(records: Iterable[Record], stream: BinaryIO) -> None:
-    for record in records:
-        stream.write(encoded(_text(_fields(record)) + "\n", "a GGF game"))
+def _write(record: Record) -> bytes:
+    return encoded(_text(_fields(record)) + "\n", "a GGF game")
 
 
 GGF = Format("ggf", (".ggf",), _read, _write, lambda text: "gm[othello]" in text.lower())

@@ -2,13 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Iterator
 
 from ...base.errors import InputError
 from ...base.files import content_lines
 from ...games.game import AnyGame
-from ..record import NO_REASON, Format, Record, encoded, one_line, record_of_each
+from ..record import NO_REASON, Format, Record, encoded, one_line, parse_lines
 from .notation import plain_move, recorded_result, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
@@ -40,19 +39,18 @@ def _is_game(line: str) -> bool:
 
 def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
     lines = content_lines(stream, _is_game, "a game, such as f5d6c3")
-    return record_of_each(lines, lambda line: _parse(line, game))
+    return parse_lines(lines, lambda line: _parse(line, game))
 
 
-def _write(records: Iterable[Record], stream: BinaryIO) -> None:
-    for record in records:
-        *earlier, last = record.moves or [""]
-        # A pass goes without saying, unless no move follows it.
-        moves = "".join(move for move in earlier if move != "pass") + last.replace("pass", "pa")
-        position = record.fen if moves else record.state.history()[0].fen
-        line = " ".join(filter(None, (position, moves, _discs(record))))
-        if list(record.comments) == [record.state.plies]:  # there is room for one remark
-            line += f"; {one_line(record.comments[record.state.plies])}".rstrip()
-        stream.write(encoded(f"{line}\n", "a game's line"))
+def _write(record: Record) -> bytes:
+    *earlier, last = record.moves or [""]
+    # A pass is implied by the next move, so only a final pass is written.
+    moves = "".join(move for move in earlier if move != "pass") + last.replace("pass", "pa")
+    position = record.fen if moves else record.state.history()[0].fen
+    line = " ".join(filter(None, (position, moves, _discs(record))))
+    if list(record.comments) == [record.state.plies]:  # a line has room for one comment
+        line += f"; {one_line(record.comments[record.state.plies])}".rstrip()
+    return encoded(f"{line}\n", "a game's line")
 
 
 def _discs(record: Record) -> str:

@@ -16,13 +16,13 @@ _GAME = struct.Struct("<HHHBx60s")  # tournament, Black, White, Black's discs, m
 
 
 def _names(stream: io.BufferedReader, file_name: str, width: int) -> dict[int, str]:
-    """Players and tournaments are numbers, which files in the same folder spell out."""
+    """Names by number, from a file of players or tournaments in the same folder."""
     with contextlib.suppress(OSError, AttributeError, TypeError):  # not every stream is a file
         for name in file_name, file_name.lower():
             if (path := Path(stream.name).with_name(name)).is_file():
                 with path.open("rb") as file:
                     data = file.read(_HEADER.size + (width << 16))[_HEADER.size :]
-                fields = (data[place : place + width] for place in range(0, len(data), width))
+                fields = (data[offset : offset + width] for offset in range(0, len(data), width))
                 return dict(enumerate(field.split(b"\0")[0].decode("latin-1") for field in fields))
     return {}
 

@@ -1,1 +1,14 @@
 """PGN and its relatives, such as PDN: tags, numbered moves, comments and variations."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ..record import Format
+from .dialect import Dialect
+from .reader import read_games
+from .writer import game_bytes
+
+
+def pgn_format(name: str, dialect: Dialect, recognises: Callable[[str], bool]) -> Format:
+    read, write = partial(read_games, dialect), partial(game_bytes, dialect)
+    return Format(name, (f".{name}",), read, write, recognises, takes_bare_moves=True)

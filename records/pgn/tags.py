@@ -1,27 +1,26 @@
-"""The tags of PGN and its relatives, to and from those of a record.
+"""Translates between PGN's tags and a record's.
 
-A record keeps every tag but those that the writer would derive, unchanged, from its game.
+A record keeps every tag except those that the writer would regenerate from the game.
 """
 
 import contextlib
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...games.state import Result, State
 from ..record import NO_REASON, PLAYER_TAGS, Record, unused_name
-from .tokens import TAG_NAME, in_plain
+from .dialect import Dialect
+from .tokens import TAG_NAME, normalised
 
-if TYPE_CHECKING:
-    from .reader import Dialect
-
-_SHARED = {name.title(): name for name in ("event", "site", "date", "round")}
-_SHARED |= zip(("White", "Black"), PLAYER_TAGS, strict=True)
+_COMMON = {name.title(): name for name in ("event", "site", "date", "round")}
+_COMMON |= zip(("White", "Black"), PLAYER_TAGS, strict=True)
 _SETUP = ("GameType", "Variant", "SetUp", "FEN")
 _DETAILS = "TerminationDetails"
-_SPELLINGS = {name.lower(): name for name in (*_SHARED, *_SETUP, "Result", "Termination", _DETAILS)}
-# The values of Termination, as Cute Chess uses them, each with the signs of it in a reason.
+_CANONICAL_NAMES = {
+    name.lower(): name for name in (*_COMMON, *_SETUP, "Result", "Termination", _DETAILS)
+}
+# The values of Termination, as Cute Chess uses them, each with a pattern for the reasons.
 _TERMINATIONS = {
     "adjudication": "adjudicat",
     "time forfeit": r"\btime\b",
@@ -35,26 +34,26 @@ _TERMINATIONS = {
 }
 
 
-def spelt(name: str) -> str:
-    return _SPELLINGS.get(name.lower(), name)
+def canonical_name(name: str) -> str:
+    return _CANONICAL_NAMES.get(name.lower(), name)
 
 
-def read_tags(dialect: "Dialect", tags: Mapping[str, str], state: State, terminator: str) -> Record:
-    stated, winners = in_plain(tags.get("Result", "")), dialect.winners
+def read_tags(dialect: Dialect, tags: Mapping[str, str], state: State, terminator: str) -> Record:
+    stated, winners = normalised(tags.get("Result", "")), dialect.winners
     record = Record(state)
     if (text := stated if stated in winners else terminator) in winners:
         record.result = _result(winners[text], tags, state)
-    implied = {*dialect.unknown_tags.items(), *dialect.setup_tags(record.fen).items()}
-    held = {"FEN"} if record.fen else set()
+    implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.fen).items()}
+    derived = {"FEN"} if record.fen else set()
     if stated in ("", "*", *winners):
-        held.add("Result")
-    ending = _ending_tags(record.result, state, None)
-    if all(tags.get(name) == value for name, value in ending.items()):
-        held |= set(ending)
+        derived.add("Result")
+    termination = _termination_tags(record.result, state, None)
+    if all(tags.get(name) == value for name, value in termination.items()):
+        derived |= set(termination)
     record.tags = {
-        _SHARED.get(name, name): value
+        _COMMON.get(name, name): value
         for name, value in tags.items()
-        if name not in held and (name, value) not in implied
+        if name not in derived and (name, value) not in implied
     }
     return record
 
@@ -65,8 +64,10 @@ def _result(winner: int | None, tags: Mapping[str, str], state: State) -> Result
     return Result(winner, tags.get(_DETAILS) or tags.get("Termination") or NO_REASON)
 
 
-def _ending_tags(result: Result | None, state: State, termination: str | None) -> dict[str, str]:
-    """Those that give the reason back, beside a `termination` that the record may have."""
+def _termination_tags(
+    result: Result | None, state: State, termination: str | None
+) -> dict[str, str]:
+    """The tags from which the reason reads back. `termination` is the record's own, if any."""
     tags = {} if termination is None else {"Termination": termination}
     if result and result.reason and result.reason != _result(result.winner, tags, state).reason:
         tags.setdefault("Termination", _termination(result.reason))
@@ -76,42 +77,44 @@ def _ending_tags(result: Result | None, state: State, termination: str | None) -
 
 
 def _termination(reason: str) -> str:
-    """By the first sign, since a reason may end with what an engine said."""
-    signs = {word: re.search(sign, reason, re.I) for word, sign in _TERMINATIONS.items()}
-    places = {word: found.start() for word, found in signs.items() if found}
-    return min(places, key=places.__getitem__, default="normal")
+    """The earliest match wins, since a reason may end with what an engine said."""
+    matches = {word: re.search(pattern, reason, re.I) for word, pattern in _TERMINATIONS.items()}
+    starts = {word: found.start() for word, found in matches.items() if found}
+    return min(starts, key=starts.__getitem__, default="normal")
 
 
-def result_text(dialect: "Dialect", result: Result | None) -> str:
+def result_text(dialect: Dialect, result: Result | None) -> str:
     if result is None:
         return "*"
     return next(text for text, side in dialect.winners.items() if side == result.winner)
 
 
-def written_tags(dialect: "Dialect", record: Record) -> dict[str, str]:
-    others, tags = dict(record.tags), dict(dialect.unknown_tags)
-    for name, shared in _SHARED.items():
-        if (key := shared if shared in others else name) in others:
+def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
+    others, tags = dict(record.tags), dict(dialect.required_tags)
+    for name, common in _COMMON.items():
+        if (key := common if common in others else name) in others:
             tags[name] = others.pop(key)
     if "Date" in tags:
         tags["Date"] = re.sub(r"^(\d{4})-(\d\d)-(\d\d)$", r"\1.\2.\3", tags["Date"])
     tags["Result"] = result_text(dialect, record.result)
-    if not record.result and in_plain(others.get("Result", "")) not in ("", *dialect.winners):
+    if not record.result and normalised(others.get("Result", "")) not in ("", *dialect.winners):
         tags["Result"] = others.pop("Result")  # such as 0-0, a loss for both
-    tags |= _ending_tags(record.result, record.state, others.pop("Termination", None))
+    tags |= _termination_tags(record.result, record.state, others.pop("Termination", None))
     tags |= dialect.setup_tags(record.fen)
     first = record.state.history()[0]
     for name, value in others.items():
-        if name in _SETUP and _sets_up(dialect, tags | {name: value}, first):
+        if name in _SETUP and _gives_position(dialect, tags | {name: value}, first):
             tags[name] = value
         elif tags.get(name) != value:
             word = _tag_name(name)
-            is_free = word == spelt(word) == _DETAILS or word.lower() not in _SPELLINGS
+            is_free = (
+                word == canonical_name(word) == _DETAILS or word.lower() not in _CANONICAL_NAMES
+            )
             tags[unused_name(word if is_free else f"{word}_", tags)] = value
     return tags
 
 
-def _sets_up(dialect: "Dialect", tags: Mapping[str, str], first: State) -> bool:
+def _gives_position(dialect: Dialect, tags: Mapping[str, str], first: State) -> bool:
     with contextlib.suppress(InputError):
         return bool(dialect.first_state(first.game, tags, "").position == first.position)
     return False

@@ -150,5 +150,4 @@ def test_any_object_is_a_record_or_an_error(changes):
     line = json.dumps(GOOD | {"result": "p1win"} | changes).encode()
     (found,) = JSON_LINES.read(io.BufferedReader(io.BytesIO(line)), None)
     if not isinstance(found, InputError):
-        JSON_LINES.write([found], written := io.BytesIO())
-        assert b"NaN," not in written.getvalue().partition(b'"tags"')[0]
+        assert b"NaN," not in JSON_LINES.write(found).partition(b'"tags"')[0]

@@ -15,7 +15,7 @@ def record_file(path, game, *games):
     return path
 
 
-def verdicts(path, *arguments):
+def analysed(path, *arguments):
     done = anyply("analyse", path, "--json", "--concurrency", 1, *arguments)
     assert (done.returncode, done.stderr) == (0, "")
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -37,7 +37,7 @@ def test_losses_are_those_of_plain_minimax_in_an_othello_ending(tmp_path):
     write_records(
         tmp_path / "end.ggf", [Record(State.start(state.game, states[0].fen).after(moves))]
     )
-    found = verdicts(tmp_path / "end.ggf", "--depth", 12)
+    found = analysed(tmp_path / "end.ggf", "--depth", 12)
     assert [(it["ply"], it["move"]) for it in found] == list(enumerate(moves, 1))
     for it, before, after in zip(found, states, states[1:], strict=False):
         assert it["score"] == exact(before) == -exact(before.after([it["best"]]))
@@ -46,7 +46,7 @@ def test_losses_are_those_of_plain_minimax_in_an_othello_ending(tmp_path):
 
 
 def test_a_thrown_win_is_a_blunder_and_a_lost_position_has_none(tmp_path):
-    found = verdicts(record_file(tmp_path / "a.jsonl", "bachet", "1 1 2 1 1 2 1 2"))
+    found = analysed(record_file(tmp_path / "a.jsonl", "bachet", "1 1 2 1 1 2 1 2"))
     assert [it["mark"] for it in found] == ["blunder", None, None, None, None, None, None, None]
     assert (found[0]["best"], found[0]["mate"], found[0]["loss"]) == ("2", 4, 200_000)
 
@@ -66,18 +66,18 @@ def test_the_table_the_record_and_the_plot(tmp_path):
     assert len(record.comments) == 7 and plot.read_bytes().startswith(b"\x89PNG")
 
 
-def test_workers_give_the_same_verdicts_as_one_process(tmp_path):
+def test_workers_give_the_same_analysis_as_one_process(tmp_path):
     path = record_file(tmp_path / "a.jsonl", "othello", "f5 d6 c3 d3 c4 f4 f6 g5", "d3 c3")
-    alone = verdicts(path, "--depth", 4)
-    assert alone == verdicts(path, "--depth", 4, "--concurrency", 2)
+    alone = analysed(path, "--depth", 4)
+    assert alone == analysed(path, "--depth", 4, "--concurrency", 2)
     assert [it["game"] for it in alone] == [1] * 8 + [2] * 2
-    assert verdicts(path, "--depth", 4, "--only", 2) == alone[8:]
+    assert analysed(path, "--depth", 4, "--only", 2) == alone[8:]
     assert all(it["loss"] >= 0 and (it["move"] != it["best"] or not it["loss"]) for it in alone)
 
 
 def test_monte_carlo_search_sees_a_missed_block(tmp_path):
     path = record_file(tmp_path / "a.jsonl", "tictactoe", "a1 b2 b1 a3")
-    last = verdicts(path, "--nodes", 3000, "--option", "Search=mcts")[-1]
+    last = analysed(path, "--nodes", 3000, "--option", "Search=mcts")[-1]
     assert (last["best"], last["mark"]) == ("c1", "blunder")
 
 
@@ -93,7 +93,7 @@ def test_a_bad_game_is_reported_and_its_file_is_not_cut_down(tmp_path):
 def test_a_plug_in_reaches_the_workers(tmp_path):
     path = record_file(tmp_path / "a.jsonl", "connectfour", "a1 b1 a2 b2 a3 g1")
     game = ROOT / "examples" / "connect_four.py"
-    last = verdicts(path, "--game", game, "--depth", 3, "--concurrency", 2)[-1]
+    last = analysed(path, "--game", game, "--depth", 3, "--concurrency", 2)[-1]
     assert (last["best"], last["mark"]) == ("a4", "blunder")
 
 

@@ -189,8 +189,8 @@ def test_a_record_is_reviewed_and_its_text_stays_text(page):
     expect(page.locator("#graph .curve")).to_have_attribute("points", re.compile(r"^(\S+ ){8}\S+$"))
     page.uncheck("#analyse")
     page.select_option("#heat", "corners")
-    expect(cell(page, "a1").locator(".worth")).to_have_text("30")
-    expect(cell(page, "g7").locator(".worth")).to_have_text("-15")
+    expect(cell(page, "a1").locator(".heat-value")).to_have_text("30")
+    expect(cell(page, "g7").locator(".heat-value")).to_have_text("-15")
     page.click("#later-record")
     expect(page.locator("#problem")).to_contain_text("move 1 (3) is illegal")
     open_record(page, "notes.doc", "no game")
@@ -212,6 +212,11 @@ def test_a_hint_and_a_click_on_a_pile(page):
     page.locator(".stones button").nth(10).click()
     expect(moves(page)).to_have_text(["1", "1"])
     expect(page.locator(".piles p")).to_have_text("9 stones left")
+
+
+def test_the_graph_shows_the_engines_wdl(page):
+    open_record(page, "a.jsonl", '{"game": "bachet", "moves": "1 2"}')  # two blunders
+    expect(page.locator("#graph .curve")).to_have_attribute("points", "6,6 44.8,94 83.6,6")
 
 
 def test_a_plug_in_without_a_board(page):

@@ -19,7 +19,7 @@ def get(address, path="/", **headers):
         return response
 
 
-def converse(address, *lines, origin=""):
+def exchange(address, *lines, origin=""):
     async def run():
         async with (
             aiohttp.ClientSession() as session,
@@ -28,10 +28,10 @@ def converse(address, *lines, origin=""):
             ) as ws,
         ):
             await ws.send_str("\n".join([*lines, "sync"]))
-            heard = []
-            while "synced" not in heard:
-                heard += (await ws.receive_str()).splitlines()
-            return heard[:-1]
+            answers = []
+            while "synced" not in answers:
+                answers += (await ws.receive_str()).splitlines()
+            return answers[:-1]
 
     return asyncio.run(run())
 
@@ -58,12 +58,12 @@ def test_host_and_origin_are_checked(address):
     assert get(address, Origin="http://board.example").status == 403
     for origin in None, "null", "http://board.example", "http://127.0.0.1:1":
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
-            converse(address, origin=origin)
+            exchange(address, origin=origin)
 
 
 def test_it_speaks_ugi(address):
     settings = "setoption name Game value bachet", "setoption name Level value 10"
-    lines = converse(address, *settings, "position fen 4 1", "go depth 9")
+    lines = exchange(address, *settings, "position fen 4 1", "go depth 9")
     assert lines[-1] == "bestmove 1"
 
 
@@ -76,21 +76,21 @@ def test_no_request_can_name_a_file(address, folder):
         "heat table",
         "setoption name Hash value 1000",
     ]
-    lines = converse(address, "setoption name Game value tictactoe", *refused)
+    lines = exchange(address, "setoption name Game value tictactoe", *refused)
     assert len(starting(lines, "info string error: ")) == len(lines) == len(refused)
     record = json.dumps({"game": "other.py", "moves": []})
-    assert "error" in data(converse(address, load(".jsonl", record), "record 1"))[0]
+    assert "error" in data(exchange(address, load(".jsonl", record), "record 1"))[0]
     assert not (folder / "ran").exists()
 
 
 def test_a_record_goes_out_and_comes_back(address):
     record = {"moves": ["32-28", "19-23", "28x19"], "tags": {"first": "Zoë"}, "result": "p2win"}
-    lines = converse(
+    lines = exchange(
         address, "setoption name Game value draughts", f"export .pdn {json.dumps(record)}"
     )
     text = base64.b64decode(data(lines)[0]).decode()
     assert "1. 32-28 19-23 2. 28x19" in text
-    first, second = data(converse(address, load(".txt", text + text), "record 1", "record 2"))
+    first, second = data(exchange(address, load(".txt", text + text), "record 1", "record 2"))
     assert (first["has_more"], second["has_more"]) == (True, False)
     back = first["record"]
     assert (back["game"], back["moves"], back["tags"]["first"]) == (
@@ -98,7 +98,7 @@ def test_a_record_goes_out_and_comes_back(address):
         record["moves"],
         "Zoë",
     )
-    assert back["verdict"].startswith("black wins")
+    assert back["result_text"].startswith("black wins")
 
 
 def test_any_lines_leave_the_board_as_it_was(address):
@@ -107,7 +107,7 @@ def test_any_lines_leave_the_board_as_it_was(address):
     words = ["", ".pdn", ".ggf", ".wtb", "jsonl", "{}", "[", '{"moves":7}', "AAAA", "-1", "1", "\0"]
     noise = [" ".join([rng.choice(commands), *rng.choices(words, k=2)]) for _ in range(300)]
     setting = "setoption name Game value tictactoe", "position startpos moves b2"
-    lines = converse(address, *setting, *noise, "view")
+    lines = exchange(address, *setting, *noise, "view")
     assert data(lines)[-1]["pieces"] == {"b2": [0, 0]}
     assert not [line for line in lines if "Error: " in line]
 

@@ -5,7 +5,7 @@ import re
 import pexpect
 import pytest
 
-from anyply import Player, State, load_game
+from anyply import U64, Board, Player, State, load_game
 from anyply.analysis.display import path_of
 from anyply.cli.play.picture import picture
 from anyply.games.registry import built_in_games
@@ -177,6 +177,10 @@ def test_any_input_is_survived(tmp_path):
     assert "Game over" in out and "\x1b" not in out
 
 
+def test_the_released_look_heap_is_one_pile():
+    assert Board.grid(4, 1, look="heap").piles((U64(0), U64(11))) == [11]
+
+
 @pytest.mark.parametrize("name", built_in_games())
 def test_every_game_is_drawn_alike_with_and_without_colour(name):
     state = State.start(load_game(name))
@@ -186,7 +190,7 @@ def test_every_game_is_drawn_alike_with_and_without_colour(name):
     assert [len(line) for line in plain.split()] == [line.cell_len for line in coloured.split()]
 
 
-def test_the_pieces_give_a_path_away_where_the_game_names_none(monkeypatch):
+def test_a_path_is_inferred_from_the_pieces_if_the_game_gives_none(monkeypatch):
     state = State.start(load_game("draughts"))
     monkeypatch.setattr(type(state.game), "move_path", lambda *_: ())
     assert path_of(state, state.parse_move("32-28")) == ("32", "28")

@@ -6,11 +6,13 @@ import re
 
 import pytest
 
+from anyply import InputError
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import Result, State
 from anyply.records.formats import read_records, write_records
 from anyply.records.record import Record
+from support import anyply
 
 PIECES = [
     *"\"\\[]{}();%#=*$'\n\r\t\0\x1a\x85\xa0\u2028\ufeff  ",
@@ -118,6 +120,28 @@ def test_a_tag_whose_name_the_format_cannot_spell_keeps_its_value(tmp_path, name
     record = Record(State.start(load_game(name)), Result(0, "as recorded"), tags)
     (found,) = copied([record], tmp_path / f"a.{suffix}")
     assert sorted(found.tags.values()) == sorted(tags.values())
+
+
+@pytest.mark.parametrize(("name", "suffix"), [*TAGGED, ("go:size=5", "sgf")])
+def test_an_exported_match_and_its_copies_keep_every_tag(tmp_path, name, suffix):
+    engines = ["--engine", "movetime=5 option.Search=random", "--engine", "tc=9+1 option.Level=1"]
+    command = ["match", "--game", name, *engines, "--games", 1, "--max-plies", 4, "--out", "match"]
+    options = ["--concurrency", 1, "--openings", "none", "--export", f"a.{suffix}"]
+    done = anyply(*command, *options, cwd=tmp_path, env={"ANYPLY_UNCOMPILED": "1"})
+    assert done.returncode == 0, done.stderr
+    stored = next(read_records(tmp_path / "match" / "games.jsonl"))
+    exported = next(read_records(tmp_path / f"a.{suffix}"))
+    (copy,) = copied([exported], tmp_path / f"b.{suffix}")
+    assert any("TimeControl" in tag for tag in stored.tags)
+    assert stored.tags == exported.tags == copy.tags
+
+
+def test_a_format_refuses_a_record_of_another_game(tmp_path):
+    records = [Record(State.start(name)) for name in ("othello", "chess")]
+    for suffix in "ggf", "pgn", "pdn", "sgf", "epd", "txt":
+        with pytest.raises(InputError, match="cannot write"):
+            write_records(tmp_path / f"a.{suffix}", records)
+    assert not any(tmp_path.iterdir())
 
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"

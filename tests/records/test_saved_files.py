@@ -23,7 +23,7 @@ RECORDS = {
     "a.obf": f"{BOARD} X; Zoë\n{BOARD} O;",
     "a.jsonl": '{"game": "othello", "moves": ["f5"], "tags": {"first": "Zoë"}}\n' * 2,
 }
-SAVINGS = {
+SAVED_FORMS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "UTF-16, big end, no mark": lambda text: text.encode("utf-16-be"),
@@ -34,7 +34,7 @@ SAVINGS = {
     "a title with a year first": lambda text: f"2024 Club championship\n{text}".encode(),
     "a title": lambda text: f"Club night 1999 (Zoë's)\nsecond part\n\n{text}".encode(),
 }
-saved = pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
+saved = pytest.mark.parametrize("save", SAVED_FORMS.values(), ids=SAVED_FORMS)
 
 
 def records_in(path, data):
@@ -84,7 +84,7 @@ def test_a_title_alone_is_no_record(tmp_path, name):
         raise next(read_records(tmp_path / name))
 
 
-@pytest.mark.parametrize("save", [*SAVINGS.values(), lambda text: text.upper().encode()])
+@pytest.mark.parametrize("save", [*SAVED_FORMS.values(), lambda text: text.upper().encode()])
 @pytest.mark.parametrize(
     ("spec", "text"),
     [

@@ -198,6 +198,14 @@ def test_a_copy_keeps_every_tag_as_it_was_worded(tmp_path):
     assert "RE[W+T]" in (tmp_path / "a.sgf").read_text()
 
 
+def test_a_void_result_is_kept_until_the_game_gets_one(tmp_path):
+    (record,) = read("(;SZ[5]RE[Void];B[aa])")
+    for result, text in (None, "RE[Void]"), (Result(1, "resignation"), "RE[W+R]"):
+        record.result = result
+        write_records(tmp_path / "a.sgf", [record])
+        assert text in (tmp_path / "a.sgf").read_text()
+
+
 def test_whatever_is_written_reads_back(tmp_path):
     rng = random.Random(1)
     pieces = ["(;GM[1", "(SZ[9]", "[a][b]", "CA[Big5]", *"]\\[():;x 古é", "a\nb"]

@@ -1,10 +1,10 @@
-// The best moves of the position that is shown, and then a score for every other position.
+// Analysis: a long MultiPV search of the shown position, then a short search of each other one.
 
-import { byId, capital, html, svg } from "./dom.js";
+import { byId, capitalise, html, svg } from "./dom.js";
 import { Engine } from "./engine.js";
 
-const CLOSE_LOOK = "movetime 1500";
-const QUICK_LOOK = "movetime 100";
+const LONG_LIMIT = "movetime 1500";
+const SHORT_LIMIT = "movetime 100";
 const LINE_COUNT = 3;
 
 export function scoreText({ unit, value }, digits = 2) {
@@ -12,35 +12,35 @@ export function scoreText({ unit, value }, digits = 2) {
   return sign + (unit === "mate" ? `#${Math.abs(value)}` : Math.abs(value / 100).toFixed(digits));
 }
 
-export class Analyst {
+export class Analyser {
   #isWorking = false;
-  #current; // the report that is being made
+  #current; // the report of the running search
 
-  constructor(table, onChange, onProblem) {
-    Object.assign(this, { table, onChange, onProblem });
-    this.engine = new Engine(onProblem);
+  constructor(controller, onChange, onError) {
+    Object.assign(this, { controller, onChange, onError });
+    this.engine = new Engine(onError);
   }
 
   /** The lines of the position that is shown, if they are wanted. */
   get lines() {
-    const { line, ply, view } = this.table;
-    const isWanted = this.isOn || this.hinted === view;
+    const { line, ply, view } = this.controller;
+    const isWanted = this.isOn || this.hintedView === view;
     return (isWanted && line.reports[ply]?.lines) || [];
   }
 
   hint() {
-    this.hinted = this.table.view;
+    this.hintedView = this.controller.view;
   }
 
-  /** Call it after each change. A search that is no longer the most wanted one gives way. */
+  /** Call it after each change. It stops a long search whose position is no longer shown. */
   async update() {
     if (this.#isWorking) {
-      const { line, ply, view } = this.table;
+      const { line, ply, view } = this.controller;
       const shown = line.reports[ply];
-      const isWanted = (this.isOn || this.hinted === view) && !view.result;
-      const yields = this.#current?.isClose && (this.#current !== shown || !isWanted);
-      if (yields && !this.#current.isCut) {
-        this.#current.isCut = true;
+      const isWanted = (this.isOn || this.hintedView === view) && !view.result;
+      const isStale = this.#current?.isLong && (this.#current !== shown || !isWanted);
+      if (isStale && !this.#current.isStopped) {
+        this.#current.isStopped = true;
         this.engine.stop();
       }
       return;
@@ -49,33 +49,33 @@ export class Analyst {
     try {
       for (let job; (job = this.#nextJob());) await this.#search(job);
     } catch (error) {
-      this.onProblem(error.message);
+      this.onError(error.message);
     }
     this.#isWorking = false;
   }
 
   #nextJob() {
-    const { line, ply, view, isWatched, isPaused } = this.table;
+    const { line, ply, view, isEngineMatch, isPaused } = this.controller;
     const shown = line.reports[ply];
-    const isRunning = isWatched && !isPaused && ply === line.length;
-    const isWanted = (this.isOn && !isRunning) || this.hinted === view;
-    if (isWanted && !view.result && (!shown?.isClose || shown.isCut))
-      return { line, ply, isClose: true };
+    const isRunning = isEngineMatch && !isPaused && ply === line.length;
+    const isWanted = (this.isOn && !isRunning) || this.hintedView === view;
+    if (isWanted && !view.result && (!shown?.isLong || shown.isStopped))
+      return { line, ply, isLong: true };
     if (!this.isOn) return null;
     for (let at = line.length; at >= 0; at--) {
-      if (!line.reports[at] && !line.views[at]?.result) return { line, ply: at, isClose: false };
+      if (!line.reports[at] && !line.views[at]?.result) return { line, ply: at, isLong: false };
     }
     return null;
   }
 
-  async #search({ line, ply, isClose }) {
-    const report = { isClose, lines: line.reports[ply]?.lines ?? [] };
+  async #search({ line, ply, isLong }) {
+    const report = { isLong, lines: line.reports[ply]?.lines ?? [] };
     line.reports[ply] = this.#current = report;
     await this.engine.configure({ Game: line.game.spec, Level: 10, UCI_ShowWDL: true });
-    await this.engine.send([`setoption name MultiPV value ${isClose ? LINE_COUNT : 1}`]);
-    if (report.isCut) return;
-    await this.engine.search(line.position(ply), isClose ? CLOSE_LOOK : QUICK_LOOK, (lines) => {
-      if (report.isCut && report.lines.length) return;
+    await this.engine.send([`setoption name MultiPV value ${isLong ? LINE_COUNT : 1}`]);
+    if (report.isStopped) return;
+    await this.engine.search(line.position(ply), isLong ? LONG_LIMIT : SHORT_LIMIT, (lines) => {
+      if (report.isStopped && report.lines.length) return;
       report.lines = lines;
       this.onChange();
     });
@@ -112,8 +112,8 @@ export function drawGraph({ line, ply }) {
         points: `${x(known[0])},50 ${points} ${x(known.at(-1))},50`,
       }),
     svg("polyline", { class: "curve", points }),
-    svg("text", { x: 10, y: 15 }, `${capital(line.game.sides[0])} leads`),
-    svg("text", { x: 10, y: 93 }, `${capital(line.game.sides[1])} leads`),
+    svg("text", { x: 10, y: 15 }, `${capitalise(line.game.sides[0])} leads`),
+    svg("text", { x: 10, y: 93 }, `${capitalise(line.game.sides[1])} leads`),
     known.includes(ply) && svg("circle", { cx: x(ply), cy: y(ply), r: 5 }),
   ];
   byId("graph").replaceChildren(...parts.filter(Boolean));

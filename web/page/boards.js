@@ -1,19 +1,19 @@
-// The three kinds of board: cells, piles of counters, and a game's own text. None knows any rule: a view
-// lists the legal moves, and the cells that each one visits.
+// The three kinds of board: cells, piles of counters, and a game's own text. None knows
+// any rule: a view lists the legal moves, and the cells that each one visits.
 //
-// `show` takes a scene: the view, whether a person may move, and what to lay over it.
+// `show` takes a scene: the view, whether a person may move, and the overlays.
 
 import { html } from "./dom.js";
 import { CellBoard } from "./cells.js";
 import { shape } from "./pieces.js";
 
-export function makeBoard(game, root, tray, onMove) {
+export function makeBoard(game, root, buttons, onMove) {
   const kind = game.board ? CellBoard : game.has_piles ? PileBoard : TextBoard;
-  return new kind(game, root, new Tray(tray, onMove), onMove);
+  return new kind(game, root, new MoveButtons(buttons, onMove), onMove);
 }
 
 /** Buttons for the moves that cannot be told apart on the board. */
-class Tray {
+class MoveButtons {
   #listed;
 
   constructor(node, onMove) {
@@ -46,8 +46,8 @@ class Tray {
 class TextBoard {
   shape = 1.5;
 
-  constructor(game, root, tray) {
-    this.tray = tray;
+  constructor(game, root, buttons) {
+    this.buttons = buttons;
     this.text = html("pre");
     root.replaceChildren(html("div", { class: "frame text" }, this.text));
   }
@@ -56,7 +56,7 @@ class TextBoard {
     this.text.textContent = view.text;
     const width = Math.max(...view.text.split("\n").map((line) => line.length));
     this.text.style.setProperty("--columns", width);
-    this.tray.show(mayMove ? view.moves : [], best);
+    this.buttons.show(mayMove ? view.moves : [], best);
   }
 }
 
@@ -64,8 +64,8 @@ class PileBoard {
   shape = 1.5;
   #piles = [];
 
-  constructor(game, root, tray, onMove) {
-    Object.assign(this, { tray, onMove });
+  constructor(game, root, buttons, onMove) {
+    Object.assign(this, { buttons, onMove });
     this.frame = html("div", { class: "frame piles" });
     root.replaceChildren(this.frame);
   }
@@ -81,7 +81,7 @@ class PileBoard {
     });
     const [size, ...others] = view.piles;
     const label = ({ text, piles }) => (piles[0] < size ? `Take ${size - piles[0]}` : text);
-    this.tray.show(moves, best, others.length ? undefined : label);
+    this.buttons.show(moves, best, others.length ? undefined : label);
   }
 }
 

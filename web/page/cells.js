@@ -1,8 +1,8 @@
 // A board of cells. A move is chosen by clicking along its path, or on its two ends.
 
 import { html, svg } from "./dom.js";
-import { rule, worth } from "./overlays.js";
-import { drawPiece, paintOf } from "./pieces.js";
+import { gridLines, heatCell } from "./overlays.js";
+import { drawPiece, coloursOf } from "./pieces.js";
 
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const MOTION = matchMedia("(prefers-reduced-motion: no-preference)");
@@ -10,12 +10,12 @@ const MOTION = matchMedia("(prefers-reduced-motion: no-preference)");
 export class CellBoard {
   #cells = new Map(); // by name: the button, and its row and column as drawn
   #chosen = []; // the cells clicked so far
-  #rivals = []; // moves that those clicks fit equally well
+  #ambiguous = []; // moves that those clicks cannot tell apart
   #scene = {};
   #pressed;
 
-  constructor(game, root, tray, onMove) {
-    Object.assign(this, { game, root, tray, onMove });
+  constructor(game, root, buttons, onMove) {
+    Object.assign(this, { game, root, buttons, onMove });
     this.shape = (game.board.columns + 0.8) / (game.board.rows + 0.8);
   }
 
@@ -23,7 +23,7 @@ export class CellBoard {
     const before = this.#scene;
     this.#scene = scene;
     if (scene.flipped !== before.flipped) this.#build(scene.flipped);
-    if (scene.view !== before.view || !scene.mayMove) [this.#chosen, this.#rivals] = [[], []];
+    if (scene.view !== before.view || !scene.mayMove) [this.#chosen, this.#ambiguous] = [[], []];
     if (scene.view !== before.view || scene.flipped !== before.flipped) {
       this.#placePieces();
       const isNext = scene.view.plies === before.view?.plies + 1;
@@ -50,8 +50,8 @@ export class CellBoard {
     });
     const viewBox = `0 0 ${columns} ${rows}`;
     this.arrows = svg("svg", { class: "arrows", viewBox });
-    const ruling =
-      look === "lines" && svg("svg", { class: "ruling", viewBox }, ...rule(rows, columns));
+    const grid =
+      look === "lines" && svg("svg", { class: "grid", viewBox }, ...gridLines(rows, columns));
     const labels = (kind, texts) => {
       const spans = texts.map((_, index) => html("span", {}, texts[turned(index, texts.length)]));
       return html("div", { class: `labels ${kind}`, "aria-hidden": "true" }, ...spans);
@@ -59,7 +59,7 @@ export class CellBoard {
     this.frame = html(
       "div",
       { class: `frame ${look}`, role: "group", "aria-label": "Cells: arrows move, Enter chooses" },
-      html("div", { class: "cells" }, ruling, ...squares, this.arrows),
+      html("div", { class: "cells" }, grid, ...squares, this.arrows),
       labels("rows", row_labels),
       labels("columns", column_labels),
     );
@@ -67,7 +67,7 @@ export class CellBoard {
     this.frame.classList.toggle("bare", !row_labels.length && !column_labels.length);
     this.frame.style.setProperty("--columns", columns);
     this.root.replaceChildren(this.frame);
-    this.#enterAt([...this.#cells.values()][0].node);
+    this.#setTabStop([...this.#cells.values()][0].node);
   }
 
   #makeCell(name, showsName) {
@@ -79,7 +79,7 @@ export class CellBoard {
         "data-cell": name,
         onclick: () => this.#click(name),
         onkeydown: (event) => this.#press(name, event),
-        onfocus: (event) => this.#enterAt(event.target),
+        onfocus: (event) => this.#setTabStop(event.target),
         // The mouse leaves the focus alone, so that the arrow keys still step through the game.
         onmousedown: (event) => event.preventDefault(),
         onpointerdown: () => (this.#pressed = name),
@@ -89,10 +89,10 @@ export class CellBoard {
     );
   }
 
-  /** The board is one stop for the Tab key. */
-  #enterAt(node) {
-    if (this.entrance) this.entrance.tabIndex = -1;
-    (this.entrance = node).tabIndex = 0;
+  /** Roving tabindex: the whole board is one stop for the Tab key. */
+  #setTabStop(node) {
+    if (this.tabStop) this.tabStop.tabIndex = -1;
+    (this.tabStop = node).tabIndex = 0;
   }
 
   #placePieces() {
@@ -102,7 +102,7 @@ export class CellBoard {
       cell.piece = view.pieces[name] && drawPiece(this.game, ...view.pieces[name]);
       if (cell.piece) cell.node.append(cell.piece);
     }
-    this.frame.style.setProperty("--mover", paintOf(this.game, view.side)[0]);
+    this.frame.style.setProperty("--mover", coloursOf(this.game, view.side)[0]);
   }
 
   #animate(before, view) {
@@ -132,7 +132,7 @@ export class CellBoard {
   }
 
   /** The moves that begin with the chosen cells. */
-  #fitting() {
+  #matching() {
     const moves = this.#scene.mayMove ? this.#scene.view.moves : [];
     return moves.filter(
       ({ path }) => path.length && this.#chosen.every((name, at) => path[at] === name),
@@ -143,10 +143,10 @@ export class CellBoard {
     const { view, mayMove, best, heat } = this.#scene;
     const step = this.#chosen.length;
     const marks = new Map([...this.#cells.keys()].map((name) => [name, new Set()]));
-    const fitting = this.#fitting();
-    // A piece that must move is pointed out, or a forced capture looks like a fault.
-    const hasFew = new Set(fitting.map(({ path }) => path[0])).size <= 2;
-    for (const { path } of fitting) {
+    const matching = this.#matching();
+    // Mark the movable pieces when there are few, so that a forced capture is obvious.
+    const hasFew = new Set(matching.map(({ path }) => path[0])).size <= 2;
+    for (const { path } of matching) {
       const isSource = step === 0 && path.length > 1;
       marks.get(path[step])?.add(isSource ? "source" : "target");
       if (isSource && hasFew) marks.get(path[0]).add("must");
@@ -159,7 +159,7 @@ export class CellBoard {
       view.count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
     );
 
-    const hottest = Math.max(1, ...Object.values(heat ?? {}).map(Math.abs));
+    const maxValue = Math.max(1, ...Object.values(heat ?? {}).map(Math.abs));
     for (const [name, { node }] of this.#cells) {
       const [has, piece] = [marks.get(name), view.pieces[name]];
       if (piece) has.add("taken");
@@ -170,25 +170,25 @@ export class CellBoard {
       const owner = owners.get(name);
       const territory = owners.has(name) && `${this.game.sides[owner]} territory`;
       node.classList.toggle("owned", owners.has(name));
-      if (territory) node.style.setProperty("--owner", paintOf(this.game, owner)[0]);
-      const holds =
+      if (territory) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
+      const occupant =
         piece && `${this.game.sides[piece[0]]} ${this.game.board.pieces[piece[1]].name}`;
-      const offers = has.has("source") ? "can move" : has.has("target") && "legal move";
-      node.ariaLabel = [name, holds, has.has("dead") && "dead", territory, offers, has.has("chosen") && "chosen"]
+      const action = has.has("source") ? "can move" : has.has("target") && "legal move";
+      node.ariaLabel = [name, occupant, has.has("dead") && "dead", territory, action, has.has("chosen") && "chosen"]
         .filter(Boolean)
         .join(", ");
-      for (const overlay of node.querySelectorAll(".worth, .badge")) overlay.remove();
-      if (heat) node.prepend(worth(heat[name], hottest));
+      for (const overlay of node.querySelectorAll(".heat-value, .badge")) overlay.remove();
+      if (heat) node.prepend(heatCell(heat[name], maxValue));
     }
-    this.#suggest(best);
+    this.#drawBestMoves(best);
     const pathless = mayMove ? view.moves.filter(({ path }) => !path.length) : [];
-    const pictured = ({ text, piece }) =>
+    const withPiece = ({ text, piece }) =>
       html("span", {}, piece && drawPiece(this.game, ...piece), text);
-    if (this.#rivals.length) this.tray.show(this.#rivals, best, pictured);
-    else this.tray.show(pathless, best);
+    if (this.#ambiguous.length) this.buttons.show(this.#ambiguous, best, withPiece);
+    else this.buttons.show(pathless, best);
   }
 
-  #suggest(best) {
+  #drawBestMoves(best) {
     this.arrows.replaceChildren();
     best.forEach(({ move, label }, rank) => {
       const path = this.#scene.view.moves.find(({ text }) => text === move)?.path ?? [];
@@ -205,25 +205,25 @@ export class CellBoard {
 
   #click(name) {
     const step = this.#chosen.length;
-    const fitting = this.#fitting();
-    const onward = fitting.filter(({ path }) => path[step] === name);
-    const mayLeap = step > 0 && !onward.length && name !== this.#chosen.at(-1);
-    const ending = mayLeap
-      ? fitting.filter(({ path }) => path.at(-1) === name)
+    const matching = this.#matching();
+    const onward = matching.filter(({ path }) => path[step] === name);
+    const skipsToEnd = step > 0 && !onward.length && name !== this.#chosen.at(-1);
+    const ending = skipsToEnd
+      ? matching.filter(({ path }) => path.at(-1) === name)
       : onward.filter(({ path }) => path.length === step + 1);
-    this.#rivals = [];
+    this.#ambiguous = [];
     if (ending.length === 1 && onward.length <= 1) return this.onMove(ending[0].text);
     if (onward.length) this.#chosen.push(name);
     else if (step > 0 && !ending.length) {
       const isAgain = name === this.#chosen[0];
       this.#chosen = [];
-      if (!isAgain && this.#fitting().some(({ path }) => path.length > 1 && path[0] === name)) {
+      if (!isAgain && this.#matching().some(({ path }) => path.length > 1 && path[0] === name)) {
         this.#chosen = [name];
       }
     }
-    this.#rivals = ending;
+    this.#ambiguous = ending;
     this.#mark();
-    if (ending.length) this.tray.focus();
+    if (ending.length) this.buttons.focus();
   }
 
   /** A drag from a piece to a cell is two clicks. */
@@ -232,7 +232,7 @@ export class CellBoard {
     this.#pressed = undefined;
     if (from === undefined || from === name) return;
     this.#chosen = [];
-    if (!this.#fitting().some(({ path }) => path.length > 1 && path[0] === from))
+    if (!this.#matching().some(({ path }) => path.length > 1 && path[0] === from))
       return this.#mark();
     this.#click(from);
     this.#click(name);
@@ -240,7 +240,7 @@ export class CellBoard {
 
   #press(name, event) {
     if (event.key === "Escape") {
-      [this.#chosen, this.#rivals] = [[], []];
+      [this.#chosen, this.#ambiguous] = [[], []];
       return this.#mark();
     }
     if (!STEPS[event.key]) return;

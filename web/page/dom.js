@@ -17,16 +17,16 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-export function offer(select, values, chosen) {
+export function setOptions(select, values, chosen) {
   select.replaceChildren(...values.map((value) => html("option", { value }, value)));
   select.value = values.includes(chosen) ? chosen : values[0];
 }
 
-export function say(node, text) {
+export function setText(node, text) {
   node.textContent = text ?? "";
   node.hidden = !text;
 }

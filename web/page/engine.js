@@ -1,7 +1,7 @@
-// One engine, spoken to in lines of UGI over a WebSocket. cli/board/session.py adds the rest.
+// A UGI client over a WebSocket. web/session.py has the commands that it adds to UGI.
 
 const ERROR = "info string error: ";
-const GONE = "anyply board has stopped. Start it again, and reload this page to go on.";
+const DISCONNECTED = "anyply board has stopped. Start it again, and reload this page to go on.";
 
 export class Engine {
   #socket;
@@ -16,14 +16,14 @@ export class Engine {
       this.#socket.addEventListener("close", settle);
     });
     this.#socket.addEventListener("close", () => {
-      for (const request of this.#waiting.splice(0)) request.reject(new Error(GONE));
+      for (const request of this.#waiting.splice(0)) request.reject(new Error(DISCONNECTED));
     });
     this.#socket.addEventListener("message", ({ data }) => {
-      for (const line of data.split("\n")) if (line) this.#hear(line, onNotice);
+      for (const line of data.split("\n")) if (line) this.#receive(line, onNotice);
     });
   }
 
-  #hear(line, onNotice) {
+  #receive(line, onNotice) {
     const request = this.#waiting[0];
     if (line === "synced") {
       this.#waiting.shift();
@@ -34,10 +34,10 @@ export class Engine {
     else request.onLine((request.last = line));
   }
 
-  /** Sends the lines, and gives the last line of the answer. An error line is thrown. */
+  /** Sends the lines, and returns the last line of the answer. An error line is thrown. */
   async send(lines, onLine = () => {}) {
     await this.#opened;
-    if (this.#socket.readyState !== WebSocket.OPEN) throw new Error(GONE);
+    if (this.#socket.readyState !== WebSocket.OPEN) throw new Error(DISCONNECTED);
     const text = lines.map((line) => line.replace(/[\r\n]/g, " ")).join("\n");
     return new Promise((resolve, reject) => {
       this.#waiting.push({ resolve, reject, onLine });
@@ -63,7 +63,7 @@ export class Engine {
     }
   }
 
-  /** Gives the move. `onReport` hears the lines, the best first, as they grow. */
+  /** Returns the best move. `onReport` gets the lines, best first, after each `info`. */
   async search(position, limit, onReport = () => {}) {
     const lines = [];
     const last = await this.send([position, `go ${limit}`], (text) => {

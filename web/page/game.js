@@ -1,4 +1,4 @@
-// The game on the table: its moves, who plays them, and the series that it belongs to.
+// The current game: its moves, its players, and the series that it belongs to.
 
 import { sleep } from "./dom.js";
 import { Engine } from "./engine.js";
@@ -13,12 +13,12 @@ function describe(player) {
 
 /** Two engines with the same settings are told apart by a letter. */
 export function nameOf(player, players) {
-  const areTwins = players.every(isEngine) && describe(players[0]) === describe(players[1]);
-  return describe(player) + (areTwins ? [" (A)", " (B)"][players.indexOf(player)] : "");
+  const areAlike = players.every(isEngine) && describe(players[0]) === describe(players[1]);
+  return describe(player) + (areAlike ? [" (A)", " (B)"][players.indexOf(player)] : "");
 }
 
-/** A record in the JSON-lines format, with what has been found out about each of its positions. */
-export class Line {
+/** A record in the JSON-lines format, with the view and the analysis of each position. */
+export class MainLine {
   views = [];
   reports = [];
 
@@ -39,14 +39,14 @@ export class Line {
   cut(ply) {
     const { fen, tags, moves, comments = {} } = this.record;
     const kept = Object.fromEntries(Object.entries(comments).filter(([at]) => at <= ply));
-    const line = new Line(this.game, { fen, tags, moves: moves.slice(0, ply), comments: kept });
+    const line = new MainLine(this.game, { fen, tags, moves: moves.slice(0, ply), comments: kept });
     line.views = this.views.slice(0, ply + 1);
     line.reports = this.reports.slice(0, ply + 1);
     return line;
   }
 }
 
-export class Table {
+export class GameController {
   line;
   ply = 0; // of the position that is shown
   setup; // the game, the two players, and how many games they play
@@ -54,20 +54,20 @@ export class Table {
   tally = [0, 0, 0]; // the first player's wins, draws and losses
   isPaused = false;
   delay = 0; // milliseconds between two engines' moves
-  #turn = 0; // grows with each change, so that late answers are known
+  #generation = 0; // grows with each change, so that a late answer can be dropped
   #opening = [];
 
-  constructor(onChange, onProblem) {
-    Object.assign(this, { onChange, onProblem });
-    this.referee = new Engine(onProblem);
-    this.engines = [new Engine(onProblem), new Engine(onProblem)];
+  constructor(onChange, onError) {
+    Object.assign(this, { onChange, onError });
+    this.referee = new Engine(onError); // answers questions about the rules, and never searches
+    this.engines = [new Engine(onError), new Engine(onError)];
   }
 
   get view() {
     return this.line.views[this.ply];
   }
 
-  get isWatched() {
+  get isEngineMatch() {
     return this.setup.players.every(isEngine);
   }
 
@@ -79,7 +79,7 @@ export class Table {
     return this.setup.players[(side + this.round) % 2];
   }
 
-  /** Throws, and leaves the table as it was, if the engine refuses any of it. */
+  /** Throws, and changes nothing, if the engine refuses the setup or the record. */
   async begin(
     setup,
     record = { fen: setup.fen, moves: [] },
@@ -88,14 +88,14 @@ export class Table {
     this.#interrupt();
     try {
       await this.referee.configure({ Game: setup.game });
-      const line = new Line(await this.referee.ask("describe"), record);
-      await this.#look(line, 0);
-      await this.#look(line, line.length);
+      const line = new MainLine(await this.referee.ask("describe"), record);
+      await this.#fetchView(line, 0);
+      await this.#fetchView(line, line.length);
       await Promise.all([0, 1].map((index) => this.#prepare(setup, index)));
       Object.assign(this, { setup, line, round, tally, ply: line.length, isPaused: false });
       this.#opening = [];
     } finally {
-      if (this.line) this.#go();
+      if (this.line) this.#restart();
     }
   }
 
@@ -113,15 +113,15 @@ export class Table {
   }
 
   rematch() {
-    const keeps = !this.isWatched;
+    const keepsTally = !this.isEngineMatch;
     return this.begin(
       this.setup,
       undefined,
-      keeps ? { round: this.round + 1, tally: this.tally } : {},
+      keepsTally ? { round: this.round + 1, tally: this.tally } : {},
     );
   }
 
-  async #look(line, ply) {
+  async #fetchView(line, ply) {
     if (!line.views[ply]) {
       await this.referee.configure({ Game: line.game.spec });
       line.views[ply] ??= await this.referee.ask(line.position(ply), "view");
@@ -131,49 +131,49 @@ export class Table {
 
   async show(ply) {
     const line = this.line;
-    ply = this.wanted = Math.min(Math.max(ply, 0), line.length);
-    await this.#look(line, ply);
-    if (line.record.moves === this.line.record.moves && ply === this.wanted) {
+    ply = this.requestedPly = Math.min(Math.max(ply, 0), line.length);
+    await this.#fetchView(line, ply);
+    if (line.record.moves === this.line.record.moves && ply === this.requestedPly) {
       this.ply = ply;
-      this.wanted = undefined;
+      this.requestedPly = undefined;
       this.onChange();
     }
   }
 
   step(plies) {
-    return this.show((this.wanted ?? this.ply) + plies);
+    return this.show((this.requestedPly ?? this.ply) + plies);
   }
 
-  /** A person's move, from the position that is shown. Later moves give way to it. */
+  /** A person's move, from the position that is shown. It replaces any later moves. */
   async play(text) {
     if (!this.mayMove) return;
-    const turn = this.#interrupt();
+    const generation = this.#interrupt();
     this.isBusy = true;
     try {
-      await this.#extend(this.ply, text, turn);
+      await this.#extend(this.ply, text, generation);
     } finally {
       this.isBusy = false;
-      this.#go();
+      this.#restart();
     }
   }
 
-  async #extend(ply, text, turn) {
+  async #extend(ply, text, generation) {
     const line = this.line.cut(ply);
     line.record.moves.push(text);
-    const view = await this.#look(line, ply + 1);
-    if (turn !== this.#turn) return;
+    const view = await this.#fetchView(line, ply + 1);
+    if (generation !== this.#generation) return;
     line.record.moves[ply] = view.last.text;
     if (this.ply < ply) line.views[this.ply] = this.view; // the user may have stepped meanwhile
     this.#replace(line, this.ply === ply ? ply + 1 : this.ply);
   }
 
   #replace(line, ply) {
-    this.#count(-1);
-    Object.assign(this, { line, ply, wanted: undefined });
-    this.#count(1);
+    this.#addToTally(-1);
+    Object.assign(this, { line, ply, requestedPly: undefined });
+    this.#addToTally(1);
   }
 
-  #count(change) {
+  #addToTally(change) {
     const result = this.line.views[this.line.length].result;
     if (!result || this.setup.isReview) return;
     this.tally[result.winner === null ? 1 : ((result.winner + this.round) % 2) * 2] += change;
@@ -181,88 +181,88 @@ export class Table {
 
   /** Go back to the last position in which a person had a choice. */
   async undo() {
-    const [line, turn] = [this.line, this.#interrupt()];
+    const [line, generation] = [this.line, this.#interrupt()];
     for (let ply = this.ply - 1; ply >= 0; ply--) {
-      const view = await this.#look(line, ply);
-      if (turn !== this.#turn) return;
+      const view = await this.#fetchView(line, ply);
+      if (generation !== this.#generation) return;
       if (!isEngine(this.playerOf(view.side)) && !view.must_pass) {
         this.#replace(line.cut(ply), ply);
         break;
       }
     }
-    this.#go();
+    this.#restart();
   }
 
   pause(isPaused) {
     this.isPaused = isPaused;
-    this.#go();
+    this.#restart();
   }
 
   #interrupt() {
-    if (this.thinker) this.thinker.stop();
-    [this.thinker, this.isCompiling] = [undefined, false];
-    return ++this.#turn;
+    if (this.searchingEngine) this.searchingEngine.stop();
+    [this.searchingEngine, this.isCompiling] = [undefined, false];
+    return ++this.#generation;
   }
 
-  #go() {
-    const turn = this.#interrupt();
-    this.#run(turn).catch((error) => {
-      if (turn !== this.#turn) return;
+  #restart() {
+    const generation = this.#interrupt();
+    this.#autoplay(generation).catch((error) => {
+      if (generation !== this.#generation) return;
       this.#interrupt();
       this.onChange();
-      this.onProblem(error.message);
+      this.onError(error.message);
     });
     this.onChange();
   }
 
   /** Make every move that needs no person. */
-  async #run(turn) {
-    while (turn === this.#turn && !this.isPaused && !this.setup.isReview) {
+  async #autoplay(generation) {
+    while (generation === this.#generation && !this.isPaused && !this.setup.isReview) {
       const ply = this.line.length;
       const view = this.line.views[ply];
       if (view.result) {
-        if (!this.isWatched || this.round + 1 >= this.setup.count) return;
-        await this.#nextRound(turn);
+        if (!this.isEngineMatch || this.round + 1 >= this.setup.count) return;
+        await this.#nextRound(generation);
       } else {
-        const isOwn = isEngine(this.playerOf(view.side));
-        if (!isOwn && !view.must_pass) return;
-        const pause = sleep(this.isWatched ? this.delay : isOwn ? 450 : 1100);
-        const move = isOwn ? await this.#think(view, turn) : view.moves[0].text;
+        const isEngineTurn = isEngine(this.playerOf(view.side));
+        if (!isEngineTurn && !view.must_pass) return;
+        const pause = sleep(this.isEngineMatch ? this.delay : isEngineTurn ? 450 : 1100);
+        const move = isEngineTurn ? await this.#think(view, generation) : view.moves[0].text;
         await pause;
-        if (turn === this.#turn) await this.#extend(ply, move, turn);
+        if (generation === this.#generation) await this.#extend(ply, move, generation);
       }
-      if (turn === this.#turn) this.onChange();
+      if (generation === this.#generation) this.onChange();
     }
   }
 
-  async #think(view, turn) {
+  async #think(view, generation) {
     const ply = this.line.length;
-    if (this.isWatched && ply < this.setup.opening) {
+    if (this.isEngineMatch && ply < this.setup.opening) {
       // The second game of a pair repeats the first one's opening, with the sides changed.
       const atRandom = view.moves[Math.floor(Math.random() * view.moves.length)].text;
       return (this.#opening[ply] ??= atRandom);
     }
     const index = (view.side + this.round) % 2;
     const { level } = this.setup.players[index];
-    const engine = (this.thinker = this.engines[index]);
+    const engine = (this.searchingEngine = this.engines[index]);
     const limit = level < 10 ? "" : `movetime ${this.setup.movetime}`;
     await this.#configure(this.setup, index); // a refused new game may have changed its options
-    if (!(await engine.ask("compiled")) && turn === this.#turn) {
+    if (!(await engine.ask("compiled")) && generation === this.#generation) {
       this.isCompiling = true;
       this.onChange();
     }
-    if (turn !== this.#turn) return undefined;
+    if (generation !== this.#generation) return undefined;
     const move = await engine.search(this.line.position(ply), limit);
-    if (turn === this.#turn) [this.thinker, this.isCompiling] = [undefined, false];
+    if (generation === this.#generation) [this.searchingEngine, this.isCompiling] = [undefined, false];
     return move;
   }
 
-  async #nextRound(turn) {
+  async #nextRound(generation) {
     await sleep(3 * this.delay);
     await Promise.all([0, 1].map((index) => this.#prepare(this.setup, index)));
-    if (turn !== this.#turn) return;
+    if (generation !== this.#generation) return;
     const line = this.line.cut(0);
-    Object.assign(this, { line, ply: 0, round: this.round + 1, wanted: undefined });
+    Object.assign(this, { line, ply: 0, round: this.round + 1, requestedPly: undefined });
     if (this.round % 2 === 0) this.#opening = [];
   }
 }

@@ -1,12 +1,12 @@
-// Joins the table, the board and the panels, and listens to the controls.
+// The entry point: connects the controller, the board and the panels, and binds the controls.
 
-import { Analyst, drawGraph, drawLines, plyAt, scoreText } from "./analysis.js";
+import { Analyser, drawGraph, drawLines, plyAt, scoreText } from "./analysis.js";
 import { makeBoard } from "./boards.js";
-import { byId, capital, offer, say } from "./dom.js";
-import { drawMoves, drawSeat, drawTally, playerName, statusOf } from "./panels.js";
-import { Shelf } from "./records.js";
+import { byId, capitalise, setOptions, setText } from "./dom.js";
+import { drawMoves, drawPlayerBar, drawTally, playerName, statusOf } from "./panels.js";
+import { RecordFile } from "./records.js";
 import { SetupDialog } from "./setup.js";
-import { Table, isEngine } from "./game.js";
+import { GameController, isEngine } from "./game.js";
 
 const KEYS = {
   ArrowLeft: "back",
@@ -25,53 +25,53 @@ const KEYS = {
   u: "undo",
 };
 
-const complain = (message) => say(byId("problem"), message && capital(message));
-const table = new Table(render, complain);
-const analyst = new Analyst(table, renderSoon, complain);
-const shelf = new Shelf(table.referee);
+const showError = (message) => setText(byId("problem"), message && capitalise(message));
+const controller = new GameController(render, showError);
+const analyser = new Analyser(controller, renderSoon, showError);
+const recordFile = new RecordFile(controller.referee);
 let catalogue, dialog, board, heat, frame;
 let isFlipped = false;
 
-/** An action of the user's: it clears the last problem, and shows its own. */
+/** Wraps a user's action: clears the last error, and shows any new one. */
 const guarded =
   (action) =>
-  async (...given) => {
-    complain("");
+  async (...args) => {
+    showError("");
     try {
-      await action(...given);
+      await action(...args);
     } catch (error) {
-      complain(error.message);
+      showError(error.message);
     }
   };
-const play = guarded((move) => table.play(move));
-const show = guarded((ply) => table.show(ply));
+const play = guarded((move) => controller.play(move));
+const show = guarded((ply) => controller.show(ply));
 
 function render() {
-  const { line, view, ply, setup, isWatched } = table;
+  const { line, view, ply, setup, isEngineMatch } = controller;
   if (board?.spec !== line.game.spec) changeGame(line.game);
-  const engineIsFirst = isEngine(table.playerOf(0)) && !isWatched;
+  const engineIsFirst = isEngine(controller.playerOf(0)) && !isEngineMatch;
   const near = +(engineIsFirst !== isFlipped);
-  board.isFlipped = line.game.board?.has_ends ? near === 1 : isFlipped;
-  drawSeat(byId("near"), table, near);
-  drawSeat(byId("far"), table, 1 - near);
-  drawMoves(table, show);
-  drawTally(table);
-  const status = statusOf(table);
+  board.isFlipped = line.game.board?.is_oriented ? near === 1 : isFlipped;
+  drawPlayerBar(byId("near"), controller, near);
+  drawPlayerBar(byId("far"), controller, 1 - near);
+  drawMoves(controller, show);
+  drawTally(controller);
+  const status = statusOf(controller);
   if (byId("status").textContent !== status) byId("status").textContent = status; // it is read aloud
 
   const isOver = Boolean(line.views[line.length].result);
-  const isFinished = isOver && (!isWatched || table.round + 1 >= setup.count);
+  const isFinished = isOver && (!isEngineMatch || controller.round + 1 >= setup.count);
   byId("rematch").hidden = !isFinished || Boolean(setup.isReview);
-  byId("pause").hidden = byId("pacing").hidden = !isWatched || isFinished;
-  byId("pause").textContent = table.isPaused ? "Resume" : "Pause";
-  byId("hint").hidden = byId("typing").hidden = isWatched || Boolean(view.result);
-  byId("undo").hidden = isWatched;
+  byId("pause").hidden = byId("pace-control").hidden = !isEngineMatch || isFinished;
+  byId("pause").textContent = controller.isPaused ? "Resume" : "Pause";
+  byId("hint").hidden = byId("typing").hidden = isEngineMatch || Boolean(view.result);
+  byId("undo").hidden = isEngineMatch;
   byId("undo").disabled = byId("back").disabled = byId("to-start").disabled = ply === 0;
   byId("forward").disabled = byId("to-end").disabled = ply === line.length;
-  renderFindings();
-  analyst.update();
-  fetchHeat().catch((error) => complain(error.message));
-  const { round, tally } = table;
+  renderBoard();
+  analyser.update();
+  fetchHeat().catch((error) => showError(error.message));
+  const { round, tally } = controller;
   sessionStorage.setItem(
     catalogue.launch,
     JSON.stringify({ setup, record: line.record, round, tally }),
@@ -84,16 +84,16 @@ function changeGame(game) {
   byId("game-name").textContent = game.title;
   document.title = `${game.title} · anyply`;
   byId("flip").hidden = !game.board;
-  offer(byId("heat"), ["off", ...game.heat_maps], "off");
-  byId("heating").hidden = !game.heat_maps.length;
+  setOptions(byId("heat"), ["off", ...game.heat_maps], "off");
+  byId("heat-choice").hidden = !game.heat_maps.length;
   isFlipped = false;
 }
 
-/** The board, with all that the analyst and the heat map lay over it. */
-function renderFindings() {
-  const { view, line } = table;
-  const lines = analyst.lines;
-  const best = lines.slice(0, analyst.isOn ? undefined : 1).map((found) => ({
+/** The board, with the best moves and the heat map. */
+function renderBoard() {
+  const { view, line } = controller;
+  const lines = analyser.lines;
+  const best = lines.slice(0, analyser.isOn ? undefined : 1).map((found) => ({
     move: found.moves[0],
     label: scoreText(found, Math.abs(found.value) < 995 ? 1 : 0),
   }));
@@ -101,85 +101,85 @@ function renderFindings() {
   board.show({
     view,
     best,
-    mayMove: table.mayMove,
+    mayMove: controller.mayMove,
     flipped: board.isFlipped,
-    animated: !table.isWatched || table.delay >= 150,
+    animated: !controller.isEngineMatch || controller.delay >= 150,
     heat: isHeated && heat?.game === line.game.spec ? heat.values : undefined,
   });
   byId("heat-legend").hidden = !isHeated;
   byId("heat-owner").textContent = `good for ${line.game.sides[view.side]}`;
-  byId("analysis").hidden = !analyst.isOn;
-  if (analyst.isOn) {
-    drawGraph(table);
-    drawLines(lines, table, play);
+  byId("analysis").hidden = !analyser.isOn;
+  if (analyser.isOn) {
+    drawGraph(controller);
+    drawLines(lines, controller, play);
   }
 }
 
 function renderSoon() {
   cancelAnimationFrame(frame);
-  frame = requestAnimationFrame(renderFindings);
+  frame = requestAnimationFrame(renderBoard);
 }
 
 async function fetchHeat() {
-  const [{ view, line, ply }, name] = [table, byId("heat").value];
+  const [{ view, line, ply }, name] = [controller, byId("heat").value];
   if (name === "off" || (heat?.view === view && heat.name === name)) return;
-  await table.referee.configure({ Game: line.game.spec });
-  const values = await table.referee.ask(line.position(ply), `heat ${name}`);
+  await controller.referee.configure({ Game: line.game.spec });
+  const values = await controller.referee.ask(line.position(ply), `heat ${name}`);
   heat = { view, name, values, game: line.game.spec };
-  renderFindings();
+  renderBoard();
 }
 
 function setAnalysis(isOn) {
-  analyst.isOn = byId("analyse").checked = isOn;
+  analyser.isOn = byId("analyse").checked = isOn;
   render();
 }
 
 async function review(index) {
   let record;
   try {
-    record = await shelf.take(index);
+    record = await recordFile.read(index);
   } finally {
-    byId("shelf").hidden = shelf.index === 0 && !shelf.hasMore;
-    byId("record-name").textContent = `Game ${shelf.index + 1} of ${shelf.name}`;
-    byId("earlier-record").disabled = shelf.index === 0;
-    byId("later-record").disabled = !shelf.hasMore;
+    byId("record-file").hidden = recordFile.index === 0 && !recordFile.hasMore;
+    byId("record-name").textContent = `Game ${recordFile.index + 1} of ${recordFile.name}`;
+    byId("earlier-record").disabled = recordFile.index === 0;
+    byId("later-record").disabled = !recordFile.hasMore;
   }
   const players = [record.tags?.first, record.tags?.second].map((name, side) => ({
-    ...table.setup.players[side],
+    ...controller.setup.players[side],
     kind: "person",
     name: name || undefined,
   }));
-  await table.begin(
-    { ...table.setup, game: record.game, fen: undefined, players, isReview: true },
+  await controller.begin(
+    { ...controller.setup, game: record.game, fen: undefined, players, isReview: true },
     record,
   );
   setAnalysis(true);
 }
 
 function save() {
-  const { line, setup } = table;
-  const names = setup.isReview ? {} : { first: playerName(table, 0), second: playerName(table, 1) };
-  shelf.save(line.game, { ...line.record, tags: { ...line.record.tags, ...names } }, guarded);
+  const { line, setup } = controller;
+  const names = setup.isReview ? {} : { first: playerName(controller, 0), second: playerName(controller, 1) };
+  recordFile.save(line.game, { ...line.record, tags: { ...line.record.tags, ...names } }, guarded);
 }
 
 function listen() {
   const clicks = {
-    new: () => dialog.open(table.setup),
+    new: () => dialog.open(controller.setup),
     open: () => byId("file").click(),
     save,
-    rematch: () => table.rematch(),
-    pause: () => table.pause(!table.isPaused),
-    hint: () => (analyst.hint(), render()),
-    undo: () => table.undo(),
+    rematch: () => controller.rematch(),
+    pause: () => controller.pause(!controller.isPaused),
+    hint: () => (analyser.hint(), render()),
+    undo: () => controller.undo(),
     flip: () => ((isFlipped = !isFlipped), render()),
     analyse: () => setAnalysis(byId("analyse").checked),
-    graph: (event) => table.show(plyAt(event, table.line)),
-    "to-start": () => table.show(0),
-    back: () => table.step(-1),
-    forward: () => table.step(1),
-    "to-end": () => table.show(Infinity),
-    "earlier-record": () => review(shelf.index - 1),
-    "later-record": () => review(shelf.index + 1),
+    graph: (event) => controller.show(plyAt(event, controller.line)),
+    "to-start": () => controller.show(0),
+    back: () => controller.step(-1),
+    forward: () => controller.step(1),
+    "to-end": () => controller.show(Infinity),
+    "earlier-record": () => review(recordFile.index - 1),
+    "later-record": () => review(recordFile.index + 1),
   };
   for (const [id, action] of Object.entries(clicks))
     byId(id).addEventListener("click", guarded(action));
@@ -190,7 +190,7 @@ function listen() {
     guarded(async ({ target }) => {
       const [file] = target.files;
       target.value = ""; // or the same file could not be opened twice
-      await shelf.load(file);
+      await recordFile.load(file);
       await review(0);
     }),
   );
@@ -199,8 +199,8 @@ function listen() {
     guarded(async (event) => {
       event.preventDefault();
       const move = byId("typed").value.replace(/\s/g, "");
-      if (!move || !table.mayMove) return;
-      await table.play(move);
+      if (!move || !controller.mayMove) return;
+      await controller.play(move);
       byId("typed").value = "";
     }),
   );
@@ -217,22 +217,22 @@ function listen() {
 }
 
 function setPace() {
-  table.delay = 20 * (10 - byId("pace").value) ** 2;
+  controller.delay = 20 * (10 - byId("pace").value) ** 2;
 }
 
 async function start() {
-  catalogue = await table.referee.ask("catalogue");
+  catalogue = await controller.referee.ask("catalogue");
   dialog = new SetupDialog(catalogue, async (setup) => {
-    await table.begin(setup);
-    byId("shelf").hidden = true;
-    complain("");
+    await controller.begin(setup);
+    byId("record-file").hidden = true;
+    showError("");
   });
   setPace();
   const kept = JSON.parse(sessionStorage.getItem(catalogue.launch));
-  if (kept) await table.begin(kept.setup, kept.record, kept);
-  else await table.begin(catalogue.setup);
+  if (kept) await controller.begin(kept.setup, kept.record, kept);
+  else await controller.begin(catalogue.setup);
   listen();
-  if (!kept && catalogue.asks_first) dialog.open(table.setup);
+  if (!kept && catalogue.asks_first) dialog.open(controller.setup);
 }
 
 guarded(start)();

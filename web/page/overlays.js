@@ -3,17 +3,17 @@
 import { html, svg } from "./dom.js";
 
 /** One cell of a heat map. */
-export function worth(hundredths, hottest) {
+export function heatCell(hundredths, maxValue) {
   const value = hundredths / 100;
-  const text = value.toFixed(hottest < 200 ? 2 : hottest < 1000 ? 1 : 0);
-  const node = html("span", { class: "worth" }, +text ? text : "0");
-  const share = 100 * Math.sqrt(Math.abs(hundredths) / hottest);
+  const text = value.toFixed(maxValue < 200 ? 2 : maxValue < 1000 ? 1 : 0);
+  const node = html("span", { class: "heat-value" }, +text ? text : "0");
+  const share = 100 * Math.sqrt(Math.abs(hundredths) / maxValue);
   node.style.background = `color-mix(in srgb, var(${value < 0 ? "--cold" : "--warm"}) ${share}%, #f4f2ec)`;
   return node;
 }
 
 /** The lines and star points of a board that is played on the crossings. */
-export function rule(rows, columns) {
+export function gridLines(rows, columns) {
   const range = (count) => Array.from({ length: count }, (_, index) => index + 0.5);
   const lines = [
     ...range(rows).map((y) => `M.5 ${y}H${columns - 0.5}`),

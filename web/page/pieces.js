@@ -14,7 +14,7 @@ const SHAPES = {
 const MARKS = { x: "cross", o: "nought" };
 const DARK_INK = "#16181b";
 const LIGHT_INK = "#e9e6df";
-const PAINTS = {
+const COLOURS = {
   black: ["#24262b", LIGHT_INK],
   white: ["#faf7f0", DARK_INK],
   red: ["#dd4a3c", LIGHT_INK],
@@ -22,16 +22,16 @@ const PAINTS = {
   blue: ["#2f74d0", LIGHT_INK],
   green: ["#2f9e62", LIGHT_INK],
 };
-const UNNAMED = [
+const DEFAULT_COLOURS = [
   ["#e2663c", LIGHT_INK],
   ["#2586b3", LIGHT_INK],
 ];
 
 /** The colour of a side's pieces, and of the lines on them. */
-export function paintOf(game, side) {
+export function coloursOf(game, side) {
   const name = game.sides[side].toLowerCase();
-  if (Object.hasOwn(PAINTS, name)) return PAINTS[name];
-  return CSS.supports("color", name) ? [name, DARK_INK] : UNNAMED[side];
+  if (Object.hasOwn(COLOURS, name)) return COLOURS[name];
+  return CSS.supports("color", name) ? [name, DARK_INK] : DEFAULT_COLOURS[side];
 }
 
 export const shape = (name, ...more) =>
@@ -54,7 +54,7 @@ export function drawPiece(game, side, kind = 0) {
         game.board?.look === "chequered" ? "man" : "disc",
         letter && svg("text", { x: 50, y: 51 }, letter),
       );
-  const [body, ink] = paintOf(game, side);
+  const [body, ink] = coloursOf(game, side);
   node.style.setProperty("--body", body);
   node.style.setProperty("--ink", ink);
   return node;

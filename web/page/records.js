@@ -2,9 +2,9 @@
 
 import { byId, html } from "./dom.js";
 
-const MOST_BYTES = 750_000; // in base64, that fits one line of the protocol
+const MAX_BYTES = 750_000; // in base64, that fits one line of the protocol
 
-export class Shelf {
+export class RecordFile {
   index = 0;
 
   constructor(referee) {
@@ -12,15 +12,15 @@ export class Shelf {
   }
 
   async load(file) {
-    const bytes = new Uint8Array(await file.slice(0, MOST_BYTES).arrayBuffer());
+    const bytes = new Uint8Array(await file.slice(0, MAX_BYTES).arrayBuffer());
     const text = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
     const suffix = file.name.match(/\.\w+$/)?.[0] ?? ".";
     await this.referee.send([`load ${suffix} ${text}`]);
-    this.name = file.name + (file.size > MOST_BYTES ? " (its first 750 kB)" : "");
+    this.name = file.name + (file.size > MAX_BYTES ? " (its first 750 kB)" : "");
   }
 
   /** The file's game at `index`. If that cannot be read, the next one can still be asked for. */
-  async take(index) {
+  async read(index) {
     const { record, error, has_more } = await this.referee.ask(`record ${index + 1}`);
     Object.assign(this, { index, hasMore: has_more });
     if (error) throw new Error(error);

@@ -1,6 +1,6 @@
 // The dialog that chooses a game and its players.
 
-import { byId, capital, html, offer, say } from "./dom.js";
+import { byId, capitalise, html, setOptions, setText } from "./dom.js";
 
 export class SetupDialog {
   /** `onStart` may throw, and then the dialog stays open with the reason. */
@@ -25,7 +25,7 @@ export class SetupDialog {
     this.players = [0, 1].map(() => byId("player-form").content.firstElementChild.cloneNode(true));
     byId("players").replaceChildren(...this.players);
     this.form.addEventListener("input", ({ target }) => {
-      // Who picks a matchbox wants to meet that, and not a weakened form of it.
+      // A matchbox has its own strength, so do not weaken it with a level.
       if (target.name === "evaluator" && target.value.startsWith("matchbox-")) {
         target.closest("fieldset").elements.level.value = 10;
       }
@@ -40,7 +40,7 @@ export class SetupDialog {
         await onStart(this.#read());
         this.dialog.close();
       } catch (error) {
-        say(this.problem, capital(error.message));
+        setText(this.problem, capitalise(error.message));
       }
       [start.disabled, start.textContent] = [false, "Start"];
     });
@@ -57,30 +57,30 @@ export class SetupDialog {
       const own = this.players[side].elements;
       own.kind.value = player.kind;
       own.level.value = player.level;
-      offer(own.evaluator, this.game.evaluators, player.evaluator);
-      offer(own.search, this.catalogue.searches, player.search);
+      setOptions(own.evaluator, this.game.evaluators, player.evaluator);
+      setOptions(own.search, this.catalogue.searches, player.search);
     });
     this.#refresh();
-    say(this.problem, "");
+    setText(this.problem, "");
     this.dialog.showModal();
     this.form.querySelector("[name=game]:checked")?.focus();
   }
 
   #showGame(name, values = {}) {
     this.game = this.catalogue.games.find((game) => game.name === name);
-    const field = ([key, usual]) => {
-      const choices = typeof usual === "boolean" ? [true, false] : this.game.choices[key];
+    const field = ([key, fallback]) => {
+      const choices = typeof fallback === "boolean" ? [true, false] : this.game.choices[key];
       const kind = choices?.length ? "select" : "input";
       const input = html(kind, { "data-parameter": key, required: "" });
-      if (choices?.length) offer(input, choices.map(String));
-      input.value = values[key] ?? usual;
-      return html("label", {}, capital(key.replaceAll("_", " ")), input);
+      if (choices?.length) setOptions(input, choices.map(String));
+      input.value = values[key] ?? fallback;
+      return html("label", {}, capitalise(key.replaceAll("_", " ")), input);
     };
     byId("parameters").replaceChildren(...Object.entries(this.game.parameters).map(field));
     this.form.elements.fen.value = "";
     this.players.forEach((player, side) => {
-      player.querySelector("legend").textContent = capital(this.game.sides[side]);
-      offer(player.elements.evaluator, this.game.evaluators, "auto");
+      player.querySelector("legend").textContent = capitalise(this.game.sides[side]);
+      setOptions(player.elements.evaluator, this.game.evaluators, "auto");
     });
   }
 

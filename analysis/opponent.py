@@ -1,0 +1,56 @@
+"""Sets up a game between a person and the engine, for `play` and `board`."""
+
+import random
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..base.errors import InputError, brief
+from ..games.game import AnyGame
+from ..games.registry import load_game
+from ..games.state import State
+from ..search.player import Player
+from ..training.matchbox_opponents import ShowProgress, evaluator_spec
+
+DEFAULT_LEVEL = 4
+
+
+class GameSetup(NamedTuple):
+    player: Player
+    start: State
+    human_sides: set[int]
+    evaluator: str  # as the user named it; for a matchbox, the player's option is its file
+
+
+def set_up_game(
+    options: dict[str, str],
+    side: str,
+    fen: str | None,
+    notify: Callable[[str], None],
+    show_progress: ShowProgress,
+) -> GameSetup:
+    """`side` is the person's, as `--side` takes it."""
+    options = {"Game": "othello", "Evaluator": "auto"} | options
+    if options["Evaluator"] == "auto" and "Search" not in options:
+        # An evaluator or search that was asked for by name plays at full strength.
+        options.setdefault("Level", str(DEFAULT_LEVEL))
+    game = load_game(options["Game"])
+    start, human_sides = State.start(game, fen), _human_sides(side, game)
+    spec = evaluator_spec(options["Evaluator"], game, show_progress)
+    player = Player(options | {"Evaluator": spec}, notify)
+    player.prepare(0)  # starts the compiler, which works while the person thinks
+    return GameSetup(player, start, human_sides, options["Evaluator"])
+
+
+def _human_sides(side: str, game: AnyGame) -> set[int]:
+    choices = {
+        "first": {0},
+        "second": {1},
+        **{name.lower(): {index} for index, name in enumerate(game.sides)},
+        "random": {random.randrange(2)},
+        "both": {0, 1},
+        "none": set[int](),
+    }
+    name = {"1": "first", "2": "second"}.get(side, side.lower())
+    if name not in choices:
+        raise InputError(f"--side must be one of {', '.join(choices)}, not '{brief(side)}'")
+    return choices[name]

@@ -1,0 +1,25 @@
+"""The flags that `play` and `board` share."""
+
+import argparse
+
+from ..analysis.opponent import DEFAULT_LEVEL, GameSetup, set_up_game
+from .arguments import add_engine_arguments, at_least, engine_options, usage_errors
+from .progress import notify, show_progress
+
+
+def add_opponent_arguments(parser: argparse.ArgumentParser) -> None:
+    add_engine_arguments(parser)
+    add = parser.add_argument
+    sides = "first (the default), second, a colour, random, both for two people, or none"
+    add("--side", default="first", help=f"yours: {sides}")
+    add("--level", help=f"from 1 to 10, which is full strength; default {DEFAULT_LEVEL}")
+    add("--evaluator", help="a name, a file, matchbox-easy or matchbox-hard")
+    add("--movetime", type=at_least(1), default=1000, metavar="MS", help="level 10's; default 1000")
+    add("--fen", metavar="POSITION", help="start from this position")
+
+
+def game_setup(args: argparse.Namespace) -> GameSetup:
+    flags = {"Evaluator": args.evaluator, "Level": args.level}
+    options = engine_options(args) | {name: value for name, value in flags.items() if value}
+    with usage_errors():
+        return set_up_game(options, args.side, args.fen, notify, show_progress)

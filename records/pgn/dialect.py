@@ -1,0 +1,32 @@
+"""How one game's kind of PGN differs from another's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from ...games.game import AnyGame
+from ...games.state import State
+
+
+class Dialect(ABC):
+    game_name: ClassVar[str]
+    token_kinds: ClassVar[str]  # a pattern for `tokens`
+    winners: ClassVar[Mapping[str, int | None]]  # by result; the first for each is the one written
+    required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
+
+    @abstractmethod
+    def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
+        """Raises InputError for the tags of another variant."""
+
+    @abstractmethod
+    def setup_tags(self, fen: str | None) -> dict[str, str]:
+        """The inverse of `first_state`."""
+
+    def first_number(self, state: State) -> int:
+        return 1
+
+    def move_text(self, before: State, after: State) -> str:
+        return before.move_text(after.last_move)
+
+    def terminator(self, result: str) -> str:
+        return result
