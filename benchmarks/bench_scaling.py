@@ -1,7 +1,6 @@
 """Ten times the input may cost at most eleven times the time. Start-up is left out."""
 
 import functools
-import io
 import random
 import tempfile
 import time

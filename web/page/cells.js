@@ -174,7 +174,14 @@ export class CellBoard {
       const occupant =
         piece && `${this.game.sides[piece[0]]} ${this.game.board.pieces[piece[1]].name}`;
       const action = has.has("source") ? "can move" : has.has("target") && "legal move";
-      node.ariaLabel = [name, occupant, has.has("dead") && "dead", territory, action, has.has("chosen") && "chosen"]
+      node.ariaLabel = [
+        name,
+        occupant,
+        has.has("dead") && "dead",
+        territory,
+        action,
+        has.has("chosen") && "chosen",
+      ]
         .filter(Boolean)
         .join(", ");
       for (const overlay of node.querySelectorAll(".heat-value, .badge")) overlay.remove();

@@ -73,7 +73,14 @@ export class Engine {
       if (!found) return;
       const [, depth, rank, unit, value, win, loss, nodes, moves] = found;
       const lead = (win - loss) / 1000; // NaN without UCI_ShowWDL
-      lines[rank - 1] = { depth, nodes: +nodes, unit, value: +value, lead, moves: moves.split(" ") };
+      lines[rank - 1] = {
+        depth,
+        nodes: +nodes,
+        unit,
+        value: +value,
+        lead,
+        moves: moves.split(" "),
+      };
       onReport(lines);
     });
     return last.split(" ")[1];

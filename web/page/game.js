@@ -253,7 +253,8 @@ export class GameController {
     }
     if (generation !== this.#generation) return undefined;
     const move = await engine.search(this.line.position(ply), limit);
-    if (generation === this.#generation) [this.searchingEngine, this.isCompiling] = [undefined, false];
+    if (generation === this.#generation)
+      [this.searchingEngine, this.isCompiling] = [undefined, false];
     return move;
   }
 

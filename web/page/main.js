@@ -158,7 +158,9 @@ async function review(index) {
 
 function save() {
   const { line, setup } = controller;
-  const names = setup.isReview ? {} : { first: playerName(controller, 0), second: playerName(controller, 1) };
+  const names = setup.isReview
+    ? {}
+    : { first: playerName(controller, 0), second: playerName(controller, 1) };
   recordFile.save(line.game, { ...line.record, tags: { ...line.record.tags, ...names } }, guarded);
 }
 

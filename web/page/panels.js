@@ -7,7 +7,9 @@ import { isEngine, nameOf } from "./game.js";
 export function playerName(controller, side) {
   const player = controller.playerOf(side);
   const isShared = !controller.setup.players.some(isEngine) && !player.name;
-  return isShared ? capitalise(controller.line.game.sides[side]) : nameOf(player, controller.setup.players);
+  return isShared
+    ? capitalise(controller.line.game.sides[side])
+    : nameOf(player, controller.setup.players);
 }
 
 export function drawPlayerBar(node, controller, side) {
