@@ -1,4 +1,4 @@
-"""The program that a GUI starts: it runs a protocol's loop, or hands a subcommand to `cli`."""
+"""The entry point: it runs a protocol's server, or hands a subcommand to `cli`."""
 
 import gc
 import importlib
@@ -22,10 +22,10 @@ from .protocol.server import Server
 
 class Protocol(NamedTuple):
     server: str  # its module under `protocol`, and its class
-    opening: str  # a pattern for the first lines that mean this protocol
+    first_line: str  # a pattern for the first commands that select it
 
 
-# The first that fits is chosen; the last fits anything.
+# The first protocol whose pattern matches is chosen; the last matches anything.
 PROTOCOLS = {
     "gtp": Protocol(
         "gtp.server.GtpServer",
@@ -41,7 +41,7 @@ PROTOCOLS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        if not arguments:  # as a GUI starts us, which is worth sparing the parser's imports
+        if not arguments:  # as a GUI starts us; skip the argument parser's imports
             return serve(None, {})
         from .cli.main import run
 
@@ -52,24 +52,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def serve(protocol: str | None, options: dict[str, str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
-    gc.set_threshold(5000)  # or it would comb through the imports a hundred times
+    gc.set_threshold(5000)  # fewer garbage collections during the imports
     sys.stdout = sys.stderr  # whatever a plug-in prints must stay out of the protocol
     console = Console()
     if options:
-        _check([protocol] if protocol else [*reversed(PROTOCOLS)], options)
+        _check_options([protocol] if protocol else [*reversed(PROTOCOLS)], options)
     batches = console.batches
     if protocol is None:
         first = next((batch for batch in batches if any(line.text[0] != "#" for line in batch)), [])
-        opening = next((line.text for line in first if line.text[0] != "#"), "")
+        command = next((line.text for line in first if line.text[0] != "#"), "")
         protocol = next(
-            name for name, known in PROTOCOLS.items() if re.match(known.opening, opening)
+            name for name, known in PROTOCOLS.items() if re.match(known.first_line, command)
         )
         batches = itertools.chain([first], batches)
     try:
         _server_class(protocol)(console.write, options).serve(batches)
     except KeyboardInterrupt:
         os._exit(130)
-    os._exit(0)  # at once: other threads may be inside compiled code or a read
+    os._exit(0)  # without clean-up, since other threads may be in compiled code or a read
 
 
 def _server_class(protocol: str) -> type[Server]:
@@ -78,7 +78,7 @@ def _server_class(protocol: str) -> type[Server]:
     return found
 
 
-def _check(protocols: list[str], options: dict[str, str]) -> None:
+def _check_options(protocols: list[str], options: dict[str, str]) -> None:
     """Refuse a bad command line at once, rather than at the first command that needs it."""
     from .search.player import Player
 
@@ -94,7 +94,7 @@ def _check(protocols: list[str], options: dict[str, str]) -> None:
 
 
 def _possible_games(protocols: list[str]) -> Iterator[str]:
-    """Those among which the first commands have yet to choose."""
+    """The games that a handshake may still choose."""
     for protocol in protocols:
         server = _server_class(protocol)
         yield from (server.default_game, *server.other_games)

@@ -1,1 +1,1 @@
-"""Matches between engines. Start with `match.py`, then `referee.py`; `jobs.py` runs the games."""
+"""Matches between engines. Read `match.py` first, then `worker.py` and `referee.py`."""

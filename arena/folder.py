@@ -1,4 +1,4 @@
-"""A match that is kept in a folder: its store, its records and logs, and an export."""
+"""A match's output folder: the store, the records, the logs and an export."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Self
 
 from ..base.errors import InputError
 from ..base.files import atomic_write, open_binary
-from ..base.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind
+from ..base.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind, has_content
 from ..parallel.jobs import Workers
 from ..records.formats import records_kind, write_records
 from ..records.jsonl import from_json
@@ -29,7 +29,7 @@ _LOG_KIND = FileKind("game's dialogue", (".log",), _verify_log)
 
 
 class MatchFolder:
-    """The constructor checks every output. A `with` then holds the store."""
+    """The constructor checks every output file. Entering it opens and locks the store."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class MatchFolder:
         inputs = inputs_of(match)
         for file, kind in outputs:
             check_output(file, kind, inputs, force)
-        if export and not (match.total or force) and export.exists() and export.stat().st_size:
+        if export and not (match.total or force) and has_content(export):
             raise OutputRefusedError(f"a match of no games would empty {export}")
 
     def __enter__(self) -> Self:
@@ -83,35 +83,35 @@ class MatchFolder:
         self._store.close()
 
     def _check_games(self) -> None:
-        """Set damaged games aside, and see that rewriting the records would lose no game."""
-        whole, damaged = set(), self._store.damaged
-        for outcome, record in self._store.games():
-            if self._is_whole(outcome, record):
-                whole.add(hash(record.encode()))
+        """Mark damaged games to be played again, and check that no record would be lost."""
+        intact, damaged = set(), self._store.damaged
+        for summary, record in self._store.games():
+            if self._is_intact(summary, record):
+                intact.add(hash(record.encode()))
             else:
-                damaged.add(outcome.id)
+                damaged.add(summary.id)
         if self._force or not self._records.exists():
             return
         with open_binary(self._records) as stream:
             for number, line in enumerate(map(bytes.strip, stream), 1):
-                if line and hash(line) not in whole:
+                if line and hash(line) not in intact:
                     cause = f", whose game {min(damaged)} is damaged" if damaged else ""
                     raise OutputRefusedError(
                         f"line {number} of {self._records} would be lost:"
                         f" it is not in {STORE_NAME}{cause}"
                     )
 
-    def _is_whole(self, outcome: GameSummary, record: str) -> bool:
-        """The fingerprint vouches for the moves, which spares replaying them."""
+    def _is_intact(self, summary: GameSummary, record: str) -> bool:
+        """The moves are checked against their fingerprint, which is faster than replaying them."""
         try:
             fields = json.loads(record)
             result = from_json(fields | {"moves": []}, self._match.game).result
             return (
                 record.isascii()
-                and fingerprint_of(fields) == outcome.fingerprint
-                and (result and result.winner) == outcome.winner
+                and fingerprint_of(fields) == summary.fingerprint
+                and (result and result.winner) == summary.winner
                 and result is not None
-                and outcome.players == self._match.players_of(outcome.id)
+                and summary.players == self._match.players_of(summary.id)
             )
         except (ValueError, KeyError, TypeError):
             return False
@@ -136,7 +136,7 @@ class MatchFolder:
         self._match.play(workers, self._store, on_counted, on_finished, bool(self._logs), notify)
 
     def write_records(self) -> None:
-        """The games that count, to the folder and to the export. No games replace no file."""
+        """Write the counted games to the folder and the export. With none, no file is emptied."""
         match = self._match
         if match.standings.games or not self._records.exists():
             with atomic_write(self._records) as stream:
@@ -146,6 +146,6 @@ class MatchFolder:
             write_records(self._export, games, match.game)
 
     def _lines(self) -> Iterator[str]:
-        for outcome, record in self._store.games():
-            if outcome.id <= self._match.last_id and self._match.includes(outcome.id):
+        for summary, record in self._store.games():
+            if summary.id <= self._match.last_id and self._match.includes(summary.id):
                 yield record

@@ -1,4 +1,7 @@
-"""What makes a match the same match: its settings and its files, under names that a user knows."""
+"""What is compared when a match is resumed: its settings, and digests of its files.
+
+The keys are stored, and shown in messages, so their spelling must not change.
+"""
 
 import hashlib
 import os
@@ -13,16 +16,15 @@ from ..parallel.portable import PortableSpec
 from ..protocol.client import default_protocol
 from .engine_config import DEFAULT_TIMEOUT, EngineConfig
 from .match import Match
-from .openings import NONE, RANDOM
 from .worker import evaluator_of
 
-Facts = Iterator[tuple[str, object]]
+_Items = Iterator[tuple[str, object]]
 
 
 def settings_of(match: Match) -> dict[str, str]:
-    """Those that are not set are left out, so that a later version can add to them."""
+    """Unset settings are left out, so that a later version can add new ones."""
     settings, rules = match.settings, match.settings.adjudication
-    facts: dict[str, object] = {
+    items: dict[str, object] = {
         "--game": match.game.spec,
         "the number of engines": len(match.engines),
         "--gauntlet": settings.gauntlet or None,
@@ -37,8 +39,10 @@ def settings_of(match: Match) -> dict[str, str]:
         "--until-clear": settings.until_clear,
     }
     for number, engine in enumerate(match.engines, 1):
-        facts |= {f"engine {number}'s {key}": it for key, it in _keys(engine, match.game)}
-    return {name: str(value) for name, value in facts.items() if value is not None}
+        items |= {
+            f"engine {number}'s {key}": it for key, it in _engine_settings(engine, match.game)
+        }
+    return {name: str(value) for name, value in items.items() if value is not None}
 
 
 def name_key(player: int) -> str:
@@ -46,7 +50,7 @@ def name_key(player: int) -> str:
     return f"engine {player + 1}'s name"
 
 
-def _keys(engine: EngineConfig, game: AnyGame) -> Facts:
+def _engine_settings(engine: EngineConfig, game: AnyGame) -> _Items:
     yield "name", engine.name
     yield from engine.keywords().items()
     if engine.command:
@@ -56,28 +60,26 @@ def _keys(engine: EngineConfig, game: AnyGame) -> Facts:
 
 
 def files_of(match: Match) -> dict[str, str]:
-    """A digest of each file that bears on the games."""
+    """A digest of each file that affects the games."""
     found = {}
     if digest := PortableSpec.of(match.settings.game).digest:
         found["the game's file"] = digest
-    if match.settings.openings not in (RANDOM, NONE):
-        found[f"the openings file {match.settings.openings}"] = _digest(match.settings.openings)
+    if book := match.settings.openings_file:
+        found[f"the openings file {book}"] = _digest(book)
     for number, engine in enumerate(match.engines, 1):
-        files = _outside_files(engine) if engine.command else _own_files(engine, match.game)
+        files = _external_files(engine) if engine.command else _internal_files(engine, match.game)
         found |= {f"engine {number}'s {name}": str(digest) for name, digest in files}
     return found
 
 
 def is_built_in(key: str) -> bool:
-    """Whether a key of `files_of` changes with an upgrade of anyply, which nobody can undo."""
+    """Whether a key of `files_of` changes when anyply is upgraded, which is only a warning."""
     return key.partition("'s ")[2].startswith(("version of anyply", "shipped weights"))
 
 
 def inputs_of(match: Match) -> list[str]:
     """The paths of the user's files that the match reads."""
-    paths = [PortableSpec.of(match.settings.game).path]
-    if match.settings.openings not in (RANDOM, NONE):
-        paths.append(match.settings.openings)
+    paths = [PortableSpec.of(match.settings.game).path, match.settings.openings_file]
     for engine in match.engines:
         if engine.command:
             paths += [engine.find_command()[0], *(path for _, path in _named_files(engine))]
@@ -86,7 +88,7 @@ def inputs_of(match: Match) -> list[str]:
     return list(filter(None, paths))
 
 
-def _outside_files(engine: EngineConfig) -> Facts:
+def _external_files(engine: EngineConfig) -> _Items:
     yield f"executable {engine.command[0]}", _digest(engine.find_command()[0])
     yield from ((f"file {name}", _digest(path)) for name, path in _named_files(engine))
 
@@ -99,7 +101,7 @@ def _named_files(engine: EngineConfig) -> Iterator[tuple[str, str]]:
                 yield name, path
 
 
-def _own_files(engine: EngineConfig, game: AnyGame) -> Facts:
+def _internal_files(engine: EngineConfig, game: AnyGame) -> _Items:
     yield "version of anyply", __version__
     evaluator = evaluator_of(engine, game)
     spec = evaluator.spec
@@ -111,7 +113,7 @@ def _own_files(engine: EngineConfig, game: AnyGame) -> Facts:
 
 
 def _digest(path: str | Path) -> str:
-    if not user_path(path).is_file():  # a pipe, which is used up
+    if not user_path(path).is_file():  # a pipe cannot be read twice
         return ""
     with open_binary(user_path(path)) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:20]

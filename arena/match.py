@@ -8,74 +8,56 @@ import contextlib
 import dataclasses
 import itertools
 import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from ..base.errors import InputError
+from ..base.errors import error_context
 from ..games.registry import load_game
 from ..games.rules import rules_of
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
 from ..protocol.client import client_class, default_protocol
 from ..search.player import Player
-from .engine_config import EngineConfig, parse_engine_config, with_names
-from .openings import RANDOM, Openings
-from .referee import Adjudication
+from .engine_config import EngineConfig, with_names
+from .engine_syntax import parse_engine_config
+from .openings import Openings
 from .results import GameSummary, Results, Standings
-from .statistics import Sprt
-from .worker import FinishedGame, GameJob, MatchWorker, naming_engine
+from .settings import MatchSettings
+from .store import Store
+from .worker import FinishedGame, GameJob, MatchWorker
 
-if TYPE_CHECKING:
-    from .store import Store
-
-_GAMES_BEFORE_A_LOOK = 20
-_FAULTS_TO_TELL = 10
-
-
-@dataclass(frozen=True)
-class MatchSettings:
-    """All that must stay the same when a match is resumed."""
-
-    game: str
-    engines: Sequence[EngineConfig]
-    gauntlet: bool = False  # only the first engine meets the others
-    seed: int = 1
-    openings: str = RANDOM
-    opening_plies: int | None = None
-    in_order: bool = False
-    adjudication: Adjudication = field(default_factory=Adjudication)
-    sprt: Sprt | None = None
-    until_clear: float | None = None  # stop once the first engine's interval excludes this score
+_DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 40_000
+_MIN_GAMES_UNTIL_CLEAR = 20
+_MAX_FORFEITS_REPORTED = 10
+_REPETITION_WARNING = (
+    "the games repeat, and only distinct pairs count as evidence;"
+    " give more --openings, or more --opening-plies"
+)
 
 
 class Match:
-    def __init__(self, settings: MatchSettings, games: int) -> None:
-        """`games` is for each pairing. Whatever can be refused without playing is refused here."""
+    def __init__(self, settings: MatchSettings, games: int | None = None) -> None:
+        """`games` is for each pairing. All that can be checked without playing is checked here."""
+        settings.check()
+        if games is None:
+            games = _DEFAULT_SPRT_GAMES if settings.sprt else _DEFAULT_GAMES
         self.settings, self.game = settings, load_game(settings.game)
         self.engines = with_names(settings.engines)
         count = len(self.engines)
-        if count < 2:
-            raise InputError("a match needs two engines; give --engine for each")
-        if count > 2 and (settings.sprt or settings.until_clear is not None):
-            raise InputError("--sprt and --until-clear are for a match of two engines")
-        if settings.sprt:
-            settings.sprt.check()
         for engine in self.engines:
-            with naming_engine(engine):
+            with error_context(f"engine {engine.name}"):
                 self._check(engine)
-        everyone = list(itertools.combinations(range(count), 2))
-        self.pairings = everyone[: count - 1] if settings.gauntlet else everyone
+        round_robin = list(itertools.combinations(range(count), 2))
+        self.pairings = round_robin[: count - 1] if settings.gauntlet else round_robin
         self._games, self.total = games, games * len(self.pairings)
         rules_of(self.game).call.compile()
-        order = None if settings.in_order else settings.seed
-        rounds = (games + 1) // 2
+        seed, rounds = None if settings.in_order else settings.seed, (games + 1) // 2
         self._openings = Openings(
-            self.game, settings.openings, settings.opening_plies, order, rounds
+            self.game, settings.openings, settings.opening_plies, seed, rounds
         )
         self.standings = Standings(count)
-        self.verdict: str | None = None  # why it stopped early
-        self.last_id = 0  # of the games that count
+        self.verdict: str | None = None  # why it stopped early, if it did
+        self.last_id = 0  # the id of the last game counted
         self._is_stopped = False
         self._faults = 0
         self._warned: set[str] = set()
@@ -101,7 +83,7 @@ class Match:
         self.engines[player] = dataclasses.replace(self.engines[player], name=name)
 
     def stop(self) -> None:
-        """From a callback: `play` returns once the game that it waits for is counted."""
+        """Make `play` return after the next game that it counts. Call it from a callback."""
         self._is_stopped = True
 
     def _ids(self) -> Iterator[int]:
@@ -119,71 +101,57 @@ class Match:
     def play(
         self,
         workers: Workers,
-        store: "Store | None" = None,
+        store: Store | None = None,
         on_counted: Callable[[], None] = lambda: None,
         on_finished: Callable[[FinishedGame], None] = lambda _: None,
         keeps_log: bool = False,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Count the stored games, and play the rest. `notify` gets forfeits and warnings."""
-        settings = self.settings
-        worker = MatchWorker(
-            settings.game, self.engines, settings.adjudication, settings.seed, keeps_log
-        )
-        missing = (it for it in self._ids() if not (store and store.outcome(it)))
-        early: dict[int, GameSummary] = {}
-        with contextlib.closing(
-            workers.map(MatchWorker.play, worker, map(self._job, missing))
-        ) as new:
+        worker = MatchWorker(self.settings._replace(engines=self.engines), keeps_log)
+        jobs = (self._job(it) for it in self._ids() if not (store and store.summary(it)))
+        uncounted: dict[int, GameSummary] = {}  # finished before an earlier game
+        with contextlib.closing(workers.map(MatchWorker.play, worker, jobs)) as finished:
             for game_id in self._ids():
-                outcome = early.pop(game_id, None) or (store and store.outcome(game_id))
-                while not outcome:
-                    played = next(new)
+                summary = uncounted.pop(game_id, None) or (store and store.summary(game_id))
+                while not summary:
+                    played = next(finished)
                     if store:
                         store.add(played)
                     on_finished(played)
-                    self._warn(played.warnings, notify)
-                    self._tell_fault(played, notify)
-                    early[played.summary.id] = played.summary
-                    outcome = early.pop(game_id, None)
-                self.standings.add(outcome)
-                self.last_id = game_id
-                self.verdict = self._verdict()
-                self._warn(self._repetition_warnings(), notify)
+                    self._report_problems(played, notify)
+                    uncounted[played.summary.id] = played.summary
+                    summary = uncounted.pop(game_id, None)
+                self.standings.add(summary)
+                self.last_id, self.verdict = game_id, self._verdict()
+                # Small games repeat now and then by chance, so warn only from a quarter up.
+                if self.standings.repeated_pairs >= max(self.standings.games // 2 / 4, 1):
+                    self._warn_once(_REPETITION_WARNING, notify)
                 on_counted()
                 if self.verdict or self._is_stopped:
                     break
 
-    def _warn(self, warnings: Sequence[str], notify: Callable[[str], None]) -> None:
-        for warning in warnings:
-            if warning not in self._warned:
-                self._warned.add(warning)
-                notify(f"warning: {warning}")
+    def _warn_once(self, warning: str, notify: Callable[[str], None]) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            notify(f"warning: {warning}")
 
-    def _tell_fault(self, played: FinishedGame, notify: Callable[[str], None]) -> None:
+    def _report_problems(self, played: FinishedGame, notify: Callable[[str], None]) -> None:
+        for warning in played.warnings:
+            self._warn_once(warning, notify)
         game = played.summary
         self._faults += bool(game.fault)
-        if game.fault and self._faults <= _FAULTS_TO_TELL:
+        if game.fault and self._faults <= _MAX_FORFEITS_REPORTED:
             names = " v ".join(self.engines[player].name for player in game.players)
             notify(f"game {game.id}, {names}: {json.loads(played.record)['reason']}")
-
-    def _repetition_warnings(self) -> list[str]:
-        """Small games repeat now and then by chance, which is no cause for a warning."""
-        pairs = self.standings.games // 2
-        if self.standings.repeated_pairs < max(pairs / 4, 1):
-            return []
-        return [
-            "the games repeat, and only distinct pairs count as evidence;"
-            " give more --openings, or more --opening-plies"
-        ]
 
     def _verdict(self) -> str | None:
         settings, results = self.settings, self.standings.totals[0]
         if results.games % 2:
             return None
-        if settings.sprt and (accepted := settings.sprt.verdict(results.evidence)):
+        if settings.sprt and (accepted := settings.sprt.verdict(results.effective_pairs)):
             return accepted
-        if settings.until_clear is not None and results.games >= _GAMES_BEFORE_A_LOOK:
+        if settings.until_clear is not None and results.games >= _MIN_GAMES_UNTIL_CLEAR:
             found = results.estimate
             if not found.low <= settings.until_clear <= found.high:
                 return "above" if found.low > settings.until_clear else "below"
@@ -199,9 +167,9 @@ def play_match(
     workers: Workers | None = None,
     **settings: Any,
 ) -> Results:
-    """The first player's results in a match that is not stored.
+    """Play a match without storing it, and return the first engine's results.
 
-    A player is an `EngineConfig`, or what `--engine` takes. `settings` go to `MatchSettings`.
+    An engine is an `EngineConfig`, or what `--engine` takes. `settings` go to `MatchSettings`.
     """
     engines = [parse_engine_config(it) if isinstance(it, str) else it for it in (first, second)]
     match = Match(MatchSettings(game, engines, **settings), games)

@@ -1,4 +1,4 @@
-"""Where games begin: after random moves, at the start, or as a file says."""
+"""A match's openings: random moves, the start position, or the entries of a book file."""
 
 import contextlib
 import math
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, error_context
 from ..base.files import content_lines, decode, open_binary, user_path
 from ..games.game import AnyGame
 from ..games.state import State
@@ -25,15 +25,15 @@ _GAME_MARKS = re.compile(
     r"(?m)[\[{]|^\s*(?!1\.)\d+\.|(?<!\S)(\*|[012]-[012]|1/2-1/2|0[.,]5-0[.,]5)\s*$"
 )
 _NAMING_TAGS = ("ECO", "Opening", "Variation", "SubVariation")
-_ENOUGH_LINES = 100_000
-_ALWAYS_CHECKED = 1000  # of a file's openings; of the others, only those that will be played
+_MIN_RANDOM_OPENINGS = 100_000
+_ALWAYS_CHECKED = 1000  # a book's first entries; later ones only if they will be played
 
 
 class Opening(NamedTuple):
     fen: str | None = None
     moves: tuple[str, ...] = ()
-    random_plies: int = 0  # to add
-    tags: tuple[tuple[str, str], ...] = ()  # what the book calls it
+    random_plies: int = 0  # played after `moves`
+    tags: tuple[tuple[str, str], ...] = ()  # its ECO code and name in the book
 
     def play(self, game: AnyGame, rng: random.Random) -> State:
         state = State.start(game, self.fen).after(self.moves)
@@ -45,12 +45,12 @@ class Opening(NamedTuple):
 
 
 class Openings:
-    """One for each round. A file's come round again when they are used up."""
+    """The opening of each round. A book starts again when it is used up."""
 
     def __init__(
         self, game: AnyGame, source: str, plies: int | None, seed: int | None, rounds: int
     ) -> None:
-        """A file is cut at `plies`, and shuffled by `seed` unless that is None."""
+        """A book's games are cut at `plies`, and shuffled by `seed` unless that is None."""
         self._game, self._source, self._plies = game, source, plies
         self._entries: list[tuple[str, Opening | str]]
         if source in (RANDOM, NONE):
@@ -60,10 +60,10 @@ class Openings:
         self._entries = list(self._read(user_path(source)))
         if not self._entries:
             raise InputError(f"{source} holds no openings")
-        self._check(_ALWAYS_CHECKED)
+        self._parse_first(_ALWAYS_CHECKED)
         if seed is not None:
             random.Random(seed).shuffle(self._entries)
-        self._check(rounds)
+        self._parse_first(rounds)
 
     def __getitem__(self, round_number: int) -> Opening:
         opening = self._entries[round_number % len(self._entries)][1]
@@ -74,35 +74,35 @@ class Openings:
         with open_binary(path) as stream:
             start = stream.peek(4096)
             found = detect_format(path, start, self._game)
-            # Books of a line each are read here: lazily, since they run to millions of lines, and
-            # with the words that a game's move lists lack.
+            # A book with one opening a line is parsed here, and lazily, since it may have millions
+            # of lines. Unlike a record, it may also use `startpos`, `fen` and `moves`.
             text = decode(start)
             if found and not _is_line_book(found, path, text):
                 for number, record in enumerate(found.read(stream, self._game), 1):
-                    with self._naming_place(f"game {number}"):
+                    with error_context(f"{self._source}, game {number}"):
                         if isinstance(record, InputError):
                             raise record
                         tags = tuple(it for it in record.tags.items() if it[0] in _NAMING_TAGS)
-                        yield "", self._cut(record.state)._replace(tags=tags)
+                        yield "", self._to_opening(record.state)._replace(tags=tags)
                 return
-            for number, line in content_lines(stream, self._is_no_title, "an opening"):
+            for number, line in content_lines(stream, self._is_opening_line, "an opening"):
                 if text := re.split(r"\s[#%]", line)[0].strip():
                     yield f"line {number}", text
 
-    def _is_no_title(self, line: str) -> bool:
+    def _is_opening_line(self, line: str) -> bool:
         if _BOOK_WORDS.match(line) or not _PLAIN_WORD.match(line):
             return True
         with contextlib.suppress(InputError):
             return bool(parse_line(self._game, line))  # a game's moves may be plain words
         return False
 
-    def _check(self, count: int) -> None:
+    def _parse_first(self, count: int) -> None:
         for index, (place, entry) in enumerate(self._entries[:count]):
             if isinstance(entry, str):
-                with self._naming_place(place):
-                    self._entries[index] = place, self._cut(parse_line(self._game, entry))
+                with error_context(f"{self._source}, {place}"):
+                    self._entries[index] = place, self._to_opening(parse_line(self._game, entry))
 
-    def _cut(self, state: State) -> Opening:
+    def _to_opening(self, state: State) -> Opening:
         if not self._game.is_played_as(state.game.spec):
             raise InputError(f"it is of {state.game.spec}, not of {self._game.spec}")
         if self._plies is not None:
@@ -111,13 +111,6 @@ class Openings:
             raise InputError("the game is already over; --opening-plies N takes only its start")
         record = Record(state)
         return Opening(record.fen, tuple(record.moves))
-
-    @contextlib.contextmanager
-    def _naming_place(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self._source}, {place}: {error}") from None
 
 
 def _is_line_book(found: Format, path: Path, start: str) -> bool:
@@ -134,7 +127,7 @@ def parse_line(game: AnyGame, line: str) -> State:
     position, *moves = re.split(r"(?i)(?:^|\s)moves(?:\s|$)", line, maxsplit=1)
     if moves or position.lower() == "startpos":
         fen = None if position.strip().lower() in ("", "startpos") else position
-        return _after(State.start(game, fen), "".join(moves))
+        return _play_moves(State.start(game, fen), "".join(moves))
     words = line.split()
     # An EPD's first operation stands between the position and the semicolon.
     counts = range(len(words), max(len(words) - 20, 0), -1) if has_operations else [len(words)]
@@ -146,7 +139,7 @@ def parse_line(game: AnyGame, line: str) -> State:
             as_position = error if count == len(words) else as_position
     try:
         if words:
-            return _after(State.start(game), line)
+            return _play_moves(State.start(game), line)
     except InputError as error:
         raise InputError(
             f"'{brief(line)}' is neither moves ({error}) nor a position ({as_position})"
@@ -154,7 +147,7 @@ def parse_line(game: AnyGame, line: str) -> State:
     raise as_position
 
 
-def _after(state: State, text: str) -> State:
+def _play_moves(state: State, text: str) -> State:
     words = re.sub(r"(?<!\S)[0-9]+\.+", " ", text.replace(",", " ")).split()
     try:
         return after_recorded(state, words)
@@ -174,7 +167,9 @@ def default_plies(game: AnyGame) -> int:
         while not state.result and state.plies < 48:
             choices.append(len(state.legal_moves))
             state = state.play(rng.choice(state.legal_moves))
-        enough = (n for n in range(len(choices)) if math.prod(choices[: n + 1]) >= _ENOUGH_LINES)
+        enough = (
+            n for n in range(len(choices)) if math.prod(choices[: n + 1]) >= _MIN_RANDOM_OPENINGS
+        )
         needed.append(next(enough, state.plies))
         lengths.append(state.plies)
     return max(min(sorted(needed)[4], sum(lengths) // (4 * len(lengths))), 1)

@@ -1,4 +1,4 @@
-"""An engine at the board: our own engine in this process, or an outside one behind a pipe."""
+"""An engine in a match: our own in this process, or an external one behind a pipe."""
 
 import contextlib
 import hashlib
@@ -9,24 +9,17 @@ from .. import __version__
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from ..protocol.client import (
-    EngineError,
-    LimitError,
-    MoveReply,
-    MoveRequest,
-    client_class,
-    default_protocol,
-)
-from ..protocol.process import EngineTimeoutError, Log
+from ..protocol.client import LimitError, MoveReply, MoveRequest, client_class, default_protocol
+from ..protocol.process import EngineError, EngineTimeoutError, Log
 from ..search.limits import Limits
 from ..search.player import Player
 from .engine_config import EngineConfig
 
-_SECONDS_FOR_A_TRIAL_MOVE = 10
+_TRIAL_MOVE_SECONDS = 10
 
 
 class MatchPlayer(Protocol):
-    engine: EngineConfig
+    config: EngineConfig
     engine_name: str  # what the engine calls itself; may be empty
     warning: str | None  # about a limit that it cannot be given
 
@@ -39,13 +32,13 @@ class InternalPlayer:
     engine_name = f"anyply {__version__}"
     warning: str | None = None
 
-    def __init__(self, engine: EngineConfig, options: dict[str, str], log: Log | None) -> None:
-        self.engine, self._log = engine, log
+    def __init__(self, config: EngineConfig, options: dict[str, str], log: Log | None) -> None:
+        self.config, self._log = config, log
         self._player = Player(options, lambda message: print(f"anyply: {message}", file=sys.stderr))
         self._player.prepare()
 
     def new_game(self, state: State, seed: str) -> None:
-        own_seed = self.engine.options.get("Seed", "")
+        own_seed = self.config.options.get("Seed", "")
         self._player.set_option("Seed", stable_hash(f"{seed} {own_seed}") or 1)
         self._player.new_game()
 
@@ -64,24 +57,24 @@ class InternalPlayer:
 
 
 class ExternalPlayer:
-    def __init__(self, engine: EngineConfig, game: AnyGame, log: Log | None) -> None:
-        """An engine that fails its first handshake is wrongly set up, and loses no game by it."""
-        self.engine = engine
-        protocol = engine.protocol or default_protocol(game)
+    def __init__(self, config: EngineConfig, game: AnyGame, log: Log | None) -> None:
+        """A failed first handshake is a configuration error, so it stops the match."""
+        self.config = config
+        protocol = config.protocol or default_protocol(game)
         self._client = client_class(protocol)(
-            engine.find_command(), game, engine.options, folder=engine.folder, log=log
+            config.find_command(), game, config.options, folder=config.folder, log=log
         )
         try:
-            self.warning = self._client.start(engine.limits)
+            self.warning = self._client.start(config.limits)
         except EngineError as error:
             raise InputError(f"it {error} in the handshake; is proto={protocol} right?") from None
         self.engine_name = brief(self._client.name, 200)
-        if self._client.may_search_forever and engine.limits == Limits():
-            self._try_a_move(State.start(game))
+        if self._client.may_search_forever and config.limits == Limits():
+            self._check_stops_by_itself(State.start(game))
 
-    def _try_a_move(self, state: State) -> None:
-        """With no limit, some engines choose their own. Others would lose every game on time."""
-        seconds = self.engine.timeout or _SECONDS_FOR_A_TRIAL_MOVE
+    def _check_stops_by_itself(self, state: State) -> None:
+        """Ask for one move. With no limit, some engines search forever, and would forfeit."""
+        seconds = self.config.timeout or _TRIAL_MOVE_SECONDS
         with contextlib.suppress(EngineError):  # any other fault is for the referee to judge
             self._client.new_game(state, Limits())
             try:
@@ -95,11 +88,11 @@ class ExternalPlayer:
     def new_game(self, state: State, seed: str) -> None:
         was_running = self._client.is_running
         try:
-            self._client.new_game(state, self.engine.limits)
+            self._client.new_game(state, self.config.limits)
         except EngineError:
             if not was_running:
                 raise
-            self._client.new_game(state, self.engine.limits)  # it may have died between games
+            self._client.new_game(state, self.config.limits)  # it may have died between games
 
     def think(self, request: MoveRequest, seconds: float) -> MoveReply:
         return self._client.think(request, seconds)
@@ -109,5 +102,5 @@ class ExternalPlayer:
 
 
 def stable_hash(text: str) -> int:
-    """63 bits that are the same in every process."""
+    """A 63-bit hash that is the same in every process."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..games.state import MAX_PLIES, Result, State
-from ..protocol.client import EngineError, MoveReply, MoveRequest
-from ..protocol.process import EngineTimeoutError
+from ..protocol.client import MoveReply, MoveRequest
+from ..protocol.process import EngineError, EngineTimeoutError
 from ..records.record import Record
 from ..search.limits import Limits
 from ..search.scores import Score
@@ -16,11 +16,16 @@ from .players import MatchPlayer
 
 
 class ScoreRule(NamedTuple):
-    """It applies once both engines' scores, in hundredths, have met it for so many `moves`."""
+    """Score adjudication: both engines must meet `score`, in hundredths, for `moves` moves."""
 
     score: int
     moves: int = 3
     after: int = 0  # plies
+
+    def recent(self, plies: int, scores: Sequence[float]) -> Sequence[float]:
+        """The scores that the rule looks at; none while the game is too short."""
+        is_active = plies >= self.after and len(scores) >= 2 * self.moves
+        return scores[-2 * self.moves :] if is_active else ()
 
 
 class Adjudication(NamedTuple):
@@ -30,32 +35,26 @@ class Adjudication(NamedTuple):
 
     def verdict(self, plies: int, scores: Sequence[float]) -> Result | None:
         """`scores` are for the first player, with NaN where an engine gave none."""
-        if self.win and (lately := _lately(self.win, plies, scores)):
+        if self.win and (recent := self.win.recent(plies, scores)):
             for winner, sign in enumerate((1, -1)):
-                if all(sign * score >= self.win.score for score in lately):
+                if all(sign * score >= self.win.score for score in recent):
                     return Result(winner, "adjudicated by score")
-        lately = _lately(self.draw, plies, scores) if self.draw else ()
-        if self.draw and lately and all(abs(score) <= self.draw.score for score in lately):
+        recent = self.draw.recent(plies, scores) if self.draw else ()
+        if self.draw and recent and all(abs(score) <= self.draw.score for score in recent):
             return Result(None, "adjudicated by score")
         if plies >= min(self.max_plies, MAX_PLIES):
             return Result(None, "adjudicated by length")
         return None
 
 
-def _lately(rule: ScoreRule, plies: int, scores: Sequence[float]) -> Sequence[float]:
-    if plies >= rule.after and len(scores) >= 2 * rule.moves:
-        return scores[-2 * rule.moves :]
-    return ()
-
-
 class Referee:
-    """For one game. The lists are by side."""
+    """Referees one game. Its lists are indexed by side."""
 
     def __init__(
         self, players: Sequence[MatchPlayer], state: State, adjudication: Adjudication
     ) -> None:
         self._players, self._state, self._adjudication = players, state, adjudication
-        self._limits = [player.engine.limits for player in players]
+        self._limits = [player.config.limits for player in players]
         self._scores: list[float] = []
         self._comments = {state.plies: "end of the opening"} if state.plies else {}
         self.seconds, self.moves = [0.0, 0.0], [0, 0]
@@ -68,7 +67,7 @@ class Referee:
                 player.new_game(self._state, f"{seed} {side}")
             while not (result := self._state.result or self._adjudicate()):
                 side = self._state.side
-                if not self._take_turn(side):
+                if not self._play_move(side):
                     result = Result(1 - side, f"{self._state.game.sides[side]} resigned")
                     break
         except EngineError as error:
@@ -79,31 +78,31 @@ class Referee:
     def _adjudicate(self) -> Result | None:
         return self._adjudication.verdict(self._state.plies, self._scores)
 
-    def _take_turn(self, side: int) -> bool:
-        """False if the mover resigns."""
+    def _play_move(self, side: int) -> bool:
+        """Ask for a move and play it. Returns False if the engine resigns."""
         state, player, limits = self._state, self._players[side], self._limits[side]
         if state.must_pass:
             self._state = state.play(state.game.pass_move)
             return True
-        time_allowed, began = player.engine.time_allowed(limits), time.monotonic()
-        answer = player.think(MoveRequest(state, limits, self._limits[1 - side]), time_allowed)
+        time_allowed, began = player.config.time_allowed(limits), time.monotonic()
+        reply = player.think(MoveRequest(state, limits, self._limits[1 - side]), time_allowed)
         spent = time.monotonic() - began
         self.seconds[side] += spent
         self.moves[side] += 1
         if spent > time_allowed:
             raise EngineTimeoutError("did not answer in time")
-        if answer.move is None:
+        if reply.move is None:
             return False
-        self._state = state.play(answer.move)
-        self._limits[side] = _charged(limits, player.engine.limits, spent)
-        self._scores.append(_size(answer.score) * (-1 if side else 1))
-        if comment := _comment(answer, limits, spent):
+        self._state = state.play(reply.move)
+        self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
+        self._scores.append(_centipawns(reply.score) * (-1 if side else 1))
+        if comment := _comment(reply, limits, spent):
             self._comments[self._state.plies] = comment
         return True
 
 
-def _charged(limits: Limits, control: Limits, spent: float) -> Limits:
-    """The limits for the next move, after one that took so long."""
+def _limits_after_move(limits: Limits, control: Limits, spent: float) -> Limits:
+    """The limits for the next move, after one that took `spent` seconds."""
     if limits.clock is None:
         return limits
     clock = max(limits.clock - spent, 0) + limits.increment
@@ -113,19 +112,19 @@ def _charged(limits: Limits, control: Limits, spent: float) -> Limits:
     return dataclasses.replace(limits, clock=clock, moves_to_go=moves_to_go)
 
 
-def _size(score: Score | None) -> float:
+def _centipawns(score: Score | None) -> float:
     if score is None:
         return math.nan
     return score.value if score.unit == "cp" else math.inf if score.value > 0 else -math.inf
 
 
-def _comment(answer: MoveReply, limits: Limits, spent: float) -> str:
-    """As other arenas write it: `+0.35/12 0.120s`. Only a timed game's record has times."""
+def _comment(reply: MoveReply, limits: Limits, spent: float) -> str:
+    """As Cute Chess writes it: `+0.35/12 0.120s`. The time is left out in an untimed game."""
     parts = []
-    if score := answer.score:
+    if score := reply.score:
         mate = f"{'+' if score.value > 0 else '-'}M{abs(score.value)}"
         value = f"{score.value / 100:+.2f}" if score.unit == "cp" else mate
-        parts.append(value if answer.depth is None else f"{value}/{answer.depth}")
+        parts.append(value if reply.depth is None else f"{value}/{reply.depth}")
     if limits.clock is not None or limits.movetime is not None:
         parts.append(f"{spent:.3f}s")
     return " ".join(parts)

@@ -1,4 +1,4 @@
-"""A match's result, for scripts and for people."""
+"""A match's result, as JSON fields and as text."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from .match import Match
 from .results import Results
-from .statistics import Estimate, Sprt, elo_of
+from .statistics import Sprt
 
 
 def _figures(results: Results) -> dict[str, Any]:
@@ -17,10 +17,10 @@ def _figures(results: Results) -> dict[str, Any]:
         "score_high": found.high,
         "elo": found.elo,
         "error": found.error,
-        "elo_low": elo_of(found.low),
-        "elo_high": elo_of(found.high),
+        "elo_low": found.elo_bounds[0],
+        "elo_high": found.elo_bounds[1],
         "normalized_elo": found.normalized_elo,
-        "los": found.superiority,
+        "los": found.los,
         "seconds_per_move": results.seconds / results.moves if results.moves else None,
     }
     return {
@@ -57,30 +57,9 @@ def summary(match: Match) -> dict[str, Any]:
         ],
     }
     if sprt:
-        llr = sprt.llr(standings.totals[0].evidence)
+        llr = sprt.llr(standings.totals[0].effective_pairs)
         fields["sprt"] = sprt._asdict() | {"llr": round(llr, 4), "bounds": sprt.bounds}
     return fields
-
-
-class EloHistory:
-    """Each engine's estimate as the games add up, at steps of 2%."""
-
-    def __init__(self, match: Match) -> None:
-        self._standings = match.standings
-        self._steps: list[tuple[int, list[Estimate]]] = []
-
-    def update(self) -> None:
-        games = self._standings.games
-        if games % 2 == 0 and games > 1.02 * (self._steps[-1][0] if self._steps else 0):
-            self._steps.append(self._now())
-
-    def of(self, player: int) -> dict[int, Estimate]:
-        """By the number of games in the match, up to now."""
-        steps = [*self._steps, self._now()]
-        return {games: estimates[player] for games, estimates in steps if estimates[player].games}
-
-    def _now(self) -> tuple[int, list[Estimate]]:
-        return self._standings.games, [results.estimate for results in self._standings.totals]
 
 
 def status(match: Match) -> str:
@@ -94,7 +73,7 @@ def status(match: Match) -> str:
 
 def _llr(sprt: Sprt, results: Results) -> str:
     lower, upper = sprt.bounds
-    return f"LLR {sprt.llr(results.evidence):.2f} ({lower:.2f}, {upper:.2f})"
+    return f"LLR {sprt.llr(results.effective_pairs):.2f} ({lower:.2f}, {upper:.2f})"
 
 
 def describe(match: Match) -> str:
@@ -107,7 +86,7 @@ def _lines(match: Match) -> Iterator[str]:
     yield f"{match.game.spec}: {games}, {standings.distinct_games:,} distinct"
     if not standings.games:
         return
-    yield from _duel(match) if len(names) == 2 else _crosstable(match)
+    yield from _head_to_head(match) if len(names) == 2 else _crosstable(match)
     if repeated := standings.repeated_pairs:
         yield f"pairs that repeat an earlier one, and so narrow no interval: {repeated:,}"
     sides = zip(match.game.sides, standings.wins_by_side, strict=True)
@@ -126,14 +105,12 @@ def _names(match: Match) -> list[str]:
     return [engine.name for engine in match.engines]
 
 
-def _duel(match: Match) -> Iterator[str]:
+def _head_to_head(match: Match) -> Iterator[str]:
     results, settings = match.standings.totals[0], match.settings
     found = results.estimate
     yield f"{' v '.join(_names(match))}: {results}"
-    yield (
-        f"Elo {found.elo:+.1f} (95%: {elo_of(found.low):+.1f} to {elo_of(found.high):+.1f}),"
-        f" likelihood of superiority {found.superiority:.1%}"
-    )
+    interval = "{:+.1f} to {:+.1f}".format(*found.elo_bounds)
+    yield f"Elo {found.elo:+.1f} (95%: {interval}), likelihood of superiority {found.los:.1%}"
     yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, results.pairs))}"
     if sprt := settings.sprt:
         verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"

@@ -1,4 +1,4 @@
-"""Adds up finished games."""
+"""Adds up finished games into each engine's results."""
 
 import collections
 from dataclasses import dataclass, field
@@ -8,12 +8,12 @@ from .statistics import Estimate, estimate
 
 
 class GameSummary(NamedTuple):
-    """What the statistics need of one game. The pairs of values are by side."""
+    """What the statistics need of one game. The tuples are indexed by side."""
 
     id: int  # from 1; an odd one and the next are a pair
-    players: tuple[int, int]  # their places among the engines
+    players: tuple[int, int]  # indices into the match's engines
     winner: int | None
-    fault: str  # how the loser misbehaved, if it did
+    fault: str  # why the loser forfeited, or empty
     fingerprint: int  # equal for games with equal moves
     seconds: tuple[float, float]
     moves: tuple[int, int]
@@ -24,9 +24,9 @@ class Results:
     """One player's results against one opponent, or against all."""
 
     outcomes: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws, wins
-    pairs: list[int] = field(default_factory=lambda: [0] * 5)  # by their half points
-    repeated_pairs: int = 0  # of those, how many were move for move an earlier one
-    faults: collections.Counter[str] = field(default_factory=collections.Counter)  # its own
+    pairs: list[int] = field(default_factory=lambda: [0] * 5)  # pentanomial: by half points won
+    repeated_pairs: int = 0  # pairs that repeat an earlier one move for move
+    faults: collections.Counter[str] = field(default_factory=collections.Counter)  # its forfeits
     seconds: float = 0
     moves: int = 0
 
@@ -55,8 +55,8 @@ class Results:
         return self.distinct_pairs / sum(self.pairs) if self.repeated_pairs else 1
 
     @property
-    def evidence(self) -> list[float]:
-        """`pairs`, scaled down to the number of distinct ones: a repeat tells nothing new."""
+    def effective_pairs(self) -> list[float]:
+        """`pairs`, scaled down to the number of distinct pairs, since a repeat is no new sample."""
         return [count * self._distinct_share for count in self.pairs]
 
     @property
@@ -81,6 +81,7 @@ class Standings:
         self.totals = [Results() for _ in range(count)]
         self.against: dict[tuple[int, int], Results] = collections.defaultdict(Results)
         self.wins_by_side = [0, 0]
+        self._history: list[tuple[int, list[Estimate]]] = []
         self._fingerprints: set[int] = set()
         self._pair_fingerprints: set[int] = set()
         self._unpaired: dict[int, GameSummary] = {}
@@ -98,23 +99,32 @@ class Standings:
         self._fingerprints.add(game.fingerprint)
         if game.winner is not None:
             self.wins_by_side[game.winner] += 1
-        twin = self._unpaired.pop((game.id - 1) // 2, None)
-        if twin is None:
+        partner = self._unpaired.pop((game.id - 1) // 2, None)
+        if partner is None:
             self._unpaired[(game.id - 1) // 2] = game
-        is_repeat = twin is not None and not self._add_pair(twin, game)
+        is_repeat = partner is not None and not self._add_pair(partner, game)
         for side, player in enumerate(game.players):
             for results in self.totals[player], self.against[player, game.players[1 - side]]:
                 results.outcomes[_half_points(game, side)] += 1
                 results.seconds += game.seconds[side]
                 results.moves += game.moves[side]
-                if twin:
-                    results.pairs[_half_points(game, side) + _half_points(twin, 1 - side)] += 1
+                if partner:
+                    results.pairs[_half_points(game, side) + _half_points(partner, 1 - side)] += 1
                     results.repeated_pairs += is_repeat
                 if game.fault and game.winner != side:
                     results.faults[game.fault] += 1
+        last_recorded = self._history[-1][0] if self._history else 0
+        if self.games % 2 == 0 and self.games > 1.02 * last_recorded:
+            self._history.append((self.games, [results.estimate for results in self.totals]))
+
+    def history(self, player: int) -> dict[int, Estimate]:
+        """The player's estimate by the number of games in the match, at steps of 2%."""
+        points = {games: estimates[player] for games, estimates in self._history}
+        points[self.games] = self.totals[player].estimate
+        return {games: found for games, found in points.items() if found.games}
 
     def _add_pair(self, first: GameSummary, second: GameSummary) -> bool:
-        """Whether these players had not yet played these two games."""
+        """Record a pair of games. Returns False if these players have played the same pair."""
         fingerprint = hash((first.players, first.fingerprint, second.fingerprint))
         is_new = fingerprint not in self._pair_fingerprints
         self._pair_fingerprints.add(fingerprint)

@@ -1,7 +1,7 @@
-"""What a score says: Elo with its interval, and the sequential test.
+"""Elo with its confidence interval, and the SPRT, by fishtest's formulas.
 
-Counts run from worst to best: three for single games, or five for pairs of games. The two games
-of a pair share an opening, so they are not independent, and pairs are the honest sample.
+Counts run from worst to best: trinomial for single games, pentanomial for pairs. The two games of a
+pair share an opening and are not independent, so pairs are the sample where there are any.
 """
 
 import math
@@ -13,7 +13,7 @@ from ..base.errors import InputError
 
 _Z95 = NormalDist().inv_cdf(0.975)
 _NORMALIZED_ELO = 800 / math.log(10)  # for a lead of one standard deviation a game
-_UNSEEN = 1e-3  # stands for a count of zero in a likelihood
+_ZERO_COUNT = 1e-3  # replaces a count of zero in a likelihood
 
 
 def elo_of(score: float) -> float:
@@ -37,7 +37,7 @@ def _mean_and_deviation(counts: Sequence[float]) -> tuple[float, float]:
     return mean, math.sqrt(variance)
 
 
-def _games_in_a_sample(counts: Sequence[float]) -> int:
+def _games_per_sample(counts: Sequence[float]) -> int:
     return len(counts) // 2
 
 
@@ -57,41 +57,45 @@ class Estimate(NamedTuple):
         return elo_of(self.score if 0 < self.score < 1 else abs(self.score - edge))
 
     @property
+    def elo_bounds(self) -> tuple[float, float]:
+        return elo_of(self.low), elo_of(self.high)
+
+    @property
     def error(self) -> float:
         """Half the interval's width in Elo. An open end is cut off near 100%."""
         edge = min(1e-3, 0.1 / (self.games + 1))
         return (elo_of(min(self.high, 1 - edge)) - elo_of(max(self.low, edge))) / 2
 
     @property
-    def superiority(self) -> float:
-        """The likelihood of being the stronger."""
-        reach = self.score - self.low if self.score > 0.5 else self.high - self.score
-        return NormalDist().cdf(_Z95 * (self.score - 0.5) / reach)
+    def los(self) -> float:
+        """The likelihood of superiority."""
+        half_width = self.score - self.low if self.score > 0.5 else self.high - self.score
+        return NormalDist().cdf(_Z95 * (self.score - 0.5) / half_width)
 
 
 def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float = 1) -> Estimate:
-    """From losses, draws and wins; the spread is that of the `pairs`, if there are any.
+    """From the counts of losses, draws and wins. The variance is that of `pairs`, if given.
 
-    Only the share `distinct` of the games is evidence. The others repeat them.
+    `distinct` is the share of the games that are not repeats, which scales the sample size.
     """
     games = sum(outcomes)
     if not games:
         return Estimate(0, 0.5, 0, 1, None)
     counts = pairs if sum(pairs) else outcomes
     score = _mean_and_deviation(outcomes)[0]
-    deviation = _mean_and_deviation(counts)[1] * math.sqrt(_games_in_a_sample(counts))
-    reach = _Z95 * deviation / math.sqrt(games * distinct)
-    # A short or one-sided match shows too little spread. An outcome with this chance would go
-    # unseen one time in forty, so the interval must leave room for it.
+    deviation = _mean_and_deviation(counts)[1] * math.sqrt(_games_per_sample(counts))
+    half_width = _Z95 * deviation / math.sqrt(games * distinct)
+    # The normal approximation is too narrow for a short or one-sided match. So widen it to the
+    # Clopper-Pearson bound for an outcome that has not occurred.
     unseen = 1 - 0.025 ** (1 / (sum(counts) * distinct))
-    low = max(min(score - reach, score * (1 - unseen)), 0)
-    high = min(max(score + reach, score + (1 - score) * unseen), 1)
+    low = max(min(score - half_width, score * (1 - unseen)), 0)
+    high = min(max(score + half_width, score + (1 - score) * unseen), 1)
     normalized = _NORMALIZED_ELO * (score - 0.5) / deviation if deviation > 1e-9 else None
     return Estimate(games, score, low, high, normalized)
 
 
 class Sprt(NamedTuple):
-    """Is the difference `elo0` (H0) or `elo1` (H1)? `alpha` and `beta` are the risks of error."""
+    """The sequential probability ratio test of `elo0` (H0) against `elo1` (H1)."""
 
     elo0: float
     elo1: float
@@ -113,21 +117,24 @@ class Sprt(NamedTuple):
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, counts: Sequence[float]) -> float:
-        """The log of the ratio between the best likelihoods that H1 and H0 can reach."""
+        """The generalised log-likelihood ratio of H1 to H0."""
         if not sum(counts):
             return 0
-        seen = [count or _UNSEEN for count in counts]
+        seen = [count or _ZERO_COUNT for count in counts]
         fit = _fit_normalized if self.model == "normalized" else _fit_logistic
-        chances = zip(seen, fit(seen, self.elo0), fit(seen, self.elo1), strict=True)
-        return sum(count * math.log(second / first) for count, first, second in chances)
+        fits = zip(seen, fit(seen, self.elo0), fit(seen, self.elo1), strict=True)
+        return sum(count * math.log(second / first) for count, first, second in fits)
 
     def verdict(self, counts: Sequence[float]) -> str | None:
         llr, (lower, upper) = self.llr(counts), self.bounds
         return "H1" if llr >= upper else "H0" if llr <= lower else None
 
 
-def _likeliest(counts: Sequence[float], excess: Sequence[float]) -> list[float]:
-    """The chances that best explain `counts` among those under which `excess` averages zero."""
+def _constrained_mle(counts: Sequence[float], excess: Sequence[float]) -> list[float]:
+    """The maximum-likelihood probabilities under which `excess` averages zero.
+
+    It solves for the Lagrange multiplier of that constraint.
+    """
     from scipy.optimize import brentq
 
     shares = [(count / sum(counts), it) for count, it in zip(counts, excess, strict=True)]
@@ -142,22 +149,22 @@ def _likeliest(counts: Sequence[float], excess: Sequence[float]) -> list[float]:
 
 
 def _fit_logistic(counts: Sequence[float], elo: float) -> list[float]:
-    return _likeliest(counts, [value - score_of(elo) for value in _values(counts)])
+    return _constrained_mle(counts, [value - score_of(elo) for value in _values(counts)])
 
 
 def _fit_normalized(counts: Sequence[float], elo: float) -> list[float]:
-    """The lead is a multiple of the deviation, which is made linear about the last fit."""
-    lead = elo / _NORMALIZED_ELO * math.sqrt(_games_in_a_sample(counts))
-    chances = [1 / len(counts)] * len(counts)
+    """The constraint is not linear, so it is linearised about the last fit, and iterated."""
+    t_value = elo / _NORMALIZED_ELO * math.sqrt(_games_per_sample(counts))
+    probabilities = [1 / len(counts)] * len(counts)
     for _ in range(10):
-        mean, deviation = _mean_and_deviation(chances)
+        mean, deviation = _mean_and_deviation(probabilities)
         excess = [
-            value - 0.5 - lead * (deviation + (value - mean) ** 2 / deviation) / 2
+            value - 0.5 - t_value * (deviation + (value - mean) ** 2 / deviation) / 2
             for value in _values(counts)
         ]
         if not min(excess) < 0 < max(excess):
             break
-        before, chances = chances, _likeliest(counts, excess)
-        if math.dist(before, chances) < 1e-9:
+        before, probabilities = probabilities, _constrained_mle(counts, excess)
+        if math.dist(before, probabilities) < 1e-9:
             break
-    return chances
+    return probabilities

@@ -1,17 +1,17 @@
-"""A match's folder. Its SQLite store commits each game as it ends, so a kill loses none."""
+"""A match's SQLite store. Each game is committed as it ends, so a kill loses none."""
 
 import contextlib
 import json
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import filelock
 
 from ..base.errors import InputError, brief
 from ..base.files import open_binary
-from ..base.outputs import FileKind, OutputRefusedError
+from ..base.outputs import FileKind, OutputRefusedError, has_content
 from .results import GameSummary
 from .worker import FinishedGame
 
@@ -46,7 +46,7 @@ STORE_KIND = FileKind("match", (".sqlite",), _verify_store)
 
 
 class Store:
-    """Use it in a `with`. One runner at a time holds it; others may read."""
+    """One runner at a time holds its lock, until `close`; other programs may read it."""
 
     def __init__(
         self,
@@ -56,63 +56,56 @@ class Store:
         may_differ: Callable[[str], bool] = lambda _: False,
         force: bool = False,
     ) -> None:
-        """Stored games must have these `settings` and `files`, but for keys that `may_differ`."""
+        """Refuses a store with other `settings` or `files`, except for keys that `may_differ`."""
         self._folder, self._path = folder, folder / STORE_NAME
-        self.differences: dict[str, str] = {}  # the stored values of those keys, where they do
+        self.differences: dict[str, str] = {}  # the stored values of such keys, where they differ
         self.damaged: set[int] = set()  # games that count as missing, until they are replaced
         with contextlib.ExitStack() as stack:
             try:
-                folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
             except filelock.Timeout:
                 raise InputError(f"another match is running in {folder}") from None
             except OSError as error:
                 raise InputError(f"cannot use {folder} as a folder: {error.strerror}") from None
-            if _has_bytes(folder / RECORDS_NAME) and not (force or _has_bytes(self._path)):
+            if has_content(folder / RECORDS_NAME) and not (force or has_content(self._path)):
                 raise OutputRefusedError(
                     f"{folder} has a {RECORDS_NAME} of its own, and no games in {STORE_NAME}"
                 )
-            with self._explaining():
+            with self._translating_errors():
                 self._db = sqlite3.connect(self._path, isolation_level=None, timeout=30)
                 stack.callback(self._db.close)
                 self._db.text_factory = lambda text: text.decode(errors="replace")
-                self._open()
-            self._agree(settings, files, may_differ)
+                self._check_format()
+            self._check_resumable(settings, files, may_differ)
             self._closing = stack.pop_all()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._closing.close()
 
-    def _open(self) -> None:
-        if not self._one("SELECT count(*) FROM sqlite_master")[0]:
+    def _check_format(self) -> None:
+        if not self._query("SELECT count(*) FROM sqlite_master")[0]:
             self._db.executescript(_SCHEMA)
-        if self._one("PRAGMA application_id")[0] != _APPLICATION_ID:
+        if self._query("PRAGMA application_id")[0] != _APPLICATION_ID:
             raise InputError(f"{self._path} is not the store of a match; give another --out")
-        if self._one("PRAGMA user_version")[0] > _VERSION:
+        if self._query("PRAGMA user_version")[0] > _VERSION:
             raise InputError(f"{self._path} is of a newer format; upgrade anyply to use it")
-        # A commit then needs no wait for the disk, yet even a power cut leaves the store whole.
+        # With WAL, a commit need not wait for the disk, yet a power cut cannot corrupt the store.
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = NORMAL")
 
-    def _agree(
+    def _check_resumable(
         self,
         settings: Mapping[str, str],
         files: Mapping[str, str],
         may_differ: Callable[[str], bool],
     ) -> None:
-        if not self._one("SELECT 1 FROM games LIMIT 1"):
-            self._one(
+        if not self._query("SELECT 1 FROM games LIMIT 1"):
+            self._query(
                 "UPDATE terms SET settings = ?, files = ?", *map(json.dumps, (settings, files))
             )
             return
-        with self._explaining():
-            old_settings, old_files = map(json.loads, self._one("SELECT * FROM terms"))
+        with self._translating_errors():
+            old_settings, old_files = map(json.loads, self._query("SELECT * FROM terms"))
         for old, new in (old_settings, settings), (old_files, files):
             self.differences |= {
                 name: old[name] for name in old if may_differ(name) and old[name] != new.get(name)
@@ -123,7 +116,7 @@ class Store:
             for name in {**old_settings, **settings}
             if old_settings.get(name) != settings.get(name) and not may_differ(name)
         ]
-        # A file that has only since appeared is the engine's own output, such as its log.
+        # A file that has appeared since is ignored: it is an engine's output, such as its log.
         changes = changes or [
             f"{name} has changed"
             for name in old_files
@@ -138,28 +131,28 @@ class Store:
     def add(self, played: FinishedGame) -> None:
         game = played.summary
         row = game.id, *game.players, game.winner, game.fault, game.fingerprint
-        self._one(
+        self._query(
             "INSERT OR REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(*row, *game.seconds, *game.moves, played.record),
         )
         self.damaged.discard(game.id)
 
-    def outcome(self, game_id: int) -> GameSummary | None:
-        row = self._one("SELECT * FROM games WHERE id = ?", game_id)
-        return _outcome(row) if row and game_id not in self.damaged else None
+    def summary(self, game_id: int) -> GameSummary | None:
+        row = self._query("SELECT * FROM games WHERE id = ?", game_id)
+        return _summary_of(row) if row and game_id not in self.damaged else None
 
     def games(self) -> Iterator[tuple[GameSummary, str]]:
         """Each game with its JSON line, in order."""
-        with self._explaining():
+        with self._translating_errors():
             for row in self._db.execute("SELECT * FROM games ORDER BY id"):
-                yield _outcome(row), row[-1]
+                yield _summary_of(row), row[-1]
 
-    def _one(self, statement: str, *values: object) -> Any:
-        with self._explaining():
+    def _query(self, statement: str, *values: object) -> Any:
+        with self._translating_errors():
             return self._db.execute(statement, values).fetchone()
 
     @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.OperationalError as error:
@@ -171,9 +164,5 @@ class Store:
             raise InputError(f"{self._path} is damaged ({error}); give another --out") from None
 
 
-def _outcome(row: Any) -> GameSummary:
+def _summary_of(row: Any) -> GameSummary:
     return GameSummary._make([row[0], row[1:3], *row[3:6], row[6:8], row[8:10]])
-
-
-def _has_bytes(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0

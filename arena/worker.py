@@ -1,31 +1,30 @@
-"""What a worker holds for a match: the engines, seated once, and ready to play any game of it."""
+"""A match's worker: it starts the engines once, and then plays any game that it is given."""
 
-import contextlib
 import datetime
 import functools
 import json
 import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..base.errors import InputError
+from ..base.errors import error_context
 from ..evaluators.registry import evaluator_names
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.rules import rules_of
 from ..parallel.portable import PortableSpec
-from ..protocol.client import LimitError
 from ..records.jsonl import to_json
 from ..records.record import PLAYER_TAGS
 from ..search.limits import Limits
 from .engine_config import EngineConfig
 from .openings import Opening
 from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
-from .referee import Adjudication, Referee
+from .referee import Referee
 from .results import GameSummary
+from .settings import MatchSettings
 
-_LOG_BUDGET = 4 << 20  # characters of a game's log, for each engine and each kind of line
+_MAX_LOG_SIZE = 4 << 20  # characters of a game's log, for each engine and each kind of line
 
 
 class GameJob(NamedTuple):
@@ -43,17 +42,10 @@ class FinishedGame(NamedTuple):
 
 
 class MatchWorker:
-    def __init__(
-        self,
-        game: str,
-        engines: Sequence[EngineConfig],
-        adjudication: Adjudication,
-        seed: int,
-        keeps_log: bool,
-    ) -> None:
-        self._portable_game, self._engines = PortableSpec.of(game), engines
-        self._evaluators = [evaluator_of(engine, load_game(game)) for engine in engines]
-        self._adjudication, self._seed, self._keeps_log = adjudication, seed, keeps_log
+    def __init__(self, settings: MatchSettings, keeps_log: bool) -> None:
+        self._settings, self._keeps_log = settings, keeps_log
+        self._portable_game = PortableSpec.of(settings.game)
+        self._evaluators = [evaluator_of(it, load_game(settings.game)) for it in settings.engines]
         self._players: list[MatchPlayer] = []
         self._log: list[str] = []
         self._logged: dict[tuple[str, str], int] = {}
@@ -63,12 +55,13 @@ class MatchWorker:
         self._began = time.monotonic()
         if not self._players:
             self._start_players()
-        state = job.opening.play(self._game, random.Random(f"{self._seed} {job.round}"))
+        seed = self._settings.seed
+        state = job.opening.play(self._game, random.Random(f"{seed} {job.round}"))
         players = [self._players[player] for player in job.players]
-        referee = Referee(players, state, self._adjudication)
-        record = referee.play(f"{self._seed} {job.id}")
+        referee = Referee(players, state, self._settings.adjudication)
+        record = referee.play(f"{seed} {job.id}")
         record.tags = {
-            **{tag: player.engine.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
+            **{tag: player.config.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
             "round": str(job.id),
             **dict(job.opening.tags),
@@ -76,7 +69,7 @@ class MatchWorker:
         }
         fields = to_json(record)
         assert record.result
-        outcome = GameSummary(
+        summary = GameSummary(
             job.id,
             job.players,
             record.result.winner,
@@ -86,18 +79,18 @@ class MatchWorker:
             (referee.moves[0], referee.moves[1]),
         )
         log, self._log, self._logged = self._log, [], {}
-        warnings = [f"engine {it.engine.name}: {it.warning}" for it in self._players if it.warning]
-        return FinishedGame(outcome, json.dumps(fields), "".join(log), warnings)
+        warnings = [f"engine {it.config.name}: {it.warning}" for it in self._players if it.warning]
+        return FinishedGame(summary, json.dumps(fields), "".join(log), warnings)
 
     def _start_players(self) -> None:
         spec = self._portable_game.local_spec()
         self._game = load_game(spec)
         rules_of(self._game).call.compile()
         try:
-            for engine, evaluator in zip(self._engines, self._evaluators, strict=True):
-                log = functools.partial(self._note, engine.name) if self._keeps_log else None
+            for engine, evaluator in zip(self._settings.engines, self._evaluators, strict=True):
+                log = functools.partial(self._log_line, engine.name) if self._keeps_log else None
                 options = {**engine.options, "Game": spec, "Evaluator": evaluator.local_spec()}
-                with naming_engine(engine):
+                with error_context(f"engine {engine.name}"):
                     self._players.append(
                         ExternalPlayer(engine, self._game, log)
                         if engine.command
@@ -107,12 +100,12 @@ class MatchWorker:
             self.close()
             raise
 
-    def _note(self, name: str, mark: str, line: str) -> None:
+    def _log_line(self, name: str, mark: str, line: str) -> None:
         before = self._logged.get((name, mark), 0)
-        if before < _LOG_BUDGET:
+        if before < _MAX_LOG_SIZE:
             entry = f"{time.monotonic() - self._began:8.3f} {name} {mark} {line}\n"
             self._logged[name, mark] = before + len(entry)
-            is_last = before + len(entry) >= _LOG_BUDGET
+            is_last = before + len(entry) >= _MAX_LOG_SIZE
             self._log.append(entry + f"(further `{name} {mark}` lines are left out)\n" * is_last)
 
     def close(self) -> None:
@@ -121,25 +114,24 @@ class MatchWorker:
 
 
 def fingerprint_of(fields: Mapping[str, Any]) -> int:
-    """Of a record's first position and moves."""
+    """A hash of a record's first position and moves."""
     return stable_hash(" ".join([fields["fen"], *fields["moves"]]))
 
 
 def _engine_tags(game: AnyGame, players: Sequence[MatchPlayer]) -> dict[str, str]:
     """Time controls that differ get a tag each, as Cute Chess writes them."""
     tags = {}
-    controls = [_time_control(player.engine.limits) for player in players]
+    controls = [_time_control(player.config.limits) for player in players]
     for side, player, control in zip(game.sides, players, controls, strict=True):
-        tags["TimeControl" if controls[0] == controls[1] else f"{side.title()}TimeControl"] = (
-            control
-        )
+        owner = "" if controls[0] == controls[1] else side.title()
+        tags[f"{owner}TimeControl"] = control
         if player.engine_name:
             tags[f"{side.title()}Engine"] = player.engine_name
     return dict(sorted(tags.items()))
 
 
 def _time_control(limits: Limits) -> str:
-    """In PGN's notation. That has none for a time per move, so Cute Chess's is used."""
+    """PGN's TimeControl tag. For a time per move, which PGN lacks, it follows Cute Chess."""
     if limits.clock is None:
         return "-" if limits.movetime is None else f"{limits.movetime:.12g}/move"
     moves = f"{limits.moves_to_go}/" if limits.moves_to_go else ""
@@ -150,12 +142,3 @@ def _time_control(limits: Limits) -> str:
 def evaluator_of(engine: EngineConfig, game: AnyGame) -> PortableSpec:
     spec = "auto" if engine.command else engine.options.get("Evaluator", "auto")
     return PortableSpec.of(spec, ["auto", *evaluator_names(game)])
-
-
-@contextlib.contextmanager
-def naming_engine(engine: EngineConfig) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        kind = LimitError if isinstance(error, LimitError) else InputError
-        raise kind(f"engine {engine.name}: {error}") from None

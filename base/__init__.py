@@ -1,1 +1,1 @@
-"""What any program needs: errors, users' files, and child processes. It knows no game."""
+"""Errors, file handling and child processes. Nothing here knows about games."""

@@ -1,6 +1,7 @@
 """Errors in what a user sent or stored. Each message names the input, the cause and a remedy."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -19,8 +20,17 @@ class AmbiguousMoveError(InputError):
     """Text that fits more than one legal move."""
 
 
+@contextlib.contextmanager
+def error_context(prefix: str) -> Iterator[None]:
+    """Put `prefix: ` before the message of an InputError, which keeps its class."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{prefix}: {error}") from None
+
+
 def brief(text: str, limit: int = 80) -> str:
-    """The user's text, made safe to echo inside one line."""
+    """The user's text, shortened and made printable, for use in a message."""
     shown = text[:limit]
     if not shown.isprintable():
         shown = "".join(char if char.isprintable() else "?" for char in shown)

@@ -1,4 +1,4 @@
-"""Opens users' files as people really save them, and writes files whole or not at all."""
+"""Reads text files in any common encoding, and writes files atomically."""
 
 import contextlib
 import io
@@ -16,7 +16,7 @@ _BLOCK = 1 << 16
 
 
 def user_path(text: str | Path) -> Path:
-    """The path that `text` names, also where the locale cannot spell it."""
+    """The path with `~` expanded. It works even if the locale cannot encode the name."""
     if "\0" in str(text):
         raise InputError(f"'{brief(str(text))}' is no file name")
     return Path(os.path.expanduser(os.fsdecode(str(text).encode(errors="surrogateescape"))))
@@ -30,11 +30,11 @@ def open_binary(path: Path) -> io.BufferedReader:
 
 
 def encoding_of(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
-    """The name, in lower case, of the form of Unicode or the code page that `data` is in."""
-    import chardet  # here, since the engine's start reads no text file
+    """The encoding of `data`, in lower case: a form of Unicode, or one of `code_pages`."""
+    import chardet  # imported late, since the engine's start reads no text file
 
     found = chardet.detect(data, max_bytes=1 << 20, include_encodings=(*_UNICODE, *code_pages))
-    return (found["encoding"] or code_pages[0]).lower()  # it names none for control characters
+    return (found["encoding"] or code_pages[0]).lower()  # None for binary data
 
 
 def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
@@ -42,7 +42,7 @@ def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
 
 
 def peek_text(stream: io.BufferedReader) -> str:
-    """The start of the text, which stays unread."""
+    """The start of the text, without consuming it."""
     return decode(stream.peek(4096))
 
 
@@ -50,12 +50,14 @@ def decode_stream(stream: io.BufferedReader) -> TextIO:
     """Text from UTF-8, UTF-16 or Latin-1 bytes, with any line ends and no byte-order mark."""
     if (encoding := encoding_of(stream.peek(4096))).startswith("utf-16"):
         return io.TextIOWrapper(stream, encoding, "replace")
-    return io.TextIOWrapper(io.BufferedReader(_LinesInUtf8(stream)), "utf-8-sig")
+    return io.TextIOWrapper(io.BufferedReader(_Utf8Transcoder(stream)), "utf-8-sig")
 
 
-class _LinesInUtf8(io.RawIOBase):
-    """Decodes each line by itself: a collection of games is often joined from many files, and its
-    first accent may come after gigabytes."""
+class _Utf8Transcoder(io.RawIOBase):
+    """Converts to UTF-8, detecting each line's encoding separately.
+
+    A collection of games is often joined from many files, and its first accent may come late.
+    """
 
     def __init__(self, stream: io.BufferedReader) -> None:
         self._stream, self._ready = stream, io.BytesIO()
@@ -87,9 +89,9 @@ class _LinesInUtf8(io.RawIOBase):
 def content_lines(
     stream: io.BufferedReader, is_content: Callable[[str], object], wanted: str, megabytes: int = 1
 ) -> Iterator[tuple[int, str]]:
-    """The lines with their numbers, but for blank ones, comments, and a title above the content.
+    """Numbered lines, skipping blank lines, comments, and any title above the first content.
 
-    `wanted` is what a line should hold, for an error's message.
+    `wanted` describes a good line, for error messages.
     """
     text, longest = decode_stream(stream), megabytes << 20
     title_line, has_content = 0, False
@@ -115,7 +117,7 @@ def open_text(path: Path) -> TextIO:
 
 @contextlib.contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose bytes take the place of `path` once the block has ended without an error.
+    """Write to a temporary file, which replaces `path` only if the block ends without an error.
 
     A symbolic link stays a link, and a replaced file keeps its mode.
     """

@@ -1,6 +1,6 @@
-"""The check before any output is written, so that a slip in a file's name loses no work.
+"""The check before any output is written, so that a mistyped file name loses no work.
 
-An output never replaces a file that the work reads, a read-only file, or a file of another kind.
+An output never replaces one of the inputs, a read-only file, or a file of another kind.
 """
 
 import os
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .errors import InputError, brief
 from .files import atomic_write, user_path
 
-# Each promises one kind of content. Any other suffix, or none, is the user's to choose.
+# An output may have one of these suffixes only if it is of that kind. Any other suffix is allowed.
 _KNOWN_SUFFIXES = {
     *(".npz", ".npy", ".sqlite", ".sqlite3", ".py", ".json", ".jsonl", ".ndjson"),
     *(".pgn", ".epd", ".fen", ".pdn", ".sgf", ".ggf", ".obf", ".wtb"),
@@ -40,7 +40,7 @@ def check_output(
     """
     name = brief(str(path), 200)
     try:
-        _check_place(path)
+        _check_writable(path)
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror}") from None
     if force:
@@ -52,7 +52,7 @@ def check_output(
         # The mode counts too, since root may write anything.
         if not found.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
             raise OutputRefusedError(f"{name} is read-only")
-        if cause := _mismatch(path, kind):
+        if cause := _kind_mismatch(path, kind):
             raise OutputRefusedError(f"{name} exists, and holds no {kind.name} ({cause})")
         if found.st_size:
             return
@@ -63,24 +63,28 @@ def check_output(
 
 
 def clear_other_kind(path: Path, kind: FileKind) -> None:
-    """Empty a file of another kind, so that forced work that resumes from `path` starts afresh."""
-    if _mismatch(path, kind):
+    """Empty a file of another kind, so that a forced run starts afresh instead of resuming it."""
+    if _kind_mismatch(path, kind):
         with atomic_write(path):
             pass
 
 
-def _mismatch(path: Path, kind: FileKind) -> str:
+def has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _kind_mismatch(path: Path, kind: FileKind) -> str:
     """Why the file is of another kind. Empty if it is of this kind, has no bytes, or is missing."""
     try:
-        if path.exists() and path.stat().st_size:
+        if has_content(path):
             kind.verify(path)
     except InputError as error:
         return str(error).removeprefix(f"{path}: ")
     return ""
 
 
-def _check_place(path: Path) -> None:
-    """What no `force` can mend."""
+def _check_writable(path: Path) -> None:
+    """The checks that `force` does not override."""
     name, folder = brief(str(path), 200), Path(os.path.realpath(path)).parent
     if not folder.is_dir():
         raise InputError(f"cannot write {name}: there is no folder {brief(str(folder), 200)}")
@@ -96,7 +100,7 @@ def _check_place(path: Path) -> None:
 
 
 def _is_same_file(output: os.stat_result, source: str | Path) -> bool:
-    """By inode, which sees through links and redirections."""
+    """Compares inodes, so links and redirected standard input are caught too."""
     try:
         return os.path.samestat(output, os.fstat(0) if source == "-" else user_path(source).stat())
     except OSError:

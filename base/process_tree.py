@@ -1,7 +1,7 @@
-"""A child process and all that it starts. None of them outlives us, however we die.
+"""A child process and its descendants, which are killed when we exit, even by SIGKILL.
 
-The whole tree counts, since a wrapper script often stands in front of an engine. It is out of the
-terminal's reach, so that Ctrl-C does not look like a crash.
+The whole tree counts, since engines are often started by a wrapper script. It has its own process
+group, so that Ctrl-C in the terminal does not look like an engine crash.
 """
 
 import contextlib
@@ -18,14 +18,14 @@ _Started = tuple["subprocess.Popen[bytes]", Callable[[], None]]  # and how to ki
 
 class ProcessTree:
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        """With `Popen`'s options and errors. Standard input and output are pipes."""
+        """Takes `Popen`'s options and raises its errors. Standard input and output are pipes."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.root, self._kill = _start(command, pipes | options)
         self._is_killed = False
 
     def kill(self) -> int:
         """End whatever still runs, and return the root's exit code."""
-        if not self._is_killed:  # later, its id or handle may be another's
+        if not self._is_killed:  # only once: the system may reuse its id or handle
             self._is_killed = True
             self._kill()
             self.root.kill()
@@ -50,11 +50,11 @@ else:
     def _start(command: Sequence[str], options: dict[str, Any]) -> _Started:
         _watchdog()  # first, to shorten the time for which the child is unwatched
         root = subprocess.Popen(command, start_new_session=True, **options)
-        _tell_watchdog(f"+{root.pid}")
+        _notify_watchdog(f"+{root.pid}")
 
         def kill() -> None:
             watchdog.kill_group(root.pid)
-            _tell_watchdog(f"-{root.pid}")
+            _notify_watchdog(f"-{root.pid}")
 
         return root, kill
 
@@ -69,7 +69,7 @@ else:
             start_new_session=True,
         )
 
-    def _tell_watchdog(line: str) -> None:
+    def _notify_watchdog(line: str) -> None:
         pipe = _watchdog().stdin
         assert pipe
         with contextlib.suppress(OSError):

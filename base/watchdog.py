@@ -1,7 +1,7 @@
-"""On POSIX, ends the process groups whose runner has died, even by SIGKILL.
+"""On POSIX, kills the process groups whose parent has died, even by SIGKILL.
 
-A runner starts this file as a program, and writes `+PID` and `-PID` as its groups come and go.
-The end of that input means that the runner is gone.
+The parent runs this file as a script, and writes `+PID` and `-PID` as its groups start and end.
+The end of that input means that the parent is gone.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""A Windows job object: processes that end when its handle closes, as it does when we die."""
+"""A Windows job object. Its processes are killed when its handle closes, as it does at our exit."""
 
 import ctypes
 import sys
@@ -16,7 +16,7 @@ _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 
 
 class _Limits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with the fields that stay zero run together."""
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with the unused fields merged into arrays."""
 
     _fields_ = (
         ("times", ctypes.c_int64 * 2),

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 import psutil
 from harness import ANYPLY, Figure, Peers
 
-from anyply.arena.engine_config import parse_engine_config
-from anyply.arena.match import Match, MatchSettings
+from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.match import Match
+from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers
 
 SHARES = [

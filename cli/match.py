@@ -26,27 +26,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..arena import report
-from ..arena.engine_config import engine_words, parse_engine_config, split_words
+from ..arena.engine_syntax import engine_words, parse_engine_config, split_words
 from ..arena.folder import MatchFolder
 from ..arena.identity import inputs_of
-from ..arena.match import Match, MatchSettings
-from ..arena.openings import NONE, RANDOM
+from ..arena.match import Match
+from ..arena.openings import RANDOM
 from ..arena.referee import Adjudication, ScoreRule
-from ..arena.statistics import Sprt, elo_of
+from ..arena.settings import MatchSettings
+from ..arena.statistics import Sprt
 from ..base.errors import InputError, brief
 from ..base.files import user_path
 from ..base.outputs import OutputRefusedError
 from ..games.state import MAX_PLIES
 from ..parallel import open_workers
-from ..parallel.pool import Pool
 from ..protocol.client import LimitError
 from .arguments import UsageError, add_force_argument, add_game_argument, at_least
 from .plots import Curve, plot_path, save_plot
 from .progress import Progress
-
-_USUAL_GAMES, _MOST_GAMES_OF_A_TEST = 100, 40_000
-# Without a terminal. A test's length is unknown, so it reports at once.
-_FIRST_LINE_AFTER, _FIRST_LINE_OF_A_TEST_AFTER = 60, 0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,13 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--games", type=at_least(0), metavar="N", help="for each pairing (100; SPRT: 40,000)")
     add("--out", type=user_path, required=True, metavar="DIR", help="where the games are kept")
     add("--gauntlet", action="store_true", help="only the first engine meets the others")
-    add(
-        "--seed",
-        type=at_least(0, 2**63 - 1),
-        default=MatchSettings.seed,
-        metavar="N",
-        help="default: 1",
-    )
+    add("--seed", type=at_least(0, 2**63 - 1), default=1, metavar="N", help="default: 1")
     add("--concurrency", type=at_least(1, 4096), metavar="N", help="games at once (1)")
     add("--cluster", metavar="ADDRESS", help="play on this Dask scheduler's workers")
 
@@ -79,12 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("ending the match early").add_argument
     add("--sprt", type=_sprt, metavar="TEST", help='"elo0=0 elo1=5", and alpha, beta, model')
-    add(
-        "--until-clear",
-        type=_share,
-        metavar="SCORE",
-        help="until the interval excludes, say, 60%%",
-    )
+    add("--until-clear", type=_share, metavar="SCORE", help="until the interval excludes it: 60%%")
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as one JSON object")
@@ -95,7 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _keywords(text: str, kinds: dict[str, type], needed: list[str]) -> dict[str, Any]:
-    """From `KEY=VALUE ...`, or the values alone in that order."""
+    """Parse `KEY=VALUE ...`, or bare values in the order of `kinds`."""
     try:
         words = split_words(text.replace(",", " "))
         if not any("=" in word for word in words) and len(words) <= len(kinds):
@@ -132,10 +117,6 @@ def _share(text: str) -> float:
 
 
 def _settings(given: argparse.Namespace) -> MatchSettings:
-    if given.openings == NONE and given.opening_plies:
-        raise InputError("--opening-plies needs openings, so leave out --openings none")
-    if given.win and not given.win.score:
-        raise InputError("--win needs a score above 0")
     return MatchSettings(
         given.game,
         [parse_engine_config(engine_words(given.each) + engine_words(it)) for it in given.engine],
@@ -152,16 +133,14 @@ def _settings(given: argparse.Namespace) -> MatchSettings:
 
 def run(given: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Whatever a plug-in prints is no result.
-    with _wrong_usage(InputError), contextlib.redirect_stdout(sys.stderr):
-        usual = _MOST_GAMES_OF_A_TEST if given.sprt else _USUAL_GAMES
-        match = Match(_settings(given), usual if given.games is None else given.games)
+    # Keep a plug-in's prints out of the result on stdout.
+    with _as_usage_error(InputError), contextlib.redirect_stdout(sys.stderr):
+        match = Match(_settings(given), given.games)
         folder = MatchFolder(match, given.out, given.export, given.log, given.force)
-    plot = plot_path(given, inputs_of(match))  # only now, since it may lie in --out
-    history = report.EloHistory(match)
-    with _wrong_usage(LimitError), folder:
+    plot = plot_path(given, inputs_of(match))  # after the folder is made, since it may lie there
+    with _as_usage_error(LimitError), folder:
         try:
-            _play(given, match, folder, history)
+            _play(given, match, folder)
         except KeyboardInterrupt:
             print("anyply: interrupted; the same command resumes the match", file=sys.stderr)
         try:
@@ -169,13 +148,13 @@ def run(given: argparse.Namespace) -> int:
         finally:
             print(json.dumps(report.summary(match)) if given.json else report.describe(match))
     if plot and (match.standings.games or not plot.exists()):
-        curves = list(_curves(match, history))
+        curves = list(_curves(match))
         save_plot(plot, {"Elo, with its 95% interval": curves}, match.game.spec, "games")
     return 0 if match.is_finished else 130
 
 
 @contextlib.contextmanager
-def _wrong_usage(kind: type[InputError]) -> Iterator[None]:
+def _as_usage_error(kind: type[InputError]) -> Iterator[None]:
     try:
         yield
     except OutputRefusedError as error:
@@ -184,27 +163,22 @@ def _wrong_usage(kind: type[InputError]) -> Iterator[None]:
         raise UsageError(str(error)) from None
 
 
-def _play(
-    given: argparse.Namespace, match: Match, folder: MatchFolder, history: report.EloHistory
-) -> None:
-    first_line = _FIRST_LINE_OF_A_TEST_AFTER if given.sprt else _FIRST_LINE_AFTER
-    progress = Progress(match.game.name, match.total, first_line_after=first_line)
+def _play(given: argparse.Namespace, match: Match, folder: MatchFolder) -> None:
+    # Without a terminal, progress lines begin after a minute; an SPRT's begin at once.
+    progress = Progress(match.game.name, match.total, first_line_after=0 if given.sprt else 60)
 
-    def on_counted() -> None:
-        history.update()
+    def show_progress() -> None:
         if progress.is_due:
             progress.update(match.standings.games, report.status(match))
 
-    # Even one game at a time gets a process, so that Ctrl-C need not wait for a search.
-    count, cluster = given.concurrency, given.cluster
-    with open_workers(count, cluster) if cluster else Pool(count or 1) as workers, progress:
-        folder.play(workers, on_counted, progress.say)
+    # Isolated, so that Ctrl-C need not wait for a search.
+    with open_workers(given.concurrency, given.cluster, isolated=True) as workers, progress:
+        folder.play(workers, show_progress, progress.say)
 
 
-def _curves(match: Match, history: report.EloHistory) -> Iterator[Curve]:
+def _curves(match: Match) -> Iterator[Curve]:
     engines = match.engines
     for player, engine in enumerate(engines[:1] if len(engines) == 2 else engines):
-        points = history.of(player)
-        lows = [elo_of(found.low) for found in points.values()]
-        highs = [elo_of(found.high) for found in points.values()]
+        points = match.standings.history(player)
+        lows, highs = ([it.elo_bounds[end] for it in points.values()] for end in (0, 1))
         yield Curve(engine.name, list(points), [it.elo for it in points.values()], (lows, highs))

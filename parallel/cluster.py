@@ -15,7 +15,7 @@ from typing import Any
 import cloudpickle
 
 from ..base.errors import InputError
-from .jobs import Task, WorkerError, Workers, release
+from .jobs import Task, WorkerError, Workers, close_context
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
@@ -38,18 +38,18 @@ class Cluster(Workers):
                 f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`"
             ) from None
         self._address, self._limit = address, limit
-        self._staffed = time.monotonic()
+        self._last_had_workers = time.monotonic()
         self._count_threads()
 
     def _count_threads(self) -> None:
-        """Workers may come and go."""
-        self._counted = time.monotonic()
+        """Update `count`, since workers may join and leave."""
+        self._last_counted = time.monotonic()
         if self._client.status != "running":
-            raise self._gone()
+            raise self._scheduler_lost()
         threads = sum(self._client.nthreads().values())
         if threads:
-            self._staffed = self._counted
-        elif self._counted - self._staffed > _SECONDS_WITHOUT_WORKERS:
+            self._last_had_workers = self._last_counted
+        elif self._last_counted - self._last_had_workers > _SECONDS_WITHOUT_WORKERS:
             raise WorkerError(f"the cluster has no workers; run `dask worker {self._address}`")
         self.count = self._limit or max(threads, 1)
 
@@ -67,16 +67,16 @@ class Cluster(Workers):
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
             while True:
-                # A job in reserve for each thread hides the scheduler's delay.
+                # Two jobs for each thread hide the scheduler's latency.
                 wanted = self._limit or 2 * self.count
                 while len(running) < wanted and (job := next(jobs, None)):
                     key, packed = f"anyply-{token}-{job[0]}", cloudpickle.dumps(job[1])
-                    future = self._client.submit(_work, f"for {token}", task, packed, key=key)
+                    future = self._client.submit(_run_job, f"for {token}", task, packed, key=key)
                     running[key] = job[0], future
                     future.add_done_callback(finished.put)
                 if not running:
                     return
-                if time.monotonic() - self._counted > 1:
+                if time.monotonic() - self._last_counted > 1:
                     self._count_threads()
                 try:
                     future = finished.get(timeout=1)
@@ -85,11 +85,11 @@ class Cluster(Workers):
                 if future.key in running:
                     yield running.pop(future.key)[0], self._result(future)
         except (CommClosedError, CancelledError):
-            raise self._gone() from None
+            raise self._scheduler_lost() from None
         finally:
-            with contextlib.suppress(Exception):  # the scheduler may be why we are here
+            with contextlib.suppress(Exception):  # the scheduler may be gone
                 self._client.cancel([future for _, future in running.values()])
-                self._client.run(_forget, f"for {token}", on_error="ignore")
+                self._client.run(_close_run, f"for {token}", on_error="ignore")
 
     def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -99,7 +99,7 @@ class Cluster(Workers):
         except KilledWorker:
             raise WorkerError("several workers died on one job; see their logs") from None
 
-    def _gone(self) -> WorkerError:
+    def _scheduler_lost(self) -> WorkerError:
         return WorkerError(f"lost the Dask scheduler at {self._address}; restart it and try again")
 
     def close(self) -> None:
@@ -107,13 +107,13 @@ class Cluster(Workers):
 
 
 # In a worker: for each run, the copies of its function and context that no thread is using.
-_spare: dict[str, list[tuple[Task, Any]]] = {}
+_idle_tasks: dict[str, list[tuple[Task, Any]]] = {}
 _lock = threading.Lock()
 
 
-def _work(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
+def _run_job(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
     with _lock:
-        copies = _spare.setdefault(token, [])
+        copies = _idle_tasks.setdefault(token, [])
         task = copies.pop() if copies else None
     function, context = task or pickle.loads(packed_task)
     try:
@@ -121,14 +121,14 @@ def _work(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
         return packed
     finally:
         with _lock:
-            if is_wanted := token in _spare:
-                _spare[token].append((function, context))
+            if is_wanted := token in _idle_tasks:
+                _idle_tasks[token].append((function, context))
         if not is_wanted:
-            release(context)
+            close_context(context)
 
 
-def _forget(token: str) -> None:
+def _close_run(token: str) -> None:
     with _lock:
-        copies = _spare.pop(token, [])
+        copies = _idle_tasks.pop(token, [])
     for _, context in copies:
-        release(context)
+        close_context(context)

@@ -11,7 +11,7 @@ J = TypeVar("J")
 R = TypeVar("R")
 
 Task = Callable[[Any, Any], Any]
-ATTEMPTS = 3  # a job that kills so many workers is itself at fault
+MAX_ATTEMPTS = 3  # after killing this many workers, the job itself is taken to be at fault
 
 
 class WorkerError(OSError):
@@ -26,18 +26,18 @@ class Workers(ABC):
     ) -> Generator[R, None, None]:
         """`function(context, job)` for each job, as they finish or, if `ordered`, in order.
 
-        Jobs are drawn as workers come free, so there may be no end of them. `context` is sent to
-        each worker once, and each has its own copy, on which it may cache what is costly to build.
-        If that has a method `close`, it is called at the end. A job's exception is raised here.
+        `jobs` is read lazily, so it may be endless. Each worker gets its own copy of `context`
+        once, and may cache things on it. If it has a `close` method, that is called at the end.
+        A job's exception is raised here.
         """
-        early: dict[int, R] = {}
-        due = 0
+        waiting: dict[int, R] = {}
+        next_number = 0
         with contextlib.closing(self._run(function, context, enumerate(jobs))) as results:
             for number, result in results:
-                early[number if ordered else due] = result
-                while due in early:
-                    yield early.pop(due)
-                    due += 1
+                waiting[number if ordered else next_number] = result
+                while next_number in waiting:
+                    yield waiting.pop(next_number)
+                    next_number += 1
 
     @abstractmethod
     def _run(
@@ -45,7 +45,7 @@ class Workers(ABC):
     ) -> Generator[tuple[int, Any], None, None]:
         """Each job's number with its result."""
 
-    def close(self) -> None:  # noqa: B027 - there may be nothing to let go of
+    def close(self) -> None:  # noqa: B027 - a subclass may have nothing to close
         pass
 
     def __enter__(self) -> Self:
@@ -65,10 +65,10 @@ class InProcess(Workers):
             for number, job in jobs:
                 yield number, function(context, job)
         finally:
-            release(context)
+            close_context(context)
 
 
-def release(context: object) -> None:
+def close_context(context: object) -> None:
     if close := getattr(context, "close", None):
         close()
 

@@ -1,7 +1,9 @@
-"""Worker processes on this machine.
+"""A pool of worker processes on this machine.
 
-Unlike those of `concurrent.futures`, they end with their parent however it dies, are replaced one
-by one, and do not run the caller's script again.
+The libraries' pools do not suit long, resumable runs. With loky, which we tried, a killed parent
+leaves its children running, and one dead worker breaks the whole executor. These workers die with
+their parent, and a dead one is replaced while the others carry on. Unlike `multiprocessing`, they
+do not import the caller's script again, so it needs no `__main__` guard.
 """
 
 import collections
@@ -19,18 +21,20 @@ import cloudpickle
 from ..base.bootstrap import child_command
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
-from .jobs import ATTEMPTS, Task, WorkerError, Workers, release
+from .jobs import MAX_ATTEMPTS, Task, WorkerError, Workers, close_context
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
 
+_Replies = queue.SimpleQueue[tuple["_Worker", bytes | None]]  # None says that the worker died
 
-def _write(stream: IO[bytes], message: bytes) -> None:
+
+def _write_message(stream: IO[bytes], message: bytes) -> None:
     stream.write(len(message).to_bytes(8) + message)
     stream.flush()
 
 
-def _messages(stream: IO[bytes]) -> Iterator[bytes]:
+def _read_messages(stream: IO[bytes]) -> Iterator[bytes]:
     while len(header := stream.read(8)) == 8:
         size = int.from_bytes(header)
         if len(message := stream.read(size)) < size:
@@ -39,39 +43,39 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 class _Worker:
-    def __init__(self, replies: "queue.SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
+    def __init__(self, replies: _Replies) -> None:
         environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
         self._tree = ProcessTree(child_command(__name__), env=environment)
         self.process = self._tree.root
         self.has_task = False
-        threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
+        threading.Thread(target=self._read_replies, args=(replies,), daemon=True).start()
 
-    def _listen(self, replies: "queue.SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
+    def _read_replies(self, replies: _Replies) -> None:
         assert self.process.stdout
         with self.process.stdout as stream:
-            for message in _messages(stream):
+            for message in _read_messages(stream):
                 replies.put((self, message))
         replies.put((self, None))
 
     def send(self, message: bytes) -> None:
         assert self.process.stdin
-        with contextlib.suppress(OSError):  # the listener reports a death
-            _write(self.process.stdin, message)
+        with contextlib.suppress(OSError):  # if it died, `_read_replies` says so
+            _write_message(self.process.stdin, message)
 
-    def end(self) -> int:
+    def kill(self) -> int:
         assert self.process.stdin
         with contextlib.suppress(OSError):
             self.process.stdin.close()
-        return self._tree.kill()  # it may have started a compiler
+        return self._tree.kill()  # the whole tree, since it may have started a compiler
 
 
 class Pool(Workers):
     def __init__(self, count: int) -> None:
-        """Processes start as there is work for them."""
+        """Processes are started on demand."""
         self.count = count
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, Any] = {}
-        self._replies: queue.SimpleQueue[tuple[_Worker, bytes | None]] = queue.SimpleQueue()
+        self._replies: _Replies = queue.SimpleQueue()
 
     def _run(
         self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
@@ -85,9 +89,9 @@ class Pool(Workers):
                 worker, job, reply = self._next_reply()
                 if reply is None:
                     deaths[job[0]] += 1
-                    if deaths[job[0]] == ATTEMPTS:
+                    if deaths[job[0]] == MAX_ATTEMPTS:
                         code = worker.process.returncode
-                        raise WorkerError(f"{ATTEMPTS} workers died on one job (code {code})")
+                        raise WorkerError(f"{MAX_ATTEMPTS} workers died on one job (code {code})")
                     self._assign(task, job)
                     continue
                 result, error = pickle.loads(reply)
@@ -97,7 +101,7 @@ class Pool(Workers):
                     self._assign(task, following)
                 yield job[0], result
         finally:
-            self._finish()
+            self._end_run()
 
     def _assign(self, task: bytes, job: tuple[int, Any]) -> None:
         worker = self._idle.pop() if self._idle else _Worker(self._replies)
@@ -108,25 +112,26 @@ class Pool(Workers):
         worker.send(_JOB + cloudpickle.dumps(job[1]))
 
     def _next_reply(self, timeout: float | None = None) -> tuple[_Worker, Any, bytes | None]:
-        """A worker that is busy no more, its job, and its reply, or None if it died."""
+        """Wait for a busy worker. Returns it, its job, and its reply, which is None if it died."""
         while True:
             try:
-                # Windows does not let Ctrl-C break into a wait that has no end.
+                # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
                 worker, reply = self._replies.get(timeout=timeout or 1)
             except queue.Empty:
                 if timeout:
                     raise
                 continue
             if reply is None:
-                worker.end()
+                worker.kill()
                 self._idle = [other for other in self._idle if other is not worker]
             if worker in self._busy:
-                self._idle += [worker] * (reply is not None)
+                if reply is not None:
+                    self._idle.append(worker)
                 return worker, self._busy.pop(worker), reply
 
-    def _finish(self) -> None:
-        """Nobody wants the jobs that still run. The other workers let go of their contexts."""
-        self._end_busy()
+    def _end_run(self) -> None:
+        """Kill the workers that are still busy, and have the others close their contexts."""
+        self._kill_busy()
         for worker in [worker for worker in self._idle if worker.has_task]:
             self._idle.remove(worker)
             self._busy[worker], worker.has_task = None, False
@@ -134,26 +139,26 @@ class Pool(Workers):
         with contextlib.suppress(queue.Empty):
             while self._busy:
                 self._next_reply(_SECONDS_TO_RELEASE)
-        self._end_busy()
+        self._kill_busy()
 
-    def _end_busy(self) -> None:
+    def _kill_busy(self) -> None:
         while self._busy:
-            self._busy.popitem()[0].end()
+            self._busy.popitem()[0].kill()
 
     def close(self) -> None:
-        self._end_busy()
+        self._kill_busy()
         while self._idle:
-            self._idle.pop().end()
+            self._idle.pop().kill()
 
 
 def main() -> None:
-    """A worker's loop. Whatever a job prints or reads must stay out of the pipes."""
+    """A worker's main loop. It moves the pipes off stdin and stdout, which a job may use."""
     inbound, outbound = os.fdopen(take_stdin(), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
-        for message in _messages(inbound):
+        for message in _read_messages(inbound):
             messages.put(message)
         os._exit(0)  # the parent is gone, and a job may be deep in a search
 
@@ -167,7 +172,7 @@ def main() -> None:
         try:
             if message == _RELEASE:
                 finished, task, result = task, None, None
-                release(finished and finished[1])
+                close_context(finished and finished[1])
             else:
                 task = task or pickle.loads(packed)
                 result = task[0](task[1], pickle.loads(message[1:]))
@@ -176,6 +181,6 @@ def main() -> None:
             error.add_note(f"In the worker:\n{traceback.format_exc()}")
             reply = cloudpickle.dumps((None, error))
         try:
-            _write(outbound, reply)
+            _write_message(outbound, reply)
         except OSError:
             os._exit(0)

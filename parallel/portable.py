@@ -1,4 +1,4 @@
-"""Carries a Game or Evaluator that is a file to workers that share no disk with us."""
+"""Sends a game's or an evaluator's files to workers that share no disk with us."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from ..base.files import atomic_write, open_binary, user_path
 from ..games.registry import built_in_games, split_spec
 
 _copying = threading.Lock()
-_seen: dict[str, list[str]] = {}  # for each plug-in, its digests as they came
+_digests_seen: dict[str, list[str]] = {}  # for each plug-in, the digests of its versions, in order
 
 
 class PortableSpec(NamedTuple):
@@ -20,43 +20,43 @@ class PortableSpec(NamedTuple):
 
     spec: str
     path: str = ""
-    files: tuple[tuple[str, bytes], ...] = ()  # by path from the folder of the first
+    files: tuple[tuple[str, bytes], ...] = ()  # relative path and content, main file first
 
     @classmethod
     def of(cls, spec: str, names: Collection[str] = ()) -> "PortableSpec":
-        """Load a plug-in first, so that the modules that it imports from its folder come along.
+        """Read the files of `spec`. Load a plug-in first, so that its imports are included.
 
-        A built-in game, or one of `names`, is no file, even if a file is called so.
+        A built-in game, or one of `names`, is never taken for a file.
         """
         is_code = split_spec(spec)[0].lower().endswith(".py")
         path = user_path(split_spec(spec)[0] if is_code else spec).absolute()
         if spec.lower() in (*built_in_games(), *names) or not os.path.isfile(path):
             return cls(spec)
         files = []
-        for file in [path, *(_imported_beside(path) if is_code else [])]:
+        for file in [path, *(_sibling_modules(path) if is_code else [])]:
             with open_binary(file) as stream:
                 files.append((file.relative_to(path.parent).as_posix(), stream.read()))
         return cls(spec, str(path), tuple(files))
 
     @property
     def digest(self) -> str:
-        """Of the contents; empty where `spec` is only a name."""
+        """A hash of the files' contents; empty if there are none."""
         digests = b"".join(hashlib.sha256(content).digest() for _, content in self.files)
         return hashlib.sha256(digests).hexdigest()[:20] if self.files else ""
 
     def local_spec(self) -> str:
-        """A spec that works in this process: of the files themselves, or else of a copy."""
+        """A spec for this process: the original files if they are unchanged here, else a copy."""
         if not self.files:
             return self.spec
         folder = Path(self.path).parent
-        if self._is_stale_here() or not all(
-            _holds(folder / name, content) for name, content in self.files
+        if self._reload_needed() or not all(
+            _has_content(folder / name, content) for name, content in self.files
         ):
             from ..jit.cache import cache_folder
 
             folder = cache_folder() / "received" / self.digest
             for name, content in self.files:
-                if not _holds(folder / name, content):
+                if not _has_content(folder / name, content):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     with _copying, atomic_write(folder / name) as stream:
                         stream.write(content)
@@ -69,11 +69,14 @@ class PortableSpec(NamedTuple):
     def _is_code(self) -> bool:
         return self.path.lower().endswith(".py")
 
-    def _is_stale_here(self) -> bool:
-        """Python runs a file once, and a cluster's worker outlives the edits to a plug-in."""
+    def _reload_needed(self) -> bool:
+        """Whether the plug-in has been edited since this process first saw it.
+
+        A cluster's worker outlives edits, and Python imports a file only once.
+        """
         if not self._is_code:
             return False
-        digests = _seen.setdefault(self.path, [self.digest])
+        digests = _digests_seen.setdefault(self.path, [self.digest])
         if digests[-1] != self.digest:
             digests.append(self.digest)
             for name, _ in self.files[1:]:
@@ -82,18 +85,18 @@ class PortableSpec(NamedTuple):
         return digests[0] != self.digest
 
 
-def _holds(path: Path, content: bytes) -> bool:
+def _has_content(path: Path, content: bytes) -> bool:
     try:
         return path.read_bytes() == content
     except OSError:
         return False
 
 
-def _imported_beside(plug_in: Path) -> list[Path]:
+def _sibling_modules(plug_in: Path) -> list[Path]:
     folder, found = plug_in.parent, []
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__file__", None)
-        # Only by way of this folder on the import path, which rules out a virtualenv inside it.
+        # Match by module name, which excludes a virtualenv inside the folder.
         stem = folder.joinpath(*name.split("."))
         for candidate in stem.with_suffix(".py"), stem / "__init__.py":
             is_ours = name.partition(".")[0] in ("anyply", "__main__")

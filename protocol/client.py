@@ -1,15 +1,15 @@
-"""Plays an outside engine. Each protocol's `client.py` has a subclass of `Client` as `CLIENT`.
+"""Drives an external engine. Each protocol's `client.py` has a subclass of `Client`.
 
 A subclass writes the dialogue with `send` and `receive`; deadlines, the log and restarts are
-handled here. It raises EngineError for what should lose the engine its game, and InputError for
-what should stop the match, such as an option that is refused or a position that cannot be sent.
+handled here. It raises EngineError to forfeit the game, and InputError to stop the match, as for
+a refused option or a position that cannot be sent.
 """
 
 import importlib
+import itertools
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
 from ..base.errors import InputError, brief
@@ -17,13 +17,19 @@ from ..games.game import AnyGame
 from ..games.state import State
 from ..search.limits import Limits
 from ..search.scores import Score
-from .process import EngineError, EngineMoveError, Log, Process
-
-__all__ = ["Client", "EngineError", "LimitError", "MoveReply", "MoveRequest", "client_class"]
+from .process import EngineMoveError, Log, Process
 
 T = TypeVar("T")
 
 SECONDS_TO_GET_READY = 60.0
+_CLIENTS = {  # each value of `proto`, with its module under `protocol` and its class
+    "gtp": "gtp.client.GtpClient",
+    "hub": "hub.client.HubClient",
+    "nboard": "nboard.client.NBoardClient",
+    "uci": "uci.client.UciClient",
+    "ugi": "uci.client.UgiClient",
+}
+_DEFAULT_PROTOCOLS = {"chess": "uci", "draughts": "hub", "go": "gtp", "othello": "gtp"}
 
 
 class LimitError(InputError):
@@ -46,7 +52,6 @@ class MoveReply(NamedTuple):
 
 class Client(ABC):
     quit_command: ClassVar[str] = "quit"
-    default_for_games: ClassVar[tuple[str, ...]] = ()  # the games for which `proto` may be left out
     may_search_forever: ClassVar[bool] = False  # when it is asked for a move with no limit
 
     def __init__(
@@ -58,14 +63,14 @@ class Client(ABC):
         folder: str | None = None,
         log: Log | None = None,
     ) -> None:
-        """Nothing starts yet."""
+        """The process is not started until `start` or `new_game`."""
         self.command, self.game, self.options = list(command), game, dict(options or {})
         self.name = ""  # what the engine calls itself, once it has said so
         self._folder, self._log = folder, log
         self._process: Process | None = None
         self._deadline = 0.0
 
-    # What a protocol says.
+    # To be implemented for each protocol.
 
     @classmethod  # noqa: B027 - a protocol may have nothing to refuse
     def check(cls, game: AnyGame, limits: Limits) -> None:
@@ -73,10 +78,10 @@ class Client(ABC):
 
     @abstractmethod
     def handshake(self) -> None:
-        """Greet a new process, send it `options`, and forget what an earlier process was told."""
+        """Do the handshake with a new process, send it `options`, and reset any cached state."""
 
     def check_limits(self, limits: Limits) -> str | None:
-        """Raise LimitError if this engine cannot play so. Return a warning if it can in part."""
+        """Raise LimitError if the engine cannot use `limits`; return a warning if only in part."""
         return None
 
     @abstractmethod
@@ -85,9 +90,9 @@ class Client(ABC):
 
     @abstractmethod
     def request_move(self, request: MoveRequest) -> MoveReply:
-        """Send the moves that the engine has not seen, and ask for its own. Its clock runs."""
+        """Send the moves that the engine has not seen, and ask for its move. This is timed."""
 
-    # What a protocol says it with.
+    # Helpers for subclasses.
 
     def send(self, *lines: str) -> None:
         assert self._process
@@ -114,7 +119,7 @@ class Client(ABC):
         except InputError:
             raise EngineMoveError(f"played the illegal move '{brief(text)}'") from None
 
-    # What a referee calls. After any error the process is gone, and `new_game` starts another.
+    # Called by the referee. Any error ends the process, and `new_game` starts another.
 
     @property
     def is_running(self) -> bool:
@@ -148,20 +153,19 @@ class Client(ABC):
             raise
 
 
-def protocols() -> list[str]:
-    folders = [path.parent.name for path in Path(__file__).parent.glob("*/client.py")]
-    return sorted([*folders, "ugi"])
+def moves_since(state: State, plies: int) -> list[tuple[State, int]]:
+    """Each move after the first `plies`, with the state in which it was played."""
+    pairs = itertools.pairwise(state.history()[plies:])
+    return [(before, after.last_move) for before, after in pairs]
 
 
 def client_class(protocol: str) -> type[Client]:
-    if protocol not in protocols():
-        raise InputError(f"proto must be one of {', '.join(protocols())}, not '{brief(protocol)}'")
-    folder, name = ("uci", "UgiClient") if protocol == "ugi" else (protocol, "CLIENT")
-    found: type[Client] = getattr(importlib.import_module(f".{folder}.client", __package__), name)
+    if protocol not in _CLIENTS:
+        raise InputError(f"proto must be one of {', '.join(_CLIENTS)}, not '{brief(protocol)}'")
+    module, _, name = _CLIENTS[protocol].rpartition(".")
+    found: type[Client] = getattr(importlib.import_module(f".{module}", __package__), name)
     return found
 
 
 def default_protocol(game: AnyGame) -> str:
-    return next(
-        (name for name in protocols() if game.name in client_class(name).default_for_games), "ugi"
-    )
+    return _DEFAULT_PROTOCOLS.get(game.name, "ugi")

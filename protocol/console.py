@@ -14,7 +14,7 @@ from ..base.stdin import take_stdin
 
 MAX_LINE = 1 << 20
 _READ_SIZE = 1 << 16
-_ATOMIC_WRITE = 4096  # a read this long may be only the first part of what was sent
+_ATOMIC_WRITE = 4096  # after a read this long, more of the same write may follow
 
 
 class Received(NamedTuple):
@@ -24,7 +24,7 @@ class Received(NamedTuple):
 
 
 def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
-    """The lines of each read, until the end of input. They are in UTF-8, -16 or -32, as JSON is."""
+    """The lines of each read, until the end of input. `json` detects UTF-8, -16 or -32."""
     decoder, partial, is_too_long = None, "", False
     arrival, continues = 0.0, False
     while True:
@@ -51,7 +51,7 @@ def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
 
 
 class Console:
-    """Unbuffered, so that nothing waits for a flush. Once nobody listens, the process ends."""
+    """Unbuffered, so nothing waits for a flush. The process exits when its output is closed."""
 
     def __init__(self) -> None:
         self._writing = threading.Lock()
@@ -62,7 +62,7 @@ class Console:
             threading.Thread(target=_exit_when_output_closes, daemon=True).start()
 
     def write(self, text: str) -> None:
-        """Write all of `text` with no other thread's output inside it."""
+        """Write all of `text`, with no other thread's output in between."""
         data = text.encode(errors="replace")
         with self._writing:
             try:
@@ -80,6 +80,6 @@ class Console:
 
 def _exit_when_output_closes() -> None:
     watcher = select.poll()
-    watcher.register(1, 0)  # errors and hang-ups are reported unasked
+    watcher.register(1, 0)  # errors and hang-ups are always reported
     if any(events & (select.POLLERR | select.POLLHUP) for _, events in watcher.poll()):
         os._exit(0)

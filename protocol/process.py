@@ -1,4 +1,4 @@
-"""An outside engine's process: lines in and out, with nothing that it does able to block us."""
+"""An external engine's process. Threads serve its pipes, so it can never block us."""
 
 import contextlib
 import queue
@@ -19,7 +19,7 @@ _SECONDS_TO_QUIT = 1.0
 
 
 class EngineError(Exception):
-    """The engine misbehaved, which loses it the game. The message is a predicate: `crashed`."""
+    """The engine forfeits its game. The message completes a sentence: `white crashed`."""
 
     kind = "protocol error"
 
@@ -75,7 +75,7 @@ class Process:
         raise EngineTimeoutError("did not answer in time")
 
     def end(self, quit_command: str | None) -> None:
-        """With a `quit_command`, the engine gets a moment to leave by itself."""
+        """Kill the engine. With a `quit_command`, it first gets a moment to exit by itself."""
         if quit_command:
             self.send(quit_command)
         self._outgoing.put(None)
@@ -95,9 +95,8 @@ class Process:
             return "closed its output"
         self._threads[-1].join(1)
         how = f"signal {-code}" if code < 0 else f"exit code {code}"
-        return f"crashed ({how})" + f": {brief(self._last_stderr_line, 200)}" * bool(
-            self._last_stderr_line
-        )
+        last_line = brief(self._last_stderr_line, 200)
+        return f"crashed ({how}): {last_line}" if last_line else f"crashed ({how})"
 
     def _write(self) -> None:
         assert self._process.stdin

@@ -1,4 +1,4 @@
-"""Follows a controller that sends the whole game again before each move."""
+"""Caches the states of a game, for controllers that send all its moves before each search."""
 
 from ..games.game import AnyGame
 from ..games.state import State, check_length

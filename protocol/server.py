@@ -1,7 +1,12 @@
-"""The loop that all protocols share: commands run in order, and searches in the background."""
+"""The command loop that all protocols share.
+
+One thread reads lines, one runs the commands in order, and a search runs on a third. A command's
+`Role` says what it does if it arrives during a search.
+"""
 
 import contextlib
 import enum
+import importlib
 import math
 import queue
 import re
@@ -17,6 +22,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 from ..base.errors import InputError, brief
 from ..search.control import Control
 from ..search.limits import Limits
+from ..search.options import OPTIONS
 from .console import MAX_LINE, Received
 
 if TYPE_CHECKING:
@@ -25,9 +31,9 @@ if TYPE_CHECKING:
     from ..search.search import Report
     from .replaying import Replayer
 
-_SECONDS_TO_COMPILE = 8.0  # seconds; controllers give up on a ready check after ten
-_BURST_SECONDS = 0.05  # seconds within which two lines count as sent in one go
-# How controllers begin. A server that does not know one of these says which protocol it speaks.
+_SECONDS_TO_COMPILE = 8.0  # at a ready check; controllers give up after ten
+_BURST_SECONDS = 0.05  # lines this close together count as sent at once, as by a script
+# Each protocol's first commands, so that a server can say that it speaks another.
 _HANDSHAKES = {
     "UCI": "uci",
     "UGI": "ugi",
@@ -37,23 +43,26 @@ _HANDSHAKES = {
     "XBoard": "xboard",
 }
 
-Handler = TypeVar("Handler", bound=Callable[[Any, str], None])
+Handler = TypeVar("Handler", bound=Callable[[Any, str], str | None])
 
 
 class Role(enum.Enum):
     """What a command does when it arrives during a search."""
 
-    QUEUED = enum.auto()  # for its turn
-    SEARCH = enum.auto()  # waits too, and is what later STOP and CONTROL refer to
+    QUEUED = enum.auto()  # waits for the search to end
+    SEARCH = enum.auto()  # waits too, and starts the search that a later CONTROL or STOP means
     QUERY = enum.auto()  # changes nothing, so it is answered at once
-    CONTROL = enum.auto()  # runs during the search that it refers to
-    STOP = enum.auto()  # likewise, and ends that search
+    CONTROL = enum.auto()  # runs during its search, as `ponderhit` does
+    STOP = enum.auto()  # runs during its search, and ends it
     INTERRUPT = enum.auto()  # ends the search, and runs after its answer
-    QUIT = enum.auto()  # ends the search too, unless that is bounded and came with this line
+    QUIT = enum.auto()  # ends the search, unless that is bounded and was sent with this line
+
+
+_ENDS_SEARCH = (Role.STOP, Role.INTERRUPT, Role.QUIT)
 
 
 class Command(NamedTuple):
-    run: Callable[[Any, str], None]
+    run: Callable[[Any, str], str | None]
     role: Role = Role.QUEUED
 
 
@@ -93,7 +102,8 @@ class Server(ABC):
     default_game: ClassVar[str] = "othello"
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
     role_of_unknown: ClassVar[Role] = Role.QUERY
-    has_controller = True  # or it is a person, who has sent no handshake
+    ignores_unknown: ClassVar[bool] = False
+    has_controller = True  # False while it may be a person, who sends no handshake
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         """`options` are the command line's, under their proper names."""
@@ -104,7 +114,7 @@ class Server(ABC):
             for member in vars(scope).values():
                 self.commands |= getattr(member, "commands", {})
         self.task: SearchTask | None = None
-        self.request: Request  # the one that is being run
+        self.request: Request  # the command that is running
         self._queue: deque[Request] = deque()
         self._last_search: Request | None = None
         self._idle_since = 0.0
@@ -113,7 +123,7 @@ class Server(ABC):
 
     @cached_property
     def player(self) -> "Player":
-        """Made on first use, since its imports would delay the handshake."""
+        """Created on first use, since its imports would delay the handshake."""
         return self.new_player(self.default_game)
 
     @cached_property
@@ -123,7 +133,7 @@ class Server(ABC):
         return Replayer()
 
     def new_player(self, game: str) -> "Player":
-        """For this game, unless the command line names another."""
+        """A player for `game`, unless the command line names another."""
         from ..search.player import Player
 
         return Player({"Game": game} | self.startup_options, self.notify)
@@ -132,29 +142,40 @@ class Server(ABC):
     def has_player(self) -> bool:
         return "player" in vars(self)
 
+    @property
+    def option_values(self) -> dict[str, str]:
+        """The value of each option, without creating the player."""
+        if self.has_player:
+            return self.player.options
+        defaults = {option.name: option.default for option in OPTIONS}
+        return defaults | {"Game": self.default_game} | self.startup_options
+
+    def import_player(self) -> None:
+        """Do the slow imports while the controller reads the handshake, before any clock runs."""
+        importlib.import_module("..search.player", __package__)
+
     def send(self, *lines: str) -> None:
         self.write("".join(line + "\n" for line in lines))
 
     def split(self, text: str) -> tuple[str, str] | None:
-        """A line's command and the rest, or None for a line that says nothing."""
+        """A line's command and its arguments, or None for a comment."""
         name, *rest = text.split(maxsplit=1)
         return None if name.startswith("#") else (name.lower(), "".join(rest))
 
     @abstractmethod
     def notify(self, message: str) -> None:
-        """Tell the user something that no command asked for."""
+        """Send a message for the user that answers no command."""
 
     @abstractmethod
     def report_error(self, request: Request, message: str) -> None:
-        """Report that a command failed, with whatever else its controller is waiting for."""
+        """Report a failed command, and send any reply that the controller still waits for."""
 
     def role_of(self, name: str) -> Role:
         return self.commands[name].role if name in self.commands else self.role_of_unknown
 
-    def execute(self, request: Request) -> None:
+    def execute(self, request: Request) -> str | None:
         if known := self.commands.get(request.name):
-            known.run(self, request.arguments)
-            return
+            return known.run(self, request.arguments)
         for title, pattern in _HANDSHAKES.items():
             if opening := re.match(rf"(?:\d+\s+)?({pattern})(?!\S)", request.line.text, re.I):
                 raise InputError(
@@ -162,9 +183,11 @@ class Server(ABC):
                     f" {self.title}, as its command line or first command chose"
                 )
         self.unknown_command(request)
+        return None
 
     def unknown_command(self, request: Request) -> None:
-        raise InputError(f"unknown command '{brief(request.name)}'")
+        if not self.ignores_unknown or "\ufffd" in request.line.text:  # bad UTF-8 is reported
+            raise InputError(f"unknown command '{brief(request.name)}'")
 
     def start_search(
         self,
@@ -189,7 +212,7 @@ class Server(ABC):
         threading.Thread(target=run, name="search", daemon=True).start()
 
     def get_ready(self) -> None:
-        """Wait a while for the compiler. That is on no clock, even if a search is queued."""
+        """Wait a while for the compiler. The wait is not charged to a queued search."""
         if not self.task:
             self.player.prepare(_SECONDS_TO_COMPILE)
             self._idle_since = time.monotonic()
@@ -203,24 +226,28 @@ class Server(ABC):
         lines: int | None = None,
         full_strength: bool = False,
     ) -> "Report":
-        """It waits for the compiler only as long as a controller's clock can spare."""
+        """Search. On a clock, it waits for the compiler for a twentieth of the time at most."""
         player = self.player
         if not self.has_controller:
-            control.restart_clock()  # a person's move time should not go on our start-up
+            control.restart_clock()  # start-up is not charged to a person's move time
         elif limits.clock is not None and not control.pondering and not player.prepare(0):
             player.prepare(limits.clock / 20, control)
             limits = replace(limits, clock=limits.clock - control.elapsed)
             control.restart_clock()
-        is_awaited = limits.clock is not None or limits.movetime is not None or limits.infinite
+        is_timed = limits.clock is not None or limits.movetime is not None or limits.infinite
         return player.think(
             state,
             limits,
             control=control,
             on_report=on_report,
-            clock_is_running=self.has_controller and is_awaited,
+            clock_is_running=self.has_controller and is_timed,
             lines=lines,
             full_strength=full_strength,
         )
+
+    @command("quit", role=Role.QUIT)
+    def _quit(self, _: str) -> None:  # noqa: B027 - its role does the work
+        pass
 
     def serve(self, batches: Iterator[list[Received]]) -> None:
         """Answer commands until `quit` or the end of input."""
@@ -248,19 +275,18 @@ class Server(ABC):
         request = Request(line, *parts, self.role_of(parts[0]))
         if request.role == Role.SEARCH:
             self._last_search = request
-        elif request.role in (Role.STOP, Role.QUIT, Role.INTERRUPT) and self._is_late(line):
-            # Somebody is waiting for this, so nothing that came before it may take time.
+        elif request.role in _ENDS_SEARCH and self._came_after_search(line):
+            # The sender wants it now, so cancel the running search and all queued ones.
             for earlier in self._queue:
                 earlier.is_cancelled = True
             if self.task:
                 self.task.control.stop()
         self._queue.append(request)
 
-    def _is_late(self, line: Received) -> bool:
-        search = self._last_search
-        return search is not None and line.arrival > min(
-            search.line.arrival + _BURST_SECONDS, search.started
-        )
+    def _came_after_search(self, line: Received) -> bool:
+        if (search := self._last_search) is None:
+            return False
+        return line.arrival > min(search.line.arrival + _BURST_SECONDS, search.started)
 
     def _run_queued(self) -> None:
         while self._queue and not self.task and not self._has_quit:
@@ -269,31 +295,29 @@ class Server(ABC):
             self._run_during(task)
 
     def _run_during(self, task: SearchTask) -> None:
-        """Run what need not wait for `task`, and stop it where nothing else would."""
+        """Run the commands that need not wait for `task`, and stop it if it would block them."""
         if task.stops_on_input:
             if self._queue or self._input_ended:
                 task.control.stop()
             return
-        passed: list[Request] = []
-        is_about_task = True
+        deferred: list[Request] = []
+        is_for_task = True
         while self._queue:
             request = self._queue.popleft()
-            role, is_endless = request.role, task.waits_for_stop and not task.control.stopped
-            steers = role in (Role.CONTROL, Role.STOP) and is_about_task
-            # After a stop, an answer must not overtake the search's own.
-            asks = role == Role.QUERY and (is_endless or not (passed or task.control.stopped))
-            if steers or asks:
+            role, is_stopped = request.role, task.control.stopped
+            is_endless = task.waits_for_stop and not is_stopped
+            controls = role in (Role.CONTROL, Role.STOP) and is_for_task
+            # After a stop, a query waits, so that its answer follows the search's.
+            if controls or (role == Role.QUERY and (is_endless or not (deferred or is_stopped))):
                 self._run(request)
                 continue
-            passed.append(request)
-            is_about_task = is_about_task and role != Role.SEARCH
-            if (role == Role.INTERRUPT and is_about_task) or (
-                is_endless and role in (Role.STOP, Role.QUIT, Role.INTERRUPT)
-            ):
+            deferred.append(request)
+            is_for_task = is_for_task and role != Role.SEARCH
+            if (role == Role.INTERRUPT and is_for_task) or (is_endless and role in _ENDS_SEARCH):
                 task.control.stop()
-            if not is_about_task and not is_endless:
+            if not is_for_task and not is_endless:
                 break
-        self._queue.extendleft(reversed(passed))
+        self._queue.extendleft(reversed(deferred))
         if self._input_ended and task.waits_for_stop:
             task.control.stop()
 
@@ -314,5 +338,5 @@ class Server(ABC):
         except InputError as error:
             hint = " (the line is not valid UTF-8)" * ("\ufffd" in request.line.text)
             self.report_error(request, " ".join(str(error).splitlines()) + hint)
-        except Exception as error:  # a fault of ours, or a plug-in's: the engine lives on
+        except Exception as error:  # a bug of ours or a plug-in's must not end the engine
             self.report_error(request, " ".join(f"{type(error).__name__}: {error}".splitlines()))

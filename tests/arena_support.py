@@ -9,8 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from anyply.arena.engine_config import parse_engine_config
-from anyply.arena.match import Match, MatchSettings
+from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.match import Match
+from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers
 from support import PATIENCE
 

@@ -184,7 +184,8 @@ def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
 
 def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers") -> None:
     from ...arena.engine_config import EngineConfig
-    from ...arena.match import Match, MatchSettings
+    from ...arena.match import Match
+    from ...arena.settings import MatchSettings
     from ...search.limits import Limits
 
     sides = contest.ours | {"Evaluator": str(given.out.absolute())}, contest.theirs

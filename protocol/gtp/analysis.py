@@ -35,7 +35,7 @@ class AnalysisCommands(GtpSession):
         _, state, interval, candidates = self._parse_arguments(arguments)
 
         def analyse(control: Control) -> None:
-            # An analysis that is ended while the compiler is still at work has nothing to say.
+            # If it is stopped while the compiler is still running, it reports nothing.
             if not state.is_over and self.player.prepare(control=control):
                 with self._streaming(state, interval) as on_report:
                     self.player.think(
@@ -55,13 +55,11 @@ class AnalysisCommands(GtpSession):
     @command("lz-genmove_analyze", role=Role.SEARCH)
     def _analyse_and_move(self, arguments: str) -> None:
         side, state, interval, candidates = self._parse_arguments(arguments)
-        lines = None if self.player.search.has_depth else _LINES  # which would cost depth
+        lines = None if self.player.search.has_depth else _LINES  # MultiPV costs alpha-beta depth
 
         def think(control: Control) -> None:
-            began = control.began
             with self._streaming(state, interval) as on_report:
-                choice = self.choose_move(state, control, on_report, candidates, lines)
-            self.play_own_move(side, choice, began)
+                choice = self.generate_move(side, state, control, candidates, on_report, lines)
             self.reply(f"play {choice}")
 
         self.open_reply()
@@ -118,7 +116,7 @@ def info_line(report: "Report", state: "State", wdl: "Wdl") -> str:
     has_visits = any(line.visits for line in report.lines)
     fields = []
     for order, line in enumerate(report.lines):
-        moves = [text if text == "pass" else text.upper() for text in state.line_text(line.moves)]
+        moves = list(map(wire.capitalised, state.line_text(line.moves)))
         visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
         chance = line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
         fields.append(

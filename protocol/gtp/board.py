@@ -1,4 +1,4 @@
-"""The game as a GTP controller sees it: moves come with a colour, and can be taken back."""
+"""The board as a GTP controller sees it: each move names its colour, and can be undone."""
 
 from ...base.errors import InputError, MalformedMoveError, brief
 from ...games.game import AnyGame, part_of
@@ -8,10 +8,10 @@ from .wire import COLOURS, colours_of, syntax_error
 
 
 class GtpBoard:
-    """For any game. Go's has more to it."""
+    """For any game. `GoBoard` adds what only Go has."""
 
     def __init__(self, state: State) -> None:
-        self.states = [state]  # after each command, which may have implied a pass
+        self.states = [state]  # one for each `play`, which may include an implied pass
 
     @property
     def state(self) -> State:
@@ -35,13 +35,13 @@ class GtpBoard:
         state = self.state
         if state.side == side or state.is_over:
             return state
-        if state.must_pass:  # Othello controllers never send that
+        if state.must_pass:  # Othello controllers leave a forced pass out
             return state.play(self.game.pass_move)
         raise InputError(f"illegal move: it is {self.colours[state.side]}'s turn")
 
     def play(self, side: int, text: str) -> None:
         state = self.with_to_move(side)
-        if not (state.is_over and text.lower() == "pass"):  # some end every game with two
+        if not (state.is_over and text.lower() == "pass"):  # some controllers end with two passes
             try:
                 state = self.after(state, text)
             except MalformedMoveError as error:
@@ -71,13 +71,12 @@ class GtpBoard:
         return self
 
     def should_resign(self, side: int, report: Report, threshold: float) -> bool:
-        """Othello GUIs know no resigning."""
+        """Only in Go: Othello GUIs do not accept `resign`."""
         return False
 
     def score(self) -> str:
-        count = part_of(self.game, HistoryRules).final_count(
-            self.state
-        )  # which needs no finished game
+        """Go can be scored before it is over."""
+        count = part_of(self.game, HistoryRules).final_count(self.state)
         result = count.result if count else self.state.result
         if result is None:
             raise InputError("cannot score: the game is not over")
@@ -85,16 +84,3 @@ class GtpBoard:
             return "0"
         letter = self.colours[result.winner][0].upper()
         return f"{letter}+{result.margin:g}" if result.margin else f"{letter}+"
-
-
-def _board_for(state: State) -> GtpBoard:
-    if state.game.name == "go":
-        from .go_board import GoBoard
-
-        return GoBoard(state)
-    return GtpBoard(state)
-
-
-def vertex(state: State, move: int) -> str:
-    text = state.move_text(move)
-    return text if text == "pass" else text.upper()

@@ -1,15 +1,16 @@
-"""Plays an outside engine over GTP, in the dialect that every engine takes."""
+"""Drives an external engine over GTP, using only commands that every engine accepts."""
 
 import contextlib
-import itertools
 import math
-from typing import ClassVar
 
 from ...base.errors import InputError, brief
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Client, EngineError, LimitError, MoveReply, MoveRequest
+from ..client import Client, LimitError, MoveReply, MoveRequest, moves_since
+from ..process import EngineError
 from .wire import colours_of, limits_text
+
+_GTP_GAMES = ("go", "othello")  # those that other engines play
 
 
 class _GtpError(EngineError):
@@ -17,25 +18,23 @@ class _GtpError(EngineError):
 
 
 class GtpClient(Client):
-    default_for_games: ClassVar[tuple[str, ...]] = ("go", "othello")
-
     def handshake(self) -> None:
-        self._commands = set(self._ask("list_commands").split())
+        self._commands = set(self._command("list_commands").split())
         self._is_anyply = "anyply-limits" in self._commands
         with contextlib.suppress(_GtpError):
-            self.name = " ".join(self._ask("name").split())
-            self.name = " ".join([self.name, *self._ask("version").split()])
+            self.name = " ".join(self._command("name").split())
+            self.name = " ".join([self.name, *self._command("version").split()])
         name = self.game.name
         if self._is_anyply:
             for option, value in ({"Game": self.game.spec} | self.options).items():
-                self._set_up(f"anyply-set_option {option.replace(' ', '_')} {value}")
+                self._configure(f"anyply-set_option {option.replace(' ', '_')} {value}")
             return
-        if name not in self.default_for_games:
+        if name not in _GTP_GAMES:
             raise InputError(f"other engines play only Go and Othello over GTP, not {name}")
         if name == "othello" and "set_game" in self._commands:
-            self._set_up("set_game Othello")
+            self._configure("set_game Othello")
         for option, value in self.options.items():  # GTP has none, but GNU Go has `level 5`
-            self._set_up(f"{option} {value}")
+            self._configure(f"{option} {value}")
 
     def check_limits(self, limits: Limits) -> str | None:
         if self._is_anyply:
@@ -56,38 +55,38 @@ class GtpClient(Client):
 
     def start_game(self, state: State, limits: Limits) -> None:
         board, first = self.game.board, state.history()[0]
-        if board and self.game.name in self.default_for_games:
-            self._set_up(f"boardsize {board.rows}")
-        self._set_up("clear_board")
+        if board and self.game.name in _GTP_GAMES:
+            self._configure(f"boardsize {board.rows}")
+        self._configure("clear_board")
         if (komi := getattr(self.game, "komi", None)) is not None:
-            self._set_up(f"komi {komi}")
+            self._configure(f"komi {komi}")
         if first.position != self.game.start() or getattr(self.game, "handicap", 0):
-            self._place(first)
+            self._set_position(first)
         if not self._is_anyply and "time_settings" in self._commands:
             if limits.clock is not None:
-                self._set_up(f"time_settings {math.ceil(limits.clock)} 0 0")
+                self._configure(f"time_settings {math.ceil(limits.clock)} 0 0")
             elif limits.movetime is not None:
                 # Byo-yomi of one move. Edax takes a move's time from the main time, so that is
                 # set too wherever `time_left` can tell other engines that it is used up.
                 seconds = _whole_seconds(limits.movetime)
                 main = seconds if "time_left" in self._commands else 0
-                self._set_up(f"time_settings {main} {seconds} 1")
+                self._configure(f"time_settings {main} {seconds} 1")
         self._known_plies = 0
         self._send_new_moves(state)
 
-    def _place(self, state: State) -> None:
+    def _set_position(self, state: State) -> None:
         game = self.game
         if self._is_anyply:
-            self._set_up(f"anyply-set_option Game {game.spec}")  # boardsize dropped any handicap
-            self._set_up(f"anyply-position {state.fen}")
+            self._configure(f"anyply-set_option Game {game.spec}")  # boardsize dropped any handicap
+            self._configure(f"anyply-position {state.fen}")
         elif game.name == "go" and game.board:
             stones = list(game.board.occupants(game.planes(state.position)))
             if getattr(game, "compensation", 0) and state.position == game.start():
-                # Only then does the engine count on White's points for the stones.
-                self._set_up(f"set_free_handicap {' '.join(cell.name for cell, _, _ in stones)}")
+                # Only with this command does the engine count White's handicap compensation.
+                self._configure(f"set_free_handicap {' '.join(cell.name for cell, _, _ in stones)}")
                 return
             for cell, side, _ in stones:
-                self._set_up(f"play {colours_of(game)[side]} {cell.name}")
+                self._configure(f"play {colours_of(game)[side]} {cell.name}")
         else:
             raise InputError("GTP cannot set up an Othello board; give the openings as moves")
 
@@ -96,30 +95,30 @@ class GtpClient(Client):
         colour = colours_of(self.game)[state.side]
         self._send_new_moves(state)
         if self._is_anyply:
-            self._ask(f"anyply-limits {limits_text(limits)}")
+            self._command(f"anyply-limits {limits_text(limits)}")
         elif limits.clock is not None and "time_left" in self._commands:
-            self._ask(f"time_left {colour} {max(int(limits.clock), 0)} 0")
+            self._command(f"time_left {colour} {max(int(limits.clock), 0)} 0")
         elif limits.movetime is not None and self._commands >= {"time_settings", "time_left"}:
-            self._ask(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
-        text = self._ask(f"genmove {colour}")
+            self._command(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
+        text = self._command(f"genmove {colour}")
         self._known_plies += 1
         return MoveReply(None if text.lower() == "resign" else self.legal_move(state, text))
 
     def _send_new_moves(self, state: State) -> None:
-        for before, after in itertools.pairwise(state.history()[self._known_plies :]):
+        for before, move in moves_since(state, self._known_plies):
             # Othello engines refuse a pass: the same colour simply moves again.
             if self.game.name == "go" or not before.must_pass:
                 colour = colours_of(self.game)[before.side]
-                self._ask(f"play {colour} {before.move_text(after.last_move)}")
+                self._command(f"play {colour} {before.move_text(move)}")
         self._known_plies = state.plies
 
-    def _set_up(self, line: str) -> None:
+    def _configure(self, line: str) -> None:
         try:
-            self._ask(line)
+            self._command(line)
         except _GtpError as error:
             raise InputError(f"the engine {error}") from None
 
-    def _ask(self, line: str) -> str:
+    def _command(self, line: str) -> str:
         self.send(line)
         while not (first := self.receive()).startswith(("=", "?")):
             pass  # a banner, or a stray blank line
@@ -134,6 +133,3 @@ class GtpClient(Client):
 
 def _whole_seconds(movetime: float) -> int:
     return max(int(movetime), 1)
-
-
-CLIENT = GtpClient

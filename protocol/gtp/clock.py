@@ -1,4 +1,4 @@
-"""One player's clock, with byo-yomi. It runs by itself, since `time_left` may never come."""
+"""One player's clock, with byo-yomi. We keep it ourselves, since `time_left` is optional."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Clock:
         self._seconds, self._stones = seconds, max(stones, 0)
 
     def spend(self, seconds: float) -> None:
-        """On one move."""
+        """Charge the time of one move."""
         if self._seconds is None:
             return
         left, stones, settings = self._seconds - seconds, self._stones, self.settings
@@ -46,7 +46,7 @@ class Clock:
             return limits
         if self._stones:
             return replace(limits, clock=self._seconds, moves_to_go=self._stones)
-        # Main time is never lost by running out: what a move gets in byo-yomi comes on top.
+        # Running out of main time does not lose, so add one move's share of byo-yomi.
         settings = self.settings
         spare = settings.period / settings.stones if settings and settings.period else 0
         return replace(limits, clock=self._seconds + spare, increment=spare)

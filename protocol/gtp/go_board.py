@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import IllegalMoveError, InputError, brief
+from ...base.errors import IllegalMoveError, InputError, brief, error_context
 from ...base.files import atomic_write, open_binary, user_path
 from ...games.go import editing
 from ...games.go.counting import judge
@@ -12,8 +12,8 @@ from ...games.go.grid import free_handicap_points, handicap_points
 from ...games.go.rules import MAX_KOMI, GoRules
 from ...games.state import State
 from ...search.search import Report
-from .board import GtpBoard, vertex
-from .wire import syntax_error
+from .board import GtpBoard
+from .wire import syntax_error, vertex
 
 _STATUSES = ("alive", "dead", "seki", "black_territory", "white_territory", "dame")
 _KGS_RULES = {"chinese": "chinese", "japanese": "japanese", "aga": "aga", "new_zealand": "nz"}
@@ -29,7 +29,7 @@ class GoBoard(GtpBoard):
         return editing.with_turn(self.state, side)
 
     def after(self, state: State, text: str) -> State:
-        """A controller may know only the simple ko, and its move stands. Ours keep superko."""
+        """A controller's move need only obey simple ko. The engine's own moves keep superko."""
         try:
             return super().after(state, text)
         except IllegalMoveError:
@@ -39,22 +39,20 @@ class GoBoard(GtpBoard):
         return GoBoard(State.start(editing.changed(self.game, free_handicap=0)))
 
     def resized(self, size: int) -> GtpBoard:
-        try:
+        with error_context("unacceptable size"):
             game = editing.changed(self.game, size=size, handicap=0, free_handicap=0)
-        except InputError as error:
-            raise InputError(f"unacceptable size: {error}") from None
         return GoBoard(State.start(game))
 
     def with_komi(self, komi: float) -> GtpBoard:
-        """GTP wants any komi accepted, and beyond the limit one side has won anyway."""
-        return self._with(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
+        """GTP must accept any komi. Beyond the limit it decides the game, so it is clamped."""
+        return self._with_parameters(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
 
     def with_rules(self, name: str) -> GtpBoard:
         if name not in _KGS_RULES:
             raise syntax_error(f"the rules are one of {', '.join(_KGS_RULES)}, not '{brief(name)}'")
-        return self._with(rules=_KGS_RULES[name], suicide=name == "new_zealand")
+        return self._with_parameters(rules=_KGS_RULES[name], suicide=name == "new_zealand")
 
-    def _with(self, **parameters: Any) -> GtpBoard:
+    def _with_parameters(self, **parameters: Any) -> GtpBoard:
         history = editing.with_parameters(self.state, **parameters).history()
         board = GoBoard(history[0])
         board.states = [history[state.plies] for state in self.states]
@@ -80,10 +78,8 @@ class GoBoard(GtpBoard):
 
     def place_handicap(self, count: int, is_fixed: bool) -> tuple[GtpBoard, str]:
         self._check_empty()
-        try:
+        with error_context("invalid number of stones"):
             points = (handicap_points if is_fixed else free_handicap_points)(self.game.size, count)
-        except InputError as error:
-            raise InputError(f"invalid number of stones: {error}") from None
         return self._with_handicap(points), self._vertices(points)
 
     def set_handicap(self, names: list[str]) -> GtpBoard:
@@ -103,7 +99,7 @@ class GoBoard(GtpBoard):
             raise InputError("board not empty: send clear_board first")
 
     def loaded(self, file: str, move_limit: int | None) -> GtpBoard:
-        """The first game of an SGF file, whose moves can be taken back."""
+        """The board after the first game of an SGF file. Its moves can be undone."""
         from ...records.go.sgf import read_sgf
 
         try:
@@ -118,9 +114,8 @@ class GoBoard(GtpBoard):
             raise InputError(f"cannot load file: {error}") from None
         board = GoBoard(record.state)
         board.states = record.state.history()
-        return board._with(
-            superko=self.game.superko
-        )  # a repeat in the record binds no move of ours
+        # The record may repeat a board, but our own moves must still keep superko.
+        return board._with_parameters(superko=self.game.superko)
 
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""

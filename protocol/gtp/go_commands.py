@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class GoCommands(GtpSession):
-    _loaded_files: tuple[str, ...] = ()  # printsgf would strip them of variations and comments
+    _loaded_files: tuple[str, ...] = ()  # printsgf must not replace these: it drops variations
 
     @property
     def _go_board(self) -> "GoBoard":
@@ -25,20 +25,19 @@ class GoCommands(GtpSession):
         return self.board
 
     @command("fixed_handicap", "place_free_handicap")
-    def _place_handicap(self, arguments: str) -> None:
+    def _place_handicap(self, arguments: str) -> str:
         count = wire.integer(arguments, "the number of stones")
         is_fixed = self.request.name == "fixed_handicap"
         self.board, vertices = self._go_board.place_handicap(count, is_fixed)
-        self.reply(vertices)
+        return vertices
 
     @command("set_free_handicap")
     def _set_handicap(self, arguments: str) -> None:
         self.board = self._go_board.set_handicap(arguments.split())
-        self.reply()
 
     @command("final_status_list")
-    def _final_status_list(self, arguments: str) -> None:
-        self.reply(self._go_board.points_with_status(arguments.lower()))
+    def _final_status_list(self, arguments: str) -> str:
+        return self._go_board.points_with_status(arguments.lower())
 
     @command("loadsgf")
     def _load(self, arguments: str) -> None:
@@ -48,16 +47,14 @@ class GoCommands(GtpSession):
         move_limit = max(int(found[2]) - 1, 0) if found[2] else None
         self.board = self._go_board.loaded(found[1].strip(), move_limit)
         self._loaded_files = (*self._loaded_files[-99:], found[1].strip())
-        self.reply()
 
     @command("printsgf")
-    def _print(self, arguments: str) -> None:
-        self.reply(self._go_board.sgf(arguments, self._loaded_files))
+    def _print(self, arguments: str) -> str:
+        return self._go_board.sgf(arguments, self._loaded_files)
 
     @command("kgs-rules")
     def _rules(self, arguments: str) -> None:
         self.board = self._go_board.with_rules(arguments.lower())
-        self.reply()
 
     @command("kgs-genmove_cleanup", role=Role.SEARCH)
     def _clean_up(self, arguments: str) -> None:
@@ -68,9 +65,6 @@ class GoCommands(GtpSession):
         state = self.board.with_to_move(side)
 
         def think(control: Control) -> None:
-            began = control.began
-            choice = self.choose_move(state, control, candidates=tuple(capturing_moves(state)))
-            self.play_own_move(side, choice, began)
-            self.reply(choice)
+            self.reply(self.generate_move(side, state, control, tuple(capturing_moves(state))))
 
         self.start_search(think)

@@ -25,42 +25,37 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     # About the engine. None of these loads a game.
 
     @command("protocol_version")
-    def _protocol_version(self, _: str) -> None:
-        self.reply("2")
+    def _protocol_version(self, _: str) -> str:
+        return "2"
 
     @command("name")
-    def _name(self, _: str) -> None:
-        self.reply("anyply")
+    def _name(self, _: str) -> str:
+        return "anyply"
 
     @command("version")
-    def _version(self, _: str) -> None:
-        self.reply(__version__)
+    def _version(self, _: str) -> str:
+        return __version__
 
     @command("known_command")
-    def _known_command(self, arguments: str) -> None:
-        self.reply(str(arguments.lower() in self._offered()).lower())
+    def _known_command(self, arguments: str) -> str:
+        return str(arguments.lower() in self._offered()).lower()
 
     @command("list_commands", "help")
-    def _list_commands(self, _: str) -> None:
-        self.reply("\n".join(self._offered()))
+    def _list_commands(self, _: str) -> str:
+        return "\n".join(self._offered())
 
     def _offered(self) -> list[str]:
-        """GoGui knows Go's rules, and would trade the user's board for ours if we offered them."""
-        options = self.player.options if self.has_player else self.startup_options
-        is_go = split_spec(options.get("Game", self.default_game))[0] == "go"
+        """The listed commands. In Go, listing `gogui-rules` would make GoGui reset its board."""
+        is_go = split_spec(self.option_values["Game"])[0] == "go"
         return sorted(name for name in self.commands if not (is_go and name.startswith("gogui-")))
 
     @command("list_games")
-    def _list_games(self, _: str) -> None:
-        self.reply("Go\nOthello")
+    def _list_games(self, _: str) -> str:
+        return "Go\nOthello"
 
     @command("anyply-why")
-    def _why(self, _: str) -> None:
-        self.reply(self.last_error)
-
-    @command("quit", role=Role.QUIT)
-    def _quit(self, _: str) -> None:
-        self.reply()
+    def _why(self, _: str) -> str:
+        return self.last_error
 
     # Setting up.
 
@@ -72,36 +67,32 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
         spec = self.startup_options.get("Game", name)
         self._change("Game", spec if split_spec(spec)[0] == name else name)
         self.set_up(None)
-        self.reply()
 
     @command("anyply-set_option")
     def _set_option(self, arguments: str) -> None:
         name, *value = arguments.split(maxsplit=1) or [""]
         self._change(find_option(name).name, "".join(value))
-        self.reply()
 
     def _change(self, name: str, value: str) -> None:
         if name == "Game" and not self.has_player and "Game" not in self.startup_options:
-            # The command line's options need not suit Go, so that game is never loaded.
+            # Load this game directly, since the command line's options may not suit Go.
             game = load_game(value, trusted=False)
             self.player = self.new_player(game.spec)
         else:
             self.player.set_option(name, value)
 
     @command("anyply-options")
-    def _list_options(self, _: str) -> None:
+    def _list_options(self, _: str) -> str:
         rows = self.player.options.items()
-        self.reply("\n".join(f"{name.replace(' ', '_')} {value}" for name, value in rows))
+        return "\n".join(f"{name.replace(' ', '_')} {value}" for name, value in rows)
 
     @command("boardsize")
     def _board_size(self, arguments: str) -> None:
         self.board = self.board.resized(wire.integer(arguments, "the size"))
-        self.reply()
 
     @command("komi")
     def _komi(self, arguments: str) -> None:
         self.board = self.board.with_komi(wire.number(arguments, "the komi"))
-        self.reply()
 
     @command("clear_board")
     def _clear_board(self, _: str) -> None:
@@ -109,20 +100,19 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
         self.board = self.board.cleared()
         self.player.new_game()
         self._set_clocks(self.clocks[0].settings)
-        self.reply()
 
     @command("anyply-position")
-    def _position(self, arguments: str) -> None:
+    def _position(self, arguments: str) -> str:
         if arguments:
             self.set_up(arguments)
-        self.reply("" if arguments else self.board.state.fen)
+            return ""
+        return self.board.state.fen
 
     # Time.
 
     @command("time_settings")
     def _time_settings(self, arguments: str) -> None:
         self._set_clocks(_settings(*wire.words(arguments, "MAIN PERIOD STONES")))
-        self.reply()
 
     @command("kgs-time_settings")
     def _kgs_time_settings(self, arguments: str) -> None:
@@ -134,7 +124,6 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
         if settings and kind == "byoyomi":
             settings = settings._replace(stones=1, is_japanese=True)
         self._set_clocks(settings)
-        self.reply()
 
     def _set_clocks(self, settings: TimeSettings | None) -> None:
         self.clocks = Clock(settings), Clock(settings)
@@ -144,12 +133,10 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
         colour, seconds, stones = wire.words(arguments, "COLOUR SECONDS STONES")
         clock = self.clocks[self.board.side(colour)]
         clock.set(wire.number(seconds, "the time"), wire.integer(stones, "the number of stones"))
-        self.reply()
 
     @command("anyply-limits")
     def _limits(self, arguments: str) -> None:
         self.limits = wire.parse_limits(arguments)
-        self.reply()
 
     # Playing.
 
@@ -157,37 +144,31 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     def _play(self, arguments: str) -> None:
         colour, vertex = wire.words(arguments, "COLOUR VERTEX")
         self.board.play(self.board.side(colour), vertex)
-        self.reply()
 
     @command("genmove", "reg_genmove", role=Role.SEARCH)
-    def _generate_move(self, arguments: str) -> None:
+    def _genmove(self, arguments: str) -> None:
         side = self.board.side(arguments)
         state, plays = self.board.with_to_move(side), self.request.name == "genmove"
 
         def think(control: Control) -> None:
-            began = control.began
-            choice = self.choose_move(state, control)
-            if plays:
-                self.play_own_move(side, choice, began)
-            self.reply(choice)
+            self.reply(self.generate_move(side, state, control, plays=plays))
 
         self.start_search(think)
 
     @command("undo")
     def _undo(self, _: str) -> None:
         self.board.undo()
-        self.reply()
 
     @command("showboard")
-    def _show_board(self, _: str) -> None:
+    def _show_board(self, _: str) -> str:
         state = self.board.state
         mover = f"{self.board.colours[state.side]} to move"
         status = "the game is over" if state.is_over else mover
-        self.reply(f"{status}\n{state.game.draw(state.position)}")
+        return f"{status}\n{state.game.draw(state.position)}"
 
     @command("final_score")
-    def _final_score(self, _: str) -> None:
-        self.reply(self.board.score())
+    def _final_score(self, _: str) -> str:
+        return self.board.score()
 
 
 def _settings(main: str, period: str = "0", stones: str = "0") -> TimeSettings | None:

@@ -1,4 +1,4 @@
-"""What every GTP command builds on: replies, the board, and the choice of a move."""
+"""The base of the GTP server: replies, the board, the clocks and move generation."""
 
 import contextlib
 import sys
@@ -49,16 +49,28 @@ class GtpSession(Server):
 
     def set_up(self, fen: str | None) -> None:
         from ...games.state import State
-        from .board import _board_for
+        from .board import GtpBoard
 
-        self._board = _board_for(State.start(self.player.game, fen))
+        state = State.start(self.player.game, fen)
+        if state.game.name == "go":
+            from .go_board import GoBoard
+
+            self._board = GoBoard(state)
+        else:
+            self._board = GtpBoard(state)
 
     def split(self, text: str) -> tuple[str, str] | None:
         parts = wire.split_command(text)
         return parts and (parts.name, parts.arguments)
 
+    def execute(self, request: Request) -> None:
+        """A command returns its reply. A search sends its own, when it ends."""
+        text = super().execute(request)
+        if request.role != Role.SEARCH:
+            self.reply(text or "")
+
     def reply(self, text: str = "") -> None:
-        """Or end the reply that is open. A blank line would end it early, so none is sent."""
+        """Send a success reply, or finish an open one. Blank lines would end it, so are dropped."""
         self._answer("=", self.request, text)
 
     def open_reply(self) -> None:
@@ -84,29 +96,29 @@ class GtpSession(Server):
         with contextlib.suppress(OSError):
             print(message, file=sys.stderr, flush=True)
 
-    def choose_move(
+    def generate_move(
         self,
+        side: int,
         state: "State",
         control: Control,
-        on_report: Callable[["Report"], None] | None = None,
         candidates: tuple[int, ...] = (),
+        on_report: Callable[["Report"], None] | None = None,
         lines: int | None = None,
+        plays: bool = True,
     ) -> str:
-        """A vertex, `pass` or `resign`."""
-        from .board import vertex
-
-        if state.is_over:
-            return "pass"
-        limits = replace(self.clocks[state.side].applied_to(self.limits), searchmoves=candidates)
-        report = self.think(state, limits, control, on_report, lines)
-        threshold = int(self.player.options["Resign"]) / 100
-        should_resign = self.board.should_resign(state.side, report, threshold)
-        return "resign" if should_resign else vertex(state, report.move)
-
-    def play_own_move(self, side: int, choice: str, began: float) -> None:
-        self.clocks[side].spend(time.monotonic() - began)
-        if choice != "resign":
-            self.board.play(side, choice)
+        """Search, and return a vertex, `pass` or `resign`. If it `plays`, the move is made."""
+        began, choice = control.began, "pass"
+        if not state.is_over:
+            limits = replace(self.clocks[side].applied_to(self.limits), searchmoves=candidates)
+            report = self.think(state, limits, control, on_report, lines)
+            threshold = int(self.player.options["Resign"]) / 100
+            resigns = self.board.should_resign(side, report, threshold)
+            choice = "resign" if resigns else wire.vertex(state, report.move)
+        if plays:
+            self.clocks[side].spend(time.monotonic() - began)
+            if choice != "resign":
+                self.board.play(side, choice)
+        return choice
 
 
 def _id_of(request: Request) -> str:

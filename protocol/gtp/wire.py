@@ -1,15 +1,16 @@
-"""The words of GTP's commands and replies."""
+"""Parses and formats the arguments of GTP's commands and replies."""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...base.errors import InputError, brief, whole_number
+from ...base.errors import InputError, brief, error_context, whole_number
 from ...search.limits import Limits
 
 if TYPE_CHECKING:
     from ...games.game import AnyGame
+    from ...games.state import State
 
-# Controllers compare these letter by letter, so a reply leaves out the cause that follows them.
+# Controllers match these messages exactly, so a reply leaves out the cause that follows them.
 STANDARD_ERRORS = (
     "bad vertex list",
     "board not empty",
@@ -27,22 +28,30 @@ _CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(10, 32), 127])
 _LIMITS = ("depth", "nodes", "movetime", "time", "inc", "movestogo")
 
 
-class Parts(NamedTuple):
+class CommandLine(NamedTuple):
     id: str
     name: str
     arguments: str
 
 
-def split_command(text: str) -> Parts | None:
-    """None for a line that says nothing."""
+def split_command(text: str) -> CommandLine | None:
+    """Split a line into its id, name and arguments; None for a blank line or a comment."""
     text = text.translate(_CONTROL_CHARACTERS).partition("#")[0].strip()
     found = re.fullmatch(r"(?:([0-9]+)(?:\s+|$))?(\S*)\s*(.*)", text, re.S)
-    return Parts(found[1] or "", found[2].lower(), found[3]) if text and found else None
+    return CommandLine(found[1] or "", found[2].lower(), found[3]) if text and found else None
 
 
 def colours_of(game: "AnyGame") -> tuple[str, str]:
-    """By side. In a game without colours, Black is the first player."""
+    """Each side's colour. In a game without colours, Black is the first player."""
     return ("white", "black") if game.sides[0] == "white" else ("black", "white")
+
+
+def vertex(state: "State", move: int) -> str:
+    return capitalised(state.move_text(move))
+
+
+def capitalised(move: str) -> str:
+    return move if move == "pass" else move.upper()
 
 
 def syntax_error(cause: str) -> InputError:
@@ -50,7 +59,7 @@ def syntax_error(cause: str) -> InputError:
 
 
 def words(arguments: str, usage: str) -> list[str]:
-    """As many as `usage` has."""
+    """Split the arguments, which must be as many as the words of `usage`."""
     found = arguments.split()
     if len(found) != len(usage.split()):
         raise syntax_error(f"the arguments are {usage}, not '{brief(arguments)}'")
@@ -58,10 +67,8 @@ def words(arguments: str, usage: str) -> list[str]:
 
 
 def integer(text: str, what: str) -> int:
-    try:
+    with error_context("syntax error"):
         return whole_number(text, what)
-    except InputError as error:
-        raise syntax_error(str(error)) from None
 
 
 def number(text: str, what: str) -> float:

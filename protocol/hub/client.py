@@ -1,19 +1,18 @@
-"""Plays an outside draughts engine over Hub 2."""
+"""Drives an external draughts engine over Hub 2."""
 
 import contextlib
-import itertools
 
 from ...base.errors import InputError, brief, whole_number
 from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Client, EngineError, MoveReply, MoveRequest
+from ..client import Client, MoveReply, MoveRequest, moves_since
+from ..process import EngineError
 from . import notation, wire
 
 
 class HubClient(Client):
-    default_for_games = ("draughts",)
     may_search_forever = True
 
     @classmethod
@@ -44,12 +43,12 @@ class HubClient(Client):
         self.receive_until("pong")
 
     def request_move(self, request: MoveRequest) -> MoveReply:
-        # The whole game, not only its last king moves: the endings' draw counts need it.
-        history = request.state.history()
-        for before, after in itertools.pairwise(history[len(self._moves) :]):
-            self._moves += notation.line_text(before, [after.last_move])
+        # Send the whole game, not only the last king moves, since endgame draw rules need it.
+        first = request.state.history()[0]
+        for before, move in moves_since(request.state, len(self._moves)):
+            self._moves += notation.line_text(before, [move])
         moves = {"moves": " ".join(self._moves)} if self._moves else {}
-        position = wire.line("pos", {"pos": notation.position_text(history[0])} | moves)
+        position = wire.line("pos", {"pos": notation.position_text(first)} | moves)
         self.send(position, _level_line(request.limits), "go think")
         lines = self.receive_until("done")
         text = next(iter(_fields_of("done", lines)), {}).get("move")
@@ -65,7 +64,7 @@ class HubClient(Client):
 
 
 def _fields_of(word: str, lines: list[str]) -> list[dict[str, str]]:
-    """Of each readable line that begins with `word`."""
+    """The fields of each readable line that begins with `word`."""
     found = []
     for line in lines:
         first, *rest = line.split(maxsplit=1) or [""]
@@ -85,6 +84,3 @@ def _level_line(limits: Limits) -> str:
         fields["inc"] = increment or None
     given = {name: round(value, 3) for name, value in fields.items() if value is not None}
     return wire.line("level", given)
-
-
-CLIENT = HubClient

@@ -10,8 +10,8 @@ from ...games.rules import rules_of
 from ...games.state import State
 from ...search.scores import Score
 
-_WON = 10_000  # less the plies to the end, in hundredths of a man
-_LARGEST_GUESS = 8_999  # clients take anything above 90 men for a win
+_WIN_SCORE = 10_000  # less the plies to the end, in hundredths of a man
+_MAX_EVALUATION = 8_999  # clients take anything above 90 men for a win
 
 
 def position_text(state: State) -> str:
@@ -20,7 +20,7 @@ def position_text(state: State) -> str:
 
 
 def fen_of(text: str) -> str:
-    """The FEN for Hub's form of a position. A FEN stands for itself."""
+    """Convert a Hub position to FEN. A FEN is returned as it is."""
     if ":" in text:
         return text
     if not re.fullmatch("[WB][wbWBe]{50}", text):
@@ -35,7 +35,7 @@ def fen_of(text: str) -> str:
 
 
 def line_text(state: State, moves: Iterable[int]) -> list[str]:
-    """Moves that follow one another. A capture is its start, its end and the taken squares."""
+    """A line of moves. A capture is its start, its end and the captured squares."""
     rules, pos, texts = rules_of(state.game), state.position, []
     for move in moves:
         start, end, taken = parts_of(pos, move)
@@ -46,15 +46,17 @@ def line_text(state: State, moves: Iterable[int]) -> list[str]:
 
 def score_text(score: Score) -> str:
     if score.unit == "cp":
-        hundredths = min(max(score.value, -_LARGEST_GUESS), _LARGEST_GUESS)
+        hundredths = min(max(score.value, -_MAX_EVALUATION), _MAX_EVALUATION)
     else:
-        hundredths = _WON - (2 * score.value - 1) if score.value > 0 else -_WON - 2 * score.value
+        hundredths = (
+            _WIN_SCORE - (2 * score.value - 1) if score.value > 0 else -_WIN_SCORE - 2 * score.value
+        )
     return f"{hundredths / 100:.2f}"
 
 
 def read_score(men: float) -> Score:
     hundredths = round(100 * men)
-    if abs(hundredths) <= _LARGEST_GUESS:
+    if abs(hundredths) <= _MAX_EVALUATION:
         return Score("cp", hundredths)
-    moves = (max(_WON - abs(hundredths), 1) + 1) // 2
+    moves = (max(_WIN_SCORE - abs(hundredths), 1) + 1) // 2
     return Score("mate", moves if men > 0 else -moves)

@@ -1,7 +1,6 @@
 """The Hub server. As the protocol asks, it ignores commands and names that it does not know."""
 
 import dataclasses
-import importlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from ...search.search import Report
 
 _VARIANT = Option("variant", "combo", "normal", choices=("normal",))
-_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign")
+_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign", "UCI_ShowWDL")
 _PARAMS = {
     wire.plain_name(option.name): option for option in OPTIONS if option.name not in _NOT_OFFERED
 }
@@ -27,6 +26,7 @@ _PARAMS = {
 class HubServer(Server):
     title = "Hub"
     default_game = "draughts"
+    ignores_unknown = True
     has_controller = False
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
@@ -52,24 +52,18 @@ class HubServer(Server):
         elif request.name == "go":
             self.send("done")
 
-    def unknown_command(self, request: Request) -> None:
-        if "\ufffd" in request.line.text:
-            super().unknown_command(request)
-
     @command("hub", role=Role.QUERY)
     def _identify(self, _: str) -> None:
         self.has_controller = True
-        values = self.player.options if self.has_player else self.startup_options
+        values = self.option_values
         identity = {"name": "anyply", "version": __version__, "author": "the anyply developers"}
         self.send(
             wire.line("id", identity),
-            *(
-                wire.param_line(option, values.get(option.name, option.default))
-                for option in (_VARIANT, *_PARAMS.values())
-            ),
+            wire.param_line(_VARIANT, _VARIANT.default),
+            *(wire.param_line(option, values[option.name]) for option in _PARAMS.values()),
             "wait",
         )
-        importlib.import_module("...search.player", __package__)  # before any clock runs
+        self.import_player()
 
     @command("init", role=Role.QUERY)
     def _get_ready(self, _: str) -> None:
@@ -112,7 +106,7 @@ class HubServer(Server):
 
     @command("level")
     def _set_level(self, arguments: str) -> None:
-        """The lines before one search add up, and hold until a `level` after it."""
+        """Several `level` lines before a search combine. The next one after it starts afresh."""
         fields = self._new_level | wire.parse_fields(arguments)
         self._limits = wire.parse_level(fields)
         self._new_level = {name: fields[name] for name in wire.LEVEL_FIELDS if name in fields}
@@ -124,7 +118,8 @@ class HubServer(Server):
 
         self._new_level = {}
         modes, state, limits = wire.parse_fields(arguments), self._state_to_search(), self._limits
-        if "analyze" in modes and limits == Limits():
+        is_analysis = "analyze" in modes
+        if is_analysis and limits == Limits():
             limits = dataclasses.replace(limits, infinite=True)
 
         def send_info(report: "Report") -> None:
@@ -139,9 +134,7 @@ class HubServer(Server):
             self.send(wire.line("info", fields))
 
         def think(control: Control) -> None:
-            report = self.think(
-                state, limits, control, send_info, 1, full_strength="analyze" in modes
-            )
+            report = self.think(state, limits, control, send_info, 1, full_strength=is_analysis)
             moves = notation.line_text(state, report.lines[0].moves[:2])
             self.send(wire.line("done", dict(zip(("move", "ponder"), moves, strict=False))))
 
@@ -153,7 +146,7 @@ class HubServer(Server):
         state = self._state or self.replayer.state_after(self.player.game, None, [])
         if not state.legal_moves:
             raise InputError(f"the game is over: {state.describe_result()}")
-        if state.is_over:  # controllers count the draw rules in different ways, and theirs holds
+        if state.is_over:  # controllers differ on the draw rules, so theirs decide
             self.notify(f"playing on after {state.describe_result()}")
             return state.start(state.game, state.fen)
         return state
@@ -166,7 +159,3 @@ class HubServer(Server):
     def _ponder_hit(self, _: str) -> None:
         if self.task:
             self.task.control.ponder_hit()
-
-    @command("quit", role=Role.QUIT)
-    def _quit(self, _: str) -> None:
-        pass

@@ -15,7 +15,7 @@ _REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def parse_fields(arguments: str) -> dict[str, str]:
-    """A flag's value is empty."""
+    """Parse `name=value` pairs. A bare flag gets an empty value."""
     fields, place = {}, 0
     while place < len(arguments) and arguments[place] != "#":
         found = _FIELD.match(arguments, place)

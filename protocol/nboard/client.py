@@ -1,4 +1,4 @@
-"""Plays an outside Othello engine over the NBoard protocol."""
+"""Drives an external Othello engine over the NBoard protocol."""
 
 import itertools
 import re
@@ -10,10 +10,10 @@ from ...records.othello.ggf import Move, game_text
 from ...records.record import Record
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, LimitError, MoveReply, MoveRequest
+from ..client import Client, LimitError, MoveReply, MoveRequest, moves_since
 
 _FULL_DEPTH = 60
-_NO_HURRY = "99:00:00"  # engines take a game with no clock for one with no time left
+_UNLIMITED_CLOCK = "99:00:00"  # engines take a game with no clock for one with no time left
 
 
 class NBoardClient(Client):
@@ -52,7 +52,7 @@ class NBoardClient(Client):
 
     def start_game(self, state: State, limits: Limits) -> None:
         if self._is_anyply:
-            self._set_game(State.start(self.game), limits)  # which makes it forget the last game
+            self._set_game(State.start(self.game), limits)  # makes it start a new game
             if limits.nodes is not None:
                 self.send(f"set nodes {limits.nodes}")
             if limits.movetime is not None:
@@ -65,8 +65,8 @@ class NBoardClient(Client):
         state = request.state
         if request.limits.clock is not None:
             self._set_game(state, request.limits)  # the only way to say what is on the clock
-        for before, after in itertools.pairwise(state.history()[self._known_plies :]):
-            self.send(f"move {Move(before.move_text(after.last_move))}")
+        for before, played in moves_since(state, self._known_plies):
+            self.send(f"move {Move(before.move_text(played))}")
         self._known_plies = state.plies
         self.send("go")
         *reports, last = self.receive_until("===")
@@ -84,12 +84,12 @@ class NBoardClient(Client):
             self.send(f"set depth {depth}")
 
     def _set_game(self, state: State, limits: Limits) -> None:
-        record = Record(state, tags={} if self._is_anyply else {"TI": _NO_HURRY})
+        record = Record(state, tags={} if self._is_anyply else {"TI": _UNLIMITED_CLOCK})
         if limits.clock is not None:
             digits = 2 if self._is_anyply else 0  # others read whole seconds only
             left, increment = (_floor(time, digits) for time in (limits.clock, limits.increment))
             record.tags["TI"] = f"{left}/{increment}/0"
-            # If each move took just its increment, the clock stands where it began.
+            # The clock is TI less the moves' times, so charge each move exactly its increment.
             record.comments = dict.fromkeys(range(state.plies + 1), f"{increment}s")
         self.send(f"set game {game_text(record)}")
         self._known_plies = state.plies
@@ -105,6 +105,3 @@ class NBoardClient(Client):
 
 def _floor(seconds: float, digits: int) -> str:
     return f"{int(max(seconds, 0) * 10**digits) / 10**digits:.{digits}f}"
-
-
-CLIENT = NBoardClient

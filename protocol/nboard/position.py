@@ -1,4 +1,4 @@
-"""The game as NBoard has told it: the board, and what is left on each clock."""
+"""NBoard's position with its clocks, and the lines that report a search."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from ...records.othello.ggf import Move, parse_game, read_seconds
 from ...search.limits import Limits
 from ...search.search import Line, Report
 
-_MOST_EMPTIES_SOLVED = 22  # beyond the depth that was asked for
+_MOST_EMPTIES_SOLVED = 22  # where that is deeper than the depth that was set
 
 
 class Clock(NamedTuple):
@@ -42,7 +42,7 @@ class Position(NamedTuple):
         texts = (record.tags.get(name, record.tags.get("TI", "")) for name in ("TB", "TW"))
         position = cls(record.state, tuple(map(Clock.parse, texts)))
         for side, move in moves:
-            position = position._charged(side, move)
+            position = position._with_time_spent(side, move)
         return position
 
     def after(self, text: str) -> "Position":
@@ -50,20 +50,20 @@ class Position(NamedTuple):
         if self.state.is_over and move.text == "pass":
             return self
         state = self.state.after([move.text], self.state.plies + 1)
-        return self._replace(state=state)._charged(1 - state.side, move)
+        return self._replace(state=state)._with_time_spent(1 - state.side, move)
 
-    def _charged(self, side: int, move: Move) -> "Position":
+    def _with_time_spent(self, side: int, move: Move) -> "Position":
         clocks = list(self.clocks)
         clocks[side] = clock.after(move) if (clock := clocks[side]) else None
         return self._replace(clocks=tuple(clocks))
 
-    def timed(self, limits: Limits) -> Limits:
+    def with_clock(self, limits: Limits) -> Limits:
         clock = self.clocks[self.state.side]
         return replace(limits, clock=clock.seconds, increment=clock.increment) if clock else limits
 
 
-def for_stage(limits: Limits, state: State) -> Limits:
-    """NBoard's depth is for the midgame: an endgame is solved from twice as far."""
+def with_endgame_depth(limits: Limits, state: State) -> Limits:
+    """NBoard's depth is a midgame depth. An endgame is solved from twice as many empties."""
     empties = state.fen.count("-")
     if limits.depth is not None and empties <= min(2 * limits.depth, _MOST_EMPTIES_SOLVED):
         return replace(limits, depth=max(empties, limits.depth))
@@ -71,7 +71,7 @@ def for_stage(limits: Limits, state: State) -> Limits:
 
 
 def discs(line: Line) -> float:
-    """A search that proves a win without its margin is sure of one disc."""
+    """The score in discs. A proven win with no margin counts as one disc."""
     score = line.score
     return score.value / 100 if score.unit == "cp" else 1 if score.value > 0 else -1
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...base.errors import InputError, whole_number
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 class NBoardServer(Server):
     title = "NBoard"
+    ignores_unknown = True
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
         super().__init__(write, options)
@@ -59,11 +61,6 @@ class NBoardServer(Server):
             self.send("=== PA")  # the only way to end NBoard's wait; it clears the status too
         self.notify(f"error: {message}")
 
-    def unknown_command(self, request: Request) -> None:
-        """The protocol wants it ignored, but a line that is not even text is worth a word."""
-        if "\ufffd" in request.line.text:
-            super().unknown_command(request)
-
     @command("nboard", role=Role.QUERY)
     def _identify(self, _: str) -> None:
         self.send("set myname anyply")
@@ -73,10 +70,6 @@ class NBoardServer(Server):
         number = whole_number(arguments or "0", "ping's number")
         self.get_ready()
         self.send(f"pong {number}")
-
-    @command("quit", role=Role.QUIT)
-    def _quit(self, _: str) -> None:
-        pass
 
     @command("set depth")
     def _set_depth(self, arguments: str) -> None:
@@ -92,7 +85,7 @@ class NBoardServer(Server):
 
     @command("set contempt")
     def _set_contempt(self, _: str) -> None:
-        """It concerns draws in an opening book, and there is none."""
+        """Contempt applies to an opening book, and there is none."""
 
     @command("set option")
     def _set_option(self, arguments: str) -> None:
@@ -115,36 +108,30 @@ class NBoardServer(Server):
 
     @command("go", role=Role.SEARCH)
     def _go(self, _: str) -> None:
-        from .position import for_stage, move_line, search_lines
+        from .position import move_line, with_endgame_depth
 
         state = self.position.state
         if state.is_over:
             self.send("=== PA")
             self._send_result(state)
             return
-        limits = self.position.timed(for_stage(self._limits, state))
+        limits = self.position.with_clock(with_endgame_depth(self._limits, state))
 
         def think(control: Control) -> None:
-            report = self.think(
-                state, limits, control, lambda report: self.send(*search_lines(report, state))
-            )
+            report = self.think(state, limits, control, partial(self._send_report, state))
             self.send(move_line(report, state))
 
         self.start_search(think)
 
     @command("hint", role=Role.SEARCH)
     def _hint(self, arguments: str) -> None:
-        from .position import search_lines
-
         state, count = self.position.state, whole_number(arguments or "1", "hint's number")
         if state.is_over:
             self._send_result(state)
             return
 
         def think(control: Control) -> None:
-            self._search_at_full_strength(
-                state, control, max(count, 1), lambda found: self.send(*search_lines(found, state))
-            )
+            self._analyse_one(state, control, max(count, 1), partial(self._send_report, state))
             self.send("status")
 
         self.notify("thinking")
@@ -157,13 +144,13 @@ class NBoardServer(Server):
         states = self.position.state.history()
 
         def analyse(control: Control) -> None:
-            for state in reversed(states):  # so that the table knows how the game went on
+            for state in reversed(states):  # backwards, so the hash table holds the later positions
                 if state.is_over:
                     score = state.game.outcome(state.position) / 100
                 else:
                     step = Control()  # each search has its own deadline
                     control.on_halt(step.stop)
-                    score = discs(self._search_at_full_strength(state, step, 1).lines[0])
+                    score = discs(self._analyse_one(state, step, 1).lines[0])
                 if control.stopped:
                     break
                 # NBoard's graph is from Black's side. Adding zero drops the sign of -0.0.
@@ -173,16 +160,16 @@ class NBoardServer(Server):
         self.notify("analysing")
         self.start_search(analyse)
 
-    def _search_at_full_strength(
+    def _analyse_one(
         self,
         state: "State",
         control: Control,
         lines: int,
         on_report: Callable[["Report"], None] | None = None,
     ) -> "Report":
-        from .position import for_stage
+        from .position import with_endgame_depth
 
-        limits = for_stage(self._limits, state)
+        limits = with_endgame_depth(self._limits, state)
         return self.player.think(
             state, limits, control=control, on_report=on_report, lines=lines, full_strength=True
         )
@@ -190,6 +177,11 @@ class NBoardServer(Server):
     @command("learn")
     def _learn(self, _: str) -> None:
         self.send("learned")
+
+    def _send_report(self, state: "State", report: "Report") -> None:
+        from .position import search_lines
+
+        self.send(*search_lines(report, state))
 
     def _send_result(self, state: "State") -> None:
         self.notify(f"the game is over: {state.describe_result()}")

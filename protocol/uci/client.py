@@ -1,20 +1,18 @@
-"""Plays an outside engine over UCI or UGI."""
+"""Drives an external engine over UCI or UGI."""
 
 import contextlib
 import itertools
 import re
-from typing import ClassVar
 
 from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, MoveReply, MoveRequest
+from ..client import Client, MoveReply, MoveRequest, moves_since
 from .wire import colour_letter
 
 
 class UciClient(Client):
-    default_for_games: ClassVar[tuple[str, ...]] = ("chess",)
     may_search_forever = True
     dialect = "uci"
 
@@ -47,14 +45,15 @@ class UciClient(Client):
         self.receive_until("readyok")
 
     def request_move(self, request: MoveRequest) -> MoveReply:
-        state, history = request.state, request.state.history()
-        for ply in range(len(self._moves), state.plies):
-            self._moves.append(history[ply].move_text(history[ply + 1].last_move))
+        for before, move in moves_since(request.state, len(self._moves)):
+            self._moves.append(before.move_text(move))
         moves = " moves " + " ".join(self._moves) if self._moves else ""
         self.send(f"position {self._origin}{moves}", self._go_line(request))
         *reports, last = self.receive_until("bestmove")
-        move = self.legal_move(state, [*last.split(), ""][1])
-        return next(filter(None, (_scored(move, line) for line in reports[::-1])), MoveReply(move))
+        move = self.legal_move(request.state, [*last.split(), ""][1])
+        return next(
+            filter(None, (_reply_with_score(move, line) for line in reports[::-1])), MoveReply(move)
+        )
 
     def _go_line(self, request: MoveRequest) -> str:
         own, side = request.limits, request.state.side
@@ -73,7 +72,6 @@ class UciClient(Client):
 
 
 class UgiClient(UciClient):
-    default_for_games = ()
     dialect = "ugi"
 
     def _clock_name(self, side: int) -> str:
@@ -84,18 +82,14 @@ def _milliseconds(seconds: float | None) -> int | None:
     return None if seconds is None else max(round(1000 * seconds), 0)
 
 
-def _scored(move: int, line: str) -> MoveReply | None:
-    """The answer with the score of an `info` line, if that is about the best move."""
+def _reply_with_score(move: int, line: str) -> MoveReply | None:
+    """The move with the score of an `info` line, or None if the line has no first-PV score."""
     words = line.partition(" string ")[0].split()
     after = dict(itertools.pairwise(words))
     if words[:1] == ["info"] and after.get("multipv", "1") == "1":
         with contextlib.suppress(InputError, KeyError):
             value = whole_number(after[after["score"]], "a score")
             depth = whole_number(after["depth"], "a depth") if "depth" in after else None
-            return MoveReply(
-                move, Score("mate" if after["score"] == "mate" else "cp", value), depth
-            )
+            score = Score("mate" if after["score"] == "mate" else "cp", value)
+            return MoveReply(move, score, depth)
     return None
-
-
-CLIENT = UciClient

@@ -1,4 +1,4 @@
-"""The UCI server with the commands that a person at a pipe wants too."""
+"""The UCI server with the non-standard commands for a terminal: `d`, `perft`, `bench` and so on."""
 
 from ...base.errors import InputError, whole_number
 from ...search.control import Control
@@ -29,7 +29,7 @@ class InteractiveUciServer(UciServer):
         if not (texts := words_of(arguments)):
             raise InputError("move needs a move; see moves")
         state = self.state
-        with self.naming_the_game():
+        with self.suggesting_game():
             self.state = state.after(texts, state.plies + 1)
 
     @command("undo")

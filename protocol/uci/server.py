@@ -1,7 +1,6 @@
 """The UCI and UGI server. Each command's docstring is its line in `help`."""
 
 import contextlib
-import importlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -48,7 +47,7 @@ class UciServer(Server):
         return is_named or (self._handshake != "" and self.has_player)
 
     def split(self, text: str) -> tuple[str, str] | None:
-        """As UCI asks, a command may follow words that are unknown."""
+        """As UCI specifies, unknown words before a command are skipped."""
         parts = super().split(text)
         if parts and parts[0] not in self.commands:
             for word in re.finditer(r"\S+", text):
@@ -93,21 +92,17 @@ class UciServer(Server):
         if self.request.name == "uci" and not self._is_game_chosen:
             self._choose_chess()
         self._handshake, self.has_controller = self.request.name, True
-        values = self.player.options if self.has_player else self.startup_options
+        values = self.option_values
         self.send(
             f"id name anyply {__version__}",
             "id author the anyply developers",
-            *(
-                wire.option_line(option, values.get(option.name, option.default))
-                for option in OPTIONS
-            ),
+            *(wire.option_line(option, values[option.name]) for option in OPTIONS),
             f"{self._handshake}ok",
         )
-        # While the controller reads that, and before any clock runs.
-        importlib.import_module("...search.player", __package__)
+        self.import_player()
 
     def _choose_chess(self) -> None:
-        """With the options that came before `uci`, as if they had come after it."""
+        """Switch to chess, and apply again the options that were sent before `uci`."""
         self.startup_options["Game"] = "chess"
         if self.has_player:
             del self.player
@@ -144,13 +139,13 @@ class UciServer(Server):
         """position startpos | fen F [moves M ...]: set the board"""
         game = self.player.game
         fen, moves, ignored = wire.parse_position(arguments, game)
-        with self.naming_the_game(fen):
+        with self.suggesting_game(fen):
             self.state = self.replayer.state_after(game, fen, moves)
         self._warn_ignored(ignored)
 
     @contextlib.contextmanager
-    def naming_the_game(self, fen: str | None = None) -> Iterator[None]:
-        """An error says which game is in use, where the sender may have meant another."""
+    def suggesting_game(self, fen: str | None = None) -> Iterator[None]:
+        """Add the game in use to an error, if the sender may have meant another game."""
         try:
             yield
         except InputError as error:
@@ -182,7 +177,7 @@ class UciServer(Server):
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, send_info)
-            # A UGI arena hangs on a ponder move.
+            # UGI match runners hang on a ponder move.
             moves = state.line_text(report.lines[0].moves[: 2 if self._handshake == "uci" else 1])
             self.send("bestmove " + " ponder ".join(moves))
 

@@ -1,4 +1,4 @@
-"""The longer lines of UCI and UGI, read and written."""
+"""Parses and formats the lines of UCI and UGI."""
 
 import contextlib
 import re
@@ -22,12 +22,12 @@ _NULL_MOVE = "0000"
 
 
 def words_of(arguments: str) -> list[str]:
-    """Up to a comment."""
+    """The words before any `#` comment."""
     return re.split(r"(?:^|\s)#", arguments, maxsplit=1)[0].split()
 
 
 def colour_letter(game: "AnyGame", side: int) -> str:
-    """Whose `wtime` or `btime` it is. In a game without colours the first player is `w`."""
+    """The `w` or `b` of a side's clock. In a game without colours the first player is `w`."""
     return "w" if side == (game.sides[0] == "black") else "b"
 
 
@@ -41,12 +41,9 @@ def parse_position(arguments: str, game: "AnyGame") -> tuple[str | None, list[st
         before, after = words[:first], words[first + 1 : cut]
         moves = [_with_null_as_pass(text, game) for text in words[cut + 1 :]]
         if lowered[first] == "fen":
-            return (
-                None if lowered[first + 1 : cut] == ["startpos"] else " ".join(after),
-                moves,
-                before,
-            )
-        # To ignore a move would leave another board than the sender's. Every move has a digit.
+            is_start = lowered[first + 1 : cut] == ["startpos"]
+            return None if is_start else " ".join(after), moves, before
+        # Never ignore a word that may be a move, or the boards would differ. Moves have a digit.
         if not re.search(r"[0-9]", "".join(after)):
             return None, moves, before + after
     raise InputError(
@@ -56,7 +53,7 @@ def parse_position(arguments: str, game: "AnyGame") -> tuple[str | None, list[st
 
 
 def _with_null_as_pass(text: str, game: "AnyGame") -> str:
-    """In a game that has a pass, that is UCI's null move."""
+    """UCI's null move means a pass in a game that has one."""
     if text == _NULL_MOVE and game.pass_move >= 0:
         return game.move_text(game.start(), game.pass_move)
     return text
@@ -103,7 +100,7 @@ def parse_go(arguments: str, state: "State") -> tuple[Limits, bool, list[str]]:
         names = f"p{side + 1}{part}", colour_letter(state.game, side) + part
         return next((given[name] / 1000 for name in names if name in given), None)
 
-    # With only the opponent's clock to go by, that is a better guess than no clock.
+    # If only the opponent's clock is given, use it rather than none.
     side = state.side if seconds("time", state.side) is not None else 1 - state.side
     limits = Limits(
         depth=given.get("depth"),

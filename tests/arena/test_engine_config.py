@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.engine_config import engine_words, parse_engine_config, split_words, with_names
+from anyply.arena.engine_config import with_names
+from anyply.arena.engine_syntax import engine_words, parse_engine_config, split_words
 
 
 def test_quotes_group_and_backslashes_stay():

@@ -15,7 +15,7 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 
 from anyply import InputError
 from anyply.arena import report
-from anyply.arena.engine_config import parse_engine_config
+from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
 from anyply.arena.store import Store
@@ -145,7 +145,8 @@ def test_a_changed_executable_is_refused(tmp_path, run):
 
 
 def test_a_store_refuses_what_is_not_its_own(tmp_path):
-    with Store(tmp_path, {}, {}), pytest.raises(InputError, match="another match is running"):
+    store = Store(tmp_path, {}, {})
+    with contextlib.closing(store), pytest.raises(InputError, match="another match is running"):
         Store(tmp_path, {}, {})
     for pragma, cause in ("user_version = 2", "newer"), ("application_id = 7", "not the store"):
         with contextlib.closing(sqlite3.connect(tmp_path / "match.sqlite")) as db:

@@ -21,7 +21,7 @@ def check(case):
     found = estimate_of(case["counts"])
     llr = Sprt(case["elo0"], case["elo1"], model=case["model"]).llr(case["counts"])
     assert llr == pytest.approx(case["llr"], abs=0.03)
-    assert found.superiority == pytest.approx(case["los"], abs=0.0005)
+    assert found.los == pytest.approx(case["los"], abs=0.0005)
     if case["elo"] is not None:
         assert found.elo == pytest.approx(case["elo"], abs=0.02)
         assert found.error == pytest.approx(case["error95"], abs=0.02)
@@ -57,7 +57,7 @@ def test_no_result_gives_nan_or_an_empty_interval(pairs, model, bound):
     found = estimate_of(pairs)
     assert found.low <= found.score <= found.high
     assert math.isfinite(found.elo) and 0 < found.error < math.inf
-    assert 0 <= found.superiority <= 1
+    assert 0 <= found.los <= 1
     assert estimate_of(pairs[::-1]).elo == pytest.approx(-found.elo, abs=1e-6)
     assert math.isfinite(Sprt(0, bound, model=model).llr(pairs))
 

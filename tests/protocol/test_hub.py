@@ -8,9 +8,10 @@ import pytest
 from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.protocol.client import EngineError, MoveRequest
+from anyply.protocol.client import MoveRequest
 from anyply.protocol.hub import notation, wire
 from anyply.protocol.hub.client import HubClient
+from anyply.protocol.process import EngineError
 from anyply.search.limits import Limits
 from anyply.search.scores import Score
 from anyply.search.time_management import allocate_time

@@ -112,7 +112,7 @@ def test_after_a_bad_game_there_is_no_move_until_a_good_one():
 )
 def test_the_clock_is_what_the_moves_have_left(clock, left):
     position = Position.parse(ggf("f5//1:01 d6/1.5/500", clock=clock), load_game("othello"))
-    assert position.after("C3//10").after("D3//7").timed(Limits()).clock == left
+    assert position.after("C3//10").after("D3//7").with_clock(Limits()).clock == left
 
 
 def test_another_game_is_refused():
