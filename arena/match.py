@@ -51,10 +51,9 @@ class Match:
         self.pairings = round_robin[: count - 1] if settings.gauntlet else round_robin
         self._games, self.total = games, games * len(self.pairings)
         rules_of(self.game).call.compile()
-        seed, rounds = None if settings.in_order else settings.seed, (games + 1) // 2
-        self._openings = Openings(
-            self.game, settings.openings, settings.opening_plies, seed, rounds
-        )
+        source, plies = settings.openings, settings.opening_plies
+        seed = None if settings.in_order else settings.seed
+        self._openings = Openings(self.game, source, plies, seed, rounds=(games + 1) // 2)
         self.standings = Standings(count)
         self.verdict: str | None = None  # why it stopped early, if it did
         self.last_id = 0  # the id of the last game counted

@@ -1,9 +1,10 @@
 """A match's openings: random moves, the start position, or the entries of a book file."""
 
+import bisect
 import contextlib
-import math
 import random
 import re
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -163,13 +164,10 @@ def default_plies(game: AnyGame) -> int:
     """Enough random plies to make openings differ, but no more than a quarter of a game."""
     rng, needed, lengths = random.Random(0), [], []
     for _ in range(9):
-        state, choices = State.start(game), [1]
+        state, line_counts = State.start(game), [1]  # estimated from one random game, by plies
         while not state.result and state.plies < 48:
-            choices.append(len(state.legal_moves))
+            line_counts.append(line_counts[-1] * len(state.legal_moves))
             state = state.play(rng.choice(state.legal_moves))
-        enough = (
-            n for n in range(len(choices)) if math.prod(choices[: n + 1]) >= _MIN_RANDOM_OPENINGS
-        )
-        needed.append(next(enough, state.plies))
+        needed.append(min(bisect.bisect_left(line_counts, _MIN_RANDOM_OPENINGS), state.plies))
         lengths.append(state.plies)
-    return max(min(sorted(needed)[4], sum(lengths) // (4 * len(lengths))), 1)
+    return max(min(statistics.median_low(needed), sum(lengths) // (4 * len(lengths))), 1)

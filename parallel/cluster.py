@@ -8,14 +8,14 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
 import cloudpickle
 
 from ..base.errors import InputError
-from .jobs import Task, WorkerError, Workers, close_context
+from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
@@ -53,9 +53,7 @@ class Cluster(Workers):
             raise WorkerError(f"the cluster has no workers; run `dask worker {self._address}`")
         self.count = self._limit or max(threads, 1)
 
-    def _run(
-        self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
         from distributed.comm.core import CommClosedError
 
         token = uuid.uuid4().hex

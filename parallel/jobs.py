@@ -11,6 +11,8 @@ J = TypeVar("J")
 R = TypeVar("R")
 
 Task = Callable[[Any, Any], Any]
+Numbered = tuple[int, Any]  # a job or its result, with the job's number
+NumberedResults = Generator[Numbered, None, None]
 MAX_ATTEMPTS = 3  # after killing this many workers, the job itself is taken to be at fault
 
 
@@ -40,10 +42,8 @@ class Workers(ABC):
                     next_number += 1
 
     @abstractmethod
-    def _run(
-        self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
-    ) -> Generator[tuple[int, Any], None, None]:
-        """Each job's number with its result."""
+    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
+        """The results as they finish."""
 
     def close(self) -> None:  # noqa: B027 - a subclass may have nothing to close
         pass
@@ -58,9 +58,7 @@ class Workers(ABC):
 class InProcess(Workers):
     count = 1
 
-    def _run(
-        self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
         try:
             for number, job in jobs:
                 yield number, function(context, job)

@@ -13,7 +13,7 @@ import pickle
 import queue
 import threading
 import traceback
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
 import cloudpickle
@@ -21,7 +21,7 @@ import cloudpickle
 from ..base.bootstrap import child_command
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
-from .jobs import MAX_ATTEMPTS, Task, WorkerError, Workers, close_context
+from .jobs import MAX_ATTEMPTS, Numbered, NumberedResults, Task, WorkerError, Workers, close_context
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
@@ -77,9 +77,7 @@ class Pool(Workers):
         self._busy: dict[_Worker, Any] = {}
         self._replies: _Replies = queue.SimpleQueue()
 
-    def _run(
-        self, function: Task, context: Any, jobs: Iterator[tuple[int, Any]]
-    ) -> Generator[tuple[int, Any], None, None]:
+    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
         task = _TASK + cloudpickle.dumps((function, context))
         deaths = collections.Counter[int]()
         try:
@@ -103,7 +101,7 @@ class Pool(Workers):
         finally:
             self._end_run()
 
-    def _assign(self, task: bytes, job: tuple[int, Any]) -> None:
+    def _assign(self, task: bytes, job: Numbered) -> None:
         worker = self._idle.pop() if self._idle else _Worker(self._replies)
         self._busy[worker] = job
         if not worker.has_task:

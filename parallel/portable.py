@@ -49,9 +49,8 @@ class PortableSpec(NamedTuple):
         if not self.files:
             return self.spec
         folder = Path(self.path).parent
-        if self._reload_needed() or not all(
-            _has_content(folder / name, content) for name, content in self.files
-        ):
+        is_present = all(_has_content(folder / name, content) for name, content in self.files)
+        if self._reload_needed() or not is_present:
             from ..jit.cache import cache_folder
 
             folder = cache_folder() / "received" / self.digest

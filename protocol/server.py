@@ -113,6 +113,7 @@ class Server(ABC):
         for scope in reversed(type(self).__mro__):
             for member in vars(scope).values():
                 self.commands |= getattr(member, "commands", {})
+        self.commands.setdefault("quit", Command(lambda *_: None, Role.QUIT))
         self.task: SearchTask | None = None
         self.request: Request  # the command that is running
         self._queue: deque[Request] = deque()
@@ -244,10 +245,6 @@ class Server(ABC):
             lines=lines,
             full_strength=full_strength,
         )
-
-    @command("quit", role=Role.QUIT)
-    def _quit(self, _: str) -> None:  # noqa: B027 - its role does the work
-        pass
 
     def serve(self, batches: Iterator[list[Received]]) -> None:
         """Answer commands until `quit` or the end of input."""

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from support import PATIENCE, ROOT, Engine, outside_program, talk
 
 # Compiling is most of the cost, so only one game of each search does: Othello and Go.
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
+WINE_PATIENCE = 2 * PATIENCE
 
 
 def windows_path(path):
@@ -39,28 +41,34 @@ class Windows:
         return Engine(*arguments, env=self.env | (env or {}), program=self.program)
 
     def run(self, *arguments, cwd, env=None):
-        done = subprocess.run(
-            [*self.program, *arguments],
-            input=b"",
-            capture_output=True,
-            env=os.environ | self.env | (env or {}),
-            cwd=cwd,
-            timeout=2 * PATIENCE,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr.decode(errors="replace")
-        return done.stdout.decode()
+        # Files, not pipes: Wine's services inherit them, and live as long as any other test runs.
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+            code = subprocess.call(
+                [*self.program, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=errors,
+                env=os.environ | self.env | (env or {}),
+                cwd=cwd,
+                timeout=WINE_PATIENCE,
+            )
+            out.seek(0)
+            errors.seek(0)
+            assert code == 0, errors.read().decode(errors="replace")
+            return out.read().decode()
 
 
 @pytest.fixture
 def windows():
     if not (folder := os.environ.get("ANYPLY_WINDOWS_PYTHON")):
-        pytest.skip("set ANYPLY_WINDOWS_PYTHON to a folder that .ci/windows-python made")
+        pytest.skip(
+            "ANYPLY_WINDOWS_PYTHON is not set; .ci/windows-python needs wine and micromamba"
+        )
     return Windows(Path(folder).resolve())
 
 
 def pythons_in(folder):
-    """Those that work there. Under Wine, Linux does not know whose children they are."""
+    """Found by their working folder, since Wine's processes are not children of their parents."""
     found = []
     for process in psutil.process_iter(["name", "cwd"]):
         if process.info["name"] == "python.exe" and process.info["cwd"] == str(folder):
@@ -113,7 +121,7 @@ DIALOGUES = {
 def test_with_no_arguments_it_plays_behind_open_pipes(windows, protocol):
     steps, move, env = DIALOGUES[protocol]
     with windows.start(env=env) as engine:
-        lines = [line for script, last in steps for line in engine.ask(script, last)]
+        lines = [line for script, last in steps for line in engine.ask(script, last, WINE_PATIENCE)]
         engine.send("quit")
         assert engine.process.wait(60) == 0
     assert re.fullmatch(move, lines[-1])

@@ -47,10 +47,10 @@ def line_text(state: State, moves: Iterable[int]) -> list[str]:
 def score_text(score: Score) -> str:
     if score.unit == "cp":
         hundredths = min(max(score.value, -_MAX_EVALUATION), _MAX_EVALUATION)
+    elif score.value > 0:
+        hundredths = _WIN_SCORE - (2 * score.value - 1)
     else:
-        hundredths = (
-            _WIN_SCORE - (2 * score.value - 1) if score.value > 0 else -_WIN_SCORE - 2 * score.value
-        )
+        hundredths = -_WIN_SCORE - 2 * score.value
     return f"{hundredths / 100:.2f}"
 
 

@@ -81,9 +81,8 @@ def search_lines(report: Report, state: State) -> list[str]:
     for line in report.lines:
         moves = "".join(str(Move(text)) for text in state.line_text(line.moves))
         solved = "100%" if line.score.unit == "cp" else "100%W"
-        lines.append(
-            f"search {moves} {discs(line):.2f} 0 {solved if report.is_exact else report.depth}"
-        )
+        depth = solved if report.is_exact else report.depth
+        lines.append(f"search {moves} {discs(line):.2f} 0 {depth}")
     return [*lines, f"nodestats {report.nodes} {report.seconds:.2f}"]
 
 

@@ -51,9 +51,8 @@ class UciClient(Client):
         self.send(f"position {self._origin}{moves}", self._go_line(request))
         *reports, last = self.receive_until("bestmove")
         move = self.legal_move(request.state, [*last.split(), ""][1])
-        return next(
-            filter(None, (_reply_with_score(move, line) for line in reports[::-1])), MoveReply(move)
-        )
+        scored = filter(None, (_reply_with_score(move, line) for line in reversed(reports)))
+        return next(scored, MoveReply(move))
 
     def _go_line(self, request: MoveRequest) -> str:
         own, side = request.limits, request.state.side

@@ -165,14 +165,14 @@ class UciServer(Server):
         state = self.state
         limits, pondering, ignored = wire.parse_go(arguments, state)
         self._warn_ignored(ignored)
+        shows_wdl = self.player.options["UCI_ShowWDL"] == "true"
         if state.is_over:
-            self.send(wire.final_info_line(state))
+            self.send(wire.final_info_line(state, shows_wdl))
             self.notify(f"the game is over: {state.describe_result()}")
             self.send("bestmove (none)")
             return
 
         def send_info(report: "Report") -> None:
-            shows_wdl = self.player.options["UCI_ShowWDL"] == "true"
             self.send(*wire.info_lines(report, state, self.player.wdl if shows_wdl else None))
 
         def think(control: Control) -> None:

@@ -156,11 +156,14 @@ def _wdl_field(score: "Score", is_exact: bool, wdl: "Wdl") -> str:
     return f" wdl {win} {max(1000 - win - loss, 0)} {min(loss, 1000 - win)}"
 
 
-def final_info_line(state: "State") -> str:
+def final_info_line(state: "State", shows_wdl: bool) -> str:
     """The score of a finished game, for the side to move."""
     result = state.result
     assert result
     has_won = result.winner == state.side
     if result.winner is None or result.margin:
-        return f"info depth 0 score cp {round(100 * result.margin) * (1 if has_won else -1)}"
-    return f"info depth 0 score mate {int(has_won)}"  # controllers read `mate 0` as a loss
+        score = f"cp {round(100 * result.margin) * (1 if has_won else -1)}"
+    else:
+        score = f"mate {int(has_won)}"  # controllers read `mate 0` as a loss
+    wdl = "0 1000 0" if result.winner is None else "1000 0 0" if has_won else "0 0 1000"
+    return f"info depth 0 score {score}" + f" wdl {wdl}" * shows_wdl

@@ -50,20 +50,20 @@ def test_the_records_replay_and_add_up_to_the_summary(tmp_path, run):
 @posix_only
 def test_kills_at_any_moment_lose_nothing_and_count_nothing_twice(tmp_path):
     rng, kept = random.Random(1), {}
-    for signal_sent in signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM:
+    for signal_ in signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM:
         command = [*ANYPLY, *arguments(tmp_path, 10**9, "--json")]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as runner:
             try:
                 wait_until(lambda: len(stored(tmp_path)) > len(kept))  # noqa: B023
                 time.sleep(rng.random() / 50)
                 before = stored(tmp_path)
-                runner.send_signal(signal_sent)
+                runner.send_signal(signal_)
                 out, errors = runner.communicate(timeout=PATIENCE)
             finally:
                 runner.kill()
         kept = stored(tmp_path)
         assert before.items() <= kept.items() and b"Traceback" not in errors
-        if signal_sent != signal.SIGKILL:
+        if signal_ != signal.SIGKILL:
             assert runner.returncode == 130 and json.loads(out)["finished"] is False
     total = max(kept) + 10
     assert json.loads(anyply(*arguments(tmp_path, total, "--json")).stdout)["games"] == total
@@ -71,14 +71,14 @@ def test_kills_at_any_moment_lose_nothing_and_count_nothing_twice(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("signal_sent", ["SIGKILL", "SIGINT"])
-def test_no_child_outlives_the_runner(signal_sent, tmp_path):
+@pytest.mark.parametrize("signal_", ["SIGKILL", "SIGINT"])
+def test_no_child_outlives_the_runner(signal_, tmp_path):
     (pids := tmp_path / "pids").mkdir()
     engines = mock("hang-with-child", pids=pids) + " tc=600", mock("stubborn")
     with subprocess.Popen([*ANYPLY, *arguments(tmp_path / "out", 2, engines=engines)]) as runner:
         wait_until(lambda: len(list(pids.iterdir())) == 2)
         family = [child.pid for child in psutil.Process(runner.pid).children(recursive=True)]
-        runner.send_signal(getattr(signal, signal_sent))
+        runner.send_signal(getattr(signal, signal_))
     assert len(family) >= 4
     wait_until(lambda: not any(map(is_alive, family)))
     assert not stored(tmp_path / "out")  # the interrupted game is nobody's loss
@@ -218,7 +218,7 @@ def test_repeated_games_get_a_warning_and_are_no_evidence(tmp_path, run):
     assert all(one[key] == many[key] for key in ("score_low", "score_high", "sprt"))
 
 
-def test_a_test_reports_to_a_file_now_and_then(tmp_path, run):
+def test_an_sprt_reports_to_a_file_now_and_then(tmp_path, run):
     _, _, errors = run(*arguments(tmp_path, 200, "--sprt", "0,1"))
     lines = errors.splitlines()
     assert 0 < len(lines) < 20 and all(" of 200 " in line and " LLR " in line for line in lines)

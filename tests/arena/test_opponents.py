@@ -18,10 +18,10 @@ FIRST_MOVES = {
     "nboard": ("othello", "F5"),
     "hub": ("draughts", "32-28"),
 }
-NO_HURRY = "tc=600"
+LONG_CLOCK = "tc=600"
 
 
-def first_moves(protocol, behaviour, pids, limits=NO_HURRY, games=3):
+def first_moves(protocol, behaviour, pids, limits=LONG_CLOCK, games=3):
     game, move = FIRST_MOVES[protocol]
     engines = [f"{mock(behaviour, protocol, move, pids)} {limits}", RANDOM]
     return play(game, engines, games, openings="none", adjudication=Adjudication(max_plies=1))
@@ -31,9 +31,9 @@ def first_moves(protocol, behaviour, pids, limits=NO_HURRY, games=3):
 @pytest.mark.parametrize(
     ("behaviour", "limits", "fault", "reason"),
     [
-        ("crash", NO_HURRY, "crash", "crashed (exit code 3): out of cheese"),
+        ("crash", LONG_CLOCK, "crash", "crashed (exit code 3): out of cheese"),
         ("hang", "tc=0.05", "time", "did not answer in time"),
-        ("illegal", NO_HURRY, "illegal move", "played the illegal move 'z9'"),
+        ("illegal", LONG_CLOCK, "illegal move", "played the illegal move 'z9'"),
     ],
 )
 def test_a_fault_loses_the_game_and_the_engine_is_restarted(
@@ -51,7 +51,7 @@ def test_a_fault_loses_the_game_and_the_engine_is_restarted(
     [(protocol, behaviour) for protocol in FIRST_MOVES for behaviour in ("stderr", "crlf", "noise")]
     + [("ugi", "stubborn")],
 )
-def test_bad_manners_lose_nothing(protocol, behaviour, tmp_path):
+def test_untidy_output_forfeits_nothing(protocol, behaviour, tmp_path):
     _, records = first_moves(protocol, behaviour, tmp_path)
     assert [len(record["moves"]) for record in records] == [1, 1, 1]
     assert [is_alive(file.name) for file in tmp_path.iterdir()] == [False]

@@ -85,7 +85,7 @@ def test_being_mated_is_a_negative_count_of_moves(engine):
     assert score == chess.engine.Mate(-1)
 
 
-def test_captures_are_played_out_at_the_horizon(engine):
+def test_quiescence_search_plays_out_captures(engine):
     move, _ = analyse(engine, "4k3/8/2p5/3p4/8/8/8/3QK3 w - - 0 1", depth=1)
     assert move != "Qxd5"
 

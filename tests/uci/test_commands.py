@@ -43,6 +43,41 @@ def test_multipv_prints_ranked_lines():
     assert lines[-1].split()[1] == lines[-4].partition(" pv ")[2].split()[0]
 
 
+def wdl_of(line):
+    return tuple(map(int, re.search(r" score \w+ -?\d+ wdl (\d+) (\d+) (\d+)", line).groups()))
+
+
+SHOW_WDL = "setoption name UCI_ShowWDL value true"
+
+
+def test_show_wdl_is_offered_and_off_by_default():
+    lines = talk("ugi / go depth 2")
+    assert "option name UCI_ShowWDL type check default false" in lines
+    assert not [line for line in lines if " wdl " in line]
+
+
+def test_wdl_adds_up_to_1000_and_follows_the_score():
+    lines = talk(f"{SHOW_WDL} / setoption name MultiPV value 5 / move f5 d6 / go depth 4")
+    chances = [wdl_of(line) for line in lines[:-1]]
+    assert all(sum(wdl) == 1000 for wdl in chances)
+    wins = [win for win, _, _ in chances[-5:]]
+    assert wins == sorted(wins, reverse=True) and 1000 > wins[0] > wins[-1]
+
+
+@pytest.mark.parametrize(
+    ("moves", "wdl"),
+    [
+        ("b2 a2", (1000, 0, 0)),
+        ("b2 a1", (0, 1000, 0)),
+        ("b2 a2 a1", (0, 0, 1000)),
+        ("a1 a2 b1 b2 c1", (0, 0, 1000)),  # the game is over
+    ],
+)
+def test_a_proven_result_has_a_certain_wdl(moves, wdl):
+    lines = talk(f"{SHOW_WDL} / move {moves} / go depth 9", "--game=tictactoe")
+    assert wdl_of(starting(lines, "info depth")[-1]) == wdl
+
+
 def test_an_arena_may_repeat_a_position_and_give_an_opening_as_a_fen():
     script = "position fen startpos moves b2 / " * 3 + "query p1turn / query result"
     assert talk(script, "--game", "tictactoe") == ["response false", "response none"]
