@@ -1,6 +1,8 @@
 """The games and evaluators that the page may choose. It knows a file only by a label."""
 
+import contextlib
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +58,10 @@ class Menu:
         ]
         return self._initial | {"games": games, "searches": find_option("Search").choices}
 
-    def _games(self) -> list[AnyGame]:
-        games = []
+    def _games(self) -> Iterator[AnyGame]:
         for source in self._sources.values():
-            try:
-                games.append(load_game(source, trusted=False))
-            except InputError:  # one broken package must not hide the other games
-                continue
-        return games
+            with contextlib.suppress(InputError):  # a broken package must not hide the other games
+                yield load_game(source, trusted=False)
 
     def evaluators(self, game: AnyGame) -> list[str]:
         files = self.evaluator_files if game.name == self._first_game.name else {}

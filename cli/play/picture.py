@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from ...analysis.display import cell_board, last_path, path_of, pieces_of
-from ...games.board import Board, Cell
+from ...games.board import Board
 from ...games.state import State
 
 
@@ -36,7 +36,25 @@ def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bo
         return text
     paths = [path_of(state, move) for move in state.legal_moves if shows_moves and not state.result]
     legal = {path[-1] for path in paths if path}
-    painter = _Painter(state, board, coloured, legal if len(legal) <= _MAX_MARKS else set())
+    marked = legal if len(legal) <= _MAX_MARKS else set()
+    palette, pieces, last = _PALETTES[board.look], pieces_of(state), last_path(state)
+    names = {(cell.row, cell.column): cell.name for cell in board.cells}
+    empty = " " if coloured and board.look != "lines" else "."
+
+    def square(row: int, column: int) -> tuple[str, str]:
+        """Three characters, and their style."""
+        name, colour = names.get((row, column), ""), palette.foreground
+        if name in pieces:
+            side, kind = pieces[name]
+            symbol, colour = _piece(board, game.sides[side].lower(), side, kind, coloured)
+        else:
+            symbol = "*" if name in marked else empty if name else " "
+        text = f"*{symbol}*" if name in marked and name in pieces else f" {symbol} "
+        if not coloured:
+            return f"({symbol})" if name in last else text, ""
+        background = palette.dark if (row + column) % 2 else palette.light
+        return text, f"bold {colour} on {palette.last if name in last else background}"
+
     rows = list(range(board.rows))[:: -1 if flipped else 1]
     columns = list(range(board.columns))[:: -1 if flipped else 1]
     lines = []
@@ -45,44 +63,18 @@ def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bo
         lines.append(Text(f"   {labels}".rstrip(), "dim"))
     for row in rows:
         label = Text(f"{board.row_labels[row] if board.row_labels else '':>2} ", "dim")
-        line = Text.assemble(label, *(painter.square(row, column) for column in columns))
+        line = Text.assemble(label, *(square(row, column) for column in columns))
         if not board.column_labels:  # then the cells' names stand beside the board
-            names = "".join(f"{painter.name(row, column):>3}" for column in columns)
-            line.append(f"   {names}".rstrip(), "dim")
+            legend = "".join(f"{names.get((row, column), ''):>3}" for column in columns)
+            line.append(f"   {legend}".rstrip(), "dim")
         lines.append(line)
     return Text("\n").join(lines)
 
 
-class _Painter:
-    def __init__(self, state: State, board: Board, coloured: bool, legal: set[str]) -> None:
-        self._board, self._coloured, self._legal = board, coloured, legal
-        self._sides = [name.lower() for name in state.game.sides]
-        self._pieces, self._last = pieces_of(state), last_path(state)
-        self._cells = {(cell.row, cell.column): cell for cell in board.cells}
-
-    def name(self, row: int, column: int) -> str:
-        cell = self._cells.get((row, column))
-        return cell.name if cell else ""
-
-    def square(self, row: int, column: int) -> tuple[str, str]:
-        """Three characters, and their style."""
-        cell, palette = self._cells.get((row, column)), _PALETTES[self._board.look]
-        name = cell.name if cell else None
-        symbol, colour = self._content(cell, palette) if cell else (" ", palette.foreground)
-        text = f"*{symbol}*" if name in self._legal and name in self._pieces else f" {symbol} "
-        if not self._coloured:
-            return f"({symbol})" if name in self._last else text, ""
-        background = palette.dark if (row + column) % 2 else palette.light
-        return text, f"bold {colour} on {palette.last if name in self._last else background}"
-
-    def _content(self, cell: Cell, palette: Palette) -> tuple[str, str]:
-        if cell.name not in self._pieces:
-            is_blank = self._coloured and self._board.look != "lines"
-            return "*" if cell.name in self._legal else " " if is_blank else ".", palette.foreground
-        side, kind = self._pieces[cell.name]
-        piece, owner = self._board.pieces[kind], self._sides[side]
-        symbol = piece.symbols[side]
-        if self._coloured and owner in _SIDE_COLOURS and (piece.figure or kind == 0):
-            # The variation selector keeps a terminal from drawing a pawn as a wide emoji.
-            symbol = piece.figure.replace("♟", "♟\ufe0e") or "●"
-        return symbol, _SIDE_COLOURS.get(owner, _DEFAULT_COLOURS[side])
+def _piece(board: Board, side_name: str, side: int, kind: int, coloured: bool) -> tuple[str, str]:
+    """Its symbol and colour."""
+    piece = board.pieces[kind]
+    if coloured and side_name in _SIDE_COLOURS and (piece.figure or kind == 0):
+        # The variation selector keeps a terminal from drawing a pawn as a wide emoji.
+        return piece.figure.replace("♟", "♟\ufe0e") or "●", _SIDE_COLOURS[side_name]
+    return piece.symbols[side], _SIDE_COLOURS.get(side_name, _DEFAULT_COLOURS[side])

@@ -113,12 +113,8 @@ export class GameController {
   }
 
   rematch() {
-    const keepsTally = !this.isEngineMatch;
-    return this.begin(
-      this.setup,
-      undefined,
-      keepsTally ? { round: this.round + 1, tally: this.tally } : {},
-    );
+    const series = this.isEngineMatch ? {} : { round: this.round + 1, tally: this.tally };
+    return this.begin(this.setup, undefined, series);
   }
 
   async #fetchView(line, ply) {

@@ -164,7 +164,22 @@ function save() {
   recordFile.save(line.game, { ...line.record, tags: { ...line.record.tags, ...names } }, guarded);
 }
 
-function listen() {
+async function openFile({ target }) {
+  const [file] = target.files;
+  target.value = ""; // or the same file could not be opened twice
+  await recordFile.load(file);
+  await review(0);
+}
+
+async function playTypedMove(event) {
+  event.preventDefault();
+  const move = byId("typed").value.replace(/\s/g, "");
+  if (!move || !controller.mayMove) return;
+  await controller.play(move);
+  byId("typed").value = "";
+}
+
+function bindControls() {
   const clicks = {
     new: () => dialog.open(controller.setup),
     open: () => byId("file").click(),
@@ -187,25 +202,8 @@ function listen() {
     byId(id).addEventListener("click", guarded(action));
   byId("heat").addEventListener("change", guarded(render));
   byId("pace").addEventListener("input", setPace);
-  byId("file").addEventListener(
-    "change",
-    guarded(async ({ target }) => {
-      const [file] = target.files;
-      target.value = ""; // or the same file could not be opened twice
-      await recordFile.load(file);
-      await review(0);
-    }),
-  );
-  byId("typing").addEventListener(
-    "submit",
-    guarded(async (event) => {
-      event.preventDefault();
-      const move = byId("typed").value.replace(/\s/g, "");
-      if (!move || !controller.mayMove) return;
-      await controller.play(move);
-      byId("typed").value = "";
-    }),
-  );
+  byId("file").addEventListener("change", guarded(openFile));
+  byId("typing").addEventListener("submit", guarded(playTypedMove));
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target === byId("typed")) return event.target.blur();
     const isTyping = event.target.matches("select, input:not([type=checkbox]), dialog, dialog *");
@@ -233,7 +231,7 @@ async function start() {
   const kept = JSON.parse(sessionStorage.getItem(catalogue.launch));
   if (kept) await controller.begin(kept.setup, kept.record, kept);
   else await controller.begin(catalogue.setup);
-  listen();
+  bindControls();
   if (!kept && catalogue.asks_first) dialog.open(controller.setup);
 }
 
