@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..base.errors import InputError
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
-from ..games.conformance import ConformanceError, check_game, explained, random_states
+from ..games.conformance import ConformanceError, check_game, error_context, random_states
 from ..games.game import AnyGame, Game, Position
 from ..games.plugins import load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
@@ -46,7 +46,7 @@ def _defines(file: str, base: type, method: str) -> bool:
 
 
 def _check_game(spec: str, is_file: bool, seed: int) -> Iterator[str]:
-    with explained(None):
+    with error_context(None):
         game = load_game(spec)
     count = check_game(game, _POSITIONS, seed)
     yield f"ok: the rules and notation of {game.spec}, in {count:,} positions"
@@ -59,7 +59,7 @@ def _check_game(spec: str, is_file: bool, seed: int) -> Iterator[str]:
 
 
 def _check_search(spec: str, seed: int) -> None:
-    with explained(None):
+    with error_context(None):
         player = Player({"Game": spec, "Seed": 1})
     player.prepare()
     for call in player.search.calls:
@@ -67,7 +67,7 @@ def _check_search(spec: str, seed: int) -> None:
             raise ConformanceError(f"the search does not compile: {call.failure}")
     states = [state for state in random_states(player.game, _POSITIONS, seed) if not state.result]
     for state in states[:: 1 + len(states) // _SEARCHES]:
-        with explained(state):
+        with error_context(state):
             player.think(state, Limits(nodes=_NODES))
 
 
@@ -76,7 +76,7 @@ def _evaluate(evaluator: Evaluator, game: AnyGame, pos: Position) -> int:
 
 
 def _check_evaluator(file: str, game: AnyGame, seed: int) -> Iterator[str]:
-    with explained(None):
+    with error_context(None):
         evaluator = load_class(file, Evaluator, trusted=True)().for_thread()
     states = [state for state in random_states(game, _EVALUATIONS, seed) if not state.result]
     scores = [_score(evaluator, state) for state in states]
@@ -96,7 +96,7 @@ def _check_evaluator(file: str, game: AnyGame, seed: int) -> Iterator[str]:
 
 
 def _score(evaluator: Evaluator, state: State) -> int:
-    with explained(state):
+    with error_context(state):
         score: object = evaluator.evaluate(state.game, state.position)
         if not (isinstance(score, numbers.Real) and abs(float(score)) <= MAX_EVALUATION):
             wanted = f"a number within ±{MAX_EVALUATION:,}"
@@ -108,7 +108,7 @@ def _compare(
     states: Sequence[State], scores: Sequence[int], score_of: Callable[[Position], int], fault: str
 ) -> None:
     for state, score in zip(states[::-1], scores[::-1], strict=True):
-        with explained(state):
+        with error_context(state):
             # Sums of floats may round either way.
             if abs((again := score_of(state.position)) - score) > 1:
                 raise ConformanceError(f"evaluate() gave {score}, but {fault.format(again)}")

@@ -14,7 +14,7 @@ from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .board import Permutation
 from .game import MOVE_KEYS, AnyGame, Game, Position
-from .plugins import describe_fault
+from .plugins import describe_exception
 from .rules import rules_of, take_step
 from .state import MAX_PLIES, State
 
@@ -41,7 +41,7 @@ def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
         count = getattr(game, name)(pos, out)
     except IndexError as error:
         hint = f"is max_moves ({game.max_moves}) too small?"
-        raise ConformanceError(f"{describe_fault(error)}; {hint}") from None
+        raise ConformanceError(f"{describe_exception(error)}; {hint}") from None
     fits = _is_integer(count) and 0 <= count <= game.max_moves
     _require(fits, f"{name}() must return how many moves it wrote to `out`, not {count!r}")
     return [int(move) for move in out[:count]]
@@ -198,7 +198,7 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
         yield state
         while state.result is None:
             move = rng.choice(state.legal_moves)
-            with explained(state):
+            with error_context(state):
                 _require(state.plies < MAX_PLIES, "a random game does not end; add a rule to draw")
                 # Uncompiled first, since only then does a fault show its line.
                 after = game.play(state.position, move)
@@ -210,13 +210,13 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
 
 
 @contextlib.contextmanager
-def explained(state: State | None) -> Iterator[None]:
+def error_context(state: State | None) -> Iterator[None]:
     """Turns whatever goes wrong into a ConformanceError that shows the position."""
     try:
         yield
     except Exception as error:
         is_worded = isinstance(error, InputError | NotImplementedError) and str(error)
-        fault = str(error) if is_worded else describe_fault(error)
+        fault = str(error) if is_worded else describe_exception(error)
         raise ConformanceError(fault + (f"\n{_describe_place(state)}" if state else "")) from None
 
 
@@ -235,14 +235,14 @@ def _describe_place(state: State) -> str:
 
 def check_game(game: AnyGame, positions: int = 300, seed: int = 1) -> int:
     """Raises ConformanceError at the first fault. Returns how many positions it checked."""
-    with explained(None):
+    with error_context(None):
         check_definition(game)
         _moves(game, game.start(), "moves")
         State.start(game)
     seen: dict[int, State] = {}
     states = []
     for state in random_states(game, positions, seed):
-        with explained(state):
+        with error_context(state):
             for check in check_rules, check_planes, check_notation:
                 check(state)
             twin = seen.setdefault(state.key, state)
@@ -252,10 +252,10 @@ def check_game(game: AnyGame, positions: int = 300, seed: int = 1) -> int:
             _require(is_same or not game.board, f"hash() is the same as for {twin.fen}")
         states.append(state)
     for state in states[::_SYMMETRY_EVERY]:
-        with explained(state):
+        with error_context(state):
             check_symmetry(state)
     check_compiled = _CompiledCheck(game)
     for state in states:
-        with explained(state):
+        with error_context(state):
             check_compiled(state)
     return len(states)

@@ -34,7 +34,7 @@ def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
     try:
         module = load_module(path)
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {file}: {describe_fault(error)}") from None
+        raise InputError(f"cannot load {file}: {describe_exception(error)}") from None
     return [
         value
         for value in vars(module).values()
@@ -44,7 +44,7 @@ def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
     ]
 
 
-def describe_fault(error: BaseException) -> str:
+def describe_exception(error: BaseException) -> str:
     """An exception, with the last line of a plug-in file that led to it."""
     import traceback
 

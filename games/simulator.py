@@ -21,21 +21,23 @@ Cursor: TypeAlias = Any
 
 ONGOING = 1 << 40  # a verdict that is no outcome
 FORBIDDEN = ONGOING + 1  # likewise: the history forbids the move that led here
-NO_CREDIT = -1  # in the amaf_moves, for a move that says nothing about other positions
+NO_AMAF = -1  # in the amaf_moves, for a move that says nothing about other positions
 TREE_PLIES = 256
 PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
 _PAST_PLIES = 256  # how far before the root a repetition is looked for
 
 
-class Closing(NamedTuple):
+class Cleanup(NamedTuple):
     """What a game knows about its end, before a search."""
 
     moves: list[int]  # those that finish a settled game; they are played unless they cost
-    counting: int = 0  # how the simulator is to judge the end, in its own terms; 0 is by `outcome`
+    scoring_mode: int = (
+        0  # how the simulator is to judge the end, in its own terms; 0 is by `outcome`
+    )
 
 
 class Simulator(Struct):
-    """One for each thread. All methods from `enter` on are compiled."""
+    """One for each thread. All methods from `set_root` on are compiled."""
 
     game: AnyGame
     is_light: bool  # playouts choose uniformly, whatever policy the game has
@@ -53,7 +55,7 @@ class Simulator(Struct):
 
     plies = Variable()  # since the root
     past_plies = Variable()  # the root's index in `past`
-    counting = Variable()  # see `Closing`
+    scoring_mode = Variable()  # see `Cleanup`
     halted = Variable(shared=True)
 
     @classmethod
@@ -71,21 +73,21 @@ class Simulator(Struct):
     def halt(self) -> None:
         self.halted = 1
 
-    def begin(self, state: State) -> None:
+    def set_history(self, state: State) -> None:
         """Note what the position does not say about the game so far."""
         keys = [*state.recent_keys()[-_PAST_PLIES:], state.key]
         self.past[: len(keys)] = keys
         self.past_plies = len(keys) - 1
 
     def calls(self) -> list[Call]:
-        """What `closing` needs compiled."""
+        """What `cleanup` needs compiled."""
         return []
 
-    def closing(self, state: State, moves: list[int]) -> Closing:
+    def cleanup(self, state: State, moves: list[int]) -> Cleanup:
         """For a search that chooses among `moves`."""
-        return Closing([])
+        return Cleanup([])
 
-    def enter(self, pos: Position) -> None:
+    def set_root(self, pos: Position) -> None:
         """Many simulations will start from `pos`."""
 
     def restart(self, pos: Position) -> Cursor:
@@ -103,13 +105,13 @@ class Simulator(Struct):
 
     def record_amaf(self, move: int) -> None:
         is_pass = move == self.game.pass_move
-        self.amaf_moves[self.plies] = NO_CREDIT if is_pass else self.game.move_key(move)
+        self.amaf_moves[self.plies] = NO_AMAF if is_pass else self.game.move_key(move)
         self.plies += 1
 
     def position(self, at: Cursor) -> Position:
         return at
 
-    def verdict(self, at: Cursor) -> int:
+    def outcome(self, at: Cursor) -> int:
         """The outcome for the side to move, ONGOING or FORBIDDEN."""
         game = self.game
         if game.is_over(at, self.moves):
@@ -118,8 +120,8 @@ class Simulator(Struct):
         repeats = game.can_repeat and is_repetition(self.past, here, game.reversible_plies(at))
         return DRAW if repeats or game.drawn(at) else ONGOING
 
-    def awaits_count(self) -> bool:
-        """Whether the game is over with no `verdict`, so that only `play_out` can judge it."""
+    def needs_scoring(self) -> bool:
+        """Whether the game is over with no `outcome`, so that only `play_out` can judge it."""
         return False
 
     def visits_to_expand(self) -> int:

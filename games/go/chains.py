@@ -7,8 +7,8 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, load, store
 from .bitboards import POINTS, STRIDE, WORDS, around, first_of, only, size_of
+from .patterns import AIR_SHIFT, BLACK, EDGE, EMPTY, EYE, RING, URGENT, WHITE, shape_table
 from .position import NOWHERE
-from .shapes import AIR_SHIFT, BLACK, EDGE, EMPTY, EYE, RING, URGENT, WHITE, shape_table
 
 _TABLES = 9
 _LANES = 16  # of the tables, copied at a time

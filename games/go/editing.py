@@ -16,7 +16,7 @@ def go_of(state: State) -> GoRules:
     return state.game
 
 
-def changed(game: GoRules, **parameters: Any) -> GoRules:
+def game_with(game: GoRules, **parameters: Any) -> GoRules:
     """The game with other parameters, as the same object that `load_game` gives."""
     found = load_game(dataclasses.replace(game, **parameters).spec)
     assert isinstance(found, GoRules)
@@ -25,7 +25,7 @@ def changed(game: GoRules, **parameters: Any) -> GoRules:
 
 def with_parameters(state: State, **parameters: Any) -> State:
     """The same moves on the same board, under another komi or other rules."""
-    game, (first, *later) = changed(go_of(state), **parameters), state.history()
+    game, (first, *later) = game_with(go_of(state), **parameters), state.history()
     copy = State(game, first.position)
     for original in later:
         captured = State(game, copy.position, None, original.last_move).position[PRISONERS]
@@ -34,10 +34,10 @@ def with_parameters(state: State, **parameters: Any) -> State:
     return copy
 
 
-def after_any_repeat(state: State, text: str) -> State:
+def play_with_simple_ko(state: State, text: str) -> State:
     """The state after a move that need obey only the simple ko rule, whatever the game's is."""
     game = go_of(state)
-    lenient = State(changed(game, superko=False), state.position)
+    lenient = State(game_with(game, superko=False), state.position)
     check_length(state.plies + 1)
     return State(game, state.position, state, lenient.parse_move(text))
 

@@ -16,7 +16,7 @@ class Go(GoRules, HistoryRules, Playouts):
         return with_turn(state, state.side)
 
     def final_count(self, state: State) -> Count:
-        from .counting import count
+        from .scoring import count
 
         return count(state)
 

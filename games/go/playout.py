@@ -6,8 +6,8 @@ from ...jit.randomness import Random
 from ...jit.struct import Struct, Variable
 from .bitboards import SIDEWAYS, first_of, only
 from .chains import Chains
+from .patterns import EDGE, EMPTY, RING
 from .position import NOWHERE, PASS
-from .shapes import EDGE, EMPTY, RING
 from .tactics import (
     can_run,
     catching_move,

@@ -5,8 +5,8 @@ from ...jit.memory import Array
 from ...jit.vectors import Vector
 from .bitboards import SIDEWAYS, STRIDE, beside, first_of, flood, is_any, only
 from .chains import Chains
+from .patterns import BLACK, EMPTY, WHITE
 from .position import PASS
-from .shapes import BLACK, EMPTY, WHITE
 from .tactics import (
     can_run,
     catching_move,

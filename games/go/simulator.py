@@ -6,16 +6,11 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Variable
 from ...jit.vectors import Vector, load, pack, store
-from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Closing, Cursor, Simulator
+from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cleanup, Cursor, Simulator
 from ..state import State
 from .bitboards import POINTS, WORDS, areas, around, beside, is_any, size_of
 from .chains import Chains
-from .playout import Playout
-from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
-from .priors import LOSSES, WINS, weigh
-from .rules import GoRules
-from .shapes import BLACK, EDGE, WHITE
-from .status import (
+from .ownership import (
     ALL_ALIVE,
     DEAD_LIFTED,
     NEAR_END,
@@ -24,6 +19,11 @@ from .status import (
     Survey,
     lead_without,
 )
+from .patterns import BLACK, EDGE, WHITE
+from .playout import Playout
+from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
+from .priors import LOSSES, WINS, weigh
+from .rules import GoRules
 
 _PAST_PLIES = 32  # of superko inside the tree; at the root the whole game counts
 _MARGIN_SHARE = 0.02  # of a result, so that a decided game is still played sensibly
@@ -64,7 +64,7 @@ class GoSimulator(Simulator):
     def halt(self) -> None:
         self.halted = self.survey.halted = 1
 
-    def begin(self, state: State) -> None:
+    def set_history(self, state: State) -> None:
         recent = [state]
         while len(recent) <= _PAST_PLIES and (earlier := recent[-1].previous):
             recent.append(earlier)
@@ -78,11 +78,11 @@ class GoSimulator(Simulator):
     def calls(self) -> list[Call]:
         return [self.survey.call]
 
-    def closing(self, state: State, moves: list[int]) -> Closing:
+    def cleanup(self, state: State, moves: list[int]) -> Cleanup:
         """With no other move to choose, caution is of no use: the pass gets its true score."""
-        return Closing([], DEAD_LIFTED) if moves == [PASS] else self.survey.closing(state)
+        return Cleanup([], DEAD_LIFTED) if moves == [PASS] else self.survey.cleanup(state)
 
-    def enter(self, pos: Position) -> None:
+    def set_root(self, pos: Position) -> None:
         black, white = stones(pos)
         self.root.set_up(black, white, pack(self.game.on_board))
         self.root.ko = pos[KO]
@@ -122,9 +122,9 @@ class GoSimulator(Simulator):
         lead = self.game.lead(black, white, self._captured(black, white))
         return lead if colour == BLACK else -lead
 
-    def verdict(self, at: Cursor) -> int:
+    def outcome(self, at: Cursor) -> int:
         if self.passes >= 2:
-            return self._lead(at) if self.counting == ALL_ALIVE else ONGOING
+            return self._lead(at) if self.scoring_mode == ALL_ALIVE else ONGOING
         if self.game.superko and self.passes == 0:
             black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
             for ply in range(self.past_plies + self.plies):
@@ -133,7 +133,7 @@ class GoSimulator(Simulator):
                     return FORBIDDEN
         return ONGOING
 
-    def awaits_count(self) -> bool:
+    def needs_scoring(self) -> bool:
         return self.passes >= 2
 
     def visits_to_expand(self) -> int:
@@ -148,9 +148,9 @@ class GoSimulator(Simulator):
             if may_die or board.is_playable(point, at):
                 self._list(count, point, self.weights[WINS, point], self.weights[LOSSES, point])
                 count += 1
-        is_won = self.passes and self.counting == ALL_ALIVE and self._lead(at) > 0
+        is_won = self.passes and self.scoring_mode == ALL_ALIVE and self._lead(at) > 0
         wins, losses = _WINNING_PASS_PRIOR if is_won else _PASS_PRIOR
-        if self.counting == NEAR_END or (self.game.by_territory and self.passes):
+        if self.scoring_mode == NEAR_END or (self.game.by_territory and self.passes):
             wins, losses = _LATE_PASS_PRIOR
         self._list(count, PASS, wins, losses)
         return count + 1
@@ -194,9 +194,9 @@ class GoSimulator(Simulator):
         (black_area, white_area), captured = self._areas(), self._captured(black, white)
         dead = black & white_area | white & black_area
         lead = lead_without(self.game, black, white, captured, dead)
-        if self.counting == WORSE_FOR_BLACK:
+        if self.scoring_mode == WORSE_FOR_BLACK:
             return min(lead, self.game.lead(black, white, captured))
-        if self.counting == WORSE_FOR_WHITE:
+        if self.scoring_mode == WORSE_FOR_WHITE:
             return max(lead, self.game.lead(black, white, captured))
         return lead
 

@@ -4,8 +4,8 @@ from ...jit.marks import routine
 from ...jit.vectors import Vector
 from .bitboards import SIDEWAYS, around, beside, first_of, flood, is_any, only, size_of
 from .chains import Chains
+from .patterns import EDGE, EMPTY
 from .position import NOWHERE
-from .shapes import EDGE, EMPTY
 
 _LARGEST_DEAD_EYE = 6
 _LADDER_STEPS = 60

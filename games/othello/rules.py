@@ -8,7 +8,7 @@ from ..board import Board
 from ..endgame import Endgame, SolverContext
 from ..game import Game, Grid
 from ..net_inputs import NetInputs
-from . import endgame
+from . import solver
 from .bitboards import CORNERS, final_difference, legal_squares, someone_can_move
 from .patterns import PATTERNS
 from .position import Position, after_move, after_pass, key_of
@@ -78,7 +78,7 @@ class Othello(Game[Position], Endgame):
 
     def solve(self, context: SolverContext, pos: Position, needed: int, ply: int) -> int:
         discs = 2 * -(-needed // 200)  # a final difference is even
-        return 100 * endgame.solve(context, pos, discs, ply)
+        return 100 * solver.solve(context, pos, discs, ply)
 
     def solving_nodes(self, pos: Position) -> float:
         return 2.2 ** self.plies_left(pos)

@@ -7,9 +7,9 @@ from typing import Any
 from ...base.errors import IllegalMoveError, InputError, brief, error_context
 from ...base.files import atomic_write, open_binary, user_path
 from ...games.go import editing
-from ...games.go.counting import judge
 from ...games.go.grid import free_handicap_points, handicap_points
 from ...games.go.rules import MAX_KOMI, GoRules
+from ...games.go.scoring import final_status
 from ...games.state import State
 from ...search.search import Report
 from .board import GtpBoard
@@ -33,14 +33,14 @@ class GoBoard(GtpBoard):
         try:
             return super().after(state, text)
         except IllegalMoveError:
-            return editing.after_any_repeat(state, text)
+            return editing.play_with_simple_ko(state, text)
 
     def cleared(self) -> GtpBoard:
-        return GoBoard(State.start(editing.changed(self.game, free_handicap=0)))
+        return GoBoard(State.start(editing.game_with(self.game, free_handicap=0)))
 
     def resized(self, size: int) -> GtpBoard:
         with error_context("unacceptable size"):
-            game = editing.changed(self.game, size=size, handicap=0, free_handicap=0)
+            game = editing.game_with(self.game, size=size, handicap=0, free_handicap=0)
         return GoBoard(State.start(game))
 
     def with_komi(self, komi: float) -> GtpBoard:
@@ -71,7 +71,7 @@ class GoBoard(GtpBoard):
     def points_with_status(self, name: str) -> str:
         if name not in _STATUSES:
             raise syntax_error(f"the status is one of {', '.join(_STATUSES)}, not '{brief(name)}'")
-        found, (black, white) = judge(self.state), editing.stone_points(self.state)
+        found, (black, white) = final_status(self.state), editing.stone_points(self.state)
         alive = {*black, *white} - {*found.dead, *found.seki}
         groups = alive, found.dead, found.seki, found.black_territory, found.white_territory
         return self._vertices(sorted([*groups, found.neutral][_STATUSES.index(name)]))
@@ -91,7 +91,7 @@ class GoBoard(GtpBoard):
         return self._with_handicap(points)
 
     def _with_handicap(self, points: Collection[int]) -> GtpBoard:
-        game = editing.changed(self.game, handicap=0, free_handicap=len(points))
+        game = editing.game_with(self.game, handicap=0, free_handicap=len(points))
         return GoBoard(editing.with_stones(State.start(game), points, side=1))
 
     def _check_empty(self) -> None:
@@ -107,7 +107,9 @@ class GoBoard(GtpBoard):
             if path.exists() and not path.is_file():  # a pipe or device might never end
                 raise InputError(f"{brief(file, 200)} is no file")
             with open_binary(path) as stream:
-                record = next(read_sgf(stream, editing.changed(self.game, handicap=0), move_limit))
+                record = next(
+                    read_sgf(stream, editing.game_with(self.game, handicap=0), move_limit)
+                )
             if isinstance(record, InputError):
                 raise record
         except (InputError, OSError) as error:

@@ -59,12 +59,12 @@ class GoCommands(GtpSession):
     @command("kgs-genmove_cleanup", role=Role.SEARCH)
     def _clean_up(self, arguments: str) -> None:
         """Like genmove, but it does not pass while the opponent has dead stones on the board."""
-        from ...games.go.counting import capturing_moves
+        from ...games.go.scoring import cleanup_moves
 
         side = self._go_board.side(arguments)
         state = self.board.with_to_move(side)
 
         def think(control: Control) -> None:
-            self.reply(self.generate_move(side, state, control, tuple(capturing_moves(state))))
+            self.reply(self.generate_move(side, state, control, tuple(cleanup_moves(state))))
 
         self.start_search(think)

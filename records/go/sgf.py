@@ -10,7 +10,7 @@ from sgfmill import sgf_properties
 from ...base.errors import IllegalMoveError, InputError, brief
 from ...games.game import AnyGame
 from ...games.go.bitboards import point_at
-from ...games.go.editing import changed, go_of, stone_points, with_stones, with_turn
+from ...games.go.editing import game_with, go_of, stone_points, with_stones, with_turn
 from ...games.go.game import Go
 from ...games.go.grid import handicap_points, max_handicap
 from ...games.go.position import PASS, PASSES
@@ -36,11 +36,11 @@ def _record(nodes: list[Node], default: AnyGame | None, limit: int | None) -> Re
     check_length(sum(bool(_mover(node)) for node in nodes))
     _add_handicap_stones(nodes, game)
     if (default is None or base.handicap) and _has_fixed_handicap(root, game):
-        game = changed(game, handicap=game.free_handicap, free_handicap=0)
+        game = game_with(game, handicap=game.free_handicap, free_handicap=0)
     try:
         state, comments = _replay(nodes, game, limit)
     except IllegalMoveError:  # servers let a board repeat, whatever rules they name
-        game = changed(game, suicide=game.suicide or allows_suicide(root), superko=False)
+        game = game_with(game, suicide=game.suicide or allows_suicide(root), superko=False)
         state, comments = _replay(nodes, game, limit)
     record = Record(state, result_of(root, state), {}, comments)
     record.tags = tags_of(root, record)

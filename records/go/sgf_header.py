@@ -6,7 +6,7 @@ from typing import Any
 from sgfmill import sgf_grammar
 
 from ...base.errors import InputError, brief
-from ...games.go.editing import changed, go_of
+from ...games.go.editing import game_with, go_of
 from ...games.go.rules import GoRules
 from ...games.state import Result, State
 from ..record import NO_REASON, Record
@@ -40,10 +40,10 @@ def game_of(root: Node, base: GoRules) -> GoRules:
     found = _rules(text_of(root, "RU"))
     if text_of(root, "KM"):
         found["komi"] = _komi(root, found.get("rules") == "chinese")
-    game = changed(base, size=int(square[1]), handicap=0, free_handicap=0, **found)
+    game = game_with(base, size=int(square[1]), handicap=0, free_handicap=0, **found)
     if (stones := _handicap(text_of(root, "HA"))) >= game.size**2:
         raise InputError(f"HA[{stones}] is more stones than a board of {game.size} can take")
-    return changed(game, free_handicap=stones)
+    return game_with(game, free_handicap=stones)
 
 
 def _rules(text: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from .tree import EXCLUDED, LEAF, ROOT, UNPROVEN, Tree
 
 _LINE_LENGTH = 32
 _PROVEN = 2.0**40  # outranks any count of visits
-# What a closing move may cost in win rate: little in a won game, more in one that is lost anyway.
+# What a cleanup move may cost in win rate: little in a won game, more in one that is lost anyway.
 _TOLERANCE_AHEAD, _TOLERANCE_BEHIND = 0.02, 0.1
 
 
@@ -51,10 +51,10 @@ class TreeReader(NamedTuple):
         edges: list[int] = (block.start + order[proofs[order] != EXCLUDED]).tolist()
         return edges
 
-    def choices(self, closing: Collection[int]) -> list[int]:
-        """The root's ranked edges. Closing moves get visits for free, so their results decide."""
+    def choices(self, cleanup: Collection[int]) -> list[int]:
+        """The root's ranked edges. Cleanup moves get visits for free, so their results decide."""
         edges = self.ranked(ROOT)
-        ours = [edge for edge in edges if int(self.tree.moves[edge]) in closing] if closing else []
+        ours = [edge for edge in edges if int(self.tree.moves[edge]) in cleanup] if cleanup else []
         others = [edge for edge in edges if edge not in ours] if ours else []
         if not others:
             return edges
@@ -64,10 +64,10 @@ class TreeReader(NamedTuple):
         best = ours[0] if is_cheap else others[0]
         return [best, *(edge for edge in edges if edge != best)]
 
-    def lines(self, count: int, closing: Collection[int]) -> tuple[Line, ...]:
+    def lines(self, count: int, cleanup: Collection[int]) -> tuple[Line, ...]:
         """Only the first can be of a move that was never tried."""
         tree, block = self.tree, self.block(ROOT)
-        best, *others = self.choices(closing)
+        best, *others = self.choices(cleanup)
         edges = [best, *(edge for edge in others if tree.visits(edge))][:count]
         odds = (tree.prior_wins[block] + 1.0) / (
             tree.prior_trials[block] - tree.prior_wins[block] + 1

@@ -27,7 +27,7 @@ _REUSE_PLIES = 8  # how far below the last root the new one is looked for
 # In soft budgets, which are made for a search that overshoots them.
 _USUAL_TIME, _DOUBTFUL_TIME = 1.6, 3.0
 _ENOUGH_TO_CLOSE = 2000  # playouts, when the clock runs and the game is settled
-_CLOSING_BONUS = 100
+_CLEANUP_BONUS = 100
 
 
 class MonteCarlo(Search):
@@ -56,31 +56,31 @@ class MonteCarlo(Search):
         self._last = None
 
     def run(self, job: Job) -> Iterator[Report]:
-        closing = self._begin(job)
+        cleanup = self._begin(job)
         interval = _ANALYSIS_REPORT_SECONDS if job.limits.infinite else _REPORT_SECONDS
         next_report = time.monotonic() + interval
         with contextlib.closing(self._slices(job)) as slices:
             for _ in slices:
-                if job.limits.clock is not None and self._can_stop_early(job, closing):
+                if job.limits.clock is not None and self._can_stop_early(job, cleanup):
                     break
                 if time.monotonic() >= next_report:
-                    yield self._report(job, closing)
+                    yield self._report(job, cleanup)
                     next_report = time.monotonic() + interval
-        yield self._report(job, closing)
+        yield self._report(job, cleanup)
 
     def _begin(self, job: Job) -> list[int]:
-        """Set up the root, and return its closing moves."""
+        """Set up the root, and return its cleanup moves."""
         tree, first = self._tree, self._workers[0].simulator
         for worker in self._workers:
             worker.has_entered = worker.simulations = worker.deepest = worker.simulator.halted = 0
             worker.simulator.random.seed(job.rng.getrandbits(63))
-            worker.simulator.begin(job.state)
+            worker.simulator.set_history(job.state)
             job.control.on_halt(worker.simulator.halt)
-        closing, counting = first.closing(job.state, job.moves)
+        cleanup, scoring_mode = first.cleanup(job.state, job.moves)
         # The old tree's results and proofs hold only if the end is judged as it was then.
-        root = self._find_root(job) if counting == first.counting else None
+        root = self._find_root(job) if scoring_mode == first.scoring_mode else None
         for worker in self._workers:
-            worker.simulator.counting = counting
+            worker.simulator.scoring_mode = scoring_mode
         if root is None:
             tree.clear()
         elif root != ROOT:
@@ -96,9 +96,9 @@ class MonteCarlo(Search):
                 tree.prove(edge, EXCLUDED)
         tree.proofs[ROOT] = UNPROVEN  # its proof may have rested on an excluded move
         self._bonuses[1].fill(0)
-        self._bonuses[1, : len(moves)] = [_CLOSING_BONUS * (move in closing) for move in moves]
+        self._bonuses[1, : len(moves)] = [_CLEANUP_BONUS * (move in cleanup) for move in moves]
         self._budget[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
-        return closing
+        return cleanup
 
     def _find_root(self, job: Job) -> int | None:
         """The edge of the last search's tree that leads to this job's position."""
@@ -164,12 +164,12 @@ class MonteCarlo(Search):
             self._prune_to_subtree(ROOT, least)
             least *= 3
 
-    def _can_stop_early(self, job: Job, closing: list[int]) -> bool:
+    def _can_stop_early(self, job: Job, cleanup: list[int]) -> bool:
         used, playouts = job.control.budget_used, self._playouts()
         if used == 0:  # pondering
             return False
-        best, *others = self._reader.choices(closing)
-        if not others or (playouts >= _ENOUGH_TO_CLOSE and self._tree.moves[best] in closing):
+        best, *others = self._reader.choices(cleanup)
+        if not others or (playouts >= _ENOUGH_TO_CLOSE and self._tree.moves[best] in cleanup):
             return True
         visits, rate = self._tree.visits, self._reader.win_rate
         if used < _USUAL_TIME:
@@ -181,8 +181,8 @@ class MonteCarlo(Search):
     def _playouts(self) -> int:
         return sum(worker.simulations for worker in self._workers)
 
-    def _report(self, job: Job, closing: list[int]) -> Report:
-        lines, playouts = self._reader.lines(job.line_count, closing), self._playouts()
+    def _report(self, job: Job, cleanup: list[int]) -> Report:
+        lines, playouts = self._reader.lines(job.line_count, cleanup), self._playouts()
         # A proof names the winner, but not the margin.
         is_exact = self._tree.proofs[ROOT] != UNPROVEN and all(
             line.score.unit == "mate" or line.score.value == 0 for line in lines

@@ -13,7 +13,7 @@ from ...evaluators.wdl import Wdl, win_chance
 from ...games.game import MOVE_KEYS, Position
 from ...games.simulator import (
     FORBIDDEN,
-    NO_CREDIT,
+    NO_AMAF,
     ONGOING,
     TREE_PLIES,
     Cursor,
@@ -42,7 +42,7 @@ class Worker(Struct):
     wdl: Wdl
     evaluates: int  # or it plays out
     budget: Array  # shared: how many simulations may still start
-    bonuses: Array  # shared: [0] is zeros, and [1] marks the root's closing moves
+    bonuses: Array  # shared: [0] is zeros, and [1] marks the root's cleanup moves
     path: Array  # the edge at each depth
     uct_scores: Array
     first_movers: Array  # by move key: twice the simulation's number, plus its ply's parity
@@ -72,7 +72,7 @@ def simulate_many(w: Worker, pos: Position, count: int) -> None:
     """Up to `count`, while there is need and room. With 0, it only gives the root its moves."""
     tree, simulator = w.tree, w.simulator
     if not w.has_entered:
-        simulator.enter(pos)
+        simulator.set_root(pos)
         w.has_entered = 1
     if tree.children[ROOT] == LEAF:
         expand(w, ROOT, simulator.restart(pos))
@@ -95,8 +95,8 @@ def simulate(w: Worker, pos: Position) -> None:
         w.path[depth] = edge
         tree.visit(edge)
         at = simulator.step(at, int(tree.moves[edge]))
-        if tree.children[edge] <= LEAF and (verdict := simulator.verdict(at)) != ONGOING:
-            tree.proofs[edge] = EXCLUDED if verdict == FORBIDDEN else final_score(-verdict, 1)
+        if tree.children[edge] <= LEAF and (outcome := simulator.outcome(at)) != ONGOING:
+            tree.proofs[edge] = EXCLUDED if outcome == FORBIDDEN else final_score(-outcome, 1)
         if tree.proofs[edge] != UNPROVEN:
             result = propagate_proof(w, depth)
             break
@@ -141,7 +141,7 @@ def maybe_expand(w: Worker, edge: int, at: Cursor) -> bool:
     is_due = w.tree.visits(edge) > simulator.visits_to_expand()
     if w.evaluates:
         is_due = is_due or simulator.game.forced(simulator.position(at))
-    return is_due and not simulator.awaits_count() and expand(w, edge, at)
+    return is_due and not simulator.needs_scoring() and expand(w, edge, at)
 
 
 @routine
@@ -157,7 +157,7 @@ def expand(w: Worker, edge: int, at: Cursor) -> bool:
 def evaluate_leaf(w: Worker, at: Cursor) -> float:
     """For the side to move."""
     simulator, game = w.simulator, w.simulator.game
-    if not w.evaluates or simulator.awaits_count():
+    if not w.evaluates or simulator.needs_scoring():
         return simulator.play_out(at)
     return win_chance(w.wdl, int(w.evaluator.evaluate(game, simulator.position(at))))
 
@@ -176,7 +176,7 @@ def backpropagate(w: Worker, depth: int, result: float) -> None:
     w.stamp += 2
     for ply in range(w.simulator.plies - 1, -1, -1):
         mover = w.stamp + (ply & 1)
-        if amaf_moves[ply] != NO_CREDIT:
+        if amaf_moves[ply] != NO_AMAF:
             w.first_movers[amaf_moves[ply]] = mover
         if ply < depth:
             parent, edge = w.path[ply], w.path[ply + 1]

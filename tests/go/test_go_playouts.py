@@ -6,8 +6,8 @@ import pytest
 
 from anyply.games.go import tactics
 from anyply.games.go.bitboards import beside, flood, only, size_of, to_points
-from anyply.games.go.counting import judge
-from anyply.games.go.shapes import BLACK, EMPTY, WHITE
+from anyply.games.go.patterns import BLACK, EMPTY, WHITE
+from anyply.games.go.scoring import final_status
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.simulator import simulator_for
@@ -25,7 +25,7 @@ def set_up(diagram, side="X", komi=0.5):
 
 def board_of(state):
     simulator = simulator_for(state.game, False)
-    simulator.enter(state.position)
+    simulator.set_root(state.position)
     return simulator.root, {name: cell.bit for name, cell in state.game.board.by_name.items()}
 
 
@@ -39,8 +39,8 @@ def test_the_changing_board_follows_the_rules(spec):
     game, rng = load_game(spec), random.Random(1)
     rules_of(game).call.compile()
     state, simulator = State.start(game), simulator_for(game, False)
-    simulator.begin(state)
-    simulator.enter(state.position)
+    simulator.set_history(state)
+    simulator.set_root(state.position)
     at, board = simulator.restart(state.position), simulator.playout.board
     while state.plies < 80 and not state.is_over:
         count = simulator.list_moves(at)
@@ -88,12 +88,12 @@ def test_shapes_and_eyes():
 
 def test_dead_stones_and_seki_are_named():
     state = set_up(WALLS.format("O--"))
-    status = judge(state)
+    status = final_status(state)
     assert ([state.move_text(point) for point in status.dead], status.seki) == (["a3"], [])
     assert (len(status.black_territory), len(status.white_territory)) == (9, 4)
 
     state = set_up("-XXX-OX OOOOOOX XXXXXXX X-X-XXX XXXXXXX OOOOOOO -O-O-O-")
-    status = judge(state)
+    status = final_status(state)
     assert status.dead == []
     assert {state.move_text(point) for point in status.neutral} == {"a7", "e7"}
     assert {"b7", "f7"} <= {state.move_text(point) for point in status.seki}

@@ -7,10 +7,10 @@ from sgfmill import boards
 from anyply.base.errors import InputError
 from anyply.games.conformance import check_game
 from anyply.games.go.bitboards import from_points
-from anyply.games.go.editing import changed, with_parameters, with_stones, with_turn
+from anyply.games.go.editing import game_with, with_parameters, with_stones, with_turn
 from anyply.games.go.grid import free_handicap_points, handicap_points, max_handicap
+from anyply.games.go.ownership import lead_without
 from anyply.games.go.position import stones
-from anyply.games.go.status import lead_without
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State
@@ -167,7 +167,7 @@ def test_a_colour_may_move_out_of_turn_and_after_the_end():
 
 def test_a_new_komi_keeps_the_history():
     state = with_parameters(start().after(KO), komi=0)
-    assert state.game is load_game("go:komi=0") is changed(load_game("go"), komi=-0.0)
+    assert state.game is load_game("go:komi=0") is game_with(load_game("go"), komi=-0.0)
     with pytest.raises(InputError, match="repeats a board"):
         with_turn(with_turn(state, 0), 1).after("e5")
 

@@ -9,9 +9,9 @@ from ...jit.vectors import Vector, pack
 from ..state import Count, Result, State
 from .bitboards import areas, beside, first_of, flood, from_points, is_any, only, size_of, to_points
 from .editing import go_of
+from .ownership import Survey, dead_stones
+from .patterns import EMPTY
 from .position import PASS, own_and_other, stones
-from .shapes import EMPTY
-from .status import Survey, dead_stones
 
 _PLAYOUTS = 600
 
@@ -26,7 +26,7 @@ class Status(NamedTuple):
     neutral: list[int]
 
 
-def judge(state: State) -> Status:
+def final_status(state: State) -> Status:
     """Waits for the compiler."""
     game = go_of(state)
     survey = Survey.create(game)
@@ -64,7 +64,7 @@ def _connections(own: Vector, territory: Vector, neutral: Vector) -> Vector:
 
 def count(state: State) -> Count:
     """Of the board as it stands, even if the game is not over."""
-    game, status = go_of(state), judge(state)
+    game, status = go_of(state), final_status(state)
     dead, territory = from_points(status.dead), (status.black_territory, status.white_territory)
     black, white = stones(state.position)
     if game.by_territory:
@@ -84,10 +84,10 @@ def count(state: State) -> Count:
     return Count(result, names(status.dead), (names(territory[0]), names(territory[1])))
 
 
-def capturing_moves(state: State) -> list[int]:
+def cleanup_moves(state: State) -> list[int]:
     """The mover's ways to go on taking the dead stones off. It fills their liberties if that is
     safe, and else may prepare that in the territory around them."""
-    status, other = judge(state), own_and_other(state.position)[1]
+    status, other = final_status(state), own_and_other(state.position)[1]
     dead = from_points(status.dead) & other
     territory = from_points(status.white_territory if state.side else status.black_territory)
     liberties = beside(dead) & ~other

@@ -7,7 +7,7 @@ from ...jit.marks import routine
 from ...jit.memory import Array
 from ..endgame import Bounds, SolverContext
 from .bitboards import CORNERS, final_difference, legal_squares
-from .last_moves import NO_SCORE, QUARTERS, solve_few, solve_one, solve_three, solve_two
+from .last_empties import NO_SCORE, QUARTERS, solve_few, solve_one, solve_three, solve_two
 from .position import Position, after_move, after_pass, key_of
 from .stability import stable_discs
 

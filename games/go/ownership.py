@@ -8,7 +8,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, pack
-from ..simulator import Closing
+from ..simulator import Cleanup
 from ..state import State
 from .bitboards import (
     POINTS,
@@ -23,10 +23,10 @@ from .bitboards import (
     to_points,
 )
 from .chains import Chains
+from .patterns import BLACK, EDGE, EMPTY, WHITE
 from .playout import Playout
 from .position import PASS, PASSES, PRISONERS, Position, stones
 from .rules import GoRules
-from .shapes import BLACK, EDGE, EMPTY, WHITE
 
 _GLANCE, _LOOK = 12, 200  # playouts to see that a game is not settled, and then that it is
 _SURE = 0.7  # the share of playouts that must agree on each point of a settled board
@@ -64,17 +64,17 @@ class Survey(Struct):
         self.call(pos, playouts)
         return self.counts / playouts
 
-    def closing(self, state: State) -> Closing:
+    def cleanup(self, state: State) -> Cleanup:
         """A pass once the game is settled. If the opponent has passed, what is left to do."""
         game, pos = self.game, state.position
-        counting = DEAD_LIFTED if game.by_territory else ALL_ALIVE
+        scoring_mode = DEAD_LIFTED if game.by_territory else ALL_ALIVE
         points, is_offered = np.array(list(game.board.by_bit)), pos[PASSES] > 0
         if not self.call.is_compiled:
-            return Closing([], counting)
+            return Cleanup([], scoring_mode)
         if not is_offered:
             is_open = self.shares(pos, _GLANCE).max(axis=0)[points] < _SURE
             if is_open.mean() > _OPEN:
-                return Closing([], counting)
+                return Cleanup([], scoring_mode)
         shares, (black, white) = self.shares(pos, _LOOK), stones(pos)
         dead = dead_stones(game, pos, shares)
         owners = np.full(POINTS, EMPTY)
@@ -85,13 +85,13 @@ class Survey(Struct):
         is_shared = is_any(black_area) and is_any(white_area)
         is_early = not is_shared and 3 * size_of(black | white) < len(points)
         if self.halted or (is_early and not is_offered):
-            return Closing([], counting)
+            return Cleanup([], scoring_mode)
         if game.by_territory:
-            counting = NEAR_END
+            scoring_mode = NEAR_END
         elif is_any(dead):
-            counting = WORSE_FOR_BLACK + state.side
+            scoring_mode = WORSE_FOR_BLACK + state.side
         if len(disputed) and not is_offered:
-            return Closing([], counting)
+            return Cleanup([], scoring_mode)
 
         sign, wanted = 1 - 2 * state.side, set(disputed)
         expected = game.after_komi(0) + 100 * (shares[BLACK] - shares[WHITE]).sum()
@@ -102,8 +102,10 @@ class Survey(Struct):
             if_passed = min(if_passed, game.outcome(pos))
             wanted.update(to_points(beside(dead & (black if state.side else white))))
         if if_passed > 0 or sign * expected < 25:
-            return Closing([PASS], counting)
-        return Closing([move for move in state.legal_moves if move in wanted - {PASS}], counting)
+            return Cleanup([PASS], scoring_mode)
+        return Cleanup(
+            [move for move in state.legal_moves if move in wanted - {PASS}], scoring_mode
+        )
 
 
 def lead_without(game: GoRules, black: Vector, white: Vector, captured: int, dead: Vector) -> int:
