@@ -1,1 +1,1 @@
-"""What judges a position, written once for all games. Start with `evaluator.py`."""
+"""Evaluators and policies, written once for all games. Start with `evaluator.py`."""

@@ -1,7 +1,7 @@
-"""The first step of regression models and nets: add up one row of numbers for each piece.
+"""An incrementally updated sum of one row of weights for each piece, as in NNUE.
 
-A search evaluates positions that are much alike, so only the rows of the pieces that differ from
-the last position are added or taken away. No move needs to be undone.
+It keeps the planes of the last position that it evaluated, and adds or subtracts only the rows of
+the pieces that differ. So the search need not tell it of moves, or undo them.
 """
 
 import dataclasses
@@ -18,46 +18,47 @@ from ..jit.vectors import Vector, lanes_for, load, padded, store
 
 class Accumulator(Struct):
     rows: Array  # [slot, word of the planes, bit, lane]; a slot is a side to move or a king bucket
-    sums: Array  # [slot, lane], of the planes in `seen`
-    seen: Array  # [slot, word]
+    sums: Array  # [slot, lane]
+    planes: Array  # [slot, word]: the position that `sums` is for
     lanes: int
 
     @classmethod
     def create(cls, board: Board, rows: Array, bias: Array) -> Self:
         """`rows` is [owner, piece, cell, lane] as the mover, owner 0, sees the board."""
+        # A last row of zeros serves the bits that are off the board.
         by_input = np.concatenate([rows.reshape(-1, rows.shape[-1]), 0 * rows[0, 0, :1]])
         return cls.of(by_input[input_numbers(board, missing=-1)], bias)
 
     @classmethod
     def of(cls, rows: Array, bias: Array) -> Self:
-        """The rows are integers, which wrap around and never drift."""
+        """The rows are integers, so updates gather no rounding error, even if sums wrap around."""
         lanes = lanes_for(rows.shape[-1])
         sums = zeros((len(rows), lanes), rows.dtype)
         sums[:, : len(bias)] = bias
         return cls(padded(rows, lanes), sums, zeros(rows.shape[:2], np.uint64), Static(lanes))
 
     def for_thread(self) -> Self:
-        return dataclasses.replace(self, sums=aligned(self.sums), seen=aligned(self.seen))
+        return dataclasses.replace(self, sums=aligned(self.sums), planes=aligned(self.planes))
 
     def update(self, planes: tuple[U64, ...], slot: int) -> Vector:
         """The bias plus the rows of these pieces. It is also left in `sums[slot]`. Compiled."""
         total = load(self.sums[slot], self.lanes)
         for index, word in enumerate(as_words(planes)):
-            total = self.catch_up(total, slot, index, word)
+            total = self.update_word(total, slot, index, word)
         store(self.sums[slot], total)
         return total
 
-    def catch_up(self, total: Vector, slot: int, index: int, word: U64) -> Vector:
+    def update_word(self, total: Vector, slot: int, index: int, word: U64) -> Vector:
         """`total`, changed by what differs in one word of the planes."""
-        rows, before = self.rows[slot, index], self.seen[slot, index]
-        self.seen[slot, index] = word
-        came, went = word & ~before, before & ~word
-        while came:
-            total = total + load(rows[lowest(came)], self.lanes)
-            came &= came - 1
-        while went:
-            total = total - load(rows[lowest(went)], self.lanes)
-            went &= went - 1
+        rows, before = self.rows[slot, index], self.planes[slot, index]
+        self.planes[slot, index] = word
+        added, removed = word & ~before, before & ~word
+        while added:
+            total = total + load(rows[lowest(added)], self.lanes)
+            added &= added - 1
+        while removed:
+            total = total - load(rows[lowest(removed)], self.lanes)
+            removed &= removed - 1
         return total
 
 
@@ -66,12 +67,12 @@ def input_count(board: Board) -> int:
 
 
 def input_numbers(board: Board, missing: int = 0) -> Array:
-    """[side to move, word of the planes, bit]: the input which that piece switches on, if any."""
+    """[side to move, word of the planes, bit]: that piece's input, or else `missing`."""
     pieces, cells = len(board.pieces), len(board.cells)
     numbers = np.full((2, 2 * pieces * board.words, 64), missing)
     for mover in (0, 1):
-        for cell, seen in zip(board.cells, board.view(mover), strict=True):
+        for cell, viewed in zip(board.cells, board.view(mover), strict=True):
             for side, piece in np.ndindex(2, pieces):
                 kind = (side ^ mover) * pieces + piece
-                numbers[mover][board.locate(side, piece, cell)] = kind * cells + seen
+                numbers[mover][board.locate(side, piece, cell)] = kind * cells + viewed
     return numbers

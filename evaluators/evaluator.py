@@ -1,4 +1,4 @@
-"""The two kinds of judge: one scores positions for a search, the other picks moves itself."""
+"""The two interfaces: an evaluator scores positions for a search, and a policy picks moves."""
 
 import dataclasses
 import random
@@ -17,7 +17,7 @@ MAX_EVALUATION = 3_999_999  # a search clips to this, which keeps room above for
 
 
 class Evaluator(Struct):
-    """Subclass this. On its own it is the `none` evaluator, which knows nothing."""
+    """Subclass this. On its own it is the `none` evaluator, which always gives 0."""
 
     predicts_margin: ClassVar[bool] = False  # whether scores are on the scale of final margins
 

@@ -19,7 +19,7 @@ _TRAINED = {
     "net": ("net.evaluator", "evolve"),
     "move_net": ("policies.move_net", "evolve"),
 }
-_ZIP_MARK, _SQLITE_MARK = b"PK", b"SQLite format 3\0"
+_ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
 
 
 def shipped_path(game: AnyGame, evaluator: str) -> Path:
@@ -40,7 +40,7 @@ def evaluator_names(game: AnyGame) -> list[str]:
 
 
 def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator | Policy:
-    """Only a `trusted` spec may run a new Python file."""
+    """Only a `trusted` spec may run a Python file that is not loaded yet."""
     name = game.default_evaluator if spec.lower() == "auto" else spec.lower()
     tables = game.tables()
     if name == "none":
@@ -49,19 +49,16 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
         return squares.from_grids(game, tables.get(name) or next(iter(tables.values())))
     if name in ("material", "squares"):
         return squares.material(game)
-    found: Evaluator | Policy
     if name in _TRAINED:
-        found = _load_shipped(name, game)
-    elif name.endswith(".py"):
-        found = load_class(spec, Evaluator, trusted)()
-    elif any(mark in spec for mark in "./\\") or _is_file(spec):
-        found = _load_file(user_path(spec), game)
-    elif installed := installed_class("anyply.evaluators", name, Evaluator):
-        found = installed()
-    else:
-        known = ", ".join(evaluator_names(game))
-        raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
-    return found
+        return _load_shipped(name, game)
+    if name.endswith(".py"):
+        return load_class(spec, Evaluator, trusted)()
+    if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
+        return _load_file(user_path(spec), game)
+    if installed := installed_class("anyply.evaluators", name, Evaluator):
+        return installed()
+    known = ", ".join(evaluator_names(game))
+    raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
 
 
 def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
@@ -78,15 +75,14 @@ def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
     if os.path.exists(path) and not path.is_file():  # reading a pipe or a device may never end
         raise InputError(f"cannot read {brief(str(path), 200)}: it is not a regular file")
     with open_binary(path) as stream:
-        start = stream.read(len(_SQLITE_MARK))
-    found: Evaluator | Policy
-    if start == _SQLITE_MARK:
-        found = importlib.import_module(".policies.matchbox", __package__).load(path, game)
-    elif start.startswith(_ZIP_MARK) or path.suffix.lower() == ".npz":
-        found = _load_weights(path, game)
-    else:
-        found = read_table(path, game)
-    return found
+        start = stream.read(len(_SQLITE_MAGIC))
+    if start == _SQLITE_MAGIC:
+        from .policies.matchbox import load_matchboxes  # most engines start without sqlite3
+
+        return load_matchboxes(path, game)
+    if start.startswith(_ZIP_MAGIC) or path.suffix.lower() == ".npz":
+        return _load_weights(path, game)
+    return read_table(path, game)
 
 
 def _load_weights(path: Path, game: AnyGame) -> Evaluator | Policy:
@@ -101,10 +97,3 @@ def _load_weights(path: Path, game: AnyGame) -> Evaluator | Policy:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return found
-
-
-def _is_file(spec: str) -> bool:
-    try:
-        return user_path(spec).is_file()
-    except OSError:
-        return False

@@ -21,15 +21,15 @@ _HEADER_FIELDS = {"evaluator": str, "game": str, "settings": dict, "command": st
 
 
 class Weights(NamedTuple):
-    evaluator: str  # the module of this package whose `from_weights(weights, game)` reads them
+    evaluator: str  # the family, by which `registry` finds the module that reads them
     game: str  # with its parameters, as `Game.spec` writes them
     arrays: dict[str, Array]
     settings: dict[str, Any]  # the evaluator's own, as JSON
-    command: str = ""  # what made them
+    command: str = ""  # that made them
     seed: int = 0
 
     def array(self, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:
-        """An array that is sure to be finite and of this type and shape. None fits any length."""
+        """The array, checked to be finite and of this type and shape. None fits any length."""
         found = self.arrays.get(name)
         if found is None:
             raise InputError(f"it has no array '{name}'")
@@ -56,19 +56,19 @@ def write_weights(path: Path, weights: Weights, compress: bool = True) -> None:
 
 
 def read_weights(path: Path, game: AnyGame | None = None) -> Weights:
-    """The file's contents, if it is whole and was made for `game`, if that is given."""
+    """Raises InputError if the file is damaged, or if `game` is given and it is for another."""
     with open_binary(path) as stream:
         try:
             arrays = _read_arrays(zipfile.ZipFile(stream))
             weights = _with_header(arrays.pop(_HEADER, None), arrays)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        except Exception as error:  # zipfile, zlib, numpy and json have many kinds between them
+        except Exception as error:  # zipfile, zlib, numpy and json raise many different kinds
             cause = brief(str(error) or type(error).__name__)
             raise InputError(f"{path}: it is damaged or cut short ({cause})") from None
     if game is None:
         return weights
-    # A fractional parameter, such as komi, only moves the scores, so it may differ.
+    # A fractional parameter, such as komi, only shifts the scores, so it may differ.
     fractional = [field.name for field in game.parameters() if isinstance(field.default, float)]
     if not game.is_played_as(weights.game, fractional):
         raise InputError(f"{path}: the weights are for {brief(weights.game)}, not for {game.spec}")

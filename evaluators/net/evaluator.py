@@ -19,27 +19,29 @@ from .layers import Head, Network
 
 
 class Net(Evaluator):
-    accumulator: Accumulator  # the first layer in int16, which never drifts as floats would
-    steps: Array  # what 1 is worth there, for each unit
+    accumulator: Accumulator  # the first layer, quantised to int16
+    scales: Array  # for each unit, from its quantised sum to the true one
     head: Head
 
     @classmethod
     def create(cls, board: Board, network: Network) -> Self:
         first = network.layers[0].astype(float)
         rows = first[:-1].reshape(2, len(board.pieces), len(board.cells), -1)
-        # A cell holds one piece at most, and rounding adds at most a half for each.
-        reach = np.abs(rows).max(axis=(0, 1)).sum(axis=0) + np.abs(first[-1])
-        steps = np.maximum(reach, 1e-9) / (np.iinfo(np.int16).max - len(board.cells))
-        whole_rows, bias = (np.rint(part / steps).astype(np.int16) for part in (rows, first[-1]))
-        accumulator, head = Accumulator.create(board, whole_rows, bias), Head.create(network)
-        return cls(accumulator, padded(steps.astype(np.float32), head.lanes), head)
+        # Scale each unit so that its largest possible sum fits: a cell holds one piece at most,
+        # and rounding adds at most a half for each.
+        largest = np.abs(rows).max(axis=(0, 1)).sum(axis=0) + np.abs(first[-1])
+        scales = np.maximum(largest, 1e-9) / (np.iinfo(np.int16).max - len(board.cells))
+        int_rows, bias = (np.rint(part / scales).astype(np.int16) for part in (rows, first[-1]))
+        accumulator, head = Accumulator.create(board, int_rows, bias), Head.create(network)
+        return cls(accumulator, padded(scales.astype(np.float32), head.lanes), head)
 
     def for_thread(self) -> Self:
-        return type(self)(self.accumulator.for_thread(), self.steps, self.head.for_thread())
+        return type(self)(self.accumulator.for_thread(), self.scales, self.head.for_thread())
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         sums = self.accumulator.update(game.planes(pos), game.side(pos))
-        return int(self.head.finish(convert(sums, np.float32) * load(self.steps, self.head.lanes)))
+        scales = load(self.scales, self.head.lanes)
+        return int(self.head.forward(convert(sums, np.float32) * scales))
 
 
 def from_weights(weights: Weights, game: AnyGame) -> Net:

@@ -1,4 +1,4 @@
-"""Fully connected layers, as they are stored and as they run. Both kinds of net use them."""
+"""Fully connected layers, in stored form and for compiled code. Both kinds of net use them."""
 
 import dataclasses
 from typing import NamedTuple, Self
@@ -16,8 +16,8 @@ MAX_UNITS = 512  # in one layer
 MAX_HIDDEN_LAYERS = 8
 
 _RELU, _SIGMOID = 0, 1
-_TANH_REACH = 4.97  # where the fraction in `activate` arrives at 1
-_MAX_SIGNAL = 1e15  # far below where float32 or int64 overflow
+_TANH_LIMIT = 4.97  # where the approximation in `activate` reaches 1
+_MAX_OUTPUT = 1e15  # far below where float32 or int64 overflow
 
 
 class Network(NamedTuple):
@@ -37,7 +37,7 @@ class Network(NamedTuple):
         return {f"{prefix}{index}": layer for index, layer in enumerate(self.layers)}
 
     def scaled(self, factor: float) -> "Network":
-        """With its output multiplied."""
+        """A copy whose output is multiplied by `factor`."""
         return self._replace(layers=(*self.layers[:-1], self.layers[-1] * np.float32(factor)))
 
     @classmethod
@@ -51,10 +51,10 @@ class Network(NamedTuple):
             weights.array(f"{prefix}{index}", np.float32, shape)
             for index, shape in enumerate(layer_shapes(inputs, hidden))
         )
-        signal = 1.0
+        bound = 1.0
         for layer in layers:
-            signal = max(signal, 1) * np.abs(layer).sum(axis=0, dtype=float).max()
-            if signal > _MAX_SIGNAL:
+            bound = max(bound, 1) * np.abs(layer).sum(axis=0, dtype=float).max()
+            if bound > _MAX_OUTPUT:
                 raise InputError("its weights are too large to compute with")
         return cls(layers, activation)
 
@@ -72,16 +72,16 @@ def activate(sums: Vector, kind: int) -> Vector:
     """`kind` is an index of ACTIVATIONS."""
     if kind == _RELU:
         return maximum(sums, 0.0)
-    # Vectors have no `exp`. This Padé fraction is within 0.0001 of tanh.
-    x = minimum(maximum(sums * 0.5 if kind == _SIGMOID else sums, -_TANH_REACH), _TANH_REACH)
+    # Vectors have no `exp`. This Padé approximant is within 0.0001 of tanh.
+    x = minimum(maximum(sums * 0.5 if kind == _SIGMOID else sums, -_TANH_LIMIT), _TANH_LIMIT)
     square = x * x
-    above = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
-    tanh = above / (135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0)))
+    numerator = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
+    tanh = numerator / (135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0)))
     return tanh * 0.5 + 0.5 if kind == _SIGMOID else tanh
 
 
 class Head(Struct):
-    """All that follows the first layer's sums."""
+    """The forward pass from the first layer's sums to the output."""
 
     activation: int
     lanes: int  # of the first layer
@@ -120,7 +120,7 @@ class Head(Struct):
     def for_thread(self) -> Self:
         return dataclasses.replace(self, values=zeros(len(self.values), np.float32))
 
-    def finish(self, sums: Vector) -> float:
+    def forward(self, sums: Vector) -> float:
         first = activate(sums, self.activation)
         if self.inner_count == 0:
             return self.output_bias + float(sum_lanes(first * load(self.output, self.lanes)))

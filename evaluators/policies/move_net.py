@@ -54,13 +54,13 @@ class MoveNet(Struct):
         best, best_score = 0, -math.inf
         for index in range(count):
             after = as_words(game.planes(game.play(pos, int(moves[index]))))
-            score = self.head.finish(self.with_move(boards, past[ply], after, side))
+            score = self.head.forward(self.with_move(boards, past[ply], after, side))
             if score > best_score:
                 best, best_score = index, score
         return int(moves[best])
 
     def board_sums(self, past: Array, ply: int, side: int) -> Vector:
-        """Before the game's start, the boards are empty."""
+        """The first layer's sums for the last boards. Those before the game's start are empty."""
         sums = load(self.bias, self.head.lanes)
         for age in range(min(len(self.rows) - 1, ply + 1)):
             for index in range(2 * self.pieces * self.words):
@@ -71,7 +71,7 @@ class MoveNet(Struct):
         return sums
 
     def with_move(self, sums: Vector, before: Array, after: tuple[U64, ...], side: int) -> Vector:
-        """A move is what it changes among the mover's pieces."""
+        """Add the move's inputs, which are found by comparing the mover's pieces before and after."""
         for word in range(self.words):
             own = own_after = others = U64(0)
             for piece in range(self.pieces):
@@ -79,7 +79,7 @@ class MoveNet(Struct):
                 own_after |= after[(side * self.pieces + piece) * self.words + word]
                 others |= before[((1 - side) * self.pieces + piece) * self.words + word]
             gained = own_after & ~own
-            # Beside a piece on an empty cell, the others were only turned over.
+            # If a piece arrived on an empty cell, any others gained were flipped, as in Othello.
             sums = self.add(sums, 0, self.cells[side, word], gained & ~others or gained, 1)
             sums = self.add(sums, 0, self.cells[side, word], own & ~own_after, -1)
         return sums
@@ -92,7 +92,7 @@ class MoveNet(Struct):
 
 
 class MoveNetPolicy(Policy):
-    """One move takes a millisecond or so uncompiled, which is not worth a wait for the compiler."""
+    """Runs uncompiled: a move takes about a millisecond, so compiling would not pay."""
 
     def __init__(self, net: MoveNet) -> None:
         self.net = net

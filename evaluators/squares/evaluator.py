@@ -1,4 +1,4 @@
-"""Weighted squares: each piece is worth what a table says for its cell."""
+"""Weighted squares: each piece is values what a table says for its cell."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from ..evaluator import MAX_EVALUATION, Evaluator, board_of
 class Squares(Evaluator):
     values: Array  # [stage, piece, cell] in hundredths, as the first player sees the board
     # [word of the planes, byte of it, that byte's value]: the first player's lead from those cells.
-    # With two stages, the ending's sum rides in the upper half of the same integer.
+    # With two stages, the ending's sum is packed into the upper 32 bits.
     sums: Array
     is_tapered: int
 
@@ -28,6 +28,7 @@ class Squares(Evaluator):
         sign = 1 - 2 * game.side(pos)
         if not self.is_tapered:
             return sign * lead
+        # Adding half of the lower field undoes the borrow of a negative opening score.
         ending = sign * lead + (1 << 31) >> 32
         opening = signed(sign * lead - (ending << 32))
         return opening + (ending - opening) * game.phase(pos) // max(game.phases - 1, 1)
@@ -39,8 +40,10 @@ def material(game: AnyGame) -> Squares:
 
 
 def from_grids(game: AnyGame, grids: Sequence[Grid]) -> Squares:
-    """From one grid, which each piece's value scales; one for each piece; or those twice over,
-    for the opening and then the ending."""
+    """`grids` is one grid, which is multiplied by each piece's value, or one for each piece.
+
+    For a tapered evaluation it is the opening's grids for each piece, and then the ending's.
+    """
     board = board_of(game, "squares")
     cells = np.array([_by_cell(board, grid) for grid in grids])
     if len(grids) == 1:
@@ -69,8 +72,8 @@ def _by_cell(board: Board, grid: Grid) -> list[float]:
             for _, row, column, _ in board.cells
         ]
     as_drawn = sorted(board.cells, key=lambda cell: (cell.row, cell.column))
-    worth = dict(zip(as_drawn, (value for row in grid for value in row), strict=True))
-    return [worth[cell] for cell in board.cells]
+    values = dict(zip(as_drawn, (value for row in grid for value in row), strict=True))
+    return [values[cell] for cell in board.cells]
 
 
 def _from_values(board: Board, values: Array) -> Squares:
@@ -78,9 +81,9 @@ def _from_values(board: Board, values: Array) -> Squares:
     packed = values[0] + (values[1] << 32) if is_tapered else values[0]
     by_bit = np.zeros((2 * len(board.pieces) * board.words, 64), np.int64)
     for side in (0, 1):
-        for cell, seen in zip(board.cells, board.view(side), strict=True):
+        for cell, viewed in zip(board.cells, board.view(side), strict=True):
             for piece in range(len(board.pieces)):
-                by_bit[board.locate(side, piece, cell)] = (1 - 2 * side) * packed[piece, seen]
+                by_bit[board.locate(side, piece, cell)] = (1 - 2 * side) * packed[piece, viewed]
     bits_of_byte = np.arange(256) >> np.arange(8)[:, None] & 1
     sums = by_bit.reshape(-1, 8, 8) @ bits_of_byte
     return Squares(values, sums if is_tapered else sums.astype(np.int32), Static(is_tapered))

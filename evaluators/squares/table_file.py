@@ -16,10 +16,10 @@ _MAX_CHARACTERS = 1 << 20
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 # What a spreadsheet saves for a formula that failed, such as #DIV/0! or #N/A. It is no comment.
 _ERROR_CELL = r"#(?:[A-Z\u00a1\u00bf][A-Z/0]*[!?]|N/?[ABDV])(?=[\t\"',;]| +[-+0-9]|\s*$)"
-_BAD_NUMBER = re.compile(
-    rf"{_ERROR_CELL}|\([0-9.,]{{1,3}}\)|[0-9.,]+-"
-)  # and accountants' negatives
-_PLAIN = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "})
+# A cell that was meant as a number: such an error, or an accountant's negative, as (2) or 2-.
+_BAD_NUMBER = re.compile(rf"{_ERROR_CELL}|\([0-9.,]{{1,3}}\)|[0-9.,]+-")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_TO_ASCII = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "})
 
 
 def read_table(path: Path, game: AnyGame) -> Squares:
@@ -35,7 +35,8 @@ def read_table(path: Path, game: AnyGame) -> Squares:
 
 
 def _fields(line: str) -> list[str]:
-    line = re.split(rf"(?!{_ERROR_CELL})#|//", line.translate(_PLAIN))[0].strip()
+    """A line's cells, without its comment. A comma may be a separator or a decimal mark."""
+    line = re.split(rf"(?!{_ERROR_CELL})#|//", line.translate(_TO_ASCII))[0].strip()
     words = line.split()
     if ";" in line:
         fields = line.split(";")
@@ -51,29 +52,38 @@ def _fields(line: str) -> list[str]:
 
 
 def _numeric_rows(text: str) -> dict[int, list[float]]:
-    """By the numbers of their lines. A line that is mostly words is a title or a heading."""
+    """The rows, by line number. A line that is mostly words is a title or a heading."""
     rows = {}
     for number, line in enumerate(text.split("\n"), 1):
         cells = _fields(line)
         fields = list(itertools.dropwhile(lambda cell: not cell, cells))
-        odd = [field for field in fields if not _NUMBER.fullmatch(field)]
-        is_row = len(fields) > 2 and any(_BAD_NUMBER.fullmatch(field) for field in odd)
-        if 2 * len(odd) >= len(fields) and not is_row:
+        invalid = [field for field in fields if not _NUMBER.fullmatch(field)]
+        is_row = len(fields) > 2 and any(_BAD_NUMBER.fullmatch(field) for field in invalid)
+        if 2 * len(invalid) >= len(fields) and not is_row:
             continue
-        if odd:
-            fault = f"'{brief(odd[0])}' is not a number" if odd[0] else "a cell is empty"
-            column = cells.index(odd[0], len(cells) - len(fields)) + 1
+        if invalid:
+            fault = f"'{brief(invalid[0])}' is not a number" if invalid[0] else "a cell is empty"
+            column = cells.index(invalid[0], len(cells) - len(fields)) + 1
             raise InputError(f"line {number}: {fault} (column {column})")
-        rows[number] = [float(field.replace(",", ".")) for field in fields]
+        rows[number] = fields
     if not rows:
         raise InputError("it holds no rows of numbers")
-    return rows
+    _refuse_thousands_separators(rows)
+    return {line: [float(field.replace(",", ".")) for field in row] for line, row in rows.items()}
+
+
+def _refuse_thousands_separators(rows: dict[int, list[str]]) -> None:
+    """1,200 is read as a decimal, which cannot be right if other numbers have a decimal point."""
+    if {".", ","} <= {mark for row in rows.values() for field in row for mark in field}:
+        for number, row in rows.items():
+            if field := next(filter(_THOUSANDS.fullmatch, row), None):
+                raise InputError(f"line {number}: '{field}' is ambiguous; use no thousands marks")
 
 
 def _split_into_grids(lines: dict[int, list[float]], board: Board) -> list[Grid]:
-    """A heading or a column that merely counts, as pandas and spreadsheets add, is left out."""
+    """A heading or an index column of consecutive numbers, as pandas writes, is left out."""
     first, *below = rows = list(lines.values())
-    has_heading = bool(below) and _counts(first, 0, 1)
+    has_heading = bool(below) and _is_consecutive(first, 0, 1)
     if grids := _grids(rows, board):
         return grids
     if has_heading and (grids := _grids(below, board)) and len(first) >= len(grids[0][0]):
@@ -90,12 +100,12 @@ def _split_into_grids(lines: dict[int, list[float]], board: Board) -> list[Grid]
     raise InputError(f"it has {len(rows)} rows of {len(rows[0])} numbers; this game needs {wanted}")
 
 
-def _counts(numbers: list[float], *starts: int) -> bool:
+def _is_consecutive(numbers: list[float], *starts: int) -> bool:
     return any(numbers == list(range(start, start + len(numbers))) for start in starts)
 
 
 def _grids(rows: list[list[float]], board: Board) -> list[Grid]:
-    """None at all, unless the rows fill the board."""
+    """The rows as grids, or an empty list if they do not fit the board."""
     counts, widths = {1, len(board.pieces), 2 * len(board.pieces)}, set(map(len, rows))
     for height, width in grid_shapes(board):
         grids = [rows[top : top + height] for top in range(0, len(rows), height)]
@@ -103,12 +113,12 @@ def _grids(rows: list[list[float]], board: Board) -> list[Grid]:
             continue
         if widths == {width}:
             return list(grids)
-        # Rows that count from 1, on a board whose top row has another label, may be upside down.
+        # Rows numbered from 1 are refused if the board's top row is not 1: they may be upside down.
         labels = [float(label) for label in board.row_labels[:height] if label.isdigit()]
         columns = [[row[0] for row in grid] for grid in grids]
-        is_labelled = all(column == labels or _counts(column, 0) for column in columns)
+        is_labelled = all(column == labels or _is_consecutive(column, 0) for column in columns)
         starts = (0, 1) if labels[:1] in ([], [1]) else (0,)
-        is_indexed = _counts([row[0] for row in rows], *starts)
+        is_indexed = _is_consecutive([row[0] for row in rows], *starts)
         if widths == {width + 1} and (is_labelled or is_indexed):
             return [[row[1:] for row in grid] for grid in grids]
     return []

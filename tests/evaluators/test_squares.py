@@ -89,6 +89,8 @@ def test_the_top_row_of_a_file_is_the_top_row_as_drawn(tmp_path):
         (",0,1,2,3\n" + table([f"{n} 1 1 1 1" for n in range(3)], ","), "3 rows of 4 numbers"),
         (",0,1,2\n" + table([f"{n} 1 1 1" for n in range(4)], ","), "4 rows of 3 numbers"),
         (table(["1 (2) (3) (4)"] * 4, ";"), r"line 1: '\(2\)' is not a number \(column 2"),
+        (table(["1,200 1 1 1", *CENTRE[1:]], ";"), "line 1: '1,200' is ambiguous"),
+        (table(CENTRE[1:], ";", ",") + "1;1.200;1;1", "line 4: '1.200' is ambiguous"),
         (table(["9e9 1 1 1"] * 4), "scale them down"),
     ],
 )

@@ -73,7 +73,7 @@ def test_the_engine_plays_the_majority_or_draws(tmp_path):
     script = " / ".join(f"position fen {heap} 2 / go" for heap in (2, 4, 5, 7, 8, 10, 11))
     assert [line[-1] for line in starting(talk(script, *flags), "bestmove")] == list("2121212")
     assert "2,000 games" in train(store, "--play", "drawing").stdout
-    assert load_evaluator(str(store), BACHET).draws
+    assert load_evaluator(str(store), BACHET).is_drawing
 
 
 def test_drawing_follows_the_tokens():
@@ -94,7 +94,7 @@ def test_sides_share_a_box_only_where_their_task_is_the_same():
 
 def test_it_learns_tic_tac_toe(tmp_path):
     game, rng, results = load_game("tictactoe"), random.Random(1), collections.Counter()
-    policy = Matchboxes(filled(tmp_path / "boxes", 8000, game)[0], draws=False)
+    policy = Matchboxes(filled(tmp_path / "boxes", 8000, game)[0], is_drawing=False)
     for _ in range(300):
         state = State.start(game)
         while not state.result:

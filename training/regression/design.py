@@ -126,7 +126,7 @@ def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
         free[phase] += 1
         indices = load(accumulator.sums[side], accumulator.lanes)
         for word in range(len(planes)):
-            indices = accumulator.catch_up(indices, side, word, planes[word])
+            indices = accumulator.update_word(indices, side, word, planes[word])
             for byte in range(8):
                 codes[places + 8 * word + byte] = 256 * side + int(planes[word] >> 8 * byte & 255)
         store(accumulator.sums[side], indices)
