@@ -24,7 +24,7 @@ from ..training_run import add_data_argument, require_data, workers_for
 
 if TYPE_CHECKING:
     from ...parallel.jobs import Workers
-    from ...training.regression.checkpoint import Round
+    from ...training.regression.state import Round
 
 _DEFAULT_MINUTES = 3
 _MATCH_SHARE = 0.04  # of --minutes
@@ -71,7 +71,7 @@ def run(given: argparse.Namespace) -> int:
 
 def _check_files(given: argparse.Namespace) -> None:
     from ...evaluators.weights import weights_kind
-    from ...training.regression.checkpoint import Checkpoint
+    from ...training.regression.state import Checkpoint
 
     for path in given.records or ():
         if path != "-" and not user_path(path).exists():
@@ -93,7 +93,7 @@ def _check_files(given: argparse.Namespace) -> None:
 def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
     from ...parallel.jobs import usable_cores
     from ...training.budget import Budget
-    from ...training.regression.checkpoint import Checkpoint
+    from ...training.regression.state import Checkpoint
     from ...training.regression.recipe import Recipe
     from ...training.regression.trainer import Trainer
 

@@ -15,7 +15,7 @@ from anyply.parallel import open_workers
 from anyply.records.formats import write_records
 from anyply.records.record import Record
 from anyply.training.budget import Budget
-from anyply.training.regression.checkpoint import Checkpoint
+from anyply.training.regression.state import Checkpoint
 from anyply.training.regression.recipe import Recipe
 from anyply.training.regression.trainer import Trainer
 from support import ANYPLY, PATIENCE, ROOT, anyply

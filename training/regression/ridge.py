@@ -17,7 +17,7 @@ from ...jit.memory import Array
 from ..selfplay.targets import Link
 from .design import Design, Rows
 from .recipe import Frame
-from .ties import tie_matrix
+from .weight_tying import tie_matrix
 
 
 def _residuals(link: Link, scores: Array, labels: Array) -> tuple[Array, Array]:

@@ -22,8 +22,8 @@ from ..selfplay.dataset import Dataset
 from ..selfplay.games import Trajectories, concatenated, replay
 from ..selfplay.generate import SelfPlay, Settings, add_games, play_games, survey
 from ..selfplay.targets import Link, Samples, label
-from .archive import Archive
-from .checkpoint import Batch, Checkpoint, Round, TrainerState
+from .record_source import Archive
+from .state import Batch, Checkpoint, Round, TrainerState
 from .design import Rows
 from .recipe import Frame, Recipe, are_opposed
 from .ridge import Ridge
