@@ -7,15 +7,12 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..base.errors import InputError
 from ..base.files import user_path
 from ..games.registry import load_game
-from .arguments import UsageError, add_game_argument, at_least, positive
-
-if TYPE_CHECKING:
-    from ..parallel.jobs import Workers
+from ..parallel import open_workers
+from ..parallel.jobs import Workers, usable_cores
+from .arguments import UsageError, add_game_argument, at_least, positive, usage_errors
 
 _MAX_SEED = (1 << 63) - 1
 
@@ -31,22 +28,17 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="play on this Dask scheduler")
 
 
-def prepare_run(given: argparse.Namespace) -> None:
-    """Adds `loaded_game`, `command`, and `fresh_seed`, which stands in for a `seed` of 0."""
-    try:
-        given.loaded_game = load_game(given.game)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    given.command = shlex.join(["anyply", *sys.argv[1:]])
-    given.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)
+def prepare_run(args: argparse.Namespace) -> None:
+    """Adds `loaded_game`, `command`, and `fresh_seed`, to use if `seed` is 0."""
+    with usage_errors():
+        args.loaded_game = load_game(args.game)
+    args.command = shlex.join(["anyply", *sys.argv[1:]])
+    args.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)
 
 
-def workers_for(given: argparse.Namespace) -> "Workers":
-    from ..parallel import open_workers
-    from ..parallel.jobs import usable_cores
-
-    concurrency = given.concurrency or (None if given.cluster else usable_cores())
-    return open_workers(concurrency, given.cluster)
+def workers_for(args: argparse.Namespace) -> Workers:
+    concurrency = args.concurrency or (None if args.cluster else usable_cores())
+    return open_workers(concurrency, args.cluster)
 
 
 def add_data_argument(parser: argparse.ArgumentParser) -> None:
@@ -68,7 +60,7 @@ def require_data(folders: Sequence[Path]) -> None:
 
 
 def require_folder(folder: Path) -> None:
-    """For a data set. Its shards are named by their contents, so they replace no other file."""
+    """Make a data set's folder. Shards are named by their contents, so they replace no file."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file, and a data set is a folder; give another name")
     folder.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 import importlib
 import os
 from pathlib import Path
+from typing import cast
 
 from ..base.errors import InputError, brief
 from ..base.files import open_binary, user_path
@@ -52,11 +53,11 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
     if name in _TRAINED:
         return _load_shipped(name, game)
     if name.endswith(".py"):
-        return load_class(spec, Evaluator, trusted)()
+        return cast(Evaluator, load_class(spec, Evaluator, trusted)())
     if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
         return _load_file(user_path(spec), game)
     if installed := installed_class("anyply.evaluators", name, Evaluator):
-        return installed()
+        return cast(Evaluator, installed())
     known = ", ".join(evaluator_names(game))
     raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
 
@@ -93,7 +94,6 @@ def _load_weights(path: Path, game: AnyGame) -> Evaluator | Policy:
         if weights.evaluator not in _TRAINED:
             raise InputError(f"it is for an unknown evaluator, '{brief(weights.evaluator)}'")
         module = importlib.import_module(f".{_TRAINED[weights.evaluator][0]}", __package__)
-        found: Evaluator | Policy = module.from_weights(weights, game)
+        return cast(Evaluator | Policy, module.from_weights(weights, game))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return found

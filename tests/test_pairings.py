@@ -17,7 +17,7 @@ from anyply.evaluators.policies import move_net
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import Weights, write_weights
 from anyply.search.options import SEARCHES
-from anyply.training.regression.recipe import Frame
+from anyply.training.regression.shape import ModelShape
 from support import Engine, starting
 
 UNCOMPILED = os.environ.get("ANYPLY_UNCOMPILED", "1")
@@ -34,8 +34,8 @@ def net_file(path, game, kind, inputs, settings):
 
 
 def scorers(folder, game):
-    frame = Frame.plan(game, "patterns", 1)
-    model = frame.model(np.random.default_rng(1).uniform(-9, 9, frame.zeros().shape))
+    shape = ModelShape.for_game(game, "patterns", 1)
+    model = shape.model(np.random.default_rng(1).uniform(-9, 9, shape.zeros().shape))
     write_weights(folder / "regression.npz", model.as_weights(game, 0, "", 0))
     net = net_file(folder / "net.npz", game, "net", input_count(game.board), {})
     return ["none", "squares", folder / "regression.npz", net]

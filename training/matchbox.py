@@ -8,10 +8,11 @@ from ..base.errors import InputError
 from ..evaluators.policies.matchbox import box_name
 from ..evaluators.policies.matchbox_store import LoggedGame, Store
 from ..games.game import AnyGame, Position
+from ..games.rules import rules_of
 from ..games.state import State
 from ..records.record import PLAYER_TAGS, Record
 
-MAX_BOXES = 200_000  # for each learner; where there are more, few are ever opened twice
+MAX_BOXES = 200_000  # for each learner; where there are more, few are ever used twice
 _SECONDS_BETWEEN_COMMITS = 0.5
 
 Boxes = dict[str, dict[str, int]]
@@ -20,16 +21,16 @@ Boxes = dict[str, dict[str, int]]
 class Learners:
     def __init__(self, game: AnyGame, boxes: Sequence[Boxes] | None = None) -> None:
         self.boxes = boxes or ({}, {})
-        self.opened: dict[tuple[int, str], None] = {}  # learner and box, in order
+        self._used: dict[tuple[int, str], None] = {}  # an ordered set of learner and box
         self._start = State.start(game)
-        self._labels: dict[Position, tuple[str, dict[int, str]]] = {}
+        self._names: dict[Position, tuple[str, dict[int, str]]] = {}  # of a box and its moves
 
     def play(self, rng: random.Random) -> tuple[int, list[str]]:
         """One game. Returns the learner that a coin picked to start, and the moves."""
         starter, state = rng.randrange(2), self._start
         drawn: list[tuple[dict[str, int], str]] = []
         while state.result is None:
-            box, texts = self._open(starter ^ state.plies % 2, state)
+            box, texts = self._box(starter ^ state.plies % 2, state)
             move = rng.choices(state.legal_moves, [box[texts[m]] for m in state.legal_moves])[0]
             drawn.append((box, texts[move]))
             state = state.play(move)
@@ -38,12 +39,12 @@ class Learners:
                 box[text] += 1
         return starter, [text for _, text in drawn]
 
-    def _open(self, learner: int, state: State) -> tuple[dict[str, int], Mapping[int, str]]:
-        if state.position not in self._labels:
-            self._labels[state.position] = box_name(state), {}
-        name, texts = self._labels[state.position]
+    def _box(self, learner: int, state: State) -> tuple[dict[str, int], Mapping[int, str]]:
+        if state.position not in self._names:
+            self._names[state.position] = box_name(state), {}
+        name, texts = self._names[state.position]
         box = self.boxes[learner].setdefault(name, {})
-        self.opened[learner, name] = None
+        self._used[learner, name] = None
         for move in state.legal_moves:
             if move not in texts:
                 texts[move] = state.move_text(move)
@@ -51,15 +52,16 @@ class Learners:
         return box, texts
 
     def changes(self) -> Iterator[tuple[int, str, str, int]]:
-        """Since the last time."""
-        opened, self.opened = self.opened, {}
-        for learner, name in opened:
+        """The learner, box, move and count, for each box that was used since the last call."""
+        used, self._used = self._used, {}
+        for learner, name in used:
             for move, count in self.boxes[learner][name].items():
                 yield learner, name, move, count
 
 
 def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool) -> Iterator[int]:
-    """Until the store has `games` games, or for `seconds`. Yields the count after each commit."""
+    """Play until the store has `games`, or for `seconds`. Yields the count after each commit."""
+    rules_of(game).call.compile(0)  # in the background: the games get faster once it is done
     learners = Learners(game, [store.boxes(0), store.boxes(1)])
     played, deadline = store.facts.games, time.monotonic() + seconds
     while played < games and time.monotonic() < deadline:
@@ -71,7 +73,7 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
         log, pause = [], min(time.monotonic() + _SECONDS_BETWEEN_COMMITS, deadline)
         while played < games and time.monotonic() < pause:
             played += 1
-            # A seed for each game, so that a training in several sittings ends the same.
+            # A seed for each game, so that a resumed training ends as an unbroken one does.
             starter, moves = learners.play(random.Random(store.facts.seed << 64 | played))
             if logs:
                 log.append(LoggedGame(played, starter, " ".join(moves)))

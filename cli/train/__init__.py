@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         kind.set_defaults(train=module.run)
 
 
-def run(given: argparse.Namespace) -> int:
-    prepare_run(given)
-    given.out.parent.mkdir(parents=True, exist_ok=True)
-    return int(given.train(given))
+def run(args: argparse.Namespace) -> int:
+    prepare_run(args)
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    return int(args.train(args))

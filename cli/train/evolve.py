@@ -15,6 +15,9 @@ from ...base.outputs import clear_other_kind
 from ...evaluators.net.layers import ACTIVATIONS, MAX_HIDDEN_LAYERS, MAX_UNITS, are_layer_sizes
 from ...evaluators.policies.move_net import MAX_HISTORY
 from ...evaluators.registry import evaluator_files, shipped_path
+from ...evaluators.weights import weights_kind
+from ...jit.call import compile_all
+from ...training.budget import Budget
 from ..arguments import UsageError, at_least, require_output
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
@@ -45,44 +48,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--history", type=at_least(1, MAX_HISTORY), metavar="N", help="classic: boards seen (2)")
 
 
-def run(given: argparse.Namespace) -> int:
-    from ...evaluators.weights import weights_kind
-    from ...jit.call import compile_all
-    from ...training.budget import Budget
+def run(args: argparse.Namespace) -> int:
     from ...training.evolution.recipe import Settings
-    from ...training.evolution.run import Evolution
+    from ...training.evolution.run import Evolution  # here, since scipy is slow to import
 
-    game = given.loaded_game
-    choices = {name: value for name in (*Settings._fields, "seed") if (value := vars(given)[name])}
-    starts = [
-        shipped_path(game, name) if name == "net" else user_path(name) for name in given.start
-    ]
-    reads = [*starts, *evaluator_files(game, given.opponent)]
+    game = args.loaded_game
+    choices = {name: value for name in (*Settings._fields, "seed") if (value := vars(args)[name])}
+    starts = [shipped_path(game, name) if name == "net" else user_path(name) for name in args.start]
+    reads = [*starts, *evaluator_files(game, args.opponent)]
     kind = weights_kind(game, "net", "move_net")
-    require_output(given, given.out, kind, reads)
-    plot = plot_path(given, reads)
-    clear_other_kind(given.out, kind)
-    evolution = Evolution(game, given.out, choices, given.fresh_seed, starts, given.command)
+    require_output(args, args.out, kind, reads)
+    plot = plot_path(args, reads)
+    clear_other_kind(args.out, kind)
+    evolution = Evolution(game, args.out, choices, args.fresh_seed, starts, args.command)
     recipe, settings = evolution.recipe, evolution.recipe.settings
     if settings.recipe != "classic" and settings.history != 1:
         raise UsageError("--history is for --recipe classic")
 
-    limits = given.games, given.minutes, given.generations
+    limits = args.games, args.minutes, args.generations
     budget = Budget.of(*limits) if any(limits) else recipe.default_budget
     opponent = f"{settings.opponent} at depth {settings.depth}"
     with (
-        workers_for(given) as workers,
+        workers_for(args) as workers,
         Progress("evolving", 1000, 1000 * evolution.share_used(budget)) as progress,
     ):
         if evolution.scores:
-            progress.say(f"resuming {given.out} after generation {len(evolution.scores):,}")
+            progress.say(f"resuming {args.out} after generation {len(evolution.scores):,}")
         compile_all(recipe.calls(), progress.say)
         for number, best, score in evolution.generations(budget, workers):
             progress.update(1000 * evolution.share_used(budget), f"{evolution.games:,} games")
             progress.say(f"generation {number}: {best} leads, {score:.0%} against {opponent}")
         score = evolution.finish(workers)
     print(
-        f"wrote {given.out}: {len(evolution.scores):,} generations, {evolution.games:,} games,"
+        f"wrote {args.out}: {len(evolution.scores):,} generations, {evolution.games:,} games,"
         f" seed {recipe.seed}; it scores {score:.0%} against {opponent}"
     )
     if plot:

@@ -17,7 +17,8 @@ from ...base.errors import InputError
 from ...base.files import user_path
 from ...base.outputs import clear_other_kind
 from ...evaluators.policies.matchbox_store import PLAYS, Store, store_kind
-from ...games.rules import rules_of
+from ...records.formats import records_kind, write_records
+from ...training.matchbox import logged_records, train
 from ..arguments import UsageError, require_output
 from ..progress import Progress
 
@@ -31,53 +32,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--play", choices=PLAYS, help="how the engine picks a token from now on; at first majority")
 
 
-def run(given: argparse.Namespace) -> int:
-    from ...records.formats import records_kind, write_records
-    from ...training.matchbox import logged_records
-
-    game = given.loaded_game
-    if given.log:
-        if given.log.resolve() == given.out.resolve():
-            raise UsageError(f"--log needs a file of its own, and {given.log} is the store")
-        require_output(given, given.log, records_kind(given.log, game), [given.out])
-    only_asks = given.out.exists() and (given.show or given.play or given.log)
-    trains = given.games or given.minutes or not only_asks
-    if trains or given.play:
-        require_output(given, given.out, store_kind(game))
-        clear_other_kind(given.out, store_kind(game))
-    with Store(given.out, game, given.seed or given.fresh_seed) as store:
-        if given.seed not in (0, store.facts.seed):
-            raise InputError(f"{given.out} was made with seed {store.facts.seed}, not {given.seed}")
-        if given.play:
-            store.set_play(given.play)
+def run(args: argparse.Namespace) -> int:
+    game = args.loaded_game
+    if args.log:
+        if args.log.resolve() == args.out.resolve():
+            raise UsageError(f"--log needs a file of its own, and {args.log} is the store")
+        require_output(args, args.log, records_kind(args.log, game), [args.out])
+    only_queries = args.out.exists() and (args.show or args.play or args.log)
+    trains = args.games or args.minutes or not only_queries
+    if trains or args.play:
+        require_output(args, args.out, store_kind(game))
+        clear_other_kind(args.out, store_kind(game))
+    with Store(args.out, game, args.seed or args.fresh_seed) as store:
+        if args.seed not in (0, store.facts.seed):
+            raise InputError(f"{args.out} was made with seed {store.facts.seed}, not {args.seed}")
+        if args.play:
+            store.set_play(args.play)
         if trains:
-            _train(store, given)
-        if given.log:
-            write_records(given.log, logged_records(store, game), game)
+            _train(store, args)
+        if args.log:
+            write_records(args.log, logged_records(store, game), game)
         boxes, facts = store.boxes(0), store.facts
-    if given.show:
+    if args.show:
         _show(boxes)
     print(
-        f"{given.out}: {facts.games:,} games, {len(boxes):,} boxes, seed {facts.seed};"
+        f"{args.out}: {facts.games:,} games, {len(boxes):,} boxes, seed {facts.seed};"
         f" the engine plays by {facts.play}"
     )
     return 0
 
 
-def _train(store: Store, given: argparse.Namespace) -> None:
-    from ...training.matchbox import train
-
-    seconds = 60 * (given.minutes or math.inf)
-    games = given.games or (math.inf if given.minutes else _DEFAULT_GAMES)
-    rules_of(given.loaded_game).call.compile(0)  # the games get faster once it is done
+def _train(store: Store, args: argparse.Namespace) -> None:
+    seconds = 60 * (args.minutes or math.inf)
+    games = args.games or (math.inf if args.minutes else _DEFAULT_GAMES)
     began = time.monotonic()
-    with Progress("training", seconds if given.minutes else games) as progress:
-        if given.cluster:
+    with Progress("training", seconds if args.minutes else games) as progress:
+        if args.cluster:
             progress.say("each game builds on the last, so they are played here, not on a cluster")
         if store.facts.games >= games:
             progress.say(f"it has {store.facts.games:,} games; give more --games to train on")
-        for played in train(store, given.loaded_game, games, seconds, bool(given.log)):
-            done = time.monotonic() - began if given.minutes else played
+        for played in train(store, args.loaded_game, games, seconds, bool(args.log)):
+            done = time.monotonic() - began if args.minutes else played
             progress.update(done, f"{played:,} games")
 
 

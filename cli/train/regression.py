@@ -10,36 +10,27 @@ example:
 
 import argparse
 import dataclasses
-import math
-import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ...base.files import user_path
 from ...base.outputs import FileKind
 from ...evaluators.registry import evaluator_files
+from ...evaluators.weights import weights_kind, write_weights
+from ...parallel.jobs import Workers, usable_cores
+from ...training.budget import Budget
+from ...training.checkpoint import CheckpointFolder
+from ...training.regression.closing_match import TIME_SHARE, ClosingMatch
+from ...training.regression.recipe import Recipe
 from ..arguments import UsageError, at_least, positive, require_output, share
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 from ..training_run import add_data_argument, require_data, workers_for
 
 if TYPE_CHECKING:
-    from ...parallel.jobs import Workers
     from ...training.regression.state import Round
 
 _DEFAULT_MINUTES = 3
-_MATCH_SHARE = 0.04  # of --minutes
-_FEWEST_MATCH_GAMES = 20  # even when the time is up
 _TUNING = ("features", "stages", "nodes", "explore", "blend", "ridge", "smoothing")
-
-
-class Contest(NamedTuple):
-    """The closing match. The players' options lack only the new Evaluator."""
-
-    depth: int
-    ours: dict[str, str]
-    theirs: dict[str, str]
-    opponent: str
-    opening_plies: int | None = None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--records", nargs="+", metavar="FILE", help="learn from these games, not from self-play")
     add_data_argument(parser)
     add("--plot", metavar="FILE", help="draw the errors: .png, .svg or .pdf")
-    add("--start", metavar="EVALUATOR", help="the prior and the last opponent; default: a table")
+    add("--start", metavar="EVALUATOR", help="prior and closing opponent; default: a table")
     add("--match", type=at_least(0), default=200, metavar="N", help="games of the closing match")
     add = parser.add_argument_group("tuning, with defaults that suit the game").add_argument
     add("--features", choices=("patterns", "squares"), help="squares: no patterns")
@@ -60,77 +51,89 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--smoothing", type=positive, metavar="X", help="the pull between neighbouring stages")
 
 
-def run(given: argparse.Namespace) -> int:
-    _check_files(given)
-    with workers_for(given) as workers:
-        contest = (_train_classic if given.recipe == "classic" else _train)(given, workers)
-        if given.match:
-            _play_match(given, contest, workers)
+def run(args: argparse.Namespace) -> int:
+    is_classic = args.recipe == "classic"
+    _check_arguments(args, is_classic)
+    if not (args.minutes or args.games or args.records or is_classic):
+        args.minutes = _DEFAULT_MINUTES
+    whole = Budget.of(args.games, args.minutes)
+    budget = whole._replace(seconds=whole.seconds * (1 - TIME_SHARE * bool(args.match)))
+    with workers_for(args) as workers:
+        match = (_train_classic if is_classic else _train)(args, budget, workers)
+        if args.match:
+            limits = args.match, TIME_SHARE * whole.seconds
+            with Progress("closing match", args.match) as progress:
+                found = match.play(args.game, args.out, *limits, workers, progress.update)
+            print(f"against {match.opponent}, {found.games} games at depth {match.depth}: {found}")
     return 0
 
 
-def _check_files(given: argparse.Namespace) -> None:
-    from ...evaluators.weights import weights_kind
-    from ...training.regression.state import Checkpoint
-
-    for path in given.records or ():
+def _check_arguments(args: argparse.Namespace, is_classic: bool) -> None:
+    for name in ("records", "data", *_TUNING) if is_classic else ():
+        if vars(args)[name] not in (None, []):
+            raise UsageError(f"the classic recipe is fixed, so it takes no --{name}")
+    for path in args.records or ():
         if path != "-" and not user_path(path).exists():
             raise UsageError(f"--records: there is no file {path}")
-    if given.records and given.data:
+    if args.records and args.data:
         raise UsageError("give --records or --data, not both")
-    require_data(given.data)
-    game = given.loaded_game
-    reads = [*(given.records or ()), *evaluator_files(game, given.start)]
-    require_output(given, given.out, weights_kind(game, "regression"), reads)
-    if given.recipe != "classic":
-        # Resuming checks what these files hold, and explains a fault better.
+    game = args.loaded_game
+    reads = [*(args.records or ()), *evaluator_files(game, args.start)]
+    require_output(args, args.out, weights_kind(game, "regression"), reads)
+    if not is_classic:
+        # Their contents are not checked here, since resuming does that with a better message.
         kind = FileKind("checkpoint", (".npz",), lambda _: None)
-        for file in sorted(Checkpoint(given.out, game).folder.glob("*.npz")):
-            require_output(given, file, kind, reads)
-    given.plot = plot_path(given, reads)
+        for file in sorted(CheckpointFolder(args.out, game).folder.glob("*.npz")):
+            require_output(args, file, kind, reads)
+    args.plot = plot_path(args, reads)
+    require_data(args.data)  # last, since it makes the folder
 
 
-def _train(given: argparse.Namespace, workers: "Workers") -> Contest:
-    from ...parallel.jobs import usable_cores
-    from ...training.budget import Budget
-    from ...training.regression.state import Checkpoint
-    from ...training.regression.recipe import Recipe
-    from ...training.regression.trainer import Trainer
+def _train(args: argparse.Namespace, budget: Budget, workers: Workers) -> ClosingMatch:
+    from ...training.regression.trainer import Trainer  # here, since scipy is slow to import
 
-    checkpoint = Checkpoint(given.out, given.loaded_game)
-    choices = {field.name: getattr(given, field.name) for field in dataclasses.fields(Recipe)}
-    choices["seed"] = given.seed or checkpoint.seed() or given.fresh_seed
-    recipe = Recipe.for_game(given.loaded_game, choices)
-    if not (given.minutes or given.games or given.records):
-        given.minutes = _DEFAULT_MINUTES
-    budget = Budget(given.games or math.inf, _training_seconds(given))
-    search = {"Search": "alphabeta"}
-    contest = Contest(4, search, search | {"Evaluator": recipe.start}, recipe.start)
-    threads = min(given.concurrency or usable_cores(), usable_cores())
-    with (
-        checkpoint.held(),
-        Progress("training", given.games or (given.minutes and budget.seconds)) as progress,
-    ):
-        trainer = Trainer(given.game, recipe, given.out, threads, progress.say, given.data)
+    checkpoint = CheckpointFolder(args.out, args.loaded_game)
+    choices = {field.name: getattr(args, field.name) for field in dataclasses.fields(Recipe)}
+    choices["seed"] = args.seed or checkpoint.seed() or args.fresh_seed
+    recipe = Recipe.for_game(args.loaded_game, choices)
+    threads = min(args.concurrency or usable_cores(), usable_cores())
+    total = args.games or (args.minutes and budget.seconds)
+    with checkpoint.held(), Progress("training", total) as progress:
+        trainer = Trainer(args.game, recipe, args.out, threads, progress.say, args.data)
 
         def on_games(games: int) -> None:
-            progress.update(games if given.games else trainer.seconds, f"{games:,} games")
+            progress.update(games if args.games else trainer.seconds, f"{games:,} games")
 
         rounds = trainer.state.rounds
         try:
-            for found in trainer.rounds(budget, workers, given.command, on_games):
+            for found in trainer.rounds(budget, workers, args.command, on_games):
                 progress.say(f"round {len(rounds)}: {_describe(found)}")
-                _plot_rounds(given, rounds)
+                _plot_rounds(args, rounds)
         except KeyboardInterrupt:
             progress.say("interrupted; the same command resumes after the last whole round")
             raise
-    _plot_rounds(given, rounds)
-    print(f"wrote {given.out}: {_describe(trainer.last_round)}", flush=True)
-    return contest
+    _plot_rounds(args, rounds)
+    print(f"wrote {args.out}: {_describe(trainer.last_round)}", flush=True)
+    return ClosingMatch.against(recipe.start)
 
 
-def _training_seconds(given: argparse.Namespace) -> float:
-    return 60 * float(given.minutes or math.inf) * (1 - _MATCH_SHARE * bool(given.match))
+def _train_classic(args: argparse.Namespace, budget: Budget, workers: Workers) -> ClosingMatch:
+    from ...training.regression.classic import GAMES, Tournament, train_classic
+
+    tournament = Tournament.of(args.game, args.start, args.seed or args.fresh_seed)
+    games = args.games or (None if args.minutes else GAMES)
+    with Progress("playing", games) as progress:
+        found = train_classic(tournament, workers, games, budget.seconds, progress.update)
+    weights = found.model.as_weights(args.loaded_game, found.games, args.command, tournament.seed)
+    write_weights(args.out, weights)
+    _plot(args, "pieces on the board", found.fitted_errors, found.held_out_errors)
+    errors = ", ".join(
+        f"{name} {sum(by_move.values()) / len(by_move):.3f}"
+        for name, by_move in (("error", found.fitted_errors), ("held out", found.held_out_errors))
+        if by_move
+    )
+    print(f"wrote {args.out}: {found.games:,} games; {errors}", flush=True)
+    return ClosingMatch.against_random()
 
 
 def _describe(found: "Round") -> str:
@@ -141,69 +144,16 @@ def _describe(found: "Round") -> str:
     )
 
 
-def _plot_rounds(given: argparse.Namespace, rounds: list["Round"]) -> None:
+def _plot_rounds(args: argparse.Namespace, rounds: list["Round"]) -> None:
     fitted = {found.games: found.fitted_error for found in rounds}
     held_out = {it.games: it.held_out_error for it in rounds if it.held_out_error is not None}
-    _plot(given, "games", fitted, held_out)
+    _plot(args, "games", fitted, held_out)
 
 
 def _plot(
-    given: argparse.Namespace, by: str, fitted: dict[int, float], held_out: dict[int, float]
+    args: argparse.Namespace, by: str, fitted: dict[int, float], held_out: dict[int, float]
 ) -> None:
-    if given.plot:
+    if args.plot:
         named = ("fitted", fitted), ("held out", held_out)
         curves = [Curve(name, list(errors), list(errors.values())) for name, errors in named]
-        save_plot(given.plot, {"root mean square error": curves}, given.loaded_game.spec, by)
-
-
-def _train_classic(given: argparse.Namespace, workers: "Workers") -> Contest:
-    from ...evaluators.weights import write_weights
-    from ...parallel.portable import PortableSpec
-    from ...training.regression.classic import GAMES, Tournament, train_classic
-
-    if unused := [
-        name for name in ("records", "data", *_TUNING) if vars(given)[name] not in (None, [])
-    ]:
-        raise UsageError(f"the classic recipe is fixed, so it takes no --{unused[0]}")
-    game, seed = given.loaded_game, given.seed or given.fresh_seed
-    table = given.start or ("centre" if "centre" in game.tables() else "squares")
-    tournament = Tournament(PortableSpec.of(given.game), PortableSpec.of(table), seed)
-    games = given.games or (None if given.minutes else GAMES)
-    with Progress("playing", games) as progress:
-        found = train_classic(tournament, workers, games, _training_seconds(given), progress.update)
-    write_weights(given.out, found.model.as_weights(game, found.games, given.command, seed))
-    _plot(given, "pieces on the board", found.fitted_errors, found.held_out_errors)
-    errors = ", ".join(
-        f"{name} {sum(by_move.values()) / len(by_move):.3f}"
-        for name, by_move in (("error", found.fitted_errors), ("held out", found.held_out_errors))
-        if by_move
-    )
-    print(f"wrote {given.out}: {found.games:,} games; {errors}", flush=True)
-    return Contest(1, {"Search": "greedy"}, {"Search": "random"}, "random", opening_plies=0)
-
-
-def _play_match(given: argparse.Namespace, contest: Contest, workers: "Workers") -> None:
-    from ...arena.engine_config import EngineConfig
-    from ...arena.match import Match
-    from ...arena.settings import MatchSettings
-    from ...search.limits import Limits
-
-    sides = contest.ours | {"Evaluator": str(given.out.absolute())}, contest.theirs
-    entrants = [EngineConfig(limits=Limits(depth=contest.depth), options=side) for side in sides]
-    match = Match(
-        MatchSettings(given.game, entrants, opening_plies=contest.opening_plies), given.match
-    )
-    tally, deadline = match.standings.totals[0], math.inf
-    with Progress("closing match", given.match) as progress:
-
-        def on_counted() -> None:
-            nonlocal deadline
-            progress.update(tally.games)
-            if tally.games == 1 and given.minutes:  # by now all is compiled
-                deadline = time.monotonic() + 60 * given.minutes * _MATCH_SHARE
-            is_enough = tally.games >= _FEWEST_MATCH_GAMES and tally.games % 2 == 0
-            if is_enough and time.monotonic() > deadline:
-                match.stop()
-
-        match.play(workers, on_counted=on_counted)
-    print(f"against {contest.opponent}, {tally.games} games at depth {contest.depth}: {tally}")
+        save_plot(args.plot, {"root mean square error": curves}, args.loaded_game.spec, by)

@@ -71,7 +71,7 @@ class MoveNet(Struct):
         return sums
 
     def with_move(self, sums: Vector, before: Array, after: tuple[U64, ...], side: int) -> Vector:
-        """Add the move's inputs, which are found by comparing the mover's pieces before and after."""
+        """Add the move's inputs, found by comparing the mover's pieces before and after it."""
         for word in range(self.words):
             own = own_after = others = U64(0)
             for piece in range(self.pieces):

@@ -1,4 +1,4 @@
-"""A linear model for each phase: a weight for each piece on each cell, pattern and trait."""
+"""A linear model for each phase: a weight for each piece on each cell, pattern and feature."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -19,7 +19,9 @@ from ..weights import MAX_UNPACKED_BYTES, Weights
 from .patterns import Layout, parse_patterns
 
 MAX_PHASES = 512
-_RECENT, _SCORE_BITS = 1 << 16, 23
+FEATURES_KEY = "traits"  # what stored files call the tables of features
+_CACHE_SLOTS, _SCORE_BITS = 1 << 16, 23
+_SCORE_OFFSET = 1 << _SCORE_BITS - 1  # makes a cached score unsigned
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,16 @@ class Model:
     layout: Layout
     tables: Array  # [stage, entry]
     squares: Array  # [stage, owner, piece, cell], as the mover sees the board
-    tempo: Array  # [stage]: what having the move is worth
-    phases: int  # the game's own are grouped into so many
+    tempo: Array  # [stage]: the bonus for the side to move
+    phases: int  # the game's own phases are grouped into so many
     by_pieces: bool = False  # the phase is the count of pieces on the board, not the game's own
 
     def as_weights(self, game: AnyGame, games: int, command: str, seed: int) -> Weights:
-        """With a note of how many `games` it has learned from, and how."""
+        """For a weights file, which also records how the model was trained."""
         arrays = {"tables": self.tables, "squares": self.squares, "tempo": self.tempo}
         settings = {
             "patterns": self.layout.names,
-            "traits": self.layout.traits,
+            FEATURES_KEY: self.layout.feature_tables,
             "phases": self.phases,
             "by_pieces": self.by_pieces,
             "games": games,
@@ -51,7 +53,7 @@ class Model:
 
 
 def stage_shares(stages: int, phases: int) -> Array:
-    """[phase, stage]: how much of each stage's weights a phase takes."""
+    """[phase, stage]: the coefficients of linear interpolation between stages."""
     places = np.linspace(0, stages - 1, phases)
     return np.maximum(1 - np.abs(places[:, None] - np.arange(stages)), 0).astype(np.float32)
 
@@ -71,73 +73,76 @@ def _for_each_phase(by_stage: Array, phases: int) -> Array:
 
 
 class Regression(Evaluator):
-    """The accumulator has a lane for each place of a pattern, which holds its index, and then
-    one for each phase, which holds the sum of the squares' weights and the tempo."""
+    """The accumulator keeps the patterns' indices and the sums of the squares' weights.
+
+    It has a lane for each place of a pattern, and then one for each phase, with its tempo.
+    """
 
     model: Model
     features: Features
     accumulator: Accumulator
     tables: Array  # [phase, entry]
     starts: tuple[int, ...]  # of each place's table, compiled in
-    noted: Array  # scratch: a position's traits
-    recent: Array  # the top of a hash, above its position's score
+    active: Array  # scratch: a position's features
+    cache: Array  # evaluation cache: the hash's high bits and the score, in one word
     places: int
-    has_traits: int
-    first_trait: int
+    has_features: int
+    first_feature: int
     phases: int
     by_pieces: int
-    zero: int  # the lanes have no sign, so sums of weights are counted from their middle
+    offset: int  # added to the sums of weights, since the lanes are unsigned
 
     predicts_margin = True
 
     @classmethod
     def create(cls, game: AnyGame, model: Model) -> Self:
-        layout, phases = model.layout, model.phases
+        layout, phases, features = model.layout, model.phases, part_of(game, Features)
         squares = np.moveaxis(_for_each_phase(model.squares, phases), 0, -1).astype(np.int64)
         tempo = _for_each_phase(model.tempo, phases).astype(np.int64)
         largest_sum = (np.abs(squares).max(axis=(0, 1)).sum(axis=0) + np.abs(tempo)).max()
-        # What material alone could come to counts too, so that a training needs one compile.
+        # Allow for a board full of material too, so that the lanes' width, which is compiled in,
+        # does not change during a training.
         material = 100 * max(piece.value for piece in layout.board.pieces) * len(layout.board.cells)
         bits = max(layout.index_bits, 16 if max(largest_sum, material) < 1 << 15 else 32)
         rows = np.concatenate([layout.digits(), squares], axis=-1).astype(f"uint{bits}")
         bias = np.concatenate([np.zeros(len(layout.places)), tempo + (1 << bits - 1)])
         return cls(
             model,
-            part_of(game, Features),
+            features,
             Accumulator.create(layout.board, rows, bias),
             _for_each_phase(model.tables, phases),
             tuple(map(Static, layout.starts or [0])),
-            zeros(part_of(game, Features).max_features, np.uint32),
-            zeros(_RECENT * bool(layout.traits)),
+            zeros(features.max_features, np.uint32),
+            zeros(_CACHE_SLOTS * bool(layout.feature_tables)),
             Static(len(layout.places)),
-            Static(bool(layout.traits)),
-            Static(layout.first_trait),
+            Static(bool(layout.feature_tables)),
+            Static(layout.first_feature),
             Static(phases),
             Static(model.by_pieces),
             Static(1 << bits - 1),
         )
 
     def for_thread(self) -> Self:
-        own = {"noted": aligned(self.noted), "recent": zeros(len(self.recent))}
+        own = {"active": aligned(self.active), "cache": zeros(len(self.cache))}
         return dataclasses.replace(self, accumulator=self.accumulator.for_thread(), **own)
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
-        if not self.has_traits:
+        if not self.has_features:
             return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
-        # Traits are slow to find, and a search comes back to many positions.
+        # Features are slow to compute, and a search meets many positions again.
         key = signed(game.hash(pos))
-        slot = key & len(self.recent) - 1
-        if (int(self.recent[slot]) ^ key) >> _SCORE_BITS:
-            score = self.score_with_traits(game, pos) + (1 << _SCORE_BITS - 1)
-            self.recent[slot] = key >> _SCORE_BITS << _SCORE_BITS | score
-        return (int(self.recent[slot]) & (1 << _SCORE_BITS) - 1) - (1 << _SCORE_BITS - 1)
+        slot = key & len(self.cache) - 1
+        if (int(self.cache[slot]) ^ key) >> _SCORE_BITS:
+            score = self.score_with_features(game, pos) + _SCORE_OFFSET
+            self.cache[slot] = key >> _SCORE_BITS << _SCORE_BITS | score
+        return (int(self.cache[slot]) & (1 << _SCORE_BITS) - 1) - _SCORE_OFFSET
 
     @routine
-    def score_with_traits(self, game: AnyGame, pos: Position) -> int:
+    def score_with_features(self, game: AnyGame, pos: Position) -> int:
         planes, side, phase = game.planes(pos), game.side(pos), self.phase(game, pos)
         total, table = self.score_cells(planes, side, phase), self.tables[phase]
-        for index in range(self.features.list_features(planes, side, self.noted)):
-            total += int(table[self.first_trait + int(self.noted[index])])
+        for index in range(self.features.list_features(planes, side, self.active)):
+            total += int(table[self.first_feature + int(self.active[index])])
         return min(max(total, -MAX_EVALUATION), MAX_EVALUATION)
 
     def phase(self, game: AnyGame, pos: Position) -> int:
@@ -148,7 +153,7 @@ class Regression(Evaluator):
     def score_cells(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
         self.accumulator.update(planes, side)
         lanes, table = self.accumulator.sums[side], self.tables[phase]
-        total = int(lanes[self.places + phase]) - self.zero
+        total = int(lanes[self.places + phase]) - self.offset
         starts = as_words(self.starts)
         for place in range(self.places):
             total += int(table[starts[place] + unsigned(lanes[place])])
@@ -165,26 +170,21 @@ def piece_count(game: AnyGame, pos: Position) -> int:
 def read_model(weights: Weights, game: AnyGame) -> Model:
     board, settings = board_of(game, "regression"), weights.settings
     groups, phases = settings.get("patterns"), settings.get("phases")
-    traits = settings.get("traits", {})
-    # A game may add tables after its old ones, and older weights then give them nothing.
-    known = list(part_of(game, Features).feature_tables.items())
-    if not isinstance(traits, dict) or list(traits.items()) != known[: len(traits)]:
-        raise InputError(f"its 'traits' are not those of {game.name}")
-    layout = Layout(
-        board,
-        parse_patterns(board, groups),
-        part_of(game, Features).feature_tables if traits else None,
-    )
-    lacking = 2 * (sum(layout.traits.values()) - sum(traits.values()))
+    stored, known = settings.get(FEATURES_KEY, {}), part_of(game, Features).feature_tables
+    # A game may add tables after its old ones. An older file gives those weights of 0.
+    if not isinstance(stored, dict) or list(stored.items()) != list(known.items())[: len(stored)]:
+        raise InputError(f"its '{FEATURES_KEY}' are not those of {game.name}")
+    layout = Layout(board, parse_patterns(board, groups), known if stored else {})
+    missing = int(2 * (sum(layout.feature_tables.values()) - sum(stored.values())))
     tempo = weights.array("tempo", np.int16, (None,))
     if type(phases) is not int or not 1 <= len(tempo) <= phases <= MAX_PHASES:
         raise InputError(f"it must have from 1 to {MAX_PHASES} phases, and no more stages")
     if 2 * phases * layout.entries >= MAX_UNPACKED_BYTES:
         raise InputError("the weights unpack to 1 GB or more, which is the limit")
-    tables = weights.array("tables", np.int16, (len(tempo), layout.entries - int(lacking)))
+    tables = weights.array("tables", np.int16, (len(tempo), layout.entries - missing))
     return Model(
         layout,
-        np.pad(tables, ((0, 0), (0, int(lacking)))) if lacking else tables,
+        np.pad(tables, ((0, 0), (0, missing))) if missing else tables,
         weights.array("squares", np.int16, (len(tempo), 2, len(board.pieces), len(board.cells))),
         tempo,
         phases,

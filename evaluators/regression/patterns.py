@@ -15,7 +15,7 @@ MAX_TABLE = 3**12
 MAX_ENTRIES = 1 << 23  # of all tables together
 MAX_PLACES = 1000
 _BLOCK_CELLS, _LINE_CELLS, _WHOLE_BOARD_CELLS = 9, 8, 10
-_DERIVED_PLACES = 112  # more would slow the search by more than they teach it
+_DERIVED_PLACES = 112  # more would slow the search by more than they would improve it
 
 
 class Pattern(NamedTuple):
@@ -34,6 +34,7 @@ class Pattern(NamedTuple):
 
     @property
     def footprint(self) -> tuple[frozenset[int], tuple[int, ...]]:
+        """Equal for patterns that differ only in the order of their cells."""
         return frozenset(self.cells), self.pieces
 
     def image(self, symmetry: Permutation) -> "Pattern":
@@ -41,13 +42,14 @@ class Pattern(NamedTuple):
 
 
 class Layout:
-    """One table for each pattern, which all its images on the board, its places, share.
+    """Where the weights lie. A pattern has one table, shared by its places: its symmetric images.
 
-    The entries of the game's `traits` come last, two for each: the mover's and the opponent's.
+    The entries of the game's `feature_tables` come last, two for each feature: the mover's and
+    the opponent's.
     """
 
     def __init__(
-        self, board: Board, patterns: Iterable[Pattern], traits: Mapping[str, int] | None = None
+        self, board: Board, patterns: Iterable[Pattern], feature_tables: Mapping[str, int] = {}
     ) -> None:
         """A pattern that is an image of an earlier one is dropped."""
         self.board = board
@@ -71,8 +73,8 @@ class Layout:
                     f"the patterns are too many: at most {MAX_PLACES:,} with their images,"
                     f" and {MAX_ENTRIES:,} weights in all"
                 )
-        self.traits, self.first_trait = dict(traits or {}), self.entries
-        self.entries += 2 * sum(self.traits.values())
+        self.feature_tables, self.first_feature = dict(feature_tables), self.entries
+        self.entries += 2 * sum(self.feature_tables.values())
 
     @property
     def names(self) -> list[list[str]]:
@@ -85,15 +87,17 @@ class Layout:
 
     @property
     def index_bits(self) -> int:
-        trait_codes = 2 * (self.entries - self.first_trait)  # with room for a trainer's blanks
-        sizes = [trait_codes, *(pattern.size for pattern in self.patterns)]
+        feature_codes = 2 * (
+            self.entries - self.first_feature
+        )  # with room for the trainer's padding
+        sizes = [feature_codes, *(pattern.size for pattern in self.patterns)]
         return 16 if max(sizes) <= 1 << 16 else 32
 
-    def image_entries(self, turn: Permutation, swaps_owners: bool) -> Array:
-        """For each entry of the patterns' tables, the one that it becomes on a turned board."""
+    def image_entries(self, symmetry: Permutation, swaps_owners: bool) -> Array:
+        """For each entry of the patterns' tables, the one that it becomes under a symmetry."""
         numbers = {place.footprint: number for number, place in enumerate(self.places)}
         tables = [np.zeros(0, np.int64)]
-        for image in (pattern.image(turn) for pattern in self.patterns):
+        for image in (pattern.image(symmetry) for pattern in self.patterns):
             number = numbers[image.footprint]
             indices = _reindexed(image, self.places[number], swaps_owners)
             tables.append(self.starts[number] + indices)
@@ -111,7 +115,7 @@ class Layout:
 
 
 def parse_patterns(board: Board, groups: object) -> list[Pattern]:
-    """A group names cells, and the kinds of piece that it sees: by default, the board's first."""
+    """A group names cells, and may name kinds of piece. The default is the board's first kind."""
     if not isinstance(groups, Sequence) or not all(
         isinstance(group, Sequence) and all(isinstance(name, str) for name in group)
         for group in groups

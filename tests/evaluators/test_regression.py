@@ -15,8 +15,8 @@ from anyply.games.game import part_of
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call
-from anyply.training.regression.recipe import Frame
 from anyply.training.regression.ridge import Ridge
+from anyply.training.regression.shape import ModelShape
 from anyply.training.selfplay.targets import Samples
 
 OTHELLO = load_game("othello")
@@ -31,9 +31,9 @@ def some_positions(game, count=25):
     return [state.position for state in rng.sample(states, min(count, len(states)))]
 
 
-def noisy_model(game, size=90):
-    frame = Frame.plan(game, "patterns", 2)
-    return frame.model(np.random.default_rng(1).uniform(-size, size, frame.zeros().shape))
+def random_model(game, size=90):
+    shape = ModelShape.for_game(game, "patterns", 2)
+    return shape.model(np.random.default_rng(1).uniform(-size, size, shape.zeros().shape))
 
 
 def plain_score(model, game, pos):
@@ -50,9 +50,9 @@ def plain_score(model, game, pos):
             if kind in place.pieces:
                 index += (1 + 2 * place.pieces.index(kind) + owner) * place.base**power
         terms.append(model.tables[:, index])
-    noted = [0] * part_of(game, Features).max_features
-    count = part_of(game, Features).list_features(game.planes(pos), mover, noted)
-    terms += [model.tables[:, layout.first_trait + trait] for trait in noted[:count]]
+    active = [0] * part_of(game, Features).max_features
+    count = part_of(game, Features).list_features(game.planes(pos), mover, active)
+    terms += [model.tables[:, layout.first_feature + n] for n in active[:count]]
     along = game.phase(pos) * model.phases // game.phases / max(model.phases - 1, 1)
     return sum(np.interp(along, np.linspace(0, 1, len(term)), term) for term in terms), len(terms)
 
@@ -61,7 +61,7 @@ def plain_score(model, game, pos):
 @pytest.mark.parametrize("size", [900, 30_000])
 def test_the_score_is_the_sum_of_its_weights(spec, size):
     game = load_game(spec)
-    model = noisy_model(game, size)
+    model = random_model(game, size)
     evaluator = Regression.create(game, model).for_thread()
     for pos in some_positions(game):
         expected, terms = plain_score(model, game, pos)
@@ -136,22 +136,22 @@ def test_the_heat_map():
     assert nothing is None
 
 
-def test_the_trainer_sees_the_traits_that_the_evaluator_adds_up():
+def test_the_trainer_sees_the_features_that_the_evaluator_adds_up():
     game = load_game("chess")
-    frame = dataclasses.replace(Frame.plan(game, "patterns", 1), phases=1)
-    weights = np.random.default_rng(1).integers(-90, 90, frame.zeros().shape).astype(np.float32)
-    evaluator, positions = Regression.create(game, frame.model(weights)), some_positions(game)
+    shape = dataclasses.replace(ModelShape.for_game(game, "patterns", 1), phases=1)
+    weights = np.random.default_rng(1).integers(-90, 90, shape.zeros().shape).astype(np.float32)
+    evaluator, positions = Regression.create(game, shape.model(weights)), some_positions(game)
     samples = Samples.empty(game, len(positions))
     samples.planes[:] = list(map(game.planes, positions))
     samples.sides[:] = list(map(game.side, positions))
-    ridge = Ridge(game, frame, opposed=True, ridge=1, smoothing=1)
+    ridge = Ridge(game, shape, antisymmetric=True, ridge=1, smoothing=1)
     (predicted,) = ridge.predict(ridge.design.rows([samples]), weights)
     assert predicted.tolist() == [evaluator.evaluate(game, pos) for pos in positions]
 
 
-def test_weights_outlive_a_table_of_traits_that_is_added_later():
+def test_weights_outlive_a_table_of_features_that_is_added_later():
     game = load_game("chess")
-    model = noisy_model(game)
+    model = random_model(game)
     weights = model.as_weights(game, 0, "", 0)
     *older, (name, size) = game.feature_tables.items()
     model.tables[:, -2 * size :] = 0

@@ -9,7 +9,7 @@ from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
 from anyply.games.registry import load_game
-from anyply.training.regression.recipe import Frame
+from anyply.training.regression.shape import ModelShape
 from support import starting, talk
 
 GAME = load_game("bachet")
@@ -17,8 +17,8 @@ GAME = load_game("bachet")
 
 @pytest.fixture
 def weights():
-    frame = Frame.plan(GAME, "patterns", 1)
-    return frame.model(frame.zeros() + 7).as_weights(GAME, 5, "anyply train", 3)
+    shape = ModelShape.for_game(GAME, "patterns", 1)
+    return shape.model(shape.zeros() + 7).as_weights(GAME, 5, "anyply train", 3)
 
 
 @pytest.fixture

@@ -9,9 +9,8 @@ from anyply.evaluators.regression.evaluator import stage_shares
 from anyply.evaluators.regression.patterns import Layout, Pattern
 from anyply.games.board import Board
 from anyply.games.game import Game
-from anyply.training.regression.design import feature_count
-from anyply.training.regression.recipe import Frame
 from anyply.training.regression.ridge import Ridge
+from anyply.training.regression.shape import ModelShape, column_count
 from anyply.training.selfplay.targets import Link, Samples
 
 linear_model = pytest.importorskip("sklearn.linear_model")
@@ -31,7 +30,7 @@ def samples_of(cells, sides, phases, labels):
 def problem(phases, count=1500):
     rng = np.random.default_rng(1)
     cells, sides = rng.integers(3, size=(count, 6)), rng.integers(2, size=count)
-    matrix = np.zeros((count, feature_count(Layout(BOARD, PATTERNS))))
+    matrix = np.zeros((count, column_count(Layout(BOARD, PATTERNS))))
     for row, contents, side in zip(matrix, cells, sides, strict=True):
         digits, start = [(3 - held) % 3 if side else held for held in contents], 0
         for pattern in PATTERNS:
@@ -43,10 +42,10 @@ def problem(phases, count=1500):
     return matrix, samples_of(cells, sides, rng.integers(phases, size=count), labels)
 
 
-def fitted(frame, samples, link=MARGIN, prior=None, opposed=False, steps=2, threads=1):
-    ridge = Ridge(Game(), frame, opposed, ridge=6, smoothing=4, threads=threads)
+def fitted(shape, samples, link=MARGIN, prior=None, antisymmetric=False, steps=2, threads=1):
+    ridge = Ridge(Game(), shape, antisymmetric, ridge=6, smoothing=4, threads=threads)
     rows = ridge.design.rows([samples.take(slice(0, 700)), samples.take(slice(700, None))])
-    weights = prior = frame.zeros() if prior is None else prior
+    weights = prior = shape.zeros() if prior is None else prior
     for _ in range(steps):
         weights = ridge.fit(rows, link, weights, prior, 100)
     return ridge, weights
@@ -54,43 +53,45 @@ def fitted(frame, samples, link=MARGIN, prior=None, opposed=False, steps=2, thre
 
 def test_one_stage_is_ridge_regression_around_the_prior():
     matrix, samples = problem(1)
-    frame = Frame(Layout(BOARD, PATTERNS), 1, 1)
-    prior = frame.zeros() + np.arange(matrix.shape[1], dtype=np.float32)[:, None]
+    shape = ModelShape(Layout(BOARD, PATTERNS), 1, 1)
+    prior = shape.zeros() + np.arange(matrix.shape[1], dtype=np.float32)[:, None]
     theirs = linear_model.Ridge(6, fit_intercept=False)
     theirs.fit(matrix, samples.labels - matrix @ prior[:, 0])
-    assert (fitted(frame, samples, prior=prior)[1] - prior)[:, 0] == pytest.approx(
+    assert (fitted(shape, samples, prior=prior)[1] - prior)[:, 0] == pytest.approx(
         theirs.coef_, abs=0.1
     )
 
 
 def test_stages_are_blended_and_smoothed():
     matrix, samples = problem(5)
-    frame = Frame(Layout(BOARD, PATTERNS), 3, 5)
+    shape = ModelShape(Layout(BOARD, PATTERNS), 3, 5)
     staged = np.einsum("nf,ns->nfs", matrix, stage_shares(3, 5)[samples.phases])
     steps = np.kron(np.eye(matrix.shape[1]), np.diff(np.eye(3), axis=0)) * np.sqrt(4 * 2)
     theirs = linear_model.Ridge(6 / 3, fit_intercept=False).fit(
         np.vstack([staged.reshape(len(matrix), -1), steps]),
         np.append(samples.labels, np.zeros(len(steps))),
     )
-    weights = fitted(frame, samples)[1]
+    weights = fitted(shape, samples)[1]
     assert weights.ravel() == pytest.approx(theirs.coef_, abs=0.1)
-    assert (fitted(frame, samples, threads=3)[1] == weights).all()
+    assert (fitted(shape, samples, threads=3)[1] == weights).all()
 
 
 def test_wins_and_losses_get_logistic_regression():
     matrix, samples = problem(1)
     samples = samples._replace(labels=np.sign(samples.labels))
-    frame = Frame(Layout(BOARD, PATTERNS), 1, 1)
+    shape = ModelShape(Layout(BOARD, PATTERNS), 1, 1)
     # tanh(x / 200) is the logistic function of x / 100, and our loss is 200 ** 2 times theirs.
     theirs = linear_model.LogisticRegression(C=4 / 6, fit_intercept=False, tol=1e-9)
     theirs.fit(matrix, samples.labels)
-    weights = fitted(frame, samples, Link(False, 200), steps=20)[1]
+    weights = fitted(shape, samples, Link(False, 200), steps=20)[1]
     assert weights[:, 0] == pytest.approx(100 * theirs.coef_[0], abs=0.2)
 
 
-def test_symmetric_positions_score_alike_and_opposed_sides_oppositely():
+def test_symmetric_positions_score_alike_and_antisymmetric_sides_oppositely():
     board = dataclasses.replace(BOARD, symmetry="mirror", second_view="flipped")
-    ridge, weights = fitted(Frame(Layout(board, PATTERNS), 1, 1), problem(1)[1], opposed=True)
+    ridge, weights = fitted(
+        ModelShape(Layout(board, PATTERNS), 1, 1), problem(1)[1], antisymmetric=True
+    )
     cells, zeros = np.random.default_rng(2).integers(3, size=(50, 6)), np.zeros(50)
 
     def scores(cells, side):

@@ -1,8 +1,10 @@
 import functools
 import random
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +17,10 @@ from anyply.parallel import open_workers
 from anyply.records.formats import write_records
 from anyply.records.record import Record
 from anyply.training.budget import Budget
-from anyply.training.regression.state import Checkpoint
+from anyply.training.checkpoint import CheckpointFolder
 from anyply.training.regression.recipe import Recipe
 from anyply.training.regression.trainer import Trainer
+from anyply.training.selfplay.dataset import Dataset
 from support import ANYPLY, PATIENCE, ROOT, anyply
 
 GAME = load_game("tictactoe")
@@ -25,7 +28,9 @@ COMMAND = ["train", "regression", "--game", "tictactoe", "--concurrency", "1", "
 
 
 def train(out, *arguments, code=0):
-    done = anyply(*COMMAND, "--out", out, *arguments, timeout=2 * PATIENCE)  # up to six compiles
+    folder = next(filter(Path.exists, out.parents))
+    # It may need six compiles.
+    done = anyply(*COMMAND, "--out", out, *arguments, cwd=folder, timeout=2 * PATIENCE)
     assert done.returncode == code, done.stderr
     return done
 
@@ -37,7 +42,7 @@ def train_here(out, games, workers=None, spec="tictactoe", **choices):
     return trainer
 
 
-def worth(path, moves):
+def evaluation(path, moves):
     state = State.start(GAME).after(moves)
     return load_evaluator(str(path), GAME).evaluate(GAME, state.position)
 
@@ -50,7 +55,7 @@ def reference(tmp_path_factory):
 
 
 def test_it_learns_what_is_won(reference):
-    won, drawn, lost = (worth(reference, line) for line in ("b2 b1", "b2 a1", "b2 b1 a1"))
+    won, drawn, lost = (evaluation(reference, line) for line in ("b2 b1", "b2 a1", "b2 b1 a1"))
     assert won - 100 > drawn > lost + 100
 
 
@@ -91,10 +96,9 @@ def test_a_cluster_does_not_change_the_result(reference, tmp_path):
 def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, how):
     out = tmp_path / "b.npz"
     command = [*ANYPLY, *COMMAND, "--out", out, "--minutes", "60"]
-    heed = functools.partial(
-        signal.signal, signal.SIGINT, signal.SIG_DFL
-    )  # a background job does not
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
+    # A background job ignores SIGINT, and its children would inherit that.
+    reset = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=reset) as process:
         next(line for line in process.stderr if line.startswith("round 2"))
         process.send_signal(getattr(signal, how))
         assert "Traceback" not in process.stderr.read()
@@ -136,11 +140,65 @@ def test_it_learns_from_records_and_names_those_that_it_skips(tmp_path):
     assert "400 games" in done.stdout
     assert "skipped 1 " in done.stderr
     assert "skipped: " in done.stderr
-    assert worth(out, "b2") < worth(out, "b1") - 30  # the centre is the best first move
+    assert evaluation(out, "b2") < evaluation(out, "b1") - 30  # the centre is the best first move
 
     write_records(games, records[:1], GAME)
     assert "no game to learn" in train(tmp_path / "b.npz", "--records", games, code=1).stderr
     assert not list(tmp_path.glob("b.npz*"))
+
+
+@pytest.fixture(scope="module")
+def stored_games(tmp_path_factory, reference):
+    """Two shards, of different seeds."""
+    folder = tmp_path_factory.mktemp("stored") / "games"
+    for seed in 1, 2:
+        flags = "--games", 300, "--seed", seed, "--evaluator", reference, "--concurrency", 1
+        done = anyply("selfplay", "--game", "tictactoe", "--out", folder, *flags)
+        assert done.returncode == 0, done.stderr
+    return folder
+
+
+@pytest.fixture
+def data(stored_games, tmp_path):
+    return shutil.copytree(stored_games, tmp_path / "games")
+
+
+def test_it_fits_a_data_set_and_then_adds_to_it(data, tmp_path):
+    out = tmp_path / "a.npz"
+    done = train(out, "--data", data, "--games", 1)
+    assert "fitting 600 stored games" in done.stderr and "600 games" in done.stdout
+    assert Dataset([data], GAME).games == 600
+    assert evaluation(out, "b2 b1") > evaluation(out, "b2 a1") > evaluation(out, "b2 b1 a1")
+
+    done = train(out, "--data", data, "--games", 700)
+    assert "round 2: 700 games" in done.stderr and "fitting" not in done.stderr
+    assert Dataset([data], GAME).games == 700
+    assert "with other data" in train(out, "--games", 800, code=1).stderr
+
+
+def test_the_fit_does_not_depend_on_where_or_when_the_shards_were_written(data, tmp_path):
+    train(tmp_path / "a.npz", "--data", data, "--games", 1, "--seed", 1)
+    newer = min(data.iterdir(), key=lambda shard: shard.stat().st_mtime)
+    (tmp_path / "more").mkdir()
+    newer.rename(tmp_path / "more" / newer.name).touch()
+    train(tmp_path / "b.npz", "--data", data, tmp_path / "more", "--games", 1, "--seed", 1)
+    np.testing.assert_equal(*(read_weights(tmp_path / name).arrays for name in ("a.npz", "b.npz")))
+
+
+def test_a_new_data_set_keeps_the_games_of_an_ordinary_training(reference, tmp_path):
+    train(tmp_path / "a.npz", "--data", tmp_path / "new", "--games", 700, "--seed", 1)
+    assert Dataset([tmp_path / "new"], GAME).games == 700
+    np.testing.assert_equal(read_weights(tmp_path / "a.npz").arrays, read_weights(reference).arrays)
+
+
+def test_a_damaged_shard_is_skipped_and_another_games_data_is_refused(data, tmp_path):
+    shard = min(data.iterdir(), key=lambda shard: shard.stat().st_size)
+    lost = len(read_weights(shard).arrays["lengths"])
+    shard.write_bytes(shard.read_bytes()[:-20])
+    done = train(tmp_path / "a.npz", "--data", data, "--games", 1)
+    assert f"skipped {shard}" in done.stderr and f"{600 - lost} games" in done.stdout
+    done = train(tmp_path / "b.npz", "--data", data, "--game", "bachet", code=1)
+    assert "holds games of tictactoe" in done.stderr and not list(tmp_path.glob("b.npz*"))
 
 
 def test_a_checkpoint_that_does_not_fit_is_kept_and_explained(tmp_path):
@@ -148,7 +206,7 @@ def test_a_checkpoint_that_does_not_fit_is_kept_and_explained(tmp_path):
     train_here(out, 10)
     before = out.read_bytes()
     assert "other nodes (40, not 5); delete" in train(out, "--nodes", 5, code=1).stderr
-    with Checkpoint(out, GAME).held():
+    with CheckpointFolder(out, GAME).held():
         assert "another training" in train(out, code=1).stderr
     (tmp_path / "a.npz.checkpoint" / "samples-1.npz").write_bytes(b"PK")
     assert "damaged" in train(out, code=1).stderr
@@ -163,6 +221,10 @@ def test_a_checkpoint_that_does_not_fit_is_kept_and_explained(tmp_path):
         (["--game", "nim"], "unknown game"),
         (["--records", "absent.txt"], "no file absent.txt"),
         (["--recipe", "classic", "--nodes", "9"], "takes no --nodes"),
+        (["--recipe", "classic", "--data", "games"], "takes no --data"),
+        (["--data", "games", "absent"], "no folder absent"),
+        (["--data", "games", "--records", "-"], "not both"),
+        (["--data", "games", "--plot", "errors.txt"], "--plot takes"),
         (["--plot", "errors.txt"], "--plot takes"),
     ],
 )

@@ -12,13 +12,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from ...base.errors import InputError
 from ...evaluators.evaluator import board_of
+from ...evaluators.registry import evaluator_names
 from ...evaluators.regression.evaluator import Model
 from ...evaluators.regression.patterns import Layout
 from ...games.registry import load_game
@@ -51,13 +52,19 @@ class Tournament:
     table: PortableSpec
     seed: int
 
+    @classmethod
+    def of(cls, game_spec: str, table: str | None, seed: int) -> Self:
+        game = load_game(game_spec)
+        table = table or ("centre" if "centre" in game.tables() else "squares")
+        return cls(PortableSpec.of(game_spec), PortableSpec.of(table, evaluator_names(game)), seed)
+
     @cached_property
     def _players(self) -> list[Player]:
         searches = "random", "greedy", "greedy", "fewest-replies", "most-moves"
-        judges = "material", "material", self.table.local_spec(), "material", "material"
+        evaluators = "material", "material", self.table.local_spec(), "material", "material"
         return [
-            Player({"Game": self.game.local_spec(), "Search": search, "Evaluator": judge})
-            for search, judge in zip(searches, judges, strict=True)
+            Player({"Game": self.game.local_spec(), "Search": search, "Evaluator": evaluator})
+            for search, evaluator in zip(searches, evaluators, strict=True)
         ]
 
     def play(self, number: int) -> list[Row]:
@@ -74,7 +81,7 @@ class Tournament:
 def rows_of(last: State) -> list[Row]:
     game, result, rows = last.game, last.result, []
     board = board_of(game, "regression")
-    # The evaluator meets these positions with the other player to move, and in that one's view.
+    # The evaluator meets these positions with the other player to move, and in that player's view.
     views = [dict(zip(board.cells, board.view(side), strict=True)) for side in (0, 1)]
     for state in last.history()[1:]:
         if state.last_move == game.pass_move:
@@ -92,7 +99,7 @@ def rows_of(last: State) -> list[Row]:
 
 
 class Moments:
-    """All that least squares needs of any number of rows: the sums of their products.
+    """The sufficient statistics of least squares: the sums of the rows' outer products.
 
     The last two columns are the constant 1 and the margin.
     """
@@ -114,13 +121,13 @@ class Moments:
         centred = self.sums - self.count * np.outer(means, means)
         gram, target = centred[:-2, :-2] + alpha * np.eye(len(means) - 2), centred[:-2, -1]
 
-        def loss_and_slope(guess: Array) -> tuple[float, Array]:
-            slope = gram @ guess - target
-            return guess @ (slope - target) / 2, slope
+        def loss_and_gradient(guess: Array) -> tuple[float, Array]:
+            gradient = gram @ guess - target
+            return guess @ (gradient - target) / 2, gradient
 
         # SciPy's `nnls` stops short of the optimum on some of these systems.
         coefficients = minimize(
-            loss_and_slope, 0 * target, method="L-BFGS-B", jac=True, bounds=Bounds(0), tol=1e-13
+            loss_and_gradient, 0 * target, method="L-BFGS-B", jac=True, bounds=Bounds(0), tol=1e-13
         ).x
         return np.append(coefficients, means[-1] - means[:-2] @ coefficients)
 
@@ -129,7 +136,7 @@ class Moments:
         return max(float(residual @ self.sums @ residual), 0)
 
 
-class Classic(NamedTuple):
+class ClassicResult(NamedTuple):
     model: Model
     games: int
     # By the count of pieces, as root mean squares:
@@ -143,7 +150,7 @@ def train_classic(
     games: int | None = GAMES,
     seconds: float = math.inf,
     on_games: Callable[[int], None] = lambda _: None,
-) -> Classic:
+) -> ClassicResult:
     """With no count of `games`, it plays until the time is up."""
     game = load_game(tournament.game.spec)
     board = board_of(game, "regression")
@@ -170,8 +177,8 @@ def train_classic(
         {n: math.sqrt(part[n].squared_error(solutions[n]) / part[n].count) for n in sorted(part)}
         for part in (fitted, held_out)
     )
-    # The evaluator speaks for the other player: the one who is to move.
-    whole = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
-    squares = whole[:, :-1].reshape(-1, *shape)[:, ::-1]
-    model = Model(Layout(board, []), whole[:, :0], squares, whole[:, -1], len(whole), True)
-    return Classic(model, done, *errors)
+    # The evaluator scores for the other player, who is to move, so signs and owners swap.
+    ints = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
+    squares = ints[:, :-1].reshape(-1, *shape)[:, ::-1]
+    model = Model(Layout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)
+    return ClassicResult(model, done, *errors)

@@ -1,9 +1,8 @@
-"""The regression's sparse matrix, in a compact form, and its products with vectors.
+"""The regression's sparse design matrix, in a compact form, and its products with vectors.
 
-The features are, in order: the entries of the layout's tables, each (owner, piece, cell), and
-the tempo. A row of the matrix is a short list of codes, each an index into a table of its own:
-one for each place of a pattern, one for each byte of the planes, one for the tempo, and as many
-for traits as a position can have.
+A row is a short list of codes, each an index into a table of its own: one for each place of a
+pattern, one for each byte of the planes, one for the tempo, and one for each feature that a
+position can have. The matrix `expansion` maps codes to the columns that `shape` describes.
 """
 
 from collections.abc import Sequence
@@ -22,22 +21,13 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
 from ...jit.vectors import load, store
 from ..selfplay.targets import Samples
+from .shape import column_count, square_columns
 
 _BYTE_CODES = 2 * 256  # for each side to move
 
 
-def square_features(layout: Layout) -> Array:
-    """[owner, piece, cell]: the number of that feature."""
-    shape = 2, len(layout.board.pieces), len(layout.board.cells)
-    return layout.entries + np.arange(np.prod(shape)).reshape(shape)
-
-
-def feature_count(layout: Layout) -> int:
-    return int(layout.entries + square_features(layout).size + 1)
-
-
 class Rows(NamedTuple):
-    """Samples of one phase, whose tables fit the processor's cache."""
+    """The samples of one phase. They are kept together so that its weights stay in the cache."""
 
     codes: Array
     labels: Array
@@ -47,43 +37,41 @@ class Encoder(Struct):
     features: Features
     accumulator: Accumulator
     places: int
-    slots: int  # for traits, at the end of a row
-    first_blank: int  # the codes from here on stand for no trait
+    slots: int  # for features, at the end of a row
+    first_padding: int  # the codes from here on fill the slots that have no feature
 
 
-class Design:
+class DesignMatrix:
     def __init__(self, game: AnyGame, layout: Layout, phases: int) -> None:
-        board, places = layout.board, len(layout.places)
-        self._phases, slots = phases, part_of(game, Features).max_features if layout.traits else 0
+        board, places, features = layout.board, len(layout.places), part_of(game, Features)
+        self._phases, slots = phases, features.max_features if layout.feature_tables else 0
         digits = layout.digits().astype(f"uint{layout.index_bits}")
         accumulator = Accumulator.create(board, digits, np.zeros(places))
-        traits = layout.entries - layout.first_trait
-        self._encoder = Encoder(
-            part_of(game, Features), accumulator, Static(places), Static(slots), traits
-        )
+        first_padding = layout.entries - layout.first_feature
+        self._encoder = Encoder(features, accumulator, Static(places), Static(slots), first_padding)
 
-        # Each bit's feature, or 0 off the board: [side to move, byte of the planes, bit].
-        numbers = 1 + square_features(layout)[..., None]
+        # Each bit's column plus 1, or 0 off the board: [side to move, byte of the planes, bit].
+        numbers = 1 + square_columns(layout)[..., None]
         by_bit = Accumulator.create(board, numbers, np.zeros(1)).rows[..., 0].reshape(2, -1, 8)
         byte_starts = layout.entries + slots + _BYTE_CODES * np.arange(by_bit.shape[1])
         tempo = byte_starts[-1] + _BYTE_CODES
         starts = [*layout.starts, *byte_starts, tempo]
-        padding = tempo + 1 + np.arange(-(len(starts) + slots) % 4)  # codes for no feature
-        self._starts = np.array([*starts, *padding, *[layout.first_trait] * slots], np.uint32)
+        padding = tempo + 1 + np.arange(-(len(starts) + slots) % 4)  # to a multiple of 4
+        self._starts = np.array([*starts, *padding, *[layout.first_feature] * slots], np.uint32)
         self.code_bytes = len(self._starts) * digits.itemsize  # of a row
 
         bits_of_byte = np.arange(256)[:, None] >> np.arange(8) & 1
         side, byte, value, bit = np.nonzero(by_bit[:, :, None] * bits_of_byte)
         entries = np.arange(layout.entries)
         codes = np.r_[entries, byte_starts[byte] + 256 * side + value, tempo]
-        features = np.r_[entries, by_bit[side, byte, bit] - 1, feature_count(layout) - 1]
-        self.expansion = scipy.sparse.csr_array(  # [code, feature]
-            (np.ones(len(codes), np.float32), (codes, features)),
-            shape=(tempo + 1 + len(padding), feature_count(layout)),
+        columns = np.r_[entries, by_bit[side, byte, bit] - 1, column_count(layout) - 1]
+        self.expansion = scipy.sparse.csr_array(  # [code, column]
+            (np.ones(len(codes), np.float32), (codes, columns)),
+            shape=(tempo + 1 + len(padding), column_count(layout)),
         )
 
     def rows(self, batches: Sequence[Samples]) -> list[Rows]:
-        """For each phase."""
+        """The samples, encoded and sorted by phase."""
         counts = sum(np.bincount(batch.phases, minlength=self._phases) for batch in batches)
         ends = np.cumsum(counts)
         codes = zeros((int(ends[-1]), len(self._starts)), self._encoder.accumulator.rows.dtype)
@@ -98,7 +86,7 @@ class Design:
         rows = Rows(zeros((0, len(self._starts)), self._encoder.accumulator.rows.dtype), floats)
         return [
             Call(_encode, self._encoder, batch, zeros(0), rows),
-            Call(_sweep, rows.codes, self._starts, floats, floats, floats),
+            Call(_multiply, rows.codes, self._starts, floats, floats, floats),
         ]
 
     # Weights and sums are by code, and 32-bit floats.
@@ -106,14 +94,14 @@ class Design:
     def predict(self, rows: Rows, weights: Array) -> Array:
         """The matrix times `weights`."""
         scores = np.ones_like(rows.labels)
-        run_compiled(_sweep, rows.codes, self._starts, weights, scores, weights[:0])
+        run_compiled(_multiply, rows.codes, self._starts, weights, scores, weights[:0])
         return scores
 
-    def spread(self, rows: Rows, amounts: Array, weights: Array | None = None) -> Array:
+    def back_project(self, rows: Rows, amounts: Array, weights: Array | None = None) -> Array:
         """The transposed matrix times `amounts`; with `weights`, times their predictions too."""
         sums = np.zeros(self.expansion.shape[0], np.float32)
         weights = sums[:0] if weights is None else weights
-        run_compiled(_sweep, rows.codes, self._starts, weights, amounts, sums)
+        run_compiled(_multiply, rows.codes, self._starts, weights, amounts, sums)
         return sums
 
 
@@ -133,20 +121,23 @@ def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
         for place in range(places):
             codes[place] = accumulator.sums[side, place]
         if encoder.slots:
-            noted = codes[len(codes) - encoder.slots :]
-            # Each empty slot gets a blank of its own, so that no sum waits for the one before.
-            for slot in range(encoder.features.list_features(planes, side, noted), encoder.slots):
-                noted[slot] = encoder.first_blank + slot
+            slots = codes[len(codes) - encoder.slots :]
+            # Each empty slot gets a code of its own, or its additions would form one slow chain.
+            for slot in range(encoder.features.list_features(planes, side, slots), encoder.slots):
+                slots[slot] = encoder.first_padding + slot
 
 
-def _sweep(rows: Array, starts: Array, weights: Array, amounts: Array, sums: Array) -> None:
-    """Multiply each amount by its row's prediction, if there are `weights`. Add the product to
-    the row's `sums`, or if there are none, leave it in `amounts`."""
+def _multiply(rows: Array, starts: Array, weights: Array, amounts: Array, sums: Array) -> None:
+    """Both products in one pass. An empty `weights` or `sums` skips that product.
+
+    Each amount is multiplied by its row's prediction. The result is added to `sums` at the row's
+    codes, or without `sums`, is left in `amounts`.
+    """
     for row in range(len(rows)):
         codes, amount = rows[row], amounts[row]
         if len(weights):
             total = np.float32(0)
-            for at in range(0, len(codes), 4):  # so that few additions wait for the one before
+            for at in range(0, len(codes), 4):  # unrolled, to shorten the dependency chain
                 total += (
                     weights[_code(codes, starts, at)] + weights[_code(codes, starts, at + 1)]
                 ) + (weights[_code(codes, starts, at + 2)] + weights[_code(codes, starts, at + 3)])

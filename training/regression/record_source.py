@@ -13,7 +13,7 @@ from ..selfplay.games import Trajectories, from_records
 _RECORDS_AT_ONCE = 50
 
 
-class Archive:
+class RecordSource:
     """The usable games of some record files, streamed."""
 
     def __init__(
@@ -29,7 +29,7 @@ class Archive:
         self._next = next(self._records, None)
 
     @property
-    def is_used_up(self) -> bool:
+    def is_exhausted(self) -> bool:
         return self._next is None
 
     def read(self, count: int, deadline: float) -> Iterator[Trajectories]:

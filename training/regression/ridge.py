@@ -1,6 +1,6 @@
 """Ridge regression on sparse features, by conjugate gradients.
 
-Each weight is drawn towards its prior, and towards its own value at the neighbouring stages.
+The penalty pulls each weight towards its prior, and towards its value in the neighbouring stages.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,39 +15,39 @@ from ...evaluators.regression.evaluator import stage_shares
 from ...games.game import AnyGame
 from ...jit.memory import Array
 from ..selfplay.targets import Link
-from .design import Design, Rows
-from .recipe import Frame
+from .design import DesignMatrix, Rows
+from .shape import ModelShape
 from .weight_tying import tie_matrix
 
 
 def _residuals(link: Link, scores: Array, labels: Array) -> tuple[Array, Array]:
     """Each sample's residual in hundredths, and its weight.
 
-    For games that are only won or lost the fit is logistic, by reweighted least squares.
+    For wins and losses the fit is logistic, by iteratively reweighted least squares.
     """
     if link.is_margin:
         return labels - scores, np.ones_like(scores)
     expected = link.labels(scores)
-    # The floor keeps a step short where the model is sure and wrong.
+    # The floor limits the step where the model is confident and wrong.
     return np.float32(link.scale) * (labels - expected), np.maximum(1 - expected**2, 0.05)
 
 
 class Ridge:
-    """Weights are [feature, stage] in hundredths. Tied features share one free weight."""
+    """Weights are [column, stage] in hundredths. Tied columns share one free weight."""
 
     def __init__(
         self,
         game: AnyGame,
-        frame: Frame,
-        opposed: bool,
+        shape: ModelShape,
+        antisymmetric: bool,
         ridge: float,
         smoothing: float,
         threads: int = 1,
     ) -> None:
-        stages, self._threads = frame.stages, threads
-        self.design = Design(game, frame.layout, frame.phases)
-        self._shares = stage_shares(stages, frame.phases)
-        self._ties = tie_matrix(frame.layout, opposed)
+        stages, self._threads = shape.stages, threads
+        self.design = DesignMatrix(game, shape.layout, shape.phases)
+        self._shares = stage_shares(stages, shape.phases)
+        self._ties = tie_matrix(shape.layout, antisymmetric)
         self._to_codes = self.design.expansion @ self._ties
         steps = np.diff(np.eye(stages), axis=0)
         # Scaled so that the strengths mean the same for any number of stages.
@@ -63,41 +63,45 @@ class Ridge:
     def fit(
         self, phases: Sequence[Rows], link: Link, weights: Array, prior: Array, iterations: int
     ) -> Array:
-        """One Newton step from `weights`, which with margins is the whole way to the solution.
+        """One Newton step from `weights`, which for least squares reaches the solution.
 
-        Both `weights` and `prior` must be as `symmetric` leaves them.
+        Both `weights` and `prior` must be `symmetric`.
         """
         design, shares, to_codes = self.design, self._shares, self._to_codes
         predictions = zip(self.predict(phases, weights), phases, strict=True)
-        residuals, importance = zip(
+        residuals, sample_weights = zip(
             *(_residuals(link, scores, rows.labels) for scores, rows in predictions), strict=True
         )
 
-        def gathered(matrix: Any, by_code: Callable[[int], Array]) -> Array:
+        def by_weight(matrix: Any, by_code: Callable[[int], Array]) -> Array:
             """[free weight, phase]."""
             return np.array(self._each_phase(lambda n: matrix @ by_code(n))).T
 
-        def product(flat: Array) -> Array:
+        def hessian_times(flat: Array) -> Array:
             free = flat.reshape(-1, shares.shape[1])
             by_phase = shares @ free.T
-            sums = gathered(
+            sums = by_weight(
                 to_codes.T,
-                lambda n: design.spread(phases[n], importance[n], to_codes @ by_phase[n]),
+                lambda n: design.back_project(phases[n], sample_weights[n], to_codes @ by_phase[n]),
             )
             return (sums @ shares + free @ self._penalty).ravel()
 
-        slope = gathered(to_codes.T, lambda n: design.spread(phases[n], residuals[n])) @ shares
-        slope -= self._free(weights - prior) @ self._penalty
-        counts = gathered(abs(to_codes.T), lambda n: design.spread(phases[n], importance[n]))
-        shape = slope.size, slope.size
+        gradient = (
+            by_weight(to_codes.T, lambda n: design.back_project(phases[n], residuals[n])) @ shares
+        )
+        gradient -= self._free(weights - prior) @ self._penalty
+        counts = by_weight(
+            abs(to_codes.T), lambda n: design.back_project(phases[n], sample_weights[n])
+        )
+        size = gradient.size, gradient.size
         step, _ = cg(
-            LinearOperator(shape, product, dtype=np.float32),
-            slope.ravel(),
+            LinearOperator(size, hessian_times, dtype=np.float32),
+            gradient.ravel(),
             rtol=1e-6,
             maxiter=iterations,
-            M=LinearOperator(shape, self._preconditioner(counts), dtype=np.float32),
+            M=LinearOperator(size, self._preconditioner(counts), dtype=np.float32),
         )
-        return weights + self._ties @ step.reshape(slope.shape)
+        return weights + self._ties @ step.reshape(gradient.shape)
 
     def symmetric(self, weights: Array) -> Array:
         """The nearest weights that the game's symmetries leave as they are."""
@@ -111,10 +115,10 @@ class Ridge:
             return list(pool.map(work, range(len(self._shares))))
 
     def _preconditioner(self, counts: Array) -> Callable[[Array], Array]:
-        """Solves for each weight's stages as if no other weight existed: a tridiagonal system."""
+        """Block Jacobi: each weight's stages are solved by themselves, as a tridiagonal system."""
         shares, penalty = self._shares, self._penalty
         diagonal = counts @ shares**2 + np.diag(penalty)
-        beside = np.zeros_like(diagonal)
-        beside[:, :-1] = counts @ (shares[:, :-1] * shares[:, 1:]) + np.diag(penalty, 1)
-        *factors, _ = spttrf(diagonal.ravel(), beside.ravel()[:-1])
+        off_diagonal = np.zeros_like(diagonal)
+        off_diagonal[:, :-1] = counts @ (shares[:, :-1] * shares[:, 1:]) + np.diag(penalty, 1)
+        *factors, _ = spttrf(diagonal.ravel(), off_diagonal.ravel()[:-1])
         return lambda flat: spttrs(*factors, flat)[0]
