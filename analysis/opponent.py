@@ -9,7 +9,7 @@ from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import State
 from ..search.player import Player
-from ..training.matchbox_opponents import ShowProgress, evaluator_spec
+from ..training.matchbox.opponents import ShowProgress, evaluator_spec
 
 DEFAULT_LEVEL = 4
 

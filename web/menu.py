@@ -14,7 +14,7 @@ from ..games.game import AnyGame
 from ..games.plugins import installed_names
 from ..games.registry import built_in_games, load_game, split_spec
 from ..search.options import find_option
-from ..training.matchbox_opponents import evaluator_spec, matchbox_names
+from ..training.matchbox.opponents import evaluator_spec, matchbox_names
 
 
 class Menu:

@@ -18,7 +18,7 @@ from ...base.files import user_path
 from ...base.outputs import clear_other_kind
 from ...evaluators.policies.matchbox_store import PLAYS, Store, store_kind
 from ...records.formats import records_kind, write_records
-from ...training.matchbox import logged_records, train
+from ...training.matchbox.learners import logged_records, train
 from ..arguments import UsageError, require_output
 from ..progress import Progress
 

@@ -10,7 +10,7 @@ from anyply.analysis.display import path_of
 from anyply.cli.play.picture import picture
 from anyply.games.registry import built_in_games
 from anyply.records.formats import read_records
-from anyply.training.matchbox_opponents import evaluator_spec
+from anyply.training.matchbox.opponents import evaluator_spec
 from support import ANYPLY, OVER, PASS, PATIENCE, ROOT, anyply
 
 

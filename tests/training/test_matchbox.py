@@ -14,7 +14,7 @@ from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.registry import load_evaluator
 from anyply.games.rules import rules_of
 from anyply.records.formats import read_records
-from anyply.training import matchbox
+from anyply.training.matchbox import learners as matchbox
 from support import ANYPLY, PATIENCE, anyply, starting, talk
 
 BACHET = load_game("bachet")

@@ -4,13 +4,13 @@ import random
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..base.errors import InputError
-from ..evaluators.policies.matchbox import box_name
-from ..evaluators.policies.matchbox_store import LoggedGame, Store
-from ..games.game import AnyGame, Position
-from ..games.rules import rules_of
-from ..games.state import State
-from ..records.record import PLAYER_TAGS, Record
+from ...base.errors import InputError
+from ...evaluators.policies.matchbox import box_name
+from ...evaluators.policies.matchbox_store import LoggedGame, Store
+from ...games.game import AnyGame, Position
+from ...games.rules import rules_of
+from ...games.state import State
+from ...records.record import PLAYER_TAGS, Record
 
 MAX_BOXES = 200_000  # for each learner; where there are more, few are ever used twice
 _SECONDS_BETWEEN_COMMITS = 0.5

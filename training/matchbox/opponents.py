@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..base.errors import InputError
-from ..games.game import AnyGame
-from ..jit.cache import cache_folder
+from ...base.errors import InputError
+from ...games.game import AnyGame
+from ...jit.cache import cache_folder
 
 # Takes a title, a total, and the counts so far, which it must exhaust.
 ShowProgress = Callable[[str, int, Iterator[int]], object]
@@ -40,9 +40,9 @@ def evaluator_spec(
 def _trained(folder: Path, name: str, game: AnyGame, show_progress: ShowProgress) -> str:
     from filelock import FileLock
 
-    from ..evaluators.policies.matchbox_store import Store
-    from ..games.rules import rules_of
-    from .matchbox import train
+    from ...evaluators.policies.matchbox_store import Store
+    from ...games.rules import rules_of
+    from .learners import train
 
     games, play = _OPPONENTS[name]
     path = folder / f"{name}-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"

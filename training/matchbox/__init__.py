@@ -1,0 +1,1 @@
+"""Trains matchboxes. `learners` play the games, and `opponents` are two ready-made levels."""
