@@ -21,7 +21,8 @@ _GAMES = 1000
 
 
 @contextmanager
-def _trained(kind: str, game: str, *flags: str) -> Iterator[str]:
+def trained(kind: str, game: str, *flags: str) -> Iterator[str]:
+    """The file that `anyply train` makes with these arguments."""
     with tempfile.TemporaryDirectory() as folder:
         out = str(Path(folder, "trained.npz"))
         command = [*ANYPLY, "train", kind, "--game", game, "--out", out, "--seed", "1", *flags]
@@ -31,7 +32,7 @@ def _trained(kind: str, game: str, *flags: str) -> Iterator[str]:
 
 def _match(name: str, game: str, ours: tuple[str, int], theirs: tuple[str, int]) -> Figure:
     """Each player is an evaluator and a depth."""
-    first, second = (f'depth={depth} "option.Evaluator={judge}"' for judge, depth in (ours, theirs))
+    first, second = (f'depth={depth} "option.Evaluator={spec}"' for spec, depth in (ours, theirs))
     title = f"{name} at depth {ours[1]} v {theirs[0]} at depth {theirs[1]}"
     return match_figure(title, game, first, second, _GAMES)
 
@@ -47,7 +48,7 @@ def _speed(engine: Pipe, game: str) -> float:
 def _speed_ratio(game: str) -> Figure:
     flags = "--layers", "32", "--generations", "2", "--concurrency", "1"
     with (
-        _trained("evolve", game, *flags) as file,
+        trained("evolve", game, *flags) as file,
         our_engine(game, Evaluator=file) as net,
         our_engine(game, Evaluator="squares") as squares,
     ):
@@ -69,23 +70,23 @@ def shipped_nets(_: Peers) -> Iterator[Figure]:
 
 
 def five_minute_net(_: Peers) -> Iterator[Figure]:
-    with _trained("evolve", "draughts", "--minutes", "5") as file:
+    with trained("evolve", "draughts", "--minutes", "5") as file:
         yield _match("5-minute draughts net", "draughts", (file, 2), ("material", 2))
 
 
 def classic_net(_: Peers) -> Iterator[Figure]:
-    with _trained("evolve", "draughts", "--recipe", "classic") as file:
+    with trained("evolve", "draughts", "--recipe", "classic") as file:
         for depth in (1, 2):
             yield _match("classic draughts net", "draughts", (file, 0), ("material", depth))
 
 
 def connect_four(_: Peers) -> Iterator[Figure]:
-    with _trained("regression", _CONNECT_FOUR, "--minutes", "3") as file:
+    with trained("regression", _CONNECT_FOUR, "--minutes", "3") as file:
         yield _match("3-minute Connect Four", _CONNECT_FOUR, (file, 4), ("none", 4))
 
 
 def _matchbox_skills(boxes: Boxes) -> tuple[float, float, float, bool]:
-    """From 11 stones, perfect play leaves a multiple of 3."""
+    """The figures of `matchbox_table`. From 11 stones, perfect play leaves a multiple of 3."""
 
     def right(heap: int) -> float:
         box = boxes.get(str(heap), {"1": 1, "2": 1})

@@ -1,37 +1,25 @@
 """How strong the regression trainer's Othello models are. bench_othello.py has their speed."""
 
-import subprocess
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-from harness import ANYPLY, Figure, Peers
+from bench_learners import trained
+from harness import Figure, Peers
 from matches import match_figure
 
-
-@contextmanager
-def _trained(*arguments: str) -> Iterator[str]:
-    """The `--engine` key of a model that was trained from nothing, on one core."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "model.npz")
-        command = [*ANYPLY, "train", "regression", "--game", "othello", "--out", out, *arguments]
-        fixed = ["--seed", "1", "--concurrency", "1", "--match", "0"]
-        subprocess.run([*command, *fixed], capture_output=True, check=True)
-        yield f'option.Evaluator="{out}"'
+_ONE_CORE = "--concurrency", "1", "--match", "0"
 
 
 def classic_recipe(_: Peers) -> Iterator[Figure]:
-    with _trained("--recipe", "classic") as model:
-        players = f"option.Search=greedy {model}", "option.Search=random"
+    with trained("regression", "othello", "--recipe", "classic", *_ONE_CORE) as model:
+        players = f'option.Search=greedy option.Evaluator="{model}"', "option.Search=random"
         title = "score of the classic recipe against random"
         yield match_figure(title, "othello", *players, 1000, opening_plies=0)
 
 
 def three_minutes(peers: Peers) -> Iterator[Figure]:
     openings = str(peers["data"] / "othello" / "xot-large.txt")
-    with _trained("--minutes", "3") as model:
-        players = f"depth=4 {model}", "depth=4 option.Evaluator=corners"
+    with trained("regression", "othello", "--minutes", "3", *_ONE_CORE) as model:
+        players = f'depth=4 option.Evaluator="{model}"', "depth=4 option.Evaluator=corners"
         title = "score of a 3-minute model against corners, at depth 4"
         yield match_figure(title, "othello", *players, 200, openings=openings)
 

@@ -44,20 +44,20 @@ def run(args: argparse.Namespace) -> int:
         require_output(args, args.out, store_kind(game))
         clear_other_kind(args.out, store_kind(game))
     with Store(args.out, game, args.seed or args.fresh_seed) as store:
-        if args.seed not in (0, store.facts.seed):
-            raise InputError(f"{args.out} was made with seed {store.facts.seed}, not {args.seed}")
+        if args.seed not in (0, store.header.seed):
+            raise InputError(f"{args.out} was made with seed {store.header.seed}, not {args.seed}")
         if args.play:
             store.set_play(args.play)
         if trains:
             _train(store, args)
         if args.log:
             write_records(args.log, logged_records(store, game), game)
-        boxes, facts = store.boxes(0), store.facts
+        boxes, header = store.boxes(0), store.header
     if args.show:
         _show(boxes)
     print(
-        f"{args.out}: {facts.games:,} games, {len(boxes):,} boxes, seed {facts.seed};"
-        f" the engine plays by {facts.play}"
+        f"{args.out}: {header.games:,} games, {len(boxes):,} boxes, seed {header.seed};"
+        f" the engine plays by {header.play}"
     )
     return 0
 
@@ -69,8 +69,8 @@ def _train(store: Store, args: argparse.Namespace) -> None:
     with Progress("training", seconds if args.minutes else games) as progress:
         if args.cluster:
             progress.say("each game builds on the last, so they are played here, not on a cluster")
-        if store.facts.games >= games:
-            progress.say(f"it has {store.facts.games:,} games; give more --games to train on")
+        if store.header.games >= games:
+            progress.say(f"it has {store.header.games:,} games; give more --games to train on")
         for played in train(store, args.loaded_game, games, seconds, bool(args.log)):
             done = time.monotonic() - began if args.minutes else played
             progress.update(done, f"{played:,} games")

@@ -44,4 +44,4 @@ class Matchboxes(Policy):
 def load_matchboxes(path: Path, game: AnyGame) -> Matchboxes:
     """The boxes of the store's first learner."""
     with Store(path, game) as store:
-        return Matchboxes(store.boxes(0), store.facts.play == "drawing")
+        return Matchboxes(store.boxes(0), store.header.play == "drawing")

@@ -25,7 +25,9 @@ _SCHEMA = (
 )
 
 
-class Facts(NamedTuple):
+class Header(NamedTuple):
+    """The one row of the table `facts`."""
+
     game: str
     seed: int
     games: int  # played so far
@@ -43,16 +45,16 @@ class Store:
 
     def __init__(self, path: Path, game: AnyGame, seed: int | None = None) -> None:
         self._path = path
-        # Even a reader may have to roll back what a killed trainer left half done.
-        address = f"{path.absolute().as_uri()}?mode={'rw' if seed is None else 'rwc'}"
-        with contextlib.ExitStack() as on_failure, self._explaining():
-            self._db = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)
+        # Even a reader needs write access, to roll back the transaction of a killed trainer.
+        uri = f"{path.absolute().as_uri()}?mode={'rw' if seed is None else 'rwc'}"
+        with contextlib.ExitStack() as on_failure, self._as_input_error():
+            self._db = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
             on_failure.callback(self._db.close)
             if seed is not None:
-                self._create(Facts(game.spec, seed, 0, PLAYS[0]))
-            self.facts = self._read_facts()
-            if self.facts.game != game.spec:
-                other = brief(self.facts.game)
+                self._create(Header(game.spec, seed, 0, PLAYS[0]))
+            self.header = self._read_header()
+            if self.header.game != game.spec:
+                other = brief(self.header.game)
                 raise InputError(f"{path}: the matchboxes are for {other}, not for {game.spec}")
             on_failure.pop_all()
 
@@ -62,14 +64,14 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self._db.close()
 
-    def _create(self, facts: Facts) -> None:
+    def _create(self, header: Header) -> None:
         if self._db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
-            with self._changing():
+            with self._transaction():
                 for statement in _SCHEMA:
                     self._db.execute(statement)
-                self._db.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", facts)
+                self._db.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", header)
 
-    def _read_facts(self) -> Facts:
+    def _read_header(self) -> Header:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{self._path} is not from `anyply train matchbox`")
         if self._db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
@@ -77,35 +79,35 @@ class Store:
         row = self._db.execute("SELECT game, seed, games, play FROM facts").fetchone()
         if list(map(type, row or ())) != [str, int, int, str] or row[2] < 0 or row[3] not in PLAYS:
             raise InputError(f"{self._path} is damaged: its table `facts` makes no sense")
-        return Facts(*row)
+        return Header(*row)
 
     def boxes(self, learner: int) -> dict[str, dict[str, int]]:
         found: dict[str, dict[str, int]] = {}
         query = "SELECT box, move, count FROM tokens WHERE learner = ? ORDER BY rowid"
-        with self._explaining():
+        with self._as_input_error():
             for box, move, count in self._db.execute(query, (learner,)):
                 if type(count) is not int or count < 1:
-                    told = f"box {brief(str(box))} has {brief(str(count))} tokens for a move"
-                    raise InputError(f"{self._path} is damaged: {told}")
+                    cause = f"box {brief(str(box))} has {brief(str(count))} tokens for a move"
+                    raise InputError(f"{self._path} is damaged: {cause}")
                 found.setdefault(str(box), {})[str(move)] = count
         return found
 
     def logged_games(self) -> Iterator[LoggedGame]:
-        with self._explaining():
+        with self._as_input_error():
             query = "SELECT number, starter, moves FROM log ORDER BY number"
             yield from map(LoggedGame._make, self._db.execute(query))
 
     def set_play(self, play: str) -> None:
-        with self._changing():
+        with self._transaction():
             self._db.execute("UPDATE facts SET play = ?", (play,))
-        self.facts = self.facts._replace(play=play)
+        self.header = self.header._replace(play=play)
 
     def commit(
         self, games: int, tokens: Iterable[tuple[int, str, str, int]], log: Iterable[LoggedGame]
     ) -> None:
         """`tokens` are the learner, box, move and count of all that changed up to game `games`."""
-        with self._changing():
-            if self._read_facts().games != self.facts.games:
+        with self._transaction():
+            if self._read_header().games != self.header.games:
                 raise InputError(f"another training is using {self._path}")
             self._db.execute("UPDATE facts SET games = ?", (games,))
             self._db.executemany(
@@ -114,16 +116,16 @@ class Store:
                 tokens,
             )
             self._db.executemany("INSERT INTO log VALUES (?, ?, ?)", log)
-        self.facts = self.facts._replace(games=games)
+        self.header = self.header._replace(games=games)
 
     @contextlib.contextmanager
-    def _changing(self) -> Iterator[None]:
-        with self._explaining(), self._db:
+    def _transaction(self) -> Iterator[None]:
+        with self._as_input_error(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
     @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _as_input_error(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:

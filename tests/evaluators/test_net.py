@@ -130,7 +130,7 @@ def test_a_bad_net_is_refused(tmp_path, settings, scale, fault):
         ("othello", f"X{'-' * 26}OX------XO{'-' * 27} X", f"O{'-' * 26}OX------XO{'-' * 27} X"),
     ],
 )
-def test_shipped_nets_know_the_basics_and_their_origin(spec, good, bad):
+def test_shipped_nets_prefer_the_better_position_and_record_their_command(spec, good, bad):
     game = load_game(spec)
     net = load_evaluator("net", game)
     better, worse = (net.evaluate(game, State.start(game, fen).position) for fen in (good, bad))

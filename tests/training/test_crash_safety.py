@@ -35,7 +35,7 @@ def finished(kind, out, is_short=False):
     assert done.returncode == 0, done.stderr
     if kind == "matchbox":
         with Store(out, GAME) as store:
-            return store.facts.games, store.boxes(0), store.boxes(1)
+            return store.header.games, store.boxes(0), store.boxes(1)
     return read_weights(out, GAME).arrays
 
 

@@ -14,7 +14,7 @@ from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.registry import load_evaluator
 from anyply.games.rules import rules_of
 from anyply.records.formats import read_records
-from anyply.training.matchbox import learners as matchbox
+from anyply.training.matchbox import learners
 from support import ANYPLY, PATIENCE, anyply, starting, talk
 
 BACHET = load_game("bachet")
@@ -34,7 +34,7 @@ def train(out, *flags, game="bachet", code=0):
 
 def filled(path, games, game=BACHET, seed=3):
     with Store(path, game, seed) as store:
-        list(matchbox.train(store, game, games, PATIENCE, logs=False))
+        list(learners.train(store, game, games, PATIENCE, logs=False))
         return store.boxes(0), store.boxes(1)
 
 
@@ -42,10 +42,10 @@ def test_a_hundred_games_teach_what_the_published_method_does():
     """Independent programs get the first move right in 53%, and win against perfect play in 27%."""
     rng, rights = random.Random(1), []
     for _ in range(100):
-        learners = matchbox.Learners(BACHET)
+        pair = learners.Learners(BACHET)
         for _ in range(100):
-            learners.play(rng)
-        rights.append(learners.boxes[0]["11"]["2"] / sum(learners.boxes[0]["11"].values()))
+            pair.play(rng)
+        rights.append(pair.boxes[0]["11"]["2"] / sum(pair.boxes[0]["11"].values()))
     assert np.mean(rights) == pytest.approx(0.53, abs=0.07)
 
 
@@ -114,10 +114,10 @@ def test_a_killed_training_resumes_to_the_same_boxes(tmp_path):
         while not games and time.monotonic() < deadline:
             time.sleep(0.1)
             with contextlib.suppress(InputError), Store(path, BACHET) as store:
-                games = store.facts.games
+                games = store.header.games
         process.kill()
     with Store(path, BACHET) as store:
-        total = store.facts.games + 100
+        total = store.header.games + 100
     assert total > 100
     assert filled(path, total) == filled(tmp_path / "unbroken.sqlite", total)
 
@@ -126,11 +126,11 @@ def test_two_trainers_cannot_overwrite_each_other(tmp_path):
     with Store(tmp_path / "boxes", BACHET, 1) as slow:
         filled(tmp_path / "boxes", 10)
         with pytest.raises(InputError, match="another training"):
-            list(matchbox.train(slow, BACHET, 20, PATIENCE, logs=False))
+            list(learners.train(slow, BACHET, 20, PATIENCE, logs=False))
 
 
 def test_a_large_game_is_refused_once_it_outgrows_the_boxes(tmp_path, monkeypatch):
-    monkeypatch.setattr(matchbox, "MAX_BOXES", 5)
+    monkeypatch.setattr(learners, "MAX_BOXES", 5)
     filled(tmp_path / "boxes", 50)
     with pytest.raises(InputError, match="too many"):
         filled(tmp_path / "boxes", 100)

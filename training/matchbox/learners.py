@@ -63,7 +63,7 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
     """Play until the store has `games`, or for `seconds`. Yields the count after each commit."""
     rules_of(game).call.compile(0)  # in the background: the games get faster once it is done
     learners = Learners(game, [store.boxes(0), store.boxes(1)])
-    played, deadline = store.facts.games, time.monotonic() + seconds
+    played, deadline = store.header.games, time.monotonic() + seconds
     while played < games and time.monotonic() < deadline:
         if len(learners.boxes[0]) > MAX_BOXES:
             raise InputError(
@@ -74,7 +74,7 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
         while played < games and time.monotonic() < pause:
             played += 1
             # A seed for each game, so that a resumed training ends as an unbroken one does.
-            starter, moves = learners.play(random.Random(store.facts.seed << 64 | played))
+            starter, moves = learners.play(random.Random(store.header.seed << 64 | played))
             if logs:
                 log.append(LoggedGame(played, starter, " ".join(moves)))
         store.commit(played, learners.changes(), log)

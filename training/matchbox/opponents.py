@@ -41,15 +41,13 @@ def _trained(folder: Path, name: str, game: AnyGame, show_progress: ShowProgress
     from filelock import FileLock
 
     from ...evaluators.policies.matchbox_store import Store
-    from ...games.rules import rules_of
     from .learners import train
 
     games, play = _OPPONENTS[name]
     path = folder / f"{name}-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"
     folder.mkdir(parents=True, exist_ok=True)
-    rules_of(game).call.compile(0)
     with FileLock(path.with_suffix(".lock")), Store(path, game, seed=1) as store:
-        if store.facts.games < games:
+        if store.header.games < games:
             store.set_play(play)
             show_progress(f"training {name}", games, train(store, game, games, math.inf, False))
     return str(path)

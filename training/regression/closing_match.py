@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 from ...arena.engine_config import EngineConfig
 from ...arena.match import Match
-from ...arena.settings import MatchSettings
 from ...arena.results import Results
+from ...arena.settings import MatchSettings
 from ...parallel.jobs import Workers
 from ...search.limits import Limits
 
