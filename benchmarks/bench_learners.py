@@ -16,7 +16,7 @@ from anyply.games.rules import rules_of
 from anyply.search.bench import bench_positions
 from anyply.training.matchbox.learners import Boxes, Learners
 
-_CONNECT_FOUR = str(Path(__file__).parent.parent / "examples" / "connect_four.py")
+CONNECT_FOUR = str(Path(__file__).parent.parent / "examples" / "connect_four.py")
 _GAMES = 1000
 
 
@@ -81,8 +81,8 @@ def classic_net(_: Peers) -> Iterator[Figure]:
 
 
 def connect_four(_: Peers) -> Iterator[Figure]:
-    with trained("regression", _CONNECT_FOUR, "--minutes", "3") as file:
-        yield _match("3-minute Connect Four", _CONNECT_FOUR, (file, 4), ("none", 4))
+    with trained("regression", CONNECT_FOUR, "--minutes", "3") as file:
+        yield _match("3-minute Connect Four", CONNECT_FOUR, (file, 4), ("none", 4))
 
 
 def _matchbox_skills(boxes: Boxes) -> tuple[float, float, float, bool]:

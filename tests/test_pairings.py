@@ -13,10 +13,14 @@ import pytest
 from anyply import State, load_game
 from anyply.evaluators.net.evaluator import input_count
 from anyply.evaluators.net.layers import Network, layer_shapes
+from anyply.evaluators.nnue.architecture import Architecture
+from anyply.evaluators.nnue.quantised import QuantisedNet
 from anyply.evaluators.policies import move_net
 from anyply.evaluators.policies.matchbox_store import Store
+from anyply.evaluators.wdl import Wdl
 from anyply.evaluators.weights import Weights, write_weights
 from anyply.search.options import SEARCHES
+from anyply.training.nnue.network import initial_weights, to_layers
 from anyply.training.regression.shape import ModelShape
 from support import Engine, starting
 
@@ -38,7 +42,11 @@ def scorers(folder, game):
     model = shape.model(np.random.default_rng(1).uniform(-9, 9, shape.zeros().shape))
     write_weights(folder / "regression.npz", model.as_weights(game, 0, "", 0))
     net = net_file(folder / "net.npz", game, "net", input_count(game.board), {})
-    return ["none", "squares", folder / "regression.npz", net]
+    inputs = Architecture.for_game(game, 8)
+    layers = to_layers(inputs, initial_weights(inputs, np.random.default_rng(1)), 100)
+    nnue = QuantisedNet.of(inputs, layers, Wdl.unfitted(100))
+    write_weights(folder / "nnue.npz", nnue.as_weights(game, "", 0))
+    return ["none", "squares", folder / "regression.npz", net, folder / "nnue.npz"]
 
 
 def policies(folder, game):

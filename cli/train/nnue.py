@@ -83,7 +83,7 @@ def _describe(found: "Round") -> str:
     held_out = "" if found.held_out_error is None else f", held out {found.held_out_error:.4f}"
     return (
         f"{found.games:,} new games, {found.positions:,} positions in all, {found.seconds:.0f} s;"
-        f" error {found.fitted_error:.4f}{held_out}; against the best before it, {found.tally}"
+        f" error {found.fitted_error:.4f}{held_out}; against the best before it, {found.results}"
     )
 
 
@@ -96,7 +96,7 @@ def _plot(given: argparse.Namespace, rounds: Sequence["Round"]) -> None:
         Curve("fitted", positions, [found.fitted_error for found in rounds]),
         Curve("held out", positions, held_out),
     ]
-    estimates = [found.tally.estimate for found in rounds]
+    estimates = [found.results.estimate for found in rounds]
     band = [100 * it.low for it in estimates], [100 * it.high for it in estimates]
     scores = [Curve("new net", positions, [100 * it.score for it in estimates], band)]
     panels = {"root mean square error": errors, "% against the best before it": scores}

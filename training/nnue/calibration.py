@@ -15,13 +15,13 @@ _SCALES = 0.25, 10  # in clear leads
 
 
 def scores_and_results(game: AnyGame, games: Trajectories) -> tuple[Array, Array]:
-    """The search's guesses in quiet positions, and the movers' results from -1 to 1."""
+    """The search's heuristic scores in quiet positions, and the movers' results from -1 to 1."""
     last = np.cumsum(games.lengths) - 1
     finals = games.scores[last] * (1 - 2 * games.sides[last].astype(int))
     results = np.repeat(result_of(game, finals), games.lengths)
     results *= 1 - 2 * games.sides.astype(int)
-    is_guess = (games.flags & (QUIET | UNSCORED) == QUIET) & (np.abs(games.scores) < DECIDED)
-    return games.scores[is_guess].astype(float), results[is_guess]
+    is_heuristic = (games.flags & (QUIET | UNSCORED) == QUIET) & (np.abs(games.scores) < DECIDED)
+    return games.scores[is_heuristic].astype(float), results[is_heuristic]
 
 
 def fit_scale(game: AnyGame, scores: Array, results: Array) -> float:
@@ -38,7 +38,7 @@ def fit_scale(game: AnyGame, scores: Array, results: Array) -> float:
 def fit_wdl(game: AnyGame, scores: Array, results: Array) -> Wdl:
     """By the Brier score, which the rare upsets of shallow games sway less than the likelihood."""
     if len(scores) < _FEWEST_SCORES:
-        return Wdl(0.0, float(game.clear_lead / np.log(3)))
+        return Wdl.unfitted(game.clear_lead)
 
     def loss(curve: Array) -> float:
         win, lose = (

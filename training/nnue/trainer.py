@@ -64,7 +64,7 @@ class Round(NamedTuple):
     pairs: list[int]
 
     @property
-    def tally(self) -> Results:
+    def results(self) -> Results:
         return Results(self.outcomes, self.pairs)
 
     @property
@@ -208,9 +208,9 @@ class Trainer:
         nodes, opening = _MATCH_NODES * new.settings.nodes, new.settings.openings[0]
         players, seed = (new.evaluator, old.evaluator), int(rng.integers(1 << 62))
         duel = Duel(new.game, players, nodes, opening, new.settings.adjudication, seed)
-        tally = duel.play(workers, recipe.match, time.monotonic() + _MATCH_SHARE * length)
+        results = duel.play(workers, recipe.match, time.monotonic() + _MATCH_SHARE * length)
         counts = self.games, self.dataset.positions, self.seconds, fit_seconds
-        self.rounds.append(Round(*counts, fitted or 0, held_out, tally.outcomes, tally.pairs))
+        self.rounds.append(Round(*counts, fitted or 0, held_out, results.outcomes, results.pairs))
         if self.rounds[-1].is_best:
             self._best = net
 

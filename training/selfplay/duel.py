@@ -64,9 +64,9 @@ class Duel:
                 for start in range(0, -(-games // 2), _PAIRS_IN_A_JOB)
             ),
         )
-        tally = Results()
+        results = Results()
         for pair in itertools.chain.from_iterable(workers.map(Duel.play_pairs, self, jobs)):
-            tally.pairs[sum(pair)] += 1
+            results.pairs[sum(pair)] += 1
             for points in pair:
-                tally.outcomes[points] += 1
-        return tally
+                results.outcomes[points] += 1
+        return results

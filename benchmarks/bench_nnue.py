@@ -1,0 +1,116 @@
+"""The nets: against an older build, against regression, and the cost of fitting them."""
+
+import resource
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from bench_learners import CONNECT_FOUR, trained
+from harness import ANYPLY, Figure, Peers, Pipe, best_of
+from matches import match_figure
+
+from anyply import load_game
+from anyply.arena.referee import Adjudication, ScoreRule
+from anyply.evaluators.nnue.architecture import Architecture
+from anyply.evaluators.weights import read_weights, write_weights
+from anyply.jit.call import compile_all
+from anyply.training.nnue.fit import Fitter, Schedule
+from anyply.training.nnue.network import initial_weights
+from anyply.training.selfplay.dataset import Dataset
+from anyply.training.selfplay.games import QUIET
+from anyply.training.selfplay.targets import HELD_OUT, Link, Samples
+
+
+def _against_baseline(peers: Peers, game: str, **terms: object) -> Iterator[Figure]:
+    ours, theirs = (
+        f"cmd={shlex.quote(shlex.join([*command, '--game', game]))} proto=ugi movetime=30"
+        for command in (ANYPLY, [str(peers["baseline"])])
+    )
+    yield match_figure(f"{game} against the baseline, 30 ms", game, ours, theirs, 400, **terms)
+
+
+def chess_against_baseline(peers: Peers) -> Iterator[Figure]:
+    ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=70))
+    return _against_baseline(peers, "chess", adjudication=ends, opening_plies=4)
+
+
+def draughts_against_baseline(peers: Peers) -> Iterator[Figure]:
+    ends = Adjudication(300, draw=ScoreRule(10, moves=6, after=80))
+    return _against_baseline(peers, "draughts", adjudication=ends)
+
+
+def othello_against_baseline(peers: Peers) -> Iterator[Figure]:
+    return _against_baseline(peers, "othello")
+
+
+def nnue_against_regression(_: Peers) -> Iterator[Figure]:
+    budget = "--minutes", "3", "--concurrency", "1"
+    with (
+        trained("nnue", CONNECT_FOUR, *budget) as net,
+        trained("regression", CONNECT_FOUR, *budget, "--match", "0") as model,
+    ):
+        players = (f'movetime=10 option.Evaluator="{path}"' for path in (net, model))
+        name = "Connect Four, 3 minutes of nnue against 3 of regression"
+        yield match_figure(name, CONNECT_FOUR, *players, 400)
+
+
+def nnue_speed(peers: Peers) -> Iterator[Figure]:
+    def speed(engine: Pipe) -> float:
+        return float(engine.timed("bench", "nodes/s")[1][-1].split()[-1])
+
+    for game in "chess", "draughts", "othello":
+        with (
+            Pipe([*ANYPLY, "--game", game, "--option=Evaluator=nnue"]) as ours,
+            Pipe([peers["baseline"], "--game", game]) as theirs,
+        ):
+            new, old = best_of(4, lambda: speed(ours), lambda: speed(theirs), best=max)
+        detail = f"{new / 1e6:.2f} M, {old / 1e6:.2f} M"
+        yield Figure(f"{game}: nodes/s with nnue over the baseline's default", new / old, detail)
+
+
+def _chess_games(folder: str) -> Dataset:
+    command = ["selfplay", "--game=chess", "--games=1500", "--nodes=20", "--concurrency=1"]
+    subprocess.run([*ANYPLY, *command, "--out", folder], check=True, capture_output=True)
+    return Dataset([Path(folder)], load_game("chess"))
+
+
+def fit_speed(_: Peers) -> Iterator[Figure]:
+    """Reading and labelling the games is included."""
+    with tempfile.TemporaryDirectory() as folder:
+        dataset, rng, epochs = _chess_games(folder), np.random.default_rng(1), 100
+        shape = Architecture.for_game(dataset.game, 128)
+        fitter = Fitter(shape, initial_weights(shape, rng), Link(False, 400), 400)
+        compile_all(fitter.calls(Samples.empty(dataset.game)), print)
+        quiet = sum((games.flags & QUIET).sum() for _, games in dataset.read(dataset.shards))
+        began = time.perf_counter()
+        fitter.fit(dataset, dataset.shards, Schedule(epochs, 0.85), rng)
+        rate = epochs * quiet * (1 - 1 / HELD_OUT) / (time.perf_counter() - began)
+    yield Figure("chess, 128 units: samples/s fitted on one core", rate / 1e6, unit="M")
+
+
+def fit_memory(_: Peers) -> Iterator[Figure]:
+    """One epoch over the same games under many names, which cost as much memory as new ones."""
+    with tempfile.TemporaryDirectory() as folder:
+        dataset = _chess_games(folder)
+        shards = [read_weights(shard.path) for shard in dataset.shards]
+        for copy in range(100_000_000 // dataset.positions):
+            for index, shard in enumerate(shards):
+                write_weights(Path(folder, f"games-{copy}-{index}.npz"), shard, compress=False)
+        flags = "--data", folder, "--rounds=1", "--epochs=1", "--units=128", "--concurrency=1"
+        with trained("nnue", "chess", *flags, "--match=2"):
+            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    yield Figure("peak memory to fit 100 M chess positions", peak / 2**20, unit="GB")
+
+
+SPEED = [nnue_speed, fit_speed]
+MATCHES = [
+    chess_against_baseline,
+    draughts_against_baseline,
+    othello_against_baseline,
+    nnue_against_regression,
+    fit_memory,
+]

@@ -1,0 +1,141 @@
+"""`anyply selfplay` and `anyply train nnue`, on a plug-in."""
+
+import json
+import re
+import resource
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+from anyply import State, load_game
+from anyply.evaluators.weights import read_weights, write_weights
+from anyply.search.scores import DECIDED
+from anyply.training.nnue.calibration import fit_wdl
+from anyply.training.selfplay.dataset import Dataset
+from anyply.training.selfplay.targets import HELD_OUT, Link, label
+from support import ANYPLY, PATIENCE, ROOT, anyply
+
+GAME = str(ROOT / "examples" / "connect_four.py")
+PLAY = "selfplay", "--game", GAME, "--nodes", "20", "--concurrency", "1"
+TRAIN = "train", "nnue", "--game", GAME, "--nodes", "20", "--units", "32", "--concurrency", "1"
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kept") / "games"
+    for seed in 1, 2:
+        assert anyply(*PLAY, "--out", folder, "--games", 300, "--seed", seed).returncode == 0
+    return folder
+
+
+@pytest.fixture
+def folder(kept, tmp_path):
+    return shutil.copytree(kept, tmp_path / "games")
+
+
+def all_moves(folder):
+    shards = sorted(Dataset([folder], load_game(GAME)).shards, key=lambda it: it.numbers.start)
+    return np.concatenate([np.load(shard.path)["moves"] for shard in shards]).tolist()
+
+
+def test_stored_games_are_small_and_replay_to_their_results(kept):
+    game = load_game(GAME)
+    dataset = Dataset([kept], game)
+    assert dataset.games == 600
+    assert sum(path.stat().st_size for path in kept.iterdir()) < 16 * dataset.positions
+    stored, row = np.load(dataset.shards[0].path), 0
+    for length in stored["lengths"][:50]:
+        state = State.start(game)
+        for move in stored["moves"][row : row + length - 1].tolist():
+            state = state.play(move)
+        row += length
+        assert stored["scores"][row - 1] < -DECIDED or state.result.winner is None
+        assert state.is_over
+
+
+def test_the_games_depend_on_the_seed_and_not_on_the_workers(tmp_path):
+    for count in 20, 20:
+        anyply(*PLAY, "--out", tmp_path / "one", "--games", count, "--seed", 7)
+    anyply(*PLAY, "--out", tmp_path / "two", "--games", 40, "--seed", 7, "--concurrency", 2)
+    assert all_moves(tmp_path / "one") == all_moves(tmp_path / "two")
+
+
+def test_folders_are_used_together_and_a_copy_counts_once(kept, folder):
+    anyply(*PLAY, "--out", folder, "--games", 10)
+    assert Dataset([kept, folder], load_game(GAME)).games == 610
+
+
+@pytest.mark.parametrize("damage", ["flip", "cut", "empty", "illegal"])
+def test_a_damaged_shard_is_named_and_skipped(folder, damage):
+    path = min(folder.iterdir())
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    if damage == "illegal":
+        shard = read_weights(path)
+        write_weights(
+            path, shard._replace(arrays=shard.arrays | {"moves": shard.arrays["moves"] + 99})
+        )
+    else:
+        path.write_bytes({"flip": data, "cut": data[:900], "empty": b""}[damage])
+    warnings = []
+    dataset = Dataset([folder], load_game(GAME), warnings.append)
+    assert sum(len(games.lengths) for _, games in dataset.read(dataset.shards)) == 300
+    assert len(warnings) == 1 and path.name in warnings[0]
+
+
+def test_another_games_data_set_is_refused(folder, tmp_path):
+    before = sorted(folder.iterdir())
+    for command in ("selfplay", "--out"), ("train", "nnue", "--out", tmp_path / "n.npz", "--data"):
+        done = anyply(*command, folder, "--game", "tictactoe", "--games", 5)
+        assert done.returncode and "not of tictactoe" in done.stderr
+    assert sorted(folder.iterdir()) == before
+
+
+def test_a_full_disk_is_reported_and_spoils_nothing(folder):
+    before = sorted(folder.iterdir())
+    done = subprocess.run(
+        [*ANYPLY, *PLAY, "--out", folder, "--games", "300"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "cannot write" in done.stderr and "Traceback" not in done.stderr
+    assert sorted(folder.iterdir()) == before
+
+
+def test_whole_games_are_held_out(kept):
+    dataset = Dataset([kept], load_game(GAME))
+    _, games = next(dataset.read(dataset.shards))
+    numbers = np.repeat(np.arange(len(games.lengths)), games.lengths)
+    fitted, held = label(games._replace(phases=numbers), 0, Link(False, 100), 0.8)
+    assert len(set(held.phases)) == 300 // HELD_OUT and not set(held.phases) & set(fitted.phases)
+
+
+def test_a_killed_training_resumes_and_learns(folder, tmp_path):
+    out, plot = tmp_path / "net.npz", tmp_path / "net.svg"
+    command = [*TRAIN, "--data", folder, "--out", out, "--seed", "3", "--match", "100"]
+    with subprocess.Popen([*ANYPLY, *command, "--rounds", "99"], stderr=subprocess.DEVNULL) as run:
+        deadline = time.monotonic() + PATIENCE
+        while not out.exists() and run.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.05)
+        run.kill()
+    pytest.importorskip("matplotlib")
+    done = anyply(*command, "--rounds", 7, "--plot", plot)
+    assert done.returncode == 0 and "resuming" in done.stderr and "round 1:" not in done.stderr
+    assert re.search(r"round 7: .*held out 0\.\d+; against the best", done.stderr)
+    assert "held out" in plot.read_text() and Dataset([folder], load_game(GAME)).games > 5000
+
+    players = "--engine", f'depth=2 option.Evaluator="{out}"', "--engine", "depth=2"
+    match = anyply("match", "--game", GAME, *players, "--games", 100, "--json", "--concurrency", 1)
+    assert json.loads(match.stdout)["score"] > 0.75
+
+
+def test_the_curve_is_recovered_from_results():
+    rng = np.random.default_rng(1)
+    scores = rng.normal(0, 150, 50_000)
+    leads = scores + rng.logistic(0, 70, len(scores))
+    results = np.sign(leads) * (np.abs(leads) > 40)
+    assert fit_wdl(load_game("tictactoe"), scores, results) == pytest.approx((40, 70), abs=3)
