@@ -107,7 +107,7 @@ def test_stored_names_and_an_earlier_version_resume(run, tmp_path):
             engines=[f"name={name} {it}" for name, it in zip("ab", engines, strict=True)],
         )
     )
-    change(tmp_path, "UPDATE settings SET files = ?", '{"engine 1\'s version of anyply": "0.0.1"}')
+    change(tmp_path, "UPDATE terms SET files = ?", '{"engine 1\'s version of anyply": "0.0.1"}')
     code, out, errors = run(*arguments(tmp_path, 4, "--json", engines=engines))
     assert code == 0 and errors.count("another version of anyply") == 1
     assert [engine["name"] for engine in json.loads(out)["engines"]] == ["a", "b"]
