@@ -50,7 +50,7 @@ def from_json(fields: object, game: AnyGame | None) -> Record:
         fields = {key.lower(): value for key, value in fields.items()}
     if not isinstance(fields, dict) or "moves" not in fields:
         raise InputError('a record is an object such as {"game": "othello", "moves": ["f5"]}')
-    if _field(fields, "version", int, VERSION) > VERSION:
+    if _field(fields, "version", int | float, VERSION) > VERSION:
         raise InputError(f"the record has version {fields['version']}; upgrade anyply to read it")
     game = _game_of(_field(fields, "game", str, ""), game)
     fen = _field(fields, "fen", str, "").strip()
@@ -112,6 +112,7 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
         return _read_document(decode_stream(stream).read(_MAX_LINE), game)
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
     lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
+    lines = (line for line in lines if not line[1].startswith("```"))  # a Markdown fence
     return parse_lines(lines, lambda line: from_json(_parse(line), game))
 
 

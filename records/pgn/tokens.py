@@ -15,7 +15,7 @@ _TO_ASCII = str.maketrans(
 _IN_COMMENT = r'(?:[^}\n]+|\n(?![ \t]*\n\[\w+[ \t]+"|\[Event[ \t]+"))*'
 
 _COMMON_KINDS = rf"""
-      (?P<ignored>  %.* | \$[0-9]+ | [!?.\u2026]+ )
+      (?P<ignored>  %.* | ```\w* | \$[0-9]+ | [!?.\u2026]+ )
     | (?P<tag>      \[ [ \t]* (?P<name>{TAG_NAME}) \s* ["\u201c]
                     (?P<value> (?:[^"\\\n]|\\.)* (?="\s*\]) | .*? ) ["\u201d] \s* \] )
     | (?P<bad_tag>  \[ .* )

@@ -124,8 +124,8 @@ def test_conversion_keeps_every_game(tmp_path, capsys):
 
 def test_a_conversion_that_fails_leaves_the_files_alone(tmp_path, capsys):
     mixed = lines_file(tmp_path / "a.jsonl", GOOD, {"game": "tictactoe", "moves": []})
-    (out := tmp_path / "a.ggf").write_text("old")
-    assert (replay(capsys, mixed, "--out", out)[0], out.read_text()) == (1, "old")
+    (out := tmp_path / "a.ggf").write_text(old := "(;GM[Othello]B[d3];)")
+    assert (replay(capsys, mixed, "--out", out)[0], out.read_text()) == (1, old)
     assert replay(capsys, mixed, "--out", mixed)[0] == 2
 
 

@@ -64,7 +64,7 @@ def test_a_whole_game_of_othello_in_colour(tmp_path):
         child.sendline(typed[-1].upper())
     said = child.match[1]
     child.sendline("save game.jsonl")
-    child.expect("Saved as game.jsonl")
+    child.expect(r"Saved as game.jsonl(?s:.*)> ")  # a Ctrl-D before the prompt can be lost
     child.sendeof()
     child.expect(pexpect.EOF)
     assert child.wait() == 0

@@ -67,6 +67,17 @@ def test_a_game_that_begins_on_the_line_of_its_title(tmp_path, name):
     assert records_in(tmp_path / name, f"Our game: {RECORDS[name]}".encode()) == plain
 
 
+@pytest.mark.parametrize("name", ["a.pgn", "a.pdn", "a.sgf", "a.ggf", "a.jsonl"])
+def test_a_markdown_fence_is_skipped(tmp_path, name):
+    plain = records_in(tmp_path / name, RECORDS[name].encode())
+    assert records_in(tmp_path / name, f"```{name[2:]}\n{RECORDS[name]}\n```\n".encode()) == plain
+
+
+def test_a_version_may_have_a_decimal_point(tmp_path):
+    (record,) = records_in(tmp_path / "a.jsonl", b'{"version": 1.0, "game": "bachet", "moves": []}')
+    assert record[0] == "11 1"
+
+
 def test_a_fen_in_one_letter_case_names_the_cause(tmp_path):
     (error,) = records_in(tmp_path / "a.epd", FEN.upper().encode())
     assert re.search("line 1: .*king", error)
