@@ -6,7 +6,7 @@ anyply --game examples/connect_four.py --option Evaluator=examples/centre_evalua
 from anyply import U64, Evaluator, popcount
 
 COLUMN = U64(0b111111)
-WORTH = (0, 10, 25, 40, 25, 10, 0)  # in hundredths of a disc
+COLUMN_VALUES = (0, 10, 25, 40, 25, 10, 0)  # in hundredths of a disc
 
 
 class Centre(Evaluator):
@@ -15,5 +15,5 @@ class Centre(Evaluator):
         score = 0
         for column in range(7):
             cells = COLUMN << 7 * column
-            score += WORTH[column] * (popcount(own & cells) - popcount(other & cells))
+            score += COLUMN_VALUES[column] * (popcount(own & cells) - popcount(other & cells))
         return score

@@ -26,9 +26,9 @@ class ConformanceError(InputError):
     """A game breaks its contract."""
 
 
-def _require(holds: object, fault: str) -> None:
+def _require(holds: object, message: str) -> None:
     if not holds:
-        raise ConformanceError(fault)
+        raise ConformanceError(message)
 
 
 def _is_integer(value: object) -> bool:
@@ -63,9 +63,11 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
     _require(is_alike, f"{maker} must return {shape}, not {brief(repr(pos))}")
     for index, (part, first) in enumerate(zip(pos, model, strict=True)):
         least = -(1 << 63) if type(first) is int else 0
-        fault = f"item {index} of what {maker} returns, {part}, does not fit the type that start()"
+        message = (
+            f"item {index} of what {maker} returns, {part}, does not fit the type that start()"
+        )
         remedy = "an int has 64 bits with its sign, and a U64 has 64 bits and no sign"
-        _require(least <= int(part) < least + (1 << 64), f"{fault} gives it: {remedy}")
+        _require(least <= int(part) < least + (1 << 64), f"{message} gives it: {remedy}")
     side = game.side(pos)
     remedy = "make it the position's last item, or write a method side(self, pos)"
     _require(side in (0, 1), f"the side to move is {side}, but must be 0 or 1; {remedy}")
@@ -152,19 +154,19 @@ class _CompiledCheck:
 
     def __call__(self, state: State) -> None:
         game, pos = state.game, state.position
-        fault = "compiled and uncompiled code disagree on {}; does a number outgrow 64 bits?"
-        facts, moves = zeros(4 + len(pos)), zeros(game.max_moves)
+        message = "compiled and uncompiled code disagree on {}; does a number outgrow 64 bits?"
+        fields, moves = zeros(4 + len(pos)), zeros(game.max_moves)
         before = (state.previous or state).position
-        count = take_step(game, facts, moves, before, state.last_move)
+        count = take_step(game, fields, moves, before, state.last_move)
         step = rules_of(game).step(before, state.last_move)
-        _require(facts[4:].tolist() == list(map(signed, step.position)), fault.format("play()"))
-        _require(moves[:count].tolist() == step.moves, fault.format("moves()"))
-        _require(facts[0] == step.key, fault.format("hash()"))
+        _require(fields[4:].tolist() == list(map(signed, step.position)), message.format("play()"))
+        _require(moves[:count].tolist() == step.moves, message.format("moves()"))
+        _require(fields[0] == step.key, message.format("hash()"))
         expected = zeros(6)
         self._probe(game, expected, self._scratch, pos)
         self._out.fill(0)
         self._call(pos)
-        _require((self._out == expected).all(), fault.format("outcome(), planes() or a hook"))
+        _require((self._out == expected).all(), message.format("outcome(), planes() or a hook"))
 
 
 def check_symmetry(state: State) -> None:
@@ -174,20 +176,20 @@ def check_symmetry(state: State) -> None:
         return
     places = {cell: place for place, cell in enumerate(board.cells)}
 
-    def turned(pos: Position, image: Permutation) -> tuple[U64, ...]:
+    def transformed(pos: Position, image: Permutation) -> tuple[U64, ...]:
         pieces = board.occupants(game.planes(pos))
         moved = [(board.cells[image[places[cell]]], side, kind) for cell, side, kind in pieces]
         return board.planes_of(moved)
 
-    def future(image: Permutation, view: Permutation) -> set[tuple[U64, ...]]:
-        pos = game.set_up(turned(state.position, image), state.side)
-        return {turned(game.play(pos, move), view) for move in _moves(game, pos, "moves")}
+    def successors(image: Permutation, view: Permutation) -> set[tuple[U64, ...]]:
+        pos = game.set_up(transformed(state.position, image), state.side)
+        return {transformed(game.play(pos, move), view) for move in _moves(game, pos, "moves")}
 
     same, *images = board.symmetries
     if images:
         image = images[state.key % len(images)]
-        fault = f"the board's symmetry is '{board.symmetry}', but an image has other moves"
-        _require(future(image, same) == future(same, image), fault)
+        message = f"the board's symmetry is '{board.symmetry}', but an image has other moves"
+        _require(successors(image, same) == successors(same, image), message)
 
 
 def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
@@ -215,12 +217,12 @@ def error_context(state: State | None) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        is_worded = isinstance(error, InputError | NotImplementedError) and str(error)
-        fault = str(error) if is_worded else describe_exception(error)
-        raise ConformanceError(fault + (f"\n{_describe_place(state)}" if state else "")) from None
+        has_message = isinstance(error, InputError | NotImplementedError) and str(error)
+        message = str(error) if has_message else describe_exception(error)
+        raise ConformanceError(message + (f"\n{_describe_state(state)}" if state else "")) from None
 
 
-def _describe_place(state: State) -> str:
+def _describe_state(state: State) -> str:
     if not state.previous:
         return "in the start position"
     steps = list(itertools.pairwise(state.history()))[-_SHOWN_PLIES:]
@@ -245,11 +247,12 @@ def check_game(game: AnyGame, positions: int = 300, seed: int = 1) -> int:
         with error_context(state):
             for check in check_rules, check_planes, check_notation:
                 check(state)
-            twin = seen.setdefault(state.key, state)
-            is_same = twin is state or (
-                twin.side == state.side and game.draw(twin.position) == game.draw(state.position)
+            earlier = seen.setdefault(state.key, state)
+            is_same = earlier is state or (
+                earlier.side == state.side
+                and game.draw(earlier.position) == game.draw(state.position)
             )
-            _require(is_same or not game.board, f"hash() is the same as for {twin.fen}")
+            _require(is_same or not game.board, f"hash() is the same as for {earlier.fen}")
         states.append(state)
     for state in states[::_SYMMETRY_EVERY]:
         with error_context(state):

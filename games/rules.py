@@ -10,7 +10,7 @@ from ..jit.memory import Array, zeros
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
 from .tactics import Tactics
 
-_STEPS_WORTH_A_COMPILE = 5000  # then it starts unasked, as a long record file needs
+_COMPILE_AFTER_STEPS = 5000  # then it starts unasked, as a long record file needs
 
 
 class Step(NamedTuple):
@@ -24,24 +24,24 @@ class Step(NamedTuple):
     drawn: bool
 
 
-def take_step(game: AnyGame, facts: Array, moves: Array, pos: Position, move: int) -> int:
+def take_step(game: AnyGame, fields: Array, moves: Array, pos: Position, move: int) -> int:
     after = pos if move == NO_MOVE else game.play(pos, move)
     count = game.moves(after, moves)
-    facts[0] = signed(game.hash(after))
-    facts[1] = game.side(after)
-    facts[2] = game.reversible_plies(after)
-    facts[3] = count > 0 and game.drawn(after)
+    fields[0] = signed(game.hash(after))
+    fields[1] = game.side(after)
+    fields[2] = game.reversible_plies(after)
+    fields[3] = count > 0 and game.drawn(after)
     for index, word in enumerate(as_words(after)):
-        facts[4 + index] = signed(word)
+        fields[4 + index] = signed(word)
     return count
 
 
 class Rules:
     def __init__(self, game: AnyGame) -> None:
         self._game, self._model = game, game.start()
-        self._facts, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
-        self.call = Call(take_step, game, self._facts, self._moves, self._model, NO_MOVE)
-        self._words = self._facts[4:].view("uint64")
+        self._fields, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
+        self.call = Call(take_step, game, self._fields, self._moves, self._model, NO_MOVE)
+        self._words = self._fields[4:].view("uint64")
         self._int_fields = [index for index, part in enumerate(self._model) if type(part) is int]
         self._lock, self._steps = threading.Lock(), 0
 
@@ -51,15 +51,17 @@ class Rules:
             pos, move = part_of(self._game, Tactics).after_null_move(pos), NO_MOVE
         with self._lock:
             self._steps += 1
-            if self._steps == _STEPS_WORTH_A_COMPILE:
+            if self._steps == _COMPILE_AFTER_STEPS:
                 self.call.compile(0)
             count = self.call(pos, move)
-            facts, moves = self._facts.tolist(), self._moves[:count].tolist()
+            fields, moves = self._fields.tolist(), self._moves[:count].tolist()
             parts = [*self._words.flat]  # much quicker than `like`, and records need it
         for index in self._int_fields:
-            parts[index] = facts[4 + index]
+            parts[index] = fields[4 + index]
         position = tuple.__new__(type(self._model), parts)
-        return tuple.__new__(Step, (position, moves, facts[0], facts[1], facts[2], facts[3] != 0))
+        return tuple.__new__(
+            Step, (position, moves, fields[0], fields[1], fields[2], fields[3] != 0)
+        )
 
 
 @functools.lru_cache(maxsize=64)

@@ -24,7 +24,7 @@ FORBIDDEN = ONGOING + 1  # likewise: the history forbids the move that led here
 NO_AMAF = -1  # in the amaf_moves, for a move that says nothing about other positions
 TREE_PLIES = 256
 PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
-_PAST_PLIES = 256  # how far before the root a repetition is looked for
+_HISTORY_PLIES = 256  # how far before the root a repetition is looked for
 
 
 class Cleanup(NamedTuple):
@@ -45,7 +45,7 @@ class Simulator(Struct):
     moves: Array  # `list_moves` writes here,
     priors: Array  # and here: [wins or losses, index], as if so many playouts had been made
     amaf_moves: Array  # the key of each move since the root
-    past: Array  # what tells the last positions of the game apart, then those since the root
+    history: Array  # what tells the last positions of the game apart, then those since the root
 
     move_type: ClassVar[Any] = np.int64
     exploration: ClassVar[float] = 0.6  # UCT's constant
@@ -54,7 +54,7 @@ class Simulator(Struct):
     )
 
     plies = Variable()  # since the root
-    past_plies = Variable()  # the root's index in `past`
+    root_index = Variable()  # the root's index in `history`
     scoring_mode = Variable()  # see `Cleanup`
     halted = Variable(shared=True)
 
@@ -67,7 +67,7 @@ class Simulator(Struct):
             zeros(game.max_moves),
             zeros((2, game.max_moves)),
             zeros(TREE_PLIES + PLAYOUT_PLIES),
-            **{"past": zeros(_PAST_PLIES + TREE_PLIES + 1)} | own_fields,
+            **{"history": zeros(_HISTORY_PLIES + TREE_PLIES + 1)} | own_fields,
         )
 
     def halt(self) -> None:
@@ -75,9 +75,9 @@ class Simulator(Struct):
 
     def set_history(self, state: State) -> None:
         """Note what the position does not say about the game so far."""
-        keys = [*state.recent_keys()[-_PAST_PLIES:], state.key]
-        self.past[: len(keys)] = keys
-        self.past_plies = len(keys) - 1
+        keys = [*state.recent_keys()[-_HISTORY_PLIES:], state.key]
+        self.history[: len(keys)] = keys
+        self.root_index = len(keys) - 1
 
     def calls(self) -> list[Call]:
         """What `cleanup` needs compiled."""
@@ -94,13 +94,13 @@ class Simulator(Struct):
         self.plies = 0
         return pos
 
-    def step(self, at: Cursor, move: int) -> Cursor:
+    def step(self, cursor: Cursor, move: int) -> Cursor:
         """Make a move of the tree."""
         game = self.game
-        after = game.play(at, move)
+        after = game.play(cursor, move)
         self.record_amaf(move)
         if game.can_repeat:
-            self.past[self.past_plies + self.plies] = signed(game.hash(after))
+            self.history[self.root_index + self.plies] = signed(game.hash(after))
         return after
 
     def record_amaf(self, move: int) -> None:
@@ -108,17 +108,19 @@ class Simulator(Struct):
         self.amaf_moves[self.plies] = NO_AMAF if is_pass else self.game.move_key(move)
         self.plies += 1
 
-    def position(self, at: Cursor) -> Position:
-        return at
+    def position(self, cursor: Cursor) -> Position:
+        return cursor
 
-    def outcome(self, at: Cursor) -> int:
+    def outcome(self, cursor: Cursor) -> int:
         """The outcome for the side to move, ONGOING or FORBIDDEN."""
         game = self.game
-        if game.is_over(at, self.moves):
-            return int(game.outcome(at))
-        here = self.past_plies + self.plies
-        repeats = game.can_repeat and is_repetition(self.past, here, game.reversible_plies(at))
-        return DRAW if repeats or game.drawn(at) else ONGOING
+        if game.is_over(cursor, self.moves):
+            return int(game.outcome(cursor))
+        here = self.root_index + self.plies
+        repeats = game.can_repeat and is_repetition(
+            self.history, here, game.reversible_plies(cursor)
+        )
+        return DRAW if repeats or game.drawn(cursor) else ONGOING
 
     def needs_scoring(self) -> bool:
         """Whether the game is over with no `outcome`, so that only `play_out` can judge it."""
@@ -128,13 +130,13 @@ class Simulator(Struct):
         """How many results a leaf gets before it gets children."""
         return 1
 
-    def list_moves(self, at: Cursor) -> int:
+    def list_moves(self, cursor: Cursor) -> int:
         """Write all legal moves with their priors, and return their number."""
         game = self.game
-        count = game.moves(at, self.moves)
+        count = game.moves(cursor, self.moves)
         total = 0
         for index in range(count):
-            priority = game.priority(at, int(self.moves[index]), game.max_depth)
+            priority = game.priority(cursor, int(self.moves[index]), game.max_depth)
             self.priors[0, index] = priority
             total += priority
         for index in range(count):
@@ -142,9 +144,9 @@ class Simulator(Struct):
             self.priors[1, index] = 1
         return count
 
-    def play_out(self, at: Cursor) -> float:
+    def play_out(self, cursor: Cursor) -> float:
         """Play to the end. From 0 for a loss to 1 for a win of the side that is to move now."""
-        game, pos = self.game, at
+        game, pos = self.game, cursor
         for ply in range(PLAYOUT_PLIES):
             count = game.moves(pos, self.moves)
             if count == 0:

@@ -43,7 +43,7 @@ class Count(NamedTuple):
 class HistoryRules:
     """An optional part of a game: rules that need its history, and a count by judgement."""
 
-    def allowed(self, state: "State", moves: list[int]) -> list[int]:
+    def allowed_moves(self, state: "State", moves: list[int]) -> list[int]:
         """Those of the position's moves that the game's history permits."""
         return moves
 
@@ -112,7 +112,9 @@ class State:
     def legal_moves(self) -> list[int]:
         """Also after a draw by rule, since records play on past one. See `is_over`."""
         if self._legal_moves is None:  # `cached_property` takes a lock, which slows each move
-            self._legal_moves = part_of(self.game, HistoryRules).allowed(self, self._step.moves)
+            self._legal_moves = part_of(self.game, HistoryRules).allowed_moves(
+                self, self._step.moves
+            )
         return self._legal_moves
 
     @cached_property

@@ -8,7 +8,7 @@ from ...jit.memory import Array
 FILE_A, FILE_H = U64(0x0101010101010101), U64(0x8080808080808080)
 RANK_1, BACK_RANKS = U64(0xFF), U64(0xFF000000000000FF)
 DARK_SQUARES = U64(0xAA55AA55AA55AA55)
-FILE, RANK, RISING, FALLING = range(4)  # the lines through a square; a1-h8 is rising
+FILE, RANK, DIAGONAL, ANTIDIAGONAL = range(4)  # the lines through a square; a1-h8 is rising
 
 
 def _bitboards(reaches: Array) -> Array:
@@ -17,17 +17,20 @@ def _bitboards(reaches: Array) -> Array:
 
 
 _SQUARES = np.arange(64)
-_ACROSS = _SQUARES % 8 - _SQUARES[:, None] % 8
-_UP = _SQUARES // 8 - _SQUARES[:, None] // 8
-_STEPS = np.maximum(abs(_ACROSS), abs(_UP))
-_ALIGNED = np.stack([_ACROSS == 0, _UP == 0, _ACROSS == _UP, _ACROSS == -_UP], axis=1)
+_FILE_DELTA = _SQUARES % 8 - _SQUARES[:, None] % 8
+_RANK_DELTA = _SQUARES // 8 - _SQUARES[:, None] // 8
+_DISTANCE = np.maximum(abs(_FILE_DELTA), abs(_RANK_DELTA))
+_ALIGNED = np.stack(
+    [_FILE_DELTA == 0, _RANK_DELTA == 0, _FILE_DELTA == _RANK_DELTA, _FILE_DELTA == -_RANK_DELTA],
+    axis=1,
+)
 
-LINES = _bitboards(_ALIGNED & (_STEPS > 0)[:, None])  # [square, line], without the square itself
-KNIGHT_ATTACKS = _bitboards(abs(_ACROSS * _UP) == 2)
-KING_ATTACKS = _bitboards(_STEPS == 1)
+LINES = _bitboards(_ALIGNED & (_DISTANCE > 0)[:, None])  # [square, line], without the square itself
+KNIGHT_ATTACKS = _bitboards(abs(_FILE_DELTA * _RANK_DELTA) == 2)
+KING_ATTACKS = _bitboards(_DISTANCE == 1)
 
 
-def slide(square: int, line: U64, occupied: U64) -> U64:
+def line_attacks(square: int, line: U64, occupied: U64) -> U64:
     """The squares of `line` that are seen from `square`, up to a blocker on either side."""
     below = line & occupied & bit(square) - 1
     above = line & occupied ^ below
@@ -36,17 +39,17 @@ def slide(square: int, line: U64, occupied: U64) -> U64:
 
 
 def bishop_attacks(square: int, occupied: U64) -> U64:
-    rising = slide(square, LINES[square, RISING], occupied)
-    return rising | slide(square, LINES[square, FALLING], occupied)
+    diagonal = line_attacks(square, LINES[square, DIAGONAL], occupied)
+    return diagonal | line_attacks(square, LINES[square, ANTIDIAGONAL], occupied)
 
 
 def rook_attacks(square: int, occupied: U64) -> U64:
-    along_file = slide(square, LINES[square, FILE], occupied)
-    return along_file | slide(square, LINES[square, RANK], occupied)
+    along_file = line_attacks(square, LINES[square, FILE], occupied)
+    return along_file | line_attacks(square, LINES[square, RANK], occupied)
 
 
 def bishop_lines(square: int) -> U64:
-    return U64(LINES[square, RISING] | LINES[square, FALLING])
+    return U64(LINES[square, DIAGONAL] | LINES[square, ANTIDIAGONAL])
 
 
 def rook_lines(square: int) -> U64:
@@ -65,7 +68,7 @@ def between(square: int, other: int) -> U64:
     return line_through(square, other) & (bit(square) - 1 ^ bit(other) - 1) & ~bit(other)
 
 
-def steps(square: int, other: int) -> int:
+def distance(square: int, other: int) -> int:
     """How many a king needs from one to the other."""
     return max(abs((square & 7) - (other & 7)), abs((square >> 3) - (other >> 3)))
 

@@ -40,33 +40,33 @@ def pieces_among(pos: Position, squares: U64) -> tuple[U64, ...]:
 def tapered_tables() -> list[Grid]:
     """Each piece's worth in pawns, from White's side: in the opening, then in the ending."""
     return [
-        [[worth(piece, file, rank) for file in range(8)] for rank in reversed(range(8))]
-        for worth in (_in_opening, _in_ending)
+        [[value(piece, file, rank) for file in range(8)] for rank in reversed(range(8))]
+        for value in (_opening_value, _endgame_value)
         for piece in range(len(PIECES))
     ]
 
 
-def _inward(line: int) -> int:
+def _edge_distance(line: int) -> int:
     """0 on the edge, 3 in the middle."""
     return min(line, 7 - line)
 
 
-def _in_opening(piece: int, file: int, rank: int) -> float:
+def _opening_value(piece: int, file: int, rank: int) -> float:
     """Take the centre, develop, and keep the king behind its pawns on a wing."""
-    centre, at_home = _inward(file) + _inward(rank) - 3, rank == 0
+    centre, at_home = _edge_distance(file) + _edge_distance(rank) - 3, rank == 0
     return {
-        PAWN: 0.8 + 0.025 * _inward(file) * min(rank - 1, 3) + 0.2 * max(rank - 4, 0),
+        PAWN: 0.8 + 0.025 * _edge_distance(file) * min(rank - 1, 3) + 0.2 * max(rank - 4, 0),
         KNIGHT: 3.2 + 0.09 * centre + 0.02 * rank,
         BISHOP: 3.4 + 0.03 * centre - 0.12 * at_home,
-        ROOK: 4.7 + 0.04 * _inward(file) + 0.2 * (rank == 6),
+        ROOK: 4.7 + 0.04 * _edge_distance(file) + 0.2 * (rank == 6),
         QUEEN: 9.6 + 0.01 * centre,
-        KING: 0.3 * (file in (1, 2, 6)) - 0.05 * _inward(file) - 0.25 * min(rank, 3),
+        KING: 0.3 * (file in (1, 2, 6)) - 0.05 * _edge_distance(file) - 0.25 * min(rank, 3),
     }[piece]
 
 
-def _in_ending(piece: int, file: int, rank: int) -> float:
+def _endgame_value(piece: int, file: int, rank: int) -> float:
     """Push the pawns, and bring everything else to the middle."""
-    centre = _inward(file) + _inward(rank) - 3
+    centre = _edge_distance(file) + _edge_distance(rank) - 3
     return {
         PAWN: 1.0 + 0.035 * (rank - 1) ** 2,
         KNIGHT: 3.0 + 0.07 * centre,

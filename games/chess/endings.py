@@ -2,12 +2,12 @@
 
 from ...jit.bits import U64, lowest, popcount
 from ...jit.marks import routine
-from .attacks import DARK_SQUARES, FILE_A, FILE_H, steps
+from .attacks import DARK_SQUARES, FILE_A, FILE_H, distance
 from .position import Position
 
-_FEW_PIECES = 6  # with the kings, and without the pawns
-_SURE_WIN = 1000
-_FADES_OVER = 200  # plies: a lead is worth half when the fifty-move rule is reached
+_MAX_ENDGAME_PIECES = 6  # with the kings, and without the pawns
+_KNOWN_WIN = 1000
+_CLOCK_SCALE = 200  # plies: a lead is worth half when the fifty-move rule is reached
 
 
 def adjusted_score(pos: Position, score: int) -> int:
@@ -16,55 +16,59 @@ def adjusted_score(pos: Position, score: int) -> int:
         score = -_against_lone_king(pos, pos.other, pos.own)
     elif pos.other & pos.other - 1 == 0 and _can_mate(pos, pos.own):
         score = _against_lone_king(pos, pos.own, pos.other)
-    elif score and popcount(pieces ^ pos.pawns) <= _FEW_PIECES:
-        lead = _lead_in_ending(pos, abs(score), score > 0)
+    elif score and popcount(pieces ^ pos.pawns) <= _MAX_ENDGAME_PIECES:
+        lead = _scaled_lead(pos, abs(score), score > 0)
         score = lead if score > 0 else -lead
-    size = abs(score) * (_FADES_OVER - min(pos.clock, 100)) // _FADES_OVER
+    size = abs(score) * (_CLOCK_SCALE - min(pos.clock, 100)) // _CLOCK_SCALE
     return size if score > 0 else -size
 
 
-def _can_mate(pos: Position, army: U64) -> bool:
+def _can_mate(pos: Position, pieces: U64) -> bool:
     """Whether the pieces can force it, with no help from pawns."""
-    return _force(pos, army) >= 5 and army & (pos.diagonal | pos.straight) != 0
+    return _non_pawn_material(pos, pieces) >= 5 and pieces & (pos.diagonal | pos.straight) != 0
 
 
 @routine
 def _against_lone_king(pos: Position, strong: U64, weak: U64) -> int:
     """It owes nothing to the evaluator, which may never have seen such an ending."""
-    material = _force(pos, strong) + popcount(pos.pawns)
-    return _SURE_WIN + 100 * material + _cornering(pos, strong, weak)
+    material = _non_pawn_material(pos, strong) + popcount(pos.pawns)
+    return _KNOWN_WIN + 100 * material + _mop_up(pos, strong, weak)
 
 
 @routine
-def _lead_in_ending(pos: Position, lead: int, mover_leads: bool) -> int:
+def _scaled_lead(pos: Position, lead: int, mover_leads: bool) -> int:
     strong, weak = (pos.own, pos.other) if mover_leads else (pos.other, pos.own)
-    force, defence = _force(pos, strong), _force(pos, weak)
+    material, weak_material = _non_pawn_material(pos, strong), _non_pawn_material(pos, weak)
     pawns, bishops = pos.pawns & strong, pos.diagonal & strong
     if not pawns:
-        return lead // 16 if not _can_mate(pos, strong) or force - defence <= 3 else lead
-    if force == 3 * popcount(bishops) <= 3 and (not pawns & ~FILE_A or not pawns & ~FILE_H):
+        return lead // 16 if not _can_mate(pos, strong) or material - weak_material <= 3 else lead
+    if material == 3 * popcount(bishops) <= 3 and (not pawns & ~FILE_A or not pawns & ~FILE_H):
         is_white = mover_leads == (pos.plies & 1 == 0)
         corner = (lowest(pawns) & 7) + 56 * is_white
         colour = DARK_SQUARES if DARK_SQUARES >> corner & 1 else ~DARK_SQUARES
-        if not bishops & colour and steps(lowest(weak & pos.kings), corner) <= 1:
+        if not bishops & colour and distance(lowest(weak & pos.kings), corner) <= 1:
             return lead // 16
-    if force == defence == 3 and popcount(pos.diagonal & DARK_SQUARES) == 1 and not pos.knights:
+    if (
+        material == weak_material == 3
+        and popcount(pos.diagonal & DARK_SQUARES) == 1
+        and not pos.knights
+    ):
         return lead * min(2 + popcount(pawns), 6) // 8  # bishops of opposite colours
     return lead
 
 
-def _force(pos: Position, army: U64) -> int:
+def _non_pawn_material(pos: Position, pieces: U64) -> int:
     """The pieces' worth in pawns. A queen counts as a bishop, a rook and one more."""
-    queens = popcount(army & pos.diagonal & pos.straight)
-    minors = popcount(army & (pos.knights | pos.diagonal))
-    return 3 * minors + 5 * popcount(army & pos.straight) + queens
+    queens = popcount(pieces & pos.diagonal & pos.straight)
+    minors = popcount(pieces & (pos.knights | pos.diagonal))
+    return 3 * minors + 5 * popcount(pieces & pos.straight) + queens
 
 
-def _cornering(pos: Position, strong: U64, weak: U64) -> int:
+def _mop_up(pos: Position, strong: U64, weak: U64) -> int:
     """Drive the lone king to the edge; with bishops of one colour, to a corner of that colour."""
     king = lowest(weak)
     file, rank = king & 7, king >> 3
-    closeness = 7 - steps(king, lowest(strong & pos.kings))
+    closeness = 7 - distance(king, lowest(strong & pos.kings))
     if pos.straight or (pos.diagonal & DARK_SQUARES and pos.diagonal & ~DARK_SQUARES):
         return 20 * closeness + 15 * (abs(2 * file - 7) + abs(2 * rank - 7))
     from_diagonal = abs(7 - file - rank) if pos.diagonal & DARK_SQUARES else abs(file - rank)

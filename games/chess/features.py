@@ -17,43 +17,47 @@ from .attacks import (
     KNIGHT_ATTACKS,
     RANK_1,
     bishop_attacks,
+    distance,
     pawn_attacks,
     rook_attacks,
-    steps,
 )
 
 TABLES = FeatureTables()
 _MOBILITY = TABLES.add("mobility", 4, 28)  # knight to queen; safe squares
-_APPROACH = TABLES.add("approach", 4, 8, 8)  # knight to queen; files, ranks to the enemy king
-_SIEGE = TABLES.add("siege", 2, 5, 12)  # a queen; pieces aiming at the king's ring; their hits
-_HOLES = TABLES.add("holes", 2, 3, 5)  # a queen; such pieces; hits that only the king defends
-_CHECKS = TABLES.add("safe checks", 2, 2, 16)  # a queen; the owner; a bit for each kind of piece
+_KING_TROPISM = TABLES.add("approach", 4, 8, 8)  # knight to queen; files, ranks to the enemy king
+_KING_ATTACK = TABLES.add(
+    "siege", 2, 5, 12
+)  # a queen; pieces aiming at the king's ring; their hits
+_WEAK_RING = TABLES.add("holes", 2, 3, 5)  # a queen; such pieces; hits that only the king defends
+_SAFE_CHECKS = TABLES.add(
+    "safe checks", 2, 2, 16
+)  # a queen; the owner; a bit for each kind of piece
 _FLIGHTS = TABLES.add("flights", 2, 9)  # a queen; the enemy king's free squares
 _SHELTER = TABLES.add("shelter", 8, 64)  # the king's file; own pawns on the 3x2 before it
 _STORM = TABLES.add("storm", 64)  # enemy pawns on the 3x2 one rank further
 _KING_FILES = TABLES.add("king's files", 2, 64)  # an enemy queen; each side's pawns on the three
 _PASSER = TABLES.add("passer", 6, 5, 2)  # rank; its way; whether a pawn is with it
-_ESCORT = TABLES.add("escort", 6, 6, 6)  # rank; each king's steps to the square before it
+_PASSER_KINGS = TABLES.add("escort", 6, 6, 6)  # rank; each king's steps to the square before it
 _ISOLATED = TABLES.add("isolated", 5, 3)  # such pawns; doubled ones
 _BACKWARD = TABLES.add("backward", 4, 4)  # such pawns; these and isolated ones on open files
 _THREATS = TABLES.add("threats", 2, 3, 3)  # the owner; by pawns on pieces; by pieces on dearer ones
-_LOOSE = TABLES.add("loose", 2, 3, 3)  # the owner; attacked and undefended pieces; such pawns
+_HANGING = TABLES.add("loose", 2, 3, 3)  # the owner; attacked and undefended pieces; such pawns
 _PRESSURE = TABLES.add("pressure", 3, 5)  # pieces that a push would attack; victims no pawn guards
 _ROOK_FILES = TABLES.add("rooks' files", 3, 3)  # open; half open
 _OUTPOSTS = TABLES.add("outposts", 3, 2, 3)  # knights; a bishop; minor pieces behind a pawn
 _BISHOPS = TABLES.add("bishops", 3, 9)  # a pair; one; one of opposite colour. Pawns in its way
 _SPACE = TABLES.add("space", 16)  # half the squares that are attacked in the enemy's half
-_ARMIES = TABLES.add("armies", 24, 24, 3)  # each side's pieces; own pawns
-_INFANTRY = TABLES.add("infantry", 24, 9)  # own pieces; own pawns
-_DRAWISH = TABLES.add("opposite bishops", 2, 9)  # whether they are alone; own pawns
+_IMBALANCE = TABLES.add("armies", 24, 24, 3)  # each side's pieces; own pawns
+_PAWN_IMBALANCE = TABLES.add("infantry", 24, 9)  # own pieces; own pawns
+_OPPOSITE_BISHOPS = TABLES.add("opposite bishops", 2, 9)  # whether they are alone; own pawns
 MAX_FEATURES = 2 * (2 * 15 + 19)  # two for each man but the king, and one for each other table
 
 _ENEMY_HALF = U64(0xFFFFFFFF00000000)
 _OUTPOST_RANKS = U64(0x0000FFFFFF000000)
-_BLOCKED, _GUARDED, _STEP_FREE, _WAY_FREE, _UNSTOPPABLE = range(5)
+_BLOCKED, _GUARDED, _STEP_FREE, _PATH_FREE, _UNSTOPPABLE = range(5)
 
 
-class Army(NamedTuple):
+class Pieces(NamedTuple):
     pawns: U64
     knights: U64
     bishops: U64
@@ -62,7 +66,7 @@ class Army(NamedTuple):
     king: U64
 
 
-class Reach(NamedTuple):
+class Attacks(NamedTuple):
     """The squares that an army attacks."""
 
     pawns: U64
@@ -70,59 +74,65 @@ class Reach(NamedTuple):
     bishops: U64
     rooks: U64
     queens: U64
-    men: U64  # all but the king's
+    non_king: U64  # all but the king's
     twice: U64
 
 
 def list_features(planes: Sequence[U64], side: int, out: Array) -> int:
-    white = Army(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
-    black = Army(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])
-    count, white_reach, white_siege = _note_pieces(out, 0, side, white, black)
-    own, enemy = _turned(black), _turned(white)
-    count, own_reach, siege = _note_pieces(out, count, 1 - side, own, enemy)
-    enemy_reach = _turned_reach(white_reach)
+    white = Pieces(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
+    black = Pieces(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])
+    count, white_attacks, white_ring_attack = _add_mobility(out, 0, side, white, black)
+    own, enemy = _flipped(black), _flipped(white)
+    count, own_attacks, ring_attack = _add_mobility(out, count, 1 - side, own, enemy)
+    enemy_attacks = _flipped_attacks(white_attacks)
     for owner in (1 - side, side):
-        count = _note_attack(out, count, owner, own, enemy, own_reach, enemy_reach, siege)
-        count = _note_threats(out, count, owner, own, enemy, own_reach, enemy_reach)
-        count = _note_passers(out, count, owner, own, enemy, own_reach, enemy_reach)
-        count = _note_shelter(out, count, owner, own, enemy)
-        count = _note_structure(out, count, owner, own, enemy)
-        count = _note_material(out, count, owner, own, enemy)
-        own, enemy, siege = white, black, white_siege
-        own_reach, enemy_reach = white_reach, _turned_reach(own_reach)
+        count = _add_king_attack(
+            out, count, owner, own, enemy, own_attacks, enemy_attacks, ring_attack
+        )
+        count = _add_threats(out, count, owner, own, enemy, own_attacks, enemy_attacks)
+        count = _add_passers(out, count, owner, own, enemy, own_attacks, enemy_attacks)
+        count = _add_shelter(out, count, owner, own, enemy)
+        count = _add_structure(out, count, owner, own, enemy)
+        count = _add_material(out, count, owner, own, enemy)
+        own, enemy, ring_attack = white, black, white_ring_attack
+        own_attacks, enemy_attacks = white_attacks, _flipped_attacks(own_attacks)
     return count
 
 
-def _note_pieces(
-    out: Array, count: int, owner: int, own: Army, enemy: Army
-) -> tuple[int, Reach, int]:
+def _add_mobility(
+    out: Array, count: int, owner: int, own: Pieces, enemy: Pieces
+) -> tuple[int, Attacks, int]:
     """The new count, the army's reach, and 256 times its besiegers plus their hits."""
     occupied, king = _all(own) | _all(enemy), lowest(enemy.king)
-    ring = _ring(king)
+    ring = _king_ring(king)
     safe = ~(pawn_attacks(enemy.pawns, 1) | own.king | own.pawns & (occupied >> 8 | RANK_1 << 8))
-    by_pawns = men = pawn_attacks(own.pawns, 0)
+    by_pawns = non_king = pawn_attacks(own.pawns, 0)
     twice = (own.pawns & ~FILE_H) << 9 & (own.pawns & ~FILE_A) << 7
     by_knights = by_bishops = by_rooks = by_queens = U64(0)
-    siege = 0
+    ring_attack = 0
     for kind in range(4):
         pieces, by_kind = own[1 + kind], U64(0)
         while pieces:
             square = lowest(pieces)
             pieces &= pieces - 1
-            attacks = _attacks(kind, square, occupied, own)
-            twice |= men & attacks
-            men |= attacks
+            attacks = _piece_attacks(kind, square, occupied, own)
+            twice |= non_king & attacks
+            non_king |= attacks
             by_kind |= attacks
-            siege += 256 * (attacks & ring != 0) + popcount(attacks & ring)
+            ring_attack += 256 * (attacks & ring != 0) + popcount(attacks & ring)
             offset = 8 * abs((square & 7) - (king & 7)) + abs((square >> 3) - (king >> 3))
             count = add_feature(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
-            count = add_feature(out, count, owner, _APPROACH + 64 * kind + offset)
+            count = add_feature(out, count, owner, _KING_TROPISM + 64 * kind + offset)
         by_knights, by_bishops, by_rooks, by_queens = by_bishops, by_rooks, by_queens, by_kind
-    twice |= men & KING_ATTACKS[lowest(own.king)]
-    return count, Reach(by_pawns, by_knights, by_bishops, by_rooks, by_queens, men, twice), siege
+    twice |= non_king & KING_ATTACKS[lowest(own.king)]
+    return (
+        count,
+        Attacks(by_pawns, by_knights, by_bishops, by_rooks, by_queens, non_king, twice),
+        ring_attack,
+    )
 
 
-def _attacks(kind: int, square: int, occupied: U64, own: Army) -> U64:
+def _piece_attacks(kind: int, square: int, occupied: U64, own: Pieces) -> U64:
     """Of a knight, bishop, rook or queen. A piece sees through a friend that moves as it does."""
     if kind == 0:
         return U64(KNIGHT_ATTACKS[square])
@@ -133,114 +143,122 @@ def _attacks(kind: int, square: int, occupied: U64, own: Army) -> U64:
     return bishop_attacks(square, occupied) | rook_attacks(square, occupied)
 
 
-def _note_attack(
+def _add_king_attack(
     out: Array,
     count: int,
     owner: int,
-    own: Army,
-    enemy: Army,
-    ours: Reach,
-    theirs: Reach,
-    siege: int,
+    own: Pieces,
+    enemy: Pieces,
+    ours: Attacks,
+    theirs: Attacks,
+    ring_attack: int,
 ) -> int:
     king, queen = lowest(enemy.king), int(own.queens != 0)
     occupied, beside = _all(own) | _all(enemy), KING_ATTACKS[king]
-    besiegers, hits = min(siege >> 8, 4), min(siege & 255, 11)
-    holes = min(popcount(_ring(king) & ours.men & ~theirs.men), 4)
-    safe = ~(_all(own) | theirs.men) & (~beside | ours.twice)
+    attackers, hits = min(ring_attack >> 8, 4), min(ring_attack & 255, 11)
+    weak_squares = min(popcount(_king_ring(king) & ours.non_king & ~theirs.non_king), 4)
+    safe = ~(_all(own) | theirs.non_king) & (~beside | ours.twice)
     diagonal, straight = bishop_attacks(king, occupied) & safe, rook_attacks(king, occupied) & safe
     checks = int(KNIGHT_ATTACKS[king] & safe & ours.knights != 0)
     checks += 2 * (diagonal & ours.bishops != 0) + 4 * (straight & ours.rooks != 0)
     checks += 8 * ((diagonal | straight) & ours.queens != 0)
-    flights = popcount(beside & ~(_all(enemy) | ours.men | KING_ATTACKS[lowest(own.king)]))
-    count = add_feature(out, count, owner, _SIEGE + 12 * (5 * queen + besiegers) + hits)
-    count = add_feature(out, count, owner, _HOLES + 5 * (3 * queen + min(besiegers, 2)) + holes)
-    count = add_feature(out, count, owner, _CHECKS + 16 * (2 * queen + owner) + checks)
+    flights = popcount(beside & ~(_all(enemy) | ours.non_king | KING_ATTACKS[lowest(own.king)]))
+    count = add_feature(out, count, owner, _KING_ATTACK + 12 * (5 * queen + attackers) + hits)
+    count = add_feature(
+        out, count, owner, _WEAK_RING + 5 * (3 * queen + min(attackers, 2)) + weak_squares
+    )
+    count = add_feature(out, count, owner, _SAFE_CHECKS + 16 * (2 * queen + owner) + checks)
     return add_feature(out, count, owner, _FLIGHTS + 9 * queen + flights)
 
 
-def _note_threats(
-    out: Array, count: int, owner: int, own: Army, enemy: Army, ours: Reach, theirs: Reach
+def _add_threats(
+    out: Array, count: int, owner: int, own: Pieces, enemy: Pieces, ours: Attacks, theirs: Attacks
 ) -> int:
     pieces, minors = _pieces(enemy), ours.knights | ours.bishops
-    attacked = ours.men | KING_ATTACKS[lowest(own.king)]
-    defended = theirs.men | KING_ATTACKS[lowest(enemy.king)]
-    by_pawns = _up_to(2, ours.pawns & pieces)
-    by_pieces = _up_to(2, minors & enemy.rooks | (minors | ours.rooks) & enemy.queens)
+    attacked = ours.non_king | KING_ATTACKS[lowest(own.king)]
+    defended = theirs.non_king | KING_ATTACKS[lowest(enemy.king)]
+    by_pawns = _count(2, ours.pawns & pieces)
+    by_pieces = _count(2, minors & enemy.rooks | (minors | ours.rooks) & enemy.queens)
     count = add_feature(out, count, owner, _THREATS + 3 * (3 * owner + by_pawns) + by_pieces)
-    loose = attacked & (~defended | ours.twice & ~(theirs.twice | theirs.pawns))
-    loose_index = 3 * (3 * owner + _up_to(2, loose & pieces)) + _up_to(2, loose & enemy.pawns)
-    count = add_feature(out, count, owner, _LOOSE + loose_index)
+    hanging = attacked & (~defended | ours.twice & ~(theirs.twice | theirs.pawns))
+    hanging_index = 3 * (3 * owner + _count(2, hanging & pieces)) + _count(2, hanging & enemy.pawns)
+    count = add_feature(out, count, owner, _HANGING + hanging_index)
     pushes = own.pawns << 8 & ~(_all(own) | _all(enemy) | theirs.pawns) & (attacked | ~defended)
-    victims = _up_to(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
-    pushed_at = _up_to(2, pawn_attacks(pushes, 0) & pieces)
+    victims = _count(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
+    pushed_at = _count(2, pawn_attacks(pushes, 0) & pieces)
     count = add_feature(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
     return add_feature(
-        out, count, owner, _SPACE + _up_to(31, ours.men & _ENEMY_HALF & ~theirs.pawns) // 2
+        out, count, owner, _SPACE + _count(31, ours.non_king & _ENEMY_HALF & ~theirs.pawns) // 2
     )
 
 
-def _note_passers(
-    out: Array, count: int, owner: int, own: Army, enemy: Army, ours: Reach, theirs: Reach
+def _add_passers(
+    out: Array, count: int, owner: int, own: Pieces, enemy: Pieces, ours: Attacks, theirs: Attacks
 ) -> int:
-    stopped = _downward(enemy.pawns >> 8 | pawn_attacks(enemy.pawns, 1) | own.pawns >> 8)
+    stopped = _south_fill(enemy.pawns >> 8 | pawn_attacks(enemy.pawns, 1) | own.pawns >> 8)
     passers, king = own.pawns & ~stopped, lowest(enemy.king)
-    occupied, guarded = _all(own) | _all(enemy), theirs.men | KING_ATTACKS[king]
+    occupied, guarded = _all(own) | _all(enemy), theirs.non_king | KING_ATTACKS[king]
     while passers:
         square = lowest(passers)
         passers &= passers - 1
-        rank, ahead, way = (square >> 3) - 1, bit(square + 8), FILE_A << square + 8
+        rank, ahead, path = (square >> 3) - 1, bit(square + 8), FILE_A << square + 8
         if occupied & ahead:
             state = _BLOCKED
-        elif not _pieces(enemy) and steps(king, square | 56) - owner > min(6 - rank, 5):
+        elif not _pieces(enemy) and distance(king, square | 56) - owner > min(6 - rank, 5):
             state = _UNSTOPPABLE
-        elif guarded & ahead & ~ours.men:
+        elif guarded & ahead & ~ours.non_king:
             state = _GUARDED
         else:
-            state = _STEP_FREE if way & (guarded | _all(enemy)) else _WAY_FREE
-        is_joined = ours.pawns & (bit(square) | ahead) != 0
-        near, far = min(steps(lowest(own.king), square + 8), 5), min(steps(king, square + 8), 5)
-        count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_joined)
-        count = add_feature(out, count, owner, _ESCORT + 6 * (6 * rank + near) + far)
+            state = _STEP_FREE if path & (guarded | _all(enemy)) else _PATH_FREE
+        is_connected = ours.pawns & (bit(square) | ahead) != 0
+        near, far = (
+            min(distance(lowest(own.king), square + 8), 5),
+            min(distance(king, square + 8), 5),
+        )
+        count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_connected)
+        count = add_feature(out, count, owner, _PASSER_KINGS + 6 * (6 * rank + near) + far)
     return count
 
 
-def _note_shelter(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
+def _add_shelter(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
     king = lowest(own.king)
     left = min(max((king & 7) - 1, 0), 5)
     before, against = (own.pawns >> (king & 56) + left) >> 8, (enemy.pawns >> (king & 56) + left)
-    files = int(_downward(before) & 7) + 8 * int(_downward(against) & 7)
+    files = int(_south_fill(before) & 7) + 8 * int(_south_fill(against) & 7)
     count = add_feature(out, count, owner, _SHELTER + 64 * (king & 7) + _two_rows(before))
     count = add_feature(out, count, owner, _STORM + _two_rows(against >> 16))
     return add_feature(out, count, owner, _KING_FILES + 64 * (enemy.queens != 0) + files)
 
 
-def _note_structure(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
+def _add_structure(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
     pawns, guarded = own.pawns, pawn_attacks(own.pawns, 0)
-    files, enemy_files = _files(pawns), _files(enemy.pawns)
+    files, enemy_files = _file_fill(pawns), _file_fill(enemy.pawns)
     isolated = pawns & ~((files & ~FILE_H) << 1 | (files & ~FILE_A) >> 1)
-    doubled = pawns & _downward(pawns >> 8)
-    may_be_guarded = swap_bytes(_downward(swap_bytes(guarded)))
+    doubled = pawns & _south_fill(pawns >> 8)
+    may_be_guarded = swap_bytes(_south_fill(swap_bytes(guarded)))
     backward = pawns & (pawn_attacks(enemy.pawns, 1) & ~may_be_guarded) >> 8 & ~isolated
-    exposed = _up_to(3, (backward | isolated) & ~enemy_files)
-    count = add_feature(out, count, owner, _ISOLATED + 3 * _up_to(4, isolated) + _up_to(2, doubled))
-    count = add_feature(out, count, owner, _BACKWARD + 4 * _up_to(3, backward) + exposed)
+    exposed = _count(3, (backward | isolated) & ~enemy_files)
+    count = add_feature(out, count, owner, _ISOLATED + 3 * _count(4, isolated) + _count(2, doubled))
+    count = add_feature(out, count, owner, _BACKWARD + 4 * _count(3, backward) + exposed)
 
     rooks = own.rooks & ~files
-    on_files = 3 * _up_to(2, rooks & ~enemy_files) + _up_to(2, rooks & enemy_files)
+    on_files = 3 * _count(2, rooks & ~enemy_files) + _count(2, rooks & enemy_files)
     count = add_feature(out, count, owner, _ROOK_FILES + on_files)
-    posts = guarded & _OUTPOST_RANKS & ~_downward(pawn_attacks(enemy.pawns, 1))
-    held = 2 * _up_to(2, own.knights & posts) + _up_to(1, own.bishops & posts)
-    hidden = _up_to(2, (own.knights | own.bishops) & (pawns | enemy.pawns) >> 8)
-    return add_feature(out, count, owner, _OUTPOSTS + 3 * held + hidden)
+    outposts = guarded & _OUTPOST_RANKS & ~_south_fill(pawn_attacks(enemy.pawns, 1))
+    held = 2 * _count(2, own.knights & outposts) + _count(1, own.bishops & outposts)
+    behind_pawns = _count(2, (own.knights | own.bishops) & (pawns | enemy.pawns) >> 8)
+    return add_feature(out, count, owner, _OUTPOSTS + 3 * held + behind_pawns)
 
 
-def _note_material(out: Array, count: int, owner: int, own: Army, enemy: Army) -> int:
-    pawns, army = _up_to(8, own.pawns), _signature(own)
+def _add_material(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
+    pawns, side_pieces = _count(8, own.pawns), _material_key(own)
     count = add_feature(
-        out, count, owner, _ARMIES + 3 * (24 * army + _signature(enemy)) + min(pawns, 2)
+        out,
+        count,
+        owner,
+        _IMBALANCE + 3 * (24 * side_pieces + _material_key(enemy)) + min(pawns, 2),
     )
-    count = add_feature(out, count, owner, _INFANTRY + 9 * army + pawns)
+    count = add_feature(out, count, owner, _PAWN_IMBALANCE + 9 * side_pieces + pawns)
     if own.bishops & DARK_SQUARES and own.bishops & ~DARK_SQUARES:
         return add_feature(out, count, owner, _BISHOPS + pawns)
     if not own.bishops:
@@ -248,55 +266,55 @@ def _note_material(out: Array, count: int, owner: int, own: Army, enemy: Army) -
     colour = DARK_SQUARES if own.bishops & DARK_SQUARES else ~DARK_SQUARES
     is_opposite = enemy.bishops != 0 and not enemy.bishops & colour
     count = add_feature(
-        out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + _up_to(8, own.pawns & colour)
+        out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + _count(8, own.pawns & colour)
     )
     if is_opposite and popcount(enemy.bishops) == 1:
         are_alone = popcount(_pieces(own) | _pieces(enemy)) == 2
-        count = add_feature(out, count, owner, _DRAWISH + 9 * are_alone + pawns)
+        count = add_feature(out, count, owner, _OPPOSITE_BISHOPS + 9 * are_alone + pawns)
     return count
 
 
-def _signature(army: Army) -> int:
-    minors = _up_to(3, army.knights | army.bishops)
-    return 12 * _up_to(1, army.queens) + 4 * _up_to(2, army.rooks) + minors
+def _material_key(side_pieces: Pieces) -> int:
+    minors = _count(3, side_pieces.knights | side_pieces.bishops)
+    return 12 * _count(1, side_pieces.queens) + 4 * _count(2, side_pieces.rooks) + minors
 
 
-def _pieces(army: Army) -> U64:
-    return army.knights | army.bishops | army.rooks | army.queens
+def _pieces(side_pieces: Pieces) -> U64:
+    return side_pieces.knights | side_pieces.bishops | side_pieces.rooks | side_pieces.queens
 
 
-def _all(army: Army) -> U64:
-    return _pieces(army) | army.pawns | army.king
+def _all(side_pieces: Pieces) -> U64:
+    return _pieces(side_pieces) | side_pieces.pawns | side_pieces.king
 
 
-def _turned(army: Army) -> Army:
-    pawns, knights, bishops, rooks, queens, king = army
+def _flipped(side_pieces: Pieces) -> Pieces:
+    pawns, knights, bishops, rooks, queens, king = side_pieces
     minors, majors = (
         (swap_bytes(knights), swap_bytes(bishops)),
         (swap_bytes(rooks), swap_bytes(queens)),
     )
-    return Army(swap_bytes(pawns), *minors, *majors, swap_bytes(king))
+    return Pieces(swap_bytes(pawns), *minors, *majors, swap_bytes(king))
 
 
-def _turned_reach(reach: Reach) -> Reach:
-    turned = _turned(Army(*reach[:6]))
-    return Reach(*turned[:6], swap_bytes(reach.twice))
+def _flipped_attacks(attacks: Attacks) -> Attacks:
+    flipped = _flipped(Pieces(*attacks[:6]))
+    return Attacks(*flipped[:6], swap_bytes(attacks.twice))
 
 
-def _ring(king: int) -> U64:
+def _king_ring(king: int) -> U64:
     """The squares around a king, taken one step in from the edge."""
     centre = 8 * min(max(king >> 3, 1), 6) + min(max(king & 7, 1), 6)
     return U64(KING_ATTACKS[centre] | bit(centre))
 
 
-def _downward(squares: U64) -> U64:
+def _south_fill(squares: U64) -> U64:
     squares |= squares >> 8
     squares |= squares >> 16
     return squares | squares >> 32
 
 
-def _files(squares: U64) -> U64:
-    return (_downward(squares) & RANK_1) * FILE_A
+def _file_fill(squares: U64) -> U64:
+    return (_south_fill(squares) & RANK_1) * FILE_A
 
 
 def _two_rows(squares: U64) -> int:
@@ -304,5 +322,5 @@ def _two_rows(squares: U64) -> int:
     return int(squares & 7 | squares >> 5 & 56)
 
 
-def _up_to(most: int, squares: U64) -> int:
+def _count(most: int, squares: U64) -> int:
     return min(popcount(squares), most)

@@ -10,8 +10,8 @@ from .position import (
     KING,
     PAWN,
     Position,
+    en_passant_capturers,
     en_passant_square,
-    en_passant_takers,
     find_checkers,
     null_move,
 )
@@ -60,18 +60,18 @@ def read_fen(text: str) -> Position:
 
 def set_up(planes: tuple[U64, ...], side: int) -> Position:
     """The position with these pieces, and no rights."""
-    armies = planes[: len(PIECES)], planes[len(PIECES) :]
-    for name, army in zip(SIDES, armies, strict=True):
-        if (count := popcount(army[KING])) != 1:
+    by_side = planes[: len(PIECES)], planes[len(PIECES) :]
+    for name, pieces in zip(SIDES, by_side, strict=True):
+        if (count := popcount(pieces[KING])) != 1:
             raise _impossible(f"{name} has {count or 'no'} king{'s' * (count > 1)}")
-        if (count := popcount(army[PAWN])) > 8:
+        if (count := popcount(pieces[PAWN])) > 8:
             raise _impossible(f"{name} has {count} pawns")
-        if (count := sum(map(popcount, army))) > 16:
+        if (count := sum(map(popcount, pieces))) > 16:
             raise _impossible(f"{name} has {count} pieces")
-        if stranded := army[PAWN] & BACK_RANKS:
+        if stranded := pieces[PAWN] & BACK_RANKS:
             raise _impossible(f"a pawn stands on {square_name(lowest(stranded))}")
-    pawns, knights, bishops, rooks, queens, kings = (a | b for a, b in zip(*armies, strict=True))
-    own, other = U64(sum(armies[side])), U64(sum(armies[1 - side]))
+    pawns, knights, bishops, rooks, queens, kings = (a | b for a, b in zip(*by_side, strict=True))
+    own, other = U64(sum(by_side[side])), U64(sum(by_side[1 - side]))
     none = U64(0)
     pos = Position(
         pawns, knights, bishops | queens, rooks | queens, kings, own, other, none, none, 0, side
@@ -135,7 +135,7 @@ def _read_en_passant(pos: Position, text: str) -> U64:
         and forward(target, 1 - side) & pos.pawns & pos.other
         and not (start | target) & (pos.own | pos.other)
     )
-    return target if has_just_passed and en_passant_takers(pos, target) else U64(0)
+    return target if has_just_passed and en_passant_capturers(pos, target) else U64(0)
 
 
 def _read_counters(text: str) -> tuple[int, int]:

@@ -4,15 +4,15 @@ from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
 from ...jit.memory import Array
 from .attacks import (
+    ANTIDIAGONAL,
     BACK_RANKS,
-    FALLING,
+    DIAGONAL,
     FILE,
     FILE_A,
     FILE_H,
     KING_ATTACKS,
     KNIGHT_ATTACKS,
     LINES,
-    RISING,
     between,
     bishop_attacks,
     bishop_lines,
@@ -31,8 +31,8 @@ from .position import (
     QUEEN,
     ROOK,
     Position,
+    en_passant_capturers,
     en_passant_square,
-    en_passant_takers,
     new_move,
     promoting_to,
 )
@@ -64,10 +64,10 @@ def generate(pos: Position, out: Array, only_captures: bool) -> int:
     count = _add(out, 0, KING, king, _king_targets(pos, king, wanted))
     if pos.checkers & pos.checkers - 1:
         return count
-    answers = pos.checkers | between(king, lowest(pos.checkers)) if pos.checkers else ~U64(0)
+    check_mask = pos.checkers | between(king, lowest(pos.checkers)) if pos.checkers else ~U64(0)
     pinned = _pinned(pos, king)
-    count = _add_pawn_moves(pos, out, count, only_captures, pinned, answers)
-    wanted &= answers
+    count = _add_pawn_moves(pos, out, count, only_captures, pinned, check_mask)
+    wanted &= check_mask
 
     knights = pos.knights & pos.own & ~pinned
     while knights:
@@ -79,23 +79,23 @@ def generate(pos: Position, out: Array, only_captures: bool) -> int:
     while sliders:
         origin = lowest(sliders)
         sliders &= sliders - 1
-        targets = _despite_pin(bishop_attacks(origin, occupied) & wanted, origin, pinned, king)
-        count = _add(out, count, _slider(pos, origin, BISHOP), origin, targets)
+        targets = _along_pin(bishop_attacks(origin, occupied) & wanted, origin, pinned, king)
+        count = _add(out, count, _slider_kind(pos, origin, BISHOP), origin, targets)
 
     sliders = pos.straight & pos.own
     while sliders:
         origin = lowest(sliders)
         sliders &= sliders - 1
-        targets = _despite_pin(rook_attacks(origin, occupied) & wanted, origin, pinned, king)
-        count = _add(out, count, _slider(pos, origin, ROOK), origin, targets)
+        targets = _along_pin(rook_attacks(origin, occupied) & wanted, origin, pinned, king)
+        count = _add(out, count, _slider_kind(pos, origin, ROOK), origin, targets)
     return count
 
 
-def _slider(pos: Position, square: int, lesser: int) -> int:
-    return QUEEN if pos.diagonal & pos.straight & bit(square) else lesser
+def _slider_kind(pos: Position, square: int, kind: int) -> int:
+    return QUEEN if pos.diagonal & pos.straight & bit(square) else kind
 
 
-def _despite_pin(targets: U64, origin: int, pinned: U64, king: int) -> U64:
+def _along_pin(targets: U64, origin: int, pinned: U64, king: int) -> U64:
     return targets & line_through(king, origin) if pinned & bit(origin) else targets
 
 
@@ -155,25 +155,25 @@ def _attacked(pos: Position, squares: U64, occupied: U64) -> U64:
 
 
 def _add_pawn_moves(
-    pos: Position, out: Array, count: int, only_captures: bool, pinned: U64, answers: U64
+    pos: Position, out: Array, count: int, only_captures: bool, pinned: U64, check_mask: U64
 ) -> int:
     side, king = pos.plies & 1, lowest(pos.kings & pos.own)
     pawns, empty, step = pos.pawns & pos.own, ~(pos.own | pos.other), 8 - 16 * side
 
     # A pinned pawn may still move along its line to the king.
-    east = forward(pawns & ~FILE_H & (~pinned | LINES[king, RISING + side]), side) << 1
-    west = forward(pawns & ~FILE_A & (~pinned | LINES[king, FALLING - side]), side) >> 1
+    east = forward(pawns & ~FILE_H & (~pinned | LINES[king, DIAGONAL + side]), side) << 1
+    west = forward(pawns & ~FILE_A & (~pinned | LINES[king, ANTIDIAGONAL - side]), side) >> 1
     single = forward(pawns & (~pinned | LINES[king, FILE]), side) & empty
     double = forward(single & _THIRD_RANK << 24 * side, side) & empty
     if only_captures:
         single, double = single & BACK_RANKS, U64(0)
-    count = _add_pawns(out, count, only_captures, east & pos.other & answers, step + 1)
-    count = _add_pawns(out, count, only_captures, west & pos.other & answers, step - 1)
-    count = _add_pawns(out, count, only_captures, single & answers, step)
-    count = _add_pawns(out, count, only_captures, double & answers, 2 * step)
+    count = _add_pawns(out, count, only_captures, east & pos.other & check_mask, step + 1)
+    count = _add_pawns(out, count, only_captures, west & pos.other & check_mask, step - 1)
+    count = _add_pawns(out, count, only_captures, single & check_mask, step)
+    count = _add_pawns(out, count, only_captures, double & check_mask, 2 * step)
 
     if passed := en_passant_square(pos):
-        takers = en_passant_takers(pos, passed)
+        takers = en_passant_capturers(pos, passed)
         while takers:
             count = _add(out, count, PAWN, lowest(takers), passed)
             takers &= takers - 1

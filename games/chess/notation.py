@@ -32,7 +32,7 @@ _CASTLING = r"[O0o]-?[O0o](-?[O0o])?" + _SUFFIX
 _ALGEBRAIC = (
     r"([PNBRQKnrqk])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?" + _SUFFIX
 )
-_REMEMBERED = 1 << 13  # texts of moves: a large file has few that differ
+_CACHE_SIZE = 1 << 13  # texts of moves: a large file has few that differ
 _ROOK_OF_CASTLING = {"e1g1": "e1h1", "e1c1": "e1a1", "e8g8": "e8h8", "e8c8": "e8a8"}
 
 
@@ -57,12 +57,12 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
     if piece == PAWN:
         promotion = "=" + _LETTERS[promotion_of(move)] if is_promotion(move) else ""
         return name[0] * bool(takes) + takes + square_name(target) + promotion
-    rivals = [
+    others = [
         square_name(origin_of(other))
         for other in legal
         if other != move and (piece_of(other), target_of(other)) == (piece, target)
     ]
-    hint = next(part for part in ("", *name, name) if not any(part in rival for rival in rivals))
+    hint = next(part for part in ("", *name, name) if not any(part in square for square in others))
     return _LETTERS[piece] + hint + takes + square_name(target)
 
 
@@ -82,7 +82,7 @@ def read_move(text: str, legal: Sequence[int]) -> int:
     return fits[0]
 
 
-def _readings(text: str) -> list[str]:
+def _interpretations(text: str) -> list[str]:
     """As SAN spells it. Where all is in one case, a B may be a bishop or a file."""
     if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
         return [text]
@@ -97,9 +97,9 @@ def _readings(text: str) -> list[str]:
     return [text]
 
 
-@functools.lru_cache(maxsize=_REMEMBERED)
+@functools.lru_cache(maxsize=_CACHE_SIZE)
 def _patterns(text: str) -> list[tuple[int, int]]:
-    return [_pattern(reading) for reading in _readings(text)]
+    return [_pattern(spelling) for spelling in _interpretations(text)]
 
 
 def _pattern(text: str) -> tuple[int, int]:

@@ -116,7 +116,7 @@ def gives_direct_check(pos: Position, move: int) -> bool:
 
 
 @routine
-def en_passant_takers(pos: Position, target: U64) -> U64:
+def en_passant_capturers(pos: Position, target: U64) -> U64:
     """The pawns that may legally take on `target`. Two pawns leave a rank, so each is tried."""
     enemy, king = ~pos.plies & 1, lowest(pos.kings & pos.own)
     survivors = pos.other & ~forward(target, enemy)
@@ -162,7 +162,7 @@ def play(pos: Position, move: int) -> Position:
         pos.plies + 1,
     )
     # Only a right that can be used is kept, so that equal positions are equal for repetition.
-    if pawn_attacks(passed, side) & after.pawns & after.own and en_passant_takers(after, passed):
+    if pawn_attacks(passed, side) & after.pawns & after.own and en_passant_capturers(after, passed):
         rights |= passed
     return Position(*after[:7], rights, find_checkers(after), clock, after.plies)
 

@@ -29,12 +29,12 @@ from .position import (
     promotion_of,
     target_of,
 )
-from .see import WORTH, loses_material, see_below, sound_captures
+from .see import PIECE_VALUES, good_captures, loses_material, see_below
 
 _START = tuple(fen.read_fen(fen.START))
-_SPREAD = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, a usual hash multiplier
+_HASH_MULTIPLIER = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, a usual hash multiplier
 _FIFTY_MOVES = 100  # plies
-_FULL_ARMIES = 24  # counting 1 for a minor piece, 2 for a rook and 4 for a queen
+_MAX_PHASE = 24  # counting 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
 class Chess(Game[Position], Tactics, Features, Endgame):
@@ -46,7 +46,7 @@ class Chess(Game[Position], Tactics, Features, Endgame):
     clear_lead = 200
     board = BOARD
     net_inputs = NetInputs(units=256, king="king")
-    phases = _FULL_ARMIES + 1
+    phases = _MAX_PHASE + 1
     feature_tables = features.TABLES
     max_features = features.MAX_FEATURES
 
@@ -100,7 +100,7 @@ class Chess(Game[Position], Tactics, Features, Endgame):
 
     def phase(self, pos: Position) -> int:
         left = popcount(pos.knights | pos.diagonal) + 2 * popcount(pos.straight)
-        return max(_FULL_ARMIES - left - popcount(pos.diagonal & pos.straight), 0)
+        return max(_MAX_PHASE - left - popcount(pos.diagonal & pos.straight), 0)
 
     def tables(self) -> dict[str, Sequence[Grid]]:
         return {"tapered": tapered_tables()}
@@ -115,9 +115,9 @@ class Chess(Game[Position], Tactics, Features, Endgame):
         """Sound captures first, the dearest victim by the cheapest piece; unsound ones last."""
         if not (is_capture(pos, move) | is_promotion(move)):
             return 0
-        gain = int(WORTH[piece_on(pos, target_of(move))])
+        gain = int(PIECE_VALUES[piece_on(pos, target_of(move))])
         if is_promotion(move):
-            return gain + int(WORTH[QUEEN]) if promotion_of(move) == QUEEN else -1
+            return gain + int(PIECE_VALUES[QUEEN]) if promotion_of(move) == QUEEN else -1
         # At depth 0 the moves come from `captures`, which has dropped the unsound ones.
         return -1 if depth and loses_material(pos, move) else gain + KING - piece_of(move)
 
@@ -139,12 +139,12 @@ class Chess(Game[Position], Tactics, Features, Endgame):
         """Of the pawns, of White's other pieces, and of Black's."""
         planes, white, black = self.planes(pos), U64(0), U64(0)
         for kind in range(1, 6):
-            white = (white ^ white >> 29 ^ planes[kind]) * _SPREAD
-            black = (black ^ black >> 29 ^ planes[6 + kind]) * _SPREAD
-        return mix(planes[0] * _SPREAD, planes[6]), white, black
+            white = (white ^ white >> 29 ^ planes[kind]) * _HASH_MULTIPLIER
+            black = (black ^ black >> 29 ^ planes[6 + kind]) * _HASH_MULTIPLIER
+        return mix(planes[0] * _HASH_MULTIPLIER, planes[6]), white, black
 
     def captures(self, pos: Position, out: Array) -> int:
-        return sound_captures(pos, out)
+        return good_captures(pos, out)
 
     def forced(self, pos: Position) -> bool:
         return pos.checkers != 0

@@ -23,11 +23,13 @@ from .position import (
     target_of,
 )
 
-WORTH = np.array([100, 300, 300, 500, 900, 0])  # a king that has moved legally is never taken
+PIECE_VALUES = np.array(
+    [100, 300, 300, 500, 900, 0]
+)  # a king that has moved legally is never taken
 
 
 @routine
-def sound_captures(pos: Position, out: Array) -> int:
+def good_captures(pos: Position, out: Array) -> int:
     """The captures and promotions to a queen that lose no material."""
     kept = 0
     for index in range(generate(pos, out, True)):
@@ -41,10 +43,10 @@ def loses_material(pos: Position, move: int) -> bool:
     return see_below(pos, move, 0)
 
 
-def see_below(pos: Position, move: int, amount: int) -> bool:
+def see_below(pos: Position, move: int, threshold: int) -> bool:
     """Pins are ignored, and a promoted pawn is worth a pawn."""
-    taken = int(WORTH[piece_on(pos, target_of(move))]) if is_capture(pos, move) else 0
-    gain, risk = taken - amount, int(WORTH[piece_of(move)])
+    taken = int(PIECE_VALUES[piece_on(pos, target_of(move))]) if is_capture(pos, move) else 0
+    gain, risk = taken - threshold, int(PIECE_VALUES[piece_of(move)])
     return gain < 0 or (gain < risk and _loses_exchange(pos, move, gain, risk))
 
 
@@ -55,23 +57,23 @@ def _loses_exchange(pos: Position, move: int, gain: int, risk: int) -> bool:
     occupied = (pos.own | pos.other) & ~(bit(origin_of(move)) | bit(square))
     pawns = pawn_attacks(bit(square), side) & pos.other
     pawns |= pawn_attacks(bit(square), 1 - side) & pos.own
-    present = attackers(pos, square, side, occupied) & ~pos.pawns | pawns & pos.pawns
+    attacking = attackers(pos, square, side, occupied) & ~pos.pawns | pawns & pos.pawns
     is_movers_turn = False
-    while takers := present & occupied & (pos.own if is_movers_turn else pos.other):
-        piece, takers = _cheapest(pos, takers)
-        if piece == KING and present & occupied & (pos.other if is_movers_turn else pos.own):
+    while takers := attacking & occupied & (pos.own if is_movers_turn else pos.other):
+        piece, takers = _least_valuable(pos, takers)
+        if piece == KING and attacking & occupied & (pos.other if is_movers_turn else pos.own):
             break
         gain += risk if is_movers_turn else -risk
         if (gain >= 0) != is_movers_turn:  # even for free, this capture is not enough
             break
-        risk, is_movers_turn = int(WORTH[piece]), not is_movers_turn
+        risk, is_movers_turn = int(PIECE_VALUES[piece]), not is_movers_turn
         occupied ^= bit(lowest(takers))
-        present |= bishop_attacks(square, occupied) & pos.diagonal
-        present |= rook_attacks(square, occupied) & pos.straight
+        attacking |= bishop_attacks(square, occupied) & pos.diagonal
+        attacking |= rook_attacks(square, occupied) & pos.straight
     return is_movers_turn  # whoever has to stop is the one who is behind
 
 
-def _cheapest(pos: Position, pieces: U64) -> tuple[int, U64]:
+def _least_valuable(pos: Position, pieces: U64) -> tuple[int, U64]:
     if found := pieces & pos.pawns:
         return PAWN, found
     if found := pieces & pos.knights:

@@ -33,20 +33,20 @@ def span(first: int, last: int) -> U64:
     return U64(sum(1 << BITS[square] for square in range(first, last + 1)))
 
 
-def diagonal(place: int, step: int) -> list[int]:
-    """The bits from `place` to the board's edge, nearest first."""
-    beyond = place + step
+def diagonal(square: int, step: int) -> list[int]:
+    """The bits from `square` to the board's edge, nearest first."""
+    beyond = square + step
     return [beyond, *diagonal(beyond, step)] if 0 <= beyond < 54 and beyond % 11 != 10 else []
 
 
 _BOARD = span(1, 50)
 _RAYS = np.array(
-    [[sum(1 << n for n in diagonal(place, step)) for step in STEPS] for place in range(54)],
+    [[sum(1 << n for n in diagonal(square, step)) for step in STEPS] for square in range(54)],
     np.uint64,
 )
 
 
-def _first(squares: U64) -> U64:
+def _lowest_bit(squares: U64) -> U64:
     return squares & ~(squares - 1)
 
 
@@ -55,39 +55,39 @@ def _shifted(squares: U64, way: int) -> U64:
     return squares << 5 + way if way < 2 else squares >> 3 + way
 
 
-def _sight(place: int, way: int, empty: U64) -> U64:
+def _king_ray(square: int, way: int, empty: U64) -> U64:
     """The empty squares that a king sees in one direction, and the piece that ends them."""
-    ray = unsigned(_RAYS[place, way])
+    ray = unsigned(_RAYS[square, way])
     pieces = ray & ~empty
     if way < 2:
         return ray & (pieces ^ pieces - 1)  # the borrow runs up to the nearest piece
     return ray & ~(bit(highest(pieces | 1)) - 1)
 
 
-def _king_steps(place: int, empty: U64) -> U64:
+def _king_steps(square: int, empty: U64) -> U64:
     seen = U64(0)
     for way in range(4):
-        seen |= _sight(place, way, empty)
+        seen |= _king_ray(square, way, empty)
     return seen & empty
 
 
-def _king_victim(place: int, way: int, prey: U64, empty: U64) -> U64:
-    return _sight(place, way, empty) & prey & _shifted(empty, way ^ 2)
+def _king_victim(square: int, way: int, targets: U64, empty: U64) -> U64:
+    return _king_ray(square, way, empty) & targets & _shifted(empty, way ^ 2)
 
 
-def _kings_can_capture(kings: U64, prey: U64, empty: U64) -> bool:
+def _kings_can_capture(kings: U64, targets: U64, empty: U64) -> bool:
     victims = U64(0)
     while kings:
         for way in range(4):
-            victims |= _king_victim(lowest(kings), way, prey, empty)
+            victims |= _king_victim(lowest(kings), way, targets, empty)
         kings &= kings - 1
     return victims != 0
 
 
-def _take_offs(prey: U64, empty: U64) -> U64:
+def _jump_origins(targets: U64, empty: U64) -> U64:
     """The squares from which a man could jump."""
-    upward = (prey & empty >> 5) >> 5 | (prey & empty >> 6) >> 6
-    return upward | (prey & empty << 5) << 5 | (prey & empty << 6) << 6
+    upward = (targets & empty >> 5) >> 5 | (targets & empty >> 6) >> 6
+    return upward | (targets & empty << 5) << 5 | (targets & empty << 6) << 6
 
 
 def _empty(pos: Position) -> U64:
@@ -96,7 +96,7 @@ def _empty(pos: Position) -> U64:
 
 def must_capture(pos: Position) -> bool:
     empty = _empty(pos)
-    if pos.own & _take_offs(pos.other, empty):
+    if pos.own & _jump_origins(pos.other, empty):
         return True
     return _kings_can_capture(pos.own & pos.kings, pos.other, empty)
 
@@ -108,10 +108,10 @@ def _man_steps(pos: Position) -> tuple[U64, U64]:
     return lower & upper >> 5, lower & upper >> 6
 
 
-def _put_shapes(out: Array, count: int, lower_ends: U64, shape: int) -> int:
-    """Add the move whose bits are `shape`, shifted up to each of `lower_ends`."""
+def _add_moves(out: Array, count: int, lower_ends: U64, pattern: int) -> int:
+    """Add the move whose bits are `pattern`, shifted up to each of `lower_ends`."""
     while lower_ends:
-        out[count] = shape << lowest(lower_ends)
+        out[count] = pattern << lowest(lower_ends)
         count += 1
         lower_ends &= lower_ends - 1
     return count
@@ -119,13 +119,13 @@ def _put_shapes(out: Array, count: int, lower_ends: U64, shape: int) -> int:
 
 def quiet_moves(pos: Position, out: Array) -> int:
     fives, sixes = _man_steps(pos)
-    count = _put_shapes(out, 0, fives, 1 | 1 << 5)
-    count = _put_shapes(out, count, sixes, 1 | 1 << 6)
+    count = _add_moves(out, 0, fives, 1 | 1 << 5)
+    count = _add_moves(out, count, sixes, 1 | 1 << 6)
     kings = pos.own & pos.kings
     while kings:
         ends = _king_steps(lowest(kings), _empty(pos))
         while ends:
-            out[count] = signed(_first(kings) | _first(ends))
+            out[count] = signed(_lowest_bit(kings) | _lowest_bit(ends))
             count += 1
             ends &= ends - 1
         kings &= kings - 1
@@ -147,7 +147,7 @@ def is_blocked(pos: Position) -> bool:
         return False
     kings, empty = pos.own & pos.kings, _empty(pos)
     can_step = (kings << 5 | kings << 6 | kings >> 5 | kings >> 6) & empty
-    return not can_step | pos.own & _take_offs(pos.other, empty)
+    return not can_step | pos.own & _jump_origins(pos.other, empty)
 
 
 def _single_jumps(pos: Position) -> tuple[U64, U64]:
@@ -155,10 +155,10 @@ def _single_jumps(pos: Position) -> tuple[U64, U64]:
 
     That is the common case, and needs no walk. Otherwise both are empty.
     """
-    men, prey, empty = pos.own, pos.other, _empty(pos)
-    up5, up6 = (men << 5 & prey) << 5 & empty, (men << 6 & prey) << 6 & empty
-    down5, down6 = (men >> 5 & prey) >> 5 & empty, (men >> 6 & prey) >> 6 & empty
-    if men & pos.kings | (up5 | up6 | down5 | down6) & _take_offs(prey, empty):
+    men, targets, empty = pos.own, pos.other, _empty(pos)
+    up5, up6 = (men << 5 & targets) << 5 & empty, (men << 6 & targets) << 6 & empty
+    down5, down6 = (men >> 5 & targets) >> 5 & empty, (men >> 6 & targets) >> 6 & empty
+    if men & pos.kings | (up5 | up6 | down5 | down6) & _jump_origins(targets, empty):
         return U64(0), U64(0)
     return up5 >> 10 | down5, up6 >> 12 | down6
 
@@ -167,76 +167,76 @@ def capturing_moves(pos: Position, out: Array) -> int:
     """The captures that take the most pieces."""
     fives, sixes = _single_jumps(pos)
     if not fives | sixes:
-        return _walk_captures(out, pos.own, pos.other, pos.kings)
-    count = _put_shapes(out, 0, fives, 1 | 1 << 5 | 1 << 10)
-    return _put_shapes(out, count, sixes, 1 | 1 << 6 | 1 << 12)
+        return _capture_sequences(out, pos.own, pos.other, pos.kings)
+    count = _add_moves(out, 0, fives, 1 | 1 << 5 | 1 << 10)
+    return _add_moves(out, count, sixes, 1 | 1 << 6 | 1 << 12)
 
 
 def count_captures(pos: Position, scratch: Array) -> int:
     fives, sixes = _single_jumps(pos)
     if not fives | sixes:
-        return _walk_captures(scratch, pos.own, pos.other, pos.kings)
+        return _capture_sequences(scratch, pos.own, pos.other, pos.kings)
     return popcount(fives) + popcount(sixes)
 
 
 @routine
-def _walk_captures(out: Array, own: U64, other: U64, kings: U64) -> int:
+def _capture_sequences(out: Array, own: U64, other: U64, kings: U64) -> int:
     empty, count = _BOARD ^ (own | other), 0
-    men = own & ~kings & _take_offs(other, empty)
+    men = own & ~kings & _jump_origins(other, empty)
     while men:
-        start = _first(men)
+        start = _lowest_bit(men)
         count = _man_jumps(out, count, start, start, other, empty | start)
         men ^= start
     kings &= own
     while kings:
-        start = _first(kings)
+        start = _lowest_bit(kings)
         count = _king_jumps(out, count, lowest(start), start, other, empty | start)
         kings ^= start
     return count
 
 
-# In both walks `amaf_moves` is the start and the pieces taken so far. Those are no longer prey, but
+# In both walks `move` is the start and the pieces taken so far. Those are no longer prey, but
 # their squares are not empty: they are lifted only when the move has ended.
 
 
 @routine
-def _man_jumps(out: Array, count: int, at: U64, amaf_moves: U64, other: U64, empty: U64) -> int:
-    prey = other & ~amaf_moves
-    ends = (at << 5 & prey) << 5 | (at << 6 & prey) << 6
-    ends = (ends | (at >> 5 & prey) >> 5 | (at >> 6 & prey) >> 6) & empty
+def _man_jumps(out: Array, count: int, at: U64, move: U64, other: U64, empty: U64) -> int:
+    targets = other & ~move
+    ends = (at << 5 & targets) << 5 | (at << 6 & targets) << 6
+    ends = (ends | (at >> 5 & targets) >> 5 | (at >> 6 & targets) >> 6) & empty
     while ends:
-        end = _first(ends)
+        end = _lowest_bit(ends)
         victim = bit(lowest(at) + lowest(end) >> 1)
-        if end & _take_offs(prey ^ victim, empty):
-            count = _man_jumps(out, count, end, amaf_moves | victim, other, empty)
+        if end & _jump_origins(targets ^ victim, empty):
+            count = _man_jumps(out, count, end, move | victim, other, empty)
         else:
-            count = _keep_longest(out, count, amaf_moves | victim | end, other)
+            count = _keep_longest(out, count, move | victim | end, other)
         ends ^= end
     return count
 
 
 @routine
-def _king_jumps(out: Array, count: int, place: int, amaf_moves: U64, other: U64, empty: U64) -> int:
-    goes_on = False
+def _king_jumps(out: Array, count: int, square: int, move: U64, other: U64, empty: U64) -> int:
+    continues = False
     for way in range(4):
-        if victim := _king_victim(place, way, other & ~amaf_moves, empty):
-            goes_on = True
-            ends = _sight(lowest(victim), way, empty) & empty
+        if victim := _king_victim(square, way, other & ~move, empty):
+            continues = True
+            ends = _king_ray(lowest(victim), way, empty) & empty
             while ends:
-                count = _king_jumps(out, count, lowest(ends), amaf_moves | victim, other, empty)
+                count = _king_jumps(out, count, lowest(ends), move | victim, other, empty)
                 ends &= ends - 1
-    if goes_on or not amaf_moves & other:
+    if continues or not move & other:
         return count
-    return _keep_longest(out, count, amaf_moves | bit(place), other)
+    return _keep_longest(out, count, move | bit(square), other)
 
 
 def _keep_longest(out: Array, count: int, move: U64, other: U64) -> int:
     """Add a capture to `count` others, which all take equally many pieces."""
-    lead = popcount(move & other) - popcount(unsigned(out[0]) & other) if count else 1
-    if lead > 0:
+    extra = popcount(move & other) - popcount(unsigned(out[0]) & other) if count else 1
+    if extra > 0:
         out[0] = signed(move)
         return 1
-    if lead < 0 or count == len(out):
+    if extra < 0 or count == len(out):
         return count
     for index in range(count):
         if out[index] == signed(move):

@@ -19,7 +19,7 @@ _MOVE = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,40}")
 _PIECES = re.compile(r"(K?)([0-9]{1,3})(?:-K?([0-9]{1,3}))?")
 
 
-class Parts(NamedTuple):
+class MoveParts(NamedTuple):
     start: int
     end: int
     taken: list[int]
@@ -33,11 +33,11 @@ def squares_of(bitboard: int) -> list[int]:
     return squares
 
 
-def parts_of(pos: Position, move: int) -> Parts:
+def parts_of(pos: Position, move: int) -> MoveParts:
     own, other = int(pos.own), int(pos.other)
     (start,) = squares_of(move & own)
     (end,) = squares_of(move & ~(own | other)) or [start]
-    return Parts(start, end, squares_of(move & other))
+    return MoveParts(start, end, squares_of(move & other))
 
 
 def routes(pos: Position, move: int) -> Iterator[list[int]]:
@@ -46,15 +46,15 @@ def routes(pos: Position, move: int) -> Iterator[list[int]]:
     occupied = set(squares_of(pos.own | pos.other)) - {start}
     reach = 9 if int(pos.kings) >> BITS[start] & 1 else 1
 
-    def walk(route: list[int], prey: set[int]) -> Iterator[list[int]]:
-        if not prey and route[-1] == end:
+    def walk(route: list[int], targets: set[int]) -> Iterator[list[int]]:
+        if not targets and route[-1] == end:
             yield route
         for step in STEPS:
             line = [_SQUARES[place] for place in diagonal(BITS[route[-1]], step)]
             stops = [index for index, square in enumerate(line) if square in occupied] + [len(line)]
-            if len(stops) > 1 and stops[0] < reach and line[stops[0]] in prey:
+            if len(stops) > 1 and stops[0] < reach and line[stops[0]] in targets:
                 for landing in line[stops[0] + 1 : stops[1]][:reach]:
-                    yield from walk([*route, landing], prey - {line[stops[0]]})
+                    yield from walk([*route, landing], targets - {line[stops[0]]})
 
     return walk([start], set(taken)) if taken else iter([[start, end]])
 
@@ -68,7 +68,7 @@ def write_move(pos: Position, move: int, legal: Sequence[int]) -> str:
     start, end, taken = parts_of(pos, move)
     if not taken:
         return f"{start}-{end}"
-    if any(rival != move and parts_of(pos, rival)[:2] == (start, end) for rival in legal):
+    if any(other != move and parts_of(pos, other)[:2] == (start, end) for other in legal):
         return _long_text(pos, move)
     return f"{start}x{end}"
 

@@ -11,10 +11,10 @@ from . import bitboards, notation
 from .bitboards import BITS, Position, span
 
 _WHITE_START, _BLACK_START = span(31, 50), span(1, 20)
-_WHITE_CROWNS, _BLACK_CROWNS = span(1, 5), span(46, 50)
+_WHITE_PROMOTION, _BLACK_PROMOTION = span(1, 5), span(46, 50)
 
 # The plies after which a game is drawn:
-_ONLY_KINGS_MOVE = 50
+_KING_MOVES_LIMIT = 50
 _THREE_AGAINST_A_KING = 32
 _TWO_AGAINST_A_KING = 10
 _NO_LIMIT = 99
@@ -81,7 +81,7 @@ class Draughts(Game[Position]):
         start, taken = squares & pos.own, squares & pos.other
         end = squares ^ start ^ taken or start  # a capture may run in a circle
         own, other = pos.own ^ start | end, pos.other ^ taken
-        crowned = end & (_BLACK_CROWNS if pos.side else _WHITE_CROWNS)
+        crowned = end & (_BLACK_PROMOTION if pos.side else _WHITE_PROMOTION)
         if not pos.kings:
             return Position(other, own, crowned, 0, _NO_LIMIT, 1 - pos.side)
         is_king = pos.kings & start != 0
@@ -97,14 +97,14 @@ class Draughts(Game[Position]):
         return LOSS
 
     def drawn(self, pos: Position) -> bool:
-        is_late = pos.king_plies >= _ONLY_KINGS_MOVE or pos.plies_left <= 0
-        return is_late and not bitboards.is_blocked(pos)
+        is_past_limit = pos.king_plies >= _KING_MOVES_LIMIT or pos.plies_left <= 0
+        return is_past_limit and not bitboards.is_blocked(pos)
 
     def reversible_plies(self, pos: Position) -> int:
         return pos.king_plies
 
     def plies_to_draw(self, pos: Position) -> int:
-        return min(_ONLY_KINGS_MOVE - pos.king_plies, pos.plies_left)
+        return min(_KING_MOVES_LIMIT - pos.king_plies, pos.plies_left)
 
     def hash(self, pos: Position) -> U64:
         key = mix(mix(unsigned(pos.side << 63), pos.own), pos.other)
@@ -150,8 +150,8 @@ class Draughts(Game[Position]):
 
     def move_text(self, pos: Position, move: int) -> str:
         may_be_ambiguous = popcount(unsigned(move) & pos.other) > 1
-        rivals = rules_of(self).step(pos).moves if may_be_ambiguous else []
-        return notation.write_move(pos, move, rivals)
+        legal = rules_of(self).step(pos).moves if may_be_ambiguous else []
+        return notation.write_move(pos, move, legal)
 
     def move_path(self, pos: Position, move: int) -> tuple[str, ...]:
         return tuple(map(str, next(notation.routes(pos, move))))

@@ -14,11 +14,13 @@ MAX_SIZE = 19
 STRIDE = MAX_SIZE + 1
 WORDS = 8  # the last is always empty, so rotating the lanes shifts zeros in
 POINTS = 64 * (WORDS - 1)
-SIDEWAYS = (-STRIDE, -1, 1, STRIDE)
+ORTHOGONAL = (-STRIDE, -1, 1, STRIDE)
 
-_ALONE = np.zeros((POINTS, WORDS), np.uint64)
-_ALONE[np.arange(POINTS), np.arange(POINTS) // 64] = 1 << np.arange(POINTS, dtype=np.uint64) % 64
-_AROUND = np.bitwise_or.reduce([np.roll(_ALONE, step, axis=0) for step in SIDEWAYS])
+_SINGLE_POINTS = np.zeros((POINTS, WORDS), np.uint64)
+_SINGLE_POINTS[np.arange(POINTS), np.arange(POINTS) // 64] = (
+    1 << np.arange(POINTS, dtype=np.uint64) % 64
+)
+_NEIGHBOURS = np.bitwise_or.reduce([np.roll(_SINGLE_POINTS, step, axis=0) for step in ORTHOGONAL])
 
 
 def point_at(column: int, row: int) -> int:
@@ -26,16 +28,16 @@ def point_at(column: int, row: int) -> int:
     return STRIDE * (row + 1) + column + 1
 
 
-def only(point: int) -> Vector:
-    return load(_ALONE[point], WORDS)
+def point_bit(point: int) -> Vector:
+    return load(_SINGLE_POINTS[point], WORDS)
 
 
-def around(point: int) -> Vector:
+def neighbours_of(point: int) -> Vector:
     """Its four neighbours."""
-    return load(_AROUND[point], WORDS)
+    return load(_NEIGHBOURS[point], WORDS)
 
 
-def first_of(points: Vector) -> int:
+def first_point(points: Vector) -> int:
     """The lowest point, or 0 if there is none."""
     found = 0
     for word in range(WORDS - 2, -1, -1):
@@ -54,7 +56,7 @@ def size_of(points: Vector) -> int:
     return count
 
 
-def beside(points: Vector) -> Vector:
+def adjacent(points: Vector) -> Vector:
     """The neighbours of `points`, the margin included."""
     below = shuffle(points, (7, 0, 1, 2, 3, 4, 5, 6))
     above = shuffle(points, (1, 2, 3, 4, 5, 6, 7, 0))
@@ -66,37 +68,37 @@ def beside(points: Vector) -> Vector:
 
 def flood(seeds: Vector, within: Vector) -> Vector:
     """The points of `within` that are connected to one of `seeds` in it."""
-    reached = fresh = seeds & within
-    while is_any(fresh):
-        fresh = beside(fresh) & within & ~reached
-        reached = reached | fresh
+    reached = frontier = seeds & within
+    while is_any(frontier):
+        frontier = adjacent(frontier) & within & ~reached
+        reached = reached | frontier
     return reached
 
 
-def smothered(point: int, stones: Vector, empty: Vector) -> Vector:
+def captured_chain(point: int, stones: Vector, empty: Vector) -> Vector:
     """The chain of `stones` on `point` if it has no liberty, else nothing."""
-    chain = fresh = only(point) & stones
-    while is_any(fresh):
-        rim = beside(fresh)
-        if is_any(rim & empty):
+    chain = frontier = point_bit(point) & stones
+    while is_any(frontier):
+        border = adjacent(frontier)
+        if is_any(border & empty):
             return chain ^ chain
-        fresh = rim & stones & ~chain
-        chain = chain | fresh
+        frontier = border & stones & ~chain
+        chain = chain | frontier
     return chain
 
 
-def prisoners(point: int, other: Vector, empty: Vector) -> Vector:
+def captured_stones(point: int, other: Vector, empty: Vector) -> Vector:
     """The stones of `other` that a stone on `point` captures. `empty` leaves that point out."""
     taken = other ^ other
-    for step in SIDEWAYS:
-        taken = taken | smothered(point + step, other, empty)
+    for step in ORTHOGONAL:
+        taken = taken | captured_chain(point + step, other, empty)
     return taken
 
 
 def areas(black: Vector, white: Vector, on_board: Vector) -> tuple[Vector, Vector]:
     """Each side's stones, with the empty points from which only those can be reached."""
     empty = on_board & ~(black | white)
-    near_black, near_white = flood(beside(black), empty), flood(beside(white), empty)
+    near_black, near_white = flood(adjacent(black), empty), flood(adjacent(white), empty)
     return black | near_black & ~near_white, white | near_white & ~near_black
 
 
@@ -109,7 +111,7 @@ def words_of(v: Vector) -> tuple[U64, ...]:
 
 
 def from_points(points: Iterable[int]) -> Vector:
-    return np.bitwise_or.reduce(_ALONE[list(points)])
+    return np.bitwise_or.reduce(_SINGLE_POINTS[list(points)])
 
 
 def to_points(points: Vector) -> list[int]:

@@ -6,13 +6,25 @@ from ...jit.marks import routine
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, load, store
-from .bitboards import POINTS, STRIDE, WORDS, around, first_of, only, size_of
-from .patterns import AIR_SHIFT, BLACK, EDGE, EMPTY, EYE, RING, URGENT, WHITE, shape_table
-from .position import NOWHERE
+from .bitboards import POINTS, STRIDE, WORDS, first_point, neighbours_of, point_bit, size_of
+from .patterns import (
+    BLACK,
+    EDGE,
+    EMPTY,
+    EMPTY_COUNT_SHIFT,
+    EYE,
+    PATTERN,
+    SURROUNDING,
+    WHITE,
+    pattern_table,
+)
+from .position import NO_POINT
 
 _TABLES = 9
 _LANES = 16  # of the tables, copied at a time
-_PLENTY = 1 << 20  # the liberties of NOWHERE, which stands for "no chain" and so needs no test
+_MANY_LIBERTIES = (
+    1 << 20
+)  # the liberties of NOWHERE, which stands for "no chain" and so needs no test
 
 
 class Chains(Struct):
@@ -24,25 +36,25 @@ class Chains(Struct):
     next_stones: Array  # each chain is a ring
     stone_counts: Array  # by head
     liberty_counts: Array  # by head
-    codes: Array  # each point's neighbourhood, as an index of `shapes`
-    vacant: Array  # the empty points, in no order
-    places: Array  # where each empty point is in `vacant`
+    pattern_codes: Array  # each point's neighbourhood, as an index of `patterns`
+    empties: Array  # the empty points, in no order
+    empty_indices: Array  # where each empty point is in `empties`
     ataris: Array  # a stone of each chain that was put in atari, and may be no longer
-    rims: Array  # by head: the points beside any of its stones
+    borders: Array  # by head: the points beside any of its stones
     sets: Array  # by colour, EMPTY too: its points
-    shapes: Array
+    patterns: Array
     size: int
 
     ko = Variable()
-    vacant_count = Variable()
+    empty_count = Variable()
     atari_count = Variable()
-    reading_left = Variable()  # for `tactics`
+    ladder_nodes_left = Variable()  # for `tactics`
 
     @classmethod
     def create(cls, size: int) -> "Chains":
-        rims, sets = zeros((POINTS, WORDS), np.uint64), zeros((3, WORDS), np.uint64)
+        borders, sets = zeros((POINTS, WORDS), np.uint64), zeros((3, WORDS), np.uint64)
         tables = zeros((_TABLES, POINTS), np.int32)
-        fields = [tables, *tables, rims, sets, shape_table(), size]
+        fields = [tables, *tables, borders, sets, pattern_table(), size]
         return cls(*fields)
 
     def end(self) -> int:
@@ -52,23 +64,23 @@ class Chains(Struct):
     def points(self, colour: int) -> Vector:
         return load(self.sets[colour], WORDS)
 
-    def rim(self, head: int) -> Vector:
-        return load(self.rims[head], WORDS)
+    def border(self, head: int) -> Vector:
+        return load(self.borders[head], WORDS)
 
     def liberties(self, head: int) -> Vector:
-        return self.rim(head) & self.points(EMPTY)
+        return self.border(head) & self.points(EMPTY)
 
-    def air(self, point: int) -> int:
+    def empty_neighbours(self, point: int) -> int:
         """How many of its neighbours are empty."""
-        return int(self.shapes[self.codes[point]]) >> AIR_SHIFT
+        return int(self.patterns[self.pattern_codes[point]]) >> EMPTY_COUNT_SHIFT
 
     def is_eye(self, point: int, colour: int) -> bool:
-        return int(self.shapes[self.codes[point]]) & EYE << colour != 0
+        return int(self.patterns[self.pattern_codes[point]]) & EYE << colour != 0
 
-    def is_urgent(self, point: int, colour: int) -> bool:
-        return int(self.shapes[self.codes[point]]) & URGENT << colour != 0
+    def matches_pattern(self, point: int, colour: int) -> bool:
+        return int(self.patterns[self.pattern_codes[point]]) & PATTERN << colour != 0
 
-    def chains_beside(self, point: int) -> tuple[int, int, int, int]:
+    def adjacent_chains(self, point: int) -> tuple[int, int, int, int]:
         """Each head once, and NOWHERE in the other places."""
         heads = self.heads
         a, b = int(heads[point - STRIDE]), int(heads[point - 1])
@@ -77,24 +89,28 @@ class Chains(Struct):
 
     def is_playable(self, point: int, colour: int) -> bool:
         """Whether an empty point is neither the ko nor suicide."""
-        breathes = self.air(point) > 0
-        if not breathes:
-            for head in self.chains_beside(point):
+        has_liberty = self.empty_neighbours(point) > 0
+        if not has_liberty:
+            for head in self.adjacent_chains(point):
                 is_own = self.colours[head] == colour
-                breathes |= bool(is_own != (self.liberty_counts[head] == 1))
-        return breathes and point != self.ko
+                has_liberty |= bool(is_own != (self.liberty_counts[head] == 1))
+        return has_liberty and point != self.ko
 
     def set_up(self, black: Vector, white: Vector, on_board: Vector) -> None:
-        self.vacant_count = self.atari_count = 0
+        self.empty_count = self.atari_count = 0
         for point in range(self.end()):
-            self.colours[point], self.heads[point], self.codes[point] = EDGE, NOWHERE, 0xFFFF
+            self.colours[point], self.heads[point], self.pattern_codes[point] = (
+                EDGE,
+                NO_POINT,
+                0xFFFF,
+            )
         for colour in range(3):
             store(self.sets[colour], black ^ black)
-        self.liberty_counts[NOWHERE] = _PLENTY
+        self.liberty_counts[NO_POINT] = _MANY_LIBERTIES
         for colour, stones in (EMPTY, on_board), (BLACK, black), (WHITE, white):
             left = stones
-            while point := first_of(left):
-                left = left ^ only(point)
+            while point := first_point(left):
+                left = left ^ point_bit(point)
                 if colour == EMPTY:
                     self._vacate(point, EDGE)
                 else:
@@ -106,38 +122,38 @@ class Chains(Struct):
                 store(self.tables[table, start:], load(model.tables[table, start:], _LANES))
         for row in range(STRIDE, STRIDE * (self.size + 1), STRIDE):
             for point in range(row + 1, row + self.size + 1):
-                store(self.rims[point], model.rim(point))
+                store(self.borders[point], model.border(point))
         for colour in range(3):
             store(self.sets[colour], model.points(colour))
-        self.ko, self.vacant_count = model.ko, model.vacant_count
+        self.ko, self.empty_count = model.ko, model.empty_count
         self.atari_count = model.atari_count
 
     @routine
     def play(self, point: int, colour: int) -> None:
         """Put a stone on an empty point, and take what that leaves without liberties."""
-        counts, neighbours = self.liberty_counts, self.chains_beside(point)
+        counts, neighbours = self.liberty_counts, self.adjacent_chains(point)
         self._occupy(point, colour)
-        own, rim = point, around(point)
+        own, border = point, neighbours_of(point)
         for head in neighbours:
             counts[head] -= 1
             if self.colours[head] == colour:
-                own, rim = self._join(head, own), rim | self.rim(head)
-        store(self.rims[own], rim)
-        counts[own] = size_of(rim & self.points(EMPTY))
+                own, border = self._join(head, own), border | self.border(head)
+        store(self.borders[own], border)
+        counts[own] = size_of(border & self.points(EMPTY))
 
-        taken, ko = 0, NOWHERE
+        taken, ko = 0, NO_POINT
         for head in neighbours:
             if (counts[head] <= 1) & (self.colours[head] == EDGE - colour):
                 if counts[head] == 1:
-                    self._note_atari(head)
+                    self._add_atari(head)
                 else:
-                    taken, ko = taken + self._take(head), head
-        self.ko = NOWHERE
+                    taken, ko = taken + self._capture(head), head
+        self.ko = NO_POINT
         if counts[own] == 1:
-            self._note_atari(own)
-            self.ko = ko if taken == 1 and self.stone_counts[own] == 1 else NOWHERE
+            self._add_atari(own)
+            self.ko = ko if taken == 1 and self.stone_counts[own] == 1 else NO_POINT
         elif counts[own] == 0:
-            self._take(own)
+            self._capture(own)
 
     def _join(self, head: int, other: int) -> int:
         """The head of the joined chain. The smaller one's stones change theirs."""
@@ -152,43 +168,43 @@ class Chains(Struct):
         return head
 
     @routine
-    def _take(self, head: int) -> int:
+    def _capture(self, head: int) -> int:
         stone, colour, count = head, int(self.colours[head]), int(self.stone_counts[head])
         for _ in range(count):
             self._vacate(stone, colour)
-            store(self.sets[colour], self.points(colour) ^ only(stone))
-            for neighbour in self.chains_beside(stone):
+            store(self.sets[colour], self.points(colour) ^ point_bit(stone))
+            for neighbour in self.adjacent_chains(stone):
                 self.liberty_counts[neighbour] += 1
             stone = int(self.next_stones[stone])
         return count
 
-    def _note_atari(self, stone: int) -> None:
+    def _add_atari(self, stone: int) -> None:
         if self.atari_count < self.size * self.size:
             self.ataris[self.atari_count] = stone
             self.atari_count += 1
 
     def _occupy(self, point: int, colour: int) -> None:
-        self.sketch(point, colour)
-        store(self.sets[colour], self.points(colour) ^ only(point))
-        self._recode(point, colour)
+        self.set_colour(point, colour)
+        store(self.sets[colour], self.points(colour) ^ point_bit(point))
+        self._update_codes(point, colour)
         self.heads[point] = self.next_stones[point] = point
         self.stone_counts[point] = 1
-        self.vacant_count -= 1
-        last, place = self.vacant[self.vacant_count], self.places[point]
-        self.vacant[place], self.places[last] = last, place
+        self.empty_count -= 1
+        last, place = self.empties[self.empty_count], self.empty_indices[point]
+        self.empties[place], self.empty_indices[last] = last, place
 
     def _vacate(self, point: int, colour: int) -> None:
-        self.sketch(point, EMPTY)
-        self._recode(point, -colour)
-        self.heads[point] = NOWHERE
-        self.vacant[self.vacant_count], self.places[point] = point, self.vacant_count
-        self.vacant_count += 1
+        self.set_colour(point, EMPTY)
+        self._update_codes(point, -colour)
+        self.heads[point] = NO_POINT
+        self.empties[self.empty_count], self.empty_indices[point] = point, self.empty_count
+        self.empty_count += 1
 
-    def sketch(self, point: int, colour: int) -> None:
+    def set_colour(self, point: int, colour: int) -> None:
         """Fill an empty point or empty a filled one, and leave the chains as they are."""
         self.colours[point] = colour
-        store(self.sets[EMPTY], self.points(EMPTY) ^ only(point))
+        store(self.sets[EMPTY], self.points(EMPTY) ^ point_bit(point))
 
-    def _recode(self, point: int, change: int) -> None:
+    def _update_codes(self, point: int, change: int) -> None:
         for index in range(8):
-            self.codes[point - RING[index]] += change << 2 * index
+            self.pattern_codes[point - SURROUNDING[index]] += change << 2 * index

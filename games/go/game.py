@@ -3,12 +3,12 @@
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
 from .rules import GoRules
-from .superko import without_repeats
+from .superko import without_superko_moves
 
 
 class Go(GoRules, HistoryRules, Playouts):
-    def allowed(self, state: State, moves: list[int]) -> list[int]:
-        return without_repeats(self, state, moves) if self.superko else moves
+    def allowed_moves(self, state: State, moves: list[int]) -> list[int]:
+        return without_superko_moves(self, state, moves) if self.superko else moves
 
     def resumed(self, state: State) -> State:
         from .editing import with_turn

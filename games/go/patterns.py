@@ -13,11 +13,11 @@ from .bitboards import STRIDE
 
 EMPTY, BLACK, WHITE, EDGE = range(4)
 # A neighbourhood's code has two bits for each of these, the first lowest.
-RING = (-STRIDE - 1, -STRIDE, -STRIDE + 1, -1, 1, STRIDE - 1, STRIDE, STRIDE + 1)
+SURROUNDING = (-STRIDE - 1, -STRIDE, -STRIDE + 1, -1, 1, STRIDE - 1, STRIDE, STRIDE + 1)
 
 # In the table. Shift the first two left by a colour.
-URGENT, EYE = 1, 4
-AIR_SHIFT = 5  # the bits from here on count the empty neighbours
+PATTERN, EYE = 1, 4
+EMPTY_COUNT_SHIFT = 5  # the bits from here on count the empty neighbours
 
 # Three rows, with the move in the middle. x is "not X", o is "not O", and # is the edge.
 _FOR_BOTH = (
@@ -41,22 +41,22 @@ _FOR_X = (
 
 
 @functools.cache
-def shape_table() -> Array:
-    table = np.zeros((4,) * len(RING), np.uint8)
+def pattern_table() -> Array:
+    table = np.zeros((4,) * len(SURROUNDING), np.uint8)
     for own, other in (BLACK, WHITE), (WHITE, BLACK):
-        for shape in _FOR_BOTH:
-            _mark(table, shape, own, other, URGENT << BLACK | URGENT << WHITE)
-        for shape in _FOR_X:
-            _mark(table, shape, own, other, URGENT << own)
+        for pattern in _FOR_BOTH:
+            _mark(table, pattern, own, other, PATTERN << BLACK | PATTERN << WHITE)
+        for pattern in _FOR_X:
+            _mark(table, pattern, own, other, PATTERN << own)
         # An eye is false once the opponent holds two of its corners, or one on the edge.
-        for shape in "?Xo X*X oXo", "oXo X*X ###", "oX# X*# ###":
-            _mark(table, shape, own, other, EYE << own)
+        for pattern in "?Xo X*X oXo", "oXo X*X ###", "oX# X*# ###":
+            _mark(table, pattern, own, other, EYE << own)
     for axis in 1, 3, 4, 6:
-        table.swapaxes(0, axis)[EMPTY] += 1 << AIR_SHIFT
+        table.swapaxes(0, axis)[EMPTY] += 1 << EMPTY_COUNT_SHIFT
     return table.reshape(-1)
 
 
-def _mark(table: Array, shape: str, own: int, other: int, flags: int) -> None:
+def _mark(table: Array, pattern: str, own: int, other: int, flags: int) -> None:
     meanings = {
         "X": slice(own, own + 1),
         "O": slice(other, other + 1),
@@ -66,7 +66,7 @@ def _mark(table: Array, shape: str, own: int, other: int, flags: int) -> None:
         "#": slice(EDGE, None),
         "?": slice(None),
     }
-    rows = shape.split()
+    rows = pattern.split()
     for _ in range(4):
         rows = ["".join(column) for column in zip(*rows[::-1], strict=True)]
         for image in rows, rows[::-1]:

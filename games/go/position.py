@@ -10,7 +10,7 @@ from .bitboards import words_of
 
 Position: TypeAlias = tuple[Any, ...]
 
-PASS = NOWHERE = 0  # a point of the margin
+PASS = NO_POINT = 0  # a point of the margin
 KO, PASSES, PRISONERS, SIDE = 16, 17, 18, 19
 
 

@@ -3,15 +3,15 @@
 from ...jit.marks import routine
 from ...jit.memory import Array
 from ...jit.vectors import Vector
-from .bitboards import SIDEWAYS, STRIDE, beside, first_of, flood, is_any, only
+from .bitboards import ORTHOGONAL, STRIDE, adjacent, first_point, flood, is_any, point_bit
 from .chains import Chains
 from .patterns import BLACK, EMPTY, WHITE
 from .position import PASS
 from .tactics import (
-    can_run,
-    catching_move,
+    can_escape,
     is_sacrifice,
     is_safe,
+    ladder_attack,
     liberties_after,
     vital_point,
     weakest_neighbour,
@@ -22,16 +22,16 @@ WINS, LOSSES = 0, 1
 _EVEN = 7  # of each, for any move
 # Wins:
 _CAPTURE = 14
-_IDLE_CAPTURE = 4  # of a chain that cannot escape
-_RESCUE = 16
-_CATCH = 12
-_GUARD = 9  # more liberties for a chain that could be caught
-_FOR_EACH_STONE = 3  # more for these, up to `_STONES`
-_STONES = 5
+_NEEDLESS_CAPTURE = 4  # of a chain that cannot escape
+_ESCAPE = 16
+_LADDER_ATTACK = 12
+_LADDER_DEFENCE = 9  # more liberties for a chain that could be caught
+_PER_STONE = 3  # more for these, up to `_MAX_BONUS_STONES`
+_MAX_BONUS_STONES = 5
 _VITAL_POINT = 16
-_SHAPE = 9
-_NEARBY = (16, 13, 6)  # by distance from the last move
-_OPEN_GROUND = 7
+_PATTERN = 9
+_CFG_DISTANCE = (16, 13, 6)  # by distance from the last move
+_EMPTY_AREA = 7
 # Losses:
 _LOST_LADDER = 24
 _SACRIFICE = 9
@@ -41,28 +41,28 @@ _LOW_LINES = (30, 14)  # the first and second, with no stone near
 
 
 @routine
-def weigh(board: Chains, colour: int, last: int, priors: Array) -> None:
+def compute_priors(board: Chains, colour: int, last: int, priors: Array) -> None:
     """Fill `priors[WINS or LOSSES, point]` for each empty point."""
     stones = board.points(BLACK) | board.points(WHITE)
-    crowded = stones
+    near_stones = stones
     for _ in range(2):
-        crowded = crowded | beside(crowded) & board.points(EMPTY)
-    for place in range(board.vacant_count):
-        point = int(board.vacant[place])
+        near_stones = near_stones | adjacent(near_stones) & board.points(EMPTY)
+    for index in range(board.empty_count):
+        point = int(board.empties[index])
         priors[WINS, point] = priors[LOSSES, point] = _EVEN
-        if is_any(only(point) & crowded):
-            _weigh_contact(board, point, colour, priors)
+        if is_any(point_bit(point) & near_stones):
+            _add_shape_priors(board, point, colour, priors)
         else:
-            _weigh_open_ground(board, point, priors)
+            _add_line_priors(board, point, priors)
     for head in range(board.end()):
         if board.heads[head] == head and board.liberty_counts[head] <= 2:
             if board.colours[head] == colour:
-                _weigh_defence(board, head, colour, priors)
+                _add_defence_priors(board, head, colour, priors)
             else:
-                _weigh_attack(board, head, priors)
+                _add_attack_priors(board, head, priors)
     if last != PASS:
-        _weigh_nearness(board, last, priors)
-        for step in SIDEWAYS:
+        _add_distance_priors(board, last, priors)
+        for step in ORTHOGONAL:
             if board.colours[last + step] == EMPTY:
                 priors[WINS, vital_point(board, last + step, colour)] += _VITAL_POINT
 
@@ -73,64 +73,66 @@ def _line(board: Chains, point: int) -> int:
     return min(min(row, column) - 1, board.size - max(row, column))
 
 
-def _weigh_contact(board: Chains, point: int, colour: int, priors: Array) -> None:
+def _add_shape_priors(board: Chains, point: int, colour: int, priors: Array) -> None:
     if board.is_eye(point, colour):
         priors[LOSSES, point] += _OWN_EYE
     elif not is_safe(board, point, colour):
         priors[LOSSES, point] += _SACRIFICE if is_sacrifice(board, point, colour) else _SELF_ATARI
-    elif board.is_urgent(point, colour):
-        priors[WINS, point] += _SHAPE
+    elif board.matches_pattern(point, colour):
+        priors[WINS, point] += _PATTERN
     elif _line(board, point) == 0:
-        priors[LOSSES, point] += 3 * board.air(point)  # a loose stone on the edge seldom helps
+        priors[LOSSES, point] += 3 * board.empty_neighbours(
+            point
+        )  # a loose stone on the edge seldom helps
 
 
-def _weigh_open_ground(board: Chains, point: int, priors: Array) -> None:
+def _add_line_priors(board: Chains, point: int, priors: Array) -> None:
     line = _line(board, point)
     if line < 2:
         priors[LOSSES, point] += _LOW_LINES[line]
     elif line < 4 or board.size <= 9:
-        priors[WINS, point] += _OPEN_GROUND
+        priors[WINS, point] += _EMPTY_AREA
 
 
-def _stake(board: Chains, head: int) -> int:
-    return _FOR_EACH_STONE * min(int(board.stone_counts[head]) - 1, _STONES)
+def _size_bonus(board: Chains, head: int) -> int:
+    return _PER_STONE * min(int(board.stone_counts[head]) - 1, _MAX_BONUS_STONES)
 
 
-def _weigh_attack(board: Chains, head: int, priors: Array) -> None:
+def _add_attack_priors(board: Chains, head: int, priors: Array) -> None:
     if board.liberty_counts[head] == 2:
-        priors[WINS, catching_move(board, head)] += _CATCH + _stake(board, head)
+        priors[WINS, ladder_attack(board, head)] += _LADDER_ATTACK + _size_bonus(board, head)
     else:
         may_escape = board.liberty_counts[weakest_neighbour(board, head)] == 1
-        bonus = _CAPTURE if may_escape or can_run(board, head) else _IDLE_CAPTURE
-        priors[WINS, first_of(board.liberties(head))] += bonus + _stake(board, head)
+        bonus = _CAPTURE if may_escape or can_escape(board, head) else _NEEDLESS_CAPTURE
+        priors[WINS, first_point(board.liberties(head))] += bonus + _size_bonus(board, head)
 
 
-def _weigh_defence(board: Chains, head: int, colour: int, priors: Array) -> None:
-    left, stake = board.liberties(head), _stake(board, head)
+def _add_defence_priors(board: Chains, head: int, colour: int, priors: Array) -> None:
+    left, size_bonus = board.liberties(head), _size_bonus(board, head)
     if board.liberty_counts[head] == 1:
         weakest = weakest_neighbour(board, head)
         if board.liberty_counts[weakest] == 1:
-            priors[WINS, first_of(board.liberties(weakest))] += _RESCUE + stake
-        if can_run(board, head):
-            priors[WINS, first_of(left)] += _RESCUE + stake
+            priors[WINS, first_point(board.liberties(weakest))] += _ESCAPE + size_bonus
+        if can_escape(board, head):
+            priors[WINS, first_point(left)] += _ESCAPE + size_bonus
         else:
-            priors[LOSSES, first_of(left)] += _LOST_LADDER
-    elif catching_move(board, head):
-        while point := first_of(left):
-            left = left ^ only(point)
+            priors[LOSSES, first_point(left)] += _LOST_LADDER
+    elif ladder_attack(board, head):
+        while point := first_point(left):
+            left = left ^ point_bit(point)
             if liberties_after(board, point, colour) > 2:
-                priors[WINS, point] += _GUARD + stake
+                priors[WINS, point] += _LADDER_DEFENCE + size_bonus
 
 
-def _weigh_nearness(board: Chains, last: int, priors: Array) -> None:
+def _add_distance_priors(board: Chains, last: int, priors: Array) -> None:
     """By common-fate distance, in which a whole chain counts as one point."""
-    reached = _with_chains(board, only(last))
-    for bonus in _NEARBY:
-        ring = beside(reached) & ~reached
+    reached = _with_chains(board, point_bit(last))
+    for bonus in _CFG_DISTANCE:
+        ring = adjacent(reached) & ~reached
         left = ring & board.points(EMPTY)
         reached = reached | left | _with_chains(board, ring)
-        while point := first_of(left):
-            left = left ^ only(point)
+        while point := first_point(left):
+            left = left ^ point_bit(point)
             # Nearness is no excuse for a move that is thought bad.
             priors[WINS, point] += bonus if priors[LOSSES, point] == _EVEN else bonus // 2
 

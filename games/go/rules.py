@@ -13,24 +13,24 @@ from ..game import Game, later_parameter
 from .bitboards import (
     MAX_SIZE,
     WORDS,
+    adjacent,
     areas,
-    around,
-    beside,
-    first_of,
+    captured_chain,
+    captured_stones,
+    first_point,
     flood,
     from_points,
     is_any,
-    only,
-    prisoners,
+    neighbours_of,
+    point_bit,
     size_of,
-    smothered,
     to_points,
     words_of,
 )
 from .grid import grid, handicap_points
 from .position import (
     KO,
-    NOWHERE,
+    NO_POINT,
     PASS,
     PASSES,
     PRISONERS,
@@ -79,7 +79,7 @@ class GoRules(Game[Position]):
         self.komi = round(float(self.komi), 2) + 0.0  # adding zero drops the sign of -0.0
         self.on_board = words_of(from_points(self.board.by_bit))
         black = from_points(handicap_points(self.size, self.handicap) if self.handicap else ())
-        self.first_position = position(black, from_points(()), NOWHERE, 0, 0, self.handicap > 0)
+        self.first_position = position(black, from_points(()), NO_POINT, 0, 0, self.handicap > 0)
 
     @cached_property
     def board(self) -> Board:  # type: ignore[override]
@@ -93,48 +93,52 @@ class GoRules(Game[Position]):
             return 0
         own, other = own_and_other(pos)
         empty = pack(self.on_board) & ~(own | other)
-        open_points, airy, count = empty & ~only(pos[KO]), beside(empty), 0
+        open_points, next_to_empty, count = empty & ~point_bit(pos[KO]), adjacent(empty), 0
         for word in range(WORDS - 1):
             left = lane(open_points, word)
             while left:
                 place = lowest(left)
                 left &= left - 1
                 point = 64 * word + place
-                if lane(airy, word) >> place & 1 or self.may_fill(point, own, other, empty):
+                if lane(next_to_empty, word) >> place & 1 or self.is_legal_when_surrounded(
+                    point, own, other, empty
+                ):
                     out[count] = point
                     count += 1
         out[count] = PASS
         return count + 1
 
-    def may_fill(self, point: int, own: Vector, other: Vector, empty: Vector) -> bool:
+    def is_legal_when_surrounded(
+        self, point: int, own: Vector, other: Vector, empty: Vector
+    ) -> bool:
         """Whether a point with no empty neighbour may be played."""
-        stone = only(point)
-        lost = size_of(smothered(point, own | stone, empty ^ stone))
+        stone = point_bit(point)
+        lost = size_of(captured_chain(point, own | stone, empty ^ stone))
         if lost == 0 or (self.suicide and lost > 1):
             return True
-        return is_any(prisoners(point, other, empty ^ stone))
+        return is_any(captured_stones(point, other, empty ^ stone))
 
     def is_over(self, pos: Position, scratch: Array) -> bool:
         return bool(pos[PASSES] >= 2)
 
     def play(self, pos: Position, move: int) -> Position:
         own, other = own_and_other(pos)
-        ko, passes, gain = NOWHERE, pos[PASSES] + 1, 0
+        ko, passes, gain = NO_POINT, pos[PASSES] + 1, 0
         if move != PASS:
-            own, passes = own | only(move), 0
+            own, passes = own | point_bit(move), 0
             empty = pack(self.on_board) & ~(own | other)
-            taken = prisoners(move, other, empty)
+            taken = captured_stones(move, other, empty)
             other, gain = other ^ taken, size_of(taken)
             if gain == 0:
-                lost = smothered(move, own, empty)
+                lost = captured_chain(move, own, empty)
                 own, gain = own ^ lost, -size_of(lost)
-            elif gain == 1 and not is_any(around(move) & (own | empty)):
-                ko = first_of(taken)
+            elif gain == 1 and not is_any(neighbours_of(move) & (own | empty)):
+                ko = first_point(taken)
         black, white = (other, own) if pos[SIDE] else (own, other)
         captured = pos[PRISONERS] + (1 - 2 * pos[SIDE]) * gain if self.by_territory else 0
         return position(black, white, ko, passes, captured, 1 - pos[SIDE])
 
-    def after_komi(self, points: int) -> int:
+    def lead_after_komi(self, points: int) -> int:
         """Black's lead in hundredths, if Black has so many more points than White."""
         return 100 * (points - self.compensation) - round(100 * self.komi)
 
@@ -144,7 +148,7 @@ class GoRules(Game[Position]):
         points = size_of(black_area) - size_of(white_area)
         if self.by_territory:
             points += captured - size_of(black) + size_of(white)
-        return self.after_komi(points)
+        return self.lead_after_komi(points)
 
     def outcome(self, pos: Position) -> int:
         black, white = stones(pos)
@@ -167,26 +171,30 @@ class GoRules(Game[Position]):
         if cell is None:
             return super().parse_move(pos, text, [PASS] if PASS in legal else [])
         if cell.bit not in legal:
-            raise IllegalMoveError(f"is illegal: {self._objection(pos, cell.bit)}")
+            raise IllegalMoveError(f"is illegal: {self._why_illegal(pos, cell.bit)}")
         return cell.bit
 
-    def _objection(self, pos: Position, point: int) -> str:
+    def _why_illegal(self, pos: Position, point: int) -> str:
         black, white = stones(pos)
-        if is_any((black | white) & only(point)):
+        if is_any((black | white) & point_bit(point)):
             return "the point is taken"
         if point == pos[KO]:
             return "it retakes the ko"
         own, other = own_and_other(pos)
         empty = pack(self.on_board) & ~(own | other)
-        return "it repeats a board" if self.may_fill(point, own, other, empty) else "it is suicide"
+        return (
+            "it repeats a board"
+            if self.is_legal_when_surrounded(point, own, other, empty)
+            else "it is suicide"
+        )
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         black, white = stones(planes)
-        breathing = beside(pack(self.on_board) & ~(black | white))
+        next_to_empty = adjacent(pack(self.on_board) & ~(black | white))
         for colour in black, white:
-            if stuck := to_points(colour & ~flood(breathing, colour)):
+            if stuck := to_points(colour & ~flood(next_to_empty, colour)):
                 raise InputError(f"the chain on {self.board.by_bit[stuck[0]].name} has no liberty")
-        return position(black, white, NOWHERE, 0, 0, side)
+        return position(black, white, NO_POINT, 0, 0, side)
 
     def position_text(self, pos: Position) -> str:
         cells, mover = super().position_text(pos).split()

@@ -7,9 +7,19 @@ import numpy as np
 
 from ...jit.vectors import Vector, pack
 from ..state import Count, Result, State
-from .bitboards import areas, beside, first_of, flood, from_points, is_any, only, size_of, to_points
+from .bitboards import (
+    adjacent,
+    areas,
+    first_point,
+    flood,
+    from_points,
+    is_any,
+    point_bit,
+    size_of,
+    to_points,
+)
 from .editing import go_of
-from .ownership import Survey, dead_stones
+from .ownership import OwnerMap, dead_stones
 from .patterns import EMPTY
 from .position import PASS, own_and_other, stones
 
@@ -29,33 +39,33 @@ class Status(NamedTuple):
 def final_status(state: State) -> Status:
     """Waits for the compiler."""
     game = go_of(state)
-    survey = Survey.create(game)
-    survey.call.compile()
-    shares, on_board = survey.shares(state.position, _PLAYOUTS), pack(game.on_board)
-    dead = dead_stones(game, state.position, shares)
+    owner_map = OwnerMap.create(game)
+    owner_map.call.compile()
+    ownership, on_board = owner_map.ownership(state.position, _PLAYOUTS), pack(game.on_board)
+    dead = dead_stones(game, state.position, ownership)
     black, white = (colour & ~dead for colour in stones(state.position))
     black_area, white_area = areas(black, white, on_board)
     neutral = on_board & ~(black_area | white_area)
     # Liberties that neither side dares to fill.
-    shared = beside(neutral & from_points(np.flatnonzero(shares[EMPTY] > 0.5)))
+    shared = adjacent(neutral & from_points(np.flatnonzero(ownership[EMPTY] > 0.5)))
     seki = flood(shared, black) | flood(shared, white)
     black_territory, white_territory = black_area ^ black, white_area ^ white
     if game.by_territory:
-        unscored = flood(beside(seki), black_territory | white_territory)
-        unscored |= _connections(black & ~seki, black_territory, neutral)
-        unscored |= _connections(white & ~seki, white_territory, neutral)
+        unscored = flood(adjacent(seki), black_territory | white_territory)
+        unscored |= _forced_connections(black & ~seki, black_territory, neutral)
+        unscored |= _forced_connections(white & ~seki, white_territory, neutral)
         black_territory, white_territory = black_territory & ~unscored, white_territory & ~unscored
         neutral |= unscored
     return Status(*map(to_points, (dead, seki, black_territory, white_territory, neutral)))
 
 
-def _connections(own: Vector, territory: Vector, neutral: Vector) -> Vector:
+def _forced_connections(own: Vector, territory: Vector, neutral: Vector) -> Vector:
     """The points of its territory that a side must fill once the neutral points are filled."""
     filled, left = from_points(()), own
-    while point := first_of(left):
-        chain = flood(only(point), own | filled)
-        liberties = beside(chain) & territory & ~filled
-        if size_of(liberties) == 1 and is_any(beside(liberties) & own & ~chain):
+    while point := first_point(left):
+        chain = flood(point_bit(point), own | filled)
+        liberties = adjacent(chain) & territory & ~filled
+        if size_of(liberties) == 1 and is_any(adjacent(liberties) & own & ~chain):
             filled |= liberties  # and the joined chain is looked at again
         else:
             left = left & ~chain
@@ -73,7 +83,7 @@ def count(state: State) -> Count:
     else:
         extras = size_of(black & ~dead), size_of(white & ~dead)
     scores = [len(points) + extra for points, extra in zip(territory, extras, strict=True)]
-    lead = game.after_komi(scores[0] - scores[1])
+    lead = game.lead_after_komi(scores[0] - scores[1])
 
     def names(points: list[int]) -> tuple[str, ...]:
         return tuple(game.board.by_bit[point].name for point in points)
@@ -90,18 +100,18 @@ def cleanup_moves(state: State) -> list[int]:
     status, other = final_status(state), own_and_other(state.position)[1]
     dead = from_points(status.dead) & other
     territory = from_points(status.white_territory if state.side else status.black_territory)
-    liberties = beside(dead) & ~other
+    liberties = adjacent(dead) & ~other
     useful = to_points(liberties | flood(dead, territory))
     moves = [move for move in state.legal_moves if move != PASS and move in useful]
     return [
-        move for move in moves if is_any(only(move) & liberties) and _is_safe(state, move)
+        move for move in moves if is_any(point_bit(move) & liberties) and _is_safe(state, move)
     ] or moves
 
 
 def _is_safe(state: State, move: int) -> bool:
     """Whether the move captures, or leaves its chain two liberties."""
     other, own = own_and_other(state.play(move).position)
-    liberties = beside(flood(only(move), own)) & pack(go_of(state).on_board) & ~(own | other)
+    liberties = adjacent(flood(point_bit(move), own)) & pack(go_of(state).on_board) & ~(own | other)
     return size_of(liberties) > 1 or size_of(other) < size_of(own_and_other(state.position)[1])
 
 

@@ -8,25 +8,25 @@ from ...jit.struct import Variable
 from ...jit.vectors import Vector, load, pack, store
 from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cleanup, Cursor, Simulator
 from ..state import State
-from .bitboards import POINTS, WORDS, areas, around, beside, is_any, size_of
+from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours_of, size_of
 from .chains import Chains
 from .ownership import (
     ALL_ALIVE,
-    DEAD_LIFTED,
+    DEAD_REMOVED,
     NEAR_END,
     WORSE_FOR_BLACK,
     WORSE_FOR_WHITE,
-    Survey,
-    lead_without,
+    OwnerMap,
+    lead_without_dead,
 )
 from .patterns import BLACK, EDGE, WHITE
 from .playout import Playout
 from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
-from .priors import LOSSES, WINS, weigh
+from .priors import LOSSES, WINS, compute_priors
 from .rules import GoRules
 
-_PAST_PLIES = 32  # of superko inside the tree; at the root the whole game counts
-_MARGIN_SHARE = 0.02  # of a result, so that a decided game is still played sensibly
+_HISTORY_PLIES = 32  # of superko inside the tree; at the root the whole game counts
+_MARGIN_WEIGHT = 0.02  # of a result, so that a decided game is still played sensibly
 _PASS_PRIOR = (2, 40)
 _WINNING_PASS_PRIOR = (1000, 0)
 _LATE_PASS_PRIOR = (20, 0)
@@ -36,8 +36,8 @@ class GoSimulator(Simulator):
     game: GoRules
     root: Chains
     playout: Playout
-    weights: Array  # the priors, by point
-    survey: Survey
+    point_priors: Array  # the priors, by point
+    owner_map: OwnerMap
 
     move_type = np.int16
     exploration = 0.02  # RAVE and the priors explore enough
@@ -54,33 +54,33 @@ class GoSimulator(Simulator):
         return cls.create(
             game,
             is_light,
-            past=zeros((_PAST_PLIES + TREE_PLIES + 1, 2, WORDS), np.uint64),
+            history=zeros((_HISTORY_PLIES + TREE_PLIES + 1, 2, WORDS), np.uint64),
             root=Chains.create(game.size),
             playout=playout,
-            weights=zeros((2, POINTS)),
-            survey=Survey.create(game),
+            point_priors=zeros((2, POINTS)),
+            owner_map=OwnerMap.create(game),
         )
 
     def halt(self) -> None:
-        self.halted = self.survey.halted = 1
+        self.halted = self.owner_map.halted = 1
 
     def set_history(self, state: State) -> None:
         recent = [state]
-        while len(recent) <= _PAST_PLIES and (earlier := recent[-1].previous):
+        while len(recent) <= _HISTORY_PLIES and (earlier := recent[-1].previous):
             recent.append(earlier)
-        self.past[: len(recent)] = [stones(earlier.position) for earlier in reversed(recent)]
-        self.past_plies = len(recent) - 1
+        self.history[: len(recent)] = [stones(earlier.position) for earlier in reversed(recent)]
+        self.root_index = len(recent) - 1
         self.root_last = max(state.last_move, PASS)
         self.root_before_last = max(recent[1].last_move, PASS) if state.previous else PASS
         self.playout.random.seed(self.random.word())
-        self.survey.halted = 0
+        self.owner_map.halted = 0
 
     def calls(self) -> list[Call]:
-        return [self.survey.call]
+        return [self.owner_map.call]
 
     def cleanup(self, state: State, moves: list[int]) -> Cleanup:
         """With no other move to choose, caution is of no use: the pass gets its true score."""
-        return Cleanup([], DEAD_LIFTED) if moves == [PASS] else self.survey.cleanup(state)
+        return Cleanup([], DEAD_REMOVED) if moves == [PASS] else self.owner_map.cleanup(state)
 
     def set_root(self, pos: Position) -> None:
         black, white = stones(pos)
@@ -95,24 +95,24 @@ class GoSimulator(Simulator):
         self.placed = size_of(black) - size_of(white) - pos[PRISONERS]
         return BLACK + pos[SIDE]
 
-    def step(self, at: Cursor, move: int) -> Cursor:
-        self._play(move, at)
-        self.placed += 0 if move == PASS else 1 if at == BLACK else -1
-        board, here = self.playout.board, self.past[self.past_plies + self.plies]
+    def step(self, mover: Cursor, move: int) -> Cursor:
+        self._play(move, mover)
+        self.placed += 0 if move == PASS else 1 if mover == BLACK else -1
+        board, here = self.playout.board, self.history[self.root_index + self.plies]
         store(here[0], board.points(BLACK))
         store(here[1], board.points(WHITE))
-        return EDGE - at
+        return EDGE - mover
 
     def _play(self, move: int, colour: int) -> None:
         self.playout.play(move, colour)
         self.passes = self.passes + 1 if move == PASS else 0
         self.record_amaf(move)
 
-    def position(self, at: Cursor) -> Position:
+    def position(self, mover: Cursor) -> Position:
         board = self.playout.board
         black, white = board.points(BLACK), board.points(WHITE)
         captured = self._captured(black, white)
-        return position(black, white, board.ko, self.passes, captured, at - BLACK)
+        return position(black, white, board.ko, self.passes, captured, mover - BLACK)
 
     def _captured(self, black: Vector, white: Vector) -> int:
         return size_of(black) - size_of(white) - self.placed if self.game.by_territory else 0
@@ -122,13 +122,13 @@ class GoSimulator(Simulator):
         lead = self.game.lead(black, white, self._captured(black, white))
         return lead if colour == BLACK else -lead
 
-    def outcome(self, at: Cursor) -> int:
+    def outcome(self, mover: Cursor) -> int:
         if self.passes >= 2:
-            return self._lead(at) if self.scoring_mode == ALL_ALIVE else ONGOING
+            return self._lead(mover) if self.scoring_mode == ALL_ALIVE else ONGOING
         if self.game.superko and self.passes == 0:
             black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
-            for ply in range(self.past_plies + self.plies):
-                then = self.past[ply]
+            for ply in range(self.root_index + self.plies):
+                then = self.history[ply]
                 if not is_any(load(then[0], WORDS) ^ black | load(then[1], WORDS) ^ white):
                     return FORBIDDEN
         return ONGOING
@@ -139,30 +139,34 @@ class GoSimulator(Simulator):
     def visits_to_expand(self) -> int:
         return self.game.size // 3
 
-    def list_moves(self, at: Cursor) -> int:
+    def list_moves(self, mover: Cursor) -> int:
         board, count = self.playout.board, 0
-        weigh(board, at, self.playout.last, self.weights)
-        for place in range(board.vacant_count):
-            point = int(board.vacant[place])
-            may_die = self.game.suicide and is_any(around(point) & board.points(at))
-            if may_die or board.is_playable(point, at):
-                self._list(count, point, self.weights[WINS, point], self.weights[LOSSES, point])
+        compute_priors(board, mover, self.playout.last, self.point_priors)
+        for index in range(board.empty_count):
+            point = int(board.empties[index])
+            allows_suicide = self.game.suicide and is_any(
+                neighbours_of(point) & board.points(mover)
+            )
+            if allows_suicide or board.is_playable(point, mover):
+                self._add_move(
+                    count, point, self.point_priors[WINS, point], self.point_priors[LOSSES, point]
+                )
                 count += 1
-        is_won = self.passes and self.scoring_mode == ALL_ALIVE and self._lead(at) > 0
+        is_won = self.passes and self.scoring_mode == ALL_ALIVE and self._lead(mover) > 0
         wins, losses = _WINNING_PASS_PRIOR if is_won else _PASS_PRIOR
         if self.scoring_mode == NEAR_END or (self.game.by_territory and self.passes):
             wins, losses = _LATE_PASS_PRIOR
-        self._list(count, PASS, wins, losses)
+        self._add_move(count, PASS, wins, losses)
         return count + 1
 
-    def _list(self, index: int, move: int, wins: int, losses: int) -> None:
+    def _add_move(self, index: int, move: int, wins: int, losses: int) -> None:
         self.moves[index], self.priors[WINS, index], self.priors[LOSSES, index] = move, wins, losses
 
-    def play_out(self, at: Cursor) -> float:
-        playout, colour = self.playout, at
+    def play_out(self, mover: Cursor) -> float:
+        playout, colour = self.playout, mover
         black, white = playout.board.points(BLACK), playout.board.points(WHITE)
         is_over, self.passes = self.passes >= 2, 0
-        for _ in range(playout.longest()):
+        for _ in range(playout.max_plies()):
             if self.halted:
                 return 0.5
             if self.is_light:
@@ -173,15 +177,15 @@ class GoSimulator(Simulator):
                 break
             colour = EDGE - colour
         if is_over:
-            lead = self._counted_lead(black, white)
+            lead = self._final_lead(black, white)
         elif self.game.by_territory:
-            lead = self._territory_lead(black, white, at)
+            lead = self._territory_lead(black, white, mover)
         else:
             lead = self._lead(BLACK)
-        lead = lead if at == BLACK else -lead
+        lead = lead if mover == BLACK else -lead
         result = 1.0 if lead > 0 else 0.0 if lead < 0 else 0.5
         margin = min(max(0.5 + lead / (100 * self.game.size * self.game.size), 0.0), 1.0)
-        return result + _MARGIN_SHARE * (margin - result)
+        return result + _MARGIN_WEIGHT * (margin - result)
 
     # After a playout from the stones `black` and `white`: Black's lead, in hundredths.
 
@@ -189,11 +193,11 @@ class GoSimulator(Simulator):
         board = self.playout.board
         return areas(board.points(BLACK), board.points(WHITE), pack(self.game.on_board))
 
-    def _counted_lead(self, black: Vector, white: Vector) -> int:
+    def _final_lead(self, black: Vector, white: Vector) -> int:
         """The game was over, so the playout only shows which stones were dead."""
         (black_area, white_area), captured = self._areas(), self._captured(black, white)
         dead = black & white_area | white & black_area
-        lead = lead_without(self.game, black, white, captured, dead)
+        lead = lead_without_dead(self.game, black, white, captured, dead)
         if self.scoring_mode == WORSE_FOR_BLACK:
             return min(lead, self.game.lead(black, white, captured))
         if self.scoring_mode == WORSE_FOR_WHITE:
@@ -208,10 +212,10 @@ class GoSimulator(Simulator):
         Otherwise the sides would place as many each, or the mover one more: half, on average.
         """
         (black_area, white_area), on_board = self._areas(), pack(self.game.on_board)
-        black_border = black_area & beside(on_board & ~black_area)
-        white_border = white_area & beside(on_board & ~white_area)
+        black_border = black_area & adjacent(on_board & ~black_area)
+        white_border = white_area & adjacent(on_board & ~white_area)
         new_black, new_white = size_of(black_border & ~black), size_of(white_border & ~white)
-        lead = self.game.after_komi(size_of(black_area) - size_of(white_area) - self.placed)
+        lead = self.game.lead_after_komi(size_of(black_area) - size_of(white_area) - self.placed)
         if 3 * (new_black + new_white) <= size_of(black_border | white_border):
             return lead - 100 * (new_black - new_white)
         return lead - 50 if mover == BLACK else lead + 50

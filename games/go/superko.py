@@ -7,7 +7,7 @@ import weakref
 from ...jit.vectors import pack
 from ..rules import rules_of
 from ..state import State
-from .bitboards import WORDS, beside, to_points
+from .bitboards import WORDS, adjacent, to_points
 from .position import PASS, Position, stones
 from .rules import GoRules
 
@@ -20,55 +20,55 @@ def stones_of(pos: Position) -> Stones:
     return int.from_bytes(black, "little"), int.from_bytes(white, "little")
 
 
-class _Line:
+class _BoardHistory:
     """The boards of one line of play. Its states share it, and each ignores the later plies."""
 
     def __init__(self, first_seen: dict[Stones, int], plies: int) -> None:
         self.first_seen, self.plies = first_seen, plies
-        self.halves = {half for board in first_seen for half in board}
+        self.stone_sets = {stone_set for board in first_seen for stone_set in board}
 
-    def continued(self, state: State) -> "_Line":
-        line = self
+    def extended(self, state: State) -> "_BoardHistory":
+        history = self
         if self.plies != state.plies:  # another move was played from the same state before
             shared = {board: ply for board, ply in self.first_seen.items() if ply < state.plies}
-            line = _Line(shared, state.plies)
+            history = _BoardHistory(shared, state.plies)
         board = stones_of(state.position)
-        line.first_seen.setdefault(board, state.plies)
-        line.halves.update(board)
-        line.plies += 1
-        return line
+        history.first_seen.setdefault(board, state.plies)
+        history.stone_sets.update(board)
+        history.plies += 1
+        return history
 
 
-_lines: weakref.WeakKeyDictionary[State, _Line] = weakref.WeakKeyDictionary()
-_growing = threading.Lock()
+_histories: weakref.WeakKeyDictionary[State, _BoardHistory] = weakref.WeakKeyDictionary()
+_lock = threading.Lock()
 
 
-def _line_to(state: State) -> _Line:
-    with _growing:
+def _history_of(state: State) -> _BoardHistory:
+    with _lock:
         new: list[State] = []
         known: State | None = state
-        while known and known not in _lines:
+        while known and known not in _histories:
             new.append(known)
             known = known.previous
-        line = _lines[known] if known else _Line({}, 0)
+        history = _histories[known] if known else _BoardHistory({}, 0)
         for later in reversed(new):
-            line = _lines[later] = line.continued(later)
-        return line
+            history = _histories[later] = history.extended(later)
+        return history
 
 
-def without_repeats(game: GoRules, state: State, moves: list[int]) -> list[int]:
-    line, pos = _line_to(state), state.position
+def without_superko_moves(game: GoRules, state: State, moves: list[int]) -> list[int]:
+    history, pos = _history_of(state), state.position
     own = stones_of(pos)[state.side]
     # Whatever a move captures, the mover's stones are known, and seldom have stood so before.
-    suspects = {move for move in moves if own | 1 << move in line.halves}
+    candidates = {move for move in moves if own | 1 << move in history.stone_sets}
     if game.suicide:
         black, white = stones(pos)
-        airy = beside(pack(game.on_board) & ~(black | white))
-        suspects |= set(moves) - {PASS, *to_points(airy)}
+        next_to_empty = adjacent(pack(game.on_board) & ~(black | white))
+        candidates |= set(moves) - {PASS, *to_points(next_to_empty)}
     step, never = rules_of(game).step, state.plies + 1
     repeats = {
         move
-        for move in suspects
-        if line.first_seen.get(stones_of(step(pos, move).position), never) < never
+        for move in candidates
+        if history.first_seen.get(stones_of(step(pos, move).position), never) < never
     }
     return [move for move in moves if move not in repeats] if repeats else moves

@@ -53,11 +53,11 @@ def flips(own: U64, other: U64, square: int) -> U64:
     up = where_nonzero(stops & ~before & own, before & rays & ~stops)
 
     step, rays = load(STEPS, 4), load(RAYS[square, 1], 4)
-    shadow = rays & ~other  # no borrow runs downwards, so smear each stop away from the square
-    shadow = shadow | shadow >> step
-    shadow = shadow | shadow >> step + step
-    shadow = shadow | shadow >> (step << 2)
-    run = rays & ~shadow
+    blocked = rays & ~other  # no borrow runs downwards, so smear each stop away from the square
+    blocked = blocked | blocked >> step
+    blocked = blocked | blocked >> step + step
+    blocked = blocked | blocked >> (step << 2)
+    run = rays & ~blocked
     down = where_nonzero(run >> step & rays & own, run)
     return U64(or_lanes(up | down))
 

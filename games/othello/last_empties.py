@@ -1,6 +1,6 @@
 """The solver's last few moves, where most of its nodes are: no table, no sorting, no move lists.
 
-Each function says whether the mover can reach `needed` discs, by a bound that is at least that
+Each function says whether the mover can reach `beta` discs, by a bound that is at least that
 or below it.
 """
 
@@ -17,7 +17,7 @@ _FILE_TO_TOP_ROW = U64(0x0102040810204080)
 
 # The empty squares usually fall apart into the four quarters. Who moves first in a quarter with
 # an odd number of them also moves last there, so such moves are tried first.
-QUARTERS = np.array([0x0F0F0F0F << (n & 32 | n & 4) for n in range(64)], np.uint64)
+QUADRANTS = np.array([0x0F0F0F0F << (n & 32 | n & 4) for n in range(64)], np.uint64)
 _DIAGONALS = np.ascontiguousarray((RAYS[:, 0] | RAYS[:, 1])[:, 2:])
 _NEIGHBOURS = np.array(
     [
@@ -59,58 +59,58 @@ def last_flips(own: U64, square: int) -> int:
 
 def solve_one(own: U64, other: U64, square: int) -> int:
     lead = 2 * popcount(own) - 63
-    turned = last_flips(own, square)
-    if turned:
-        return lead + 2 * turned + 1
-    turned = last_flips(other, square)
-    return lead - 2 * turned - 1 if turned or lead < 0 else lead + 1
+    flipped = last_flips(own, square)
+    if flipped:
+        return lead + 2 * flipped + 1
+    flipped = last_flips(other, square)
+    return lead - 2 * flipped - 1 if flipped or lead < 0 else lead + 1
 
 
-def _try(own: U64, other: U64, square: int) -> U64:
+def _try_flips(own: U64, other: U64, square: int) -> U64:
     return flips(own, other, square) if other & _NEIGHBOURS[square] else U64(0)
 
 
 def _best_of_two(
-    context: SolverContext, own: U64, other: U64, needed: int, first: int, second: int
+    context: SolverContext, own: U64, other: U64, beta: int, first: int, second: int
 ) -> int:
     best = NO_SCORE
-    turned = _try(own, other, first)
-    if turned:
+    flipped = _try_flips(own, other, first)
+    if flipped:
         context.nodes += 1
-        best = -solve_one(other ^ turned, own | turned | bit(first), second)
-        if best >= needed:
+        best = -solve_one(other ^ flipped, own | flipped | bit(first), second)
+        if best >= beta:
             return best
-    turned = _try(own, other, second)
-    if turned:
+    flipped = _try_flips(own, other, second)
+    if flipped:
         context.nodes += 1
-        best = max(best, -solve_one(other ^ turned, own | turned | bit(second), first))
+        best = max(best, -solve_one(other ^ flipped, own | flipped | bit(second), first))
     return best
 
 
-def solve_two(context: SolverContext, own: U64, other: U64, needed: int, empty: U64) -> int:
+def solve_two(context: SolverContext, own: U64, other: U64, beta: int, empty: U64) -> int:
     first, second = lowest(empty), lowest(empty & empty - 1)
     sign = 1
     while True:
-        best = _best_of_two(context, own, other, needed, first, second)
+        best = _best_of_two(context, own, other, beta, first, second)
         if best != NO_SCORE:
             return sign * best
         if sign < 0:
             return final_difference(popcount(other), popcount(own))
-        own, other, needed, sign = other, own, 1 - needed, -1
+        own, other, beta, sign = other, own, 1 - beta, -1
 
 
 @routine
-def solve_three(context: SolverContext, own: U64, other: U64, needed: int, odd: U64) -> int:
+def solve_three(context: SolverContext, own: U64, other: U64, beta: int, parity: U64) -> int:
     empty = ~(own | other)
-    best, todo, later = NO_SCORE, empty & odd, empty & ~odd
+    best, todo, later = NO_SCORE, empty & parity, empty & ~parity
     while todo:
         square = lowest(todo)
-        turned = _try(own, other, square)
-        if turned:
+        flipped = _try_flips(own, other, square)
+        if flipped:
             context.nodes += 1
-            mine = own | turned | bit(square)
-            best = max(best, -solve_two(context, other ^ turned, mine, 1 - needed, empty & ~mine))
-            if best >= needed:
+            mine = own | flipped | bit(square)
+            best = max(best, -solve_two(context, other ^ flipped, mine, 1 - beta, empty & ~mine))
+            if best >= beta:
                 return best
         todo &= todo - 1
         if not todo:
@@ -118,33 +118,37 @@ def solve_three(context: SolverContext, own: U64, other: U64, needed: int, odd: 
     if best != NO_SCORE:
         return best
     if legal_squares(other, own):
-        return -solve_three(context, other, own, 1 - needed, odd)
+        return -solve_three(context, other, own, 1 - beta, parity)
     return final_difference(popcount(own), popcount(other))
 
 
 @routine
 def solve_few(
-    context: SolverContext, own: U64, other: U64, moves: U64, needed: int, odd: U64, empties: int
+    context: SolverContext, own: U64, other: U64, moves: U64, beta: int, parity: U64, empties: int
 ) -> int:
-    """For four empty squares or a few more. `odd` is the quarters with an odd number of them."""
+    """For four empty squares or a few more. `parity` is the quarters with an odd number of them."""
     if not moves:
         if replies := legal_squares(other, own):
-            return -solve_few(context, other, own, replies, 1 - needed, odd, empties)
+            return -solve_few(context, other, own, replies, 1 - beta, parity, empties)
         return final_difference(popcount(own), popcount(other))
     best = NO_SCORE
     while moves:
-        choice = moves & odd or moves
+        choice = moves & parity or moves
         square = lowest(choice & CORNERS or choice)
         moves ^= bit(square)
-        turned = flips(own, other, square)
+        flipped = flips(own, other, square)
         context.nodes += 1
-        mine, theirs, now_odd = own | turned | bit(square), other ^ turned, odd ^ QUARTERS[square]
+        mine, theirs, next_parity = (
+            own | flipped | bit(square),
+            other ^ flipped,
+            parity ^ QUADRANTS[square],
+        )
         if empties == 4:
-            best = max(best, -solve_three(context, theirs, mine, 1 - needed, now_odd))
+            best = max(best, -solve_three(context, theirs, mine, 1 - beta, next_parity))
         else:
             replies = legal_squares(theirs, mine)
-            score = -solve_few(context, theirs, mine, replies, 1 - needed, now_odd, empties - 1)
+            score = -solve_few(context, theirs, mine, replies, 1 - beta, next_parity, empties - 1)
             best = max(best, score)
-        if best >= needed:
+        if best >= beta:
             break
     return best

@@ -13,8 +13,8 @@ class Position(NamedTuple):
 
 
 def after_move(pos: Position, square: int) -> Position:
-    turned = flips(pos.own, pos.other, square)
-    return Position(pos.other ^ turned, pos.own | turned | bit(square), 1 - pos.side)
+    flipped = flips(pos.own, pos.other, square)
+    return Position(pos.other ^ flipped, pos.own | flipped | bit(square), 1 - pos.side)
 
 
 def after_pass(pos: Position) -> Position:

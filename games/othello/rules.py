@@ -76,8 +76,8 @@ class Othello(Game[Position], Endgame):
     def plies_left(self, pos: Position) -> int:
         return 64 - popcount(pos.own | pos.other)
 
-    def solve(self, context: SolverContext, pos: Position, needed: int, ply: int) -> int:
-        discs = 2 * -(-needed // 200)  # a final difference is even
+    def solve(self, context: SolverContext, pos: Position, beta: int, ply: int) -> int:
+        discs = 2 * -(-beta // 200)  # a final difference is even
         return 100 * solver.solve(context, pos, discs, ply)
 
     def solving_nodes(self, pos: Position) -> float:

@@ -1,4 +1,4 @@
-"""Othello's exact solver: can the mover reach `needed` discs? Scores here are in discs."""
+"""Othello's exact solver: can the mover reach `beta` discs? Scores here are in discs."""
 
 import numpy as np
 
@@ -7,23 +7,23 @@ from ...jit.marks import routine
 from ...jit.memory import Array
 from ..endgame import Bounds, SolverContext
 from .bitboards import CORNERS, final_difference, legal_squares
-from .last_empties import NO_SCORE, QUARTERS, solve_few, solve_one, solve_three, solve_two
+from .last_empties import NO_SCORE, QUADRANTS, solve_few, solve_one, solve_three, solve_two
 from .position import Position, after_move, after_pass, key_of
 from .stability import stable_discs
 
 # From how many empty squares on each device pays for itself.
-_SORTS_FROM = 6
-_REMEMBERS_FROM = 8
-_LOOKS_UP_REPLIES_FROM = 12
-_EVALUATES_FROM = 12
-_SEARCHES_FROM = 18
+_MIN_SORT_EMPTIES = 6
+_MIN_TABLE_EMPTIES = 8
+_MIN_ETC_EMPTIES = 12
+_MIN_EVAL_EMPTIES = 12
+_MIN_PRESEARCH_EMPTIES = 18
 _STABILITY_SLACK = 8
 
 # What counts towards a move's rank, in hundredths of a disc.
-_REPLY = 500
-_ODD_QUARTER = 90
-_FRONTIER = 100
-_SQUARES = np.pad(
+_MOBILITY_WEIGHT = 500
+_PARITY_WEIGHT = 90
+_POTENTIAL_MOBILITY_WEIGHT = 100
+_SQUARE_VALUES = np.pad(
     np.array([[260, -30, 50, 30], [-30, -110, 0, 0], [50, 0, 40, 20], [30, 0, 20, 20]]),
     (0, 4),
     "symmetric",
@@ -31,18 +31,18 @@ _SQUARES = np.pad(
 _TABLE_MOVE = 1 << 40
 
 
-def solve(context: SolverContext, pos: Position, needed: int, ply: int) -> int:
+def solve(context: SolverContext, pos: Position, beta: int, ply: int) -> int:
     own, other = pos.own, pos.other
     empty = ~(own | other)
-    empties, odd = popcount(empty), U64(0)
+    empties, parity = popcount(empty), U64(0)
     for corner in (0, 7, 56, 63):
-        odd |= QUARTERS[corner] if popcount(empty & QUARTERS[corner]) & 1 else U64(0)
+        parity |= QUADRANTS[corner] if popcount(empty & QUADRANTS[corner]) & 1 else U64(0)
     if empties > 3:
-        return _solve_many(context, pos, legal_squares(own, other), needed, odd, empties, ply)
+        return _solve_many(context, pos, legal_squares(own, other), beta, parity, empties, ply)
     if empties == 3:
-        return solve_three(context, own, other, needed, odd)
+        return solve_three(context, own, other, beta, parity)
     if empties == 2:
-        return solve_two(context, own, other, needed, empty)
+        return solve_two(context, own, other, beta, empty)
     if empties == 1:
         return solve_one(own, other, lowest(empty))
     return final_difference(popcount(own), popcount(other))
@@ -52,36 +52,42 @@ def _solve_many(
     context: SolverContext,
     pos: Position,
     squares: U64,
-    needed: int,
-    odd: U64,
+    beta: int,
+    parity: U64,
     empties: int,
     ply: int,
 ) -> int:
     """`squares` are the legal moves."""
     # The opponent's stable discs cap our score. They are worth finding only if there could be
     # enough of them even when many of its discs are not.
-    if needed > 64 - 2 * popcount(pos.other) + 2 * empties - _STABILITY_SLACK:
-        cap = 64 - 2 * popcount(stable_discs(pos.other, ~(pos.own | pos.other)))
-        if cap < needed:
-            return cap
-    if empties < _SORTS_FROM:
-        return solve_few(context, pos.own, pos.other, squares, needed, odd, empties)
-    return _solve_sorted(context, pos, squares, needed, odd, empties, ply)
+    if beta > 64 - 2 * popcount(pos.other) + 2 * empties - _STABILITY_SLACK:
+        upper_bound = 64 - 2 * popcount(stable_discs(pos.other, ~(pos.own | pos.other)))
+        if upper_bound < beta:
+            return upper_bound
+    if empties < _MIN_SORT_EMPTIES:
+        return solve_few(context, pos.own, pos.other, squares, beta, parity, empties)
+    return _solve_sorted(context, pos, squares, beta, parity, empties, ply)
 
 
-def _frontier(discs: U64, empty: U64) -> int:
+def _potential_mobility(discs: U64, empty: U64) -> int:
     """Empty squares next to `discs`: where the other side may get moves later."""
     row = discs | (discs & 0x7F7F7F7F7F7F7F7F) << 1 | discs >> 1 & 0x7F7F7F7F7F7F7F7F
     return popcount((row | row << 8 | row >> 8) & empty)
 
 
-def _rank(after: Position, square: int, replies: U64) -> int:
+def _order_score(after: Position, square: int, replies: U64) -> int:
     """Fastest first: the fewer replies a move leaves, the smaller the proof."""
-    rank = int(_SQUARES[square]) - _REPLY * (popcount(replies) + popcount(replies & CORNERS))
-    return rank - _FRONTIER * _frontier(after.other, ~(after.own | after.other))
+    rank = int(_SQUARE_VALUES[square]) - _MOBILITY_WEIGHT * (
+        popcount(replies) + popcount(replies & CORNERS)
+    )
+    return rank - _POTENTIAL_MOBILITY_WEIGHT * _potential_mobility(
+        after.other, ~(after.own | after.other)
+    )
 
 
-def _list_moves(context: SolverContext, pos: Position, squares: U64, odd: U64, row: Array) -> int:
+def _list_moves(
+    context: SolverContext, pos: Position, squares: U64, parity: U64, row: Array
+) -> int:
     """Three words for each: its rank above its square, the opponent's discs and its replies."""
     end = 0
     while squares:
@@ -89,7 +95,9 @@ def _list_moves(context: SolverContext, pos: Position, squares: U64, odd: U64, r
         squares &= squares - 1
         after = after_move(pos, square)
         replies = legal_squares(after.own, after.other)
-        rank = _rank(after, square, replies) + (_ODD_QUARTER if odd & bit(square) else 0)
+        rank = _order_score(after, square, replies) + (
+            _PARITY_WEIGHT if parity & bit(square) else 0
+        )
         row[end], row[end + 1], row[end + 2] = (
             rank << 6 | square,
             signed(after.own),
@@ -100,15 +108,15 @@ def _list_moves(context: SolverContext, pos: Position, squares: U64, odd: U64, r
     return end
 
 
-def _listed(pos: Position, row: Array, at: int) -> Position:
+def _child(pos: Position, row: Array, at: int) -> Position:
     own = unsigned(row[at + 1])
     return Position(own, (pos.own | pos.other | bit(row[at] & 63)) ^ own, 1 - pos.side)
 
 
-def _settled(known: Bounds, needed: int) -> int:
-    if known.lower >= 100 * needed:
-        return known.lower // 100
-    return known.upper // 100 if known.upper < 100 * needed else NO_SCORE
+def _table_cutoff(bounds: Bounds, beta: int) -> int:
+    if bounds.lower >= 100 * beta:
+        return bounds.lower // 100
+    return bounds.upper // 100 if bounds.upper < 100 * beta else NO_SCORE
 
 
 @routine
@@ -116,61 +124,61 @@ def _solve_sorted(
     context: SolverContext,
     pos: Position,
     squares: U64,
-    needed: int,
-    odd: U64,
+    beta: int,
+    parity: U64,
     empties: int,
     ply: int,
 ) -> int:
     if not squares:
         if not (replies := legal_squares(pos.other, pos.own)):
             return final_difference(popcount(pos.own), popcount(pos.other))
-        return -_solve_sorted(context, after_pass(pos), replies, 1 - needed, odd, empties, ply + 1)
-    key, hint, row = U64(0), -1, context.moves[ply]
-    if empties >= _REMEMBERS_FROM:
+        return -_solve_sorted(context, after_pass(pos), replies, 1 - beta, parity, empties, ply + 1)
+    key, table_move, row = U64(0), -1, context.moves[ply]
+    if empties >= _MIN_TABLE_EMPTIES:
         key = key_of(pos)
         context.prefetch(key)
-    end = _list_moves(context, pos, squares, odd, row)  # while the table's answer is on its way
-    if empties >= _REMEMBERS_FROM:
-        known = context.probe(key)
-        hint, score = known.move_key, _settled(known, needed)
+    end = _list_moves(context, pos, squares, parity, row)  # while the table's answer is on its way
+    if empties >= _MIN_TABLE_EMPTIES:
+        bounds = context.probe(key)
+        table_move, score = bounds.move_key, _table_cutoff(bounds, beta)
         if score != NO_SCORE:
             return score
-    if empties >= _LOOKS_UP_REPLIES_FROM:
-        proven = _best_known_move(context, pos, row, end)
-        if proven >= needed:
+    if empties >= _MIN_ETC_EMPTIES:
+        proven = _etc_bound(context, pos, row, end)
+        if proven >= beta:
             return proven
 
-    best, best_square, is_judged = NO_SCORE, 0, empties < _EVALUATES_FROM
+    best, best_square, is_presearched = NO_SCORE, 0, empties < _MIN_EVAL_EMPTIES
     while end:
-        if hint < 0 and not is_judged and end > 3:
-            is_judged, depth = True, max(empties - _SEARCHES_FROM + 2, 0) // 2
+        if table_move < 0 and not is_presearched and end > 3:
+            is_presearched, depth = True, max(empties - _MIN_PRESEARCH_EMPTIES + 2, 0) // 2
             for at in range(0, end, 3):
-                row[at] -= context.estimate(_listed(pos, row, at), depth, ply + 1) << 6
+                row[at] -= context.estimate(_child(pos, row, at), depth, ply + 1) << 6
         top, top_rank = 0, -_TABLE_MOVE
         for at in range(0, end, 3):
-            rank = _TABLE_MOVE if row[at] & 63 == hint else row[at]
+            rank = _TABLE_MOVE if row[at] & 63 == table_move else row[at]
             top, top_rank = (at, rank) if rank > top_rank else (top, top_rank)
-        square, after, replies = int(row[top]) & 63, _listed(pos, row, top), unsigned(row[top + 2])
-        hint, end = -1, end - 3
+        square, after, replies = int(row[top]) & 63, _child(pos, row, top), unsigned(row[top + 2])
+        table_move, end = -1, end - 3
         row[top], row[top + 1], row[top + 2] = row[end], row[end + 1], row[end + 2]
-        now_odd = odd ^ QUARTERS[square]
-        score = -_solve_many(context, after, replies, 1 - needed, now_odd, empties - 1, ply + 1)
+        next_parity = parity ^ QUADRANTS[square]
+        score = -_solve_many(context, after, replies, 1 - beta, next_parity, empties - 1, ply + 1)
         if score > best:
             best, best_square = score, square
-            if score >= needed:
+            if score >= beta:
                 break
         if context.is_halted():
             return 0
-    if empties >= _REMEMBERS_FROM and not context.is_halted():
-        context.store(key, empties, 100 * best, best >= needed, best_square)
+    if empties >= _MIN_TABLE_EMPTIES and not context.is_halted():
+        context.store(key, empties, 100 * best, best >= beta, best_square)
     return best
 
 
-def _best_known_move(context: SolverContext, pos: Position, row: Array, end: int) -> int:
+def _etc_bound(context: SolverContext, pos: Position, row: Array, end: int) -> int:
     """What the table already proves about the positions after each move."""
     for at in range(0, end, 3):
-        context.prefetch(key_of(_listed(pos, row, at)))
+        context.prefetch(key_of(_child(pos, row, at)))
     best = NO_SCORE
     for at in range(0, end, 3):
-        best = max(best, -context.probe(key_of(_listed(pos, row, at))).upper // 100)
+        best = max(best, -context.probe(key_of(_child(pos, row, at))).upper // 100)
     return best

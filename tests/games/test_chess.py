@@ -18,10 +18,10 @@ from anyply.games.state import State
 from anyply.jit.memory import zeros
 
 CHESS = load_game("chess")
-BUSY = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"
+KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"
 PERFT = [
     (None, 5, 4_865_609),
-    (BUSY, 4, 4_085_603),
+    (KIWIPETE, 4, 4_085_603),
     ("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -", 6, 11_030_083),
     ("r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1", 5, 15_833_292),
     ("rnbq1k1r/pp1Pbppp/2p5/8/2B5/8/PPP1NnPP/RNBQK2R w KQ - 1 8", 4, 2_103_487),
@@ -109,8 +109,8 @@ def test_direct_checks_are_those_of_the_piece_that_moved(referee):
 
 def exchange_balance(board, move):
     """Plays the exchange out on the referee's board, always with the cheapest piece."""
-    worth = (0, 1, 3, 3, 5, 9, 0)
-    gain = 1 if board.is_en_passant(move) else worth[board.piece_type_at(move.to_square) or 0]
+    values = (0, 1, 3, 3, 5, 9, 0)
+    gain = 1 if board.is_en_passant(move) else values[board.piece_type_at(move.to_square) or 0]
     board = board.copy(stack=False)
     board.set_piece_at(move.to_square, board.remove_piece_at(move.from_square))
     board.turn = not board.turn
@@ -247,7 +247,7 @@ def test_bad_moves(text, error):
 def test_mangled_text_gives_a_playable_position_or_an_input_error(referee):
     rng, accepted = random.Random(8), 0
     for _ in range(1500):
-        text = list(rng.choice([BUSY, CROWDED]))
+        text = list(rng.choice([KIWIPETE, CROWDED]))
         for _ in range(rng.randint(1, 2)):
             text[rng.randrange(len(text))] = rng.choice([*'kKqQpPrRbn1238/ -;"w²', "", "e3"])
         try:

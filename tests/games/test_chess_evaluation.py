@@ -24,7 +24,7 @@ def random_boards(count=150):
         yield board.copy(stack=False)
 
 
-def traits_of(board):
+def features_of(board):
     """By table, each (owner, entry)."""
     pos, out = GAME.parse_position(board.fen()), [0] * GAME.max_features
     entries = [(name, entry) for name, size in TABLES.items() for entry in range(size)]
@@ -32,7 +32,7 @@ def traits_of(board):
     for code in out[: GAME.list_features(GAME.planes(pos), GAME.side(pos), out)]:
         name, entry = entries[code // 2]
         found[name].append((code % 2, entry))
-    return {name: sorted(noted) for name, noted in found.items()}
+    return {name: sorted(listed) for name, listed in found.items()}
 
 
 def is_passed(board, square, colour):
@@ -45,10 +45,10 @@ def is_passed(board, square, colour):
     )
 
 
-def test_traits_know_no_colour_and_count_what_python_chess_sees():
+def test_features_are_colour_symmetric_and_agree_with_python_chess():
     for board in random_boards():
-        found = traits_of(board)
-        assert found == traits_of(board.mirror())
+        found = features_of(board)
+        assert found == features_of(board.mirror())
         passers = [
             (colour != board.turn, chess.square_rank(square if colour else square ^ 56) - 1)
             for colour in chess.COLORS

@@ -7,7 +7,7 @@ import pytest
 from sgfmill import boards
 
 from anyply import InputError, Limits, Player, State, load_game
-from anyply.evaluators.weights import Weights, read_weights, write_weights
+from anyply.evaluators.point_priors import Weights, read_weights, write_weights
 from anyply.records.formats import read_records
 from support import anyply
 
@@ -36,12 +36,12 @@ def lead(result):
         ("rules=japanese,free_handicap=4", 36 + 1 - 27),
     ],
 )
-def test_each_rule_set_lifts_the_dead_and_knows_its_compensation(parameters, expected):
+def test_each_rule_set_removes_dead_stones_and_knows_its_compensation(parameters, expected):
     state = finished(f"komi=0.5,{parameters}", WALLS)
     assert state.count.dead == ("a9",) and lead(state.final_result) == expected - 0.5
 
 
-def test_a_referee_lifts_dead_stones_only_under_territory_scoring():
+def test_a_referee_removes_dead_stones_only_under_territory_scoring():
     assert lead(finished("komi=6.5", WALLS).result) == -34.5
     assert lead(finished("komi=6.5,rules=japanese", WALLS).result) == 3.5
 

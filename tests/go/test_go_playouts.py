@@ -5,7 +5,7 @@ import random
 import pytest
 
 from anyply.games.go import tactics
-from anyply.games.go.bitboards import beside, flood, only, size_of, to_points
+from anyply.games.go.bitboards import adjacent, flood, point_bit, size_of, to_points
 from anyply.games.go.patterns import BLACK, EMPTY, WHITE
 from anyply.games.go.scoring import final_status
 from anyply.games.registry import load_game
@@ -35,7 +35,7 @@ def best(state, nodes=3000):
 
 
 @pytest.mark.parametrize("spec", ["go:size=4", "go:size=5,suicide=true", "go:size=3,superko=false"])
-def test_the_changing_board_follows_the_rules(spec):
+def test_the_incremental_board_follows_the_rules(spec):
     game, rng = load_game(spec), random.Random(1)
     rules_of(game).call.compile()
     state, simulator = State.start(game), simulator_for(game, False)
@@ -50,16 +50,16 @@ def test_the_changing_board_follows_the_rules(spec):
         assert simulator.position(at) == state.position
         for colour in BLACK, WHITE:
             for point in to_points(board.points(colour)):
-                chain, head = flood(only(point), board.points(colour)), board.heads[point]
+                chain, head = flood(point_bit(point), board.points(colour)), board.heads[point]
                 assert board.stone_counts[head] == size_of(chain)
-                assert board.liberty_counts[head] == size_of(beside(chain) & board.points(EMPTY))
+                assert board.liberty_counts[head] == size_of(adjacent(chain) & board.points(EMPTY))
 
 
 @pytest.mark.parametrize(("corner", "atari"), [("-------", "c4"), ("-----O-", None)])
 def test_a_ladder_works_unless_it_is_broken(corner, atari):
     board, point = board_of(set_up(f"------- {corner} ------- ------- -XO---- --XX--- -------"))
     before = board.tables.copy()
-    assert tactics.catching_move(board, point["c3"]) == point.get(atari, 0)
+    assert tactics.ladder_attack(board, point["c3"]) == point.get(atari, 0)
     assert (board.tables == before).all()
 
 
@@ -79,11 +79,11 @@ def test_the_vital_points_of_eyes(top, vital):
     assert tactics.vital_point(board, point["a5"], BLACK) == point.get(vital, 0)
 
 
-def test_shapes_and_eyes():
+def test_patterns_and_eyes():
     board, point = board_of(set_up("-X-X- XXXOX ----- -XOX- -----"))
     assert [name for name in point if board.is_eye(point[name], BLACK)] == ["a5"]
-    assert board.is_urgent(point["c1"], BLACK)
-    assert not board.is_urgent(point["a1"], BLACK)
+    assert board.matches_pattern(point["c1"], BLACK)
+    assert not board.matches_pattern(point["a1"], BLACK)
 
 
 def test_dead_stones_and_seki_are_named():

@@ -9,7 +9,7 @@ from anyply.games.conformance import check_game
 from anyply.games.go.bitboards import from_points
 from anyply.games.go.editing import game_with, with_parameters, with_stones, with_turn
 from anyply.games.go.grid import free_handicap_points, handicap_points, max_handicap
-from anyply.games.go.ownership import lead_without
+from anyply.games.go.ownership import lead_without_dead
 from anyply.games.go.position import stones
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
@@ -26,7 +26,7 @@ def start(parameters="", fen=None):
 
 
 def area_score(state, dead=()):
-    return lead_without(state.game, *stones(state.position), 0, from_points(dead)) / 100
+    return lead_without_dead(state.game, *stones(state.position), 0, from_points(dead)) / 100
 
 
 def names(state, points):
@@ -172,7 +172,7 @@ def test_a_new_komi_keeps_the_history():
         with_turn(with_turn(state, 0), 1).after("e5")
 
 
-def test_stones_can_be_set_and_lifted():
+def test_stones_can_be_set_and_removed():
     state = start("size=3,komi=0.5", "-X-/-XO/-X- X")
     point = {name: cell.bit for name, cell in state.game.board.by_name.items()}
     assert (area_score(state), area_score(state, [point["c2"]])) == (4.5, 8.5)
