@@ -1,4 +1,4 @@
-"""An evaluator that compiles, for Connect Four: a disc is worth more, the nearer the centre.
+"""A compiled evaluator for Connect Four: discs nearer the centre score more.
 
 anyply --game examples/connect_four.py --option Evaluator=examples/centre_evaluator.py
 """

@@ -11,7 +11,7 @@ from ..jit.bits import U64
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
-# How a board is drawn: plain cells, green felt, light and dark squares, or the crossings of lines.
+# The drawing style: plain cells, green felt, light and dark squares, or a grid of lines.
 Look = Literal["plain", "felt", "chequered", "lines", "heap"]  # for "heap", see __post_init__
 
 
@@ -19,7 +19,7 @@ class Cell(NamedTuple):
     name: str
     row: int  # as drawn, from the top
     column: int
-    bit: int  # its place in a plane, counted on through the plane's words
+    bit: int  # its bit in a plane; from 64 on, in the plane's later words
 
 
 class Piece(NamedTuple):
@@ -42,7 +42,7 @@ class Board:
     columns: int
     cells: tuple[Cell, ...]  # in the order of a position's text
     pieces: tuple[Piece, ...] = (Piece("piece", "XO"),)
-    symmetry: Symmetry = "none"  # what leaves the rules as they are; "mirror" is left to right
+    symmetry: Symmetry = "none"  # of the rules; "mirror" is left to right
     second_view: Literal["same", "flipped", "rotated"] = "same"  # the second player's
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
@@ -52,7 +52,7 @@ class Board:
     piles: Callable[[Sequence[U64]], Sequence[int]] | None = None
 
     def __post_init__(self) -> None:
-        if self.look == "heap":  # the spelling of release 0.1.0
+        if self.look == "heap":  # an alias, kept for released plug-ins
             object.__setattr__(self, "piles", binary_pile)
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What must hold for any game, checked on seeded random play."""
+"""The conformance suite: checks any game against the `Game` contract, on seeded random games."""
 
 import contextlib
 import itertools
@@ -19,7 +19,7 @@ from .rules import rules_of, take_step
 from .state import MAX_PLIES, State
 
 _SHOWN_PLIES = 100
-_SYMMETRY_EVERY = 7  # positions, since it is slow
+_SYMMETRY_EVERY = 7  # the symmetry check is slow, so only some positions get it
 
 
 class ConformanceError(InputError):
@@ -63,11 +63,10 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
     _require(is_alike, f"{maker} must return {shape}, not {brief(repr(pos))}")
     for index, (part, first) in enumerate(zip(pos, model, strict=True)):
         least = -(1 << 63) if type(first) is int else 0
-        message = (
-            f"item {index} of what {maker} returns, {part}, does not fit the type that start()"
-        )
+        item = f"item {index} of what {maker} returns, {part},"
         remedy = "an int has 64 bits with its sign, and a U64 has 64 bits and no sign"
-        _require(least <= int(part) < least + (1 << 64), f"{message} gives it: {remedy}")
+        fits = least <= int(part) < least + (1 << 64)
+        _require(fits, f"{item} does not fit the type that start() gives it: {remedy}")
     side = game.side(pos)
     remedy = "make it the position's last item, or write a method side(self, pos)"
     _require(side in (0, 1), f"the side to move is {side}, but must be 0 or 1; {remedy}")
@@ -136,21 +135,19 @@ def probe_planes(game: AnyGame, out: Array, scratch: Array, pos: Position) -> No
         out[5] = signed(word) ^ out[5] >> 1
 
 
-def _compile(game: AnyGame, probe: Call) -> None:
-    calls = probe, rules_of(game).call
-    for wait in (0, None):
-        for call in calls:
-            call.compile(wait)
-    for call in calls:
-        _require(call.failure is None, f"it does not compile: {call.failure}")
-
-
 class _CompiledCheck:
+    """Compares the compiled rules and hooks with the same code run as plain Python."""
+
     def __init__(self, game: AnyGame) -> None:
         self._probe = probe_planes if game.board else probe_hooks
         self._out, self._scratch = zeros(6), zeros(game.max_moves)
         self._call = Call(self._probe, game, self._out, self._scratch, game.start())
-        _compile(game, self._call)
+        calls = self._call, rules_of(game).call
+        for call in calls:
+            call.compile(0)  # start both before waiting for either
+        for call in calls:
+            call.compile()
+            _require(call.failure is None, f"it does not compile: {call.failure}")
 
     def __call__(self, state: State) -> None:
         game, pos = state.game, state.position
@@ -170,7 +167,7 @@ class _CompiledCheck:
 
 
 def check_symmetry(state: State) -> None:
-    """The image of a position must lead to the images of the positions that it leads to."""
+    """Applying a symmetry and then a move must equal the move and then the symmetry."""
     game, board = state.game, state.game.board
     if board is None or type(game).set_up is Game.set_up or len(state.legal_moves) > 64:
         return
@@ -202,7 +199,7 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
             move = rng.choice(state.legal_moves)
             with error_context(state):
                 _require(state.plies < MAX_PLIES, "a random game does not end; add a rule to draw")
-                # Uncompiled first, since only then does a fault show its line.
+                # Run uncompiled first, since only then does an exception show its line.
                 after = game.play(state.position, move)
                 _check_position(game, after, "play()")
                 _moves(game, after, "moves")
@@ -213,7 +210,7 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
 
 @contextlib.contextmanager
 def error_context(state: State | None) -> Iterator[None]:
-    """Turns whatever goes wrong into a ConformanceError that shows the position."""
+    """Turns any exception into a ConformanceError that shows the moves and the board."""
     try:
         yield
     except Exception as error:

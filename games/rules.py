@@ -1,4 +1,4 @@
-"""A game's rules for callers in plain Python: compiled where the code is ready, and thread-safe."""
+"""Calls a game's rules from plain Python: compiled once the code is ready, and thread-safe."""
 
 import functools
 import threading
@@ -10,11 +10,11 @@ from ..jit.memory import Array, zeros
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
 from .tactics import Tactics
 
-_COMPILE_AFTER_STEPS = 5000  # then it starts unasked, as a long record file needs
+_COMPILE_AFTER_STEPS = 5000  # compile in the background, which long record files need
 
 
 class Step(NamedTuple):
-    """All that a referee asks of a position."""
+    """A position with everything that `State` needs of it, from one compiled call."""
 
     position: Position
     moves: list[int]
@@ -25,6 +25,7 @@ class Step(NamedTuple):
 
 
 def take_step(game: AnyGame, fields: Array, moves: Array, pos: Position, move: int) -> int:
+    """Writes a `Step`'s four scalars to `fields`, then the position's words. Compiled."""
     after = pos if move == NO_MOVE else game.play(pos, move)
     count = game.moves(after, moves)
     fields[0] = signed(game.hash(after))
@@ -55,13 +56,12 @@ class Rules:
                 self.call.compile(0)
             count = self.call(pos, move)
             fields, moves = self._fields.tolist(), self._moves[:count].tolist()
-            parts = [*self._words.flat]  # much quicker than `like`, and records need it
+            parts = [*self._words.flat]  # much faster than `like`, for reading records
         for index in self._int_fields:
             parts[index] = fields[4 + index]
         position = tuple.__new__(type(self._model), parts)
-        return tuple.__new__(
-            Step, (position, moves, fields[0], fields[1], fields[2], fields[3] != 0)
-        )
+        key, side, reversible_plies, drawn = fields[:4]
+        return tuple.__new__(Step, (position, moves, key, side, reversible_plies, drawn != 0))
 
 
 @functools.lru_cache(maxsize=64)

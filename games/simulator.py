@@ -1,7 +1,7 @@
-"""How Monte Carlo search walks through a game. This class serves any game, by its rules.
+"""The default simulator of Monte Carlo search: tree moves, priors and playouts, for any game.
 
-A game can bring a subclass that knows which moves are promising, or keeps a faster board. Such a
-class chooses its own cursor: the value that says where a simulation stands. Here it is a position.
+A game can bring a subclass with better priors or a faster board. Each simulator chooses its cursor,
+the value that holds a simulation's current state. Here it is a position.
 """
 
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
@@ -19,21 +19,19 @@ from .state import State
 
 Cursor: TypeAlias = Any
 
-ONGOING = 1 << 40  # a verdict that is no outcome
-FORBIDDEN = ONGOING + 1  # likewise: the history forbids the move that led here
-NO_AMAF = -1  # in the amaf_moves, for a move that says nothing about other positions
+ONGOING = 1 << 40  # from `outcome`: the game is not over
+FORBIDDEN = ONGOING + 1  # from `outcome`: the last move is illegal, as by superko
+NO_AMAF = -1  # in `amaf_moves`, for a pass, which gets no RAVE update
 TREE_PLIES = 256
 PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
 _HISTORY_PLIES = 256  # how far before the root a repetition is looked for
 
 
 class Cleanup(NamedTuple):
-    """What a game knows about its end, before a search."""
+    """How to end a game whose result is settled, worked out before a search."""
 
-    moves: list[int]  # those that finish a settled game; they are played unless they cost
-    scoring_mode: int = (
-        0  # how the simulator is to judge the end, in its own terms; 0 is by `outcome`
-    )
+    moves: list[int]  # a pass or captures of dead stones; played unless they lose win rate
+    scoring_mode: int = 0  # how the simulator scores a finished game; 0 is by `Game.outcome`
 
 
 class Simulator(Struct):
@@ -42,19 +40,17 @@ class Simulator(Struct):
     game: AnyGame
     is_light: bool  # playouts choose uniformly, whatever policy the game has
     random: Random
-    moves: Array  # `list_moves` writes here,
-    priors: Array  # and here: [wins or losses, index], as if so many playouts had been made
+    moves: Array  # the output of `list_moves`
+    priors: Array  # [wins or losses, index]: virtual playouts for each of those moves
     amaf_moves: Array  # the key of each move since the root
-    history: Array  # what tells the last positions of the game apart, then those since the root
+    history: Array  # for repetitions: the game's last positions, then those since the root
 
     move_type: ClassVar[Any] = np.int64
     exploration: ClassVar[float] = 0.6  # UCT's constant
-    rave_equivalence: ClassVar[float] = (
-        30.0  # after so many visits, a move's own results outweigh RAVE
-    )
+    rave_equivalence: ClassVar[float] = 30.0  # visits at which RAVE has about half the weight
 
     plies = Variable()  # since the root
-    root_index = Variable()  # the root's index in `history`
+    root_index = Variable()  # in `history`
     scoring_mode = Variable()  # see `Cleanup`
     halted = Variable(shared=True)
 
@@ -74,13 +70,13 @@ class Simulator(Struct):
         self.halted = 1
 
     def set_history(self, state: State) -> None:
-        """Note what the position does not say about the game so far."""
+        """Remember the positions before the root."""
         keys = [*state.recent_keys()[-_HISTORY_PLIES:], state.key]
         self.history[: len(keys)] = keys
         self.root_index = len(keys) - 1
 
     def calls(self) -> list[Call]:
-        """What `cleanup` needs compiled."""
+        """The compiled calls that `cleanup` needs."""
         return []
 
     def cleanup(self, state: State, moves: list[int]) -> Cleanup:
@@ -88,14 +84,14 @@ class Simulator(Struct):
         return Cleanup([])
 
     def set_root(self, pos: Position) -> None:
-        """Many simulations will start from `pos`."""
+        """Prepare for many simulations from `pos`."""
 
     def restart(self, pos: Position) -> Cursor:
         self.plies = 0
         return pos
 
     def step(self, cursor: Cursor, move: int) -> Cursor:
-        """Make a move of the tree."""
+        """Make a move inside the tree."""
         game = self.game
         after = game.play(cursor, move)
         self.record_amaf(move)
@@ -113,21 +109,19 @@ class Simulator(Struct):
 
     def outcome(self, cursor: Cursor) -> int:
         """The outcome for the side to move, ONGOING or FORBIDDEN."""
-        game = self.game
-        if game.is_over(cursor, self.moves):
-            return int(game.outcome(cursor))
+        game, pos = self.game, cursor
+        if game.is_over(pos, self.moves):
+            return int(game.outcome(pos))
         here = self.root_index + self.plies
-        repeats = game.can_repeat and is_repetition(
-            self.history, here, game.reversible_plies(cursor)
-        )
-        return DRAW if repeats or game.drawn(cursor) else ONGOING
+        repeats = game.can_repeat and is_repetition(self.history, here, game.reversible_plies(pos))
+        return DRAW if repeats or game.drawn(pos) else ONGOING
 
     def needs_scoring(self) -> bool:
-        """Whether the game is over with no `outcome`, so that only `play_out` can judge it."""
+        """Whether the game is over, but only `play_out` can score it, by finding dead stones."""
         return False
 
     def visits_to_expand(self) -> int:
-        """How many results a leaf gets before it gets children."""
+        """How many playouts a leaf gets before it is expanded."""
         return 1
 
     def list_moves(self, cursor: Cursor) -> int:
@@ -145,7 +139,7 @@ class Simulator(Struct):
         return count
 
     def play_out(self, cursor: Cursor) -> float:
-        """Play to the end. From 0 for a loss to 1 for a win of the side that is to move now."""
+        """Play to the end. From 0 for a loss to 1 for a win of the side to move at `cursor`."""
         game, pos = self.game, cursor
         for ply in range(PLAYOUT_PLIES):
             count = game.moves(pos, self.moves)
@@ -170,7 +164,6 @@ class Playouts:
 
 
 def simulator_for(game: AnyGame, is_light: bool) -> Simulator:
-    """For one thread."""
-    return (
-        game.simulator(is_light) if isinstance(game, Playouts) else Simulator.create(game, is_light)
-    )
+    if isinstance(game, Playouts):
+        return game.simulator(is_light)
+    return Simulator.create(game, is_light)

@@ -1,4 +1,4 @@
-"""A game in progress: a position with its history. Every way in is checked."""
+"""A game in progress: a position with its history. All input is checked here."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 
 class Count(NamedTuple):
-    """A board as people score it. The tuples hold the names of cells."""
+    """The scoring of a finished game, with dead stones removed. The tuples hold cell names."""
 
     result: Result
     dead: tuple[str, ...]
@@ -41,27 +41,27 @@ class Count(NamedTuple):
 
 
 class HistoryRules:
-    """An optional part of a game: rules that need its history, and a count by judgement."""
+    """An optional part of a game: rules that need the history (superko), and final scoring."""
 
     def allowed_moves(self, state: "State", moves: list[int]) -> list[int]:
         """Those of the position's moves that the game's history permits."""
         return moves
 
     def resumed(self, state: "State") -> "State":
-        """The finished `state` opened again, if players may play on to settle a dispute."""
+        """The finished `state` reopened, if play may resume to settle a dispute."""
         return state
 
     def final_count(self, state: "State") -> Count | None:
-        """How people would score the board, if that takes judgement that `outcome` lacks."""
+        """The score with dead stones removed, where `outcome` takes all of them as alive."""
         return None
 
     def is_decided_by_count(self) -> bool:
-        """Whether even a referee needs `final_count`, since players cannot play the doubt out."""
+        """Whether `State.result`, and so a match, uses `final_count` in place of `outcome`."""
         return False
 
 
 class State:
-    """A value: `play` gives a new state, and `previous` is the one before."""
+    """Immutable: `play` gives a new state, and `previous` is the one before."""
 
     def __init__(
         self, game: AnyGame, pos: Position, previous: "State | None" = None, move: int = NO_MOVE
@@ -112,9 +112,8 @@ class State:
     def legal_moves(self) -> list[int]:
         """Also after a draw by rule, since records play on past one. See `is_over`."""
         if self._legal_moves is None:  # `cached_property` takes a lock, which slows each move
-            self._legal_moves = part_of(self.game, HistoryRules).allowed_moves(
-                self, self._step.moves
-            )
+            rules = part_of(self.game, HistoryRules)
+            self._legal_moves = rules.allowed_moves(self, self._step.moves)
         return self._legal_moves
 
     @cached_property
@@ -135,12 +134,12 @@ class State:
 
     @cached_property
     def count(self) -> Count | None:
-        """Once the game is over, if it is one that is counted. It may wait for the compiler."""
+        """The `final_count` of a finished game that has one. It may wait for the compiler."""
         return None if self.legal_moves else part_of(self.game, HistoryRules).final_count(self)
 
     @property
     def final_result(self) -> Result | None:
-        """What people are told. In `result`, a dead stone that was not captured may still count."""
+        """The result to show. Unlike `result`, it never counts a dead stone as alive."""
         return self.count.result if self.count else self.result
 
     @property

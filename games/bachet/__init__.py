@@ -1,4 +1,4 @@
-"""Bachet's game: take 1 to `take` stones from one heap. Who cannot move loses."""
+"""Bachet's game: take 1 to `take` stones from one heap. Whoever cannot move loses."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,7 +38,7 @@ class Bachet(Game[Position], Endgame):
     def __post_init__(self) -> None:
         if not 1 <= self.stones <= MAX_STONES:
             raise InputError(f"bachet's stones must be from 1 to {MAX_STONES}, not {self.stones}")
-        # The default limit is harmless on a heap of one.
+        # The default `take` is allowed even on a smaller heap.
         if not 1 <= self.take <= max(self.stones, Bachet.take):
             raise InputError(f"bachet's take must be from 1 to {self.stones}, not {self.take}")
 
@@ -61,7 +61,7 @@ class Bachet(Game[Position], Endgame):
         return LOSS
 
     def priority(self, pos: Position, move: int, depth: int) -> int:
-        return move  # the shortest lines first: what they prove settles the longer ones
+        return move  # short lines first: their table entries cut off the longer ones
 
     def plies_left(self, pos: Position) -> int:
         return pos.stones

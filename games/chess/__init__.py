@@ -1,7 +1,7 @@
 """Chess on bitboards.
 
-Reading order: `attacks`, `position` (making a move), `moves` (finding the legal ones), `exchange`,
-then `rules`, which is the game. `fen`, `notation` and `records` read and write text.
+Reading order: `attacks`, `position` (making a move), `moves` (legal move generation), `see`, then
+`rules`, which is the game. `features` and `endings` evaluate; `fen` and `notation` handle text.
 """
 
 from .rules import Chess

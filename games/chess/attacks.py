@@ -8,7 +8,7 @@ from ...jit.memory import Array
 FILE_A, FILE_H = U64(0x0101010101010101), U64(0x8080808080808080)
 RANK_1, BACK_RANKS = U64(0xFF), U64(0xFF000000000000FF)
 DARK_SQUARES = U64(0xAA55AA55AA55AA55)
-FILE, RANK, DIAGONAL, ANTIDIAGONAL = range(4)  # the lines through a square; a1-h8 is rising
+FILE, RANK, DIAGONAL, ANTIDIAGONAL = range(4)  # the lines through a square; a1-h8 is a DIAGONAL
 
 
 def _bitboards(reaches: Array) -> Array:
@@ -17,21 +17,18 @@ def _bitboards(reaches: Array) -> Array:
 
 
 _SQUARES = np.arange(64)
-_FILE_DELTA = _SQUARES % 8 - _SQUARES[:, None] % 8
-_RANK_DELTA = _SQUARES // 8 - _SQUARES[:, None] // 8
-_DISTANCE = np.maximum(abs(_FILE_DELTA), abs(_RANK_DELTA))
-_ALIGNED = np.stack(
-    [_FILE_DELTA == 0, _RANK_DELTA == 0, _FILE_DELTA == _RANK_DELTA, _FILE_DELTA == -_RANK_DELTA],
-    axis=1,
-)
+_DX = _SQUARES % 8 - _SQUARES[:, None] % 8  # [from, to]
+_DY = _SQUARES // 8 - _SQUARES[:, None] // 8
+_DISTANCE = np.maximum(abs(_DX), abs(_DY))
+_ALIGNED = np.stack([_DX == 0, _DY == 0, _DX == _DY, _DX == -_DY], axis=1)
 
 LINES = _bitboards(_ALIGNED & (_DISTANCE > 0)[:, None])  # [square, line], without the square itself
-KNIGHT_ATTACKS = _bitboards(abs(_FILE_DELTA * _RANK_DELTA) == 2)
+KNIGHT_ATTACKS = _bitboards(abs(_DX * _DY) == 2)
 KING_ATTACKS = _bitboards(_DISTANCE == 1)
 
 
 def line_attacks(square: int, line: U64, occupied: U64) -> U64:
-    """The squares of `line` that are seen from `square`, up to a blocker on either side."""
+    """A slider's attacks along `line`, by obstruction difference."""
     below = line & occupied & bit(square) - 1
     above = line & occupied ^ below
     # Subtracting the nearest blocker below borrows through to the nearest one above.
@@ -69,7 +66,7 @@ def between(square: int, other: int) -> U64:
 
 
 def distance(square: int, other: int) -> int:
-    """How many a king needs from one to the other."""
+    """Chebyshev distance: the king moves from one square to the other."""
     return max(abs((square & 7) - (other & 7)), abs((square >> 3) - (other >> 3)))
 
 

@@ -1,6 +1,7 @@
-"""The board and pieces, and the tables of the `squares` evaluator."""
+"""The board and pieces, the patterns of `regression`, and the piece-square tables of `squares`."""
 
 import dataclasses
+from itertools import pairwise
 
 from ...jit.bits import U64
 from ..board import Board, Piece
@@ -19,6 +20,8 @@ PIECES = (
 BOARD = dataclasses.replace(
     Board.grid(8, 8, upward=True, look="chequered"), pieces=PIECES, second_view="flipped"
 )
+# Blocks of two files and four ranks, from White's side.
+PATTERNS = [[file + rank for file in files for rank in "2345"] for files in pairwise("abcdefgh")]
 
 
 def square_name(square: int) -> str:
@@ -38,7 +41,7 @@ def pieces_among(pos: Position, squares: U64) -> tuple[U64, ...]:
 
 
 def tapered_tables() -> list[Grid]:
-    """Each piece's worth in pawns, from White's side: in the opening, then in the ending."""
+    """Piece-square tables in pawns, from White's side: the opening's, then the endgame's."""
     return [
         [[value(piece, file, rank) for file in range(8)] for rank in reversed(range(8))]
         for value in (_opening_value, _endgame_value)

@@ -1,4 +1,4 @@
-"""Endings that a sum of weights cannot judge: sure wins, and leads that do not win."""
+"""Endgame knowledge that a linear evaluation lacks: known wins, and scaling of drawish endings."""
 
 from ...jit.bits import U64, lowest, popcount
 from ...jit.marks import routine
@@ -7,7 +7,7 @@ from .position import Position
 
 _MAX_ENDGAME_PIECES = 6  # with the kings, and without the pawns
 _KNOWN_WIN = 1000
-_CLOCK_SCALE = 200  # plies: a lead is worth half when the fifty-move rule is reached
+_CLOCK_SCALE = 200  # the score halves as the halfmove clock reaches 100
 
 
 def adjusted_score(pos: Position, score: int) -> int:
@@ -24,13 +24,13 @@ def adjusted_score(pos: Position, score: int) -> int:
 
 
 def _can_mate(pos: Position, pieces: U64) -> bool:
-    """Whether the pieces can force it, with no help from pawns."""
+    """Whether `pieces` can force mate without pawns."""
     return _non_pawn_material(pos, pieces) >= 5 and pieces & (pos.diagonal | pos.straight) != 0
 
 
 @routine
 def _against_lone_king(pos: Position, strong: U64, weak: U64) -> int:
-    """It owes nothing to the evaluator, which may never have seen such an ending."""
+    """KXK. It ignores the evaluator, whose training may never have seen such an ending."""
     material = _non_pawn_material(pos, strong) + popcount(pos.pawns)
     return _KNOWN_WIN + 100 * material + _mop_up(pos, strong, weak)
 
@@ -38,27 +38,23 @@ def _against_lone_king(pos: Position, strong: U64, weak: U64) -> int:
 @routine
 def _scaled_lead(pos: Position, lead: int, mover_leads: bool) -> int:
     strong, weak = (pos.own, pos.other) if mover_leads else (pos.other, pos.own)
-    material, weak_material = _non_pawn_material(pos, strong), _non_pawn_material(pos, weak)
+    material, opposing = _non_pawn_material(pos, strong), _non_pawn_material(pos, weak)
     pawns, bishops = pos.pawns & strong, pos.diagonal & strong
     if not pawns:
-        return lead // 16 if not _can_mate(pos, strong) or material - weak_material <= 3 else lead
+        return lead // 16 if not _can_mate(pos, strong) or material - opposing <= 3 else lead
     if material == 3 * popcount(bishops) <= 3 and (not pawns & ~FILE_A or not pawns & ~FILE_H):
         is_white = mover_leads == (pos.plies & 1 == 0)
         corner = (lowest(pawns) & 7) + 56 * is_white
         colour = DARK_SQUARES if DARK_SQUARES >> corner & 1 else ~DARK_SQUARES
         if not bishops & colour and distance(lowest(weak & pos.kings), corner) <= 1:
-            return lead // 16
-    if (
-        material == weak_material == 3
-        and popcount(pos.diagonal & DARK_SQUARES) == 1
-        and not pos.knights
-    ):
+            return lead // 16  # rook's pawns, with the wrong bishop or none
+    if material == opposing == 3 and popcount(pos.diagonal & DARK_SQUARES) == 1 and not pos.knights:
         return lead * min(2 + popcount(pawns), 6) // 8  # bishops of opposite colours
     return lead
 
 
 def _non_pawn_material(pos: Position, pieces: U64) -> int:
-    """The pieces' worth in pawns. A queen counts as a bishop, a rook and one more."""
+    """In pawns. A queen is on both slider bitboards, so it counts 3 + 5 + 1."""
     queens = popcount(pieces & pos.diagonal & pos.straight)
     minors = popcount(pieces & (pos.knights | pos.diagonal))
     return 3 * minors + 5 * popcount(pieces & pos.straight) + queens

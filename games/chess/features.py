@@ -1,6 +1,7 @@
-"""What the `regression` evaluator weighs beside squares and patterns: mobility, kings and pawns.
+"""The terms of the `regression` evaluator beyond squares and patterns: mobility, kings, pawns.
 
-Each side is looked at as if it were White. Nothing here is a value: all are learned.
+Black's pieces are flipped, so each side is seen as White. A term is an index into a table of
+learned weights. The tables' names are stored in weights files, so they cannot change.
 """
 
 from collections.abc import Sequence
@@ -23,33 +24,29 @@ from .attacks import (
 )
 
 TABLES = FeatureTables()
-_MOBILITY = TABLES.add("mobility", 4, 28)  # knight to queen; safe squares
-_KING_TROPISM = TABLES.add("approach", 4, 8, 8)  # knight to queen; files, ranks to the enemy king
-_KING_ATTACK = TABLES.add(
-    "siege", 2, 5, 12
-)  # a queen; pieces aiming at the king's ring; their hits
-_WEAK_RING = TABLES.add("holes", 2, 3, 5)  # a queen; such pieces; hits that only the king defends
-_SAFE_CHECKS = TABLES.add(
-    "safe checks", 2, 2, 16
-)  # a queen; the owner; a bit for each kind of piece
-_FLIGHTS = TABLES.add("flights", 2, 9)  # a queen; the enemy king's free squares
-_SHELTER = TABLES.add("shelter", 8, 64)  # the king's file; own pawns on the 3x2 before it
+_MOBILITY = TABLES.add("mobility", 4, 28)  # the piece, knight to queen; its safe squares
+_KING_TROPISM = TABLES.add("approach", 4, 8, 8)  # the piece; files, ranks to the enemy king
+_KING_ATTACK = TABLES.add("siege", 2, 5, 12)  # own queen; attackers of the king ring; their attacks
+_WEAK_RING = TABLES.add("holes", 2, 3, 5)  # own queen; attackers; weak squares in the ring
+_SAFE_CHECKS = TABLES.add("safe checks", 2, 2, 16)  # own queen; owner; a bit for each piece
+_FLIGHTS = TABLES.add("flights", 2, 9)  # own queen; the enemy king's flight squares
+_SHELTER = TABLES.add("shelter", 8, 64)  # the king's file; own pawns on the 3x2 in front of it
 _STORM = TABLES.add("storm", 64)  # enemy pawns on the 3x2 one rank further
-_KING_FILES = TABLES.add("king's files", 2, 64)  # an enemy queen; each side's pawns on the three
-_PASSER = TABLES.add("passer", 6, 5, 2)  # rank; its way; whether a pawn is with it
-_PASSER_KINGS = TABLES.add("escort", 6, 6, 6)  # rank; each king's steps to the square before it
-_ISOLATED = TABLES.add("isolated", 5, 3)  # such pawns; doubled ones
-_BACKWARD = TABLES.add("backward", 4, 4)  # such pawns; these and isolated ones on open files
-_THREATS = TABLES.add("threats", 2, 3, 3)  # the owner; by pawns on pieces; by pieces on dearer ones
-_HANGING = TABLES.add("loose", 2, 3, 3)  # the owner; attacked and undefended pieces; such pawns
-_PRESSURE = TABLES.add("pressure", 3, 5)  # pieces that a push would attack; victims no pawn guards
+_KING_FILES = TABLES.add("king's files", 2, 64)  # enemy queen; each side's pawns on three files
+_PASSER = TABLES.add("passer", 6, 5, 2)  # rank; the state of its path; whether it is connected
+_PASSER_KINGS = TABLES.add("escort", 6, 6, 6)  # rank; each king's distance to its stop square
+_ISOLATED = TABLES.add("isolated", 5, 3)  # isolated pawns; doubled pawns
+_BACKWARD = TABLES.add("backward", 4, 4)  # backward pawns; weak pawns on half-open files
+_THREATS = TABLES.add("threats", 2, 3, 3)  # owner; by pawns on pieces; by pieces on larger ones
+_HANGING = TABLES.add("loose", 2, 3, 3)  # owner; hanging pieces; hanging pawns
+_PRESSURE = TABLES.add("pressure", 3, 5)  # pawn push threats; attacked men that no pawn defends
 _ROOK_FILES = TABLES.add("rooks' files", 3, 3)  # open; half open
 _OUTPOSTS = TABLES.add("outposts", 3, 2, 3)  # knights; a bishop; minor pieces behind a pawn
-_BISHOPS = TABLES.add("bishops", 3, 9)  # a pair; one; one of opposite colour. Pawns in its way
-_SPACE = TABLES.add("space", 16)  # half the squares that are attacked in the enemy's half
-_IMBALANCE = TABLES.add("armies", 24, 24, 3)  # each side's pieces; own pawns
-_PAWN_IMBALANCE = TABLES.add("infantry", 24, 9)  # own pieces; own pawns
-_OPPOSITE_BISHOPS = TABLES.add("opposite bishops", 2, 9)  # whether they are alone; own pawns
+_BISHOPS = TABLES.add("bishops", 3, 9)  # a pair, one, or one of opposite colour; pawns
+_SPACE = TABLES.add("space", 16)  # safely attacked squares in the enemy's half, halved
+_IMBALANCE = TABLES.add("armies", 24, 24, 3)  # each side's material key; own pawns
+_PAWN_IMBALANCE = TABLES.add("infantry", 24, 9)  # own material key; own pawns
+_OPPOSITE_BISHOPS = TABLES.add("opposite bishops", 2, 9)  # no other pieces; own pawns
 MAX_FEATURES = 2 * (2 * 15 + 19)  # two for each man but the king, and one for each other table
 
 _ENEMY_HALF = U64(0xFFFFFFFF00000000)
@@ -67,49 +64,47 @@ class Pieces(NamedTuple):
 
 
 class Attacks(NamedTuple):
-    """The squares that an army attacks."""
+    """The squares that one side attacks, by kind of piece."""
 
     pawns: U64
     knights: U64
     bishops: U64
     rooks: U64
     queens: U64
-    non_king: U64  # all but the king's
+    non_king: U64
     twice: U64
+    on_ring: int  # on the enemy king's ring: 256 * the attackers + their attacks
 
 
 def list_features(planes: Sequence[U64], side: int, out: Array) -> int:
     white = Pieces(planes[0], planes[1], planes[2], planes[3], planes[4], planes[5])
     black = Pieces(planes[6], planes[7], planes[8], planes[9], planes[10], planes[11])
-    count, white_attacks, white_ring_attack = _add_mobility(out, 0, side, white, black)
+    count, white_attacks = _add_mobility(out, 0, side, white, black)
     own, enemy = _flipped(black), _flipped(white)
-    count, own_attacks, ring_attack = _add_mobility(out, count, 1 - side, own, enemy)
-    enemy_attacks = _flipped_attacks(white_attacks)
-    for owner in (1 - side, side):
-        count = _add_king_attack(
-            out, count, owner, own, enemy, own_attacks, enemy_attacks, ring_attack
-        )
-        count = _add_threats(out, count, owner, own, enemy, own_attacks, enemy_attacks)
-        count = _add_passers(out, count, owner, own, enemy, own_attacks, enemy_attacks)
+    count, ours = _add_mobility(out, count, 1 - side, own, enemy)
+    theirs = _flipped_attacks(white_attacks)
+    for owner in (1 - side, side):  # Black, then White
+        count = _add_king_attack(out, count, owner, own, enemy, ours, theirs)
+        count = _add_threats(out, count, owner, own, enemy, ours, theirs)
+        count = _add_passers(out, count, owner, own, enemy, ours, theirs)
         count = _add_shelter(out, count, owner, own, enemy)
         count = _add_structure(out, count, owner, own, enemy)
         count = _add_material(out, count, owner, own, enemy)
-        own, enemy, ring_attack = white, black, white_ring_attack
-        own_attacks, enemy_attacks = white_attacks, _flipped_attacks(own_attacks)
+        own, enemy, ours, theirs = white, black, white_attacks, _flipped_attacks(ours)
     return count
 
 
 def _add_mobility(
     out: Array, count: int, owner: int, own: Pieces, enemy: Pieces
-) -> tuple[int, Attacks, int]:
-    """The new count, the army's reach, and 256 times its besiegers plus their hits."""
+) -> tuple[int, Attacks]:
+    """Also returns the side's attacks, which the other terms need."""
     occupied, king = _all(own) | _all(enemy), lowest(enemy.king)
     ring = _king_ring(king)
     safe = ~(pawn_attacks(enemy.pawns, 1) | own.king | own.pawns & (occupied >> 8 | RANK_1 << 8))
     by_pawns = non_king = pawn_attacks(own.pawns, 0)
     twice = (own.pawns & ~FILE_H) << 9 & (own.pawns & ~FILE_A) << 7
     by_knights = by_bishops = by_rooks = by_queens = U64(0)
-    ring_attack = 0
+    on_ring = 0
     for kind in range(4):
         pieces, by_kind = own[1 + kind], U64(0)
         while pieces:
@@ -119,21 +114,19 @@ def _add_mobility(
             twice |= non_king & attacks
             non_king |= attacks
             by_kind |= attacks
-            ring_attack += 256 * (attacks & ring != 0) + popcount(attacks & ring)
+            on_ring += 256 * (attacks & ring != 0) + popcount(attacks & ring)
             offset = 8 * abs((square & 7) - (king & 7)) + abs((square >> 3) - (king >> 3))
             count = add_feature(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
             count = add_feature(out, count, owner, _KING_TROPISM + 64 * kind + offset)
+        # Rotate, so that after the four kinds each set is in its place.
         by_knights, by_bishops, by_rooks, by_queens = by_bishops, by_rooks, by_queens, by_kind
     twice |= non_king & KING_ATTACKS[lowest(own.king)]
-    return (
-        count,
-        Attacks(by_pawns, by_knights, by_bishops, by_rooks, by_queens, non_king, twice),
-        ring_attack,
-    )
+    found = Attacks(by_pawns, by_knights, by_bishops, by_rooks, by_queens, non_king, twice, on_ring)
+    return count, found
 
 
 def _piece_attacks(kind: int, square: int, occupied: U64, own: Pieces) -> U64:
-    """Of a knight, bishop, rook or queen. A piece sees through a friend that moves as it does."""
+    """Of a knight, bishop, rook or queen. Bishops x-ray queens, and rooks x-ray both majors."""
     if kind == 0:
         return U64(KNIGHT_ATTACKS[square])
     if kind == 1:
@@ -144,18 +137,11 @@ def _piece_attacks(kind: int, square: int, occupied: U64, own: Pieces) -> U64:
 
 
 def _add_king_attack(
-    out: Array,
-    count: int,
-    owner: int,
-    own: Pieces,
-    enemy: Pieces,
-    ours: Attacks,
-    theirs: Attacks,
-    ring_attack: int,
+    out: Array, count: int, owner: int, own: Pieces, enemy: Pieces, ours: Attacks, theirs: Attacks
 ) -> int:
     king, queen = lowest(enemy.king), int(own.queens != 0)
     occupied, beside = _all(own) | _all(enemy), KING_ATTACKS[king]
-    attackers, hits = min(ring_attack >> 8, 4), min(ring_attack & 255, 11)
+    attackers, hits = min(ours.on_ring >> 8, 4), min(ours.on_ring & 255, 11)
     weak_squares = min(popcount(_king_ring(king) & ours.non_king & ~theirs.non_king), 4)
     safe = ~(_all(own) | theirs.non_king) & (~beside | ours.twice)
     diagonal, straight = bishop_attacks(king, occupied) & safe, rook_attacks(king, occupied) & safe
@@ -164,9 +150,8 @@ def _add_king_attack(
     checks += 8 * ((diagonal | straight) & ours.queens != 0)
     flights = popcount(beside & ~(_all(enemy) | ours.non_king | KING_ATTACKS[lowest(own.king)]))
     count = add_feature(out, count, owner, _KING_ATTACK + 12 * (5 * queen + attackers) + hits)
-    count = add_feature(
-        out, count, owner, _WEAK_RING + 5 * (3 * queen + min(attackers, 2)) + weak_squares
-    )
+    weak_index = 5 * (3 * queen + min(attackers, 2)) + weak_squares
+    count = add_feature(out, count, owner, _WEAK_RING + weak_index)
     count = add_feature(out, count, owner, _SAFE_CHECKS + 16 * (2 * queen + owner) + checks)
     return add_feature(out, count, owner, _FLIGHTS + 9 * queen + flights)
 
@@ -187,9 +172,8 @@ def _add_threats(
     victims = _count(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
     pushed_at = _count(2, pawn_attacks(pushes, 0) & pieces)
     count = add_feature(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
-    return add_feature(
-        out, count, owner, _SPACE + _count(31, ours.non_king & _ENEMY_HALF & ~theirs.pawns) // 2
-    )
+    space = _count(31, ours.non_king & _ENEMY_HALF & ~theirs.pawns) // 2
+    return add_feature(out, count, owner, _SPACE + space)
 
 
 def _add_passers(
@@ -211,10 +195,8 @@ def _add_passers(
         else:
             state = _STEP_FREE if path & (guarded | _all(enemy)) else _PATH_FREE
         is_connected = ours.pawns & (bit(square) | ahead) != 0
-        near, far = (
-            min(distance(lowest(own.king), square + 8), 5),
-            min(distance(king, square + 8), 5),
-        )
+        near = min(distance(lowest(own.king), square + 8), 5)
+        far = min(distance(king, square + 8), 5)
         count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_connected)
         count = add_feature(out, count, owner, _PASSER_KINGS + 6 * (6 * rank + near) + far)
     return count
@@ -251,58 +233,50 @@ def _add_structure(out: Array, count: int, owner: int, own: Pieces, enemy: Piece
 
 
 def _add_material(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
-    pawns, side_pieces = _count(8, own.pawns), _material_key(own)
-    count = add_feature(
-        out,
-        count,
-        owner,
-        _IMBALANCE + 3 * (24 * side_pieces + _material_key(enemy)) + min(pawns, 2),
-    )
-    count = add_feature(out, count, owner, _PAWN_IMBALANCE + 9 * side_pieces + pawns)
+    pawns, key, enemy_key = _count(8, own.pawns), _material_key(own), _material_key(enemy)
+    count = add_feature(out, count, owner, _IMBALANCE + 3 * (24 * key + enemy_key) + min(pawns, 2))
+    count = add_feature(out, count, owner, _PAWN_IMBALANCE + 9 * key + pawns)
     if own.bishops & DARK_SQUARES and own.bishops & ~DARK_SQUARES:
         return add_feature(out, count, owner, _BISHOPS + pawns)
     if not own.bishops:
         return count
     colour = DARK_SQUARES if own.bishops & DARK_SQUARES else ~DARK_SQUARES
     is_opposite = enemy.bishops != 0 and not enemy.bishops & colour
-    count = add_feature(
-        out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + _count(8, own.pawns & colour)
-    )
+    pawns_on_colour = _count(8, own.pawns & colour)
+    count = add_feature(out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + pawns_on_colour)
     if is_opposite and popcount(enemy.bishops) == 1:
         are_alone = popcount(_pieces(own) | _pieces(enemy)) == 2
         count = add_feature(out, count, owner, _OPPOSITE_BISHOPS + 9 * are_alone + pawns)
     return count
 
 
-def _material_key(side_pieces: Pieces) -> int:
-    minors = _count(3, side_pieces.knights | side_pieces.bishops)
-    return 12 * _count(1, side_pieces.queens) + 4 * _count(2, side_pieces.rooks) + minors
+def _material_key(men: Pieces) -> int:
+    minors = _count(3, men.knights | men.bishops)
+    return 12 * _count(1, men.queens) + 4 * _count(2, men.rooks) + minors
 
 
-def _pieces(side_pieces: Pieces) -> U64:
-    return side_pieces.knights | side_pieces.bishops | side_pieces.rooks | side_pieces.queens
+def _pieces(men: Pieces) -> U64:
+    return men.knights | men.bishops | men.rooks | men.queens
 
 
-def _all(side_pieces: Pieces) -> U64:
-    return _pieces(side_pieces) | side_pieces.pawns | side_pieces.king
+def _all(men: Pieces) -> U64:
+    return _pieces(men) | men.pawns | men.king
 
 
-def _flipped(side_pieces: Pieces) -> Pieces:
-    pawns, knights, bishops, rooks, queens, king = side_pieces
-    minors, majors = (
-        (swap_bytes(knights), swap_bytes(bishops)),
-        (swap_bytes(rooks), swap_bytes(queens)),
-    )
+def _flipped(men: Pieces) -> Pieces:
+    pawns, knights, bishops, rooks, queens, king = men
+    minors = swap_bytes(knights), swap_bytes(bishops)
+    majors = swap_bytes(rooks), swap_bytes(queens)
     return Pieces(swap_bytes(pawns), *minors, *majors, swap_bytes(king))
 
 
 def _flipped_attacks(attacks: Attacks) -> Attacks:
     flipped = _flipped(Pieces(*attacks[:6]))
-    return Attacks(*flipped[:6], swap_bytes(attacks.twice))
+    return Attacks(*flipped[:6], swap_bytes(attacks.twice), attacks.on_ring)
 
 
 def _king_ring(king: int) -> U64:
-    """The squares around a king, taken one step in from the edge."""
+    """The 3x3 squares around a king, moved one step in from the edge."""
     centre = 8 * min(max(king >> 3, 1), 6) + min(max(king & 7, 1), 6)
     return U64(KING_ATTACKS[centre] | bit(centre))
 
@@ -322,5 +296,5 @@ def _two_rows(squares: U64) -> int:
     return int(squares & 7 | squares >> 5 & 56)
 
 
-def _count(most: int, squares: U64) -> int:
-    return min(popcount(squares), most)
+def _count(cap: int, squares: U64) -> int:
+    return min(popcount(squares), cap)

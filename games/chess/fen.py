@@ -1,4 +1,4 @@
-"""FEN, and the position of an EPD line. Rights that the board does not bear out are dropped."""
+"""FEN and EPD positions. Castling and en passant rights that the board contradicts are dropped."""
 
 import re
 

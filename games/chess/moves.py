@@ -1,4 +1,4 @@
-"""Legal moves. Checks and pins narrow each piece's targets, so no move is made to test it."""
+"""Legal move generation. Check and pin masks narrow the targets, so no move is made to test it."""
 
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
@@ -51,7 +51,7 @@ def count_legal_moves(pos: Position) -> int:
 
 
 def has_free_pawn_push(pos: Position) -> bool:
-    """A quick proof that there is a legal move: a pawn on no line with its king is not pinned."""
+    """A fast sufficient test for a legal move: a push by a pawn that cannot be pinned."""
     king = lowest(pos.kings & pos.own)
     free = pos.pawns & pos.own & ~(bishop_lines(king) | rook_lines(king) ^ LINES[king, FILE])
     return not pos.checkers and forward(free, pos.plies & 1) & ~(pos.own | pos.other) != 0

@@ -26,13 +26,13 @@ from .position import (
 
 _LETTERS = "PNBRQK"
 _FIGURINES = str.maketrans("♙♘♗♖♕♔♟♞♝♜♛♚", _LETTERS * 2)
-_SUFFIX = r"(?:e\.?p\.?)?[-+#!?=/\u00b1\u2213\u221e\u2a71\u2a72]*"  # check, and judgements
+_SUFFIX = r"(?:e\.?p\.?)?[-+#!?=/\u00b1\u2213\u221e\u2a71\u2a72]*"  # check and annotations
 _COORDINATES = r"(?i)[a-h][1-8][a-h][1-8][nbrq]?"
 _CASTLING = r"[O0o]-?[O0o](-?[O0o])?" + _SUFFIX
 _ALGEBRAIC = (
     r"([PNBRQKnrqk])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?" + _SUFFIX
 )
-_CACHE_SIZE = 1 << 13  # texts of moves: a large file has few that differ
+_CACHE_SIZE = 1 << 13  # parsed move texts: even a large file has few distinct ones
 _ROOK_OF_CASTLING = {"e1g1": "e1h1", "e1c1": "e1a1", "e8g8": "e8h8", "e8c8": "e8a8"}
 
 
@@ -83,7 +83,7 @@ def read_move(text: str, legal: Sequence[int]) -> int:
 
 
 def _interpretations(text: str) -> list[str]:
-    """As SAN spells it. Where all is in one case, a B may be a bishop or a file."""
+    """The text in SAN's letter case. If it is all in one case, B may be a bishop or a file."""
     if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
         return [text]
     if re.fullmatch(_COORDINATES, text):
@@ -103,7 +103,7 @@ def _patterns(text: str) -> list[tuple[int, int]]:
 
 
 def _pattern(text: str) -> tuple[int, int]:
-    """A mask of the bits of a move that the text speaks of, and what they must be."""
+    """(mask, bits), such that a move fits the text if `move & mask == bits`."""
     if castling := re.fullmatch(_CASTLING, text):  # the king goes two files from the e-file
         return new_move(7, 7, 7), new_move(KING, 4, 2 if castling[1] else 6)
     parts = re.fullmatch(_ALGEBRAIC, text.translate(_FIGURINES))

@@ -1,4 +1,4 @@
-"""A position, a move, and the position after the move."""
+"""The position, the encoding of moves, and making a move (copy-make)."""
 
 from typing import NamedTuple
 
@@ -35,8 +35,8 @@ class Position(NamedTuple):
     plies: int  # since White's first move, so odd when Black is to move
 
 
-# A move, from the top: the piece that moves, 3 bits; how far below a queen it promotes, 2;
-# its target, 6; its origin, 6. Castling is a move of the king.
+# A move's bits, from the top: the moving piece (3), QUEEN minus the promotion piece (2), the target
+# (6) and the origin (6). Castling is a move of the king.
 
 
 def new_move(piece: int, origin: int, target: int) -> int:
@@ -117,7 +117,7 @@ def gives_direct_check(pos: Position, move: int) -> bool:
 
 @routine
 def en_passant_capturers(pos: Position, target: U64) -> U64:
-    """The pawns that may legally take on `target`. Two pawns leave a rank, so each is tried."""
+    """The pawns that may legally capture. Two pawns leave one rank, so each is tested in full."""
     enemy, king = ~pos.plies & 1, lowest(pos.kings & pos.own)
     survivors = pos.other & ~forward(target, enemy)
     takers = untried = pawn_attacks(target, enemy) & pos.pawns & pos.own
@@ -161,7 +161,7 @@ def play(pos: Position, move: int) -> Position:
         clock,
         pos.plies + 1,
     )
-    # Only a right that can be used is kept, so that equal positions are equal for repetition.
+    # Keep the en passant square only if a capture is legal, so that repetitions hash alike.
     if pawn_attacks(passed, side) & after.pawns & after.own and en_passant_capturers(after, passed):
         rights |= passed
     return Position(*after[:7], rights, find_checkers(after), clock, after.plies)

@@ -11,9 +11,8 @@ from ..net_inputs import NetInputs
 from ..tactics import Tactics
 from . import endings, features, fen, notation
 from .attacks import DARK_SQUARES
-from .board import BOARD, pieces_among, square_name, tapered_tables
+from .board import BOARD, PATTERNS, pieces_among, square_name, tapered_tables
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves
-from .patterns import PATTERNS
 from .position import (
     KING,
     QUEEN,
@@ -32,9 +31,9 @@ from .position import (
 from .see import PIECE_VALUES, good_captures, loses_material, see_below
 
 _START = tuple(fen.read_fen(fen.START))
-_HASH_MULTIPLIER = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, a usual hash multiplier
+_HASH_MULTIPLIER = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 _FIFTY_MOVES = 100  # plies
-_MAX_PHASE = 24  # counting 1 for a minor piece, 2 for a rook and 4 for a queen
+_MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
 class Chess(Game[Position], Tactics, Features, Endgame):
@@ -72,7 +71,7 @@ class Chess(Game[Position], Tactics, Features, Endgame):
         return pos.plies & 1
 
     def hash(self, pos: Position) -> U64:
-        # Three words tell the six kinds of piece apart. Two chains run side by side.
+        # Three bitboards tell the six kinds of piece apart. Two chains of mixes run in parallel.
         kinds = mix(mix(pos.plies & 1, pos.diagonal | pos.pawns), pos.straight | pos.knights)
         return mix(kinds ^ mix(mix(0, pos.own), pos.rights), pos.pawns | pos.knights | pos.kings)
 
@@ -112,13 +111,13 @@ class Chess(Game[Position], Tactics, Features, Endgame):
         return features.list_features(planes, side, out)
 
     def priority(self, pos: Position, move: int, depth: int) -> int:
-        """Sound captures first, the dearest victim by the cheapest piece; unsound ones last."""
+        """MVV-LVA for good captures; captures that lose by SEE and underpromotions come last."""
         if not (is_capture(pos, move) | is_promotion(move)):
             return 0
         gain = int(PIECE_VALUES[piece_on(pos, target_of(move))])
         if is_promotion(move):
             return gain + int(PIECE_VALUES[QUEEN]) if promotion_of(move) == QUEEN else -1
-        # At depth 0 the moves come from `captures`, which has dropped the unsound ones.
+        # At depth 0 the moves come from `captures`, which has dropped the losing ones.
         return -1 if depth and loses_material(pos, move) else gain + KING - piece_of(move)
 
     def move_key(self, move: int) -> int:
@@ -185,7 +184,7 @@ def is_checkmate(pos: Position) -> bool:
 
 
 def lacks_mating_material(pos: Position) -> bool:
-    """Whether no moves at all could mate: a lone knight, or bishops of one colour."""
+    """Insufficient material: bare kings, a lone knight, or bishops all of one colour."""
     if pos.pawns | pos.straight:
         return False
     if pos.knights:

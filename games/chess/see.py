@@ -1,4 +1,4 @@
-"""Static exchange: what a move is worth once both sides have taken and retaken on its square."""
+"""Static exchange evaluation (SEE): a move's material gain after all recaptures on its square."""
 
 import numpy as np
 
@@ -23,9 +23,7 @@ from .position import (
     target_of,
 )
 
-PIECE_VALUES = np.array(
-    [100, 300, 300, 500, 900, 0]
-)  # a king that has moved legally is never taken
+PIECE_VALUES = np.array([100, 300, 300, 500, 900, 0])  # a king is never recaptured
 
 
 @routine
@@ -64,13 +62,13 @@ def _loses_exchange(pos: Position, move: int, gain: int, risk: int) -> bool:
         if piece == KING and attacking & occupied & (pos.other if is_movers_turn else pos.own):
             break
         gain += risk if is_movers_turn else -risk
-        if (gain >= 0) != is_movers_turn:  # even for free, this capture is not enough
+        if (gain >= 0) != is_movers_turn:  # even with no recapture, this one falls short
             break
         risk, is_movers_turn = int(PIECE_VALUES[piece]), not is_movers_turn
         occupied ^= bit(lowest(takers))
         attacking |= bishop_attacks(square, occupied) & pos.diagonal
         attacking |= rook_attacks(square, occupied) & pos.straight
-    return is_movers_turn  # whoever has to stop is the one who is behind
+    return is_movers_turn  # the side that stops capturing is the one behind
 
 
 def _least_valuable(pos: Position, pieces: U64) -> tuple[int, U64]:

@@ -1,10 +1,10 @@
-"""Moves of 10x10 draughts, on bitboards.
+"""Move generation for 10x10 draughts, on bitboards.
 
-Squares 1-50 lie on bits 0-53, with an unused bit after every ten. So each diagonal step is a shift
-by 5 or 6, and a step off the side lands on an unused bit. White moves towards the lower bits.
+Squares 1-50 lie on bits 0-53, with a ghost bit after every ten. So each diagonal step is a shift by
+5 or 6, and a step off the side lands on a ghost bit. White moves towards the lower bits.
 
-A move is the bitboard of its start, its end and the pieces that it takes. Two routes with the same
-effect are therefore one move, as the rules want.
+A move is the bitboard of its start, its end and the captured pieces. Two routes with the same
+effect are therefore one move, as the rules require.
 """
 
 from typing import NamedTuple
@@ -33,15 +33,15 @@ def span(first: int, last: int) -> U64:
     return U64(sum(1 << BITS[square] for square in range(first, last + 1)))
 
 
-def diagonal(square: int, step: int) -> list[int]:
-    """The bits from `square` to the board's edge, nearest first."""
-    beyond = square + step
+def diagonal(origin: int, step: int) -> list[int]:
+    """The bit indices from `origin` to the board's edge, nearest first."""
+    beyond = origin + step
     return [beyond, *diagonal(beyond, step)] if 0 <= beyond < 54 and beyond % 11 != 10 else []
 
 
 _BOARD = span(1, 50)
 _RAYS = np.array(
-    [[sum(1 << n for n in diagonal(square, step)) for step in STEPS] for square in range(54)],
+    [[sum(1 << n for n in diagonal(origin, step)) for step in STEPS] for origin in range(54)],
     np.uint64,
 )
 
@@ -55,24 +55,24 @@ def _shifted(squares: U64, way: int) -> U64:
     return squares << 5 + way if way < 2 else squares >> 3 + way
 
 
-def _king_ray(square: int, way: int, empty: U64) -> U64:
-    """The empty squares that a king sees in one direction, and the piece that ends them."""
-    ray = unsigned(_RAYS[square, way])
+def _king_ray(origin: int, way: int, empty: U64) -> U64:
+    """A king's empty squares in one direction, and the first piece beyond them."""
+    ray = unsigned(_RAYS[origin, way])
     pieces = ray & ~empty
     if way < 2:
         return ray & (pieces ^ pieces - 1)  # the borrow runs up to the nearest piece
     return ray & ~(bit(highest(pieces | 1)) - 1)
 
 
-def _king_steps(square: int, empty: U64) -> U64:
+def _king_steps(origin: int, empty: U64) -> U64:
     seen = U64(0)
     for way in range(4):
-        seen |= _king_ray(square, way, empty)
+        seen |= _king_ray(origin, way, empty)
     return seen & empty
 
 
-def _king_victim(square: int, way: int, targets: U64, empty: U64) -> U64:
-    return _king_ray(square, way, empty) & targets & _shifted(empty, way ^ 2)
+def _king_victim(origin: int, way: int, targets: U64, empty: U64) -> U64:
+    return _king_ray(origin, way, empty) & targets & _shifted(empty, way ^ 2)
 
 
 def _kings_can_capture(kings: U64, targets: U64, empty: U64) -> bool:
@@ -151,9 +151,9 @@ def is_blocked(pos: Position) -> bool:
 
 
 def _single_jumps(pos: Position) -> tuple[U64, U64]:
-    """The lower end of each jump along steps of 5 and of 6 bits, if no capture is any longer.
+    """The lower end of each jump along steps of 5 and of 6 bits, if all captures are single.
 
-    That is the common case, and needs no walk. Otherwise both are empty.
+    This fast path covers the common case. With kings or longer captures, both results are empty.
     """
     men, targets, empty = pos.own, pos.other, _empty(pos)
     up5, up6 = (men << 5 & targets) << 5 & empty, (men << 6 & targets) << 6 & empty
@@ -164,7 +164,7 @@ def _single_jumps(pos: Position) -> tuple[U64, U64]:
 
 
 def capturing_moves(pos: Position, out: Array) -> int:
-    """The captures that take the most pieces."""
+    """The captures that take the most pieces (the majority rule)."""
     fives, sixes = _single_jumps(pos)
     if not fives | sixes:
         return _capture_sequences(out, pos.own, pos.other, pos.kings)
@@ -195,8 +195,8 @@ def _capture_sequences(out: Array, own: U64, other: U64, kings: U64) -> int:
     return count
 
 
-# In both walks `move` is the start and the pieces taken so far. Those are no longer prey, but
-# their squares are not empty: they are lifted only when the move has ended.
+# In both recursions `move` holds the start and the pieces captured so far. Those cannot be jumped
+# again, but still block: they are removed only when the move ends (the Turkish stroke).
 
 
 @routine
@@ -216,10 +216,10 @@ def _man_jumps(out: Array, count: int, at: U64, move: U64, other: U64, empty: U6
 
 
 @routine
-def _king_jumps(out: Array, count: int, square: int, move: U64, other: U64, empty: U64) -> int:
+def _king_jumps(out: Array, count: int, origin: int, move: U64, other: U64, empty: U64) -> int:
     continues = False
     for way in range(4):
-        if victim := _king_victim(square, way, other & ~move, empty):
+        if victim := _king_victim(origin, way, other & ~move, empty):
             continues = True
             ends = _king_ray(lowest(victim), way, empty) & empty
             while ends:
@@ -227,11 +227,11 @@ def _king_jumps(out: Array, count: int, square: int, move: U64, other: U64, empt
                 ends &= ends - 1
     if continues or not move & other:
         return count
-    return _keep_longest(out, count, move | bit(square), other)
+    return _keep_longest(out, count, move | bit(origin), other)
 
 
 def _keep_longest(out: Array, count: int, move: U64, other: U64) -> int:
-    """Add a capture to `count` others, which all take equally many pieces."""
+    """Add a capture to the `count` in `out`, keeping only the longest, and each only once."""
     extra = popcount(move & other) - popcount(unsigned(out[0]) & other) if count else 1
     if extra > 0:
         out[0] = signed(move)

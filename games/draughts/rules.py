@@ -19,7 +19,7 @@ _THREE_AGAINST_A_KING = 32
 _TWO_AGAINST_A_KING = 10
 _NO_LIMIT = 99
 
-# Phases, spaced so that each has weights of its own in a model of five stages.
+# Phases, spaced so that each gets its own weights in a model of five stages.
 _LATE_GAME, _KINGS_ENDING, _DRAWN_ENDING = 6, 9, 12
 
 
@@ -37,7 +37,7 @@ def _dark_squares(rows: range, columns: range) -> list[Cell]:
 
 
 def _ending_limit(own: U64, other: U64, kings: U64) -> int:
-    """The plies that the rules allow for this material."""
+    """The plies until a draw that the rules allow with this material."""
     pieces = popcount(own | other)
     if pieces > 4 or not (own & kings and other & kings) or min(popcount(own), popcount(other)) > 1:
         return _NO_LIMIT
@@ -128,7 +128,7 @@ class Draughts(Game[Position]):
         return white & ~pos.kings, white & pos.kings, black & ~pos.kings, black & pos.kings
 
     def phase(self, pos: Position) -> int:
-        """By the pieces that are gone; then come the endings in which a lead counts for little."""
+        """From the number of pieces. The last two are drawish endings with kings on both sides."""
         own, other = popcount(pos.own), popcount(pos.other)
         if pos.own & pos.kings and pos.other & pos.kings and abs(own - other) <= 2:
             # It takes four pieces to catch a king.
@@ -136,7 +136,7 @@ class Draughts(Game[Position]):
         return min(max(40 - own - other, 0) // 5, _LATE_GAME)
 
     def tables(self) -> dict[str, Sequence[Grid]]:
-        """Men like the centre, the last rows before crowning, and guarding their own back row."""
+        """Bonuses for men in the centre, near promotion and on their own back row."""
         by_row = (0, 0.4, 0.2, 0.08, 0.04, 0.03, 0.02, 0.01, 0, 0.05)
         men = [[1 + bonus + 0.015 * min(n, 9 - n) for n in range(10)] for bonus in by_row]
         kings = [[3.1 if row + column == 9 else 3.0 for column in range(10)] for row in range(10)]

@@ -1,4 +1,7 @@
-"""Go. Read `rules` first; `game` adds superko, the final count and playouts."""
+"""Go. Read `rules` first; `game` adds superko, final scoring and the simulator.
+
+Playouts run on `chains`, with `patterns` and `tactics`. `ownership` finds dead stones.
+"""
 
 from .game import Go
 

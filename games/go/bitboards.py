@@ -1,4 +1,4 @@
-"""Sets of points as vectors of words, laid out alike for every size of board.
+"""Bitboards of points as vectors of words, with one layout for every size of board.
 
 A point is `STRIDE * row + column`, both counted from 1, so a margin surrounds the board.
 """
@@ -16,11 +16,8 @@ WORDS = 8  # the last is always empty, so rotating the lanes shifts zeros in
 POINTS = 64 * (WORDS - 1)
 ORTHOGONAL = (-STRIDE, -1, 1, STRIDE)
 
-_SINGLE_POINTS = np.zeros((POINTS, WORDS), np.uint64)
-_SINGLE_POINTS[np.arange(POINTS), np.arange(POINTS) // 64] = (
-    1 << np.arange(POINTS, dtype=np.uint64) % 64
-)
-_NEIGHBOURS = np.bitwise_or.reduce([np.roll(_SINGLE_POINTS, step, axis=0) for step in ORTHOGONAL])
+_POINT_BITS = np.packbits(np.eye(POINTS, 64 * WORDS, dtype=bool), 1, "little").view(np.uint64)
+_NEIGHBOURS = np.bitwise_or.reduce([np.roll(_POINT_BITS, step, axis=0) for step in ORTHOGONAL])
 
 
 def point_at(column: int, row: int) -> int:
@@ -29,11 +26,10 @@ def point_at(column: int, row: int) -> int:
 
 
 def point_bit(point: int) -> Vector:
-    return load(_SINGLE_POINTS[point], WORDS)
+    return load(_POINT_BITS[point], WORDS)
 
 
-def neighbours_of(point: int) -> Vector:
-    """Its four neighbours."""
+def neighbours(point: int) -> Vector:
     return load(_NEIGHBOURS[point], WORDS)
 
 
@@ -61,13 +57,12 @@ def adjacent(points: Vector) -> Vector:
     below = shuffle(points, (7, 0, 1, 2, 3, 4, 5, 6))
     above = shuffle(points, (1, 2, 3, 4, 5, 6, 7, 0))
     across = points << 1 | below >> 63 | points >> 1 | above << 63
-    return (
-        across | points << STRIDE | below >> 64 - STRIDE | points >> STRIDE | above << 64 - STRIDE
-    )
+    upward = points << STRIDE | below >> 64 - STRIDE
+    return across | upward | points >> STRIDE | above << 64 - STRIDE
 
 
 def flood(seeds: Vector, within: Vector) -> Vector:
-    """The points of `within` that are connected to one of `seeds` in it."""
+    """Flood fill: the points of `within` that are connected to one of `seeds`."""
     reached = frontier = seeds & within
     while is_any(frontier):
         frontier = adjacent(frontier) & within & ~reached
@@ -96,7 +91,7 @@ def captured_stones(point: int, other: Vector, empty: Vector) -> Vector:
 
 
 def areas(black: Vector, white: Vector, on_board: Vector) -> tuple[Vector, Vector]:
-    """Each side's stones, with the empty points from which only those can be reached."""
+    """Tromp-Taylor areas: each side's stones, and the empty points that reach only those."""
     empty = on_board & ~(black | white)
     near_black, near_white = flood(adjacent(black), empty), flood(adjacent(white), empty)
     return black | near_black & ~near_white, white | near_white & ~near_black
@@ -111,7 +106,7 @@ def words_of(v: Vector) -> tuple[U64, ...]:
 
 
 def from_points(points: Iterable[int]) -> Vector:
-    return np.bitwise_or.reduce(_SINGLE_POINTS[list(points)])
+    return np.bitwise_or.reduce(_POINT_BITS[list(points)])
 
 
 def to_points(points: Vector) -> list[int]:

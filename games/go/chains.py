@@ -1,4 +1,4 @@
-"""A board that changes in place and knows its chains, for playouts."""
+"""The playout board: it changes in place, and keeps chains and liberties incrementally."""
 
 import numpy as np
 
@@ -6,42 +6,41 @@ from ...jit.marks import routine
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, load, store
-from .bitboards import POINTS, STRIDE, WORDS, first_point, neighbours_of, point_bit, size_of
+from .bitboards import POINTS, STRIDE, WORDS, first_point, neighbours, point_bit, size_of
 from .patterns import (
     BLACK,
     EDGE,
+    EMPTIES_SHIFT,
     EMPTY,
-    EMPTY_COUNT_SHIFT,
     EYE,
     PATTERN,
     SURROUNDING,
     WHITE,
+    opponent,
     pattern_table,
 )
 from .position import NO_POINT
 
 _TABLES = 9
-_LANES = 16  # of the tables, copied at a time
-_MANY_LIBERTIES = (
-    1 << 20
-)  # the liberties of NOWHERE, which stands for "no chain" and so needs no test
+_LANES = 16  # table entries copied at a time
+_MANY_LIBERTIES = 1 << 20  # for the head NO_POINT, so that "no chain" needs no test
 
 
 class Chains(Struct):
-    """A chain is known by one of its stones, its head. Colours are BLACK and WHITE."""
+    """A chain is identified by one of its stones, its head. Colours are BLACK and WHITE."""
 
     tables: Array  # its rows are the next nine fields, so that they are copied together
     colours: Array
     heads: Array
-    next_stones: Array  # each chain is a ring
+    next_stones: Array  # a circular list for each chain
     stone_counts: Array  # by head
     liberty_counts: Array  # by head
-    pattern_codes: Array  # each point's neighbourhood, as an index of `patterns`
+    pattern_codes: Array  # each point's 3x3 neighbourhood, as an index into `patterns`
     empties: Array  # the empty points, in no order
     empty_indices: Array  # where each empty point is in `empties`
-    ataris: Array  # a stone of each chain that was put in atari, and may be no longer
-    borders: Array  # by head: the points beside any of its stones
-    sets: Array  # by colour, EMPTY too: its points
+    ataris: Array  # a stone of each chain that was put in atari; entries may be stale
+    borders: Array  # by head: the points adjacent to any of its stones
+    sets: Array  # by colour, EMPTY too: the bitboard of its points
     patterns: Array
     size: int
 
@@ -64,6 +63,9 @@ class Chains(Struct):
     def points(self, colour: int) -> Vector:
         return load(self.sets[colour], WORDS)
 
+    def stones(self) -> tuple[Vector, Vector]:
+        return self.points(BLACK), self.points(WHITE)
+
     def border(self, head: int) -> Vector:
         return load(self.borders[head], WORDS)
 
@@ -71,8 +73,7 @@ class Chains(Struct):
         return self.border(head) & self.points(EMPTY)
 
     def empty_neighbours(self, point: int) -> int:
-        """How many of its neighbours are empty."""
-        return int(self.patterns[self.pattern_codes[point]]) >> EMPTY_COUNT_SHIFT
+        return int(self.patterns[self.pattern_codes[point]]) >> EMPTIES_SHIFT
 
     def is_eye(self, point: int, colour: int) -> bool:
         return int(self.patterns[self.pattern_codes[point]]) & EYE << colour != 0
@@ -81,7 +82,7 @@ class Chains(Struct):
         return int(self.patterns[self.pattern_codes[point]]) & PATTERN << colour != 0
 
     def adjacent_chains(self, point: int) -> tuple[int, int, int, int]:
-        """Each head once, and NOWHERE in the other places."""
+        """Each head once, and NO_POINT in the other places."""
         heads = self.heads
         a, b = int(heads[point - STRIDE]), int(heads[point - 1])
         c, d = int(heads[point + 1]), int(heads[point + STRIDE])
@@ -99,11 +100,8 @@ class Chains(Struct):
     def set_up(self, black: Vector, white: Vector, on_board: Vector) -> None:
         self.empty_count = self.atari_count = 0
         for point in range(self.end()):
-            self.colours[point], self.heads[point], self.pattern_codes[point] = (
-                EDGE,
-                NO_POINT,
-                0xFFFF,
-            )
+            self.colours[point], self.heads[point] = EDGE, NO_POINT
+            self.pattern_codes[point] = 0xFFFF  # EDGE on all eight sides
         for colour in range(3):
             store(self.sets[colour], black ^ black)
         self.liberty_counts[NO_POINT] = _MANY_LIBERTIES
@@ -130,11 +128,11 @@ class Chains(Struct):
 
     @routine
     def play(self, point: int, colour: int) -> None:
-        """Put a stone on an empty point, and take what that leaves without liberties."""
-        counts, neighbours = self.liberty_counts, self.adjacent_chains(point)
+        """Put a stone on an empty point, and remove the chains left without liberties."""
+        counts, heads = self.liberty_counts, self.adjacent_chains(point)
         self._occupy(point, colour)
-        own, border = point, neighbours_of(point)
-        for head in neighbours:
+        own, border = point, neighbours(point)
+        for head in heads:
             counts[head] -= 1
             if self.colours[head] == colour:
                 own, border = self._join(head, own), border | self.border(head)
@@ -142,8 +140,8 @@ class Chains(Struct):
         counts[own] = size_of(border & self.points(EMPTY))
 
         taken, ko = 0, NO_POINT
-        for head in neighbours:
-            if (counts[head] <= 1) & (self.colours[head] == EDGE - colour):
+        for head in heads:
+            if (counts[head] <= 1) & (self.colours[head] == opponent(colour)):
                 if counts[head] == 1:
                     self._add_atari(head)
                 else:
@@ -156,7 +154,7 @@ class Chains(Struct):
             self._capture(own)
 
     def _join(self, head: int, other: int) -> int:
-        """The head of the joined chain. The smaller one's stones change theirs."""
+        """Merge the smaller chain into the larger, and return the head."""
         if self.stone_counts[head] < self.stone_counts[other]:
             head, other = other, head
         stone, links = other, self.next_stones
@@ -201,7 +199,7 @@ class Chains(Struct):
         self.empty_count += 1
 
     def set_colour(self, point: int, colour: int) -> None:
-        """Fill an empty point or empty a filled one, and leave the chains as they are."""
+        """Fill or empty a point without updating the chains, as ladder reading does."""
         self.colours[point] = colour
         store(self.sets[EMPTY], self.points(EMPTY) ^ point_bit(point))
 

@@ -1,4 +1,4 @@
-"""What controllers and records do to a game besides playing in turn. Points are moves."""
+"""Edits that GTP and SGF make to a game: set-up stones, moves out of turn, new parameters."""
 
 import dataclasses
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ def with_parameters(state: State, **parameters: Any) -> State:
 
 
 def play_with_simple_ko(state: State, text: str) -> State:
-    """The state after a move that need obey only the simple ko rule, whatever the game's is."""
+    """The state after a move that must obey simple ko, but may break superko."""
     game = go_of(state)
     lenient = State(game_with(game, superko=False), state.position)
     check_length(state.plies + 1)
@@ -49,7 +49,7 @@ def with_stones(
     empty: Iterable[int] = (),
     side: int | None = None,
 ) -> State:
-    """A state with no history, where these points of the board are set.
+    """A state with no history, in which these points are set or cleared.
 
     Raises InputError if that leaves a chain without a liberty.
     """

@@ -21,7 +21,7 @@ class Go(GoRules, HistoryRules, Playouts):
         return count(state)
 
     def is_decided_by_count(self) -> bool:
-        """To capture a dead stone costs points of territory."""
+        """Under territory scoring, capturing dead stones would cost points."""
         return self.by_territory
 
     def simulator(self, is_light: bool) -> Simulator:

@@ -1,6 +1,6 @@
-"""What the eight points around an empty one say about it, as one table.
+"""One table for each 3x3 neighbourhood: MoGo's patterns, eyes, and the empty neighbours.
 
-The shapes are those of Gelly, Wang, Munos and Teytaud, "Modification of UCT with Patterns in
+The patterns are those of Gelly, Wang, Munos and Teytaud, "Modification of UCT with Patterns in
 Monte-Carlo Go" (2006).
 """
 
@@ -15,9 +15,9 @@ EMPTY, BLACK, WHITE, EDGE = range(4)
 # A neighbourhood's code has two bits for each of these, the first lowest.
 SURROUNDING = (-STRIDE - 1, -STRIDE, -STRIDE + 1, -1, 1, STRIDE - 1, STRIDE, STRIDE + 1)
 
-# In the table. Shift the first two left by a colour.
+# Flags in the table, each shifted left by a colour.
 PATTERN, EYE = 1, 4
-EMPTY_COUNT_SHIFT = 5  # the bits from here on count the empty neighbours
+EMPTIES_SHIFT = 5  # the bits from here on count the empty neighbours
 
 # Three rows, with the move in the middle. x is "not X", o is "not O", and # is the edge.
 _FOR_BOTH = (
@@ -40,6 +40,10 @@ _FOR_X = (
 )
 
 
+def opponent(colour: int) -> int:
+    return BLACK + WHITE - colour
+
+
 @functools.cache
 def pattern_table() -> Array:
     table = np.zeros((4,) * len(SURROUNDING), np.uint8)
@@ -52,7 +56,7 @@ def pattern_table() -> Array:
         for pattern in "?Xo X*X oXo", "oXo X*X ###", "oX# X*# ###":
             _mark(table, pattern, own, other, EYE << own)
     for axis in 1, 3, 4, 6:
-        table.swapaxes(0, axis)[EMPTY] += 1 << EMPTY_COUNT_SHIFT
+        table.swapaxes(0, axis)[EMPTY] += 1 << EMPTIES_SHIFT
     return table.reshape(-1)
 
 

@@ -1,33 +1,19 @@
-"""Plays a game out: answers the last move where it is urgent, and otherwise moves at random."""
+"""The playout policy, as in MoGo: a local reply to the last move if there is one, else random."""
 
 from ...jit.marks import routine
 from ...jit.memory import Array, zeros
 from ...jit.randomness import Random
 from ...jit.struct import Struct, Variable
+from . import tactics
 from .bitboards import ORTHOGONAL, first_point, point_bit
 from .chains import Chains
-from .patterns import EDGE, EMPTY, SURROUNDING
+from .patterns import EMPTY, SURROUNDING, opponent
 from .position import NO_POINT, PASS
-from .tactics import (
-    can_escape,
-    is_sacrifice,
-    is_safe,
-    ladder_attack,
-    liberties_after,
-    vital_point,
-    weakest_neighbour,
-)
 
-# How often, out of 256, each kind of move is looked for. A rule that always fired would make the
-# same mistake in every playout.
-_ATARI_RATE, _NAKADE_RATE, _TWO_LIBERTY_RATE, _PATTERN_RATE, _OLDER_PATTERN_RATE, _CAPTURE_RATE = (
-    240,
-    200,
-    210,
-    245,
-    100,
-    150,
-)
+# How often, out of 256, each heuristic is tried. One that always fired would make the same mistake
+# in every playout.
+_ATARI_RATE, _NAKADE_RATE, _TWO_LIBERTY_RATE = 240, 200, 210
+_PATTERN_RATE, _OLDER_RATE, _CAPTURE_RATE = 245, 100, 150  # older: patterns at the move before
 
 
 class Playout(Struct):
@@ -44,7 +30,7 @@ class Playout(Struct):
         return cls(Chains.create(size), Random(), zeros(size * size + 16))
 
     def max_plies(self) -> int:
-        """In plies. Only the simple ko rule holds here, so a game could go on for ever."""
+        """Playouts know only simple ko, so without a limit one could go on for ever."""
         return 3 * self.board.size * self.board.size + 20
 
     def play(self, move: int, colour: int) -> None:
@@ -55,24 +41,21 @@ class Playout(Struct):
             self.board.play(move, colour)
 
     def random_move(self, colour: int, avoids_self_atari: bool) -> int:
-        """Never into one's own eye. Shunning self-atari keeps a seki alive."""
+        """Never fills an own eye. Avoiding self-atari keeps a seki alive."""
         board, count = self.board, self.board.empty_count
         index = self.random.below(count)
         for _ in range(count):
             point = int(board.empties[index])
             is_open = not board.is_eye(point, colour) and board.is_playable(point, colour)
-            if is_open and (
-                not avoids_self_atari
-                or is_safe(board, point, colour)
-                or is_sacrifice(board, point, colour)
-            ):
+            if is_open and (not avoids_self_atari or tactics.is_sensible(board, point, colour)):
                 return point
             index = index + 1 if index + 1 < count else 0
         return PASS
 
     @routine
     def policy_move(self, colour: int) -> int:
-        rolls, last = self.random.word(), self.last
+        """Each byte of one random word decides whether one heuristic is tried."""
+        rolls, last, before_last = self.random.word(), self.last, self.before_last
         self.candidate_count = 0
         if last != PASS:
             if rolls & 255 < _ATARI_RATE:
@@ -83,12 +66,8 @@ class Playout(Struct):
                 self._add_tactical_moves(colour, 2)
             if self.candidate_count == 0 and rolls >> 24 & 255 < _PATTERN_RATE:
                 self._add_patterns(last, colour)
-        if (
-            self.candidate_count == 0
-            and self.before_last != PASS
-            and rolls >> 32 & 255 < _OLDER_PATTERN_RATE
-        ):
-            self._add_patterns(self.before_last, colour)
+        if self.candidate_count == 0 and before_last != PASS and rolls >> 32 & 255 < _OLDER_RATE:
+            self._add_patterns(before_last, colour)
         if self.candidate_count == 0 and rolls >> 40 & 255 < _CAPTURE_RATE:
             self._add_captures(colour)
         if self.candidate_count:
@@ -100,7 +79,7 @@ class Playout(Struct):
         self.candidate_count += point != NO_POINT and point != self.board.ko
 
     def _add_tactical_moves(self, colour: int, liberties: int) -> None:
-        """About the last stone's chain and ours beside it, if they have so many liberties."""
+        """Attack the last stone's chain, and defend ours next to it, if they have `liberties`."""
         board = self.board
         if board.liberty_counts[board.heads[self.last]] == liberties:
             self._add_attack(int(board.heads[self.last]), colour)
@@ -112,24 +91,24 @@ class Playout(Struct):
     def _add_attack(self, head: int, colour: int) -> None:
         board = self.board
         if board.liberty_counts[head] == 2:
-            self._add(ladder_attack(board, head))
-        elif is_safe(board, point := first_point(board.liberties(head)), colour):
+            self._add(tactics.ladder_attack(board, head))
+        elif tactics.is_safe(board, point := first_point(board.liberties(head)), colour):
             self._add(point)
 
     @routine
     def _add_defence(self, head: int, colour: int) -> None:
         board, count = self.board, self.board.liberty_counts[head]
-        weakest = weakest_neighbour(board, head)
+        weakest = tactics.weakest_neighbour(board, head)
         if board.liberty_counts[weakest] <= count:
             self._add_attack(weakest, colour)
-        left = board.liberties(head)
+        left, stones = board.liberties(head), board.stone_counts[head]
         if count == 1:
-            if can_escape(board, head):
+            if tactics.can_escape(board, head):
                 self._add(first_point(left))
-        elif ladder_attack(board, head) or (board.stone_counts[head] > 1 and self.random.below(2)):
+        elif tactics.ladder_attack(board, head) or (stones > 1 and self.random.below(2)):
             while point := first_point(left):
                 left = left ^ point_bit(point)
-                if liberties_after(board, point, colour) > 2:
+                if tactics.liberties_after(board, point, colour) > 2:
                     self._add(point)
 
     def _add_nakade(self, colour: int) -> None:
@@ -137,15 +116,15 @@ class Playout(Struct):
         for step in ORTHOGONAL:
             point = self.last + step
             if board.colours[point] == EMPTY and board.empty_neighbours(point) > 0:
-                self._add(vital_point(board, point, colour))
+                self._add(tactics.vital_point(board, point, colour))
 
     @routine
     def _add_patterns(self, middle: int, colour: int) -> None:
         board = self.board
         for step in SURROUNDING:
             point = middle + step
-            matches_pattern = (board.colours[point] == EMPTY) & board.matches_pattern(point, colour)
-            if matches_pattern and is_safe(board, point, colour):
+            matches = (board.colours[point] == EMPTY) & board.matches_pattern(point, colour)
+            if matches and tactics.is_safe(board, point, colour):
                 self._add(point)
 
     def _add_captures(self, colour: int) -> None:
@@ -155,6 +134,6 @@ class Playout(Struct):
             if board.liberty_counts[head] == 1:
                 board.ataris[kept] = head
                 kept += 1
-                if board.colours[head] == EDGE - colour:
+                if board.colours[head] == opponent(colour):
                     self._add_attack(head, colour)
         board.atari_count = kept

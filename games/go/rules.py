@@ -1,4 +1,4 @@
-"""Go as a `Game`, by area or territory. Black, written X, moves first; two passes end it."""
+"""Go's rules, with area or territory scoring. Black, written X, moves first; two passes end it."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from .bitboards import (
     flood,
     from_points,
     is_any,
-    neighbours_of,
+    neighbours,
     point_bit,
     size_of,
     to_points,
@@ -88,29 +88,28 @@ class GoRules(Game[Position]):
     def start(self) -> Position:
         return self.first_position
 
+    def empty_points(self, occupied: Vector) -> Vector:
+        return pack(self.on_board) & ~occupied
+
     def moves(self, pos: Position, out: Array) -> int:
         if pos[PASSES] >= 2:
             return 0
         own, other = own_and_other(pos)
-        empty = pack(self.on_board) & ~(own | other)
-        open_points, next_to_empty, count = empty & ~point_bit(pos[KO]), adjacent(empty), 0
+        empty = self.empty_points(own | other)
+        open_points, has_liberty, count = empty & ~point_bit(pos[KO]), adjacent(empty), 0
         for word in range(WORDS - 1):
             left = lane(open_points, word)
             while left:
                 place = lowest(left)
                 left &= left - 1
                 point = 64 * word + place
-                if lane(next_to_empty, word) >> place & 1 or self.is_legal_when_surrounded(
-                    point, own, other, empty
-                ):
+                if lane(has_liberty, word) >> place & 1 or self.can_fill(point, own, other, empty):
                     out[count] = point
                     count += 1
         out[count] = PASS
         return count + 1
 
-    def is_legal_when_surrounded(
-        self, point: int, own: Vector, other: Vector, empty: Vector
-    ) -> bool:
+    def can_fill(self, point: int, own: Vector, other: Vector, empty: Vector) -> bool:
         """Whether a point with no empty neighbour may be played."""
         stone = point_bit(point)
         lost = size_of(captured_chain(point, own | stone, empty ^ stone))
@@ -126,29 +125,34 @@ class GoRules(Game[Position]):
         ko, passes, gain = NO_POINT, pos[PASSES] + 1, 0
         if move != PASS:
             own, passes = own | point_bit(move), 0
-            empty = pack(self.on_board) & ~(own | other)
+            empty = self.empty_points(own | other)
             taken = captured_stones(move, other, empty)
             other, gain = other ^ taken, size_of(taken)
             if gain == 0:
                 lost = captured_chain(move, own, empty)
                 own, gain = own ^ lost, -size_of(lost)
-            elif gain == 1 and not is_any(neighbours_of(move) & (own | empty)):
+            elif gain == 1 and not is_any(neighbours(move) & (own | empty)):
                 ko = first_point(taken)
         black, white = (other, own) if pos[SIDE] else (own, other)
         captured = pos[PRISONERS] + (1 - 2 * pos[SIDE]) * gain if self.by_territory else 0
         return position(black, white, ko, passes, captured, 1 - pos[SIDE])
 
     def lead_after_komi(self, points: int) -> int:
-        """Black's lead in hundredths, if Black has so many more points than White."""
+        """Black's lead in hundredths, if Black has `points` more than White on the board."""
         return 100 * (points - self.compensation) - round(100 * self.komi)
 
     def lead(self, black: Vector, white: Vector, captured: int) -> int:
-        """Black's, in hundredths, if all these stones are alive. `captured` is as in a position."""
+        """Black's lead in hundredths, with all stones alive. `captured` is as PRISONERS."""
         black_area, white_area = areas(black, white, pack(self.on_board))
         points = size_of(black_area) - size_of(white_area)
         if self.by_territory:
             points += captured - size_of(black) + size_of(white)
         return self.lead_after_komi(points)
+
+    def lead_without_dead(self, black: Vector, white: Vector, captured: int, dead: Vector) -> int:
+        """The same, once the `dead` stones are prisoners too."""
+        removed = size_of(white & dead) - size_of(black & dead)
+        return self.lead(black & ~dead, white & ~dead, captured + removed)
 
     def outcome(self, pos: Position) -> int:
         black, white = stones(pos)
@@ -175,22 +179,17 @@ class GoRules(Game[Position]):
         return cell.bit
 
     def _why_illegal(self, pos: Position, point: int) -> str:
-        black, white = stones(pos)
-        if is_any((black | white) & point_bit(point)):
+        own, other = own_and_other(pos)
+        empty = self.empty_points(own | other)
+        if not is_any(empty & point_bit(point)):
             return "the point is taken"
         if point == pos[KO]:
             return "it retakes the ko"
-        own, other = own_and_other(pos)
-        empty = pack(self.on_board) & ~(own | other)
-        return (
-            "it repeats a board"
-            if self.is_legal_when_surrounded(point, own, other, empty)
-            else "it is suicide"
-        )
+        return "it repeats a board" if self.can_fill(point, own, other, empty) else "it is suicide"
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         black, white = stones(planes)
-        next_to_empty = adjacent(pack(self.on_board) & ~(black | white))
+        next_to_empty = adjacent(self.empty_points(black | white))
         for colour in black, white:
             if stuck := to_points(colour & ~flood(next_to_empty, colour)):
                 raise InputError(f"the chain on {self.board.by_bit[stuck[0]].name} has no liberty")

@@ -1,4 +1,4 @@
-"""The count of a finished game: dead stones are lifted, then area or territory is added up."""
+"""Final scoring: dead stones are removed, then area or territory is counted."""
 
 import itertools
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Status(NamedTuple):
 
 
 def final_status(state: State) -> Status:
-    """Waits for the compiler."""
+    """The status of each point, from playouts. Waits for the compiler."""
     game = go_of(state)
     owner_map = OwnerMap.create(game)
     owner_map.call.compile()
@@ -46,34 +46,34 @@ def final_status(state: State) -> Status:
     black, white = (colour & ~dead for colour in stones(state.position))
     black_area, white_area = areas(black, white, on_board)
     neutral = on_board & ~(black_area | white_area)
-    # Liberties that neither side dares to fill.
+    # Seki: chains next to neutral points that most playouts leave empty.
     shared = adjacent(neutral & from_points(np.flatnonzero(ownership[EMPTY] > 0.5)))
     seki = flood(shared, black) | flood(shared, white)
     black_territory, white_territory = black_area ^ black, white_area ^ white
     if game.by_territory:
         unscored = flood(adjacent(seki), black_territory | white_territory)
-        unscored |= _forced_connections(black & ~seki, black_territory, neutral)
-        unscored |= _forced_connections(white & ~seki, white_territory, neutral)
+        unscored |= _forced_connections(black & ~seki, black_territory)
+        unscored |= _forced_connections(white & ~seki, white_territory)
         black_territory, white_territory = black_territory & ~unscored, white_territory & ~unscored
         neutral |= unscored
     return Status(*map(to_points, (dead, seki, black_territory, white_territory, neutral)))
 
 
-def _forced_connections(own: Vector, territory: Vector, neutral: Vector) -> Vector:
-    """The points of its territory that a side must fill once the neutral points are filled."""
+def _forced_connections(own: Vector, territory: Vector) -> Vector:
+    """Teire: the points of its territory that a side must fill once the dame are filled."""
     filled, left = from_points(()), own
     while point := first_point(left):
         chain = flood(point_bit(point), own | filled)
         liberties = adjacent(chain) & territory & ~filled
         if size_of(liberties) == 1 and is_any(adjacent(liberties) & own & ~chain):
-            filled |= liberties  # and the joined chain is looked at again
+            filled |= liberties  # the joined chain is examined again
         else:
             left = left & ~chain
     return filled
 
 
 def count(state: State) -> Count:
-    """Of the board as it stands, even if the game is not over."""
+    """Score the board as it stands, even if the game is not over."""
     game, status = go_of(state), final_status(state)
     dead, territory = from_points(status.dead), (status.black_territory, status.white_territory)
     black, white = stones(state.position)
@@ -95,28 +95,29 @@ def count(state: State) -> Count:
 
 
 def cleanup_moves(state: State) -> list[int]:
-    """The mover's ways to go on taking the dead stones off. It fills their liberties if that is
-    safe, and else may prepare that in the territory around them."""
+    """Moves towards capturing the dead stones.
+
+    These are their liberties that are safe to fill, or else any point of the territory around them.
+    """
     status, other = final_status(state), own_and_other(state.position)[1]
     dead = from_points(status.dead) & other
     territory = from_points(status.white_territory if state.side else status.black_territory)
     liberties = adjacent(dead) & ~other
     useful = to_points(liberties | flood(dead, territory))
     moves = [move for move in state.legal_moves if move != PASS and move in useful]
-    return [
-        move for move in moves if is_any(point_bit(move) & liberties) and _is_safe(state, move)
-    ] or moves
+    safe = [move for move in moves if move in to_points(liberties) and _is_safe(state, move)]
+    return safe or moves
 
 
 def _is_safe(state: State, move: int) -> bool:
     """Whether the move captures, or leaves its chain two liberties."""
     other, own = own_and_other(state.play(move).position)
-    liberties = adjacent(flood(point_bit(move), own)) & pack(go_of(state).on_board) & ~(own | other)
+    liberties = adjacent(flood(point_bit(move), own)) & go_of(state).empty_points(own | other)
     return size_of(liberties) > 1 or size_of(other) < size_of(own_and_other(state.position)[1])
 
 
 def _stones_lost(state: State) -> list[int]:
-    """Black's, then White's."""
+    """How many stones Black has lost to captures, then White."""
     history = state.history()
     first, last = stones(history[0].position), stones(state.position)
     lost = [size_of(before) - size_of(now) for before, now in zip(first, last, strict=True)]

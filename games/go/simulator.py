@@ -1,4 +1,4 @@
-"""Go for Monte Carlo search. The board changes in place, so the cursor is the colour to move."""
+"""Go's simulator. The board changes in place, so the cursor is only the colour to move."""
 
 import numpy as np
 
@@ -8,25 +8,17 @@ from ...jit.struct import Variable
 from ...jit.vectors import Vector, load, pack, store
 from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cleanup, Cursor, Simulator
 from ..state import State
-from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours_of, size_of
+from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours, size_of
 from .chains import Chains
-from .ownership import (
-    ALL_ALIVE,
-    DEAD_REMOVED,
-    NEAR_END,
-    WORSE_FOR_BLACK,
-    WORSE_FOR_WHITE,
-    OwnerMap,
-    lead_without_dead,
-)
-from .patterns import BLACK, EDGE, WHITE
+from .ownership import ALL_ALIVE, DEAD_REMOVED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE, OwnerMap
+from .patterns import BLACK, WHITE, opponent
 from .playout import Playout
 from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
 from .priors import LOSSES, WINS, compute_priors
 from .rules import GoRules
 
-_HISTORY_PLIES = 32  # of superko inside the tree; at the root the whole game counts
-_MARGIN_WEIGHT = 0.02  # of a result, so that a decided game is still played sensibly
+_HISTORY_PLIES = 32  # for superko inside the tree; at the root the whole game counts
+_MARGIN_WEIGHT = 0.02  # of the margin in a result, so that a decided game is played sensibly
 _PASS_PRIOR = (2, 40)
 _WINNING_PASS_PRIOR = (1000, 0)
 _LATE_PASS_PRIOR = (20, 0)
@@ -36,7 +28,7 @@ class GoSimulator(Simulator):
     game: GoRules
     root: Chains
     playout: Playout
-    point_priors: Array  # the priors, by point
+    point_priors: Array
     owner_map: OwnerMap
 
     move_type = np.int16
@@ -50,13 +42,12 @@ class GoSimulator(Simulator):
 
     @classmethod
     def of(cls, game: GoRules, is_light: bool) -> "GoSimulator":
-        playout = Playout.create(game.size)
         return cls.create(
             game,
             is_light,
             history=zeros((_HISTORY_PLIES + TREE_PLIES + 1, 2, WORDS), np.uint64),
             root=Chains.create(game.size),
-            playout=playout,
+            playout=Playout.create(game.size),
             point_priors=zeros((2, POINTS)),
             owner_map=OwnerMap.create(game),
         )
@@ -79,7 +70,7 @@ class GoSimulator(Simulator):
         return [self.owner_map.call]
 
     def cleanup(self, state: State, moves: list[int]) -> Cleanup:
-        """With no other move to choose, caution is of no use: the pass gets its true score."""
+        """If only a pass is allowed, it gets its true score and not the pessimistic one."""
         return Cleanup([], DEAD_REMOVED) if moves == [PASS] else self.owner_map.cleanup(state)
 
     def set_root(self, pos: Position) -> None:
@@ -101,7 +92,7 @@ class GoSimulator(Simulator):
         board, here = self.playout.board, self.history[self.root_index + self.plies]
         store(here[0], board.points(BLACK))
         store(here[1], board.points(WHITE))
-        return EDGE - mover
+        return opponent(mover)
 
     def _play(self, move: int, colour: int) -> None:
         self.playout.play(move, colour)
@@ -110,7 +101,7 @@ class GoSimulator(Simulator):
 
     def position(self, mover: Cursor) -> Position:
         board = self.playout.board
-        black, white = board.points(BLACK), board.points(WHITE)
+        black, white = board.stones()
         captured = self._captured(black, white)
         return position(black, white, board.ko, self.passes, captured, mover - BLACK)
 
@@ -118,7 +109,7 @@ class GoSimulator(Simulator):
         return size_of(black) - size_of(white) - self.placed if self.game.by_territory else 0
 
     def _lead(self, colour: int) -> int:
-        black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
+        black, white = self.playout.board.stones()
         lead = self.game.lead(black, white, self._captured(black, white))
         return lead if colour == BLACK else -lead
 
@@ -126,7 +117,7 @@ class GoSimulator(Simulator):
         if self.passes >= 2:
             return self._lead(mover) if self.scoring_mode == ALL_ALIVE else ONGOING
         if self.game.superko and self.passes == 0:
-            black, white = self.playout.board.points(BLACK), self.playout.board.points(WHITE)
+            black, white = self.playout.board.stones()
             for ply in range(self.root_index + self.plies):
                 then = self.history[ply]
                 if not is_any(load(then[0], WORDS) ^ black | load(then[1], WORDS) ^ white):
@@ -140,17 +131,13 @@ class GoSimulator(Simulator):
         return self.game.size // 3
 
     def list_moves(self, mover: Cursor) -> int:
-        board, count = self.playout.board, 0
-        compute_priors(board, mover, self.playout.last, self.point_priors)
+        board, priors, count = self.playout.board, self.point_priors, 0
+        compute_priors(board, mover, self.playout.last, priors)
         for index in range(board.empty_count):
             point = int(board.empties[index])
-            allows_suicide = self.game.suicide and is_any(
-                neighbours_of(point) & board.points(mover)
-            )
-            if allows_suicide or board.is_playable(point, mover):
-                self._add_move(
-                    count, point, self.point_priors[WINS, point], self.point_priors[LOSSES, point]
-                )
+            may_suicide = self.game.suicide and is_any(neighbours(point) & board.points(mover))
+            if may_suicide or board.is_playable(point, mover):
+                self._add_move(count, point, priors[WINS, point], priors[LOSSES, point])
                 count += 1
         is_won = self.passes and self.scoring_mode == ALL_ALIVE and self._lead(mover) > 0
         wins, losses = _WINNING_PASS_PRIOR if is_won else _PASS_PRIOR
@@ -164,7 +151,7 @@ class GoSimulator(Simulator):
 
     def play_out(self, mover: Cursor) -> float:
         playout, colour = self.playout, mover
-        black, white = playout.board.points(BLACK), playout.board.points(WHITE)
+        black, white = playout.board.stones()
         is_over, self.passes = self.passes >= 2, 0
         for _ in range(playout.max_plies()):
             if self.halted:
@@ -175,7 +162,7 @@ class GoSimulator(Simulator):
                 self._play(playout.policy_move(colour), colour)
             if self.passes >= 2:
                 break
-            colour = EDGE - colour
+            colour = opponent(colour)
         if is_over:
             lead = self._final_lead(black, white)
         elif self.game.by_territory:
@@ -197,7 +184,7 @@ class GoSimulator(Simulator):
         """The game was over, so the playout only shows which stones were dead."""
         (black_area, white_area), captured = self._areas(), self._captured(black, white)
         dead = black & white_area | white & black_area
-        lead = lead_without_dead(self.game, black, white, captured, dead)
+        lead = self.game.lead_without_dead(black, white, captured, dead)
         if self.scoring_mode == WORSE_FOR_BLACK:
             return min(lead, self.game.lead(black, white, captured))
         if self.scoring_mode == WORSE_FOR_WHITE:
@@ -205,11 +192,11 @@ class GoSimulator(Simulator):
         return lead
 
     def _territory_lead(self, black: Vector, white: Vector, mover: int) -> int:
-        """Territory and prisoners come to the area, less the stones placed in the game proper.
+        """Territory scoring of a playout: the area, less the stones that a real game would place.
 
-        A playout goes on to fill the territories, which must cost nothing. If the borders mostly
-        stood before it, the stones that it added to them are those that a game would still need.
-        Otherwise the sides would place as many each, or the mover one more: half, on average.
+        A playout goes on to fill the territories, which must cost nothing. If most borders stood
+        before it, a real game would need only the border stones that it added. Otherwise both sides
+        would place equally many, or the mover one more: half a point on average.
         """
         (black_area, white_area), on_board = self._areas(), pack(self.game.on_board)
         black_border = black_area & adjacent(on_board & ~black_area)

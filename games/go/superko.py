@@ -1,10 +1,9 @@
-"""Positional superko, at a cost for each move that does not grow with the game's length."""
+"""Positional superko, at a cost per move that does not grow with the game's length."""
 
 import struct
 import threading
 import weakref
 
-from ...jit.vectors import pack
 from ..rules import rules_of
 from ..state import State
 from .bitboards import WORDS, adjacent, to_points
@@ -21,7 +20,7 @@ def stones_of(pos: Position) -> Stones:
 
 
 class _BoardHistory:
-    """The boards of one line of play. Its states share it, and each ignores the later plies."""
+    """The ply at which each board first stood, shared by the states of one line of play."""
 
     def __init__(self, first_seen: dict[Stones, int], plies: int) -> None:
         self.first_seen, self.plies = first_seen, plies
@@ -59,11 +58,11 @@ def _history_of(state: State) -> _BoardHistory:
 def without_superko_moves(game: GoRules, state: State, moves: list[int]) -> list[int]:
     history, pos = _history_of(state), state.position
     own = stones_of(pos)[state.side]
-    # Whatever a move captures, the mover's stones are known, and seldom have stood so before.
+    # Filter cheaply first: a move can repeat a board only if the mover's stones have stood so.
     candidates = {move for move in moves if own | 1 << move in history.stone_sets}
     if game.suicide:
         black, white = stones(pos)
-        next_to_empty = adjacent(pack(game.on_board) & ~(black | white))
+        next_to_empty = adjacent(game.empty_points(black | white))
         candidates |= set(moves) - {PASS, *to_points(next_to_empty)}
     step, never = rules_of(game).step, state.plies + 1
     repeats = {

@@ -1,4 +1,4 @@
-"""Quick local reading: self-atari, ladders and the vital points of eyes."""
+"""Fast local reading: self-atari, ladders and nakade."""
 
 from ...jit.marks import routine
 from ...jit.vectors import Vector
@@ -8,12 +8,12 @@ from .bitboards import (
     first_point,
     flood,
     is_any,
-    neighbours_of,
+    neighbours,
     point_bit,
     size_of,
 )
 from .chains import Chains
-from .patterns import EDGE, EMPTY
+from .patterns import EMPTY, opponent
 from .position import NO_POINT
 
 _MAX_NAKADE_SIZE = 6
@@ -21,8 +21,8 @@ _MAX_LADDER_NODES = 60
 
 
 def joined_liberties(board: Chains, point: int, colour: int) -> Vector:
-    """Those of a stone on `point` with the chains that it joins, before any capture."""
-    border = neighbours_of(point)
+    """The liberties of a stone on `point` and the chains that it joins, before captures."""
+    border = neighbours(point)
     for step in ORTHOGONAL:
         is_own = board.colours[point + step] == colour
         border = border | board.border(board.heads[point + step] * is_own)
@@ -43,14 +43,14 @@ def liberties_after(board: Chains, point: int, colour: int) -> int:
 
 def is_safe(board: Chains, point: int, colour: int) -> bool:
     """Whether the move is legal and no self-atari."""
-    return board.empty_neighbours(point) >= 2 or (
-        point != board.ko and liberties_after(board, point, colour) >= 2
-    )
+    if board.empty_neighbours(point) >= 2:
+        return True
+    return point != board.ko and liberties_after(board, point, colour) >= 2
 
 
 @routine
 def is_sacrifice(board: Chains, point: int, colour: int) -> bool:
-    """Whether a self-atari may have a point: a throw-in, or filling an eye with a dead shape."""
+    """Whether a self-atari may be useful: a throw-in, or a nakade shape inside an eye."""
     count = 1
     for head in board.adjacent_chains(point):
         count += board.stone_counts[head] if board.colours[head] == colour else 0
@@ -59,33 +59,34 @@ def is_sacrifice(board: Chains, point: int, colour: int) -> bool:
     last = first_point(joined_liberties(board, point, colour))
     if last == NO_POINT:
         return True  # it captures
-    # With a way out there is no need to die, and with an eye of its own this may be a seki.
-    if board.empty_neighbours(last) > 2 or not is_any(
-        neighbours_of(last) & board.points(EDGE - colour)
-    ):
+    # With an escape route the sacrifice is needless, and with an own eye this may be a seki.
+    enemies, stone = board.points(opponent(colour)), point_bit(point)
+    if board.empty_neighbours(last) > 2 or not is_any(neighbours(last) & enemies):
         return False
-    return (
-        nakade_point(flood(point_bit(point), board.points(colour) | point_bit(point))) != NO_POINT
-    )
+    return nakade_point(flood(stone, board.points(colour) | stone)) != NO_POINT
+
+
+def is_sensible(board: Chains, point: int, colour: int) -> bool:
+    return is_safe(board, point, colour) or is_sacrifice(board, point, colour)
 
 
 def nakade_point(shape: Vector) -> int:
-    """The point that keeps an eye of this connected shape from becoming two, if it has one."""
+    """The vital point that keeps an eye space of this shape to one eye, if it has one."""
     best, most, ends, count, left = NO_POINT, -1, 0, size_of(shape), shape
     while point := first_point(left):
         left = left ^ point_bit(point)
-        links = size_of(neighbours_of(point) & shape)
+        links = size_of(neighbours(point) & shape)
         ends += links
         if links > most:
             best, most = point, links
-    # It touches all the other points, but for one that closes a square.
+    # It is adjacent to all the other points, except one that completes a square.
     has_square = ends // 2 >= count
     return best if most + has_square >= count - 1 else NO_POINT
 
 
 @routine
 def vital_point(board: Chains, seed: int, attacker: int) -> int:
-    """Where to play in the eye that holds the empty `seed`, if it is one that can be spoilt."""
+    """The nakade point of the eye space that holds the empty `seed`, or NO_POINT."""
     eye, count = point_bit(seed), 1
     while count <= _MAX_NAKADE_SIZE:
         border = adjacent(eye)
@@ -101,7 +102,7 @@ def vital_point(board: Chains, seed: int, attacker: int) -> int:
 @routine
 def weakest_neighbour(board: Chains, head: int) -> int:
     """The opposing chain beside this one that has the fewest liberties, then the most stones."""
-    other, stone = EDGE - board.colours[head], head
+    other, stone = opponent(board.colours[head]), head
     weakest, least = NO_POINT, 1 << 30
     for _ in range(board.stone_counts[head]):
         for step in ORTHOGONAL:
@@ -114,7 +115,7 @@ def weakest_neighbour(board: Chains, head: int) -> int:
 
 
 def can_escape(board: Chains, head: int) -> bool:
-    """Whether a chain in atari gets away by extending."""
+    """Whether a chain in atari escapes by extending, with the ladder read out."""
     board.ladder_nodes_left = _MAX_LADDER_NODES
     point = first_point(board.liberties(head))
     return point != board.ko and not _escape_fails(board, point, int(board.colours[head]))
@@ -133,7 +134,7 @@ def _read_ladder(board: Chains, liberties: Vector, defender: int) -> int:
     point = first_point(liberties)
     way_out = first_point(liberties ^ point_bit(point))
     for _ in range(2):
-        board.set_colour(point, EDGE - defender)
+        board.set_colour(point, opponent(defender))
         works = _ladder_liberties(board, point) >= 2 and _escape_fails(board, way_out, defender)
         board.set_colour(point, EMPTY)
         if works:
@@ -153,8 +154,8 @@ def _escape_fails(board: Chains, point: int, defender: int) -> bool:
     board.set_colour(point, defender)
     is_caught = True
     for step in ORTHOGONAL:
-        if board.colours[point + step] == EDGE - defender:
-            # It captures, or will before the chaser can.
+        if board.colours[point + step] == opponent(defender):
+            # The ladder fails if the defender can capture this stone first.
             is_caught &= _ladder_liberties(board, point + step) >= max(count, 1)
     if is_caught and count == 2:
         is_caught = _read_ladder(board, liberties, defender) != NO_POINT

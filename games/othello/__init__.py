@@ -1,4 +1,4 @@
-"""Othello. `bitboards` finds moves and flips; `rules` is the game."""
+"""Othello. `bitboards` finds moves and flips, `rules` is the game, `solver` solves endgames."""
 
 from .rules import Othello
 

@@ -21,7 +21,7 @@ def _ray(square: int, rows: int, columns: int) -> int:
     return sum(1 << 8 * row + column for row, column in places if 0 <= row < 8 and 0 <= column < 8)
 
 
-# For each square, what lies beyond it on each line: towards the higher bits, then the lower.
+# [square, towards the higher or lower bits, direction]: the ray from that square.
 RAYS = np.array(
     [
         [[_ray(square, way * r, way * c) for r, c in _DIRECTIONS] for way in (1, -1)]
@@ -35,7 +35,7 @@ def legal_squares(own: U64, other: U64) -> U64:
     step = load(STEPS, 4)
     double = step + step
     runs = load(_FLIPPABLE, 4) & other
-    # Grow runs of the opponent's discs from our own: one, two, then two more at a time.
+    # Kogge-Stone fill over the opponent's discs: one step, one more, then two at a time.
     up, down = runs & own << step, runs & own >> step
     up, down = up | runs & up << step, down | runs & down >> step
     pairs_up = runs & runs << step
@@ -46,14 +46,14 @@ def legal_squares(own: U64, other: U64) -> U64:
 
 
 def flips(own: U64, other: U64, square: int) -> U64:
-    """The discs that a move on the empty `square` turns: none if it is illegal."""
+    """The discs that a move on the empty `square` flips: none if it is illegal."""
     rays = load(RAYS[square, 0], 4)
     stops = rays & ~other
     before = stops - 1  # borrows up to the nearest stop
     up = where_nonzero(stops & ~before & own, before & rays & ~stops)
 
     step, rays = load(STEPS, 4), load(RAYS[square, 1], 4)
-    blocked = rays & ~other  # no borrow runs downwards, so smear each stop away from the square
+    blocked = rays & ~other  # borrows only run upwards, so fill down from each stop
     blocked = blocked | blocked >> step
     blocked = blocked | blocked >> step + step
     blocked = blocked | blocked >> (step << 2)
@@ -63,7 +63,7 @@ def flips(own: U64, other: U64, square: int) -> U64:
 
 
 def someone_can_move(own: U64, other: U64) -> bool:
-    # Nearly always, some empty square has two unlike discs straight above or below it.
+    # Fast path: an empty square nearly always has two unlike discs straight above or below it.
     unlike = own & other >> 8 | other & own >> 8
     if (unlike << 16 | unlike >> 8) & ~(own | other):
         return True

@@ -1,7 +1,6 @@
-"""The solver's last few moves, where most of its nodes are: no table, no sorting, no move lists.
+"""The solver's last few empty squares, where most nodes are: no table, sorting or move lists.
 
-Each function says whether the mover can reach `beta` discs, by a bound that is at least that
-or below it.
+Each `solve_` function is a fail-soft null-window search: its result is at least `beta` or below it.
 """
 
 import numpy as np
@@ -15,25 +14,16 @@ NO_SCORE = -65
 _FIRST_FILE = U64(0x0101010101010101)
 _FILE_TO_TOP_ROW = U64(0x0102040810204080)
 
-# The empty squares usually fall apart into the four quarters. Who moves first in a quarter with
-# an odd number of them also moves last there, so such moves are tried first.
+# Parity ordering: the empty squares tend to form one region in each quadrant. Whoever moves first
+# in a region of odd size also moves last there, so such moves are tried first.
 QUADRANTS = np.array([0x0F0F0F0F << (n & 32 | n & 4) for n in range(64)], np.uint64)
 _DIAGONALS = np.ascontiguousarray((RAYS[:, 0] | RAYS[:, 1])[:, 2:])
-_NEIGHBOURS = np.array(
-    [
-        sum(
-            1 << 8 * row + column
-            for row in range(max(n // 8 - 1, 0), min(n // 8 + 2, 8))
-            for column in range(max(n % 8 - 1, 0), min(n % 8 + 2, 8))
-        )
-        for n in range(64)
-    ],
-    np.uint64,
-)
+_BLOCKS = [(7 << column >> 1 & 255) * 0x010101 for column in range(8)]  # 3x3, by the middle column
+_NEIGHBOURS = np.array([_BLOCKS[n & 7] << (n & 56) >> 8 & 2**64 - 1 for n in range(64)], np.uint64)
 
 
 def _flips_in_a_full_line() -> np.ndarray:
-    """[place, the mover's discs in the line]: all that lies between it and the nearest ones."""
+    """[place, the mover's discs in a full line]: how many discs a move there flips."""
     places, lines = np.arange(8)[:, None], np.arange(256)
     counts = np.zeros((8, 256), np.uint8)
     for way in (-1, 1):
@@ -49,7 +39,7 @@ _LINE_FLIPS = _flips_in_a_full_line()
 
 
 def last_flips(own: U64, square: int) -> int:
-    """How many discs a move on the only empty square turns. Products gather a line in a byte."""
+    """The flip count on the last empty square. Each multiplication packs a line into a byte."""
     row, column = square >> 3, square & 7
     count = int(_LINE_FLIPS[column, own >> 8 * row & 255])
     count += int(_LINE_FLIPS[row, (own >> column & _FIRST_FILE) * _FILE_TO_TOP_ROW >> 56])
@@ -126,7 +116,7 @@ def solve_three(context: SolverContext, own: U64, other: U64, beta: int, parity:
 def solve_few(
     context: SolverContext, own: U64, other: U64, moves: U64, beta: int, parity: U64, empties: int
 ) -> int:
-    """For four empty squares or a few more. `parity` is the quarters with an odd number of them."""
+    """For four or five empty squares. `parity` is the quadrants with an odd number of them."""
     if not moves:
         if replies := legal_squares(other, own):
             return -solve_few(context, other, own, replies, 1 - beta, parity, empties)
@@ -138,11 +128,8 @@ def solve_few(
         moves ^= bit(square)
         flipped = flips(own, other, square)
         context.nodes += 1
-        mine, theirs, next_parity = (
-            own | flipped | bit(square),
-            other ^ flipped,
-            parity ^ QUADRANTS[square],
-        )
+        mine, theirs = own | flipped | bit(square), other ^ flipped
+        next_parity = parity ^ QUADRANTS[square]
         if empties == 4:
             best = max(best, -solve_three(context, theirs, mine, 1 - beta, next_parity))
         else:

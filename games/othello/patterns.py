@@ -1,4 +1,4 @@
-"""The groups of squares that the regression evaluator weighs: 46 with their images."""
+"""The patterns of the `regression` evaluator: 46 with their symmetric images."""
 
 _GROUPS = (
     "a1 b1 c1 a2 b2 c2 a3 b3 c3",  # a corner's block

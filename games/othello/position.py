@@ -22,5 +22,5 @@ def after_pass(pos: Position) -> Position:
 
 
 def key_of(pos: Position) -> U64:
-    # Two independent halves take half as long as one chain.
+    # The two mixes run in parallel, so they take half as long as a chain of two.
     return mix(0, pos.own) ^ mix(0x5851F42D4C957F2D, pos.other) + pos.side

@@ -66,7 +66,7 @@ class Othello(Game[Position], Endgame):
         return move == PASS  # so a depth of as many plies as there are empty squares is exact
 
     def priority(self, pos: Position, move: int, depth: int) -> int:
-        """Leave the opponent few replies, and corners least of all."""
+        """Fastest-first: leave the opponent few replies. A corner counts twice."""
         if depth < 3:
             return 0
         after = self.play(pos, move)

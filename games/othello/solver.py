@@ -1,4 +1,8 @@
-"""Othello's exact solver: can the mover reach `beta` discs? Scores here are in discs."""
+"""Othello's exact endgame solver: a null-window search around `beta`, with scores in discs.
+
+It orders moves by fastest-first and parity, and uses stability cut-offs, the transposition table
+and enhanced transposition cut-offs (ETC).
+"""
 
 import numpy as np
 
@@ -11,7 +15,7 @@ from .last_empties import NO_SCORE, QUADRANTS, solve_few, solve_one, solve_three
 from .position import Position, after_move, after_pass, key_of
 from .stability import stable_discs
 
-# From how many empty squares on each device pays for itself.
+# The fewest empty squares at which each technique is worth its cost.
 _MIN_SORT_EMPTIES = 6
 _MIN_TABLE_EMPTIES = 8
 _MIN_ETC_EMPTIES = 12
@@ -19,10 +23,10 @@ _MIN_EVAL_EMPTIES = 12
 _MIN_PRESEARCH_EMPTIES = 18
 _STABILITY_SLACK = 8
 
-# What counts towards a move's rank, in hundredths of a disc.
+# Move ordering weights, in hundredths of a disc.
 _MOBILITY_WEIGHT = 500
 _PARITY_WEIGHT = 90
-_POTENTIAL_MOBILITY_WEIGHT = 100
+_POTENTIAL_WEIGHT = 100
 _SQUARE_VALUES = np.pad(
     np.array([[260, -30, 50, 30], [-30, -110, 0, 0], [50, 0, 40, 20], [30, 0, 20, 20]]),
     (0, 4),
@@ -51,58 +55,48 @@ def solve(context: SolverContext, pos: Position, beta: int, ply: int) -> int:
 def _solve_many(
     context: SolverContext,
     pos: Position,
-    squares: U64,
+    moves: U64,
     beta: int,
     parity: U64,
     empties: int,
     ply: int,
 ) -> int:
-    """`squares` are the legal moves."""
-    # The opponent's stable discs cap our score. They are worth finding only if there could be
-    # enough of them even when many of its discs are not.
+    # Stability cut-off: the opponent's stable discs bound our score. Finding them is slow, so try
+    # only if beta is high enough for a cut-off to be likely.
     if beta > 64 - 2 * popcount(pos.other) + 2 * empties - _STABILITY_SLACK:
         upper_bound = 64 - 2 * popcount(stable_discs(pos.other, ~(pos.own | pos.other)))
         if upper_bound < beta:
             return upper_bound
     if empties < _MIN_SORT_EMPTIES:
-        return solve_few(context, pos.own, pos.other, squares, beta, parity, empties)
-    return _solve_sorted(context, pos, squares, beta, parity, empties, ply)
+        return solve_few(context, pos.own, pos.other, moves, beta, parity, empties)
+    return _solve_sorted(context, pos, moves, beta, parity, empties, ply)
 
 
 def _potential_mobility(discs: U64, empty: U64) -> int:
-    """Empty squares next to `discs`: where the other side may get moves later."""
+    """The empty squares next to `discs`, where the other side may get moves later."""
     row = discs | (discs & 0x7F7F7F7F7F7F7F7F) << 1 | discs >> 1 & 0x7F7F7F7F7F7F7F7F
     return popcount((row | row << 8 | row >> 8) & empty)
 
 
 def _order_score(after: Position, square: int, replies: U64) -> int:
-    """Fastest first: the fewer replies a move leaves, the smaller the proof."""
-    rank = int(_SQUARE_VALUES[square]) - _MOBILITY_WEIGHT * (
-        popcount(replies) + popcount(replies & CORNERS)
-    )
-    return rank - _POTENTIAL_MOBILITY_WEIGHT * _potential_mobility(
-        after.other, ~(after.own | after.other)
-    )
+    """Fastest-first: the fewer replies a move leaves, the smaller its subtree."""
+    mobility = popcount(replies) + popcount(replies & CORNERS)
+    potential = _potential_mobility(after.other, ~(after.own | after.other))
+    return int(_SQUARE_VALUES[square]) - _MOBILITY_WEIGHT * mobility - _POTENTIAL_WEIGHT * potential
 
 
-def _list_moves(
-    context: SolverContext, pos: Position, squares: U64, parity: U64, row: Array
-) -> int:
-    """Three words for each: its rank above its square, the opponent's discs and its replies."""
+def _list_moves(context: SolverContext, pos: Position, moves: U64, parity: U64, row: Array) -> int:
+    """Three words a move: order score and square, the opponent's discs, and its replies."""
     end = 0
-    while squares:
-        square = lowest(squares)
-        squares &= squares - 1
+    while moves:
+        square = lowest(moves)
+        moves &= moves - 1
         after = after_move(pos, square)
         replies = legal_squares(after.own, after.other)
-        rank = _order_score(after, square, replies) + (
-            _PARITY_WEIGHT if parity & bit(square) else 0
-        )
-        row[end], row[end + 1], row[end + 2] = (
-            rank << 6 | square,
-            signed(after.own),
-            signed(replies),
-        )
+        bonus = _PARITY_WEIGHT if parity & bit(square) else 0
+        rank = _order_score(after, square, replies) + bonus
+        row[end] = rank << 6 | square
+        row[end + 1], row[end + 2] = signed(after.own), signed(replies)
         end += 3
         context.nodes += 1
     return end
@@ -123,13 +117,13 @@ def _table_cutoff(bounds: Bounds, beta: int) -> int:
 def _solve_sorted(
     context: SolverContext,
     pos: Position,
-    squares: U64,
+    moves: U64,
     beta: int,
     parity: U64,
     empties: int,
     ply: int,
 ) -> int:
-    if not squares:
+    if not moves:
         if not (replies := legal_squares(pos.other, pos.own)):
             return final_difference(popcount(pos.own), popcount(pos.other))
         return -_solve_sorted(context, after_pass(pos), replies, 1 - beta, parity, empties, ply + 1)
@@ -137,7 +131,7 @@ def _solve_sorted(
     if empties >= _MIN_TABLE_EMPTIES:
         key = key_of(pos)
         context.prefetch(key)
-    end = _list_moves(context, pos, squares, parity, row)  # while the table's answer is on its way
+    end = _list_moves(context, pos, moves, parity, row)  # overlaps with the prefetch
     if empties >= _MIN_TABLE_EMPTIES:
         bounds = context.probe(key)
         table_move, score = bounds.move_key, _table_cutoff(bounds, beta)
@@ -150,6 +144,7 @@ def _solve_sorted(
 
     best, best_square, is_presearched = NO_SCORE, 0, empties < _MIN_EVAL_EMPTIES
     while end:
+        # With no table move to try, order the rest by a shallow search.
         if table_move < 0 and not is_presearched and end > 3:
             is_presearched, depth = True, max(empties - _MIN_PRESEARCH_EMPTIES + 2, 0) // 2
             for at in range(0, end, 3):
@@ -175,7 +170,7 @@ def _solve_sorted(
 
 
 def _etc_bound(context: SolverContext, pos: Position, row: Array, end: int) -> int:
-    """What the table already proves about the positions after each move."""
+    """ETC: the best lower bound that the children's table entries prove."""
     for at in range(0, end, 3):
         context.prefetch(key_of(_child(pos, row, at)))
     best = NO_SCORE

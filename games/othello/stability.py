@@ -1,4 +1,4 @@
-"""Discs that can never be turned again. They bound the final score."""
+"""Stable discs, which can never be flipped again. They bound the final score."""
 
 import numpy as np
 
@@ -13,8 +13,7 @@ _LINES = RAYS[:, 0] | RAYS[:, 1]
 
 
 def stable_discs(discs: U64, empty: U64) -> U64:
-    """Most of them: those that, on each of their lines, lie in a full line, at its end, or next
-    to another stable disc of their colour."""
+    """A subset: on each line, the disc is on a full line, an edge, or next to a stable one."""
     open_lines = load(_LINES[lowest(empty)], 4)
     rest = empty & empty - 1
     while rest:

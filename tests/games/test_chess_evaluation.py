@@ -1,4 +1,4 @@
-"""The traits and the known endings, against python-chess and the textbook."""
+"""Evaluation features and known endings, against python-chess and endgame theory."""
 
 import collections
 import random

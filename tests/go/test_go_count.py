@@ -145,6 +145,17 @@ def test_replay_analyse_and_play_share_the_count(tmp_path, rules, margin):
     assert verdict in said and "Dead: a9." in said
 
 
+@pytest.mark.parametrize(("rules", "expected"), [("Japanese", -0.5), ("Chinese", 0.5)])
+def test_a_records_rules_choose_between_territory_and_area(tmp_path, rules, expected):
+    """Black has placed one stone more, which is a point only by area."""
+    black = ["ba", "bb", "bc", "bd", "be", "ca", "cb", "cc"]
+    white = ["da", "db", "dc", "dd", "de", "ce", "cd", ""]
+    moves = "".join(f";B[{ours}];W[{theirs}]" for ours, theirs in zip(black, white, strict=True))
+    (tmp_path / "a.sgf").write_text(f"(;GM[1]SZ[5]KM[0.5]RU[{rules}]{moves};B[])")
+    (record,) = read_records(tmp_path / "a.sgf")
+    assert lead(record.state.final_result) == expected
+
+
 def test_a_stored_match_keeps_its_result(tmp_path):
     fields = {"game": "go:komi=6.5", "fen": f"{WALLS} X", "moves": ["pass", "pass"]}
     fields |= {"result": "p2win", "reason": "9-37 in area, komi 6.5", "margin": 34.5}

@@ -9,7 +9,6 @@ from anyply.games.conformance import check_game
 from anyply.games.go.bitboards import from_points
 from anyply.games.go.editing import game_with, with_parameters, with_stones, with_turn
 from anyply.games.go.grid import free_handicap_points, handicap_points, max_handicap
-from anyply.games.go.ownership import lead_without_dead
 from anyply.games.go.position import stones
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
@@ -26,7 +25,7 @@ def start(parameters="", fen=None):
 
 
 def area_score(state, dead=()):
-    return lead_without_dead(state.game, *stones(state.position), 0, from_points(dead)) / 100
+    return state.game.lead_without_dead(*stones(state.position), 0, from_points(dead)) / 100
 
 
 def names(state, points):
