@@ -7,7 +7,7 @@ import pytest
 from sgfmill import boards
 
 from anyply import InputError, Limits, Player, State, load_game
-from anyply.evaluators.point_priors import Weights, read_weights, write_weights
+from anyply.evaluators.weights import Weights, read_weights, write_weights
 from anyply.records.formats import read_records
 from support import anyply
 
