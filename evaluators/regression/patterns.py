@@ -120,7 +120,7 @@ def parse_patterns(board: Board, groups: object) -> list[Pattern]:
         isinstance(group, Sequence) and all(isinstance(name, str) for name in group)
         for group in groups
     ):
-        raise InputError("'patterns' must be groups of names")
+        raise InputError("there are no valid 'patterns': they must be groups of names")
     cell_index = {cell.name: index for index, cell in enumerate(board.cells)}
     piece_index = {piece.name: index for index, piece in enumerate(board.pieces)}
     patterns = []
