@@ -75,7 +75,8 @@ def run(args: argparse.Namespace) -> int:
         if evolution.scores:
             progress.say(f"resuming {args.out} after generation {len(evolution.scores):,}")
         compile_all(recipe.calls(), progress.say)
-        for number, best, score in evolution.generations(budget, workers):
+        for best in evolution.generations(budget, workers):
+            number, score = len(evolution.scores), evolution.scores[-1]
             progress.update(1000 * evolution.share_used(budget), f"{evolution.games:,} games")
             progress.say(f"generation {number}: {best} leads, {score:.0%} against {opponent}")
         score = evolution.finish(workers)

@@ -10,7 +10,6 @@ example:
 
 import argparse
 import dataclasses
-from typing import TYPE_CHECKING
 
 from ...base.files import user_path
 from ...base.outputs import FileKind
@@ -25,9 +24,6 @@ from ..arguments import UsageError, at_least, positive, require_output, share
 from ..plots import Curve, plot_path, save_plot
 from ..progress import Progress
 from ..training_run import add_data_argument, require_data, workers_for
-
-if TYPE_CHECKING:
-    from ...training.regression.state import Round
 
 _DEFAULT_MINUTES = 3
 _TUNING = ("features", "stages", "nodes", "explore", "blend", "ridge", "smoothing")
@@ -100,20 +96,24 @@ def _train(args: argparse.Namespace, budget: Budget, workers: Workers) -> Closin
     total = args.games or (args.minutes and budget.seconds)
     with checkpoint.held(), Progress("training", total) as progress:
         trainer = Trainer(args.game, recipe, args.out, threads, progress.say, args.data)
+        rounds = trainer.state.rounds
 
         def on_games(games: int) -> None:
             progress.update(games if args.games else trainer.seconds, f"{games:,} games")
 
-        rounds = trainer.state.rounds
+        def plot() -> None:
+            held_out = {r.games: r.held_out_error for r in rounds if r.held_out_error is not None}
+            _plot(args, "games", {r.games: r.fitted_error for r in rounds}, held_out)
+
         try:
             for found in trainer.rounds(budget, workers, args.command, on_games):
-                progress.say(f"round {len(rounds)}: {_describe(found)}")
-                _plot_rounds(args, rounds)
+                progress.say(f"round {len(rounds)}: {found}")
+                plot()
         except KeyboardInterrupt:
             progress.say("interrupted; the same command resumes after the last whole round")
             raise
-    _plot_rounds(args, rounds)
-    print(f"wrote {args.out}: {_describe(trainer.last_round)}", flush=True)
+    plot()
+    print(f"wrote {args.out}: {trainer.last_round}", flush=True)
     return ClosingMatch.against(recipe.start)
 
 
@@ -134,20 +134,6 @@ def _train_classic(args: argparse.Namespace, budget: Budget, workers: Workers) -
     )
     print(f"wrote {args.out}: {found.games:,} games; {errors}", flush=True)
     return ClosingMatch.against_random()
-
-
-def _describe(found: "Round") -> str:
-    held_out = "" if found.held_out_error is None else f", held out {found.held_out_error:.3f}"
-    return (
-        f"{found.games:,} games, {found.positions:,} positions, {found.seconds:.0f} s;"
-        f" error {found.fitted_error:.3f}{held_out}"
-    )
-
-
-def _plot_rounds(args: argparse.Namespace, rounds: list["Round"]) -> None:
-    fitted = {found.games: found.fitted_error for found in rounds}
-    held_out = {it.games: it.held_out_error for it in rounds if it.held_out_error is not None}
-    _plot(args, "games", fitted, held_out)
 
 
 def _plot(

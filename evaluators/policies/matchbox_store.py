@@ -11,6 +11,7 @@ from ...base.outputs import FileKind
 from ...games.game import AnyGame
 
 PLAYS = ("majority", "drawing")
+LoggedGame = tuple[int, int, str]  # its number, the learner that started, and the moves
 
 _APPLICATION_ID, _VERSION = 0x616E7942, 1
 _SCHEMA = (
@@ -32,12 +33,6 @@ class Header(NamedTuple):
     seed: int
     games: int  # played so far
     play: str  # how the engine picks a token
-
-
-class LoggedGame(NamedTuple):
-    number: int
-    starter: int  # which learner
-    moves: str
 
 
 class Store:
@@ -94,8 +89,7 @@ class Store:
 
     def logged_games(self) -> Iterator[LoggedGame]:
         with self._as_input_error():
-            query = "SELECT number, starter, moves FROM log ORDER BY number"
-            yield from map(LoggedGame._make, self._db.execute(query))
+            yield from self._db.execute("SELECT number, starter, moves FROM log ORDER BY number")
 
     def set_play(self, play: str) -> None:
         with self._transaction():

@@ -11,7 +11,7 @@ from ...evaluators.evaluator import board_of
 from ...evaluators.net.layers import Network
 from ...evaluators.policies.move_net import MoveNet, input_count
 from ...evaluators.weights import Weights
-from ...games.game import Position
+from ...games.game import AnyGame, Position
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...jit.struct import Struct
@@ -98,21 +98,11 @@ class Classic(Recipe):
     survivals: Array
     hall: Array  # the genes of the hall of fame
 
-    @property
-    def inputs(self) -> int:
-        return input_count(self.board, self.settings.history)
-
-    @property
-    def games_per_generation(self) -> int:
-        return self._rounds * (self.settings.population // 2) * 2
-
-    @property
-    def _rounds(self) -> int:
-        return math.ceil(math.log2(self.settings.population)) + 2
-
-    @property
-    def _gene_count(self) -> int:
-        return sum(map(math.prod, self.shapes))
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
+        super().__init__(game, settings, seed, trusted)
+        self.inputs = input_count(self.board, settings.history)
+        self._rounds = (settings.population - 1).bit_length() + 2  # ceil(log2 N) + 2
+        self.games_per_generation = self._rounds * (settings.population // 2) * 2
 
     @staticmethod
     def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
@@ -138,7 +128,7 @@ class Classic(Recipe):
             founders = np.array([np.concatenate(network.layers, axis=None) for network in saved])
             self.genes = self._refilled(founders, rng)
         else:
-            self.genes = 2 * rng.random((size, self._gene_count), np.float32) - 1
+            self.genes = 2 * rng.random((size, sum(map(math.prod, self.shapes))), np.float32) - 1
         self.names, self.survivals = np.arange(1, size + 1), np.zeros(size, np.int64)
         self.hall, self.best = self.genes[:0], self._network(self.genes[0])
 
@@ -192,8 +182,8 @@ class Classic(Recipe):
         return {name: getattr(self, name) for name in ("genes", "names", "survivals", "hall")}
 
     def restore(self, weights: Weights) -> None:
-        size = self.settings.population
-        self.genes = weights.array("genes", np.float32, (size, self._gene_count))
-        self.hall = weights.array("hall", np.float32, (None, self._gene_count))
+        size, genes = self.settings.population, sum(map(math.prod, self.shapes))
+        self.genes = weights.array("genes", np.float32, (size, genes))
+        self.hall = weights.array("hall", np.float32, (None, genes))
         self.names = weights.array("names", np.int64, (size,))
         self.survivals = weights.array("survivals", np.int64, (size,))

@@ -52,6 +52,8 @@ class Recipe(ABC):
     defaults: ClassVar[Settings]
     default_budget: ClassVar[Budget]
 
+    inputs: int  # of a net
+    games_per_generation: int
     best: Network  # the net that is saved
 
     def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
@@ -61,14 +63,6 @@ class Recipe(ABC):
         if not isinstance(opponent, Evaluator):
             raise InputError(f"{settings.opponent} gives no scores, so it cannot be the opponent")
         self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
-
-    @property
-    @abstractmethod
-    def inputs(self) -> int: ...
-
-    @property
-    @abstractmethod
-    def games_per_generation(self) -> int: ...
 
     @staticmethod
     @abstractmethod

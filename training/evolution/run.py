@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +24,6 @@ _SHAPE = ("recipe", "layers", "activation", "history")  # taken from a net that 
 _SECONDS_BETWEEN_SAVES = 3
 
 
-class Generation(NamedTuple):
-    number: int
-    best: str  # the net's name
-    score: float  # against the opponent, from 0 to 1
-
-
 class Evolution:
     def __init__(
         self,
@@ -42,17 +36,17 @@ class Evolution:
     ) -> None:
         """`choices` are some of the `Settings`, and maybe a `seed`. If `out` exists, it resumes."""
         self._game, self._out, self._command = game, out, command
-        self.scores: list[float] = []  # by generation
+        self.scores: list[float] = []  # against the opponent, from 0 to 1, by generation
         self.seconds = 0.0  # counted only under a time limit, so that other runs give equal files
-        if out.exists() and out.stat().st_size:
-            try:
-                self._resume(read_weights(out, game), choices)
-            except InputError as error:
-                cause = str(error).removeprefix(f"{out}: ")
-                remedy = "delete it, or choose another --out"
-                raise InputError(f"cannot resume {out}: {cause}; {remedy}") from None
-        else:
+        if not out.exists() or not out.stat().st_size:
             self._begin(choices, fresh_seed, starts)
+            return
+        try:
+            self._resume(read_weights(out, game), choices)
+        except InputError as error:
+            cause = str(error).removeprefix(f"{out}: ")
+            remedy = "delete it, or choose another --out"
+            raise InputError(f"cannot resume {out}: {cause}; {remedy}") from None
 
     def _begin(self, choices: Mapping[str, Any], fresh_seed: int, starts: Sequence[Path]) -> None:
         chosen = dict(choices)
@@ -90,7 +84,8 @@ class Evolution:
         used = Budget(self.games, self.seconds, len(self.scores))
         return max(amount / limit for amount, limit in zip(used, budget, strict=True))
 
-    def generations(self, budget: Budget, workers: Workers) -> Iterator[Generation]:
+    def generations(self, budget: Budget, workers: Workers) -> Iterator[str]:
+        """Yields the name of each generation's best net, whose score is the last of `scores`."""
         began, saved_at = time.monotonic() - self.seconds, -math.inf
         while self.share_used(budget) < 1:
             best = self.recipe.advance(len(self.scores) + 1, workers)
@@ -100,7 +95,7 @@ class Evolution:
             if time.monotonic() - saved_at >= _SECONDS_BETWEEN_SAVES:
                 self._save(self.recipe.best)
                 saved_at = time.monotonic()
-            yield Generation(len(self.scores), best, self.scores[-1])
+            yield best
 
     def finish(self, workers: Workers) -> float:
         """Save the champion, and return its score."""
@@ -113,10 +108,8 @@ class Evolution:
         progress = {"scores": np.array(self.scores), "seconds": np.array([self.seconds])}
         arrays = network.arrays() | recipe.checkpoint() | progress
         settings = recipe.settings._asdict() | {"generations": len(self.scores)}
-        weights = Weights(
-            recipe.evaluator, self._game.spec, arrays, settings, self._command, recipe.seed
-        )
-        write_weights(self._out, weights, compress=False)
+        weights = Weights(recipe.evaluator, self._game.spec, arrays, settings, self._command)
+        write_weights(self._out, weights._replace(seed=recipe.seed), compress=False)
 
 
 def _settings_of(weights: Weights) -> Settings:

@@ -15,6 +15,7 @@ from ...evaluators.evaluator import board_of
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
+from ...games.game import AnyGame
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
@@ -123,13 +124,10 @@ class Strategy(Recipe):
 
     parent: Network  # its output is in clear leads, not hundredths
 
-    @property
-    def inputs(self) -> int:
-        return input_count(self.board)
-
-    @property
-    def games_per_generation(self) -> int:
-        return self.settings.population * _GAMES
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
+        super().__init__(game, settings, seed, trusted)
+        self.inputs = input_count(self.board)
+        self.games_per_generation = settings.population * _GAMES
 
     @staticmethod
     def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:

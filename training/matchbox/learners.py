@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...base.errors import InputError
 from ...evaluators.policies.matchbox import box_name
-from ...evaluators.policies.matchbox_store import LoggedGame, Store
+from ...evaluators.policies.matchbox_store import Store
 from ...games.game import AnyGame, Position
 from ...games.rules import rules_of
 from ...games.state import State
@@ -76,7 +76,7 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
             # A seed for each game, so that a resumed training ends as an unbroken one does.
             starter, moves = learners.play(random.Random(store.header.seed << 64 | played))
             if logs:
-                log.append(LoggedGame(played, starter, " ".join(moves)))
+                log.append((played, starter, " ".join(moves)))
         store.commit(played, learners.changes(), log)
         yield played
 

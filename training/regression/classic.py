@@ -18,6 +18,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from ...base.errors import InputError
+from ...evaluators.accumulator import input_numbers
 from ...evaluators.evaluator import board_of
 from ...evaluators.registry import evaluator_names
 from ...evaluators.regression.evaluator import Model
@@ -33,14 +34,15 @@ from ...search.player import Player
 GAMES = 250
 ALPHAS = range(3, 13)
 _HELD_OUT = 4  # one game in so many
+_BITS = np.arange(64, dtype=np.uint64)
 _MAX_PLIES = 1000  # a longer game counts as a draw
 _MAX_MOMENTS = 1 << 26  # numbers, over all counts of pieces
 
 
 class Row(NamedTuple):
-    """A position just after a move, as the player who made it sees it."""
+    """A position just after a move, and the final margin of the player who made it."""
 
-    features: list[int]  # for each piece, its place in [owner, piece, cell]
+    features: list[int]  # for each piece, its input as the evaluator numbers them
     margin: float  # a win with no margin counts as 1
 
 
@@ -80,21 +82,15 @@ class Tournament:
 
 def rows_of(last: State) -> list[Row]:
     game, result, rows = last.game, last.result, []
-    board = board_of(game, "regression")
-    # The evaluator meets these positions with the other player to move, and in that player's view.
-    views = [dict(zip(board.cells, board.view(side), strict=True)) for side in (0, 1)]
+    numbers = input_numbers(board_of(game, "regression"))
     for state in last.history()[1:]:
         if state.last_move == game.pass_move:
             continue
         mover, margin = 1 - state.side, 0.0
         if result and result.winner is not None:
             margin = (result.margin or 1) * (1 if result.winner == mover else -1)
-        features = [
-            ((side ^ mover) * len(board.pieces) + piece) * len(board.cells)
-            + views[state.side][cell]
-            for cell, side, piece in board.occupants(game.planes(state.position))
-        ]
-        rows.append(Row(features, margin))
+        bits = np.array(game.planes(state.position), np.uint64)[:, None] >> _BITS & 1
+        rows.append(Row(numbers[state.side][bits == 1].tolist(), margin))
     return rows
 
 
@@ -177,8 +173,8 @@ def train_classic(
         {n: math.sqrt(part[n].squared_error(solutions[n]) / part[n].count) for n in sorted(part)}
         for part in (fitted, held_out)
     )
-    # The evaluator scores for the other player, who is to move, so signs and owners swap.
+    # The evaluator scores for the other player, who is to move.
     ints = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
-    squares = ints[:, :-1].reshape(-1, *shape)[:, ::-1]
+    squares = ints[:, :-1].reshape(-1, *shape)
     model = Model(Layout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)
     return ClassicResult(model, done, *errors)

@@ -9,6 +9,7 @@ from ...games.game import AnyGame
 from ...records.formats import read_records
 from ...records.record import Record
 from ..selfplay.games import Trajectories, from_records
+from ..selfplay.targets import Link
 
 _RECORDS_AT_ONCE = 50
 
@@ -17,14 +18,9 @@ class RecordSource:
     """The usable games of some record files, streamed."""
 
     def __init__(
-        self,
-        paths: Sequence[str],
-        game: AnyGame,
-        needs_margin: bool,
-        skip: int,
-        warn: Callable[[str], None],
+        self, paths: Sequence[str], game: AnyGame, link: Link, skip: int, say: Callable[[str], None]
     ) -> None:
-        self._game, self._needs_margin, self._warn = game, needs_margin, warn
+        self._game, self._needs_margin, self._say = game, link.is_margin, say
         self._records = itertools.islice(self._usable(paths), skip, None)
         self._next = next(self._records, None)
 
@@ -47,14 +43,14 @@ class RecordSource:
             unusable = 0
             for found in read_records(path, self._game):
                 if isinstance(found, InputError):
-                    self._warn(f"skipped: {found}")
+                    self._say(f"skipped: {found}")
                 elif self._game.is_played_as(found.game.spec) and self._has_label(found):
                     yield found
                 else:
                     unusable += 1
             if unusable:
                 lack = "a final margin" if self._needs_margin else "a result"
-                self._warn(
+                self._say(
                     f"{path}: skipped {unusable:,} games that lack {lack} or moves,"
                     f" or are not of {self._game.spec}"
                 )

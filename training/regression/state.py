@@ -20,6 +20,11 @@ class Round(NamedTuple):
     fitted_error: float
     held_out_error: float | None
 
+    def __str__(self) -> str:
+        held_out = "" if self.held_out_error is None else f", held out {self.held_out_error:.3f}"
+        counts = f"{self.games:,} games, {self.positions:,} positions, {self.seconds:.0f} s"
+        return f"{counts}; error {self.fitted_error:.3f}{held_out}"
+
 
 class Batch(NamedTuple):
     """One round's samples."""

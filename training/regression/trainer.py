@@ -64,7 +64,7 @@ class Trainer:
         self._prior = self._ridge.symmetric(shape.weights_of(start))
         sample_bytes = sum(column.nbytes for column in Samples.empty(game, 1)) + _FITTING_BYTES
         self._max_samples = MAX_SAMPLE_BYTES // (sample_bytes + self._ridge.design.code_bytes)
-        # What must stay the same when the training is resumed. Older checkpoints lack the Nones.
+        # What must stay the same on resuming. None also matches a key that a checkpoint lacks.
         self._identity = dataclasses.asdict(recipe) | {
             "patterns": shape.layout.names,
             FEATURES_KEY: shape.layout.feature_tables or None,
@@ -108,8 +108,8 @@ class Trainer:
         """Each round, once its model and checkpoint are on disk."""
         state, records, fit_seconds = self.state, None, 0.0
         if self._recipe.records:
-            is_margin, done = state.link.is_margin, self.last_round.games
-            records = RecordSource(self._recipe.records, self._game, is_margin, done, self._say)
+            done = self.last_round.games
+            records = RecordSource(self._recipe.records, self._game, state.link, done, self._say)
             if records.is_exhausted and not done:
                 raise InputError("the records hold no game to learn from")
 

@@ -38,8 +38,7 @@ def tie_matrix(layout: Layout, antisymmetric: bool) -> Any:
 
 def _images(layout: Layout, symmetry: Permutation, swaps_owners: bool) -> Array:
     """For each column, the one that it becomes."""
-    tables = [layout.image_entries(symmetry, swaps_owners)]
-    features = np.arange(layout.entries - layout.first_feature)
-    tables.append(layout.first_feature + (features ^ swaps_owners))
+    patterns = layout.image_entries(symmetry, swaps_owners)
+    features = layout.first_feature + (np.arange(layout.entries - len(patterns)) ^ swaps_owners)
     squares = square_columns(layout)[:: -1 if swaps_owners else 1, :, symmetry]
-    return np.concatenate([*tables, squares.ravel(), [column_count(layout) - 1]]).astype(np.int32)
+    return np.r_[patterns, features, squares.ravel(), column_count(layout) - 1].astype(np.int32)
