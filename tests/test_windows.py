@@ -5,7 +5,6 @@ import json
 import os
 import re
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
@@ -41,21 +40,17 @@ class Windows:
         return Engine(*arguments, env=self.env | (env or {}), program=self.program)
 
     def run(self, *arguments, cwd, env=None):
-        # Files, not pipes: Wine's services inherit them, and live as long as any other test runs.
-        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-            code = subprocess.call(
-                [*self.program, *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=errors,
-                env=os.environ | self.env | (env or {}),
-                cwd=cwd,
-                timeout=WINE_PATIENCE,
-            )
-            out.seek(0)
-            errors.seek(0)
-            assert code == 0, errors.read().decode(errors="replace")
-            return out.read().decode()
+        done = subprocess.run(
+            [*self.program, *arguments],
+            input=b"",
+            capture_output=True,
+            env=os.environ | self.env | (env or {}),
+            cwd=cwd,
+            timeout=WINE_PATIENCE,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
+        return done.stdout.decode()
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def answer_of(client, limits):
         client.new_game(state, limits)
         return client.think(MoveRequest(state, limits, limits), PATIENCE)
     finally:
-        client.close(politely=False)
+        client.close(gracefully=False)
 
 
 def test_other_engines_spellings():
