@@ -1,4 +1,4 @@
-"""Let engines play each other, and notify which is stronger. The same command resumes a match.
+"""Let engines play each other, and say which is stronger. The same command resumes a match.
 
 An --engine is KEY=VALUE words, in one argument or several. Put quotes round a value with spaces:
   name          what to call it

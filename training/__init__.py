@@ -1,1 +1,1 @@
-"""Makes evaluators: self-play and regression, evolution, and matchboxes."""
+"""Makes evaluators: by regression, gradient descent or evolution from self-play; and matchboxes."""

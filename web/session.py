@@ -101,7 +101,7 @@ class BoardServer(UciServer):
                 return False
         # Without a table, `squares` is the same on every cell.
         tables = list(game.tables())
-        return label in ("regression", *tables) or (label == "squares" and bool(tables))
+        return label in ("regression", "nnue", *tables) or (label == "squares" and bool(tables))
 
     @command("load")
     def _load(self, arguments: str) -> None:

@@ -81,13 +81,18 @@ class Nnue(Evaluator):
         return self.net.wdl
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
+        return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
+
+    def phase(self, game: AnyGame, pos: Position) -> int:
         phase = game.phase(pos) if game.phases > 1 else piece_count(game, pos)
-        phase = min(max(phase, 0), len(self.biases) - 1)
-        sums = minimum(maximum(self.first_layer(game.planes(pos)), 0), 1 << self.first_bits)
+        return min(max(phase, 0), len(self.biases) - 1)
+
+    def score_cells(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
+        sums = minimum(maximum(self.first_layer(planes), 0), 1 << self.first_bits)
         # LLVM turns these widenings into one 16-bit multiply-high and one multiply-add.
         clipped = convert(sums << UNIT_BITS - self.first_bits, np.int32)
         squares = convert(convert(clipped * clipped >> 16, np.int16), np.int32)
-        weights = convert(load(self.output[game.side(pos), phase], self.lanes), np.int32)
+        weights = convert(load(self.output[side, phase], self.lanes), np.int32)
         total = int(sum_lanes(squares * weights))
         return (total * self.scale >> SCALE_BITS) + int(self.biases[phase])
 

@@ -129,7 +129,9 @@ def test_a_killed_training_resumes_and_learns(folder, tmp_path):
     assert "held out" in plot.read_text() and Dataset([folder], load_game(GAME)).games > 5000
 
     players = "--engine", f'depth=2 option.Evaluator="{out}"', "--engine", "depth=2"
-    match = anyply("match", "--game", GAME, *players, "--games", 100, "--json", "--out", tmp_path / "match")
+    match = anyply(
+        "match", "--game", GAME, *players, "--games", 100, "--json", "--out", tmp_path / "match"
+    )
     assert json.loads(match.stdout)["score"] > 0.75
 
 
