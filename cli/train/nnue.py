@@ -55,8 +55,8 @@ def run(given: argparse.Namespace) -> int:
     choices = {name: vars(given)[name] for name in Recipe._fields if vars(given)[name] is not None}
     choices["seed"] = given.seed or checkpoint.seed() or given.fresh_seed
     recipe = Recipe(**choices)
-    minutes = given.minutes or (math.inf if given.games or given.rounds else _DEFAULT_MINUTES)
-    budget = Budget(given.games or math.inf, 60 * minutes, given.rounds or math.inf)
+    minutes = given.minutes or (None if given.games or given.rounds else _DEFAULT_MINUTES)
+    budget = Budget.of(given.games, minutes, given.rounds)
     total = given.games or given.rounds or budget.seconds
     with checkpoint.held(), workers_for(given) as workers, Progress("training", total) as progress:
         trainer = Trainer(given.game, recipe, given.out, given.data, progress.say)

@@ -44,7 +44,7 @@ class Chess(Game[Position], Tactics, Features, Endgame):
     default_evaluator = "regression"
     clear_lead = 200
     board = BOARD
-    net_inputs = NetInputs(units=256, king="king")
+    net_inputs = NetInputs(king="king")
     phases = _MAX_PHASE + 1
     feature_tables = features.TABLES
     max_features = features.MAX_FEATURES

@@ -80,7 +80,7 @@ class RecordingPlayer(Struct):
 
     search: SearchPlayer
     epsilon: int  # random moves in a thousand
-    is_scored: bool  # whether the evaluator's scores are priority learning from
+    is_scored: bool  # whether the evaluator's scores are worth learning from
     adjudication = Variable()  # the game ends at such a score
 
     def pick(self, runner: GameRunner, pos: Position) -> int:
