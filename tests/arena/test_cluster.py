@@ -15,7 +15,7 @@ from anyply import InputError
 from anyply.arena.worker import MatchWorker
 from anyply.parallel import cluster, open_workers
 from anyply.parallel.jobs import WorkerError
-from support import ANYPLY, PATIENCE
+from support import ANYPLY, PATIENCE, anyply
 
 pytest.importorskip("distributed")
 DASK = [sys.executable, "-P", "-m", "dask"]
@@ -47,6 +47,16 @@ def dask(tmp_path_factory):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_self_play_gives_the_same_games_on_a_cluster(dask, tmp_path):
+    stored = []
+    for flags in ("--cluster", dask[0]), ("--concurrency", 1):
+        out = tmp_path / flags[0].strip("-")
+        play = "selfplay", "--game", "tictactoe", "--games", 20, "--seed", 1, "--nodes", 5
+        assert anyply(*play, "--out", out, *flags, env={"ANYPLY_UNCOMPILED": "1"}).returncode == 0
+        stored.append([path.name for path in out.iterdir()])  # each is named by its contents
+    assert stored[0] == stored[1] != []
 
 
 def test_results_and_errors_come_back(dask):

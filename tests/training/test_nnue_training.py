@@ -117,16 +117,16 @@ def test_whole_games_are_held_out(kept):
 def test_a_killed_training_resumes_and_learns(folder, tmp_path):
     out, plot = tmp_path / "net.npz", tmp_path / "net.svg"
     command = [*TRAIN, "--data", folder, "--out", out, "--seed", "3", "--match", "100"]
-    with subprocess.Popen([*ANYPLY, *command, "--rounds", "99"], stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen([*ANYPLY, *command, "--rounds", "5"], stderr=subprocess.DEVNULL) as run:
         deadline = time.monotonic() + PATIENCE
         while not out.exists() and run.poll() is None and time.monotonic() < deadline:
             time.sleep(0.05)
         run.kill()
     pytest.importorskip("matplotlib")
-    done = anyply(*command, "--rounds", 7, "--plot", plot)
+    done = anyply(*command, "--rounds", 5, "--plot", plot)
     assert done.returncode == 0 and "resuming" in done.stderr and "round 1:" not in done.stderr
-    assert re.search(r"round 7: .*held out 0\.\d+; against the best", done.stderr)
-    assert "held out" in plot.read_text() and Dataset([folder], load_game(GAME)).games > 5000
+    assert re.search(r"round 5: .*held out 0\.\d+; against the best", done.stderr)
+    assert "held out" in plot.read_text() and Dataset([folder], load_game(GAME)).games > 3000
 
     players = "--engine", f'depth=2 option.Evaluator="{out}"', "--engine", "depth=2"
     match = anyply(

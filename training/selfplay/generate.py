@@ -81,6 +81,10 @@ class SelfPlay:
         )
         return cls(PortableSpec.of(game_spec), sent, settings, seed)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Compiled code cannot be sent to a worker, which loads its own."""
+        return {name: value for name, value in vars(self).items() if name != "_parts"}
+
     @functools.cached_property
     def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
         game, settings = load_game(self.game.local_spec()), self.settings
