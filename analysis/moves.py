@@ -12,7 +12,7 @@ from ..search.scores import Score
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
 _MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
-_DECIDED = 0.75  # the chance to win at a clear lead
+_DECIDED = 2 / 3  # a chance to win
 
 
 class MoveAnalysis(NamedTuple):

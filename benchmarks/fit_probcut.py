@@ -1,4 +1,7 @@
-"""Fit Othello's `probcut_error` to the default evaluator, and print its coefficients.
+"""Fit a game's `probcut_error` to an evaluator, and print its coefficients.
+
+example:
+  python benchmarks/fit_probcut.py draughts nnue
 
 The error of a shallow search is taken against the deep one that ProbCut would replace, on positions
 from self-play, and fitted by least squares to the terms of `error_terms`.
@@ -6,10 +9,13 @@ from self-play, and fitted by least squares to the terms of `error_terms`.
 
 import math
 import random
+import sys
 
 import numpy as np
 
 from anyply import Limits, Player, State
+from anyply.games.endgame import Endgame
+from anyply.games.game import part_of
 from anyply.search.alphabeta.probcut import error_terms, shallow_depth
 
 GAMES, DEEPEST = 30, 9
@@ -31,21 +37,23 @@ def self_play_positions(player: Player, rng: random.Random) -> list[State]:
 
 
 def main() -> None:
-    player = Player({"Game": "othello", "Techniques": "-probcut"})
-    terms, errors = [], []
+    game, evaluator = sys.argv[1:]
+    player = Player({"Game": game, "Evaluator": evaluator, "Techniques": "-probcut"})
+    endgame, terms, errors = part_of(player.game, Endgame), [], []
+    # Where the end is not in sight, only the constant and the depth are fitted.
+    used = np.array([1, 1, 1, 1, 1, 0] if endgame.has_solver else [1, 0, 0, 0, 0, 1])
     for state in self_play_positions(player, random.Random(1)):
-        empties, reports = player.game.plies_left(state.position), []
+        left, reports = endgame.plies_left(state.position), []
         player.new_game()
-        player.think(state, Limits(depth=min(DEEPEST, empties - 1)), on_report=reports.append)
-        scores = {report.depth: report.score.value for report in reports}
-        for depth in (
-            depth for depth in scores if depth >= player.search.setup.parameters.min_probcut_depth
-        ):
-            shallow = shallow_depth(depth)
-            terms.append(error_terms(empties, depth)[:5])
-            # For a normal distribution, this has the standard deviation as its mean.
-            errors.append(abs(scores[depth] - scores[shallow]) * math.sqrt(math.pi / 2))
-    fitted = np.linalg.lstsq(np.array(terms, float), np.array(errors), rcond=None)[0]
+        player.think(state, Limits(depth=min(DEEPEST, left - 1)), on_report=reports.append)
+        scores = {it.depth: it.score.value for it in reports if it.score.unit == "cp"}
+        for depth, score in scores.items():
+            is_open = endgame.has_solver or abs(score) < 2 * player.game.clear_lead
+            if is_open and depth >= player.search.setup.parameters.min_probcut_depth:
+                terms.append(used * np.array(error_terms(left, depth), float))
+                # For a normal distribution, this has the standard deviation as its mean.
+                errors.append(abs(score - scores[shallow_depth(depth)]) * math.sqrt(math.pi / 2))
+    fitted = np.linalg.lstsq(np.array(terms), np.array(errors), rcond=None)[0]
     print(f"{len(errors)} pairs of searches:", tuple(round(float(value), 3) for value in fitted))
 
 
