@@ -141,6 +141,7 @@ def bishop_and_knight(peers: Peers) -> Iterator[Figure]:
 def _against_baseline(peers: Peers, game: str, **terms: object) -> Iterator[Figure]:
     ours, theirs = (
         f"cmd={shlex.quote(shlex.join([*command, '--game', game]))} proto=ugi nodes=2000"
+        " option.Evaluator=regression"  # the same on both sides, so only the search differs
         for command in (ANYPLY, [str(peers["baseline"])])
     )
     yield match_figure(
@@ -148,13 +149,13 @@ def _against_baseline(peers: Peers, game: str, **terms: object) -> Iterator[Figu
     )
 
 
-def chess_baseline(peers: Peers) -> Iterator[Figure]:
+def chess_search_against_baseline(peers: Peers) -> Iterator[Figure]:
     """No game is given as won, since the way to mate is what is tested."""
     ends = Adjudication(300, draw=ScoreRule(10, moves=6, after=70))
     return _against_baseline(peers, "chess", adjudication=ends, opening_plies=2)
 
 
-def draughts_baseline(peers: Peers) -> Iterator[Figure]:
+def draughts_search_against_baseline(peers: Peers) -> Iterator[Figure]:
     return _against_baseline(peers, "draughts")
 
 
@@ -164,6 +165,6 @@ MATCHES = [
     major_endings,
     two_bishops,
     bishop_and_knight,
-    chess_baseline,
-    draughts_baseline,
+    chess_search_against_baseline,
+    draughts_search_against_baseline,
 ]

@@ -41,7 +41,7 @@ class Chess(Game[Position], Tactics, Features, Endgame):
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
     null_move_texts = ("0000", "--", "Z0")
-    default_evaluator = "regression"
+    default_evaluator = "nnue"
     clear_lead = 200
     board = BOARD
     net_inputs = NetInputs(king="king")

@@ -46,7 +46,7 @@ def _ending_limit(own: U64, other: U64, kings: U64) -> int:
 
 class Draughts(Game[Position]):
     sides = ("white", "black")
-    default_evaluator = "regression"
+    default_evaluator = "nnue"
     board = Board(
         10,
         10,
