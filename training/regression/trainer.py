@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluators.registry import load_evaluator
+from ...evaluators.registry import evaluator_names, load_evaluator
 from ...evaluators.regression.evaluator import FEATURES_KEY, Regression
 from ...evaluators.weights import write_weights
 from ...games.registry import load_game
@@ -59,7 +59,10 @@ class Trainer:
         self._recipe, self._out, self._say = recipe, out, say
         self._dataset = Dataset(data, game, say) if data else None
         self._shape = shape = ModelShape.for_game(game, recipe.features, recipe.stages)
-        start, penalties = load_evaluator(recipe.start, game), (recipe.ridge, recipe.smoothing)
+        # A linear model cannot start from a net's weights, which may be the game's default.
+        is_shipped = recipe.start.lower() == "auto" and "regression" in evaluator_names(game)
+        start = load_evaluator("regression" if is_shipped else recipe.start, game)
+        penalties = recipe.ridge, recipe.smoothing
         self._ridge = Ridge(game, shape, is_antisymmetric(game), *penalties, threads)
         self._prior = self._ridge.symmetric(shape.weights_of(start))
         sample_bytes = sum(column.nbytes for column in Samples.empty(game, 1)) + _FITTING_BYTES
