@@ -39,7 +39,7 @@ def chess_against_baseline(peers: Peers) -> Iterator[Figure]:
 
 
 def draughts_against_baseline(peers: Peers) -> Iterator[Figure]:
-    ends = Adjudication(300, draw=ScoreRule(10, moves=6, after=80))
+    ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=80))
     return _against_baseline(peers, "draughts", adjudication=ends)
 
 
