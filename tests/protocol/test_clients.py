@@ -41,7 +41,14 @@ def test_gnu_go_is_told_of_set_up_stones_komi_and_options():
     command = [outside_program("gnugo"), "--mode", "gtp", *rules]
     client = client_class("gtp")(command, game, {"level": "1"}, log=lambda *it: log.append(it))
     assert play_out(client, State.start(game), Limits()).result.winner == 0
-    assert {(">", "level 1"), (">", "komi 0.5"), (">", "play black c3")} <= set(log)
+    assert {(">", "level 1"), (">", "komi 0.5"), (">", "set_free_handicap e5 c3")} <= set(log)
+    log.clear()
+    play_out(
+        client,
+        State.start(game, "/".join([*["......."] * 4, "..X....", *["......."] * 2]) + " O"),
+        Limits(),
+    )
+    assert (">", "play black c3") in log
 
 
 @pytest.mark.parametrize(

@@ -113,12 +113,13 @@ GTP_COMMANDS = """anyply-limits anyply-options anyply-position anyply-set_option
 DIALOGUES = {
     "uci": (
         "ugi / debug on / register later / setoption name Hash value 1 / isready / uginewgame"
-        " / ucinewgame / position startpos moves f5 / move d6 / undo / moves / d / eval / perft 2"
-        " / query p1turn / query gameover / query result / go depth 1 searchmoves f4"
+        " / ucinewgame / position startpos moves f5 / move d6 / undo / moves / d / eval"
+        " / query p1turn / query gameover / query result / perft 2"
+        " / go depth 1 searchmoves f4"
         " / go nodes 9 / go mate 1 depth 1 / go movetime 9 / go p2time 99 p2inc 1 movestogo 5"
         " / go btime 99 binc 1 / go infinite / stop / go ponder depth 1 / ponderhit / quit",
-        "id name/ugiok/readyok/moves:/fen:/eval:/nodes: 14/response false/response false"
-        "/response none/bestmove f4" + "/bestmove " * 7,
+        "id name/ugiok/readyok/moves:/fen:/eval:/response false/response false"
+        "/response none/nodes: 14/bestmove f4" + "/bestmove " * 7,
     ),
     "hub": (
         "hub / set-param name=tt-size value=16 / init / ping / new-game / pos moves=32-28"
