@@ -77,5 +77,31 @@ def memory(_: Peers) -> Iterator[Figure]:
     yield Figure("peak memory beyond Hash", peak - megabytes, unit=" MB")
 
 
-SPEED = [start_up, cold_start, stopping, threads, *([memory] if sys.platform == "linux" else [])]
+def speed_over_baseline(peers: Peers) -> Iterator[Figure]:
+    """`bench`'s nodes/s with each evaluator, over those of an older build with its default."""
+
+    def speed(engine: Pipe) -> float:
+        return float(engine.timed("bench", "nodes/s")[1][-1].split()[-1])
+
+    both = "nnue", "regression"
+    games = {"chess": both, "draughts": both, "othello": ("regression",), "go": ("none",)}
+    for game, evaluators in games.items():
+        for evaluator in evaluators:
+            with (
+                Pipe([*ANYPLY, "--game", game, f"--option=Evaluator={evaluator}"]) as ours,
+                Pipe([peers["baseline"], "--game", game]) as theirs,
+            ):
+                new, old = best_of(5, lambda: speed(ours), lambda: speed(theirs), best=max)
+            name = f"{game}: nodes/s with {evaluator}, over the baseline's"
+            yield Figure(name, new / old, f"{new:,.0f}, {old:,.0f}")
+
+
+SPEED = [
+    speed_over_baseline,
+    start_up,
+    cold_start,
+    stopping,
+    threads,
+    *([memory] if sys.platform == "linux" else []),
+]
 MATCHES = []

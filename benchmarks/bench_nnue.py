@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from bench_learners import CONNECT_FOUR, trained
-from harness import ANYPLY, Figure, Peers, Pipe, best_of
+from harness import ANYPLY, Figure, Peers
 from matches import match_figure
 
 from anyply import load_game
@@ -58,20 +58,6 @@ def nnue_against_regression(_: Peers) -> Iterator[Figure]:
         yield match_figure(name, CONNECT_FOUR, *players, 400)
 
 
-def nnue_speed(peers: Peers) -> Iterator[Figure]:
-    def speed(engine: Pipe) -> float:
-        return float(engine.timed("bench", "nodes/s")[1][-1].split()[-1])
-
-    for game in "chess", "draughts", "othello":
-        with (
-            Pipe([*ANYPLY, "--game", game, "--option=Evaluator=nnue"]) as ours,
-            Pipe([peers["baseline"], "--game", game]) as theirs,
-        ):
-            new, old = best_of(4, lambda: speed(ours), lambda: speed(theirs), best=max)
-        detail = f"{new / 1e6:.2f} M, {old / 1e6:.2f} M"
-        yield Figure(f"{game}: nodes/s with nnue over the baseline's default", new / old, detail)
-
-
 def _chess_games(folder: str) -> Dataset:
     command = ["selfplay", "--game=chess", "--games=1500", "--nodes=20", "--concurrency=1"]
     subprocess.run([*ANYPLY, *command, "--out", folder], check=True, capture_output=True)
@@ -106,7 +92,7 @@ def fit_memory(_: Peers) -> Iterator[Figure]:
     yield Figure("peak memory to fit 100 M chess positions", peak / 2**20, unit="GB")
 
 
-SPEED = [nnue_speed, fit_speed]
+SPEED = [fit_speed]
 MATCHES = [
     chess_against_baseline,
     draughts_against_baseline,
