@@ -171,7 +171,8 @@ def test_nothing_outlives_a_runner_that_is_killed(windows, tmp_path, monkeypatch
     try:
         with windows.start("match", *flags, env=UNCOMPILED):  # which kills it at the end
             wait_until(lambda: len(list(pids.iterdir())) == 2)
-            assert len(pythons_in(tmp_path)) == 4  # the runner, its worker, the engine, its child
+            # The runner, its worker, the engine, and its child, which takes a moment to show.
+            wait_until(lambda: len(pythons_in(tmp_path)) == 4, 60)
         wait_until(lambda: not pythons_in(tmp_path), 30)
     finally:
         for process in pythons_in(tmp_path):

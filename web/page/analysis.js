@@ -63,7 +63,10 @@ export class Analyser {
       return { line, ply, isLong: true };
     if (!this.isOn) return null;
     for (let at = line.length; at >= 0; at--) {
-      if (!line.reports[at] && !line.views[at]?.result) return { line, ply: at, isLong: false };
+      // A long search may have been stopped before it had a line.
+      const report = line.reports[at];
+      const isMissing = !report || (report.isStopped && !report.lines.length);
+      if (isMissing && !line.views[at]?.result) return { line, ply: at, isLong: false };
     }
     return null;
   }
