@@ -12,7 +12,7 @@ from ..search.scores import Score
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
 _MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
-_DECIDED = 2 / 3  # a chance to win
+_CLEAR_CHANCE = 2 / 3  # MCTS marks no move if one side has this chance before and after it
 
 
 class MoveAnalysis(NamedTuple):
@@ -70,7 +70,8 @@ class MoveAnalyser:
                 best = played
         chance = played.score.win_chance(player.wdl)
         drop = best.score.win_chance(player.wdl) - chance
-        if not player.search.has_depth and (chance >= _DECIDED or chance + drop <= 1 - _DECIDED):
+        stays_clear = chance >= _CLEAR_CHANCE or chance + drop <= 1 - _CLEAR_CHANCE
+        if stays_clear and not player.search.has_depth:
             drop = 0  # playouts leave the loser a chance that is only their own noise
         mark = next((mark for mark, least in _MARKS.items() if drop >= least), None)
         pv = state.line_text(best.moves)

@@ -1,12 +1,11 @@
 """Mates: the quickest beside brute force, the basic endings, and strength beside another build."""
 
 import random
-import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
-from harness import ANYPLY, Figure, Peers, Pipe
-from matches import match_figure
+from harness import Figure, Peers, Pipe
+from matches import baseline_figure
 
 from anyply import InputError, Limits, Player, State
 from anyply.arena.referee import Adjudication, ScoreRule
@@ -16,6 +15,7 @@ from anyply.jit.marks import routine
 from anyply.jit.memory import Array, zeros
 
 LONGEST = 4  # moves
+_SEARCH_ONLY = "nodes=2000 option.Evaluator=regression"  # so that only the search differs
 
 
 @routine
@@ -138,25 +138,14 @@ def bishop_and_knight(peers: Peers) -> Iterator[Figure]:
     return _endings(peers, "BN")
 
 
-def _against_baseline(peers: Peers, game: str, **terms: object) -> Iterator[Figure]:
-    ours, theirs = (
-        f"cmd={shlex.quote(shlex.join([*command, '--game', game]))} proto=ugi nodes=2000"
-        " option.Evaluator=regression"  # the same on both sides, so only the search differs
-        for command in (ANYPLY, [str(peers["baseline"])])
-    )
-    yield match_figure(
-        f"{game} against the baseline, 2,000 nodes", game, ours, theirs, 400, **terms
-    )
-
-
 def chess_search_against_baseline(peers: Peers) -> Iterator[Figure]:
     """No game is given as won, since the way to mate is what is tested."""
     ends = Adjudication(300, draw=ScoreRule(10, moves=6, after=70))
-    return _against_baseline(peers, "chess", adjudication=ends, opening_plies=2)
+    yield baseline_figure(peers, "chess", _SEARCH_ONLY, adjudication=ends, opening_plies=2)
 
 
 def draughts_search_against_baseline(peers: Peers) -> Iterator[Figure]:
-    return _against_baseline(peers, "draughts")
+    yield baseline_figure(peers, "draughts", _SEARCH_ONLY)
 
 
 SPEED = []

@@ -1,7 +1,6 @@
 """The nets: against an older build, against regression, and the cost of fitting them."""
 
 import resource
-import shlex
 import subprocess
 import tempfile
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from bench_learners import CONNECT_FOUR, trained
 from harness import ANYPLY, Figure, Peers
-from matches import match_figure
+from matches import baseline_figure, match_figure
 
 from anyply import load_game
 from anyply.arena.referee import Adjudication, ScoreRule
@@ -24,27 +23,21 @@ from anyply.training.selfplay.dataset import Dataset
 from anyply.training.selfplay.games import QUIET
 from anyply.training.selfplay.targets import HELD_OUT, Link, Samples
 
-
-def _against_baseline(peers: Peers, game: str, **terms: object) -> Iterator[Figure]:
-    ours, theirs = (
-        f"cmd={shlex.quote(shlex.join([*command, '--game', game]))} proto=ugi movetime=30"
-        for command in (ANYPLY, [str(peers["baseline"])])
-    )
-    yield match_figure(f"{game} against the baseline, 30 ms", game, ours, theirs, 400, **terms)
+_LIMIT = "movetime=30"
 
 
 def chess_against_baseline(peers: Peers) -> Iterator[Figure]:
     ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=70))
-    return _against_baseline(peers, "chess", adjudication=ends, opening_plies=4)
+    yield baseline_figure(peers, "chess", _LIMIT, adjudication=ends, opening_plies=4)
 
 
 def draughts_against_baseline(peers: Peers) -> Iterator[Figure]:
     ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=80))
-    return _against_baseline(peers, "draughts", adjudication=ends)
+    yield baseline_figure(peers, "draughts", _LIMIT, adjudication=ends)
 
 
 def othello_against_baseline(peers: Peers) -> Iterator[Figure]:
-    return _against_baseline(peers, "othello")
+    yield baseline_figure(peers, "othello", _LIMIT)
 
 
 def nnue_against_regression(_: Peers) -> Iterator[Figure]:

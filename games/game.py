@@ -37,8 +37,8 @@ def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = F
 
     One that `only_scores` changes no move, so weights and openings serve for any value of it.
     """
-    facts = {"is_later": True, "choices": tuple(choices), "only_scores": only_scores}
-    return dataclasses.field(default=default, metadata=facts)
+    metadata = {"is_later": True, "choices": tuple(choices), "only_scores": only_scores}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 class Game(Struct, Generic[P]):
@@ -86,15 +86,17 @@ class Game(Struct, Generic[P]):
         return [field for field in dataclasses.fields(cls) if field.init]
 
     def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
-        """Whether `spec`, as written by that property, is this game but for how it is scored."""
-        loose = {field.name for field in self.parameters() if field.metadata.get("only_scores")}
-        loose.update(ignored)
+        """Whether `spec` names this game, apart from `ignored` and `only_scores` parameters."""
+        left_out = {field.name for field in self.parameters() if field.metadata.get("only_scores")}
+        left_out.update(ignored)
 
-        def essence(text: str) -> tuple[str, set[str]]:
+        def name_and_settings(text: str) -> tuple[str, set[str]]:
             name, _, settings = text.partition(":")
-            return name, {it for it in settings.split(",") if it and it.split("=")[0] not in loose}
+            return name, {
+                it for it in settings.split(",") if it and it.split("=")[0] not in left_out
+            }
 
-        return essence(spec) == essence(self.spec)
+        return name_and_settings(spec) == name_and_settings(self.spec)
 
     # The rules (compiled).
 

@@ -46,7 +46,7 @@ class SearchParameters(Struct):
     late_move_count: int = 5  # and the square of the depth: later quiet moves are pruned
     full_quiescence_plies: int = 4  # then two captures for as many plies, and then one
 
-    # ProbCut. The coefficients of `probcut.error_terms` are from benchmarks/fit_probcut.py.
+    # ProbCut. benchmarks/fit_probcut.py can fit the coefficients of `probcut.error_terms`.
     probcut_percent: int = 120  # of a standard deviation
     probcut_error: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     min_probcut_error: int = 0

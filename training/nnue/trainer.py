@@ -109,6 +109,7 @@ class Trainer:
         fitter = Fitter(self._shape, self._weights, Link(False, 1), 1)
         calls = [self._self_play(net).call for net in (self._best, blank)]
         compile_all([*calls, *fitter.calls(Samples.empty(game))], say)
+        # Replaying one game compiles that step too, before the clock starts.
         replay(game, self._self_play(blank).play(range(1)))
         self._save()
         self._began = time.monotonic() - (self.rounds[-1].seconds if self.rounds else 0)
