@@ -1,6 +1,5 @@
 """Analyses every move of a record on the workers, and annotates the record."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
 from ..base.errors import InputError
@@ -53,4 +52,6 @@ def annotated(record: Record, rows: Iterable[MoveAnalysis]) -> Record:
             mark = f"{row.mark}, " if row.mark else ""
             note += f"; {mark}loses {loss_text(row)}; best {' '.join(row.pv[:PV_LENGTH])}"
         comments[row.ply] = f"{comments.get(row.ply, '')} {note}".strip()
-    return dataclasses.replace(record, comments=comments)
+    copy = record.copy()
+    copy.comments = comments
+    return copy

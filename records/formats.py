@@ -11,7 +11,7 @@ import importlib.util
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..base.errors import InputError, brief
@@ -21,7 +21,7 @@ from ..games.game import AnyGame
 from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
-from .record import Format, Record, Writer
+from .record import Entry, Format, Record, Writer
 
 
 @functools.cache
@@ -107,6 +107,22 @@ def read_bytes(data: bytes, suffix: str, fallback: AnyGame) -> Iterator[Record |
         if isinstance(first := next(records, None), Record):
             return itertools.chain([first], records)
     return found.read(io.BufferedReader(io.BytesIO(data)), None)
+
+
+def list_games(
+    data: bytes, suffix: str, fallback: AnyGame, companions: Mapping[str, bytes] | None = None
+) -> list[Entry]:
+    """The games of a file, by their headers. `companions` are files that came with it, by name."""
+
+    def entry(found: Record | InputError) -> Entry:
+        def read() -> Record:
+            if isinstance(found, InputError):
+                raise found
+            return found.copy()
+
+        return Entry(found.tags if isinstance(found, Record) else {}, "", read)
+
+    return [entry(found) for found in read_bytes(data, suffix, fallback)]
 
 
 def _writable_format(name: str, game: AnyGame | None) -> Format:

@@ -13,6 +13,7 @@ from ..games.game import AnyGame
 from ..games.registry import load_game, split_spec
 from ..games.state import Result, State
 from .ambiguity import after_recorded
+from .json_tree import is_plain, tree_from_json, tree_to_json
 from .record import DRAWS, NO_REASON, Format, Record, parse_each, parse_lines
 
 VERSION = 1
@@ -40,7 +41,8 @@ def to_json(record: Record) -> dict[str, Any]:
         "fen": record.state.history()[0].fen,
         "moves": record.moves,
     }
-    extras = {"tags": record.tags, "comments": record.comments}
+    tree = None if is_plain(record.root) else tree_to_json(record.root)
+    extras = {"tags": record.tags, "comments": record.comments, "tree": tree}
     return fields | result_fields(record.result) | {key: it for key, it in extras.items() if it}
 
 
@@ -48,15 +50,20 @@ def from_json(fields: object, game: AnyGame | None) -> Record:
     """Every move is checked. A record never loads a Python file, whatever it names."""
     if isinstance(fields, dict):
         fields = {key.lower(): value for key, value in fields.items()}
-    if not isinstance(fields, dict) or "moves" not in fields:
+    if not isinstance(fields, dict) or not ("moves" in fields or fields.get("tree")):
         raise InputError('a record is an object such as {"game": "othello", "moves": ["f5"]}')
     if _field(fields, "version", int | float, VERSION) > VERSION:
         raise InputError(f"the record has version {fields['version']}; upgrade anyply to read it")
     game = _game_of(_field(fields, "game", str, ""), game)
-    fen = _field(fields, "fen", str, "").strip()
-    moves = fields["moves"].split() if isinstance(fields["moves"], str) else _move_texts(fields)
-    state = after_recorded(State.start(game, None if fen in ("", "startpos") else fen), moves)
-    tags = _texts(fields, "tags")
+    fen, tags = _field(fields, "fen", str, "").strip(), _texts(fields, "tags")
+    first = State.start(game, None if fen in ("", "startpos") else fen)
+    if nodes := _field(fields, "tree", list, []):
+        record = Record(tree_from_json(nodes, first), tags=tags)
+        if "moves" in fields and _move_texts(fields) != record.moves:
+            raise InputError('"moves" is not the main line of "tree"; remove one of the two')
+        record.result = _result_of(fields, record.state)
+        return record
+    state = after_recorded(first, _move_texts(fields))
     comments = {
         whole_number(ply, "a comment's ply"): text
         for ply, text in _texts(fields, "comments").items()
@@ -77,6 +84,8 @@ def _texts(fields: dict[str, Any], key: str) -> dict[str, str]:
 
 
 def _move_texts(fields: dict[str, Any]) -> list[str]:
+    if isinstance(text := fields["moves"], str):
+        return text.split()
     return [str(move).strip() for move in _field(fields, "moves", list, [])]
 
 

@@ -3,38 +3,101 @@
 import io
 import itertools
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
 from ..base.errors import InputError
 from ..games.game import AnyGame
 from ..games.state import Result, State
+from .tree import Node
 
 T = TypeVar("T")
 
-MAX_NESTING = 1000  # of variations
 NO_REASON = "as recorded"  # of a result that the rules do not explain
 DRAWS = ("1/2-1/2", "1/2", "0.5-0.5", "0,5-0,5")  # spellings of a drawn result
 PLAYER_TAGS = ("first", "second")  # the players' names, by side
 
 
-@dataclass
 class Record:
-    """One game. Each format translates the common tags: PLAYER_TAGS, `event`, `site`, `date` and
-    `round`. Other tags keep their names."""
+    """One game: a tree of moves from `root`, a result and tags.
 
-    state: State  # the final state, which holds the history
-    result: Result | None = None  # as recorded, or else by the rules
-    tags: dict[str, str] = field(default_factory=dict)
-    comments: dict[int, str] = field(default_factory=dict)  # by the plies played
+    Each format translates the common tags: PLAYER_TAGS, `event`, `site`, `date` and `round`. Other
+    tags keep their names. `state`, `moves` and `comments` are of the main line as it is now.
+    """
 
-    def __post_init__(self) -> None:
-        self.result = self.result or self.state.final_result
+    def __init__(
+        self,
+        state: State | Node,
+        result: Result | None = None,
+        tags: dict[str, str] | None = None,
+        comments: Mapping[int, str] | None = None,
+    ) -> None:
+        """From a game's last state, which holds its history, or from the root of its tree."""
+        self.root = state if isinstance(state, Node) else Node(state.history()[0])
+        if isinstance(state, State):
+            self.root.extend(state)
+        self.result, self.tags = result, {} if tags is None else tags
+        if comments:
+            self.comments = comments
+
+    def __repr__(self) -> str:
+        names = " v ".join(name or "?" for name in self.player_names)
+        word = self.result.word if self.result else "no result"
+        return f"<Record of {self.game.spec}: {names}, {self.state.plies} plies, {word}>"
+
+    def copy(self) -> "Record":
+        return Record(self.root.copy(), self.result, dict(self.tags))
+
+    @property
+    def state(self) -> State:
+        """The last state, which holds the history."""
+        return self.root.line()[-1].state
+
+    @property
+    def result(self) -> Result | None:
+        """As recorded, or else by the rules.
+
+        An edit of the main line keeps the recorded result, unless the rules end either line.
+        """
+        state, recorded = self.state, self._recorded
+        if recorded and state is self._recorded_at:
+            return recorded
+        return state.final_result or (None if self._recorded_at.is_over else recorded)
+
+    @result.setter
+    def result(self, result: Result | None) -> None:
+        self._recorded, self._recorded_at = result, self.state
+
+    def main_line(self) -> list[Node]:
+        """The nodes of `state`'s history: from the root, or from the last set-up of stones."""
+        nodes = self.root.line()
+        first = nodes[-1].state.history()[0]
+        return nodes[next(index for index, node in enumerate(nodes) if node.state is first) :]
+
+    @property
+    def comments(self) -> Mapping[int, str]:
+        """By the plies played."""
+        found: dict[int, str] = {}
+        nodes, own = self.root.line(), set(self.main_line())
+        for node in nodes:
+            ply = node.state.plies if node in own else 0
+            for place, text in (max(ply - 1, 0), node.comment_before), (ply, node.comment):
+                if text:
+                    found[place] = f"{found[place]}\n{text}" if place in found else text
+        return found
+
+    @comments.setter
+    def comments(self, comments: Mapping[int, str]) -> None:
+        by_ply = {node.state.plies: node for node in reversed(self.main_line())}
+        for node in self.root.line():
+            node.comment = node.comment_before = ""
+        for ply, text in comments.items():
+            node = by_ply[min(max(ply, 0), len(by_ply) - 1)]
+            node.comment = f"{node.comment}\n{text}" if node.comment else text
 
     @property
     def game(self) -> AnyGame:
-        return self.state.game
+        return self.root.state.game
 
     @property
     def fen(self) -> str | None:
@@ -61,6 +124,14 @@ class Record:
         if recorded and by_rules and self.state.is_over and recorded != self.state.result:
             return by_rules if by_rules.winner != recorded.winner else None
         return None
+
+
+class Entry(NamedTuple):
+    """A game in a file's list, known by its header alone."""
+
+    tags: dict[str, str]  # named as a record's
+    result: str  # as the file writes it, such as 1-0 or B+R; may be empty
+    read: Callable[[], Record]  # plays the moves anew at each call; may raise InputError
 
 
 Writer = Callable[[Record], bytes]

@@ -10,8 +10,8 @@ from sgfmill import sgf_grammar
 
 from ...base.errors import InputError
 from ...base.files import WESTERN, decode_stream, encoding_of
-from ..record import MAX_NESTING
 from ..splitting import split_before
+from ..tree import MAX_NESTING
 
 Node: TypeAlias = dict[str, list[bytes]]  # each property's values, in UTF-8 and still escaped
 

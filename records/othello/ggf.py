@@ -169,8 +169,9 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
     if result and result != _result(_result_text(result), record.state):
         yield "CO", f"%result {result.margin:.10g} {_quoted(result.reason)}".strip()
     yield "BO", "8 " + states[0].fen.replace("X", "*")
+    comments = record.comments
     for state in states:
-        comment, notes = record.comments.get(state.plies, ""), ""
+        comment, notes = comments.get(state.plies, ""), ""
         if before := state.previous:
             move = Move.from_comment(before.move_text(state.last_move), comment)
             yield "BW"[before.side], str(move)

@@ -29,7 +29,7 @@ def _parse(line: str, game: AnyGame | None) -> Record:
     if discs and not record.result:
         record.result = recorded_result(state, int(discs[1]) - int(discs[2]))
     if remark := "".join(comment).strip():
-        record.comments[state.plies] = remark
+        record.comments = {state.plies: remark}
     return record
 
 

@@ -10,7 +10,8 @@ from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.registry import load_game
 from ..ambiguity import Candidates
-from ..record import MAX_NESTING, Record
+from ..record import Record
+from ..tree import MAX_NESTING
 from .dialect import Dialect
 from .tags import canonical_name, read_tags
 from .tokens import Token, tokens
