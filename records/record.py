@@ -151,6 +151,8 @@ class Format(NamedTuple):
     write: Writer | None = None
     recognises: Callable[[str], bool] = lambda _: False
     takes_bare_moves: bool = False  # it can read a file that has only moves
+    move_text: Callable[[State, State], str] = lambda before, it: before.move_text(it.last_move)
+    first_number: Callable[[State], int] = lambda _: 1  # of the first move from that position
 
 
 def one_line(text: str) -> str:

@@ -1,5 +1,7 @@
 """Go with its optional parts. Their modules load on first use, which keeps the start quick."""
 
+from collections.abc import Collection
+
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
 from .rules import GoRules
@@ -15,10 +17,10 @@ class Go(GoRules, HistoryRules, Playouts):
 
         return with_turn(state, state.side)
 
-    def final_count(self, state: State) -> Count:
+    def final_count(self, state: State, dead: Collection[str] | None = None) -> Count:
         from .scoring import count
 
-        return count(state)
+        return count(state, dead)
 
     def is_decided_by_count(self) -> bool:
         """Under territory scoring, capturing dead stones would cost points."""

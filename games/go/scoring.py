@@ -1,10 +1,12 @@
 """Final scoring: dead stones are removed, then area or territory is counted."""
 
 import itertools
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from ...base.errors import InputError, brief
 from ...jit.vectors import Vector, pack
 from ..state import Count, Result, State
 from .bitboards import (
@@ -36,13 +38,19 @@ class Status(NamedTuple):
     neutral: list[int]
 
 
-def final_status(state: State) -> Status:
-    """The status of each point, from playouts. Waits for the compiler."""
+def final_status(state: State, named_dead: Collection[str] | None = None) -> Status:
+    """The status of each point, from playouts. Waits for the compiler.
+
+    If `named_dead` is given, the dead chains are those on the points that it names.
+    """
     game = go_of(state)
     owner_map = OwnerMap.create(game)
     owner_map.call.compile()
     ownership, on_board = owner_map.ownership(state.position, _PLAYOUTS), pack(game.on_board)
-    dead = dead_stones(game, state.position, ownership)
+    if named_dead is None:
+        dead = dead_stones(game, state.position, ownership)
+    else:
+        dead = _chains_on(state, named_dead)
     black, white = (colour & ~dead for colour in stones(state.position))
     black_area, white_area = areas(black, white, on_board)
     neutral = on_board & ~(black_area | white_area)
@@ -59,6 +67,14 @@ def final_status(state: State) -> Status:
     return Status(*map(to_points, (dead, seki, black_territory, white_territory, neutral)))
 
 
+def _chains_on(state: State, names: Collection[str]) -> Vector:
+    cells = {cell.name.lower(): cell.bit for cell in go_of(state).board.cells}
+    if unknown := [name for name in names if name.lower() not in cells]:
+        raise InputError(f"'{brief(unknown[0])}' is no point of the board")
+    points, (black, white) = from_points(cells[it.lower()] for it in names), stones(state.position)
+    return flood(points & black, black) | flood(points & white, white)
+
+
 def _forced_connections(own: Vector, territory: Vector) -> Vector:
     """Teire: the points of its territory that a side must fill once the dame are filled."""
     filled, left = from_points(()), own
@@ -72,9 +88,9 @@ def _forced_connections(own: Vector, territory: Vector) -> Vector:
     return filled
 
 
-def count(state: State) -> Count:
+def count(state: State, named_dead: Collection[str] | None = None) -> Count:
     """Score the board as it stands, even if the game is not over."""
-    game, status = go_of(state), final_status(state)
+    game, status = go_of(state), final_status(state, named_dead)
     dead, territory = from_points(status.dead), (status.black_territory, status.white_territory)
     black, white = stones(state.position)
     if game.by_territory:

@@ -11,4 +11,13 @@ from .writer import game_bytes
 
 def pgn_format(name: str, dialect: Dialect, recognises: Callable[[str], bool]) -> Format:
     read, write = partial(read_games, dialect), partial(game_bytes, dialect)
-    return Format(name, (f".{name}",), read, write, recognises, takes_bare_moves=True)
+    return Format(
+        name,
+        (f".{name}",),
+        read,
+        write,
+        recognises,
+        takes_bare_moves=True,
+        move_text=dialect.move_text,
+        first_number=dialect.first_number,
+    )
