@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ...search.scores import Score
     from ...search.search import Report
 
+CHESS960 = "chess:variant=960"  # the game that the option UCI_Chess960 selects
+
 _CLOCKS = [owner + part for owner in ("w", "b", "p1", "p2") for part in ("time", "inc")]
 _NUMBERS = {*_CLOCKS, "movestogo", "movetime", "depth", "nodes", "mate"}
 _KEYWORDS = {*_NUMBERS, "infinite", "ponder", "searchmoves"}
