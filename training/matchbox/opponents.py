@@ -41,13 +41,18 @@ def _trained(folder: Path, name: str, game: AnyGame, show_progress: ShowProgress
     from filelock import FileLock
 
     from ...evaluators.policies.matchbox_store import Store
+    from .elimination import corrections
     from .learners import train
 
     games, play = _OPPONENTS[name]
-    path = folder / f"{name}-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"
+    path = folder / f"{name}-2-{hashlib.sha256(game.spec.encode()).hexdigest()[:16]}.sqlite"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")), Store(path, game, seed=1) as store:
         if store.header.games < games:
             store.set_play(play)
             show_progress(f"training {name}", games, train(store, game, games, math.inf, False))
+        if play == "majority" and store.header.games == games:
+            # Counted as one game more, so that a store that was cut short here is finished later.
+            tokens = [(0, *change) for change in corrections(game, store.boxes(0))]
+            store.commit(games + 1, tokens, [])
     return str(path)
