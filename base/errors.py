@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Input that cannot be used. Programs print the message, never a traceback."""
 
 
+class UsageError(InputError):
+    """A flag or an argument is wrong, so no work has begun. A command exits with code 2."""
+
+
 class MalformedMoveError(InputError):
     """Text that is no move in this game's notation."""
 
@@ -27,6 +31,15 @@ def error_context(prefix: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{prefix}: {error}") from None
+
+
+@contextlib.contextmanager
+def usage_errors() -> Iterator[None]:
+    """In this block, bad input comes from a flag or an argument."""
+    try:
+        yield
+    except InputError as error:
+        raise UsageError(str(error)) from None
 
 
 def brief(text: str, limit: int = 80) -> str:

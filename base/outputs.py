@@ -3,13 +3,15 @@
 An output never replaces one of the inputs, a read-only file, or a file of another kind.
 """
 
+import contextlib
 import os
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import InputError, brief
+from .arguments import argument
+from .errors import InputError, UsageError, brief, usage_errors
 from .files import atomic_write, user_path
 
 # An output may have one of these suffixes only if it is of that kind. Any other suffix is allowed.
@@ -60,6 +62,24 @@ def check_output(
         raise OutputRefusedError(
             f"{name} would hold {kind.name}, whose suffix is {kind.suffixes[0]}, not {path.suffix}"
         )
+
+
+def claim_output(
+    path: Path, kind: FileKind, reads: Iterable[str | Path] = (), force: bool = False
+) -> None:
+    """`check_output` for a function or a command that takes `force`. It raises UsageError."""
+    with usage_errors(), offering_force():
+        check_output(path, kind, reads, force)
+
+
+@contextlib.contextmanager
+def offering_force() -> Iterator[None]:
+    """Add the remedy to a refusal that `force` overrides."""
+    try:
+        yield
+    except OutputRefusedError as error:
+        remedy = f"give another name, or {argument('force', True)} to write it anyway"
+        raise UsageError(f"{error}; {remedy}") from None
 
 
 def clear_other_kind(path: Path, kind: FileKind) -> None:

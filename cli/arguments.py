@@ -1,29 +1,16 @@
 """Arguments that several commands share."""
 
 import argparse
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import InputError
-from ..base.outputs import FileKind, OutputRefusedError, check_output
+from ..base.errors import UsageError as UsageError
+from ..base.errors import usage_errors as usage_errors
+from ..base.outputs import FileKind, claim_output
 from ..games.registry import built_in_games
 from ..search.options import OPTIONS, find_option
-
-
-class UsageError(InputError):
-    """The command line itself is wrong, which is exit code 2."""
-
-
-@contextlib.contextmanager
-def usage_errors() -> Iterator[None]:
-    """In this block, bad input comes from the command line."""
-    try:
-        yield
-    except InputError as error:
-        raise UsageError(str(error)) from None
 
 
 def at_least(least: int, most: int = 10**12) -> Callable[[str], int]:
@@ -82,12 +69,7 @@ def add_force_argument(parser: argparse.ArgumentParser) -> None:
 def require_output(
     args: argparse.Namespace, path: Path, kind: FileKind, reads: Iterable[str | Path] = ()
 ) -> None:
-    """`check_output` for a command: it obeys --force, and a refusal is exit code 2."""
-    with usage_errors():
-        try:
-            check_output(path, kind, reads, args.force)
-        except OutputRefusedError as error:
-            raise UsageError(f"{error}; give another name, or --force to write it anyway") from None
+    claim_output(path, kind, reads, args.force)
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:

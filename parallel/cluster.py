@@ -14,8 +14,10 @@ from typing import Any
 
 import cloudpickle
 
+from ..base.arguments import argument
 from ..base.errors import InputError
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
+from .packing import pack
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
@@ -27,7 +29,9 @@ class Cluster(Workers):
         try:
             import distributed
         except ImportError:
-            raise InputError("--cluster needs Dask: pip install 'anyply[cluster]'") from None
+            raise InputError(
+                f"{argument('cluster')} needs Dask: pip install 'anyply[cluster]'"
+            ) from None
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
@@ -60,7 +64,7 @@ class Cluster(Workers):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Scattered data would die with a worker; the scheduler can run a task again.
-            task = self._client.submit(bytes, cloudpickle.dumps((function, context)), key=token)
+            task = self._client.submit(bytes, pack((function, context)), key=token)
         running: dict[str, tuple[int, Any]] = {}
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:

@@ -22,6 +22,7 @@ from ..base.bootstrap import child_command
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
 from .jobs import MAX_ATTEMPTS, Numbered, NumberedResults, Task, WorkerError, Workers, close_context
+from .packing import pack
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
@@ -78,7 +79,7 @@ class Pool(Workers):
         self._replies: _Replies = queue.SimpleQueue()
 
     def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
-        task = _TASK + cloudpickle.dumps((function, context))
+        task = _TASK + pack((function, context))
         deaths = collections.Counter[int]()
         try:
             while len(self._busy) < self.count and (job := next(jobs, None)):

@@ -10,9 +10,10 @@ import numpy as np
 
 from ...games.board import Board
 from ...games.game import AnyGame, Position
+from ...games.inputs import input_count
 from ...jit.memory import Array
 from ...jit.vectors import convert, load, padded
-from ..accumulator import Accumulator, input_count
+from ..accumulator import Accumulator
 from ..evaluator import Evaluator, board_of
 from ..weights import Weights
 from .layers import Head, Network

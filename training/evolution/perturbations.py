@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...evaluators.accumulator import input_count, input_numbers
 from ...evaluators.evaluator import board_of
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...games.board import Board
 from ...games.game import AnyGame
+from ...games.inputs import input_count, input_numbers
 from ...jit.bits import lowest
 from ...jit.call import Call
 from ...jit.memory import Array, zeros

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluators.accumulator import input_count
 from ...evaluators.evaluator import board_of
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
 from ...games.game import AnyGame
+from ...games.inputs import input_count
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers

@@ -18,11 +18,11 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from ...base.errors import InputError
-from ...evaluators.accumulator import input_numbers
 from ...evaluators.evaluator import board_of
 from ...evaluators.registry import evaluator_names
 from ...evaluators.regression.evaluator import Model
 from ...evaluators.regression.patterns import Layout
+from ...games.inputs import input_numbers
 from ...games.registry import load_game
 from ...games.state import State
 from ...jit.memory import Array

@@ -1,0 +1,95 @@
+"""Draws a position as SVG, for notebooks."""
+
+from collections.abc import Iterator
+from html import escape
+
+from .board import Board, Cell
+from .game import AnyGame, Position
+
+_CELL = 36  # pixels
+_LINE_HEIGHT, _LETTER_WIDTH = 18, 9
+# By look: the light and the dark cells' colours, and the grid's.
+_COLOURS = {
+    "plain": ("#dfe5ec", "#dfe5ec", "#97a3b0"),
+    "felt": ("#2a8763", "#2a8763", "#1a5c42"),
+    "chequered": ("#eedcbc", "#a9764f", "none"),
+    "lines": ("#e2b96f", "#e2b96f", "none"),
+}
+_SIDE_COLOURS = {"black": "#111", "white": "#fff", "red": "#d33", "yellow": "#fd0"}
+_DEFAULT_COLOURS = ("#111", "#fff")
+
+
+def position_svg(game: AnyGame, pos: Position) -> str:
+    """The board and its pieces. A game that has no cells to show gets its own drawing, as text."""
+    board = game.board
+    if board is None or board.piles or not type(game).draw.__module__.startswith("anyply."):
+        lines = game.draw(pos).splitlines() or [""]
+        size = _LETTER_WIDTH * (max(map(len, lines)) + 2), _LINE_HEIGHT * (len(lines) + 1)
+        parts = [f'<rect width="100%" height="100%" fill="{_COLOURS["plain"][0]}"/>']
+        parts += [
+            f'<text x="{_LETTER_WIDTH}" y="{_LINE_HEIGHT * number}" font-family="monospace"'
+            f' font-size="14" xml:space="preserve">{escape(line)}</text>'
+            for number, line in enumerate(lines, 1)
+        ]
+    else:
+        size = _CELL * (board.columns + 1), _CELL * (board.rows + 1)
+        parts = [*_cells(board), *_labels(board)]
+        for cell, side, kind in board.occupants(game.planes(pos)):
+            colour = _SIDE_COLOURS.get(game.sides[side].lower(), _DEFAULT_COLOURS[side])
+            parts.append(_piece(board, cell, side, kind, colour))
+    frame = 'xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"'.format(*size)
+    return f"<svg {frame}><title>{escape(game.position_text(pos))}</title>{''.join(parts)}</svg>"
+
+
+def _centre(row: int, column: int) -> tuple[int, int]:
+    """Row and column -1 hold the labels."""
+    return _CELL * (column + 1) + _CELL // 2, _CELL * (row + 1) + _CELL // 2
+
+
+def _text(row: int, column: int, text: str, size: int, style: str) -> str:
+    x, y = _centre(row, column)
+    return (
+        f'<text x="{x}" y="{y}" dy=".35em" text-anchor="middle" font-family="sans-serif"'
+        f' font-size="{size}" {style}>{escape(text)}</text>'
+    )
+
+
+def _cells(board: Board) -> Iterator[str]:
+    light, dark, grid = _COLOURS.get(board.look, _COLOURS["plain"])
+    places = [(cell.row, cell.column) for cell in board.cells]
+    if board.look == "chequered":  # draughts has no cells on its light squares
+        places = [(row, column) for row in range(board.rows) for column in range(board.columns)]
+    for row, column in places:
+        yield (
+            f'<rect x="{_CELL * (column + 1)}" y="{_CELL * (row + 1)}" width="{_CELL}"'
+            f' height="{_CELL}" fill="{dark if (row + column) % 2 else light}" stroke="{grid}"/>'
+        )
+    if board.look == "lines":
+        (left, top), (right, bottom) = _centre(0, 0), _centre(board.rows - 1, board.columns - 1)
+        across = "".join(f"M{left} {y}H{right}" for y in range(top, bottom + 1, _CELL))
+        down = "".join(f"M{x} {top}V{bottom}" for x in range(left, right + 1, _CELL))
+        yield f'<path d="{across}{down}" stroke="#5e4419"/>'
+
+
+def _labels(board: Board) -> Iterator[str]:
+    grey = 'fill="#888"'
+    yield from (_text(row, -1, label, 13, grey) for row, label in enumerate(board.row_labels))
+    yield from (_text(-1, at, label, 13, grey) for at, label in enumerate(board.column_labels))
+    if not board.column_labels:  # then each cell shows its name, until a piece covers it
+        yield from (_text(it.row, it.column, it.name, 11, 'fill="#0007"') for it in board.cells)
+
+
+def _piece(board: Board, cell: Cell, side: int, kind: int, colour: str) -> str:
+    piece, outline = board.pieces[kind], 'stroke="#222" stroke-width="1.5" paint-order="stroke"'
+    if all(it.figure for it in board.pieces):
+        # The variation selector keeps a browser from drawing a pawn as an emoji.
+        return _text(
+            cell.row, cell.column, f"{piece.figure}\ufe0e", 30, f'fill="{colour}" {outline}'
+        )
+    x, y = _centre(cell.row, cell.column)
+    disc = f'<circle cx="{x}" cy="{y}" r="{_CELL // 2 - 3}" fill="{colour}" {outline}/>'
+    if kind == 0:
+        return disc
+    return disc + _text(
+        cell.row, cell.column, piece.figure or piece.symbols[side], 18, 'fill="#888"'
+    )
