@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from pathlib import Path
 from typing import cast
 
@@ -24,7 +25,9 @@ _ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
 
 
 def shipped_path(game: AnyGame, evaluator: str) -> Path:
-    return Path(__file__).with_name("shipped") / f"{game.name}-{evaluator}.npz"
+    """A variant with weights of its own adds its parameters' values: `draughts-english`."""
+    stem = game.name if game.is_played_as(game.name) else re.sub(r"[:,]\w+=", "-", game.spec)
+    return Path(__file__).with_name("shipped") / f"{stem}-{evaluator}.npz"
 
 
 def evaluator_files(game: AnyGame, spec: str | None) -> list[Path]:
@@ -65,7 +68,7 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
 def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
     if not shipped_path(game, name).is_file():
         raise InputError(
-            f"no {name} weights are shipped for {game.name}; make some with"
+            f"no {name} weights are shipped for {game.spec}; make some with"
             f" `anyply train {_TRAINED[name][1]} --out FILE`, and give that file"
         )
     return _load_file(shipped_path(game, name), game)

@@ -9,7 +9,7 @@ from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import Client, MoveReply, MoveRequest, moves_since
-from .wire import colour_letter
+from .wire import CHESS960, colour_letter
 
 
 class UciClient(Client):
@@ -27,6 +27,8 @@ class UciClient(Client):
         options = {name.lower(): value for name, value in self.options.items()}
         if "game" in offered:  # an engine of many games, such as ourselves
             options = {"game": self.game.spec} | options
+        elif self.game.spec == CHESS960:
+            options = {"uci_chess960": "true"} | options
         for name, value in options.items():
             if name not in offered:
                 known = ", ".join(offered.values()) or "none"
