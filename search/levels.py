@@ -1,14 +1,16 @@
 """Levels below full strength. They err as people do: they look only a little way ahead, misjudge
 moves that are close, and at the lowest levels forget that the opponent may reply."""
 
+import bisect
 import dataclasses
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..games.state import State
 from .limits import Limits
+from .options import LEVEL_ELOS
 from .scores import Score, final_score, to_score
 from .search import Job, Line, Report, Search
 
@@ -32,6 +34,27 @@ LEVELS = {
     9: Level(40_000, 0, 3, 0.3),
 }
 _NODES_PER_PLAYOUT = 5  # so that a Monte Carlo search does not keep a person waiting
+
+
+def level_of(options: Mapping[str, str]) -> Level | None:
+    """None for full strength. With UCI_LimitStrength, UCI_Elo takes the place of Level."""
+    if options["UCI_LimitStrength"] == "false":
+        return LEVELS.get(int(options["Level"]))
+    elo = int(options["UCI_Elo"])
+    above = max(bisect.bisect_left(LEVEL_ELOS, elo), 1)
+    share = (elo - LEVEL_ELOS[above - 1]) / (LEVEL_ELOS[above] - LEVEL_ELOS[above - 1])
+    weak, strong = LEVELS[above], LEVELS[above + 1]
+
+    def between(low: float, high: float) -> float:
+        """Geometric, since strength follows the logarithm of these."""
+        return float(low ** (1 - share) * high**share)
+
+    return Level(
+        round(between(weak.nodes, strong.nodes)),
+        weak.greedy_share * (1 - share) + strong.greedy_share * share,
+        round(between(weak.candidates, strong.candidates)),
+        between(weak.noise, strong.noise),
+    )
 
 
 def run_at_level(search: Search, job: Job, level: Level) -> Iterator[Report]:

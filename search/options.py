@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 from ..base.errors import InputError, brief, whole_number
 
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
+# The rating of each level below that, for UCI_Elo. docs/options.md says how they were measured.
+LEVEL_ELOS = (400, 600, 850, 1100, 1400, 1650, 1900, 2100, 2300)
+NO_FILE = "none"
 
 # Each value of the Search option, and the module and class that play it.
 SEARCHES = {
@@ -44,7 +47,7 @@ class Option(NamedTuple):
         """The value in its usual spelling. Raises InputError if it is not allowed."""
         text = text.strip()
         if self.kind == "string":
-            return text or self.default
+            return self.default if text in ("", "<empty>") else text  # UCI's word for no text
         if self.kind == "spin":
             number = whole_number(text, self.name)
             if not self.least <= number <= self.most:
@@ -67,9 +70,14 @@ OPTIONS = (
     Option("Threads", "spin", "1", 1, 256),
     Option("MultiPV", "spin", "1", 1, 1000),
     Option("Level", "spin", str(FULL_STRENGTH), 1, FULL_STRENGTH),
+    Option("UCI_LimitStrength", "check", "false"),
+    Option("UCI_Elo", "spin", "1500", LEVEL_ELOS[0], LEVEL_ELOS[-1]),
+    Option("Book", "string", NO_FILE),
+    Option("Tables", "string", NO_FILE),
     Option("Seed", "spin", "0", 0, 2**63 - 1),
     Option("Ponder", "check", "false"),
     Option("UCI_ShowWDL", "check", "false"),
+    Option("UCI_Chess960", "check", "false"),
     Option("Move Overhead", "spin", "30", 0, 10_000),
     Option("Resign", "spin", "5", 0, 50),
     Option("Techniques", "string", "auto"),
