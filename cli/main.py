@@ -8,10 +8,12 @@ import argparse
 import importlib
 import io
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 
 from .. import __version__
+from ..base.arguments import from_command_line
 from ..base.errors import InputError
 from ..games.registry import built_in_games, split_spec
 from .arguments import UsageError, add_engine_arguments, engine_options, help_parts, usage_errors
@@ -83,7 +85,8 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
     module.add_arguments(parser)
-    return int(module.run(parser.parse_args(arguments)))
+    with from_command_line(shlex.join(["anyply", name, *arguments])):
+        return int(module.run(parser.parse_args(arguments)))
 
 
 def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
