@@ -6,9 +6,10 @@ Each folder here is a game: its `__init__` has the class as `GAME`.
 import functools
 import importlib
 import math
+import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..base.errors import InputError, brief, whole_number
 from .plugins import installed_class, installed_names, load_class
@@ -16,10 +17,13 @@ from .plugins import installed_class, installed_names, load_class
 if TYPE_CHECKING:
     from .game import AnyGame
 
+GameSource: TypeAlias = "str | os.PathLike[str] | AnyGame | type[AnyGame]"
+
 _ENTRY_POINTS = "anyply.games"
 _from_files: dict[str, type["AnyGame"]] = {}  # so that a record can name a loaded plug-in
 
 
+@functools.cache
 def built_in_games() -> list[str]:
     return sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
 
@@ -32,11 +36,21 @@ def split_spec(spec: str) -> tuple[str, str]:
     return name.strip().lower(), parameters
 
 
-def load_game(spec: str, trusted: bool = True) -> "AnyGame":
+def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
     """Equal specs give the same object. Only a `trusted` spec may run a new Python file."""
     from .game import Game
 
-    name, parameters = split_spec(spec.strip())
+    if isinstance(spec, type) and issubclass(spec, Game):
+        if needed := [it.name for it in spec.parameters() if it.default is it.default_factory]:
+            raise InputError(f"the field `{needed[0]}` of {spec.__name__} needs a default value")
+        spec = _instance(spec, ())
+    if isinstance(spec, Game):
+        if spec.name.lower() not in built_in_games():
+            _from_files[spec.name.lower()] = type(spec)
+        return spec
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(f"give a game or its name, such as 'othello', not {brief(repr(spec))}")
+    name, parameters = split_spec(os.fspath(spec).strip())
     kind: Any
     if name.lower().endswith(".py"):
         kind = load_class(name, Game, trusted)
