@@ -13,8 +13,9 @@ class Candidates:
     """Every state that the moves so far can lead to. Old draughts records give only the two ends
     of a capture, even where it has two routes."""
 
-    def __init__(self, state: State) -> None:
-        self.states = [state]
+    def __init__(self, *states: State) -> None:
+        """A state for each variant that the record may be of, the likeliest first."""
+        self.states = list(states)
         self._ambiguities: dict[int, InputError] = {}  # by the plies before the move
 
     def play(self, text: str, number: int, line: int | None = None) -> None:
@@ -51,11 +52,18 @@ class Candidates:
 
     def resolve(self) -> State:
         """The one remaining state. Raises the error of the first move that is still ambiguous."""
+        self.states = [state for state in self.states if state.game is self.states[0].game]
         if len(self.states) > 1:
-            for ply, states in enumerate(zip(*(it.history() for it in self.states), strict=False)):
-                if len(set(map(id, states))) > 1:
-                    raise self._ambiguities[ply - 1]
+            raise self._ambiguities[self.last_certain().plies]
         return self.states[0]
+
+    def last_certain(self) -> State:
+        """The last state that all the candidates have in their history."""
+        states = self.states
+        while any(state is not states[0] for state in states):
+            latest = max(state.plies for state in states)
+            states = [it.previous or it if it.plies == latest else it for it in states]
+        return states[0]
 
 
 def _after_each_match(state: State, text: str) -> Iterator[State]:

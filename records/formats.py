@@ -8,8 +8,6 @@ import contextlib
 import functools
 import importlib
 import importlib.util
-import io
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -21,7 +19,7 @@ from ..games.game import AnyGame
 from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
-from .record import Entry, Format, Record, Writer
+from .record import Entry, Format, Record, Upload, Writer, read_each
 
 
 @functools.cache
@@ -97,32 +95,27 @@ def numbered_records(path: str, game: AnyGame | None) -> Iterator[tuple[int, Rec
 
 
 def read_bytes(data: bytes, suffix: str, fallback: AnyGame) -> Iterator[Record | InputError]:
-    """Like `read_records`. A file that does not name its game is tried as one of `fallback`."""
-    found = detect_format(Path(f"record{suffix}"), data[:4096], None)
-    if found is None:
-        known = _suffix_list(formats_of(None))
-        raise InputError(f"this file is no game record; the formats are {known}")
-    for game in [None, fallback] if found in formats_of(fallback) else [None]:
-        records = found.read(io.BufferedReader(io.BytesIO(data)), game)
-        if isinstance(first := next(records, None), Record):
-            return itertools.chain([first], records)
-    return found.read(io.BufferedReader(io.BytesIO(data)), None)
+    return read_each(list_games(data, suffix, fallback))
 
 
 def list_games(
     data: bytes, suffix: str, fallback: AnyGame, companions: Mapping[str, bytes] | None = None
 ) -> list[Entry]:
-    """The games of a file, by their headers. `companions` are files that came with it, by name."""
+    """The games of a file, by their headers. `companions` are files that came with it, by name.
 
-    def entry(found: Record | InputError) -> Entry:
-        def read() -> Record:
-            if isinstance(found, InputError):
-                raise found
-            return found.copy()
+    A file that does not name its game is tried as one of `fallback`.
+    """
+    found = detect_format(Path(f"record{suffix}"), data[:4096], None)
+    if found is None:
+        known = _suffix_list(formats_of(None))
+        raise InputError(f"this file is no game record; the formats are {known}")
 
-        return Entry(found.tags if isinstance(found, Record) else {}, "", read)
+    def begins_with_record(game: AnyGame | None) -> bool:
+        return isinstance(next(found.read(Upload(data, {}), game), None), Record)
 
-    return [entry(found) for found in read_bytes(data, suffix, fallback)]
+    may_fall_back = found in formats_of(fallback) and not begins_with_record(None)
+    game = fallback if may_fall_back and begins_with_record(fallback) else None
+    return list(found.entries(Upload(data, companions or {}), game))
 
 
 def _writable_format(name: str, game: AnyGame | None) -> Format:

@@ -21,6 +21,7 @@ def is_plain(root: Node) -> bool:
         or node.nags
         or node.properties
         or node.comment_before
+        or node.is_implied
         for node in root.line()
     )
 
@@ -85,8 +86,6 @@ def _check_kinds(fields: object) -> None:
 def _is_valid(name: str, value: Any) -> bool:
     if name == "nags":
         return all(type(nag) is int and 0 <= nag < 10**9 for nag in value)
-    if name == "unplayed":
-        return not re.search(r"[{}\[\n]", value)
     return name != "properties" or all(
         re.fullmatch("[A-Z]{1,64}", key)
         and isinstance(texts, list)

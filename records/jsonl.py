@@ -1,5 +1,7 @@
 """JSON lines: the record format of every game. docs/records.md lists its keys."""
 
+import contextlib
+import functools
 import io
 import json
 import math
@@ -14,7 +16,7 @@ from ..games.registry import load_game, split_spec
 from ..games.state import Result, State
 from .ambiguity import after_recorded
 from .json_tree import is_plain, tree_from_json, tree_to_json
-from .record import DRAWS, NO_REASON, Format, Record, parse_each, parse_lines
+from .record import DRAWS, NO_REASON, Entry, Format, Record, parse_lines
 
 VERSION = 1
 _WINNERS = {
@@ -116,22 +118,34 @@ def _result_of(fields: dict[str, Any], state: State) -> Result | None:
     return Result(winner, _field(fields, "reason", str, known.reason), margin)
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
     if _IS_DOCUMENT.match(peek_text(stream)):
-        return _read_document(decode_stream(stream).read(_MAX_LINE), game)
+        yield from _read_document(decode_stream(stream).read(_MAX_LINE), game)
+        return
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
     lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
     lines = (line for line in lines if not line[1].startswith("```"))  # a Markdown fence
-    return parse_lines(lines, lambda line: from_json(_parse(line), game))
+    for entry in parse_lines(lines, lambda line: from_json(_parse(line), game)):
+        yield _with_header(entry)
 
 
-def _read_document(text: str, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read_document(text: str, game: AnyGame | None) -> Iterator[Entry]:
     """One JSON document: a list of games, or a single indented game."""
     if len(text) == _MAX_LINE:
         raise InputError(f"the JSON is over {_MAX_LINE >> 20} MB; write a game on each line")
     document = _parse(text)
-    games = document if isinstance(document, list) else [document]
-    return parse_each(games, lambda fields: from_json(fields, game))
+    for fields in document if isinstance(document, list) else [document]:
+        read = functools.partial(from_json, fields, game)
+        yield _with_header(Entry({}, "", read, json.dumps(fields).encode() + b"\n"))
+
+
+def _with_header(entry: Entry) -> Entry:
+    with contextlib.suppress(InputError):  # reading the game reports it
+        if isinstance(fields := _parse(entry.source.decode()), dict):
+            word = _field(fields, "result", str, "")
+            result = "" if word in _UNFINISHED else word
+            return entry._replace(tags=_texts(fields, "tags"), result=result)
+    return entry
 
 
 def _parse(line: str) -> object:

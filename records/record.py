@@ -1,17 +1,16 @@
 """A recorded game, and what a file format must offer."""
 
+import functools
 import io
 import itertools
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from ..base.errors import InputError
+from ..base.errors import InputError, error_context
 from ..games.game import AnyGame
 from ..games.state import Result, State
 from .tree import Node
-
-T = TypeVar("T")
 
 NO_REASON = "as recorded"  # of a result that the rules do not explain
 DRAWS = ("1/2-1/2", "1/2", "0.5-0.5", "0,5-0,5")  # spellings of a drawn result
@@ -132,6 +131,31 @@ class Entry(NamedTuple):
     tags: dict[str, str]  # named as a record's
     result: str  # as the file writes it, such as 1-0 or B+R; may be empty
     read: Callable[[], Record]  # plays the moves anew at each call; may raise InputError
+    source: bytes = b""  # the game in its file's format, if such pieces can be joined into a file
+
+    @classmethod
+    def failing(cls, error: InputError) -> "Entry":
+        def fail() -> Record:
+            raise error
+
+        return cls({}, "", fail)
+
+
+def read_each(entries: Iterable[Entry]) -> Iterator[Record | InputError]:
+    """Errors are yielded, so that a broken game does not hide the later ones."""
+    for entry in entries:
+        try:
+            yield entry.read()
+        except InputError as error:
+            yield error
+
+
+class Upload(io.BufferedReader):
+    """A file's bytes, with those of the files that came with it, by name."""
+
+    def __init__(self, data: bytes, companions: Mapping[str, bytes]) -> None:
+        super().__init__(io.BytesIO(data))
+        self.companions = {name.upper(): content for name, content in companions.items()}
 
 
 Writer = Callable[[Record], bytes]
@@ -140,19 +164,24 @@ Writer = Callable[[Record], bytes]
 class Format(NamedTuple):
     """A file format.
 
-    `read` yields a record or an error for each game, and goes on after an error. Its game is None
-    unless the user named one. `write` gives one game's bytes; a file is those one after another.
+    `entries` yields one for each game, even a broken one. Its game is None unless the user named
+    one. `write` gives one game's bytes; a file is those one after another.
     `recognises` gets the start of a file whose suffix does not settle its format.
     """
 
     name: str
     suffixes: tuple[str, ...]  # with the dot, in lower case
-    read: Callable[[io.BufferedReader, AnyGame | None], Iterator[Record | InputError]]
+    entries: Callable[[io.BufferedReader, AnyGame | None], Iterator[Entry]]
     write: Writer | None = None
     recognises: Callable[[str], bool] = lambda _: False
     takes_bare_moves: bool = False  # it can read a file that has only moves
     move_text: Callable[[State, State], str] = lambda before, it: before.move_text(it.last_move)
     first_number: Callable[[State], int] = lambda _: 1  # of the first move from that position
+
+    def read(
+        self, stream: io.BufferedReader, game: AnyGame | None
+    ) -> Iterator[Record | InputError]:
+        return read_each(self.entries(stream, game))
 
 
 def one_line(text: str) -> str:
@@ -172,23 +201,15 @@ def encoded(text: str, what: str) -> bytes:
     return text.encode(errors="replace")
 
 
-def parse_each(
-    items: Iterable[T | InputError], parse: Callable[[T], Record]
-) -> Iterator[Record | InputError]:
-    """Errors are yielded, so that a broken game does not hide the later ones."""
-    for item in items:
-        try:
-            yield item if isinstance(item, InputError) else parse(item)
-        except InputError as error:
-            yield error
-
-
 def parse_lines(
     lines: Iterable[tuple[int, str]], parse: Callable[[str], Record]
-) -> Iterator[Record | InputError]:
-    """For a format with a game on each of the numbered `lines`."""
+) -> Iterator[Entry]:
+    """For a format with a game on each of the numbered `lines`, and no header."""
+
+    def read(number: int, line: str) -> Record:
+        with error_context(f"line {number}"):
+            return parse(line)
+
     for number, line in lines:
-        try:
-            yield parse(line)
-        except InputError as error:
-            yield InputError(f"line {number}: {error}")
+        source = f"{line}\n".encode(errors="replace")
+        yield Entry({}, "", functools.partial(read, number, line), source)

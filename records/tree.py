@@ -6,7 +6,7 @@ A line may be thousands of moves long, so nothing here is recursive.
 import re
 from collections.abc import Iterator
 
-from ..base.errors import InputError
+from ..base.errors import InputError, brief
 from ..games.state import State
 
 MAX_NESTING = 1000  # of variations
@@ -164,3 +164,10 @@ def nesting_of(root: Node) -> int:
         for index, child in enumerate(node.children):
             depths[child] = depths[node] + (index > 0)
     return max(depths.values())
+
+
+def check_writable(root: Node) -> None:
+    """Refuse a tree that an edit has left such that it would not read back."""
+    if bad := next((node.unplayed for node in root.line() if node.unplayed), None):
+        raise InputError(f"the main line has the illegal move {brief(bad)}; delete it")
+    check_size(sum(1 for _ in root.walk()) - 1, nesting_of(root))

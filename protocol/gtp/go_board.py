@@ -10,7 +10,7 @@ from ...games.go import editing
 from ...games.go.grid import free_handicap_points, handicap_points
 from ...games.go.rules import MAX_KOMI, GoRules
 from ...games.go.scoring import final_status
-from ...games.state import State
+from ...games.state import MAX_PLIES, State
 from ...search.search import Report
 from .board import GtpBoard
 from .wire import syntax_error, vertex
@@ -102,14 +102,13 @@ class GoBoard(GtpBoard):
         """The board after the first game of an SGF file. Its moves can be undone."""
         from ...records.go.sgf import read_sgf
 
+        limit = MAX_PLIES if move_limit is None else move_limit  # so no variation is played
         try:
             path = user_path(file)
             if path.exists() and not path.is_file():  # a pipe or device might never end
                 raise InputError(f"{brief(file, 200)} is no file")
             with open_binary(path) as stream:
-                record = next(
-                    read_sgf(stream, editing.game_with(self.game, handicap=0), move_limit)
-                )
+                record = next(read_sgf(stream, editing.game_with(self.game, handicap=0), limit))
             if isinstance(record, InputError):
                 raise record
         except (InputError, OSError) as error:
@@ -123,7 +122,7 @@ class GoBoard(GtpBoard):
         """The game so far: written to `file`, or else returned."""
         from ...base.outputs import check_output
         from ...records.formats import records_kind
-        from ...records.go.sgf import sgf_bytes
+        from ...records.go.sgf_writer import sgf_bytes
         from ...records.record import Record
 
         data = sgf_bytes(Record(self.state))

@@ -10,7 +10,7 @@ from ...games.go.editing import game_with, go_of
 from ...games.go.rules import GoRules
 from ...games.state import Result, State
 from ..record import NO_REASON, Record
-from .sgf_text import Node, escaped, text_of, unescaped
+from .sgf_text import Properties, escaped, text_of, unescaped
 
 _COMMON = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
 # These hold one text. Any other property may hold several values, which its tag writes as [a][b].
@@ -19,6 +19,7 @@ _VALUE = r"\[((?s:[^\]\\]|\\.)*+)\]"
 _EXTRA_TAGS = "XT"  # our own property, with NAME:VALUE for each tag that SGF cannot name
 # Properties that a record holds as its game, moves and comments.
 _NOT_TAGS = {"GM", "FF", "CA", "SZ", "KM", "AB", "AW", "AE", "PL", "B", "W", "C", _EXTRA_TAGS}
+_MARKUP = {"AR", "CR", "DD", "LB", "LN", "MA", "SL", "SQ", "TB", "TR", "TW", "VW"}
 _RULE_NAMES = {"chinese": "Chinese", "japanese": "Japanese", "aga": "AGA", "nz": "NZ"}
 _RULE_PATTERNS = {
     "japanese": r"jap|korea|^(jp|jpn|kr)$|territory|日本|韩国|한국",
@@ -30,7 +31,7 @@ _REASONS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
 
 
-def game_of(root: Node, base: GoRules) -> GoRules:
+def game_of(root: Properties, base: GoRules) -> GoRules:
     """`base` gives the defaults. Handicap stones count as freely placed."""
     if text_of(root, "GM") not in ("", "1"):
         raise InputError(f"GM[{brief(text_of(root, 'GM'))}] is not Go, which is GM[1]")
@@ -57,7 +58,7 @@ def _rules(text: str) -> dict[str, Any]:
     return found
 
 
-def allows_suicide(root: Node) -> bool:
+def allows_suicide(root: Properties) -> bool:
     return bool(re.search(r"nz|zealand|goe|\bing|tromp", text_of(root, "RU").lower()))
 
 
@@ -66,7 +67,7 @@ def _handicap(text: str) -> int:
     return int(text) if re.fullmatch("[0-9]{1,4}", text) and int(text) > 1 else 0
 
 
-def _komi(root: Node, is_chinese: bool) -> float:
+def _komi(root: Properties, is_chinese: bool) -> float:
     """Fox writes hundredths, and under Chinese rules counts in stones, of two points each."""
     if not _NUMBER.fullmatch(text := text_of(root, "KM")):
         raise InputError(f"the komi KM[{brief(text)}] is no number")
@@ -78,7 +79,7 @@ def _komi(root: Node, is_chinese: bool) -> float:
     return komi
 
 
-def result_of(root: Node, state: State) -> Result | None:
+def result_of(root: Properties, state: State) -> Result | None:
     result = _result(text_of(root, "RE"))
     if result and result.reason == NO_REASON and (counted := state.final_result):
         return counted if counted._replace(reason=result.reason) == result else result
@@ -125,14 +126,26 @@ def _still_holds(name: str, text: str, record: Record) -> bool:
     return _result(text) == _result(derived)
 
 
-def tags_of(root: Node, record: Record) -> dict[str, str]:
+def header_of(root: Properties) -> tuple[dict[str, str], str]:
+    """The common tags, and the result as written."""
+    tags = {tag: text for name, tag in _COMMON.items() if (text := text_of(root, name))}
+    return tags, text_of(root, "RE")
+
+
+def notes_of(root: Properties) -> Properties:
+    """What belongs to the first node, and is no tag: its comment, markup and empty properties."""
+    kept = {"C", *_MARKUP} | ({name for name, it in root.items() if it == [b""]} - _NOT_TAGS)
+    return {name: values for name, values in root.items() if name in kept}
+
+
+def tags_of(root: Properties, record: Record) -> dict[str, str]:
     tags, derived = {}, _derived_properties(record)
     for name, values in root.items():
         if len(values) == 1 or name in _SINGLE_VALUED or name in derived:
             text = "; ".join(dict.fromkeys(filter(None, map(unescaped, values))))
         else:
             text = "".join(f"[{value.decode()}]" for value in values)
-        if text and name not in _NOT_TAGS and text != derived.get(name):
+        if text and name not in _NOT_TAGS | _MARKUP and text != derived.get(name):
             tags[_COMMON.get(name, name)] = text
     for value in root.get(_EXTRA_TAGS, ()):
         key, rest = sgf_grammar.parse_compose(value)
@@ -140,18 +153,19 @@ def tags_of(root: Node, record: Record) -> dict[str, str]:
     return tags
 
 
-def root_of(record: Record) -> Node:
+def root_of(record: Record) -> Properties:
     game, derived = go_of(record.state), _derived_properties(record)
     komi = f"{game.komi:g}" if game.komi < 25 else str(game.komi)  # a bare 375 is Fox's
     texts = {"GM": "1", "FF": "4", "CA": "UTF-8", "SZ": str(game.size), "KM": komi} | derived
     root = {name: [escaped(text)] for name, text in texts.items() if text}
     names = {tag: name for name, tag in _COMMON.items()}
+    reserved = {*_NOT_TAGS, *_MARKUP, *_COMMON}
     for tag, text in record.tags.items():
         name = names.get(tag, tag)
         if name in derived:
             if _still_holds(name, text, record):
                 root[name] = [escaped(text)]
-        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in (*_NOT_TAGS, *_COMMON) or not text:
+        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in reserved or not text:
             root.setdefault(_EXTRA_TAGS, []).append(
                 sgf_grammar.compose(escaped(tag), escaped(text))
             )

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from sgfmill import sgf_grammar
@@ -11,37 +11,54 @@ from sgfmill import sgf_grammar
 from ...base.errors import InputError
 from ...base.files import WESTERN, decode_stream, encoding_of
 from ..splitting import split_before
-from ..tree import MAX_NESTING
+from ..tree import check_size
 
-Node: TypeAlias = dict[str, list[bytes]]  # each property's values, in UTF-8 and still escaped
+Properties: TypeAlias = dict[str, list[bytes]]  # each property's values, in UTF-8 and still escaped
+Tree: TypeAlias = Any  # sgfmill's: a `sequence` of Properties, and then its `children`
 
 # Only a game's first node has these properties, so this is never the start of a variation.
 # The Nihon Ki-in's files leave out the semicolon.
 ROOT = re.compile(
     r"\(\s{0,9};?(?=(?:[\sA-Za-z]{0,20}+\[[^\]]{0,500}+\]){0,60}?\s{0,9}(?:GM|FF|SZ|CA)\[[\w:-]{1,30}\])"
 )
+_START = re.compile(r"\(\s*;")
+_VALUE = r"\[(?:[^\]\\]++|\\.)*+\]"
+_TO_PARENTHESIS = re.compile(rf"(?s)(?:[^()\[]++|{_VALUE})*+([()])")
+_FIRST_NODE = re.compile(rf"(?s)\(\s*;(?:[^();\[]++|{_VALUE})*+")
 _LOWER_CASE_NAME = re.compile(rb"(?<![A-Za-z])[a-z]{1,9}(?=\s{0,9}\[)")
 _VALUE_OR_NAME = re.compile(rb"(?s)(\[(?:[^\]\\]|\\.)*+\]?)|" + _LOWER_CASE_NAME.pattern)
 _CODE_PAGES = (*WESTERN, "cp932", "gb18030", "cp949", "big5")
 _MAX_MEGABYTES = 16
 
 
-def main_lines(stream: io.BufferedReader) -> Iterator[list[Node] | InputError]:
-    """Each game's main line. Decode before parsing: in Shift JIS, a second byte may be `]`."""
+def game_texts(stream: io.BufferedReader) -> Iterator[str | InputError]:
+    """Each game's text. Decode before parsing: in Shift JIS, a second byte may be `]`."""
     is_utf16 = encoding_of(stream.peek(4096)).startswith("utf-16")
     text = decode_stream(stream) if is_utf16 else io.TextIOWrapper(stream, "latin-1", newline="")
     is_empty = True
     for piece in split_before(text, ROOT, _MAX_MEGABYTES):
-        try:
-            if isinstance(piece, InputError):
-                raise piece
-            lines = list(map(_main_line, _trees(piece if is_utf16 else _decode(piece))))
-        except InputError as error:
-            lines = [error]
-        is_empty = is_empty and not lines
-        yield from lines
+        if isinstance(piece, InputError):
+            games: Iterable[str | InputError] = [piece]
+        else:
+            games = _games_in(piece if is_utf16 else _decode(piece))
+        for game in games:
+            is_empty = False
+            yield game
     if is_empty:
         raise InputError("there is no SGF game; one begins with (;")
+
+
+def _games_in(text: str) -> Iterator[str]:
+    """Nearly always one: only a game with none of ROOT's properties shares a piece."""
+    if (root := ROOT.match(text)) and not root[0].endswith(";"):
+        text = f"(;{text[1:]}"
+    offset = 0
+    while start := _START.search(text, offset):
+        offset, depth = start.end(), 1
+        while depth and (found := _TO_PARENTHESIS.match(text, offset)):
+            offset, depth = found.end(), depth + (1 if found[1] == "(" else -1)
+        offset = len(text) if depth else offset
+        yield text[start.start() : offset]
 
 
 def _decode(raw: str) -> str:
@@ -64,33 +81,49 @@ def _declared_code_page(raw: str) -> str | None:
     return None
 
 
-def _trees(text: str) -> list[Any]:
-    if (root := ROOT.match(text)) and not root[0].endswith(";"):
-        text = f"(;{text[1:]}"
+def parse_tree(text: str) -> Tree:
     data = text.encode(errors="replace")
     if _LOWER_CASE_NAME.search(data):  # sgfmill would drop those properties silently
         data = _VALUE_OR_NAME.sub(lambda found: found[1] or found[0].upper(), data)
     try:
-        return sgf_grammar.parse_sgf_collection(data) if re.search(rb"\(\s*;", data) else []
+        tree = sgf_grammar.parse_sgf_game(data)
     except ValueError as error:
         moves = sum(token in (("I", b"B"), ("I", b"W")) for token in sgf_grammar.tokenise(data)[0])
-        cause = str(error).partition(": ")[2]
-        raise InputError(f"the SGF is broken near move {moves}: {cause}") from None
+        raise InputError(f"the SGF is broken near move {moves}: {error}") from None
+    _check_size(tree)
+    return tree
 
 
-def _main_line(tree: Any) -> list[Node] | InputError:
-    level = [tree]
-    for _ in range(MAX_NESTING):
-        if not (level := [child for parent in level for child in parent.children]):
-            return list(sgf_grammar.main_sequence_iter(tree))
-    return InputError(f"the variations are nested more than {MAX_NESTING:,} deep")
+def parse_root(text: str) -> Properties:
+    """The first node alone, which is quick. It is empty if it is broken."""
+    with contextlib.suppress(InputError):
+        if found := _FIRST_NODE.match(text):
+            root: Properties = parse_tree(f"{found[0]})").sequence[0]
+            return root
+    return {}
+
+
+def in_utf8(text: str) -> bytes:
+    """A game's text as a file's bytes, which declare their encoding."""
+    if not text.isascii() and (root := _FIRST_NODE.match(text)):
+        head = re.sub(r"(?<=[\];])\s*CA\[[^\]]*\]", "", root[0]).replace(";", ";CA[UTF-8]", 1)
+        text = head + text[root.end() :]
+    return f"{text}\n".encode(errors="replace")
+
+
+def _check_size(tree: Tree) -> None:
+    level, count, depth = [tree], 0, 0
+    while level:
+        count, depth = count + sum(len(it.sequence) for it in level), depth + 1
+        check_size(count - 1, depth)
+        level = [child for parent in level for child in parent.children]
 
 
 def unescaped(raw: bytes) -> str:
     return str(sgf_grammar.text_value(raw).decode().strip())
 
 
-def text_of(node: Node, name: str) -> str:
+def text_of(node: Properties, name: str) -> str:
     return unescaped(node[name][0]) if name in node else ""
 
 
@@ -100,7 +133,10 @@ def escaped(text: str) -> bytes:
     return bytes(data.replace(b"[", rb"\[") if "(" in text else data)
 
 
-def serialised(nodes: list[Node]) -> bytes:
-    tree = sgf_grammar.Coarse_game_tree()
-    tree.sequence = nodes
+def new_tree() -> Tree:
+    return sgf_grammar.Coarse_game_tree()
+
+
+def serialised(tree: Tree) -> bytes:
+    _check_size(tree)
     return bytes(sgf_grammar.serialise_game_tree(tree))

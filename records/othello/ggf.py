@@ -15,12 +15,14 @@ from ...base.errors import IllegalMoveError, InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.state import Result, State
-from ..record import NO_REASON, Format, Record, encoded, one_line, parse_each
+from ..record import NO_REASON, Entry, Format, Record, encoded, one_line
 from ..splitting import split_before
 from .notation import plain_move, recorded_result, start
 
 _START = re.compile(r"\(\s{0,9};(?=\s{0,9}[A-Za-z]{1,9}\[)")
 _PROPERTY = re.compile(r"\s*;?\s*([A-Za-z]{1,9})\[([^\]]*)\]")
+_HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)(?=\])")
+_TAG_COMMENT = re.compile(r"CO\[%tag ([^=\]]*)=([^\]]*)\]")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _TAGS = {"PB": "first", "PW": "second", "PC": "site", "DT": "date"}
@@ -217,11 +219,21 @@ def _result_text(result: Result | None) -> str:
     return f"{lead:+.2f}" + ":r" * (is_forfeit or "resign" in result.reason)
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
     games = itertools.islice(split_before(decode_stream(stream), _START, 1), 1, None)
     if (first := next(games, None)) is None:
         raise InputError("there is no GGF game; one begins with (;GM[Othello]")
-    return parse_each(itertools.chain([first], games), lambda text: parse_game(text, game)[0])
+    return (_entry(text, game) for text in itertools.chain([first], games))
+
+
+def _entry(text: str | InputError, game: AnyGame | None) -> Entry:
+    if isinstance(text, InputError):
+        return Entry.failing(text)
+    fields = {name.upper(): value.strip() for name, value in _HEADER.findall(text)}
+    tags = {tag: fields[name] for name, tag in _TAGS.items() if fields.get(name)}
+    tags |= {_unquoted(name): _unquoted(value) for name, value in _TAG_COMMENT.findall(text)}
+    result, source = fields.get("RE", "").strip("?"), f"{text.strip()}\n".encode()
+    return Entry(tags, result, lambda: parse_game(text, game)[0], source)
 
 
 def _write(record: Record) -> bytes:

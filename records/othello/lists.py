@@ -4,10 +4,9 @@ import io
 import re
 from collections.abc import Iterator
 
-from ...base.errors import InputError
 from ...base.files import content_lines
 from ...games.game import AnyGame
-from ..record import NO_REASON, Format, Record, encoded, one_line, parse_lines
+from ..record import NO_REASON, Entry, Format, Record, encoded, one_line, parse_lines
 from .notation import plain_move, recorded_result, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
@@ -37,7 +36,7 @@ def _is_game(line: str) -> bool:
     return bool(_POSITION.match(line) or _STARTS_WITH_MOVE.match(line) or _TWO_MOVES.search(line))
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
     lines = content_lines(stream, _is_game, "a game, such as f5d6c3")
     return parse_lines(lines, lambda line: _parse(line, game))
 

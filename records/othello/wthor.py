@@ -1,6 +1,7 @@
 """WTHOR, the database of the Fédération Française d'Othello. Read only."""
 
 import contextlib
+import functools
 import io
 import struct
 from collections.abc import Iterator
@@ -8,23 +9,31 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...games.game import AnyGame
-from ..record import Format, Record
+from ..record import Entry, Format, Record, Upload
 from .notation import recorded_result, start
 
 _HEADER = struct.Struct("<4xI2xHBB2x")  # games, their year, board size, whether they are puzzles
 _GAME = struct.Struct("<HHHBx60s")  # tournament, Black, White, Black's discs, moves
+_MAX_NAME_BYTES = 2 << 20  # room for all 65,536 numbers
 
 
-def _names(stream: io.BufferedReader, file_name: str, width: int) -> dict[int, str]:
-    """Names by number, from a file of players or tournaments in the same folder."""
+def _companion(stream: io.BufferedReader, file_name: str) -> bytes:
+    """The file of that name that came with the games, or that is in their folder."""
+    if isinstance(stream, Upload):
+        return stream.companions.get(file_name, b"")
     with contextlib.suppress(OSError, AttributeError, TypeError):  # not every stream is a file
         for name in file_name, file_name.lower():
             if (path := Path(stream.name).with_name(name)).is_file():
                 with path.open("rb") as file:
-                    data = file.read(_HEADER.size + (width << 16))[_HEADER.size :]
-                fields = (data[offset : offset + width] for offset in range(0, len(data), width))
-                return dict(enumerate(field.split(b"\0")[0].decode("latin-1") for field in fields))
-    return {}
+                    return file.read(_MAX_NAME_BYTES)
+    return b""
+
+
+def _names(stream: io.BufferedReader, file_name: str, width: int) -> dict[int, str]:
+    """Names by number, from a file of players or tournaments."""
+    data = _companion(stream, file_name)[_HEADER.size : _MAX_NAME_BYTES]
+    fields = (data[offset : offset + width] for offset in range(0, len(data), width))
+    return dict(enumerate(field.split(b"\0")[0].decode("latin-1") for field in fields))
 
 
 def _cell(code: int) -> str:
@@ -32,7 +41,7 @@ def _cell(code: int) -> str:
     return f"{'abcdefgh'[column - 1]}{row}" if 1 <= row <= 8 and 1 <= column <= 8 else f"<{code}>"
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
     header = stream.read(_HEADER.size)
     count, year, size, are_puzzles = _HEADER.unpack(header.ljust(_HEADER.size, b"\xff"))
     if size not in (0, 8) or are_puzzles:
@@ -41,7 +50,8 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
     for index in range(count):
         data = stream.read(_GAME.size)
         if len(data) < _GAME.size:
-            yield InputError(f"the file is cut short: it has {index} of its {count} games")
+            cause = f"the file is cut short: it has {index} of its {count} games"
+            yield Entry.failing(InputError(cause))
             return
         event, black, white, discs, moves = _GAME.unpack(data)
         tags = {
@@ -50,15 +60,17 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | 
             "event": events.get(event, f"tournament {event}"),
             "date": str(year),
         }
-        try:
-            state = start(game).after(map(_cell, moves.rstrip(b"\0")))
-        except InputError as error:
-            yield error
-        else:
-            result = recorded_result(state, 2 * discs - 64) if discs <= 64 else None
-            yield Record(state, result, tags)
+        result = f"{discs}-{64 - discs}" if discs <= 64 else ""
+        yield Entry(tags, result, functools.partial(_record, game, moves, discs, tags))
     if stream.read(_GAME.size).strip(b"\0\x1a"):
-        yield InputError(f"the file goes on after the {count} games that its header counts")
+        cause = f"the file goes on after the {count} games that its header counts"
+        yield Entry.failing(InputError(cause))
+
+
+def _record(game: AnyGame | None, moves: bytes, discs: int, tags: dict[str, str]) -> Record:
+    state = start(game).after(map(_cell, moves.rstrip(b"\0")))
+    result = recorded_result(state, 2 * discs - 64) if discs <= 64 else None
+    return Record(state, result, dict(tags))
 
 
 WTHOR = Format("wthor", (".wtb",), _read)

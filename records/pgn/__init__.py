@@ -5,12 +5,12 @@ from functools import partial
 
 from ..record import Format
 from .dialect import Dialect
-from .reader import read_games
+from .reader import list_games
 from .writer import game_bytes
 
 
 def pgn_format(name: str, dialect: Dialect, recognises: Callable[[str], bool]) -> Format:
-    read, write = partial(read_games, dialect), partial(game_bytes, dialect)
+    read, write = partial(list_games, dialect), partial(game_bytes, dialect)
     return Format(
         name,
         (f".{name}",),

@@ -13,10 +13,19 @@ class Dialect(ABC):
     token_kinds: ClassVar[str]  # a pattern for `tokens`
     winners: ClassVar[Mapping[str, int | None]]  # by result; the first for each is the one written
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
+    joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG
 
     @abstractmethod
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
         """Raises InputError for the tags of another variant."""
+
+    def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
+        """One for each variant that the tags leave open. The first that fits the moves is read."""
+        return [self.first_state(game, tags, first_move)]
+
+    def for_game(self, game: AnyGame) -> "Dialect":
+        """The dialect that has the results and the set-up tags of this variant."""
+        return self
 
     @abstractmethod
     def setup_tags(self, fen: str | None) -> dict[str, str]:

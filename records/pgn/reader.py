@@ -1,175 +1,168 @@
-"""Reads games from tokens. Only main lines are kept."""
+"""Reads a game's text: first the shape of its tree, and then each line's moves."""
 
+import functools
 import io
-import itertools
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...base.errors import InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.registry import load_game
+from ...games.state import State
 from ..ambiguity import Candidates
-from ..record import Record
-from ..tree import MAX_NESTING
+from ..record import Entry, Record
+from ..tree import Node, check_size
 from .dialect import Dialect
-from .tags import canonical_name, read_tags
-from .tokens import Token, tokens
-
-_MAX_TITLE_TOKENS = 5000
-_MOVE_LIKE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")
+from .splitting import MAX_CHARACTERS, GameText, split_games
+from .tags import header_of, read_tags
+from .tokens import Token, nag_of, tokens
 
 
-def read_games(
+def list_games(
     dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
-) -> Iterator[Record | InputError]:
+) -> Iterator[Entry]:
     game = game or load_game(dialect.game_name)
-    reader = _GameReader(dialect, game)
-    for token in _skip_title(tokens(decode_stream(stream), dialect.token_kinds)):
-        if reader.has_ended or reader.ends_before(token):
-            if not reader.is_empty:
-                yield reader.finish()
-            reader = _GameReader(dialect, game)
-        reader.take(token)
-    if not reader.is_empty:
-        yield reader.finish()
+    for found in split_games(decode_stream(stream), dialect.token_kinds):
+        tags, result = header_of(dialect, game, found.tags, found.terminator)
+        source = (found.text.strip() + ("\n\n" if found.terminator else "\n*\n\n")).encode()
+        yield Entry(tags, result, functools.partial(_read, dialect, game, found), source)
 
 
-class _GameReader:
-    """Takes one game's tokens. After an error it only looks for the game's end."""
+class _Move(NamedTuple):
+    node: Node
+    number: str  # as written before the move, if at all
+    token: Token
 
-    def __init__(self, dialect: Dialect, game: AnyGame) -> None:
-        self._dialect, self._game = dialect, game
-        self._tags: dict[str, str] = {}
-        self._comments: dict[int, list[str]] = {}
-        self._candidates: Candidates | None = None  # until the first move
-        self._error: InputError | None = None
-        self._nesting = self._move_count = self._line = 0
-        self._move_number = 1
-        self._has_movetext = False
-        self._terminator = ""
-        self.has_ended = False
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self._tags or self._candidates or self._error or self._nesting)
+class _Line:
+    """The main line or a variation, whose nodes get their states when it is played."""
 
-    def ends_before(self, token: Token) -> bool:
-        """Whether the token begins the next game, although this one had no terminator."""
-        if token.kind in ("tag", "bad_tag"):
-            return self._has_movetext or (
-                token.after_blank_line and canonical_name(token.name) in self._tags
-            )
-        if token.kind != "number" or token.text not in ("1", "1.", "1 .") or self._nesting:
-            return False
-        if self._move_count == 1:  # some write "1. e4 1. e5"
-            return token.line > self._line and "FEN" not in self._tags
-        return self._move_count > 1
+    def __init__(self, start: Node) -> None:
+        self.start = self.last = start
+        self.moves: list[_Move] = []
+        self.comments: list[str] = []  # before the first move, like `nags`
+        self.nags: list[int] = []
+
+
+def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
+    if found.size > MAX_CHARACTERS:
+        raise InputError(f"line {found.first_line}: the game is over {MAX_CHARACTERS >> 20} MB")
+    builder = _TreeBuilder(State.start(game))
+    try:
+        for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
+            builder.take(token)
+        main, *variations = builder.finish()
+        first = main.moves[0].token if main.moves else token
+        builder.line_number = first.line
+        starts = dialect.first_states(game, found.tags, first.text if main.moves else "")
+    except InputError as error:
+        raise type(error)(f"line {builder.line_number}: {error}") from None
+    _play_main_line(main, Candidates(*starts), dialect.first_number(starts[0]))
+    for line in variations:
+        _play_variation(line)
+    dialect = dialect.for_game(main.start.state.game)
+    return read_tags(dialect, found.tags, main.start, found.terminator)
+
+
+class _TreeBuilder:
+    def __init__(self, placeholder: State) -> None:
+        self._lines = [_Line(Node(placeholder))]  # each after the one that it branches from
+        self._open = self._lines[:]
+        self._number, self._count = "", 0
+        self.line_number = 0
 
     def take(self, token: Token) -> None:
-        kind, self._line = token.kind, token.line
-        if kind in ("move", "other"):
-            self._has_movetext = True
-            self._move_count += not self._nesting
-        elif kind == "tag":
-            self._tags[canonical_name(token.name)] = token.text
-        elif kind not in ("bad_tag", "comment"):
-            self._has_movetext = True
-            self.has_ended = kind == "result" and not self._nesting
-            self._nesting += (kind == "open") - (kind == "close")
-        if not self._error:
-            try:
-                self._read(token)
-            except InputError as error:
-                self._error = self._with_line(error)
-        if self._nesting < 0:
-            self._nesting = 0
-
-    def finish(self) -> Record | InputError:
-        if self._error:
-            return self._error
-        if self._nesting:
-            return self._with_line(InputError("a variation is never closed; add its )"))
-        try:
-            state = (self._candidates or self._start("")).resolve()
-        except InputError as error:
-            return self._with_line(error)
-        record = read_tags(self._dialect, self._tags, state, self._terminator)
-        record.comments = {ply: " ".join(texts) for ply, texts in self._comments.items()}
-        return record
-
-    def _with_line(self, error: InputError) -> InputError:
-        """Add the line number, unless the error is a move's, which has its own."""
-        has_line = str(error).startswith("line ")
-        return error if has_line else type(error)(f"line {self._line}: {error}")
-
-    def _read(self, token: Token) -> None:
-        kind, text = token.kind, token.text
-        if kind == "bad_tag":
-            raise InputError(f"cannot read the tag '{brief(text)}'; write [Name \"value\"]")
-        if kind == "open_comment":
+        kind, line, self.line_number = token.kind, self._open[-1], token.line
+        if kind == "number":
+            self._number = token.text
+        elif kind in ("move", "other") or (kind == "setup" and len(self._open) > 1):
+            self._add_move(line, token)
+        elif kind == "comment":
+            _add_notes(line, [token.text], [])
+        elif kind == "nag":
+            _add_notes(line, [], [nag_of(token.text)])
+        elif kind == "open":
+            check_size(self._count, len(self._open))
+            self._open.append(_Line(line.moves[-2].node if len(line.moves) > 1 else line.start))
+        elif kind == "close":
+            self._close()
+        elif kind == "bad_tag":
+            raise InputError(f"cannot read the tag '{brief(token.text)}'; write [Name \"value\"]")
+        elif kind == "open_comment":
             raise InputError("a comment is never closed, or is longer than 1 MB; add its }")
-        if self._nesting:
-            if self._nesting < 0:
-                raise InputError("a ) closes no variation")
-            if self._nesting > MAX_NESTING:
-                raise InputError(f"variations are nested more than {MAX_NESTING:,} deep")
-        elif kind in ("move", "other"):
-            self._play(text)
-        elif kind == "number":
-            self._move_number = int(text.rstrip(" .\u2026"))
-        elif kind == "comment" and text:
-            plies = self._candidates.states[0].plies if self._candidates else 0
-            self._comments.setdefault(plies, []).append(text)
-        elif kind == "result":
-            self._terminator = text
-        elif kind == "setup" and self._candidates:
+        elif kind == "setup" and line.moves:
             raise InputError("a set-up after the first move is not supported; start a game there")
-        elif kind == "setup":
-            self._tags["FEN"] = text
 
-    def _play(self, text: str) -> None:
-        candidates = self._candidates = self._candidates or self._start(text)
+    def _add_move(self, line: _Line, token: Token) -> None:
+        self._count += 1
+        check_size(self._count, 0)
+        node = line.last = Node(line.last.state, line.last)
+        if not line.moves and len(self._open) > 1:
+            self._lines.append(line)
+        elif not line.moves:
+            node.make_main_line()  # even if a variation was written before it
+        line.moves.append(_Move(node, self._number, token))
+        self._number = ""
+
+    def _close(self) -> None:
+        if len(self._open) == 1:
+            raise InputError("a ) closes no variation")
+        line, self._number = self._open.pop(), ""
+        if line.moves:
+            first = line.moves[0].node
+            first.comment_before, first.nags = " ".join(line.comments), (*line.nags, *first.nags)
+        else:  # such as (=)
+            _add_notes(self._open[-1], line.comments, line.nags)
+
+    def finish(self) -> list[_Line]:
+        if len(self._open) > 1:
+            raise InputError("a variation is never closed; add its )")
+        main = self._lines[0]
+        main.start.comment, main.start.nags = " ".join(main.comments), tuple(main.nags)
+        return self._lines
+
+
+def _add_notes(line: _Line, comments: list[str], nags: list[int]) -> None:
+    if not line.moves:
+        line.comments += filter(None, comments)
+        line.nags += nags
+        return
+    line.last.comment = " ".join(filter(None, [line.last.comment, *comments]))
+    line.last.nags = tuple(dict.fromkeys([*line.last.nags, *nags]))
+
+
+def _play_main_line(line: _Line, candidates: Candidates, number: int) -> None:
+    for index, (_, written, token) in enumerate(line.moves):
+        if written:
+            stated = int(written.rstrip(" .\u2026"))
+            number = stated if index else max(stated, number)
         side = candidates.states[0].side
-        candidates.play(text, self._move_number, self._line)
-        self._move_number += side
-
-    def _start(self, first_move: str) -> Candidates:
-        state = self._dialect.first_state(self._game, self._tags, first_move)
-        self._move_number = max(self._move_number, self._dialect.first_number(state))
-        return Candidates(state)
-
-
-def _is_title(line: list[Token]) -> bool:
-    """A title begins with a plain word, or begins with a number and has a word but no move."""
-    first = line[0]
-    if first.kind in ("move", "other") and not re.search(r"O-|\d", first.text):
-        return True
-    words = [token.text for token in line if token.kind in ("move", "other")]
-    has_word = any(re.search(r"[^\W\d]{3}", word) for word in words)
-    is_plain = first.kind in ("move", "other", "number")
-    return is_plain and has_word and not any(map(_MOVE_LIKE.search, words))
+        candidates.play(token.text, number, token.line)
+        number += side
+    state, root = candidates.resolve(), line.start
+    root.state = state.history()[0]
+    _set_states(line, state)
+    if root.children and not line.moves:  # so that no variation passes for the game
+        Node(root.state, root).make_main_line()
 
 
-def _skip_title(found: Iterator[Token]) -> Iterator[Token]:
-    """A title ends with its last line, or at a tag or a numbered move."""
-    head = list(itertools.islice(found, _MAX_TITLE_TOKENS))
-    start = 0
-    for _, group in itertools.groupby(head, lambda token: token.line):
-        line = list(group)
-        length = next((n for n in range(len(line)) if _begins_game(line[n : n + 2])), len(line))
-        if not length or not _is_title(line[:length]):
+def _play_variation(line: _Line) -> None:
+    """A bad move here does not spoil the game. It and those after it are kept as written."""
+    candidates = Candidates(line.start.state)
+    for _, _, token in [] if line.start.unplayed else line.moves:
+        try:
+            candidates.play(token.text, 0)
+        except InputError:
             break
-        start += length
-        if length < len(line):
-            break
-    else:  # with no game below it, a title is an error
-        return itertools.chain(head, found)
-    return itertools.chain(head[start:], found)
+    _set_states(line, candidates.last_certain())
 
 
-def _begins_game(pair: list[Token]) -> bool:
-    kinds = [token.kind for token in pair]
-    return kinds[0] == "tag" or (
-        kinds == ["number", "move"] and bool(_MOVE_LIKE.search(pair[1].text))
-    )
+def _set_states(line: _Line, state: State) -> None:
+    played = state.plies - line.start.state.plies
+    for node, number, token in line.moves[played:]:
+        text = token.source.strip() if token.kind == "setup" else token.text
+        node.state, node.unplayed = state, f"{number} {text}".strip()
+    for node, _, _ in reversed(line.moves[:played]):
+        assert state.previous
+        node.state, state = state, state.previous

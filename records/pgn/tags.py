@@ -8,17 +8,19 @@ import re
 from collections.abc import Mapping
 
 from ...base.errors import InputError
+from ...games.game import AnyGame
 from ...games.state import Result, State
 from ..record import NO_REASON, PLAYER_TAGS, Record, unused_name
+from ..tree import Node
 from .dialect import Dialect
 from .tokens import TAG_NAME, normalised
 
 _COMMON = {name.title(): name for name in ("event", "site", "date", "round")}
-_COMMON |= zip(("White", "Black"), PLAYER_TAGS, strict=True)
 _SETUP = ("GameType", "Variant", "SetUp", "FEN")
 _DETAILS = "TerminationDetails"
 _CANONICAL_NAMES = {
-    name.lower(): name for name in (*_COMMON, *_SETUP, "Result", "Termination", _DETAILS)
+    name.lower(): name
+    for name in (*_COMMON, "White", "Black", *_SETUP, "Result", "Termination", _DETAILS)
 }
 # The values of Termination, as Cute Chess uses them, each with a pattern for the reasons.
 _TERMINATIONS = {
@@ -38,9 +40,27 @@ def canonical_name(name: str) -> str:
     return _CANONICAL_NAMES.get(name.lower(), name)
 
 
-def read_tags(dialect: Dialect, tags: Mapping[str, str], state: State, terminator: str) -> Record:
+def _common_names(game: AnyGame) -> dict[str, str]:
+    """A record's names for PGN's tags. In English draughts, Black is the first player."""
+    return _COMMON | dict(zip(map(str.title, game.sides), PLAYER_TAGS, strict=True))
+
+
+def header_of(
+    dialect: Dialect, game: AnyGame, tags: Mapping[str, str], terminator: str
+) -> tuple[dict[str, str], str]:
+    """The known tags under a record's names, and the result as written."""
+    with contextlib.suppress(InputError):  # reading the game reports it
+        game = dialect.first_states(game, tags, "")[0].game
+    common, unknown = _common_names(game), dialect.required_tags
+    known = {common.get(name, name): it for name, it in tags.items() if it != unknown.get(name)}
+    results = [known.pop("Result", ""), terminator]
+    return known, next((text for text in results if text not in ("", "*")), "")
+
+
+def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator: str) -> Record:
     stated, winners = normalised(tags.get("Result", "")), dialect.winners
-    record = Record(state)
+    record = Record(root)
+    state = record.state
     if (text := stated if stated in winners else terminator) in winners:
         record.result = _result(winners[text], tags, state)
     implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.fen).items()}
@@ -50,8 +70,9 @@ def read_tags(dialect: Dialect, tags: Mapping[str, str], state: State, terminato
     termination = _termination_tags(record.result, state, None)
     if all(tags.get(name) == value for name, value in termination.items()):
         derived |= set(termination)
+    common = _common_names(state.game)
     record.tags = {
-        _COMMON.get(name, name): value
+        common.get(name, name): value
         for name, value in tags.items()
         if name not in derived and (name, value) not in implied
     }
@@ -91,7 +112,7 @@ def result_text(dialect: Dialect, result: Result | None) -> str:
 
 def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
     others, tags = dict(record.tags), dict(dialect.required_tags)
-    for name, common in _COMMON.items():
+    for name, common in _common_names(record.game).items():
         if (key := common if common in others else name) in others:
             tags[name] = others.pop(key)
     if "Date" in tags:
@@ -101,7 +122,9 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
         tags["Result"] = others.pop("Result")  # such as 0-0, a loss for both
     tags |= _termination_tags(record.result, record.state, others.pop("Termination", None))
     tags |= dialect.setup_tags(record.fen)
-    first = record.state.history()[0]
+    first = record.root.state
+    if "PlyCount" in others:  # the game may have been edited
+        others["PlyCount"] = str(record.state.plies)
     for name, value in others.items():
         if name in _SETUP and _gives_position(dialect, tags | {name: value}, first):
             tags[name] = value
@@ -116,7 +139,7 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
 
 def _gives_position(dialect: Dialect, tags: Mapping[str, str], first: State) -> bool:
     with contextlib.suppress(InputError):
-        return bool(dialect.first_state(first.game, tags, "").position == first.position)
+        return dialect.first_state(first.game, tags, "") == first
     return False
 
 

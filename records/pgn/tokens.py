@@ -1,8 +1,11 @@
 """The tokeniser, which holds a bounded part of the file in memory."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
+
+from ..tree import MARKS
 
 DOTS = r"(?: [ ]?[.\u2026] )*"  # after a move's number
 DASH = "[-\u2010-\u2014\u2212]"
@@ -14,14 +17,29 @@ _TO_ASCII = str.maketrans(
 # A comment that runs into the next game's tags has lost its brace, and must not swallow that game.
 _IN_COMMENT = r'(?:[^}\n]+|\n(?![ \t]*\n\[\w+[ \t]+"|\[Event[ \t]+"))*'
 
+_NAGS = MARKS | {"(!)": 5, "(?)": 6, "N": 146, "=": 10, "+=": 14, "=+": 15, "+-": 18, "-+": 19}
+_NAGS |= {"+/=": 14, "=/+": 15, "+/-": 16, "-/+": 17, "\u25a1": 7, "\u221e": 13, "\u2a72": 14}
+_NAGS |= {"\u2a71": 15, "\u00b1": 16, "\u2213": 17, "\u2191": 36, "\u2192": 40, "\u21c6": 132}
+_VERDICT = rf"\+/?(?:{DASH}|=) | (?:{DASH}|=)/?\+ | [=\u00b1\u2213\u221e\u2a71\u2a72]"
+_ENDS_IN_VERDICT = re.compile(rf"(?x) (.{{2,9}}?) ({_VERDICT})")
+
 _COMMON_KINDS = rf"""
-      (?P<ignored>  %.* | ```\w* | \$[0-9]+ | [!?.\u2026]+ )
+      (?P<nag>      \$[0-9]{{1,9}}(?![0-9]) | [!?]+ | \([!?]\) | {_VERDICT} | N(?=\s)
+                    | [\u25a1\u2191\u2192\u21c6] )
+    | (?P<ignored>  %.* | ```\w* | \$[0-9]+ | [.\u2026]+ )
     | (?P<tag>      \[ [ \t]* (?P<name>{TAG_NAME}) \s* ["\u201c]
                     (?P<value> (?:[^"\\\n]|\\.)* (?="\s*\]) | .*? ) ["\u201d] \s* \] )
     | (?P<bad_tag>  \[ .* )
     | (?P<comment>  \{{ {_IN_COMMENT} \}}? )
     | (?P<open>     \( )
     | (?P<close>    \) )
+"""
+# Plain moves from the second on, with their notes. No game can end within them.
+_MOVES = rf"""
+    (?P<moves> (?= [0-9]+\. ) (?: \s*+ (?:
+          (?!1\.) [0-9]{{1,9}} \.++
+        | (?: [A-Za-z][\w+#=-]*+ | (?![012]-[012]\b) [0-9]++ (?:[-x][0-9]++)++ ) [!?]*+ (?=\s)
+        | \$[0-9]++ | \{{ (?>{_IN_COMMENT}) \}} )){{3,}}+ )
 """
 _SPACE = r"( [\s\ufeff\x1a]*+ )"
 _OTHER = r"(?P<other> [^\s(){\[]+ ) | (?P<nothing> \Z )"
@@ -33,19 +51,8 @@ class Token(NamedTuple):
     line: int
     name: str  # of a tag
     after_blank_line: bool
-
-
-def _matches(stream: TextIO, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    text, offset, has_more = "", 0, True
-    while True:
-        if has_more and len(text) - offset < _MAX_TOKEN:
-            more = stream.read(2 * _MAX_TOKEN)
-            text, offset, has_more = text[offset:] + more, 0, bool(more)
-        found = pattern.match(text, offset, offset + _MAX_TOKEN)
-        if not found or not found[0]:
-            return
-        offset = found.end()
-        yield found
+    source: str  # all the text since the token before
+    source_line: int  # where that text begins
 
 
 def _content(kind: str, found: re.Match[str]) -> str:
@@ -67,21 +74,60 @@ def normalised(text: str) -> str:
     return "".join(text.translate(_TO_ASCII).split())
 
 
-def tokens(stream: TextIO, own_kinds: str) -> Iterator[Token]:
+def nag_of(text: str) -> int:
+    """The number of a `nag` token."""
+    if text[0] == "$":
+        return int(text[1:])
+    return _NAGS.get(normalised(text)) or _NAGS[text[:2]]  # some write !!!
+
+
+@functools.cache
+def _pattern(own_kinds: str, skims: bool) -> re.Pattern[str]:
+    kinds = [*[_MOVES] * skims, _COMMON_KINDS, own_kinds, _OTHER]
+    return re.compile(f"{_SPACE} (?: {' | '.join(kinds)} )", re.VERBOSE)
+
+
+def tokens(stream: TextIO, own_kinds: str, line: int = 1, skims: bool = False) -> Iterator[Token]:
     """`own_kinds` is a verbose pattern with the groups `result`, `number` and `move`, and maybe
-    `line_comment`, `glyph` (ignored) and `setup` (which holds `fen`)."""
-    line, pattern = 1, f"{_SPACE} (?: {_COMMON_KINDS} | {own_kinds} | {_OTHER} )"
-    for found in _matches(stream, re.compile(pattern, re.VERBOSE)):
-        kind, gap = found.lastgroup or "", found[1].count("\n")
+    `line_comment`, `glyph` (ignored) and `setup` (which holds `fen`).
+
+    If it `skims`, then after the first tag many moves may come as one token, `moves`.
+    """
+    pattern, source, source_line = _pattern(own_kinds, False), "", line
+    buffer, offset, has_more = "", 0, True
+    while True:
+        if has_more and len(buffer) - offset < _MAX_TOKEN:
+            more = stream.read(2 * _MAX_TOKEN)
+            buffer, offset, has_more = buffer[offset:] + more, 0, bool(more)
+        found = pattern.match(buffer, offset, offset + _MAX_TOKEN)
+        if not found or not found[0]:
+            return
+        kind, gap, offset = found.lastgroup or "", found[1].count("\n"), found.end()
         line += gap
         text = found[kind]
+        source += found[0]
         if kind == "number" or (kind == "move" and text.isalnum() and text.isascii()):
-            yield tuple.__new__(Token, (kind, text, line, "", gap > 1))  # the fast path
+            # The fast path.
+            yield tuple.__new__(Token, (kind, text, line, "", gap > 1, source, source_line))
+        elif kind in ("ignored", "glyph", "nothing"):
+            if len(source) > _MAX_TOKEN:  # only the place matters, so keep the memory bounded
+                source = "\n" * min(source.count("\n"), _MAX_TOKEN // 2) + " "
             continue
-        if kind not in ("ignored", "glyph", "nothing"):
-            content = _content(kind, found)
-            if kind in ("comment", "line_comment"):
-                is_closed = kind == "line_comment" or text[-1] == "}"
-                kind = "comment" if is_closed else "open_comment"
-            yield Token(kind, content, line, found["name"] or "", gap > 1)
-        line += text.count("\n")
+        else:
+            if kind == "tag":
+                pattern = _pattern(own_kinds, skims)
+            for part, content in _parts(kind, found):
+                yield Token(part, content, line, found["name"] or "", gap > 1, source, source_line)
+                source = ""
+            line += text.count("\n")
+        source, source_line = "", line
+
+
+def _parts(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:
+    """The kind and content of each token in a match."""
+    content = _content(kind, found)
+    if kind == "move" and (parts := _ENDS_IN_VERDICT.fullmatch(content)):
+        return [("move", parts[1]), ("nag", parts[2])]
+    if kind == "comment" and found[kind][-1] != "}":
+        return [("open_comment", content)]
+    return [("comment" if kind == "line_comment" else kind, content)]
