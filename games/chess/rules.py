@@ -29,6 +29,7 @@ from .position import (
     target_of,
 )
 from .see import PIECE_VALUES, good_captures, loses_material, see_below
+from .tablebase import ChessTablebase
 
 _START = tuple(fen.read_fen(fen.START))
 _HASH_MULTIPLIER = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
@@ -36,7 +37,7 @@ _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame):
+class Chess(Game[Position], Tactics, Features, Endgame, ChessTablebase):
     sides = fen.SIDES
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
