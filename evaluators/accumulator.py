@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..games.board import Board
+from ..games.inputs import input_numbers
 from ..jit.bits import U64, as_words, lowest
 from ..jit.memory import Array, aligned, zeros
 from ..jit.struct import Static, Struct
@@ -60,19 +61,3 @@ class Accumulator(Struct):
             total = total - load(rows[lowest(removed)], self.lanes)
             removed &= removed - 1
         return total
-
-
-def input_count(board: Board) -> int:
-    return 2 * len(board.pieces) * len(board.cells)
-
-
-def input_numbers(board: Board, missing: int = 0) -> Array:
-    """[side to move, word of the planes, bit]: that piece's input, or else `missing`."""
-    pieces, cells = len(board.pieces), len(board.cells)
-    numbers = np.full((2, 2 * pieces * board.words, 64), missing)
-    for mover in (0, 1):
-        for cell, viewed in zip(board.cells, board.view(mover), strict=True):
-            for side, piece in np.ndindex(2, pieces):
-                kind = (side ^ mover) * pieces + piece
-                numbers[mover][board.locate(side, piece, cell)] = kind * cells + viewed
-    return numbers

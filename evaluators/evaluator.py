@@ -29,6 +29,10 @@ class Evaluator(Struct):
         """What its scores mean as chances to win. A trained evaluator may have fitted this."""
         return Wdl.unfitted(game.clear_lead)
 
+    def preferred_search(self, game: AnyGame) -> str:
+        """What `Search=auto` stands for. A trainer may have found it by a match."""
+        return game.default_search
+
     def for_thread(self) -> Self:
         """A copy for one search thread. Override it to give each copy its own scratch arrays."""
         return dataclasses.replace(self)

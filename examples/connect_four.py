@@ -44,6 +44,9 @@ class ConnectFour(Game):
     def outcome(self, pos):
         return LOSS if has_four(pos[1]) else DRAW
 
+    def ending(self, pos):
+        return "four in a row" if has_four(pos[1]) else "the board is full"
+
     def planes(self, pos):
         own, other, side = pos
         return (other, own) if side else (own, other)

@@ -1,7 +1,7 @@
 """A board's shape and pieces, in plain Python: for notation, drawing and evaluators."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
@@ -11,6 +11,7 @@ from ..jit.bits import U64
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
+View = Literal["same", "flipped", "rotated", "transposed"]
 # The drawing style: plain cells, green felt, light and dark squares, or a grid of lines.
 Look = Literal["plain", "felt", "chequered", "lines", "heap"]  # for "heap", see __post_init__
 
@@ -42,8 +43,8 @@ class Board:
     columns: int
     cells: tuple[Cell, ...]  # in the order of a position's text
     pieces: tuple[Piece, ...] = (Piece("piece", "XO"),)
-    symmetry: Symmetry = "none"  # of the rules; "mirror" is left to right
-    second_view: Literal["same", "flipped", "rotated"] = "same"  # the second player's
+    symmetry: Symmetry | tuple[Permutation, ...] = "none"  # of the rules; "mirror" is left to right
+    second_view: View | Permutation = "same"  # the second player's
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
     look: Look = "plain"
@@ -65,6 +66,7 @@ class Board:
         bit: Callable[[int, int], int] | None = None,
         letters: str = ascii_lowercase,
         symmetry: Symmetry = "none",
+        second_view: View = "same",
         look: Look = "plain",
     ) -> "Board":
         """Cells a1, b1, ... Row 1 is on top, unless `upward`.
@@ -82,7 +84,7 @@ class Board:
             for column in range(columns)
         )
         numbers = tuple(str(row + 1) for row in range(rows))[:: -1 if upward else 1]
-        board = cls(rows, columns, cells, symmetry=symmetry, look=look)
+        board = cls(rows, columns, cells, symmetry=symmetry, second_view=second_view, look=look)
         return dataclasses.replace(board, row_labels=numbers, column_labels=(*letters[:columns],))
 
     @cached_property
@@ -100,6 +102,8 @@ class Board:
     @cached_property
     def symmetries(self) -> tuple[Permutation, ...]:
         """The identity comes first."""
+        if not isinstance(self.symmetry, str):
+            return self.symmetry
         flips = (False, True)
         found = [
             self._image(across, down, transpose)
@@ -112,7 +116,14 @@ class Board:
     def view(self, side: int) -> Permutation:
         """Where each cell lies as `side` sees the board. The first player sees it as drawn."""
         turn = self.second_view if side else "same"
-        return self._image(across=turn == "rotated", down=turn != "same", transpose=False)
+        if not isinstance(turn, str):
+            return turn
+        return self._image(turn == "rotated", turn in ("flipped", "rotated"), turn == "transposed")
+
+    @property
+    def is_oriented(self) -> bool:
+        """Whether the first player sits at the bottom, and the second may want it turned round."""
+        return self.second_view in ("flipped", "rotated")
 
     def _image(self, across: bool, down: bool, transpose: bool) -> Permutation:
         index = {(cell.row, cell.column): place for place, cell in enumerate(self.cells)}
@@ -152,11 +163,15 @@ class Board:
         return tuple(map(U64, words))
 
     def draw(self, planes: Sequence[U64]) -> str:
-        grid = [[" "] * self.columns for _ in range(self.rows)]
-        for cell, symbol in self.symbols(planes, ".").items():
-            grid[cell.row][cell.column] = symbol
+        return self.draw_symbols(self.symbols(planes, "."))
+
+    def draw_symbols(self, symbols: Mapping[Cell, str]) -> str:
+        width = max(map(len, ["", *symbols.values(), *self.column_labels]))
+        grid = [[" " * width] * self.columns for _ in range(self.rows)]
+        for cell in self.cells:
+            grid[cell.row][cell.column] = symbols.get(cell, ".").rjust(width)
         labels = self.row_labels or ("",) * self.rows
         lines = [f"{label:>2} {' '.join(row)}" for label, row in zip(labels, grid, strict=True)]
         if self.column_labels:
-            lines.insert(0, "   " + " ".join(self.column_labels))
+            lines.insert(0, "   " + " ".join(label.rjust(width) for label in self.column_labels))
         return "\n".join(line.rstrip() for line in lines)

@@ -1,15 +1,16 @@
 """The interface of a game: four required methods, and optional ones that have defaults.
 
 A position is a flat tuple of integers (`int` or `U64`), and a move is an `int` that is not
-negative. The players alternate: a pass is a move. The methods marked "compiled" run inside the
-search and check nothing; the others are plain Python and check their input.
+negative. A pass is a move, and a move that leaves the side to move as it was gives an extra turn.
+The methods marked "compiled" run inside the search and check nothing; the others are plain Python
+and check their input.
 
 A built-in game may also inherit optional parts, which are not public: `Tactics`, `Endgame`,
 `Features`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
 """
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
@@ -17,7 +18,7 @@ from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.memory import Array
 from ..jit.struct import Struct
 from . import notation
-from .board import Board
+from .board import Board, Cell, Piece
 from .net_inputs import NetInputs
 
 Position: TypeAlias = Any
@@ -41,11 +42,44 @@ def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = F
     return dataclasses.field(default=default, metadata=metadata)
 
 
-class Game(Struct, Generic[P]):
-    """Subclass this. The fields, all with defaults, are the game's parameters."""
+class GameDefinition(Struct):
+    """What `Game` and `CellGame` share. The fields, all with defaults, are the parameters."""
 
     name: ClassVar[str]
     sides: ClassVar[tuple[str, str]] = ("first", "second")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if GameDefinition not in cls.__bases__ and not hasattr(cls, "name"):
+            cls.name = cls.__name__.lower()
+
+    @property
+    def spec(self) -> str:
+        """The name with its parameters, as `--game` takes it."""
+        values = [
+            (field.name, getattr(self, field.name))
+            for field in self.parameters()
+            if not field.metadata.get("is_later") or getattr(self, field.name) != field.default
+        ]
+        settings = ",".join(f"{name}={str(value).lower()}" for name, value in values)
+        return f"{self.name}:{settings}" if settings else self.name
+
+    @classmethod
+    def parameters(cls) -> list["dataclasses.Field[Any]"]:
+        return [field for field in dataclasses.fields(cls) if field.init]
+
+    def as_game(self) -> "AnyGame":
+        """The `Game` that the search and all the tools use."""
+        raise NotImplementedError
+
+    def written_class(self) -> type["GameDefinition"]:
+        """The class that its author wrote."""
+        return type(self)
+
+
+class Game(GameDefinition, Generic[P]):
+    """Subclass this. The fields, all with defaults, are the game's parameters."""
+
     max_moves: ClassVar[int] = 256  # in any one position
     max_depth: ClassVar[int] = 128  # plies that a search may look ahead
     pass_move: ClassVar[int] = NO_MOVE
@@ -62,28 +96,14 @@ class Game(Struct, Generic[P]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if not hasattr(cls, "name"):
-            cls.name = cls.__name__.lower()
         cls.has_captures = cls.captures is not Game.captures or cls.forced is not Game.forced
         if "counts_material" not in vars(cls):
             cls.counts_material |= "captures" in vars(cls) or "forced" in vars(cls)
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
         cls.may_hide_counter = cls.drawn is not Game.drawn and cls.hash is not Game.hash
 
-    @property
-    def spec(self) -> str:
-        """The name with its parameters, as `--game` takes it."""
-        values = [
-            (field.name, getattr(self, field.name))
-            for field in self.parameters()
-            if not field.metadata.get("is_later") or getattr(self, field.name) != field.default
-        ]
-        settings = ",".join(f"{name}={str(value).lower()}" for name, value in values)
-        return f"{self.name}:{settings}" if settings else self.name
-
-    @classmethod
-    def parameters(cls) -> list["dataclasses.Field[Any]"]:
-        return [field for field in dataclasses.fields(cls) if field.init]
+    def as_game(self) -> "AnyGame":
+        return self
 
     def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
         """Whether `spec` names this game, apart from `ignored` and `only_scores` parameters."""
@@ -198,9 +218,14 @@ class Game(Struct, Generic[P]):
 
     # Notation. By default a move is a cell's bit, and a position is the text of its cells.
 
+    @property
+    def goal_text(self) -> str:
+        """How to win, in a sentence, where people may not know."""
+        return ""
+
     def ending(self, pos: P) -> str:
         """Why the game is over or `drawn`, in a few words."""
-        return "no moves are left"
+        return "by the rules"
 
     def move_text(self, pos: P, move: int) -> str:
         if move == self.pass_move:
@@ -211,6 +236,10 @@ class Game(Struct, Generic[P]):
         """The names of the cells that a move visits, in order. A pass has none."""
         text = self.move_text(pos, move)
         return (text,) if self.board and text in self.board.by_name else ()
+
+    def move_paths(self, pos: P, move: int) -> list[tuple[str, ...]]:
+        """Every way to click the move, where `move_path` is not the only one."""
+        return [self.move_path(pos, move)]
 
     def parse_move(self, pos: P, text: str, legal: Sequence[int]) -> int:
         """The one of the `legal` moves that `text` names. An error's message is a predicate."""
@@ -250,6 +279,12 @@ class Game(Struct, Generic[P]):
             raise InputError(f"the position '{brief(text)}' has no side to move")
         return pos
 
+    def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
+        """What people see on each cell that is not empty, and whose it is, if anyone's."""
+        if board := self.board:
+            for cell, side, kind in board.occupants(self.planes(pos)):
+                yield cell, side, board.pieces[kind]
+
     def draw(self, pos: P) -> str:
         return self.board.draw(self.planes(pos)) if self.board else self.position_text(pos)
 
@@ -260,6 +295,11 @@ AnyGame: TypeAlias = Game[Any]
 def part_of(game: AnyGame, part: type[T]) -> T:
     """The game itself if it has this optional part, or else the part's defaults."""
     return game if isinstance(game, part) else part()
+
+
+def turn_sign(game: AnyGame, pos: Position, after: Position) -> int:
+    """What turns a score at `after` into one at `pos`: -1, or 1 for an extra turn. Compiled."""
+    return 1 if game.side(after) == game.side(pos) else -1
 
 
 def default_move_key(move: int) -> int:

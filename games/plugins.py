@@ -10,17 +10,21 @@ from ..base.files import user_path
 def load_class(file: str, base: type, trusted: bool) -> Any:
     """The last subclass of `base` that the Python file defines."""
     if found := subclasses_in(file, base, trusted):
-        return _with_defaults(found[-1])
+        return with_defaults(found[-1])
     method = "evaluate" if hasattr(base, "evaluate") else "moves"
-    wanted = f"anyply.{base.__name__}"
     for kind in subclasses_in(file, object, trusted):
         if hasattr(kind, method):
+            wanted = "anyply.CellGame" if hasattr(kind, "shape") else _public_name(base)
             instead = " in place of NamedTuple" if issubclass(kind, tuple) else ""
             raise InputError(
                 f"{file}: write `class {kind.__name__}({wanted})`{instead}, after `import anyply`;"
                 " its fields and methods can stay"
             )
-    raise InputError(f"{file} defines no subclass of {wanted}")
+    raise InputError(f"{file} defines no subclass of {_public_name(base)}")
+
+
+def _public_name(base: type) -> str:
+    return "anyply.Evaluator" if hasattr(base, "evaluate") else "anyply.Game"
 
 
 def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
@@ -59,7 +63,27 @@ def describe_exception(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{where}"
 
 
-def _with_defaults(kind: Any) -> Any:
+def describe_fault(error: BaseException, method: Any) -> str:
+    """An exception from a user's method, with its line; or the method's, if its result is wrong."""
+    import traceback
+
+    code = getattr(method, "__code__", None)
+    frames = [
+        it
+        for it in traceback.extract_tb(error.__traceback__)
+        if code and it.filename == code.co_filename
+    ]
+    is_ours = isinstance(error, InputError | NotImplementedError | OverflowError)
+    text = str(error) if is_ours else f"{type(error).__name__}: {error}"
+    if not code or isinstance(error, NotImplementedError):
+        return text
+    line, name = (
+        (frames[-1].lineno, frames[-1].name) if frames else (code.co_firstlineno, code.co_name)
+    )
+    return f"{text} ({Path(code.co_filename).name}, line {line}, in {name})"
+
+
+def with_defaults(kind: Any) -> Any:
     import dataclasses
 
     for field in dataclasses.fields(kind):
@@ -84,6 +108,6 @@ def installed_class(group: str, name: str, base: type) -> Any:
         except Exception as error:
             raise InputError(f"cannot load the installed {entry.value}: {error}") from None
         if not (isinstance(found, type) and issubclass(found, base)):
-            raise InputError(f"the installed {entry.value} is no anyply.{base.__name__}")
-        return _with_defaults(found)
+            raise InputError(f"the installed {entry.value} is no {_public_name(base)}")
+        return with_defaults(found)
     return None

@@ -10,7 +10,7 @@ def is_repetition(keys: Array | list[int], here: int, reversible_plies: int, ply
     could be repeated once can be repeated again.
     """
     seen = False
-    for back in range(2, min(reversible_plies, here) + 1, 2):
+    for back in range(1, min(reversible_plies, here) + 1):  # odd ones too, for extra turns
         if keys[here - back] == keys[here]:
             if seen or back < ply:
                 return True

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..jit.bits import signed
 from ..jit.call import Call
-from ..jit.memory import Array, zeros
+from ..jit.memory import Array, aligned, zeros
 from ..jit.randomness import Random
 from ..jit.struct import Struct, Variable
-from .game import DRAW, AnyGame, Position
+from .game import DRAW, AnyGame, Position, turn_sign
 from .repetition import is_repetition
 from .state import State
 
@@ -43,6 +43,7 @@ class Simulator(Struct):
     moves: Array  # the output of `list_moves`
     priors: Array  # [wins or losses, index]: virtual playouts for each of those moves
     amaf_moves: Array  # the key of each move since the root
+    movers: Array  # by ply: 0 where the root's side is to move. Unless noted, the sides alternate
     history: Array  # for repetitions: the game's last positions, then those since the root
 
     move_type: ClassVar[Any] = np.int64
@@ -63,6 +64,7 @@ class Simulator(Struct):
             zeros(game.max_moves),
             zeros((2, game.max_moves)),
             zeros(TREE_PLIES + PLAYOUT_PLIES),
+            aligned(np.arange(TREE_PLIES + PLAYOUT_PLIES + 1) % 2, np.int8),
             **{"history": zeros(_HISTORY_PLIES + TREE_PLIES + 1)} | own_fields,
         )
 
@@ -93,11 +95,21 @@ class Simulator(Struct):
     def step(self, cursor: Cursor, move: int) -> Cursor:
         """Make a move inside the tree."""
         game = self.game
-        after = game.play(cursor, move)
-        self.record_amaf(move)
+        after = self.play(cursor, move)
         if game.can_repeat:
             self.history[self.root_index + self.plies] = signed(game.hash(after))
         return after
+
+    def play(self, pos: Position, move: int) -> Position:
+        after = self.game.play(pos, move)
+        self.record_amaf(move)
+        changes_side = turn_sign(self.game, pos, after) < 0
+        self.movers[self.plies] = self.movers[self.plies - 1] ^ changes_side
+        return after
+
+    def is_extra_turn(self, ply: int) -> bool:
+        """Whether the side that is to move at `ply` also made the move before."""
+        return bool(ply > 0 and self.movers[ply] == self.movers[ply - 1])
 
     def record_amaf(self, move: int) -> None:
         is_pass = move == self.game.pass_move
@@ -141,18 +153,17 @@ class Simulator(Struct):
     def play_out(self, cursor: Cursor) -> float:
         """Play to the end. From 0 for a loss to 1 for a win of the side to move at `cursor`."""
         game, pos = self.game, cursor
-        for ply in range(PLAYOUT_PLIES):
+        for _ in range(PLAYOUT_PLIES):
             count = game.moves(pos, self.moves)
             if count == 0:
-                outcome = int(game.outcome(pos)) * (1 - 2 * (ply & 1))
+                outcome = int(game.outcome(pos)) * turn_sign(game, cursor, pos)
                 return 1.0 if outcome > 0 else 0.0 if outcome < 0 else 0.5
             if game.drawn(pos) or self.halted:
                 break
             move = int(self.moves[self.random.below(count)])
             if not self.is_light:
                 move = int(game.playout_move(pos, self.moves[:count], move))
-            self.record_amaf(move)
-            pos = game.play(pos, move)
+            pos = self.play(pos, move)
         return 0.5
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ..base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
@@ -12,8 +14,10 @@ from ..base.errors import (
     brief,
     listing,
 )
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
-from .registry import load_game
+from ..jit.memory import Array
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, is_same_game, part_of
+from .inputs import input_board, inputs_of
+from .registry import GameSource, load_game
 from .repetition import is_repetition
 from .rules import rules_of
 from .tactics import Tactics
@@ -74,11 +78,9 @@ class State:
         self.position, self.key, self.side = self._step.position, self._step.key, self._step.side
 
     @classmethod
-    def start(cls, game: AnyGame | str, fen: str | None = None) -> "State":
+    def start(cls, game: GameSource, fen: str | None = None) -> "State":
         """The game's first position, or the one that `fen` describes."""
-        game = load_game(game) if isinstance(game, str) else game
-        if not isinstance(game, Game):
-            raise InputError(f"give a game or its name, such as 'othello', not {brief(repr(game))}")
+        game = load_game(game)
         return cls(game, game.start() if fen is None else game.parse_position(fen.strip()))
 
     def __eq__(self, other: object) -> bool:
@@ -103,6 +105,18 @@ class State:
 
     def __repr__(self) -> str:
         return f"<State of {self.game.spec} at ply {self.plies}: {self.fen}>"
+
+    def _repr_svg_(self) -> str:
+        """Jupyter shows this picture."""
+        from .svg import position_svg
+
+        return position_svg(self.game, self.position)
+
+    def inputs(self) -> Array:
+        """The position as a model's inputs: the row that a data set has for it."""
+        input_board(self.game)
+        planes = np.array([self.game.planes(self.position)], np.uint64)
+        return inputs_of(self.game, planes, np.array([self.side]))[0]
 
     @property
     def fen(self) -> str:

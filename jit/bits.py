@@ -74,7 +74,10 @@ def unsigned(value: int) -> U64:
 
 @primitive
 def as_words(values: tuple[int, ...]) -> tuple[U64, ...]:
-    """A tuple of mixed integers as a tuple of words, which compiled code can loop over."""
+    """A tuple of mixed integers as a tuple of words, which compiled code can loop over.
+
+    Compiled, a long one is an array on the stack, so it must not be returned.
+    """
     return tuple(map(unsigned, values))
 
 

@@ -8,7 +8,7 @@ from importlib.machinery import PathFinder
 from types import FunctionType
 
 from .cache import Compiled, cache_path, read_cached
-from .fingerprint import fingerprint
+from .fingerprint import class_digest, fingerprint
 from .machine import Entry, load_object
 from .struct import Shape
 
@@ -49,7 +49,7 @@ class Build:
 
         from ..base.bootstrap import child_command
 
-        for name in {self._function.__module__, *_modules_of(self._arguments)}:
+        for name in {it.__module__ for it in (self._function, *_classes_of(self._arguments))}:
             if name in sys.modules and not _is_importable(name):
                 cloudpickle.register_pickle_by_value(sys.modules[name])
         job = cloudpickle.dumps((self._function, self._arguments))
@@ -72,11 +72,11 @@ class Build:
         self.finished.set()
 
 
-def _modules_of(shape: Shape) -> Iterator[str]:
+def _classes_of(shape: Shape) -> Iterator[type]:
     if isinstance(shape.detail, type):
-        yield shape.detail.__module__
+        yield shape.detail
     for part in shape.parts:
-        yield from _modules_of(part)
+        yield from _classes_of(part)
 
 
 def _is_importable(module: str) -> bool:
@@ -84,12 +84,13 @@ def _is_importable(module: str) -> bool:
     return top in ("anyply", "builtins") or PathFinder.find_spec(top) is not None
 
 
-_builds: dict[tuple[FunctionType, Shape], Build] = {}
+_builds: dict[tuple[object, ...], Build] = {}
 _looking_up = threading.Lock()
 
 
 def build_for(function: FunctionType, arguments: Shape) -> Build:
+    key = function, arguments, *map(class_digest, dict.fromkeys(_classes_of(arguments)))
     with _looking_up:
-        if (function, arguments) not in _builds:
-            _builds[function, arguments] = Build(function, arguments)
-        return _builds[function, arguments]
+        if key not in _builds:
+            _builds[key] = Build(function, arguments)
+        return _builds[key]

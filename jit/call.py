@@ -62,7 +62,8 @@ class Call:
             self._words[-len(flat) :] = flat
         if entry(self._address):
             raise CompiledCodeError(
-                f"{self._function.__name__} failed; set ANYPLY_UNCOMPILED=1 to see where"
+                f"{self._function.__name__} failed; to see where, run `anyply check` on your file,"
+                " or set ANYPLY_UNCOMPILED=1"
             )
         return int(self._words[0])
 

@@ -39,6 +39,26 @@ def fingerprint(function: FunctionType, arguments: Shape) -> str:
     return hasher.digest.hexdigest()
 
 
+def class_digest(kind: type) -> str:
+    """A digest of a user's class: its methods and constants, and all that they reach.
+
+    It is empty for our own classes. In a notebook, a helper may change under a class that stays.
+    """
+    packages = {scope: scope.__module__.partition(".")[0] for scope in kind.__mro__}
+    own = [it for it, name in packages.items() if name != "anyply" and name not in _LIBRARIES]
+    if not own:
+        return ""
+    hasher = _Hasher()
+    hasher.digest = hashlib.sha256()  # the compiler's version is no part of the class
+    for scope in own:
+        for name, value in sorted(vars(scope).items()):
+            if not name.startswith("__"):
+                hasher.add(name)
+                hasher.value(value)
+    hasher.attributes()
+    return hasher.digest.hexdigest()
+
+
 @functools.cache
 def _compiler_digest() -> bytes:
     sources = sorted(Path(__file__).with_name("compiler").glob("*.py"))
@@ -104,6 +124,8 @@ class _Hasher:
             self.add(value.slot, value.shared)
         elif isinstance(value, property):
             self.value(value.fget)
+        elif isinstance(value, staticmethod):
+            self.value(value.__func__)
         elif isinstance(value, ModuleType):
             self.add(value.__name__)
             if value.__name__.partition(".")[0] not in _LIBRARIES and value not in self.owners:
@@ -126,6 +148,7 @@ class _Hasher:
         self.functions[function] = len(self.functions)
         if hasattr(function, "is_routine"):
             self.add("routine", function.__annotations__.get("return"))
+        self.add(hasattr(function, "is_checked"))
         self.code(function.__code__)
         self.value(function.__defaults__)
         self.value(tuple(cell.cell_contents for cell in function.__closure__ or ()))

@@ -15,6 +15,15 @@ def routine(function: F) -> F:
     return function
 
 
+def checked(function: F) -> F:
+    """Compile `function` out of line, and all that it calls by Python's rules, for users' code.
+
+    A bad index or a division by zero raises, and scratch arrays last until it returns.
+    """
+    vars(function)["is_checked"] = True
+    return function
+
+
 def primitive(function: F) -> F:
     """The body is for uncompiled runs only: the compiler has its own instructions for it."""
     vars(function)["is_primitive"] = True

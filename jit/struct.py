@@ -56,7 +56,9 @@ class Struct:
         object.__setattr__(self, name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        return _fields(self)
+        """The fields, and what `__post_init__` has added; not what is cached."""
+        cached = {name for scope in type(self).__mro__ for name in vars(scope)}
+        return {name: it for name, it in vars(self).items() if name not in cached} | _fields(self)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():  # pickling loses the alignment that vectors need

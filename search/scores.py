@@ -17,6 +17,11 @@ def final_score(outcome: int, ply: int) -> int:
     return outcome * (MATE - ply) if outcome in (WIN, LOSS) else margin_score(outcome)
 
 
+def child_window(sign: int, alpha: int, beta: int) -> tuple[int, int]:
+    """The window after a move whose `turn_sign` is `sign`."""
+    return (alpha, beta) if sign > 0 else (-beta, -alpha)
+
+
 def margin_score(margin: int) -> int:
     if margin == 0:
         return 0

@@ -13,6 +13,7 @@ from .control import Control
 from .limits import Limits
 from .parameters import SearchParameters, parameters_for
 from .scores import Score
+from .tables.probe import Prober
 from .techniques import Techniques, parse_techniques
 
 
@@ -23,6 +24,7 @@ class Setup(NamedTuple):
     parameters: SearchParameters
     megabytes: int
     threads: int
+    prober: Prober | None = None  # of the endgame tables
 
     @classmethod
     def create(

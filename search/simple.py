@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
-from ..games.game import Position
+from ..games.game import Position, turn_sign
 from ..jit.call import Call
 from ..jit.marks import routine
 from .alphabeta.deepening import last_depth
@@ -15,11 +15,12 @@ from .scores import DECIDED, INFINITY, MATE, Score, final_score, to_score
 from .search import Job, Line, Report, Search, Setup
 
 BEST_REPLY, MEAN_REPLY, FEWEST_REPLIES, MOST_MOVES = range(4)
+_NEITHER = -1  # side
 
 
 @routine
-def minimax(s: Searcher, pos: Position, depth: int, ply: int, averages: bool) -> int:
-    """Minimax with no pruning. If it `averages`, the root's opponent is taken to play at random."""
+def minimax(s: Searcher, pos: Position, depth: int, ply: int, random_side: int) -> int:
+    """Minimax with no pruning. `random_side` gets the mean of its moves, and not the best."""
     game, moves = s.game, s.moves[ply]
     if depth <= 0 or ply >= game.max_depth:
         return quiescence(s, pos, 0, -INFINITY, INFINITY, ply)
@@ -30,43 +31,50 @@ def minimax(s: Searcher, pos: Position, depth: int, ply: int, averages: bool) ->
         return final_score(game.outcome(pos), ply)
     best, total = -INFINITY, 0
     for index in range(count):
-        move = int(moves[index])
-        left = depth if s.endgame.is_free(pos, move) else depth - 1
-        score = -minimax(s, s.play(pos, move), left, ply + 1, averages)
+        score = score_move(s, pos, int(moves[index]), depth, ply, random_side)
         if s.is_halted():
             return 0
         best = max(best, score)
         total += min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
-    return total // count if averages and ply % 2 == 1 and best > -DECIDED else best
+    return total // count if game.side(pos) == random_side and best > -DECIDED else best
 
 
-def mobility(s: Searcher, pos: Position, ply: int) -> int:
-    """How many moves the mover has, not counting a pass."""
-    count = real = s.game.moves(pos, s.moves[ply])
+def score_move(
+    s: Searcher, pos: Position, move: int, depth: int, ply: int, random_side: int
+) -> int:
+    after, left = s.play(pos, move), depth if s.endgame.is_free(pos, move) else depth - 1
+    return turn_sign(s.game, pos, after) * minimax(s, after, left, ply + 1, random_side)
+
+
+def mobility(s: Searcher, pos: Position, side: int, ply: int) -> int:
+    """How many moves `side` has, not counting a pass. It has none unless it is to move."""
+    count = real = s.game.moves(pos, s.moves[ply]) if s.game.side(pos) == side else 0
     for index in range(count):
         real -= s.moves[ply, index] == s.game.pass_move
     return int(real)
 
 
-def mean_mobility_after_reply(s: Searcher, pos: Position) -> int:
+def mean_mobility_after_reply(s: Searcher, pos: Position, side: int) -> int:
+    if s.game.side(pos) == side:
+        return 100 * mobility(s, pos, side, 1)
     count, total = s.game.moves(pos, s.moves[1]), 0
     for index in range(count):
-        total += mobility(s, s.play(pos, int(s.moves[1, index])), 2)
+        total += mobility(s, s.play(pos, int(s.moves[1, index])), side, 2)
     return 100 * total // max(count, 1)
 
 
 def score_root_moves(s: Searcher, pos: Position, depth: int, measure: int) -> None:
     """Leaves each root move's score in `move_scores[0]`."""
+    side = s.game.side(pos)
     for index in range(s.root_count):
         move = int(s.moves[0, index])
-        after = s.play(pos, move)
         if measure == FEWEST_REPLIES:
-            s.move_scores[0, index] = -100 * mobility(s, after, 1)
+            s.move_scores[0, index] = -100 * mobility(s, s.play(pos, move), 1 - side, 1)
         elif measure == MOST_MOVES:
-            s.move_scores[0, index] = mean_mobility_after_reply(s, after)
+            s.move_scores[0, index] = mean_mobility_after_reply(s, s.play(pos, move), side)
         else:
-            left = depth if s.endgame.is_free(pos, move) else depth - 1
-            s.move_scores[0, index] = -minimax(s, after, left, 1, measure == MEAN_REPLY)
+            random_side = 1 - side if measure == MEAN_REPLY else _NEITHER
+            s.move_scores[0, index] = score_move(s, pos, move, depth, 0, random_side)
         if s.is_halted():
             break
 

@@ -9,9 +9,9 @@ import numpy as np
 from ...base.errors import InputError
 from ...games.board import Board, Permutation
 from ...games.game import AnyGame
+from ...games.inputs import input_count, input_numbers
 from ...jit.bits import U64
 from ...jit.memory import Array
-from ..accumulator import input_count, input_numbers
 from ..evaluator import board_of
 from ..regression.patterns import Layout, parse_patterns
 

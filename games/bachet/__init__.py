@@ -69,6 +69,10 @@ class Bachet(Game[Position], Endgame):
     def solving_nodes(self, pos: Position) -> float:
         return 2 * pos.stones * self.take  # with the table, each heap is searched about once
 
+    @property
+    def goal_text(self) -> str:
+        return f"Take 1 to {self.take} stones. Whoever takes the last stone wins."
+
     def ending(self, pos: Position) -> str:
         return "the last stone is taken"
 

@@ -49,6 +49,10 @@ class TicTacToe(Game[Position]):
             return LOSS
         return WIN if has_line(pos.own) else DRAW
 
+    @property
+    def goal_text(self) -> str:
+        return "Three in a row wins."
+
     def ending(self, pos: Position) -> str:
         return "three in a row" if self.outcome(pos) else "the board is full"
 

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 from types import FunctionType
 from typing import Any
 
@@ -14,7 +13,10 @@ from numba.core.typing.typeof import typeof, typeof_impl
 
 from ..cache import checks_bounds
 from ..fingerprint import is_source
+from . import diagnosis, scratch
+from .diagnosis import CompileError
 from .frontend import lower, target_context, template_for, typing_context
+from .idioms import translate
 
 _ROUTINE_RESULTS = {
     "int": types.int64,
@@ -26,17 +28,16 @@ _ROUTINE_RESULTS = {
 }
 
 
-class CompileError(BaseException):
-    """The first cause of a failure. Not an `Exception`, which Numba would catch and wrap."""
-
-
 class Unit:
     """A compilation unit: one function for one set of argument types, as an LLVM module."""
 
-    def __init__(self, function: FunctionType, arguments: tuple[Any, ...]) -> None:
-        self.function, self.arguments = function, arguments
+    def __init__(
+        self, function: FunctionType, arguments: tuple[Any, ...], is_checked: bool
+    ) -> None:
+        self.function, self.arguments, self.is_checked = function, arguments, is_checked
         self.symbol = f"{function.__qualname__}.{len(units)}"
         self.is_routine = hasattr(function, "is_routine")
+        self.starts_checks = hasattr(function, "is_checked")
         self.module: Any = None
         self.result: Any = None
         if self.is_routine:  # a declared result lets callers compile first, as recursion needs
@@ -46,31 +47,35 @@ class Unit:
     def compile(self) -> None:
         flags = compiler.Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt = False
-        flags.error_model = "numpy"
-        flags.boundscheck = checks_bounds()
-        flags.forceinline = not self.is_routine
+        flags.nrt = self.is_checked
+        flags.error_model = "python" if self.is_checked else "numpy"
+        flags.boundscheck = self.is_checked or checks_bounds()
+        flags.forceinline = not (self.is_routine or self.starts_checks)
+        if self.is_checked:
+            diagnosis.refuse_objects(self.function, self._owner)
         _in_progress.append(self)
         try:
-            compiled = compiler.compile_extra(
-                typing_context,
-                target_context,
-                self.function,
-                self.arguments,
-                self.result,
-                flags,
-                {},
+            build = compiler.compile_ir if self.is_checked else compiler.compile_extra
+            source = translate(self.function) if self.is_checked else self.function
+            compiled = build(
+                typing_context, target_context, source, self.arguments, self.result, flags, {}
             )
         except Exception as error:
-            raise CompileError(self._explain(error)) from None
+            diagnosis.refuse_objects(self.function, self._owner)
+            raise diagnosis.explain(self.function, error) from None
         _in_progress.pop()
         self.result = compiled.signature.return_type
         compiled.library.finalize()
         self.module = compiled.library._final_module
         body = self.module.get_function(compiled.fndesc.llvm_func_name)
         body.name = self.symbol
-        if self.is_routine:
+        if not flags.forceinline:
             body.add_function_attribute("noinline")
+
+    @property
+    def _owner(self) -> type | None:
+        """The class of `self`, in a method."""
+        return getattr(self.arguments[0], "cls", None) if self.arguments else None
 
     def emit_call(self, context: Any, builder: Any, values: Any) -> tuple[Any, Any]:
         """Returns the call's status and its result."""
@@ -79,33 +84,28 @@ class Unit:
             callee = builder.function
         else:
             callee = cgutils.get_or_insert_function(builder.module, kind, self.symbol)
-        status, result = context.call_conv.call_function(
-            builder, callee, self.result, self.arguments, values
+        call = (
+            scratch.call_and_free if self.starts_checks else type(context.call_conv).call_function
+        )
+        status, result = call(
+            context.call_conv, builder, callee, self.result, self.arguments, values
         )
         return status, result
 
-    def _explain(self, error: Exception) -> str:
-        code = self.function.__code__
-        line = getattr(getattr(error, "loc", None), "line", None) or code.co_firstlineno
-        plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # no colour codes in a protocol line
-        lines = [text for text in plain.splitlines() if text.strip()]
-        cause = " ".join([text.strip() for text in lines if not text.startswith("Failed in")][:2])
-        file = self.function.__globals__.get("__file__", code.co_filename)
-        return f"{file}, line {line}, in {code.co_name}: {cause}"
 
-
-units: dict[tuple[FunctionType, tuple[Any, ...]], Unit] = {}
+units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
 _in_progress: list[Unit] = []
 
 
 def unit_for(function: FunctionType, arguments: tuple[Any, ...]) -> Unit:
-    key = function, tuple(map(_widened, arguments))
+    is_checked = hasattr(function, "is_checked") or any(it.is_checked for it in _in_progress[-1:])
+    key = function, tuple(map(_widened, arguments)), is_checked
     if key not in units:
         unit = units[key] = Unit(*key)
         if not unit.is_routine:
             unit.compile()
     if units[key].result is None:
-        raise CompileError(f"{function.__qualname__} calls itself, so mark it with @routine")
+        raise diagnosis.recursion(_in_progress[-1].function, function)
     return units[key]
 
 

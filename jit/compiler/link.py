@@ -15,8 +15,10 @@ from numba.core.compiler_lock import global_compiler_lock
 from ..cache import Compiled
 from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
+from .diagnosis import CompileError
 from .frontend import target_context
-from .functions import CompileError, unit_for, units
+from .functions import unit_for, units
+from .scratch import runtime_module
 from .structs import INT64, load_value, type_of
 
 
@@ -32,6 +34,7 @@ def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
         raise RuntimeError(str(error)) from None
     for unit in units.values():
         module.link_in(unit.module)
+    module.link_in(runtime_module(module))
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != ENTRY_SYMBOL:
             value.linkage = llvm.Linkage.internal  # lets LLVM drop it, or change how it is called

@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import signature
+from numba.np.arrayobj import populate_array
 
 from .. import bits, memory
 from .frontend import add_typer, lower
@@ -14,6 +15,7 @@ from .frontend import add_typer, lower
 _I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
 _FALSE = ir.IntType(1)(0)
 _INT, _WORD = types.int64, types.uint64
+_LONGEST_TUPLE = 24  # LLVM does not unroll a loop over a longer one, and indexing it is a jump
 
 
 def call_intrinsic(builder: Any, name: str, result: Any, *values: Any) -> Any:
@@ -46,13 +48,45 @@ _integer_primitive(bits.signed, _INT, lambda _, word: word)
 _integer_primitive(bits.unsigned, _WORD, lambda _, value: value)
 
 
+def stack_array(context: Any, builder: Any, kind: Any, vector: Any, shape: Any) -> Any:
+    """An array of the vector's 64-bit lanes, which lasts until the calling function returns."""
+    strides = [_I64(8)]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    slot = cgutils.alloca_once(builder, vector.type)
+    slot.align = 64
+    builder.store(vector, slot, align=64)
+    array = context.make_array(kind)(context, builder)
+    data = builder.bitcast(slot, array.data.type)
+    populate_array(array, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
+    return array._getvalue()
+
+
+def vector_of(builder: Any, items: Any) -> Any:
+    vector = ir.VectorType(items[0].type, len(items))(None)
+    for index, item in enumerate(items):
+        vector = builder.insert_element(vector, item, _I32(index))
+    return vector
+
+
+def _type_words(items: Any) -> Any:
+    is_long = len(items) > _LONGEST_TUPLE
+    result = types.Array(_WORD, 1, "C") if is_long else types.UniTuple(_WORD, len(items))
+    return signature(result, items)
+
+
 def _as_words(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     items = zip(cgutils.unpack_tuple(builder, values[0]), typed.args[0], strict=True)
-    words = [context.cast(builder, item, kind, _WORD) for item, kind in items]
-    return context.make_tuple(builder, typed.return_type, words)
+    words, result = (
+        [context.cast(builder, item, kind, _WORD) for item, kind in items],
+        typed.return_type,
+    )
+    if isinstance(result, types.Array):
+        return stack_array(context, builder, result, vector_of(builder, words), [_I64(len(words))])
+    return context.make_tuple(builder, result, words)
 
 
-add_typer(bits.as_words, lambda items: signature(types.UniTuple(_WORD, len(items)), items))
+add_typer(bits.as_words, _type_words)
 lower(bits.as_words, _as_words)
 
 

@@ -127,6 +127,8 @@ class _Attributes(AttributeTemplate):
             return types.int64
         if isinstance(member, FunctionType):
             return types.BoundFunction(call_template(member, owner), owner)
+        if isinstance(member, staticmethod):
+            return numba.typeof(member.__func__)
         if isinstance(member, property) and isinstance(member.fget, FunctionType):
             return unit_for(member.fget, (owner,)).result
         return _constant_type(member)
@@ -145,6 +147,8 @@ def _get(context: Any, builder: Any, owner: StructType, words: Any, name: str) -
         return builder.load(address)
     if isinstance(member, property) and isinstance(member.fget, FunctionType):
         return emit_call(member.fget, context, builder, (owner,), (words,))
+    if isinstance(member, staticmethod):
+        return context.get_dummy_value()
     return context.get_constant_generic(builder, types.unliteral(_constant_type(member)), member)
 
 

@@ -4,7 +4,7 @@ from ...games.game import Position
 from ...jit.memory import Array
 from ...jit.struct import Struct, Variable
 from ..scores import DECIDED, INFINITY, MATE, margin_of, margin_score
-from .mates import is_out_of_nodes, mate_search
+from .mates import is_out_of_nodes, mate_search_after
 from .root import find_quickest_win, search_root
 from .searcher import UNLIMITED, Searcher
 
@@ -90,8 +90,7 @@ def _prove_distance(root: RootSearch, pos: Position, rank: int, last_node: int) 
     if score > 0:
         _prove_win(root, pos, rank, score, last_node)
     else:
-        after = s.descend(pos, int(s.moves[0, rank]), 0)
-        holds = -mate_search(s, after, 1 - score, 1, last_node) >= score
+        holds = mate_search_after(s, pos, int(s.moves[0, rank]), score, 0, last_node) >= score
         root.line[1] = holds and not is_out_of_nodes(s, last_node)
 
 

@@ -4,10 +4,10 @@ Pruning can hide a win but never invent one. So any search proves "a win in at m
 and only `mate_search`, which tries every move, proves that there is none quicker.
 """
 
-from ...games.game import Position
+from ...games.game import Position, turn_sign
 from ...jit.bits import U64
 from ...jit.marks import routine
-from ..scores import DECIDED, INFINITY, MATE, final_score
+from ..scores import DECIDED, INFINITY, MATE, child_window, final_score
 from .ordering import pick_move, put_first, score_moves, update_histories
 from .searcher import Searcher
 from .table import LOWER, SOLVED, UPPER, Entry, proves_mate
@@ -59,7 +59,7 @@ def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int)
         if index == first_scored:
             score_moves(s, pos, count, depth, ply, index)
         move = int(moves[index]) if index < first_scored else pick_move(s, index, count, ply)
-        score = -mate_search(s, s.descend(pos, move, ply), 1 - beta, ply + 1, last_node)
+        score = mate_search_after(s, pos, move, beta, ply, last_node)
         if is_out_of_nodes(s, last_node):
             return 0
         if score > best:
@@ -77,6 +77,15 @@ def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int)
     if s.unproven == unproven:  # no draw by repetition, which is true of this path only
         s.table.store(failure_key, Entry(0, depth, 0, 0), ply)
     return 0
+
+
+def mate_search_after(
+    s: Searcher, pos: Position, move: int, beta: int, ply: int, last_node: int
+) -> int:
+    """The parent's bound for one move."""
+    after = s.descend(pos, move, ply)
+    sign = turn_sign(s.game, pos, after)
+    return sign * mate_search(s, after, child_window(sign, beta - 1, beta)[1], ply + 1, last_node)
 
 
 def is_out_of_nodes(s: Searcher, last_node: int) -> bool:

@@ -42,15 +42,12 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
         s.piece_tos[ply + 2], s.is_cut_node[ply + 1] = 0, False
         reduced = depth - p.null_move_reduction - depth // 3
         reduced -= min((estimate - beta) // p.null_move_margin, 3)
-        if _fails_high(s, s.tactics.null_move(pos), reduced, beta, ply) and (
+        after = s.tactics.null_move(pos)
+        if tree.search_null_window(s, pos, after, reduced, beta, ply) >= beta and (
             depth < p.min_null_verification_depth or _verify(s, pos, reduced, beta, ply)
         ):
             return beta
     return NOT_PRUNED
-
-
-def _fails_high(s: Searcher, after: Position, depth: int, beta: int, ply: int) -> bool:
-    return -tree.search_node(s, after, depth, -beta, 1 - beta, ply + 1) >= beta
 
 
 def _verify(s: Searcher, pos: Position, depth: int, beta: int, ply: int) -> bool:
@@ -58,7 +55,8 @@ def _verify(s: Searcher, pos: Position, depth: int, beta: int, ply: int) -> bool
     count = s.game.moves(pos, s.moves[ply])
     score_moves(s, pos, count, depth, ply, 0)
     for index in range(count):
-        if _fails_high(s, s.descend(pos, pick_move(s, index, count, ply), ply), depth, beta, ply):
+        after = s.descend(pos, pick_move(s, index, count, ply), ply)
+        if tree.search_null_window(s, pos, after, depth, beta, ply) >= beta:
             return True
         if s.is_halted():
             break

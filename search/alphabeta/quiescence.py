@@ -1,8 +1,8 @@
 """Quiescence search: where depth runs out, play out the captures before evaluating."""
 
-from ...games.game import Position
+from ...games.game import Position, turn_sign
 from ...jit.marks import routine
-from ..scores import DECIDED, INFINITY, final_score
+from ..scores import DECIDED, INFINITY, child_window, final_score
 from .ordering import pick_move, score_moves
 from .searcher import Searcher
 
@@ -62,7 +62,9 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
             best = max(best, alpha)
             continue
         after = s.play(pos, move)
-        best = max(best, -quiescence(s, after, depth - 1, -beta, -max(alpha, best), ply + 1))
+        sign = turn_sign(game, pos, after)
+        low, high = child_window(sign, max(alpha, best), beta)
+        best = max(best, sign * quiescence(s, after, depth - 1, low, high, ply + 1))
         if best >= beta or s.is_halted():
             break
     return best

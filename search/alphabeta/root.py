@@ -3,7 +3,7 @@
 from ...games.game import Position
 from ..scores import INFINITY
 from . import pruning
-from .mates import is_out_of_nodes, mate_search
+from .mates import is_out_of_nodes, mate_search_after
 from .ordering import pick_move, put_first, score_moves
 from .quiescence import static_score
 from .reductions import depth_after, late_move_reduction
@@ -42,7 +42,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         reduction = (
             late_move_reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
         )
-        score = search_child(s, after, new_depth, reduction, alpha, beta, 0, index == first)
+        score = search_child(s, pos, after, new_depth, reduction, alpha, beta, 0, index == first)
         if s.is_halted():
             break
         best = max(best, score)
@@ -60,7 +60,7 @@ def find_quickest_win(s: Searcher, pos: Position, first: int, alpha: int, last_n
     for index in range(first, s.root_count):
         move, place = int(s.moves[0, index]), index
         while True:
-            score = -mate_search(s, s.descend(pos, move, 0), -alpha, 1, last_node)
+            score = mate_search_after(s, pos, move, alpha + 1, 0, last_node)
             if is_out_of_nodes(s, last_node):
                 return
             if score <= alpha:

@@ -17,6 +17,7 @@ from ...jit.struct import Struct, Variable
 from ..parameters import SearchParameters
 from ..scores import INFINITY
 from ..search import Setup
+from ..tables.probe import NoProber, empty_prober
 from ..techniques import Techniques
 from .correction_history import CorrectionHistory
 from .table import TranspositionTable
@@ -47,6 +48,7 @@ class Searcher(Struct):
     techniques: Techniques
     parameters: SearchParameters
     table: TranspositionTable
+    prober: NoProber  # of the endgame tables
     history: Array  # [side, move key]: how often the move caused a cut-off
     continuation_history: Array  # [2 * plies between + side, an earlier piece-to, this move's]
     correction_history: CorrectionHistory
@@ -81,6 +83,7 @@ class Searcher(Struct):
             setup.techniques,
             setup.parameters,
             table,
+            setup.prober or empty_prober(game),
             history=zeros((2, MOVE_KEYS), np.int32),
             continuation_history=zeros(
                 (4 * setup.techniques.continuation_history, PIECE_TO_KEYS, PIECE_TO_KEYS), np.int16

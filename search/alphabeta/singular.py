@@ -39,7 +39,7 @@ def _search_others(s: Searcher, pos: Position, node: Node, beta: int) -> int:
         if is_quiet and pruning.is_futile(s, depth, reduction, beta - 1, index, ply):
             break
         after = s.descend(pos, move, ply)
-        score = tree.search_child(s, after, depth - 1, reduction, beta - 1, beta, ply, False)
+        score = tree.search_child(s, pos, after, depth - 1, reduction, beta - 1, beta, ply, False)
         best = max(best, score)
         if best >= beta or s.is_halted():
             break

@@ -1,9 +1,10 @@
 """Principal-variation search below the root. Scores are fail-soft, and for the side to move."""
 
-from ...games.game import NO_MOVE, Position
+from ...games.game import NO_MOVE, Position, turn_sign
 from ...jit.bits import U64
 from ...jit.marks import routine
-from ..scores import DECIDED, INFINITY, MATE, final_score, margin_of
+from ..scores import DECIDED, INFINITY, MATE, MATE_BOUND, child_window, final_score, margin_of
+from ..tables.probe import NO_RESULT
 from . import mates, probcut, pruning, singular
 from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, update_histories
 from .quiescence import quiescence, static_score, uses_quiescence
@@ -113,7 +114,7 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
         new_depth = depth_after(s, pos, move, count, depth)
         reduction *= new_depth < depth
         new_depth += extension * (index == 0)
-        score = search_child(s, after, new_depth, reduction, alpha, beta, ply, index == 0)
+        score = search_child(s, pos, after, new_depth, reduction, alpha, beta, ply, index == 0)
         if s.is_halted():
             break
         if score > best:
@@ -131,6 +132,7 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
 
 def search_child(
     s: Searcher,
+    pos: Position,
     after: Position,
     depth: int,
     reduction: int,
@@ -140,11 +142,12 @@ def search_child(
     is_first: bool,
 ) -> int:
     """The parent's score for one move. A later move gets a null window, and a re-search if good."""
-    top = beta if is_first else alpha + 1
+    top, sign = beta if is_first else alpha + 1, turn_sign(s.game, pos, after)
     while True:
         if s.techniques.adaptive_reductions:
             s.is_cut_node[ply + 1] = reduction > 0 or not s.is_cut_node[ply]
-        score = -search_node(s, after, depth - reduction, -top, -alpha, ply + 1)
+        low, high = child_window(sign, alpha, top)
+        score = sign * search_node(s, after, depth - reduction, low, high, ply + 1)
         if score > alpha and reduction:
             reduction = 0
         elif alpha < score < beta and top != beta:
@@ -153,8 +156,21 @@ def search_child(
             return score
 
 
+def search_null_window(
+    s: Searcher, pos: Position, after: Position, depth: int, beta: int, ply: int
+) -> int:
+    """The parent's score for one move, in the null window below `beta`."""
+    sign = turn_sign(s.game, pos, after)
+    low, high = child_window(sign, beta - 1, beta)
+    return sign * search_node(s, after, depth, low, high, ply + 1)
+
+
 def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
     """Hand the position to the kind of search that suits its depth and window."""
+    if s.prober.may_hold(pos) and (score := s.prober.score(pos, ply)) != NO_RESULT:
+        s.pv_lengths[ply] = 0
+        s.unproven += abs(score) < MATE_BOUND  # the rest may turn on a count that the hash lacks
+        return score
     if depth <= 0 or ply >= s.game.max_depth:
         return quiescence(s, pos, 0, alpha, beta, ply)
     if beta - alpha == 1 and s.can_solve(pos, depth):
@@ -178,8 +194,9 @@ def _order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, t
     if is_on and depth >= s.parameters.min_shallow_ordering_depth and count - tried > 1:
         shallow = max(min(depth, s.endgame.plies_left(pos) - 6) - 6, 0) // 3
         for index in range(tried, count):
-            score = shallow_search(s, s.play(pos, int(s.moves[ply, index])), shallow, ply + 1)
-            s.move_scores[ply, index] -= score * (PRIORITY // s.parameters.ordering_margin)
+            after = s.play(pos, int(s.moves[ply, index]))
+            score = turn_sign(s.game, pos, after) * shallow_search(s, after, shallow, ply + 1)
+            s.move_scores[ply, index] += score * (PRIORITY // s.parameters.ordering_margin)
 
 
 @routine
@@ -197,7 +214,7 @@ def _search_frontier(s: Searcher, pos: Position, beta: int, ply: int) -> int:
     if count == 0:
         return final_score(game.outcome(pos), ply)
     if count == 1 and s.endgame.is_free(pos, int(moves[0])):
-        return -search_node(s, s.play(pos, int(moves[0])), 1, -beta, 1 - beta, ply + 1)
+        return search_null_window(s, pos, s.play(pos, int(moves[0])), 1, beta, ply)
     killer, place = s.killers[ply, 0], 0
     for index in range(count):
         place = index if moves[index] == killer else place
@@ -206,7 +223,8 @@ def _search_frontier(s: Searcher, pos: Position, beta: int, ply: int) -> int:
     best = -INFINITY
     for index in range(count):
         after = s.play(pos, int(moves[index]))
-        best = max(best, 0 if game.drawn(after) else -static_score(s, after, ply + 1))
+        score = 0 if game.drawn(after) else static_score(s, after, ply + 1)
+        best = max(best, turn_sign(game, pos, after) * score)
         if best >= beta:
             add_killer(s, moves[index], ply)
             break

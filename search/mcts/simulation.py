@@ -45,7 +45,7 @@ class Worker(Struct):
     bonuses: Array  # shared: [0] is zeros, and [1] marks the root's cleanup moves
     path: Array  # the edge at each depth
     uct_scores: Array
-    first_movers: Array  # by move key: twice the simulation's number, plus its ply's parity
+    first_movers: Array  # by move key: twice the simulation's number, plus the mover
 
     has_entered = Variable()
     simulations = Variable()
@@ -96,12 +96,13 @@ def simulate(w: Worker, pos: Position) -> None:
         tree.visit(edge)
         at = simulator.step(at, int(tree.moves[edge]))
         if tree.children[edge] <= LEAF and (outcome := simulator.outcome(at)) != ONGOING:
-            tree.proofs[edge] = EXCLUDED if outcome == FORBIDDEN else final_score(-outcome, 1)
+            sign = 1 if simulator.is_extra_turn(depth) else -1
+            tree.proofs[edge] = EXCLUDED if outcome == FORBIDDEN else final_score(sign * outcome, 1)
         if tree.proofs[edge] != UNPROVEN:
             result = propagate_proof(w, depth)
             break
         if depth == TREE_PLIES or not (tree.children[edge] > LEAF or maybe_expand(w, edge, at)):
-            result = 1 - evaluate_leaf(w, at)
+            result = for_last_mover(w, depth, evaluate_leaf(w, at))
             break
     w.deepest = max(w.deepest, depth)
     backpropagate(w, depth, result)
@@ -149,7 +150,8 @@ def expand(w: Worker, edge: int, at: Cursor) -> bool:
     tree, simulator = w.tree, w.simulator
     if not compare_and_swap(tree.children, edge, LEAF, BUSY):
         return False
-    first = tree.add_block(simulator.moves, simulator.priors, simulator.list_moves(at))
+    count, is_extra_turn = simulator.list_moves(at), simulator.is_extra_turn(simulator.plies)
+    first = tree.add_block(simulator.moves, simulator.priors, count, is_extra_turn)
     compare_and_swap(tree.children, edge, BUSY, first)  # only now may others see the block
     return first != LEAF
 
@@ -160,6 +162,11 @@ def evaluate_leaf(w: Worker, at: Cursor) -> float:
     if not w.evaluates or simulator.needs_scoring():
         return simulator.play_out(at)
     return win_chance(w.wdl, int(w.evaluator.evaluate(game, simulator.position(at))))
+
+
+def for_last_mover(w: Worker, ply: int, result: float) -> float:
+    """From the result of the side to move at `ply`, that of the side that moved before it."""
+    return result if w.simulator.is_extra_turn(ply) else 1 - result
 
 
 def propagate_proof(w: Worker, depth: int) -> float:
@@ -175,7 +182,7 @@ def backpropagate(w: Worker, depth: int, result: float) -> None:
     tree, amaf_moves = w.tree, w.simulator.amaf_moves
     w.stamp += 2
     for ply in range(w.simulator.plies - 1, -1, -1):
-        mover = w.stamp + (ply & 1)
+        mover = w.stamp + int(w.simulator.movers[ply])
         if amaf_moves[ply] != NO_AMAF:
             w.first_movers[amaf_moves[ply]] = mover
         if ply < depth:
@@ -187,7 +194,7 @@ def backpropagate(w: Worker, depth: int, result: float) -> None:
             if tree.has_draw[first // LANES] and 2 * tree.wins[edge] < tree.trials[edge]:
                 is_proven_win = 0 < tree.proofs[edge] < UNPROVEN
                 result = result if is_proven_win else 0.5  # the mover would take the draw
-            result = 1 - result
+            result = for_last_mover(w, ply, result)
 
 
 def update_rave(w: Worker, first: int, mover: int, result: float) -> None:

@@ -39,6 +39,7 @@ class Tree(Struct):
     # By a block's first edge over LANES:
     counts: Array
     has_draw: Array  # whether one of its moves is a proven draw
+    is_extra_turn: Array  # whether its moves are by the side that made its parent's
     new_parents: Array  # for `prune_to_subtree`
     used: Array  # one number: the edges in use
 
@@ -51,7 +52,7 @@ class Tree(Struct):
         blocks = min(max(edges, 8 * max_moves + 8 * LANES), MAX_TRIALS) // LANES
         kinds = move_type, "i4", "f8", "i2", "i2", "f4", "f4", "f4", "i4", "i4"
         by_edge = [zeros(blocks * LANES, kind) for kind in kinds]
-        by_block = [zeros(blocks, kind) for kind in ("i4", "i1", "i4")]
+        by_block = [zeros(blocks, kind) for kind in ("i4", "i1", "i1", "i4")]
         tree = cls(*by_edge + by_block + [zeros(1)])
         tree.clear()
         return tree
@@ -78,7 +79,7 @@ class Tree(Struct):
         """A virtual loss until its result comes, which sends other threads elsewhere."""
         self.inverse_sqrt_trials[edge] = 1 / math.sqrt(atomic_add(self.trials, edge, 1) + 1)
 
-    def add_block(self, moves: Array, priors: Array, count: int) -> int:
+    def add_block(self, moves: Array, priors: Array, count: int, is_extra_turn: bool) -> int:
         """Its first edge, or LEAF if there is no room."""
         span = _padded(count)
         while True:
@@ -94,6 +95,7 @@ class Tree(Struct):
             self.reset(edge, 0, 1, 1)
             self.wins[edge] = _PADDING
         self.counts[first // LANES], self.has_draw[first // LANES] = count, 0
+        self.is_extra_turn[first // LANES] = is_extra_turn
         return first
 
     def prove(self, edge: int, score: int) -> None:
@@ -115,7 +117,7 @@ class Tree(Struct):
         if is_open and wins < (self.wins_wanted if edge == ROOT else 1):
             return False
         later = (best >= MATE_BOUND) - (best <= -MATE_BOUND) * 1
-        self.prove(edge, later - best)
+        self.prove(edge, best - later if self.is_extra_turn[first // LANES] else later - best)
         return True
 
     def copy_edge(self, edge: int, to: int) -> None:
@@ -148,6 +150,7 @@ def prune_to_subtree(tree: Tree, root: int, least_visits: int) -> None:
             tree.children[tree.new_parents[block] - 1] = free
             tree.new_parents[block] = 0
             tree.counts[free // LANES], tree.has_draw[free // LANES] = count, tree.has_draw[block]
+            tree.is_extra_turn[free // LANES] = tree.is_extra_turn[block]
             for edge in range(first, first + _padded(count)):
                 tree.copy_edge(edge, free)
                 if tree.children[free] != LEAF and tree.visits(free) >= least_visits:

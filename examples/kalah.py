@@ -1,0 +1,40 @@
+"""Kalah, with six pits of four seeds: `anyply play --game examples/kalah.py`.
+
+Cells 0 to 5 are the first player's pits and 6 its store; 7 to 13 are the second player's.
+"""
+
+from anyply import CellGame
+
+
+class Kalah(CellGame):
+    shape = (14,)
+    sides = ("south", "north")
+
+    def start(self, cells):
+        cells[0:6] = cells[7:13] = 4
+
+    def moves(self, cells, side):
+        if cells[0:6].sum() and cells[7:13].sum():
+            for pit in range(7 * side, 7 * side + 6):
+                if cells[pit]:
+                    yield pit
+
+    def play(self, cells, side, pit):
+        store, other_store = 6 + 7 * side, 13 - 7 * side
+        seeds, cells[pit] = cells[pit], 0
+        while seeds:
+            pit = (pit + 1) % 14
+            if pit != other_store:
+                cells[pit] += 1
+                seeds -= 1
+        if pit == store:
+            return side  # an extra turn
+        if store - 6 <= pit < store and cells[pit] == 1 and cells[12 - pit]:
+            cells[store] += 1 + cells[12 - pit]
+            cells[pit] = cells[12 - pit] = 0
+        return 1 - side
+
+    def outcome(self, cells, side):
+        """Each side keeps the seeds that are left in its pits."""
+        lead = cells[:7].sum() - cells[7:].sum()
+        return 100 * (-lead if side else lead)

@@ -1,0 +1,140 @@
+"""What a few random games show of a `CellGame`: its values, their owners, and its symmetries.
+
+Stored weights rest on the answer, so for the same rules it must stay the same in every release.
+"""
+
+import collections
+import itertools
+import math
+import random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..jit.memory import Array
+from ..jit.packed import unpack_item
+from .board import Permutation
+from .cell_rules import CellRules, Packed
+from .plugins import describe_fault
+from .symmetry import Swap, Trial, images, swaps_of
+
+_POSITIONS, _FEWEST_GAMES, _MOST_GAMES, _LONGEST_GAME = 1200, 4, 60, 600
+_OWNERS_SHARE = 0.8  # of the times that a value appears on a cell
+_MOST_EXTRA_CELLS = 4
+_DECLARED = {"none": ("same",), "mirror": ("same", "mirrored")}
+
+
+class Played(NamedTuple):
+    """One move of a random game."""
+
+    before: Array
+    side: int
+    move: Any  # as the game yields it
+    after: Array
+
+
+class Survey(NamedTuple):
+    values: list[int]  # that cells have held, apart from 0
+    owners: dict[int, int]  # the side that a value belongs to, where there is one
+    symmetries: dict[str, Permutation]
+    view_name: str  # empty if the sides are not alike
+    view: Permutation
+    swap: Swap
+    mean_margin: float
+    doubts: list[str]  # about what the game declares
+
+
+def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
+    """The positions of each game, and all the moves."""
+    rng, games, played = random.Random(1), list[list[Packed]](), list[Played]()
+    while len(games) < _FEWEST_GAMES or (len(played) < _POSITIONS and len(games) < _MOST_GAMES):
+        positions, doing = [], "start()"
+        try:
+            positions.append(pos := rules.start())
+            while len(positions) < _LONGEST_GAME:
+                doing = "moves()"
+                if not (moves := rules.legal_moves(pos)):
+                    doing = "outcome()"
+                    rules.outcome(pos)
+                    break
+                move = moves[int(rng.random() * len(moves))]
+                doing = f"play() of the move {unpack_item(move, 0)}"
+                positions.append(after := rules.play(pos, move))
+                cells = rules.cells_of(pos), rules.cells_of(after)
+                played.append(Played(cells[0], pos[-1], unpack_item(move, 0), cells[1]))
+                pos = after
+        except Exception as error:
+            method = getattr(type(rules.definition), doing.partition("(")[0])
+            where = (
+                f" with side {pos[-1]} to move, and these cells:\n{rules.draw(pos)}"
+                if positions
+                else ""
+            )
+            raise InputError(f"{describe_fault(error, method)}\nin {doing}{where}") from None
+        games.append(positions)
+    return games, played
+
+
+def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> Survey:
+    seen = np.unique([rules.cells_of(pos) for positions in games for pos in positions])
+    values = seen[seen != 0].tolist() or [1]
+    trial = Trial(rules, games, rules.cells_of, rules.position_of)
+    grid = np.arange(math.prod(rules.shape)).reshape(np.atleast_2d(np.zeros(rules.shape)).shape)
+    turns, doubts = images(grid), []
+
+    declared = _declared(rules, "symmetry", ["none", "mirror", "all"])
+    if declared is None:
+        symmetries = trial.symmetries(turns)
+    else:
+        symmetries = {it: turns[it] for it in _DECLARED.get(declared, turns) if it in turns}
+        if not all(map(trial.holds, symmetries.values())):
+            doubts.append(f"`symmetry` is '{declared}', but an image has other moves or results")
+
+    views, swaps = turns | _other_views(grid), swaps_of(values)
+    declared = _declared(rules, "second_view", ["none", *views])
+    found = trial.view({it: views[it] for it in views if declared in (None, it)}, swaps)
+    if declared in views and not found:
+        doubts.append(f"`second_view` is '{declared}', but the second player has other moves there")
+        found = str(declared), swaps[0]
+    name, swap = found or ("", {})
+
+    ends = [last for *_, last in games if rules.is_over(last, None)]
+    margins = [margin if (margin := abs(rules.outcome(pos))) > 1 else 0 for pos in ends]
+    owners, mean = _owners(played, swap), sum(margins) / max(len(margins), 1)
+    return Survey(values, owners, symmetries, name, views[name or "same"], swap, mean, doubts)
+
+
+def _declared(rules: CellRules, name: str, choices: list[str]) -> str | None:
+    value: str | None = getattr(rules.definition, name)
+    if value is not None and value not in choices:
+        raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def _other_views(grid: Array) -> dict[str, Permutation]:
+    """Where each side has its own half of the cells, perhaps with a few more after them."""
+    found = {}
+    for extra, order in itertools.product(range(_MOST_EXTRA_CELLS + 1), (1, -1)):
+        cells, rest = np.split(grid.ravel(), [max(grid.size - extra, 0)])
+        if len(cells) % 2 == 0:
+            name = f"halves swapped, but for the last {extra}" if extra else "halves swapped"
+            image = np.r_[np.roll(cells, len(cells) // 2), rest[::order]]
+            found[name + ", reversed" * (order < 0 and extra > 1)] = tuple(image.tolist())
+    return found
+
+
+def _owners(played: list[Played], swap: Swap) -> dict[int, int]:
+    """A value belongs to the side whose moves put it on the board."""
+    made: collections.Counter[tuple[int, int]] = collections.Counter()
+    for before, side, _, after in played:
+        made.update((value, side) for value in after[before != after].tolist() if value)
+    owners = {
+        value: side
+        for (value, side), count in made.items()
+        if count >= _OWNERS_SHARE * (count + made[value, 1 - side])
+    }
+    for value, other in swap.items():
+        first, second = ((made[it, 0] - made[it, 1], it > 0, -it) for it in (value, other))
+        owners[value] = int(first < second)
+    return owners

@@ -1,0 +1,130 @@
+"""Says why a function does not compile, in its author's terms: where, the cause and the remedy."""
+
+import builtins
+import collections
+import dis
+import inspect
+import linecache
+import re
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+_LIST = (
+    "a list cannot be compiled. For fixed values write a tuple, (1, 2); to collect values use a"
+    " scratch array, np.zeros(100, int), and a count; and in `moves`, yield each move"
+)
+_DICT = "a dict cannot be compiled. Index a tuple or an array by the key"
+_SET = (
+    "a set cannot be compiled. Mark cells in a scratch array, np.zeros_like(cells), and for fixed"
+    " values write a tuple"
+)
+_TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
+_YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
+_OBJECTS: dict[object, str] = {
+    **dict.fromkeys([list, sorted, collections.deque], _LIST),
+    **dict.fromkeys([dict, collections.defaultdict, collections.Counter], _DICT),
+    **dict.fromkeys([set, frozenset], _SET),
+    print: "`print` cannot be compiled. Take it out, or set ANYPLY_UNCOMPILED=1 while you debug",
+}
+_INSTRUCTIONS = {
+    "BUILD_LIST": _LIST,
+    "BUILD_MAP": _DICT,
+    "BUILD_CONST_KEY_MAP": _DICT,
+    "BUILD_SET": _SET,
+    "FORMAT_VALUE": _TEXT,
+    "FORMAT_SIMPLE": _TEXT,
+    "GET_YIELD_FROM_ITER": _YIELD_FROM,
+    "PUSH_EXC_INFO": "`try` and `with` cannot be compiled. Test first, as in `if 0 <= row < 8`",
+    "IMPORT_NAME": "`import` cannot be compiled. Move it to the top of the file",
+    "STORE_GLOBAL": "a global cannot change. Keep all that changes in the position",
+}
+# What Numba says, and what that means.
+_TYPING_ERRORS = {
+    r"Can't unify yield type": "every `yield` must give the same type: always an integer, or always"
+    " a tuple of the same length",
+    r"Can't unify return type": "every `return` must give the same type",
+    r"Cannot unify .* for '([A-Za-z_]\w*)": "`{}` holds two types. Give each its own name",
+    r"Unknown attribute '(\w+)' of type (?:array|Module)": "`{}` cannot be compiled. Write a loop",
+    r"Unknown attribute '(\w+)'": "`{}` cannot be compiled. A game's constants are numbers, tuples"
+    " or arrays, set in the class and not in `__init__`",
+    r"Untyped global name '(\w+)'": "`{}` cannot be compiled. Use numbers, tuples, numpy arrays"
+    " and your own functions",
+    r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
+    r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
+    " can be indexed by a variable",
+    r"getiter with parameters \(Tuple": "a loop needs a tuple whose items all have one type",
+    r"setitem\(readonly": "a constant array cannot change. Make a scratch array in the function",
+    r"signature:\s+>>> (.*)": "{} cannot be compiled for these types. Write it as a loop over"
+    " integers",
+    r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
+    " position",
+    r"NRT required": "a `Game` cannot make arrays. Use bitboards, or write a `CellGame`",
+}
+
+
+class CompileError(BaseException):
+    """The first cause of a failure. Not an `Exception`, which Numba would catch and wrap."""
+
+
+def _error(function: FunctionType, line: int | None, cause: str) -> CompileError:
+    code = function.__code__
+    file = function.__globals__.get("__file__", code.co_filename)
+    source = linecache.getline(file, line or code.co_firstlineno).strip()
+    where = f"{file}, line {line or code.co_firstlineno}, in {code.co_name}"
+    return CompileError(f"{where}{f' (`{source[:100]}`)' if source else ''}: {cause}")
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _instructions(inner)
+
+
+def _line(instruction: dis.Instruction) -> int | None:
+    return instruction.positions.lineno if instruction.positions else None
+
+
+def refuse_objects(function: FunctionType, owner: type | None) -> None:
+    """Raise if the function uses what only the interpreter has. `owner` is the class of `self`."""
+    names = collections.ChainMap(function.__globals__, vars(builtins))
+    steps = list(_instructions(function.__code__))
+    for step, following in zip(steps, [*steps[1:], steps[0]], strict=True):
+        value = None
+        if step.opname == "LOAD_GLOBAL":
+            value = names.get(step.argval)
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and owner:
+            value = inspect.getattr_static(owner, step.argval, None)
+        elif step.opname == "LOAD_CONST":
+            value = step.argval
+        kind = value if inspect.isclass(value) or inspect.isbuiltin(value) else type(value)
+        if cause := _INSTRUCTIONS.get(step.opname) or _OBJECTS.get(kind):
+            if kind is type(value) and step.opname != "LOAD_CONST":
+                cause = f"`{step.argval}` is a {type(value).__name__}, and {cause}"
+            raise _error(function, _line(step) or _line(following), cause)
+
+
+def recursion(caller: FunctionType, callee: FunctionType) -> CompileError:
+    calls = (it for it in _instructions(caller.__code__) if it.argval == callee.__name__)
+    cause = (
+        f"`{callee.__name__}` calls itself, and recursion cannot be compiled. Write a loop, and"
+        " keep the work that is left on a stack: a scratch array, np.zeros(400, int), and a count"
+    )
+    return _error(caller, next(map(_line, calls), None), cause)
+
+
+def explain(function: FunctionType, error: Exception) -> CompileError:
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # no colour codes in a protocol line
+    place = getattr(error, "loc", None)
+    if getattr(place, "filename", None) == function.__code__.co_filename:
+        line = getattr(place, "line", None)
+    else:
+        lines = re.findall(
+            rf'{re.escape(function.__code__.co_filename)}(?:", line | \()(\d+)', text
+        )
+        line = int(lines[0]) if lines else None
+    for pattern, meaning in _TYPING_ERRORS.items():
+        if found := re.search(pattern, text):
+            return _error(function, line, meaning.format(*found.groups()))
+    sentences = [it.strip() for it in text.splitlines() if it.strip() and "Failed in" not in it]
+    return _error(function, line, " ".join(sentences[:2]))

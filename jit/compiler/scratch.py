@@ -1,0 +1,186 @@
+"""Scratch arrays for `@checked` code, without Numba's runtime.
+
+An array is freed when its count of references falls to 0. Numba never releases what a generator
+holds if it is left unfinished, so the arrays are also kept in a list, which is emptied when the
+checked function returns. The list's address is handed down beside Numba's exception pointer.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+from numba.core import callconv, cgutils
+from numba.core.base import BaseContext
+from numba.core.runtime.context import NRTContext
+from numba.np import arrayobj
+
+_POINTER, _VOID, _HEADER_BYTES = cgutils.voidptr_t, ir.VoidType(), 32
+
+# A block starts with its count of references, the next block, and the link that points to it.
+_RUNTIME = f"""
+declare noalias ptr @malloc(i64)
+declare void @free(ptr)
+
+define ptr @scratch_allocate(ptr %list, i64 %size) {{
+  %bytes = add i64 %size, {_HEADER_BYTES}
+  %block = call ptr @malloc(i64 %bytes)
+  %failed = icmp eq ptr %block, null
+  br i1 %failed, label %done, label %link
+link:
+  %next = load ptr, ptr %list
+  %next_field = getelementptr i64, ptr %block, i64 1
+  %link_field = getelementptr i64, ptr %block, i64 2
+  store i64 1, ptr %block
+  store ptr %next, ptr %next_field
+  store ptr %list, ptr %link_field
+  store ptr %block, ptr %list
+  call void @scratch_set_link(ptr %next, ptr %next_field)
+  br label %done
+done:
+  ret ptr %block
+}}
+
+define void @scratch_set_link(ptr %block, ptr %link) {{
+  %is_end = icmp eq ptr %block, null
+  br i1 %is_end, label %done, label %set
+set:
+  %link_field = getelementptr i64, ptr %block, i64 2
+  store ptr %link, ptr %link_field
+  br label %done
+done:
+  ret void
+}}
+
+define void @scratch_free(ptr %block) noinline {{
+  %next_field = getelementptr i64, ptr %block, i64 1
+  %link_field = getelementptr i64, ptr %block, i64 2
+  %next = load ptr, ptr %next_field
+  %link = load ptr, ptr %link_field
+  store ptr %next, ptr %link
+  call void @scratch_set_link(ptr %next, ptr %link)
+  call void @free(ptr %block)
+  ret void
+}}
+
+define void @scratch_count(ptr %block, i64 %change) alwaysinline {{
+  %is_not_scratch = icmp eq ptr %block, null
+  br i1 %is_not_scratch, label %done, label %count
+count:
+  %old = load i64, ptr %block
+  %new = add i64 %old, %change
+  store i64 %new, ptr %block
+  %is_zero = icmp eq i64 %new, 0
+  %fell = icmp slt i64 %change, 0
+  %is_unused = and i1 %is_zero, %fell
+  br i1 %is_unused, label %free, label %done
+free:
+  call void @scratch_free(ptr %block)
+  br label %done
+done:
+  ret void
+}}
+
+define void @scratch_free_all(ptr %list) alwaysinline {{
+  br label %test
+test:
+  %block = load ptr, ptr %list
+  %is_end = icmp eq ptr %block, null
+  br i1 %is_end, label %done, label %free
+free:
+  call void @scratch_free(ptr %block)
+  br label %test
+done:
+  ret void
+}}
+"""
+
+
+def runtime_module(like: Any) -> Any:
+    module = llvm.parse_assembly(_RUNTIME)
+    module.triple, module.data_layout = like.triple, like.data_layout
+    return module
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _list_field(builder: Any, exception_slot: Any) -> Any:
+    return builder.bitcast(cgutils.gep(builder, exception_slot, 1), _POINTER.as_pointer())
+
+
+class _Scratch(NRTContext):
+    def meminfo_alloc_aligned_unchecked(self, builder: Any, size: Any, align: Any) -> Any:
+        self._require_nrt()
+        blocks = builder.load(_list_field(builder, builder.function.args[1]))
+        return _call(builder, "scratch_allocate", _POINTER, blocks, size)
+
+    def meminfo_data(self, builder: Any, block: Any) -> Any:
+        return cgutils.gep(builder, block, _HEADER_BYTES)
+
+    def allocate_unchecked(self, builder: Any, size: Any) -> Any:
+        self._require_nrt()
+        return _call(builder, "malloc", _POINTER, size)
+
+    def free(self, builder: Any, memory: Any) -> Any:
+        return _call(builder, "free", _VOID, memory)
+
+    def _call_incref_decref(self, builder: Any, kind: Any, value: Any, name: str) -> None:
+        self._require_nrt()
+        change = ir.IntType(64)(1 if name == "NRT_incref" else -1)
+        for _, block in self.get_meminfos(builder, kind, value):
+            _call(builder, "scratch_count", _VOID, block, change)
+
+    def _refuse(self, *_: Any) -> None:
+        raise TypeError("it builds a list or text, and only arrays of numbers can be built")
+
+    meminfo_alloc_unchecked = meminfo_alloc_dtor_unchecked = _refuse
+    meminfo_new_varsize_unchecked = meminfo_new_varsize_dtor_unchecked = _refuse
+
+
+def _call_with_slot(
+    convention: Any, builder: Any, callee: Any, result: Any, kinds: Any, values: Any, slot: Any
+) -> tuple[Any, Any]:
+    """As Numba's `call_function`, with the exception's pointer going to `slot`."""
+    returned = cgutils.alloca_once(builder, convention.get_return_type(result).pointee, zfill=True)
+    arguments = convention._get_arg_packer(kinds).as_arguments(builder, values)
+    code = builder.call(callee, [returned, slot, *arguments])
+    status = convention._get_return_status(builder, code, builder.load(slot))
+    return status, convention.context.get_returned_value(builder, result, builder.load(returned))
+
+
+def call_and_free(convention: Any, builder: Any, *call: Any) -> tuple[Any, Any]:
+    """Call a checked function, with a new list for its arrays."""
+    blocks = builder.bitcast(cgutils.alloca_once_value(builder, _POINTER(None)), _POINTER)
+    slot = cgutils.alloca_once(builder, callconv.excinfo_ptr_t, size=2)
+    builder.store(blocks, _list_field(builder, slot))
+    found = _call_with_slot(convention, builder, *call, slot=slot)  # type: ignore[misc]
+    _call(builder, "scratch_free_all", _VOID, blocks)
+    return found
+
+
+def _hand_down_the_list() -> None:
+    call_function = callconv.CPUCallConv.call_function
+
+    def call(convention: Any, builder: Any, *rest: Any, **keywords: Any) -> Any:
+        # Numba also emits wrappers for Python and C, which have no slot, and are never called.
+        has_slot = "excinfo" in [argument.name for argument in builder.function.args]
+        if not (convention.context.enable_nrt and has_slot):
+            return call_function(convention, builder, *rest, **keywords)
+        callee, result, kinds, values = rest
+        slot = builder.function.args[1]
+        return _call_with_slot(convention, builder, callee, result, kinds, values, slot)
+
+    callconv.CPUCallConv.call_function = call
+
+
+def _wrong_shape(source: Any, target: Any) -> None:
+    raise ValueError("the shapes of a slice and its new value differ")
+
+
+BaseContext.nrt = property(lambda context: _Scratch(context, context.enable_nrt))
+_hand_down_the_list()
+arrayobj.raise_with_shape_context = (
+    _wrong_shape  # Numba's own builds a text, which needs its runtime
+)
