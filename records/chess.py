@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..base.errors import InputError, brief
 from ..base.files import content_lines
-from ..games.chess.fen import OPCODE, STRING
+from ..games.chess.fen import OPCODE, START, STRING, write_fen
 from ..games.chess.notation import write_san
 from ..games.game import AnyGame
 from ..games.registry import load_game
@@ -15,7 +15,7 @@ from ..games.state import State
 from .pgn import pgn_format
 from .pgn.dialect import Dialect
 from .pgn.tokens import DASH, DOTS
-from .record import DRAWS, Format, Record, encoded, one_line, parse_lines, unused_name
+from .record import DRAWS, Entry, Format, Record, encoded, one_line, parse_lines, unused_name
 
 _TOKEN_KINDS = rf"""
       (?P<line_comment> ; .* )
@@ -28,7 +28,10 @@ _TOKEN_KINDS = rf"""
                   | [\u00b1\u2213\u221e\u2a71\u2a72\u25a1\u2190-\u21ff] )
     | (?P<move>   [^\s(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
 """
-_ORDINARY_VARIANTS = ("", "?", "chess", "standard", "normal", "from position")
+_CHESS960 = "chess:variant=960"
+_VARIANTS = dict.fromkeys(("chess", "standard", "normal"), "chess") | dict.fromkeys(
+    ("chess960", "960", "fischerandom", "fischerrandom", "freestyle"), _CHESS960
+)
 _COUNTERS = ("hmvc", "fmvn")  # opcodes whose values go in the position
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 
@@ -42,10 +45,21 @@ class Pgn(Dialect):
         for name in ("Event", "Site", "Date", "Round", "White", "Black")
     }
 
+    def for_game(self, game: AnyGame) -> Dialect:
+        return _Pgn960() if game.spec == _CHESS960 else self
+
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
-        if (variant := tags.get("Variant", "").strip()).lower() not in _ORDINARY_VARIANTS:
-            raise InputError(f"the variant {brief(variant)} is not supported, only standard chess")
-        return State.start(game, tags.get("FEN", "").strip() or None)
+        return self.first_states(game, tags, first_move)[0]
+
+    def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
+        variant, fen = tags.get("Variant", "").strip(), tags.get("FEN", "").strip() or None
+        name = re.sub(r"[\s_-]", "", variant.lower())
+        if name in ("", "?", "fromposition"):
+            return _possible_starts(game, fen)
+        if name not in _VARIANTS:
+            known = "only standard chess and Chess960"
+            raise InputError(f"the variant {brief(variant)} is not supported, {known}")
+        return [State.start(game if game.spec == _VARIANTS[name] else _VARIANTS[name], fen)]
 
     def setup_tags(self, fen: str | None) -> dict[str, str]:
         return {"SetUp": "1", "FEN": fen} if fen else {}
@@ -57,15 +71,38 @@ class Pgn(Dialect):
         return write_san(before, after)
 
 
+class _Pgn960(Pgn):
+    def setup_tags(self, fen: str | None) -> dict[str, str]:
+        return {"Variant": "Chess960"} | super().setup_tags(fen or START)
+
+
+def _possible_starts(game: AnyGame, fen: str | None) -> list[State]:
+    """Where no variant is named, castling rights that only Chess960 can have may tell.
+
+    Files of rooks do. KQkq may be a careless FEN of standard chess, so that is tried first.
+    """
+    rights = "".join((fen or "").split(maxsplit=3)[2:3])
+    if game.spec != "chess" or not re.fullmatch("[KQkqA-Ha-h]{1,4}", rights):
+        return [State.start(game, fen)]
+    if re.search("[B-Gb-g]", rights):
+        return [State.start(_CHESS960, fen)]
+    standard, other = State.start(game, fen), load_game(_CHESS960)
+    if (pos := other.parse_position(fen or "")) == standard.position:
+        return [standard]
+    return [State(other, pos)] if re.search("[AHah]", rights) else [standard, State(other, pos)]
+
+
 def _is_pgn(start: str) -> bool:
     first_move = r"(?:[a-h][34]|N[acfh]3)[!?]*\s+(?:[a-h][56]\b|N[acfh]6|[({$])"
     return re.search(rf'\[FEN\s+"{_BOARD}|\b1\.\s*{first_move}', start) is not None
 
 
-def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Record | InputError]:
+def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
     """Each position is a game of no moves, with its operations as tags."""
     chess, lines = game or load_game("chess"), content_lines(stream, _has_ranks, "a FEN")
-    return parse_lines(lines, lambda fen: Record(State.start(chess, fen), tags=_operations(fen)))
+    return parse_lines(
+        lines, lambda fen: Record(_possible_starts(chess, fen)[0], tags=_operations(fen))
+    )
 
 
 def _has_ranks(line: str) -> bool:
@@ -85,8 +122,9 @@ def _operand(text: str) -> str:
 
 
 def _write_epd(record: Record) -> bytes:
-    """The last position, with the tags as operations."""
-    *words, clock, number = record.state.fen.split()
+    """The last position, with the tags as operations. Shredder-FEN marks it as Chess960."""
+    fen = write_fen(record.state.position, names_files=record.game.spec == _CHESS960)
+    *words, clock, number = fen.split()
     used = set(_COUNTERS)
     for name, value in record.tags.items():
         word = re.sub(r"\W", "_", name, flags=re.ASCII)

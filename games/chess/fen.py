@@ -3,8 +3,8 @@
 import re
 
 from ...base.errors import InputError, brief, whole_number
-from ...jit.bits import U64, bit, lowest, popcount
-from .attacks import BACK_RANKS, forward, home_rank
+from ...jit.bits import U64, bit, highest, lowest, popcount
+from .attacks import BACK_RANKS, FILE_A, FILE_H, forward, home_rank
 from .board import BOARD, PIECES, pieces_among, square_name
 from .position import (
     KING,
@@ -20,24 +20,23 @@ START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 SIDES = ("white", "black")
 
 _SYMBOLS = "".join(piece.symbols[side] for side in (0, 1) for piece in PIECES)
-_CASTLING_ROOKS = {"K": 7, "Q": 0, "k": 63, "q": 56}
-_ROOK_FILES = str.maketrans("HAha", "KQkq")  # as Shredder writes them
+_FILES = "abcdefgh"
 OPCODE = r"[A-Za-z]{2}\w*|[A-Za-z][0-9]+"
 STRING = r'"(?:[^"\\]|\\.)*+"'  # an operand, with escapes as python-chess has them
 _MAX_COUNTER = 1_000_000
 
 
-def write_fen(pos: Position) -> str:
+def write_fen(pos: Position, names_files: bool = False) -> str:
+    """X-FEN, which is plain FEN in standard chess; or with `names_files`, Shredder-FEN."""
     planes = pieces_among(pos, pos.own), pieces_among(pos, pos.other)
     side = pos.plies & 1
     cells = "".join(BOARD.symbols(planes[side] + planes[1 - side], "1").values())
     rows = "/".join(cells[start : start + 8] for start in range(56, -1, -8))
-    castling = "".join(name for name, rook in _CASTLING_ROOKS.items() if pos.rights & bit(rook))
     passed = en_passant_square(pos)
     fields = (
         re.sub("1+", lambda run: str(len(run[0])), rows),
         "wb"[side],
-        castling or "-",
+        _write_castling(pos, names_files),
         square_name(lowest(passed)) if passed else "-",
         pos.clock,
         pos.plies // 2 + 1,
@@ -45,7 +44,7 @@ def write_fen(pos: Position) -> str:
     return " ".join(map(str, fields))
 
 
-def read_fen(text: str) -> Position:
+def read_fen(text: str, is_960: bool = False) -> Position:
     """The fields after the side to move may be left out, and EPD operations may follow them."""
     fields = text.rstrip("; \t").replace(";", " ;", 1).split(maxsplit=4)
     if len(fields) < 2 or fields[1].lower() not in ("w", "b"):
@@ -54,7 +53,7 @@ def read_fen(text: str) -> Position:
     side = "wb".index(mover.lower())
     pos = set_up(_read_rows(rows), side)
     clock, number = _read_counters(rest)
-    rights = _read_castling(pos, castling) | _read_en_passant(pos, passed)
+    rights = _read_castling(pos, castling, is_960) | _read_en_passant(pos, passed)
     return pos._replace(rights=rights, clock=clock, plies=2 * max(number - 1, 0) + side)
 
 
@@ -108,17 +107,45 @@ def _read_rows(text: str) -> tuple[U64, ...]:
     return tuple(map(U64, planes))
 
 
-def _read_castling(pos: Position, text: str) -> U64:
-    rights = U64(0)
-    for letter in text.translate(_ROOK_FILES).replace("-", ""):
-        if letter not in _CASTLING_ROOKS:
-            raise InputError(
-                f"the FEN's castling rights are '{brief(text)}'; use KQkq or - (no Chess960)"
-            )
-        side = int(letter.islower())
-        at_home = home_rank(side) & (pos.own if side == pos.plies & 1 else pos.other)
-        if pos.kings & at_home & bit(4 + 56 * side):
-            rights |= bit(_CASTLING_ROOKS[letter]) & at_home & pos.straight & ~pos.diagonal
+def _rooks_by_wing(pos: Position, side: int, is_960: bool = True) -> tuple[U64, U64]:
+    """The rooks that stand where they could castle: on the kingside, and on the queenside."""
+    at_home = home_rank(side) & (pos.own if side == pos.plies & 1 else pos.other)
+    king, rooks = at_home & pos.kings, at_home & pos.straight & ~pos.diagonal
+    if not is_960:
+        king, rooks = king & FILE_A << 4, rooks & (FILE_A | FILE_H)
+    return (rooks & ~(king - 1), rooks & king - 1) if king else (U64(0), U64(0))
+
+
+def _castling_rook(pos: Position, letter: str, is_960: bool = True) -> U64:
+    """K and Q name the outermost rook of a wing (X-FEN), and other letters a file."""
+    short, long = _rooks_by_wing(pos, int(letter.islower()), is_960)
+    if letter in "Kk":
+        return bit(highest(short)) if short else short
+    if letter in "Qq":
+        return bit(lowest(long)) if long else long
+    return (short | long) & FILE_A << _FILES.index(letter.lower())
+
+
+def _write_castling(pos: Position, names_files: bool) -> str:
+    letters = ""
+    for side, in_case in enumerate((str.upper, str.lower)):
+        for wing, rooks in zip(in_case("kq"), _rooks_by_wing(pos, side), strict=True):
+            if rook := rooks & pos.rights:
+                is_named = not names_files and rook == _castling_rook(pos, wing)
+                letters += wing if is_named else in_case(_FILES[lowest(rook) & 7])
+    return letters or "-"
+
+
+def _read_castling(pos: Position, text: str, is_960: bool) -> U64:
+    rights, subject = U64(0), f"the FEN's castling rights are '{brief(text)}'"
+    if not re.fullmatch("[-KQkqA-Ha-h]+", text):
+        raise InputError(f"{subject}; use KQkq{', the files of the rooks,' * is_960} or -")
+    if not is_960 and re.search("[B-Gb-g]", text):
+        raise InputError(f"{subject}, as in Chess960; set UCI_Chess960, or play chess:variant=960")
+    for letter in text.replace("-", ""):
+        rights |= _castling_rook(pos, letter, is_960)
+    if any(popcount(rights & rooks) > 1 for side in (0, 1) for rooks in _rooks_by_wing(pos, side)):
+        raise InputError(f"{subject}, but only one rook on each side of a king can castle")
     return rights
 
 

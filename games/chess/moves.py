@@ -1,5 +1,7 @@
 """Legal move generation. Check and pin masks narrow the targets, so no move is made to test it."""
 
+import numpy as np
+
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
 from ...jit.memory import Array
@@ -25,6 +27,7 @@ from .attacks import (
 )
 from .position import (
     BISHOP,
+    CASTLING_MARK,
     KING,
     KNIGHT,
     PAWN,
@@ -38,6 +41,25 @@ from .position import (
 )
 
 _THIRD_RANK = U64(0xFF0000)
+_FILE_C, _FILE_G = FILE_A << 2, FILE_A << 6
+
+
+def _castling_squares(king: int, rook: int) -> tuple[int, int]:
+    """For these files, on the first rank: the squares that must be empty, and the king's path."""
+
+    def path(origin: int, target: int) -> int:
+        return (2 << max(origin, target)) - (1 << min(origin, target)) & ~(
+            1 << origin
+        ) | 1 << target
+
+    king_target, rook_target = (6, 5) if rook > king else (2, 3)
+    king_path = path(king, king_target)
+    return (king_path | path(rook, rook_target)) & ~(1 << rook), king_path
+
+
+_CASTLING_SQUARES = np.array(
+    [[_castling_squares(king, rook) for rook in range(8)] for king in range(8)], np.uint64
+)
 
 
 @routine
@@ -61,11 +83,15 @@ def generate(pos: Position, out: Array, only_captures: bool) -> int:
     """Write the moves, or only count them if `out` is None. Queening counts as a capture."""
     king, occupied = lowest(pos.kings & pos.own), pos.own | pos.other
     wanted = pos.other if only_captures else ~pos.own
-    count = _add(out, 0, KING, king, _king_targets(pos, king, wanted))
+    pinned = _pinned(pos, king)
+    # In Chess960 a rook may be pinned on its home rank, and castling would then expose the king.
+    rooks = pos.rights & home_rank(pos.plies & 1) & ~pinned
+    count = _add_king_moves(
+        pos, out, king, wanted, U64(0) if only_captures or pos.checkers else rooks
+    )
     if pos.checkers & pos.checkers - 1:
         return count
     check_mask = pos.checkers | between(king, lowest(pos.checkers)) if pos.checkers else ~U64(0)
-    pinned = _pinned(pos, king)
     count = _add_pawn_moves(pos, out, count, only_captures, pinned, check_mask)
     wanted &= check_mask
 
@@ -120,21 +146,28 @@ def _pinned(pos: Position, king: int) -> U64:
     return pinned
 
 
-def _king_targets(pos: Position, king: int, wanted: U64) -> U64:
-    side, occupied = pos.plies & 1, (pos.own | pos.other) ^ bit(king)
-    steps = KING_ATTACKS[king] & wanted
-    if not steps:
+def _add_king_moves(pos: Position, out: Array, king: int, wanted: U64, rooks: U64) -> int:
+    """Its steps to the `wanted` squares, and castling with the `rooks`."""
+    steps, occupied = KING_ATTACKS[king] & wanted, (pos.own | pos.other) ^ bit(king)
+    long_path = short_path = U64(0)
+    if rooks:
+        long_path = _castling_path(king, rooks & bit(king) - 1, occupied)
+        short_path = _castling_path(king, rooks & ~(bit(king) - 1), occupied)
+    if not steps | long_path | short_path:
+        return 0
+    attacked = _attacked(pos, steps | long_path | short_path, occupied)
+    castles = long_path & _FILE_C if not long_path & attacked else U64(0)
+    castles |= short_path & _FILE_G if not short_path & attacked else U64(0)
+    near = castles & (KING_ATTACKS[king] | bit(king))
+    count = _add(out, 0, KING, king, steps & ~attacked | castles ^ near)
+    return _add(out, count, KING, king | CASTLING_MARK, near)
+
+
+def _castling_path(king: int, rook: U64, occupied: U64) -> U64:
+    """The squares that the king enters, or none if there is no rook or a piece is in the way."""
+    if not rook or occupied >> (king & 56) & _CASTLING_SQUARES[king & 7, lowest(rook) & 7, 0]:
         return U64(0)
-    castles = U64(0)
-    rooks = pos.rights & home_rank(side)
-    if rooks and not pos.checkers:
-        if rooks & FILE_H and not occupied & bit(king) * 6:
-            castles |= bit(king + 2) & wanted
-        if rooks & FILE_A and not occupied & bit(king - 3) * 7:
-            castles |= bit(king - 2) & wanted
-    safe = ~_attacked(pos, steps | castles, occupied)
-    crossed = steps & safe
-    return U64(crossed | castles & safe & (crossed << 1 | crossed >> 1))
+    return U64(_CASTLING_SQUARES[king & 7, lowest(rook) & 7, 1] << (king & 56))
 
 
 def _attacked(pos: Position, squares: U64, occupied: U64) -> U64:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ...base.errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
+from ...jit.bits import lowest
 from ..game import NULL_MOVE
 from ..state import State
 from .board import BOARD, square_name
@@ -13,8 +14,10 @@ from .position import (
     KNIGHT,
     PAWN,
     Position,
+    castling_rook,
     is_capture,
     is_castling,
+    is_kingside,
     is_promotion,
     new_move,
     origin_of,
@@ -33,7 +36,6 @@ _ALGEBRAIC = (
     r"([PNBRQKnrqk])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?" + _SUFFIX
 )
 _CACHE_SIZE = 1 << 13  # parsed move texts: even a large file has few distinct ones
-_ROOK_OF_CASTLING = {"e1g1": "e1h1", "e1c1": "e1a1", "e8g8": "e8h8", "e8c8": "e8a8"}
 
 
 def write_coordinates(move: int) -> str:
@@ -52,7 +54,7 @@ def write_san(before: State, after: State) -> str:
 def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
     piece, origin, target = piece_of(move), origin_of(move), target_of(move)
     if is_castling(move):
-        return "O-O" if target > origin else "O-O-O"
+        return "O-O" if is_kingside(move) else "O-O-O"
     takes, name = "x" * bool(is_capture(pos, move)), square_name(origin)
     if piece == PAWN:
         promotion = "=" + _LETTERS[promotion_of(move)] if is_promotion(move) else ""
@@ -60,21 +62,26 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
     others = [
         square_name(origin_of(other))
         for other in legal
-        if other != move and (piece_of(other), target_of(other)) == (piece, target)
+        if (piece_of(other), target_of(other)) == (piece, target) and origin_of(other) != origin
     ]
     hint = next(part for part in ("", *name, name) if not any(part in square for square in others))
     return _LETTERS[piece] + hint + takes + square_name(target)
 
 
-def read_move(text: str, legal: Sequence[int]) -> int:
+def read_move(pos: Position, text: str, legal: Sequence[int]) -> int:
     """From coordinates or SAN. Marks of capture and check need not be right."""
     fits = [move for mask, bits in _patterns(text) for move in legal if move & mask == bits]
+    if text[0] in "O0o":
+        fits = [move for move in fits if is_castling(move)]
     if len(fits) == 1:
         return fits[0]
     if not fits and re.match("bx?[ac]", text):
         mask, bits = _pattern(text.capitalize())
         fits = [move for move in legal if move & mask == bits]
-    fits = fits or [move for move in legal if _takes_own_rook(move) == text.lower()]
+    fits = [move for move in fits if not is_castling(move)]  # in Chess960, f1g1 is a step
+    if not fits:
+        castles = filter(is_castling, legal)
+        fits = [move for move in castles if "".join(king_and_rook(pos, move)) == text.lower()]
     if not fits:
         raise IllegalMoveError("is illegal")
     if len(fits) > 1:
@@ -104,8 +111,8 @@ def _patterns(text: str) -> list[tuple[int, int]]:
 
 def _pattern(text: str) -> tuple[int, int]:
     """(mask, bits), such that a move fits the text if `move & mask == bits`."""
-    if castling := re.fullmatch(_CASTLING, text):  # the king goes two files from the e-file
-        return new_move(7, 7, 7), new_move(KING, 4, 2 if castling[1] else 6)
+    if castling := re.fullmatch(_CASTLING, text):  # the king goes to the c-file or g-file
+        return new_move(7, 0, 7), new_move(KING, 0, 2 if castling[1] else 6)
     parts = re.fullmatch(_ALGEBRAIC, text.translate(_FIGURINES))
     if not parts:
         raise MalformedMoveError("is malformed: write it like e2e4, e7e8q or Nf3")
@@ -125,6 +132,6 @@ def _pattern(text: str) -> tuple[int, int]:
     return promoting_to(mask, KNIGHT), promoting_to(bits, _LETTERS.index(promotion.upper()))
 
 
-def _takes_own_rook(move: int) -> str | None:
-    """Castling as opening books and Chess960 programs write it."""
-    return _ROOK_OF_CASTLING[write_coordinates(move)] if is_castling(move) else None
+def king_and_rook(pos: Position, move: int) -> tuple[str, str]:
+    """Their squares before castling, by which Chess960 programs and opening books write it."""
+    return square_name(origin_of(move)), square_name(lowest(castling_rook(pos, move)))

@@ -36,7 +36,9 @@ class Position(NamedTuple):
 
 
 # A move's bits, from the top: the moving piece (3), QUEEN minus the promotion piece (2), the target
-# (6) and the origin (6). Castling is a move of the king.
+# (6) and the origin (6). Castling is a move of the king to the c-file or the g-file. In Chess960
+# that may be one step or none, and then this bit tells it from an ordinary move.
+CASTLING_MARK = 1 << 12
 
 
 def new_move(piece: int, origin: int, target: int) -> int:
@@ -69,7 +71,18 @@ def is_promotion(move: int) -> bool:
 
 
 def is_castling(move: int) -> bool:
-    return piece_of(move) == KING and abs(target_of(move) - origin_of(move)) == 2
+    is_far = 2 <= abs(target_of(move) - origin_of(move)) <= 6  # a step is 1, 7, 8 or 9
+    return piece_of(move) == KING and (is_far or move & CASTLING_MARK != 0)
+
+
+def is_kingside(move: int) -> bool:
+    """Of a castling move."""
+    return target_of(move) & 7 == 6
+
+
+def castling_rook(pos: Position, move: int) -> U64:
+    rooks, below = pos.rights & home_rank(pos.plies & 1), bit(origin_of(move)) - 1
+    return rooks & ~below if is_kingside(move) else rooks & below
 
 
 def is_capture(pos: Position, move: int) -> bool:
@@ -145,17 +158,18 @@ def play(pos: Position, move: int) -> Position:
     elif piece == KING:
         rights &= ~home_rank(side)
         if is_castling(move):
-            rook = target << 1 | target >> 1 if target > origin else target >> 2 | target << 1
+            emptied |= castling_rook(pos, move)
+            rook = target >> 1 if is_kingside(move) else target << 1
 
     kept = ~emptied
     after = Position(
         pos.pawns & kept | target * U64(piece == PAWN),
         pos.knights & kept | target * U64(piece == KNIGHT),
         pos.diagonal & kept | target * U64((piece == BISHOP) | (piece == QUEEN)),
-        (pos.straight & kept | target * U64((piece == ROOK) | (piece == QUEEN))) ^ rook,
+        pos.straight & kept | target * U64((piece == ROOK) | (piece == QUEEN)) | rook,
         pos.kings & kept | target * U64(piece == KING),
         pos.other & kept,
-        (pos.own & kept | target) ^ rook,
+        pos.own & kept | target | rook,
         rights,
         U64(0),
         clock,

@@ -1,15 +1,17 @@
-"""Chess as a `Game`."""
+"""Chess and Chess960 as a `Game`. One compiled search serves both."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ...base.errors import InputError, brief
 from ...jit.bits import U64, mix, popcount
 from ...jit.memory import Array
 from ..endgame import Endgame
 from ..features import Features
-from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid
+from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, later_parameter
 from ..net_inputs import NetInputs
+from ..starts import Starts
 from ..tactics import Tactics
-from . import endings, features, fen, notation
+from . import chess960, endings, features, fen, notation
 from .attacks import DARK_SQUARES
 from .board import BOARD, PATTERNS, pieces_among, square_name, tapered_tables
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves
@@ -19,6 +21,7 @@ from .position import (
     Position,
     gives_direct_check,
     is_capture,
+    is_castling,
     is_promotion,
     null_move,
     origin_of,
@@ -37,7 +40,9 @@ _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame, ChessTablebase):
+class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
+    variant: str = later_parameter("standard", ("standard", "960"))
+
     sides = fen.SIDES
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
@@ -50,8 +55,19 @@ class Chess(Game[Position], Tactics, Features, Endgame, ChessTablebase):
     feature_tables = features.TABLES
     max_features = features.MAX_FEATURES
 
+    @property
+    def is_960(self) -> bool:
+        return self.variant == "960"
+
+    def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
+        """Chess960 includes standard chess, so its weights, openings and tables serve."""
+        return spec == self.name or super().is_played_as(spec, ignored)
+
     def start(self) -> Position:
         return Position(*_START)
+
+    def start_fens(self) -> Sequence[str]:
+        return [chess960.start_fen(n) for n in range(chess960.COUNT)] if self.is_960 else ()
 
     def moves(self, pos: Position, out: Array) -> int:
         return legal_moves(pos, out)
@@ -162,13 +178,23 @@ class Chess(Game[Position], Tactics, Features, Endgame, ChessTablebase):
         return null_move(pos)._replace(clock=pos.clock + 1)
 
     def move_text(self, pos: Position, move: int) -> str:
+        if self.is_960 and is_castling(move):
+            return "".join(notation.king_and_rook(pos, move))
         return notation.write_coordinates(move)
 
     def move_path(self, pos: Position, move: int) -> tuple[str, ...]:
-        return square_name(origin_of(move)), square_name(target_of(move))
+        return self.move_paths(pos, move)[0]
+
+    def move_paths(self, pos: Position, move: int) -> list[tuple[str, ...]]:
+        """To castle, the king goes to its target or onto its rook."""
+        origin, target = square_name(origin_of(move)), square_name(target_of(move))
+        paths: list[tuple[str, ...]] = [(origin, target)] if origin != target else []
+        if is_castling(move):
+            paths.insert(0 if self.is_960 else 1, notation.king_and_rook(pos, move))
+        return list(dict.fromkeys(paths))
 
     def parse_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:
-        return notation.read_move(text, legal)
+        return notation.read_move(pos, text, legal)
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         return fen.set_up(planes, side)
@@ -177,7 +203,11 @@ class Chess(Game[Position], Tactics, Features, Endgame, ChessTablebase):
         return fen.write_fen(pos)
 
     def parse_position(self, text: str) -> Position:
-        return fen.read_fen(text)
+        if self.is_960 and text.isascii() and text.isdigit():
+            if len(text) > 3 or int(text) >= chess960.COUNT:
+                raise InputError(f"Chess960's start positions are 0 to 959, not {brief(text)}")
+            text = chess960.start_fen(int(text))
+        return fen.read_fen(text, self.is_960)
 
 
 def is_checkmate(pos: Position) -> bool:

@@ -1,4 +1,8 @@
-"""International draughts. `bitboards` finds moves, `notation` names them, `rules` is the game."""
+"""Draughts: international, English, Russian and Brazilian.
+
+`variants` says how they differ, `bitboards` finds moves, `draws` counts towards a draw, `board` and
+`notation` name squares and moves, and `rules` is the game.
+"""
 
 from .rules import Draughts
 

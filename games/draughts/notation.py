@@ -1,4 +1,7 @@
-"""Squares by number, moves as PDN writes them, and PDN's FEN."""
+"""Moves as PDN writes them, and PDN's FEN.
+
+Squares are numbers here. Where a variant writes names such as c3, it reads their numbers too.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,11 +15,16 @@ from ...base.errors import (
     brief,
 )
 from ...jit.bits import U64
-from .bitboards import BITS, STEPS, Position, diagonal
+from .bitboards import STEPS, Position, diagonal, far_row
+from .board import new_board
+from .variants import Variant
 
-_SQUARES = {place: square for square, place in BITS.items()}
-_MOVE = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,40}")
-_PIECES = re.compile(r"(K?)([0-9]{1,3})(?:-K?([0-9]{1,3}))?")
+_NUMERIC_MOVE = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,40}")
+_ALGEBRAIC_MOVE = re.compile(r"[a-h][1-8]?(?:[-x:]?[a-h][1-8]){1,40}")
+_PIECES = re.compile(r"(K?)(?:([A-H][1-8])|([0-9]{1,3})(?:-K?([0-9]{1,3}))?)")
+# Russian records often have the Cyrillic letters that look like a, c, e and x.
+CYRILLIC = "\u0430\u0441\u0435\u0445"
+_TO_LATIN = str.maketrans(CYRILLIC, "acex")
 
 
 class MoveParts(NamedTuple):
@@ -25,114 +33,158 @@ class MoveParts(NamedTuple):
     taken: list[int]
 
 
-def squares_of(bitboard: int) -> list[int]:
-    rest, squares = int(bitboard), []
-    while rest:
-        squares.append(_SQUARES[(rest & -rest).bit_length() - 1])
-        rest &= rest - 1
-    return squares
+class Notation:
+    def __init__(self, rules: Variant) -> None:
+        self.board, self._rules = new_board(rules), rules
+        self._is_algebraic = rules.notation == "algebraic"
+        self._colours = self.board.pieces[1].symbols  # by side
+        numbered = list(enumerate(self.board.cells, 1))
+        self._bits = {square: cell.bit for square, cell in numbered}
+        self._names = {square: cell.name for square, cell in numbered}
+        self._by_bit = {cell.bit: square for square, cell in numbered}
+        self._by_name = {cell.name: square for square, cell in numbered}
 
+    def _squares_of(self, bitboard: int) -> list[int]:
+        rest, squares = int(bitboard), []
+        while rest:
+            squares.append(self._by_bit[(rest & -rest).bit_length() - 1])
+            rest &= rest - 1
+        return sorted(squares)
 
-def parts_of(pos: Position, move: int) -> MoveParts:
-    own, other = int(pos.own), int(pos.other)
-    (start,) = squares_of(move & own)
-    (end,) = squares_of(move & ~(own | other)) or [start]
-    return MoveParts(start, end, squares_of(move & other))
+    def names(self, squares: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self._names[square] for square in squares)
 
+    def parts_of(self, pos: Position, move: int) -> MoveParts:
+        own, other = int(pos.own), int(pos.other)
+        (start,) = self._squares_of(move & own)
+        (end,) = self._squares_of(move & ~(own | other)) or [start]
+        return MoveParts(start, end, self._squares_of(move & other))
 
-def routes(pos: Position, move: int) -> Iterator[list[int]]:
-    """Each way to play the move, as its start and every square that it lands on."""
-    start, end, taken = parts_of(pos, move)
-    occupied = set(squares_of(pos.own | pos.other)) - {start}
-    reach = 9 if int(pos.kings) >> BITS[start] & 1 else 1
+    def routes(self, pos: Position, move: int) -> Iterator[list[int]]:
+        """Each way to play the move, as its start and every square that it lands on."""
+        rules, (start, end, taken) = self._rules, self.parts_of(pos, move)
+        occupied = set(self._squares_of(pos.own | pos.other)) - {start}
+        crowning = int(far_row(rules, pos.side)) if rules.crowns_in_passing else 0
+        forward = STEPS[:2] if pos.side else STEPS[2:]
 
-    def walk(route: list[int], targets: set[int]) -> Iterator[list[int]]:
-        if not targets and route[-1] == end:
-            yield route
-        for step in STEPS:
-            line = [_SQUARES[place] for place in diagonal(BITS[route[-1]], step)]
-            stops = [index for index, square in enumerate(line) if square in occupied] + [len(line)]
-            if len(stops) > 1 and stops[0] < reach and line[stops[0]] in targets:
-                for landing in line[stops[0] + 1 : stops[1]][:reach]:
-                    yield from walk([*route, landing], targets - {line[stops[0]]})
+        def walk(route: list[int], targets: set[int], kings: int) -> Iterator[list[int]]:
+            if not targets and route[-1] == end:
+                yield route
+            origin = self._bits[route[-1]]
+            is_king = kings >> origin & 1
+            reach = rules.size if is_king and rules.kings_fly else 1
+            for step in STEPS if is_king or rules.men_capture_backwards else forward:
+                line = [self._by_bit[it] for it in diagonal(origin, step) if it in self._by_bit]
+                stops = [index for index, it in enumerate(line) if it in occupied] + [len(line)]
+                if len(stops) > 1 and stops[0] < reach and line[stops[0]] in targets:
+                    for landing in line[stops[0] + 1 : stops[1]][:reach]:
+                        rest = targets - {line[stops[0]]}
+                        yield from walk([*route, landing], rest, -1 if is_king else crowning)
 
-    return walk([start], set(taken)) if taken else iter([[start, end]])
+        return walk([start], set(taken), int(pos.kings)) if taken else iter([[start, end]])
 
+    def _long_text(self, pos: Position, move: int) -> str:
+        return "x".join(self.names(next(self.routes(pos, move))))
 
-def _long_text(pos: Position, move: int) -> str:
-    return "x".join(map(str, next(routes(pos, move))))
+    def write_move(self, pos: Position, move: int, legal: Sequence[int]) -> str:
+        """Start and end, with the landing squares too if another `legal` move shares them."""
+        start, end, taken = self.parts_of(pos, move)
+        if any(other != move and self.parts_of(pos, other)[:2] == (start, end) for other in legal):
+            return self._long_text(pos, move)
+        return ("x" if taken else "-").join(self.names((start, end)))
 
+    def read_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:
+        """From start and end, from the whole route, or from Hub's start, end and taken pieces.
 
-def write_move(pos: Position, move: int, legal: Sequence[int]) -> str:
-    """Start and end, with the landing squares too if another of the `legal` moves shares them."""
-    start, end, taken = parts_of(pos, move)
-    if not taken:
-        return f"{start}-{end}"
-    if any(other != move and parts_of(pos, other)[:2] == (start, end) for other in legal):
-        return _long_text(pos, move)
-    return f"{start}x{end}"
+        The last two cannot be confused: a route visits empty squares only.
+        """
+        starts, rest = self._read_squares(text.lower().translate(_TO_LATIN))
+        found = [
+            move
+            for start in starts
+            if (piece := 1 << self._bits[start] & int(pos.own))
+            for move in legal
+            if move & piece and self._fits(pos, move, [start, *rest])
+        ]
+        if len(found) > 1 and len(starts) == 1:  # a single jump has no longer text than this
+            found = [move for move in found if len(self.parts_of(pos, move).taken) == 1] or found
+        if not found:
+            raise IllegalMoveError("is illegal")
+        if len(found) > 1:
+            texts = (self.write_move(pos, move, found) for move in found)
+            raise AmbiguousMoveError(f"is ambiguous: write {' or '.join(sorted(texts))}")
+        return found[0]
 
+    def _read_squares(self, text: str) -> tuple[list[int], list[int]]:
+        """The squares on which the move may start, and its others. `cd4` starts on the c-file."""
+        if _NUMERIC_MOVE.fullmatch(text):
+            squares = [int(number) for number in re.findall("[0-9]+", text)]
+            if not all(square in self._bits for square in squares):
+                raise MalformedMoveError(f"is malformed: the squares are 1 to {len(self._bits)}")
+            return squares[:1], squares[1:]
+        if not (self._is_algebraic and _ALGEBRAIC_MOVE.fullmatch(text)):
+            raise MalformedMoveError(f"is malformed: write a move as {self._examples()[0]}")
+        first, *rest = re.findall("[a-h][1-8]?", text)
+        for name in first, *rest:
+            if len(name) == 2 and name not in self._by_name:
+                raise IllegalMoveError(f"is illegal: {name} is a light square")
+        starts = [square for name, square in self._by_name.items() if name.startswith(first)]
+        return starts, [self._by_name[name] for name in rest]
 
-def _fits(pos: Position, move: int, squares: list[int]) -> bool:
-    start, end, taken = parts_of(pos, move)
-    if squares[:2] == [start, end] and sorted(squares[2:]) in ([], taken):
-        return True
-    return squares[-1] == end and squares in routes(pos, move)
+    def _examples(self) -> tuple[str, str]:
+        """Of moves, and of a position."""
+        if self._is_algebraic:
+            return "c3-d4 or d4xf6", "W:Wa1,Kc3:Bh8"
+        if self._rules.size == 8:
+            return "11-15 or 15x22", "B:W21-32:B1-12"
+        return "32-28 or 28x19", "W:W31-50:B1-20"
 
+    def _fits(self, pos: Position, move: int, squares: list[int]) -> bool:
+        start, end, taken = self.parts_of(pos, move)
+        if squares[:2] == [start, end] and sorted(squares[2:]) in ([], taken):
+            return True
+        return squares[-1] == end and squares in self.routes(pos, move)
 
-def read_move(pos: Position, text: str, legal: Sequence[int]) -> int:
-    """From start and end, from the whole route, or from Hub's start, end and taken pieces.
+    def write_fen(self, planes: Sequence[U64], side: int) -> str:
+        fields = {}
+        for colour, men, kings in zip(self._colours, planes[::2], planes[1::2], strict=True):
+            crowned, squares = self._squares_of(kings), self._squares_of(men | kings)
+            fields[colour] = ",".join("K" * (it in crowned) + self._names[it] for it in squares)
+        return f"{self._colours[side]}:W{fields['W']}:B{fields['B']}"
 
-    The last two cannot be confused: a route visits empty squares only.
-    """
-    if not _MOVE.fullmatch(text.lower()):
-        raise MalformedMoveError("is malformed: write a move as 32-28 or 28x19")
-    squares = [int(number) for number in re.findall("[0-9]+", text)]
-    if not all(square in BITS for square in squares):
-        raise MalformedMoveError("is malformed: the squares are 1 to 50")
-    start = 1 << BITS[squares[0]] & int(pos.own)
-    found = [move for move in legal if move & start and _fits(pos, move, squares)]
-    if not found:
-        raise IllegalMoveError("is illegal")
-    if len(found) > 1:
-        choices = " or ".join(sorted(_long_text(pos, move) for move in found))
-        raise AmbiguousMoveError(f"is ambiguous: write {choices}")
-    return found[0]
+    def read_fen(self, text: str) -> tuple[tuple[U64, ...], int]:
+        """The planes and the side to move."""
+        try:
+            return self._read_fen(re.sub(r"\s*([:,K-])\s*", r"\1", " ".join(text.upper().split())))
+        except InputError as error:
+            raise InputError(f"the position '{brief(text)}' {error}") from None
 
+    def _read_fen(self, text: str) -> tuple[tuple[U64, ...], int]:
+        side, *fields = text.removesuffix(".").split(":")
+        fields = [field for field in fields if not re.fullmatch("[HF][0-9]+", field)]  # counters
+        if side not in ("W", "B") or sorted(field[:1] for field in fields) != ["B", "W"]:
+            example = self._examples()[1]
+            raise InputError(f"must be the side to move and each side's pieces, as in {example}")
+        planes = [0] * 4
+        for field in fields:
+            for item in filter(None, field[1:].strip().split(",")):
+                plane = 2 * self._colours.index(field[0]) + item.startswith("K")
+                for square in self._read_range(item):
+                    if sum(planes) >> self._bits[square] & 1:
+                        raise InputError(f"has two pieces on square {self._names[square]}")
+                    planes[plane] |= 1 << self._bits[square]
+        return tuple(map(U64, planes)), self._colours.index(side)
 
-def write_fen(planes: Sequence[U64], side: int) -> str:
-    fields = ["WB"[side]]
-    for colour, men, kings in zip("WB", planes[::2], planes[1::2], strict=True):
-        crowned = squares_of(kings)
-        names = ("K" * (square in crowned) + str(square) for square in squares_of(men | kings))
-        fields.append(colour + ",".join(names))
-    return ":".join(fields)
-
-
-def read_fen(text: str) -> tuple[tuple[U64, ...], int]:
-    """The planes and the side to move."""
-    try:
-        return _read_fen(re.sub(r"\s*([:,K-])\s*", r"\1", " ".join(text.upper().split())))
-    except InputError as error:
-        raise InputError(f"the position '{brief(text)}' {error}") from None
-
-
-def _read_fen(text: str) -> tuple[tuple[U64, ...], int]:
-    side, *fields = text.removesuffix(".").split(":")
-    fields = [field for field in fields if not re.fullmatch("[HF][0-9]+", field)]  # move counters
-    if side not in ("W", "B") or sorted(field[:1] for field in fields) != ["B", "W"]:
-        raise InputError("must be the side to move and each side's pieces, as in W:W31-50:B1-20")
-    planes = [0] * 4
-    for field in fields:
-        for item in filter(None, field[1:].strip().split(",")):
-            found = _PIECES.fullmatch(item)
-            if not found:
-                raise InputError(f"has '{brief(item)}', which is no square such as 7, K7 or 7-10")
-            first, last = int(found[2]), int(found[3] or found[2])
-            if not 1 <= first <= last <= 50:
-                raise InputError(f"has '{item}', but the squares run from 1 to 50")
-            for square in range(first, last + 1):
-                if sum(planes) >> BITS[square] & 1:
-                    raise InputError(f"has two pieces on square {square}")
-                planes[2 * (field[0] == "B") + bool(found[1])] |= 1 << BITS[square]
-    return tuple(map(U64, planes)), "WB".index(side)
+    def _read_range(self, item: str) -> Sequence[int]:
+        found = _PIECES.fullmatch(item)
+        if found and found[3]:
+            first, last, count = int(found[3]), int(found[4] or found[3]), len(self._bits)
+            if not 1 <= first <= last <= count:
+                raise InputError(f"has '{item}', but the squares run from 1 to {count}")
+            return range(first, last + 1)
+        if found and found[2].lower() in self._by_name:
+            return [self._by_name[found[2].lower()]]
+        wanted = "dark square such as c3 or Kc3"
+        if not self._is_algebraic:
+            wanted = "square such as 7, K7 or 7-10"
+        raise InputError(f"has '{brief(item)}', which is no {wanted}")

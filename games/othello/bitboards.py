@@ -1,6 +1,6 @@
 """Othello's moves and flips, with the four lines through a square in four vector lanes.
 
-Bit 0 is a1, bit 7 is h1 and bit 63 is h8.
+Bit 0 is a1, bit 7 is h1 and bit 63 is h8. A smaller board is the corner of that one at a1.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ from ...jit.bits import U64
 from ...jit.vectors import load, or_lanes, where_nonzero
 
 CORNERS = U64(0x8100000000000081)
+FIRST_FILE = U64(0x0101010101010101)
 _INNER_FILES = 0x7E7E7E7E7E7E7E7E  # a run of discs on these cannot wrap around the board's side
 _DIRECTIONS = ((0, 1), (1, 0), (1, -1), (1, 1))  # rows and columns, towards the higher bits
 
@@ -62,16 +63,16 @@ def flips(own: U64, other: U64, square: int) -> U64:
     return U64(or_lanes(up | down))
 
 
-def someone_can_move(own: U64, other: U64) -> bool:
+def someone_can_move(own: U64, other: U64, on_board: U64) -> bool:
     # Fast path: an empty square nearly always has two unlike discs straight above or below it.
     unlike = own & other >> 8 | other & own >> 8
-    if (unlike << 16 | unlike >> 8) & ~(own | other):
+    if (unlike << 16 | unlike >> 8) & ~(own | other) & on_board:
         return True
-    return (legal_squares(own, other) | legal_squares(other, own)) != 0
+    return (legal_squares(own, other) | legal_squares(other, own)) & on_board != 0
 
 
-def final_difference(own_count: int, other_count: int) -> int:
+def final_difference(own_count: int, other_count: int, cells: int = 64) -> int:
     """The disc difference of a finished game: the empty squares go to the winner."""
     if own_count == other_count:
         return 0
-    return 64 - 2 * other_count if own_count > other_count else 2 * own_count - 64
+    return cells - 2 * other_count if own_count > other_count else 2 * own_count - cells

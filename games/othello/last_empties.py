@@ -8,10 +8,9 @@ import numpy as np
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
 from ..endgame import SolverContext
-from .bitboards import CORNERS, RAYS, final_difference, flips, legal_squares
+from .bitboards import CORNERS, FIRST_FILE, RAYS, final_difference, flips, legal_squares
 
 NO_SCORE = -65
-_FIRST_FILE = U64(0x0101010101010101)
 _FILE_TO_TOP_ROW = U64(0x0102040810204080)
 
 # Parity ordering: the empty squares tend to form one region in each quadrant. Whoever moves first
@@ -42,9 +41,9 @@ def last_flips(own: U64, square: int) -> int:
     """The flip count on the last empty square. Each multiplication packs a line into a byte."""
     row, column = square >> 3, square & 7
     count = int(_LINE_FLIPS[column, own >> 8 * row & 255])
-    count += int(_LINE_FLIPS[row, (own >> column & _FIRST_FILE) * _FILE_TO_TOP_ROW >> 56])
-    count += int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 0]) * _FIRST_FILE >> 56])
-    return count + int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 1]) * _FIRST_FILE >> 56])
+    count += int(_LINE_FLIPS[row, (own >> column & FIRST_FILE) * _FILE_TO_TOP_ROW >> 56])
+    count += int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 0]) * FIRST_FILE >> 56])
+    return count + int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 1]) * FIRST_FILE >> 56])
 
 
 def solve_one(own: U64, other: U64, square: int) -> int:

@@ -1,40 +1,79 @@
 """Othello as a `Game`. Black, written X, moves first."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.memory import Array
+from ...jit.struct import Static
 from ..board import Board
 from ..endgame import Endgame, SolverContext
-from ..game import Game, Grid
+from ..game import Game, Grid, later_parameter
 from ..net_inputs import NetInputs
 from . import solver
-from .bitboards import CORNERS, final_difference, legal_squares, someone_can_move
+from .bitboards import FIRST_FILE, final_difference, legal_squares, someone_can_move
 from .patterns import PATTERNS
 from .position import Position, after_move, after_pass, key_of
 
 PASS = 64
 
+# Tables for the top left quarter of the board. A smaller board has the part nearest the corner.
+_QUARTERS: dict[str, Grid] = {
+    "corners": [[30, -12, 0, -1], [-12, -15, -3, -3], [0, -3, 0, -1], [-1, -3, -1, -1]],
+    "centre": [[1, -0.6, 0.6, 0.4], [-0.6, -0.8, 0, 0], [0.6, 0, 0.8, 0.6], [0.4, 0, 0.6, 0]],
+    "discs": [[1] * 4] * 4,
+}
+
 
 class Othello(Game[Position], Endgame):
+    size: int = later_parameter(8, (8, 6, 4))
+
     sides = ("black", "white")
     max_moves = 3 * 60  # the solver keeps three words for each
     pass_move = PASS
-    default_evaluator = "regression"
     clear_lead = 800
-    has_solver = True
-    board = Board.grid(8, 8, symmetry="all", look="felt")
     phases = 15
     net_inputs = NetInputs(units=16, uses_patterns=True)
 
+    def __post_init__(self) -> None:
+        self.size = Static(self.size)  # compiled in, so that 8x8 pays nothing for the masks
+
+    @cached_property
+    def board(self) -> Board:  # type: ignore[override]
+        size = int(self.size)
+        return Board.grid(
+            size, size, bit=lambda column, row: 8 * row + column, symmetry="all", look="felt"
+        )
+
+    @property
+    def default_evaluator(self) -> str:  # type: ignore[override]
+        return "regression" if self.size == 8 else "corners"
+
+    @property
+    def has_solver(self) -> bool:  # type: ignore[override]
+        return self.size == 8
+
+    @property
+    def on_board(self) -> U64:
+        return FIRST_FILE * ((1 << self.size) - 1) >> 8 * (8 - self.size)
+
+    @property
+    def corners(self) -> U64:
+        ends = 1 | bit(self.size - 1)
+        return ends | ends << 8 * (self.size - 1)
+
+    def legal_squares(self, own: U64, other: U64) -> U64:
+        return legal_squares(own, other) & self.on_board
+
     def start(self) -> Position:
-        return Position(bit(28) | bit(35), bit(27) | bit(36), 0)
+        first = 9 * (self.size // 2 - 1)  # of the four in the centre
+        return Position(bit(first + 1) | bit(first + 8), bit(first) | bit(first + 9), 0)
 
     def moves(self, pos: Position, out: Array) -> int:
-        squares = legal_squares(pos.own, pos.other)
+        squares = self.legal_squares(pos.own, pos.other)
         if not squares:
             out[0] = PASS
-            return 1 if legal_squares(pos.other, pos.own) else 0
+            return 1 if self.legal_squares(pos.other, pos.own) else 0
         count = 0
         while squares:
             out[count] = lowest(squares)
@@ -43,18 +82,18 @@ class Othello(Game[Position], Endgame):
         return count
 
     def count_moves(self, pos: Position, scratch: Array) -> int:
-        if squares := legal_squares(pos.own, pos.other):
+        if squares := self.legal_squares(pos.own, pos.other):
             return popcount(squares)
-        return 1 if legal_squares(pos.other, pos.own) else 0
+        return 1 if self.legal_squares(pos.other, pos.own) else 0
 
     def is_over(self, pos: Position, scratch: Array) -> bool:
-        return not someone_can_move(pos.own, pos.other)
+        return not someone_can_move(pos.own, pos.other, self.on_board)
 
     def play(self, pos: Position, move: int) -> Position:
         return after_pass(pos) if move == PASS else after_move(pos, move)
 
     def outcome(self, pos: Position) -> int:
-        return 100 * final_difference(popcount(pos.own), popcount(pos.other))
+        return 100 * final_difference(popcount(pos.own), popcount(pos.other), self.size * self.size)
 
     def hash(self, pos: Position) -> U64:
         return key_of(pos)
@@ -70,11 +109,11 @@ class Othello(Game[Position], Endgame):
         if depth < 3:
             return 0
         after = self.play(pos, move)
-        replies = legal_squares(after.own, after.other)
-        return -1 - popcount(replies) - popcount(replies & CORNERS)
+        replies = self.legal_squares(after.own, after.other)
+        return -1 - popcount(replies) - popcount(replies & self.corners)
 
     def plies_left(self, pos: Position) -> int:
-        return 64 - popcount(pos.own | pos.other)
+        return self.size * self.size - popcount(pos.own | pos.other)
 
     def solve(self, context: SolverContext, pos: Position, beta: int, ply: int) -> int:
         discs = 2 * -(-beta // 200)  # a final difference is even
@@ -91,19 +130,15 @@ class Othello(Game[Position], Endgame):
         return (pos.other, pos.own) if pos.side else (pos.own, pos.other)
 
     def phase(self, pos: Position) -> int:
-        return min(max(popcount(pos.own | pos.other) - 4, 0) >> 2, self.phases - 1)
+        played = max(popcount(pos.own | pos.other) - 4, 0)
+        return min(played * self.phases // (self.size * self.size - 4), self.phases - 1)
 
     def tables(self) -> dict[str, Sequence[Grid]]:
-        return {
-            "corners": [[[30, -12, 0, -1], [-12, -15, -3, -3], [0, -3, 0, -1], [-1, -3, -1, -1]]],
-            "centre": [
-                [[1, -0.6, 0.6, 0.4], [-0.6, -0.8, 0, 0], [0.6, 0, 0.8, 0.6], [0.4, 0, 0.6, 0]]
-            ],
-            "discs": [[[1] * 4] * 4],
-        }
+        half = self.size // 2
+        return {name: [[row[:half] for row in it[:half]]] for name, it in _QUARTERS.items()}
 
     def patterns(self) -> Sequence[Sequence[str]]:
-        return PATTERNS
+        return PATTERNS[self.size]
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         return Position(planes[side], planes[1 - side], side)

@@ -1,1 +1,1 @@
-"""Hub 2, the protocol of international draughts."""
+"""Hub 2, the protocol of draughts engines."""

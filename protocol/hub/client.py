@@ -25,9 +25,10 @@ class HubClient(Client):
         greeting = self.receive_until("wait")
         for fields in _fields_of("id", greeting):
             self.name = f"{fields.get('name', '')} {fields.get('version', '')}".strip()
-        names = [fields.get("name", "") for fields in _fields_of("param", greeting)]
+        params = {fields.get("name", ""): fields for fields in _fields_of("param", greeting)}
+        names = list(params)
         offered = {wire.plain_name(name): name for name in names}
-        for name, value in self.options.items():
+        for name, value in (self._variant(params.get("variant", {})) | self.options).items():
             if wire.plain_name(name) not in offered:  # the engine would ignore it silently
                 known = ", ".join(names) or "none"
                 raise InputError(f"the engine has no parameter '{brief(name)}'; it has {known}")
@@ -36,6 +37,17 @@ class HubClient(Client):
         self.send("init")
         for error in _fields_of("error", self.receive_until("ready")):
             raise InputError(brief(error.get("message", "the engine refused a parameter"), 300))
+
+    def _variant(self, param: dict[str, str]) -> dict[str, str]:
+        """The setting that selects the game's variant, unless the user has given one."""
+        wanted = wire.VARIANT_NAMES.get(self.game.spec, "normal")
+        if "variant" in map(wire.plain_name, self.options):
+            return {}
+        if wanted in param.get("values", "").split():
+            return {"variant": wanted} if param.get("value") != wanted else {}
+        if wanted != "normal":
+            raise InputError(f"the engine does not offer the variant {wanted}")
+        return {}
 
     def start_game(self, state: State, limits: Limits) -> None:
         self._moves: list[str] = []

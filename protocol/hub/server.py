@@ -16,10 +16,14 @@ if TYPE_CHECKING:
     from ...games.state import State
     from ...search.search import Report
 
-_VARIANT = Option("variant", "combo", "normal", choices=("normal",))
-_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign", "UCI_ShowWDL")
+_VARIANT = Option("variant", "combo", "normal", choices=tuple(wire.VARIANT_NAMES.values()))
+_GAMES = {name: spec for spec, name in wire.VARIANT_NAMES.items()}
+_GAMES |= dict.fromkeys(("standard", "international"), "draughts")
+_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign")
 _PARAMS = {
-    wire.plain_name(option.name): option for option in OPTIONS if option.name not in _NOT_OFFERED
+    wire.plain_name(option.name): option
+    for option in OPTIONS
+    if option.name not in _NOT_OFFERED and not option.name.startswith("UCI_")
 }
 
 
@@ -56,10 +60,11 @@ class HubServer(Server):
     def _identify(self, _: str) -> None:
         self.has_controller = True
         values = self.option_values
+        game = self.player.game.spec if self.has_player else self.default_game
         identity = {"name": "anyply", "version": __version__, "author": "the anyply developers"}
         self.send(
             wire.line("id", identity),
-            wire.param_line(_VARIANT, _VARIANT.default),
+            wire.param_line(_VARIANT, wire.VARIANT_NAMES.get(game, _VARIANT.default)),
             *(wire.param_line(option, values[option.name]) for option in _PARAMS.values()),
             "wait",
         )
@@ -81,8 +86,16 @@ class HubServer(Server):
         name, value = wire.plain_name(fields.get("name", "")), fields.get("value", "")
         if name in _PARAMS:
             self.player.set_option(name, value)
-        elif name == _VARIANT.name and value.lower() not in ("normal", "standard"):
-            raise InputError(f"the variant '{brief(value)}' is not supported; only normal is")
+        elif name == _VARIANT.name:
+            self._set_variant(value)
+
+    def _set_variant(self, name: str) -> None:
+        if name.lower() not in _GAMES:
+            known = ", ".join(_VARIANT.choices)
+            raise InputError(f"the variant '{brief(name)}' is not supported; there are {known}")
+        if _GAMES[name.lower()] != self.player.game.spec:
+            self.player.set_option("Game", _GAMES[name.lower()])
+            self._state = None
 
     @command("new-game")
     def _new_game(self, _: str) -> None:
@@ -100,8 +113,9 @@ class HubServer(Server):
                 f"cannot read 'pos {brief(arguments)}'; write pos start or pos pos=P,"
                 " then moves= with the moves in quotes"
             )
-        fen, moves = None if is_start else fen_of(fields["pos"]), fields.get("moves", "").split()
-        self._state = self.replayer.state_after(self.player.game, fen, moves)
+        game, moves = self.player.game, fields.get("moves", "").split()
+        fen = None if is_start else fen_of(game, fields["pos"])
+        self._state = self.replayer.state_after(game, fen, moves)
         self._refused.discard("pos")
 
     @command("level")

@@ -9,6 +9,10 @@ from ...search.limits import Limits
 from ...search.options import Option
 
 LEVEL_FIELDS = ("depth", "nodes", "move-time", "moves", "time", "inc", "infinite")
+# The values of the parameter `variant`, by the game that each selects.
+VARIANT_NAMES = {"draughts": "normal"} | {
+    f"draughts:variant={name}": name for name in ("english", "russian", "brazilian")
+}
 
 _FIELD = re.compile(r'([^\s="]+)(?:\s*=(?:\s*"([^"]*)"|([^\s"]*)))?\s*')
 _REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...base.errors import InputError
 from ...games.game import AnyGame
 from ...games.state import State
 from ...records.othello.ggf import Move, parse_game, read_seconds
@@ -39,6 +40,8 @@ class Position(NamedTuple):
     @classmethod
     def parse(cls, text: str, game: AnyGame) -> "Position":
         record, moves = parse_game(text, game)
+        if record.game.spec != game.spec:
+            raise InputError(f"the board has another size; start with --game {record.game.spec}")
         texts = (record.tags.get(name, record.tags.get("TI", "")) for name in ("TB", "TW"))
         position = cls(record.state, tuple(map(Clock.parse, texts)))
         for side, move in moves:

@@ -14,6 +14,7 @@ from . import wire
 
 if TYPE_CHECKING:
     from ...games.state import State
+    from ...search.player import Player
     from ...search.search import Report
 
 
@@ -109,6 +110,7 @@ class UciServer(Server):
         for name, value in self._options_sent.items():
             with self.reporting_errors(self.request):
                 self.player.set_option(name, value)
+                self._choose_variant(self.player)
 
     @command("isready", role=Role.QUERY)
     def _get_ready(self, _: str) -> None:
@@ -127,6 +129,20 @@ class UciServer(Server):
             self._options_sent[option.name] = value
         self.player.set_option(name, value)
         self._options_sent[option.name] = value
+        if option.name in ("Game", "UCI_Chess960"):
+            self._choose_variant(self.player)
+
+    def new_player(self, game: str) -> "Player":
+        player = super().new_player(game)
+        self._choose_variant(player)
+        return player
+
+    def _choose_variant(self, player: "Player") -> None:
+        """Chess is Chess960 while UCI_Chess960 is on. Otherwise it is as Game says."""
+        if player.game.name == "chess":
+            named = (self.startup_options | self._options_sent)["Game"]
+            is_960 = player.options["UCI_Chess960"] == "true"
+            player.set_option("Game", wire.CHESS960 if is_960 else named)
 
     @command("ucinewgame", "uginewgame")
     def _new_game(self, _: str) -> None:

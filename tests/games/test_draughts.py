@@ -11,7 +11,6 @@ from anyply.base.errors import (
     MalformedMoveError,
 )
 from anyply.games.conformance import random_states
-from anyply.games.draughts.notation import parts_of, routes
 from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
@@ -20,6 +19,7 @@ from anyply.jit.memory import zeros
 from support import reference_data, starting, talk
 
 GAME = load_game("draughts")
+parts_of, routes = GAME.notation.parts_of, GAME.notation.routes
 
 
 @pytest.fixture(scope="module", autouse=True)

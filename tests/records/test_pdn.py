@@ -128,7 +128,7 @@ def test_encodings_and_a_file_without_the_suffix(read, encoding):
         ("7. 32-28 19-2z 8. 28x19 *", MalformedMoveError, "black's move 7 (19-2z) is malformed"),
         ('[FEN "W:WK4:B13,20,32,37"] 4x15', AmbiguousMoveError, "move 1 (4x15) is ambiguous"),
         ('[FEN "W:W51:B1"] *', InputError, "1 to 50"),
-        ('[GameType "21"] 1. 11-15', InputError, "GameType 21"),
+        ('[GameType "22"] 1. 21-17', InputError, "GameType 22"),
         ("[White nobody]", InputError, "cannot read the tag"),
         ("1. 32-28 {oops 19-23 *", InputError, "comment is never closed"),
         ("1. 32-28 (31-27 *", InputError, "variation is never closed"),

@@ -80,7 +80,7 @@ def test_tags_and_comments(read):
         ("1. e4 (1. d4 d5 *", InputError, "never closed"),
         ("1. e4 {no end", InputError, "never closed"),
         ("1. e4 " + "(" * 1001 + ")" * 1001 + " *", InputError, "nested"),
-        ('[Variant "Chess960"]\n1. e4 *', InputError, "Chess960"),
+        ('[Variant "Atomic"]\n1. e4 *', InputError, "Atomic"),
         ('[FEN "8/8/8/8/8/8/8/8 w - -"]\n*', InputError, "no king"),
     ],
 )
