@@ -15,12 +15,12 @@ from ..base.errors import InputError, brief, whole_number
 from .plugins import installed_class, installed_names, load_class
 
 if TYPE_CHECKING:
-    from .game import AnyGame
+    from .game import AnyGame, GameDefinition
 
-GameSource: TypeAlias = "str | os.PathLike[str] | AnyGame | type[AnyGame]"
+GameSource: TypeAlias = "str | os.PathLike[str] | GameDefinition | type[GameDefinition]"
 
 _ENTRY_POINTS = "anyply.games"
-_from_files: dict[str, type["AnyGame"]] = {}  # so that a record can name a loaded plug-in
+_from_files: dict[str, type["GameDefinition"]] = {}  # so that a record can name a loaded plug-in
 
 
 @functools.cache
@@ -38,27 +38,31 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
     """Equal specs give the same object. Only a `trusted` spec may run a new Python file."""
-    from .game import Game
+    from .game import GameDefinition
 
-    if isinstance(spec, type) and issubclass(spec, Game):
+    if isinstance(spec, type) and issubclass(spec, GameDefinition):
         if needed := [it.name for it in spec.parameters() if it.default is it.default_factory]:
             raise InputError(f"the field `{needed[0]}` of {spec.__name__} needs a default value")
         spec = _instance(spec, ())  # type: ignore[arg-type]
+<<<<<<< ours
     if isinstance(spec, Game):
+=======
+    if isinstance(spec, GameDefinition):
+>>>>>>> theirs
         if spec.name.lower() not in built_in_games():
-            _from_files[spec.name.lower()] = type(spec)
-        return spec
+            _from_files[spec.name.lower()] = spec.written_class()
+        return spec.as_game()
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"give a game or its name, such as 'othello', not {brief(repr(spec))}")
     name, parameters = split_spec(os.fspath(spec).strip())
     kind: Any
     if name.lower().endswith(".py"):
-        kind = load_class(name, Game, trusted)
+        kind = load_class(name, GameDefinition, trusted)
         _from_files[kind.name.lower()] = kind
     elif name in built_in_games():
         kind = importlib.import_module(f"{__package__}.{name}").GAME
     else:
-        kind = _from_files.get(name) or installed_class(_ENTRY_POINTS, name, Game)
+        kind = _from_files.get(name) or installed_class(_ENTRY_POINTS, name, GameDefinition)
     if kind is None:
         known = ", ".join([*built_in_games(), *installed_names(_ENTRY_POINTS), *_from_files])
         raise InputError(f"unknown game '{brief(name)}'; the games are {known}")
@@ -66,15 +70,15 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
 
 
 @functools.lru_cache(maxsize=64)
-def _instance(kind: type["AnyGame"], values: tuple[tuple[str, Any], ...]) -> "AnyGame":
-    return kind(**dict(values))
+def _instance(kind: type["GameDefinition"], values: tuple[tuple[str, Any], ...]) -> "AnyGame":
+    return kind(**dict(values)).as_game()
 
 
-def _parse_parameters(kind: type["AnyGame"], text: str) -> tuple[tuple[str, Any], ...]:
+def _parse_parameters(kind: type["GameDefinition"], text: str) -> tuple[tuple[str, Any], ...]:
     defaults = {field.name: field.default for field in kind.parameters()}
     choices = {field.name: field.metadata.get("choices") for field in kind.parameters()}
     values = dict(defaults)
-    for setting in filter(str.strip, text.split(",")):
+    for setting in filter(str.strip, re.split(r",(?![0-9])", text)):  # komi=6,5 is one
         name, _, value = (part.strip().lower() for part in setting.partition("="))
         if name not in defaults:
             known = f"it has {', '.join(defaults)}" if defaults else "it has none"
@@ -94,6 +98,7 @@ def _convert(text: str, default: object, what: str) -> object:
     if isinstance(default, int):
         return whole_number(text, what)
     if isinstance(default, float):
+        text = text.replace(",", ".")
         if not re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)", text) or math.isinf(float(text)):
             raise InputError(f"{what} must be a number, not '{brief(text)}'")
         return float(text)

@@ -193,8 +193,9 @@ class UciServer(Server):
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, send_info)
-            # UGI match runners hang on a ponder move.
-            moves = state.line_text(report.lines[0].moves[: 2 if self._handshake == "uci" else 1])
+            # UGI match runners hang on a ponder move, and an extra turn leaves none to expect.
+            has_reply = self._handshake == "uci" and state.play(report.move).side != state.side
+            moves = state.line_text(report.lines[0].moves[: 1 + has_reply])
             self.send("bestmove " + " ponder ".join(moves))
 
         self.start_search(think, infinite=limits.infinite, pondering=pondering)
