@@ -44,11 +44,7 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
         if needed := [it.name for it in spec.parameters() if it.default is it.default_factory]:
             raise InputError(f"the field `{needed[0]}` of {spec.__name__} needs a default value")
         spec = _instance(spec, ())  # type: ignore[arg-type]
-<<<<<<< ours
-    if isinstance(spec, Game):
-=======
     if isinstance(spec, GameDefinition):
->>>>>>> theirs
         if spec.name.lower() not in built_in_games():
             _from_files[spec.name.lower()] = spec.written_class()
         return spec.as_game()
