@@ -33,6 +33,10 @@ def from_command_line(line: str) -> Iterator[None]:
         _command_line.reset(token)
 
 
+def is_command_line() -> bool:
+    return _command_line.get() is not None
+
+
 def command_or(call: str) -> str:
     """What a stored file names as its origin: the command line, or else this call."""
     return _command_line.get() or call
@@ -40,7 +44,7 @@ def command_or(call: str) -> str:
 
 def argument(name: str, value: object = None) -> str:
     """An argument as the user would write it: `--opening-plies` or `opening_plies`."""
-    if _command_line.get() is None:
+    if not is_command_line():
         return f"`{name}`" if value is None else f"`{name}={value!r}`"
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")
     return flag if value is None or value is True else f"{flag} {value}"

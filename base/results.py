@@ -68,6 +68,11 @@ class Listener:
                 raise wrong_value(name, "a function, such as print", callback)
         self._progress, self._notify = progress, notify
 
+    @property
+    def wants_progress(self) -> bool:
+        """For a caller whose note is costly."""
+        return self._progress is not None
+
     def update(self, task: str, done: float, total: float | None, note: str = "") -> None:
         if self._progress is not None:
             self._progress(Progress(task, done, total, note))

@@ -1,18 +1,24 @@
 """Finds what the Evaluator option names: a family, one of the game's tables, or a file."""
 
+import functools
 import importlib
 import os
 import re
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, error_context
 from ..base.files import open_binary, user_path
 from ..games.game import AnyGame
-from ..games.plugins import installed_class, load_class
+from ..games.plugins import installed_class, load_class, with_defaults
 from .evaluator import Evaluator, Policy
 from .squares import evaluator as squares
 from .squares.table_file import read_table
+
+if TYPE_CHECKING:
+    from .weights import Weights
+
+EvaluatorSource: TypeAlias = str | os.PathLike[str] | Evaluator | Policy | type[Evaluator]
 
 # For each evaluator that a weights file may name: its module, and the subcommand that trains it.
 _TRAINED = {
@@ -21,6 +27,7 @@ _TRAINED = {
     "net": ("net.evaluator", "evolve"),
     "move_net": ("policies.move_net", "evolve"),
 }
+_IMPORTED = {"imported_net": "net.imported", "squares": "squares.evaluator"}  # by `save_evaluator`
 _ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
 
 
@@ -30,8 +37,25 @@ def shipped_path(game: AnyGame, evaluator: str) -> Path:
     return Path(__file__).with_name("shipped") / f"{stem}-{evaluator}.npz"
 
 
-def evaluator_files(game: AnyGame, spec: str | None) -> list[Path]:
+def evaluator_label(source: EvaluatorSource) -> str:
+    """Its spec, or for an object its class's name."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    return (source if isinstance(source, type) else type(source)).__name__
+
+
+def evaluator_identity(source: EvaluatorSource) -> str:
+    """What a checkpoint stores, to see that a training resumes with the same evaluator."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    from .digest import object_digest
+
+    return f"{evaluator_label(source)} {object_digest(source)}"
+
+
+def evaluator_files(game: AnyGame, source: EvaluatorSource | None) -> list[Path]:
     """The file that the evaluator is read from, if there is one."""
+    spec = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     name = game.default_evaluator if (spec or "").lower() == "auto" else (spec or "none").lower()
     if name in _TRAINED:
         return [shipped_path(game, name)]
@@ -43,8 +67,13 @@ def evaluator_names(game: AnyGame) -> list[str]:
     return ["none", *(["material", "squares"] if game.board else []), *game.tables(), *shipped]
 
 
-def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator | Policy:
+def load_evaluator(
+    source: EvaluatorSource, game: AnyGame, trusted: bool = True
+) -> Evaluator | Policy:
     """Only a `trusted` spec may run a Python file that is not loaded yet."""
+    if not isinstance(source, str | os.PathLike):
+        return _from_object(source, game)
+    spec = os.fspath(source)
     name = game.default_evaluator if spec.lower() == "auto" else spec.lower()
     tables = game.tables()
     if name == "none":
@@ -54,7 +83,8 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
     if name in ("material", "squares"):
         return squares.material(game)
     if name in _TRAINED:
-        return _load_shipped(name, game)
+        found = _load_shipped(name, game)
+        return found.for_thread() if isinstance(found, Evaluator) else found
     if name.endswith(".py"):
         return cast(Evaluator, load_class(spec, Evaluator, trusted)())
     if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
@@ -65,6 +95,26 @@ def load_evaluator(spec: str, game: AnyGame, trusted: bool = True) -> Evaluator 
     raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
 
 
+def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
+    from .imported import ImportedEvaluator
+    from .weights import check_game
+
+    if isinstance(source, ImportedEvaluator):
+        check_game(source.weights, game)
+        return _from_weights(source.weights, game)
+    if isinstance(source, type) and issubclass(source, Evaluator):
+        return cast(Evaluator, with_defaults(source)())
+    if not isinstance(source, Evaluator | Policy):
+        raise InputError(
+            f"an evaluator is a name, a file or an anyply.Evaluator, not {brief(repr(source))};"
+            " net_evaluator makes one from a model's layers"
+        )
+    return source
+
+
+@functools.lru_cache(
+    maxsize=4
+)  # players share the weights, which also spares the processor's cache
 def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
     if not shipped_path(game, name).is_file():
         raise InputError(
@@ -93,10 +143,13 @@ def _load_weights(path: Path, game: AnyGame) -> Evaluator | Policy:
     from .weights import read_weights  # most engines start without zipfile and json
 
     weights = read_weights(path, game)
-    try:
-        if weights.evaluator not in _TRAINED:
-            raise InputError(f"it is for an unknown evaluator, '{brief(weights.evaluator)}'")
-        module = importlib.import_module(f".{_TRAINED[weights.evaluator][0]}", __package__)
-        return cast(Evaluator | Policy, module.from_weights(weights, game))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with error_context(str(path)):
+        return _from_weights(weights, game)
+
+
+def _from_weights(weights: "Weights", game: AnyGame) -> Evaluator | Policy:
+    modules = _IMPORTED | {name: module for name, (module, _) in _TRAINED.items()}
+    if weights.evaluator not in modules:
+        raise InputError(f"it is for an unknown evaluator, '{brief(weights.evaluator)}'")
+    module = importlib.import_module(f".{modules[weights.evaluator]}", __package__)
+    return cast(Evaluator | Policy, module.from_weights(weights, game))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, error_context
 from ..base.files import atomic_write, open_binary
 from ..base.outputs import FileKind
 from ..games.game import AnyGame
@@ -66,13 +66,17 @@ def read_weights(path: Path, game: AnyGame | None = None) -> Weights:
         except Exception as error:  # zipfile, zlib, numpy and json raise many different kinds
             cause = brief(str(error) or type(error).__name__)
             raise InputError(f"{path}: it is damaged or cut short ({cause})") from None
-    if game is None:
-        return weights
+    if game is not None:
+        with error_context(str(path)):
+            check_game(weights, game)
+    return weights
+
+
+def check_game(weights: Weights, game: AnyGame) -> None:
     # A fractional parameter, such as komi, only shifts the scores, so it may differ.
     fractional = [field.name for field in game.parameters() if isinstance(field.default, float)]
     if not game.is_played_as(weights.game, fractional):
-        raise InputError(f"{path}: the weights are for {brief(weights.game)}, not for {game.spec}")
-    return weights
+        raise InputError(f"the weights are for {brief(weights.game)}, not for {game.spec}")
 
 
 def weights_kind(game: AnyGame, *evaluators: str) -> FileKind:

@@ -6,45 +6,55 @@ import sys
 import threading
 from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..base.files import atomic_write, open_binary, user_path
+from ..evaluators.digest import object_digest
 from ..games.registry import built_in_games, split_spec
+from .packing import modules_in
 
 _copying = threading.Lock()
 _digests_seen: dict[str, list[str]] = {}  # for each plug-in, the digests of its versions, in order
 
 
 class PortableSpec(NamedTuple):
-    """A `spec`, such as `othello`, `mine.npz` or `hex.py:size=7`, with the files that it needs."""
+    """A `spec`, such as `othello`, `mine.npz` or `hex.py:size=7`, with the files that it needs.
 
-    spec: str
+    It may also be the game or the evaluator itself, which needs no file.
+    """
+
+    spec: Any
     path: str = ""
     files: tuple[tuple[str, bytes], ...] = ()  # relative path and content, main file first
 
     @classmethod
-    def of(cls, spec: str, names: Collection[str] = ()) -> "PortableSpec":
+    def of(cls, spec: object, names: Collection[str] = ()) -> "PortableSpec":
         """Read the files of `spec`. Load a plug-in first, so that its imports are included.
 
         A built-in game, or one of `names`, is never taken for a file.
         """
+        if not isinstance(spec, str | os.PathLike):
+            return cls(spec)
+        spec = str(os.fspath(spec))
         is_code = split_spec(spec)[0].lower().endswith(".py")
         path = user_path(split_spec(spec)[0] if is_code else spec).absolute()
         if spec.lower() in (*built_in_games(), *names) or not os.path.isfile(path):
             return cls(spec)
-        files = []
-        for file in [path, *(_sibling_modules(path) if is_code else [])]:
+        files, siblings = [], {file for _, file in modules_in(path.parent)} if is_code else set()
+        for file in [path, *sorted(siblings - {path})]:
             with open_binary(file) as stream:
                 files.append((file.relative_to(path.parent).as_posix(), stream.read()))
         return cls(spec, str(path), tuple(files))
 
     @property
     def digest(self) -> str:
-        """A hash of the files' contents; empty if there are none."""
+        """A hash of the files' contents or of the object; empty for what is built in."""
+        if not isinstance(self.spec, str):
+            return object_digest(self.spec)
         digests = b"".join(hashlib.sha256(content).digest() for _, content in self.files)
         return hashlib.sha256(digests).hexdigest()[:20] if self.files else ""
 
-    def local_spec(self) -> str:
+    def local_spec(self) -> Any:
         """A spec for this process: the original files if they are unchanged here, else a copy."""
         if not self.files:
             return self.spec
@@ -89,16 +99,3 @@ def _has_content(path: Path, content: bytes) -> bool:
         return path.read_bytes() == content
     except OSError:
         return False
-
-
-def _sibling_modules(plug_in: Path) -> list[Path]:
-    folder, found = plug_in.parent, []
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__file__", None)
-        # Match by module name, which excludes a virtualenv inside the folder.
-        stem = folder.joinpath(*name.split("."))
-        for candidate in stem.with_suffix(".py"), stem / "__init__.py":
-            is_ours = name.partition(".")[0] in ("anyply", "__main__")
-            if isinstance(file, str) and not is_ours and Path(file) == candidate.resolve():
-                found.append(candidate)
-    return sorted(set(found) - {plug_in})

@@ -3,29 +3,34 @@
 import dataclasses
 import importlib
 import math
+import os
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy
-from ..evaluators.registry import load_evaluator
+from ..evaluators.registry import evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
-from ..games.game import AnyGame, Game, is_same_game
-from ..games.registry import load_game
+from ..games.game import AnyGame, is_same_game
+from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
 from ..jit.call import Call
 from .control import Control
-from .levels import LEVELS, run_at_level
+from .levels import level_of
 from .limits import Limits
+from .lookups import Lookups
 from .options import OPTIONS, SEARCHES, find_option
 from .policy import PolicyMover
 from .search import Job, Report, Search, Setup
 from .time_management import allocate_time, expected_moves
 
-_REBUILD_THE_SEARCH = ("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques", "Level")
+_REBUILD_THE_SEARCH = (
+    *("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques"),
+    *("Level", "UCI_LimitStrength", "Tables"),
+)
 
 
 class _Parts(NamedTuple):
@@ -39,28 +44,27 @@ class Player:
 
     def __init__(
         self,
-        options: Mapping[str, object] | AnyGame | str | None = None,
+        options: "Mapping[str, object] | GameSource | None" = None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """These `options` may name Python files. A game alone, or its name, stands for `Game`.
 
         `notify` hears what a user should be told.
         """
-        options = {"Game": options} if isinstance(options, str | Game) else options or {}
         if not isinstance(options, Mapping):
-            raise InputError(f"give a game's name or a dict of options, not {brief(repr(options))}")
+            options = {} if options is None else {"Game": options}
         self.options = {option.name: option.default for option in OPTIONS}
-        game = None
+        self._objects: dict[str, Any] = {}  # the Game and the Evaluator, if not given as text
         for name, value in options.items():
-            option = find_option(name)
-            if option.name == "Game" and isinstance(value, Game):
-                game, value = value, value.spec
-            self.options[option.name] = option.normalise(str(value))
+            self.options, self._objects = self._with_option(name, value)
         self.notify = notify
         self._notified: set[str] = set()
         self._has_searched_in_full = False
-        game = game or load_game(self.options["Game"])
-        self._parts = _assemble(self.options, game, None, trusted=True)
+        sources = self.options | self._objects
+        game = load_game(sources["Game"])
+        evaluator = load_evaluator(sources["Evaluator"], game)
+        self.lookups = Lookups.load(self.options, game, notify)
+        self._parts = _assemble(self.options, game, evaluator, self.lookups)
         self._reseed()
 
     @property
@@ -79,29 +83,38 @@ class Player:
     def set_option(self, name: str, value: object) -> None:
         """On an error nothing changes. No new Python file is loaded this way."""
         option = find_option(name)
-        options = self.options | {option.name: option.normalise(str(value))}
-        if option.name in _REBUILD_THE_SEARCH and options != self.options:
-            game = self.game
+        options, objects = self._with_option(name, value)
+        is_changed = options != self.options or option.name in objects | self._objects
+        is_changed |= option.name == "Tables"  # the folder may have gained some
+        if option.name == "Book":
+            self.lookups = self.lookups.after_setting("Book", options, self.game, self.notify)
+        if option.name in _REBUILD_THE_SEARCH and is_changed:
+            game, evaluator, sources = self.game, self._parts.evaluator, options | objects
             if option.name == "Game":
-                game = load_game(options["Game"], False)
-                options["Evaluator"] = self._evaluator_for(game)
-            same_evaluator = option.name not in ("Game", "Evaluator")
-            self._parts = _assemble(
-                options, game, self._parts.evaluator if same_evaluator else None, False
-            )
-        self.options = options
+                game = load_game(sources["Game"], trusted=False)
+            if option.name in ("Game", "Evaluator"):
+                try:
+                    evaluator = load_evaluator(sources["Evaluator"], game, trusted=False)
+                except InputError as error:
+                    if option.name == "Evaluator" or sources["Evaluator"] == "auto":
+                        raise
+                    self.notify(f"error: {error}; Evaluator is now auto")
+                    evaluator, options["Evaluator"] = load_evaluator("auto", game), "auto"
+                    objects.pop("Evaluator", None)
+            lookups = self.lookups.after_setting(option.name, options, game, self.notify)
+            self._parts, self.lookups = _assemble(options, game, evaluator, lookups), lookups
+        self.options, self._objects = options, objects
         if option.name == "Seed":
             self._reseed()
 
-    def _evaluator_for(self, game: AnyGame) -> str:
-        spec = self.options["Evaluator"]
-        if spec != "auto":
-            try:
-                load_evaluator(spec, game, trusted=False)
-            except InputError as error:
-                self.notify(f"error: {error}; Evaluator is now auto")
-                return "auto"
-        return spec
+    def _with_option(self, name: str, value: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        """The options as text, and those that are objects, once this one is set."""
+        option = find_option(name)
+        objects = {key: it for key, it in self._objects.items() if key != option.name}
+        if option.name in ("Game", "Evaluator") and not isinstance(value, str | os.PathLike):
+            objects[option.name] = value
+            value = load_game(value).spec if option.name == "Game" else evaluator_label(value)
+        return self.options | {option.name: option.normalise(str(value))}, objects
 
     def new_game(self) -> None:
         self.search.new_game()
@@ -160,7 +173,7 @@ class Player:
         """Search, and return the last report.
 
         It first waits for the compiler, unless `clock_is_running`: then it moves in time.
-        For a hint, `lines` stands in for MultiPV, and `full_strength` sets the Level aside.
+        For a hint, `lines` stands in for MultiPV, and `full_strength` sets Level and Book aside.
         """
         self._check_game(state)
         if state.is_over:
@@ -175,7 +188,7 @@ class Player:
                 self.notify("still compiling, so this move comes from the slow, uncompiled search")
 
         line_count = lines or int(self.options["MultiPV"])
-        level = None if full_strength else LEVELS.get(int(self.options["Level"]))
+        level = None if full_strength else level_of(self.options)
         is_watched = bool(on_report or level)
         job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
         overhead = int(self.options["Move Overhead"]) / 1000
@@ -187,7 +200,7 @@ class Player:
         horizon = expected_moves(state, self.search.setup.parameters)
         control.set_budget(allocate_time(timing, horizon, overhead))
         try:
-            for found in run_at_level(self.search, job, level) if level else self.search.run(job):
+            for found in self.lookups.run(self.search, job, level, full_strength):
                 report = found._replace(seconds=control.elapsed)
                 if on_report:
                     on_report(report)
@@ -209,21 +222,24 @@ def _allowed_moves(state: State, searchmoves: Sequence[int | str]) -> list[int]:
 
 
 def _assemble(
-    options: dict[str, str], game: AnyGame, evaluator: Evaluator | Policy | None, trusted: bool
+    options: dict[str, str], game: AnyGame, evaluator: Evaluator | Policy, lookups: Lookups
 ) -> _Parts:
-    evaluator = evaluator or load_evaluator(options["Evaluator"], game, trusted)
+    level = level_of(options)
     setup = Setup.create(
         game,
         evaluator if isinstance(evaluator, Evaluator) else Evaluator(),
         options["Techniques"],
         int(options["Hash"]),
-        1 if int(options["Level"]) in LEVELS else int(options["Threads"]),
+        1 if level else int(options["Threads"]),
     )
+    if lookups.tables and not level:
+        setup = setup._replace(prober=lookups.tables.prober)
     name = options["Search"]
     if isinstance(evaluator, Policy):
         if name != "auto":
             raise InputError(f"{options['Evaluator']} picks moves itself, so Search must be auto")
         return _Parts(game, evaluator, PolicyMover(setup, evaluator))
-    module, _, kind = SEARCHES[game.default_search if name == "auto" else name].rpartition(".")
+    name = setup.evaluator.preferred_search(game) if name == "auto" else name
+    module, _, kind = SEARCHES[name].rpartition(".")
     search = getattr(importlib.import_module(f"{__package__}.{module}"), kind)(setup)
     return _Parts(game, evaluator, search)

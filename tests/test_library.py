@@ -81,6 +81,6 @@ def test_a_game_may_be_given_by_name_or_as_an_object():
     player.set_option("Hash", 1)
     assert player.think(State.start(Race(goal=4)), Limits(depth=4)).move == 1
     for make in Player, State.start:
-        for wrong in "reversi 8", 8, Race:
+        for wrong in "reversi 8", 8, dict:
             with pytest.raises(InputError):
                 make(wrong)

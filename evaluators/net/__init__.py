@@ -1,1 +1,1 @@
-"""Small fully connected nets, which evolution trains."""
+"""Fully connected nets: those that evolution trains, and those imported from a user's model."""

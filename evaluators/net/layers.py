@@ -1,7 +1,7 @@
 """Fully connected layers, in stored form and for compiled code. Both kinds of net use them."""
 
 import dataclasses
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ MAX_UNITS = 512  # in one layer
 MAX_HIDDEN_LAYERS = 8
 
 _RELU, _SIGMOID = 0, 1
-_TANH_LIMIT = 4.97  # where the approximation in `activate` reaches 1
+TANH_LIMIT = 4.97  # where `tanh_fraction` reaches 1
 _MAX_OUTPUT = 1e15  # far below where float32 or int64 overflow
 
 
@@ -72,16 +72,22 @@ def activate(sums: Vector, kind: int) -> Vector:
     """`kind` is an index of ACTIVATIONS."""
     if kind == _RELU:
         return maximum(sums, 0.0)
-    # Vectors have no `exp`. This Padé approximant is within 0.0001 of tanh.
-    x = minimum(maximum(sums * 0.5 if kind == _SIGMOID else sums, -_TANH_LIMIT), _TANH_LIMIT)
+    x = minimum(maximum(sums * 0.5 if kind == _SIGMOID else sums, -TANH_LIMIT), TANH_LIMIT)
+    above, below = tanh_fraction(x)
+    return above / below * 0.5 + 0.5 if kind == _SIGMOID else above / below
+
+
+def tanh_fraction(x: Vector) -> tuple[Vector, Vector]:
+    """Vectors have no `exp`. Up to TANH_LIMIT, this Padé approximant is within 0.0001 of tanh."""
     square = x * x
-    numerator = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
-    tanh = numerator / (135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0)))
-    return tanh * 0.5 + 0.5 if kind == _SIGMOID else tanh
+    above = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
+    return above, 135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0))
 
 
 class Head(Struct):
     """The forward pass from the first layer's sums to the output."""
+
+    activations: ClassVar[tuple[str, ...]] = ACTIVATIONS
 
     activation: int
     lanes: int  # of the first layer
@@ -105,7 +111,7 @@ class Head(Struct):
             inner[index, : len(layer) - 1] = padded(layer[:-1], inner_lanes)
             biases[index] = padded(layer[-1], inner_lanes)
         return cls(
-            Static(ACTIVATIONS.index(network.activation)),
+            Static(cls.activations.index(network.activation)),
             Static(lanes),
             Static(inner_lanes),
             Static(len(middle)),
@@ -120,8 +126,11 @@ class Head(Struct):
     def for_thread(self) -> Self:
         return dataclasses.replace(self, values=zeros(len(self.values), np.float32))
 
+    def activate(self, sums: Vector) -> Vector:
+        return activate(sums, self.activation)
+
     def forward(self, sums: Vector) -> float:
-        first = activate(sums, self.activation)
+        first = self.activate(sums)
         if self.inner_count == 0:
             return self.output_bias + float(sum_lanes(first * load(self.output, self.lanes)))
         store(self.values, first)
@@ -129,6 +138,6 @@ class Head(Struct):
             total = load(self.inner_biases[layer], self.inner_lanes)
             for unit in range(self.inner_inputs[layer]):
                 total = total + load(self.inner[layer, unit], self.inner_lanes) * self.values[unit]
-            store(self.values, activate(total, self.activation))
+            store(self.values, self.activate(total))
         last = load(self.values, self.inner_lanes) * load(self.output, self.inner_lanes)
         return self.output_bias + float(sum_lanes(last))

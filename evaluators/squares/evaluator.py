@@ -1,6 +1,7 @@
-"""Weighted squares: each piece is values what a table says for its cell."""
+"""Weighted squares: each piece is worth what a table says for its cell."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,11 @@ from ...jit.bits import as_words, signed
 from ...jit.memory import Array
 from ...jit.struct import Static
 from ..evaluator import MAX_EVALUATION, Evaluator, board_of
+
+if TYPE_CHECKING:
+    from ..weights import Weights
+
+FAMILY = "squares"
 
 
 class Squares(Evaluator):
@@ -49,9 +55,15 @@ def from_grids(game: AnyGame, grids: Sequence[Grid]) -> Squares:
     if len(grids) == 1:
         cells = np.array([piece.value * cells[0] for piece in board.pieces])
     values = np.rint(100 * cells.reshape(-1, len(board.pieces), len(board.cells)))
-    if not np.abs(values).max(axis=1).sum(axis=1).max() <= MAX_EVALUATION:
-        raise InputError(f"the values add up to over {MAX_EVALUATION // 100:,}; scale them down")
-    return _from_values(board, values.astype(np.int64))
+    return _from_values(board, values)
+
+
+def from_weights(weights: "Weights", game: AnyGame) -> Squares:
+    board = board_of(game, "squares")
+    values = weights.array("values", np.int64, (None, len(board.pieces), len(board.cells)))
+    if len(values) not in (1, 2):
+        raise InputError(f"it has {len(values)} stages, not 1 or 2")
+    return _from_values(board, values)
 
 
 def grid_shapes(board: Board) -> list[tuple[int, int]]:
@@ -77,7 +89,9 @@ def _by_cell(board: Board, grid: Grid) -> list[float]:
 
 
 def _from_values(board: Board, values: Array) -> Squares:
-    is_tapered = len(values) == 2
+    if not np.abs(values, dtype=float).max(axis=1).sum(axis=1).max() <= MAX_EVALUATION:
+        raise InputError(f"the values add up to over {MAX_EVALUATION // 100:,}; scale them down")
+    values, is_tapered = values.astype(np.int64), len(values) == 2
     packed = values[0] + (values[1] << 32) if is_tapered else values[0]
     by_bit = np.zeros((2 * len(board.pieces) * board.words, 64), np.int64)
     for side in (0, 1):
