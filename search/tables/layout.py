@@ -137,6 +137,8 @@ class Layout:
             for plane, count in enumerate(self.material)
             if count
         ]
+        # A leading piece's moves cost the most to take back, and a royal one has few.
+        groups.sort(key=lambda group: not self._rules_of(group.plane).is_royal)
         return sorted(groups, key=lambda group: (not group.advances, group.pieces))
 
     def _rules_of(self, plane: int) -> PieceRules:

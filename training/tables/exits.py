@@ -1,0 +1,90 @@
+"""A position's exits: the irreversible moves, which lead to positions that are solved already."""
+
+from typing import NamedTuple
+
+from ...games.game import DRAW, LOSS, WIN, AnyGame, Position
+from ...games.tablebase import Tablebase
+from ...jit.marks import routine
+from ...jit.memory import Array
+from ...jit.struct import Struct, Variable
+from ...search.tables.probe import NEVER, UNKNOWN, Entry, Prober
+from .cells import LOST, WON, best_of, distance_of, needs_of, new_cell, result_of
+
+
+class Exits(NamedTuple):
+    """The best exit as a cell, by each of the two measures."""
+
+    by_count: int  # its distance is the plies until the count towards a draw restarts
+    by_distance: int  # to the end of the game
+    other_moves: int
+    are_any: bool
+
+
+class ExitFinder(Struct):
+    game: AnyGame
+    part: Tablebase
+    prober: Prober
+    moves: Array  # a row for each level of `_expand`
+    limit = Variable()  # the most `plies_to_draw` that this material has
+
+    def exits(self, pos: Position, row: int, takes_all: bool) -> Exits:
+        """With `takes_all`, reversible moves count as exits too."""
+        game, moves = self.game, self.moves[row]
+        count = game.moves(pos, moves)
+        if count == 0:
+            ending = _result_for(game.outcome(pos))
+            return Exits(ending, ending, 0, True)
+        pos = self.part.about_to_draw(pos)  # so that a restart of the count shows
+        others = 0
+        for index in range(count):
+            move = int(moves[index])
+            moves[index - others] = move
+            others += int(not takes_all and game.reversible_plies(game.play(pos, move)) != 0)
+
+        by_count = by_distance = LOST
+        for index in range(count - others):
+            after = game.play(pos, int(moves[index]))
+            entry, restarts = self._entry(after, row), game.plies_to_draw(after) > 0
+            result, needs = _result_for(-entry.outcome), self._one_more(entry.outcome_needs, restarts)
+            is_in_time = result != 0 and needs != NEVER
+            by_count = best_of(by_count, new_cell(result, needs, 0) * is_in_time)
+            needs = self._one_more(entry.distance_needs, restarts)
+            is_decided = is_in_time if self.prober.has_one_count else result != 0
+            cell = new_cell(result, entry.distance + 1, needs)
+            by_distance = best_of(by_distance, cell * is_decided)
+        return Exits(by_count, by_distance, others, others < count)
+
+    def _entry(self, pos: Position, row: int) -> Entry:
+        entry = self.prober.probe(pos)
+        if entry.outcome != UNKNOWN:
+            return entry
+        both = _expand(self, pos, row + 1)
+        return entry_of(both >> 32, both & (1 << 32) - 1)
+
+    def _one_more(self, needs: int, restarts: bool) -> int:
+        """What a move needs, given what the position after it does."""
+        if restarts and needs != NEVER:
+            return 1
+        return needs + 1 if needs < self.limit else NEVER
+
+
+@routine
+def _expand(finder: ExitFinder, pos: Position, row: int) -> int:
+    """Both cells of a position in no table: one with a right, or where a side has no pieces."""
+    exits = finder.exits(pos, row, True)
+    return exits.by_count << 32 | exits.by_distance
+
+
+def entry_of(by_count: int, by_distance: int) -> Entry:
+    if not result_of(by_distance):
+        return Entry(DRAW, 0, 0, 0)
+    return Entry(
+        WIN if result_of(by_distance) == WON else LOSS,
+        distance_of(by_distance),
+        distance_of(by_count) if result_of(by_count) else NEVER,
+        needs_of(by_distance),
+    )
+
+
+def _result_for(outcome: int) -> int:
+    return WON * (outcome > 0) + LOST * (outcome < 0)

@@ -1,0 +1,156 @@
+"""Retrograde analysis of one slice: results spread backwards over the reversible moves.
+
+A position is won once one move leads to a lost one, and lost once all lead to won ones. They are
+settled in the order of their distance. A position's best exit counts as one more move, whose result
+arrives when its distance is reached.
+"""
+
+from ...games.tablebase import Tablebase
+from ...jit.bits import U64, bit, lowest
+from ...jit.marks import routine
+from ...jit.memory import Array
+from ...jit.struct import Struct, Variable
+from ...search.tables.probe import NEVER, Prober
+from .cells import LOST, ONE_MOVE, WON, distance_of, needs_of, new_cell, result_of
+
+MAX_DISTANCE = 1500  # plies: a search's scores have room for this and its own depth
+
+
+class Slices(Struct):
+    """Turns numbers into positions, and finds the positions that lead to them."""
+
+    part: Tablebase
+    prober: Prober
+    row: int  # the table's, in the prober
+    size: int  # of a slice
+    advancing: int  # so many groups come first, and are the same throughout a slice
+    group_sizes: Array
+    placements: Array  # the plane for each digit of each group, from `placement_starts[group]` on
+    placement_starts: Array
+    # [the leading piece's square, its origin]: as bits, the symmetries under which the position
+    # before the move is in the table, with a move to this very entry. Empty with no symmetry.
+    predecessors: Array
+    planes: Array  # of the position that was set last
+    digits: Array
+
+    def set_digits(self, number: int, first: int, end: int) -> int:
+        """Set the groups from `first` to `end` by the lowest digits. Returns the digits above."""
+        rest = U64(number)
+        for group in range(end - 1, first - 1, -1):
+            size = U64(self.group_sizes[group])
+            rest, digit = rest // size, int(rest % size)
+            self.digits[group] = digit
+            plane = self.prober.planes[self.row, group]
+            self.planes[plane] = self.placements[self.placement_starts[group] + digit]
+        return int(rest)
+
+    def set_slice(self, number: int) -> None:
+        self.set_digits(number, 0, self.advancing)
+
+    def set_position(self, place: int) -> int:
+        """By its place in the slice. Returns the side to move."""
+        return self.set_digits(place, self.advancing, len(self.group_sizes))
+
+    def occupied(self) -> U64:
+        occupied = U64(0)
+        for group in range(len(self.group_sizes)):
+            occupied |= self.planes[self.prober.planes[self.row, group]]
+        return occupied
+
+
+class Pass(Struct):
+    """One retrograde analysis. The arrays but `heads` have an item for each place in the slice."""
+
+    cells: Array
+    exits: Array  # the best exit, as a cell
+    # The places of the exits, as a linked list for each distance. A link is a place plus one.
+    heads: Array
+    links: Array
+    queue: Array  # the settled places, by distance
+    queued = Variable()
+
+    def run(self, slices: Slices, limit: int, last: int) -> bool:
+        """Settle all up to the distance `last`. Returns whether some lie beyond it."""
+        return _run(self, slices, limit, last)
+
+    def learn(self, place: int, value: int) -> None:
+        """One move from `place` has this value."""
+        cell = int(self.cells[place])
+        if value >= WON:
+            if value < cell:
+                self._settle(place, value, cell >= ONE_MOVE)
+        elif cell >= 2 * ONE_MOVE:
+            self.cells[place] = cell - ONE_MOVE + max(needs_of(value) - needs_of(cell), 0)
+        elif cell >= ONE_MOVE:
+            self._settle(place, value + max(needs_of(cell) - needs_of(value), 0), True)
+
+    def _settle(self, place: int, value: int, is_new: bool) -> None:
+        self.cells[place] = value
+        if is_new:
+            self.queue[self.queued] = place
+            self.queued += 1
+
+
+@routine
+def _run(work: Pass, slices: Slices, limit: int, last: int) -> bool:
+    nearest, furthest = _link_exits(work, slices.size)
+    work.queued = done = 0
+    for distance in range(nearest, last + 1):
+        link, work.heads[distance] = int(work.heads[distance]), 0
+        while link:
+            place = link - 1
+            if not work.cells[place]:  # it has exits alone, so no reversible move was let near it
+                work.cells[place] = ONE_MOVE
+            work.learn(place, int(work.exits[place]))
+            link = int(work.links[place])
+        end = work.queued
+        if done == end and distance >= furthest:
+            return False
+        for index in range(done, end if distance < last else done):
+            _unmove(work, slices, int(work.queue[index]), limit)
+        done = end
+    for distance in range(last + 1, furthest + 1):
+        work.heads[distance] = 0
+    return furthest >= nearest
+
+
+def _link_exits(work: Pass, size: int) -> tuple[int, int]:
+    """Returns the least and the greatest distance."""
+    nearest, furthest = NEVER, 0
+    for place in range(size):
+        if cell := int(work.exits[place]):
+            distance = distance_of(cell)
+            work.links[place], work.heads[distance] = work.heads[distance], place + 1
+            nearest, furthest = min(nearest, distance), max(furthest, distance)
+    return nearest, furthest
+
+
+def _unmove(work: Pass, slices: Slices, place: int, limit: int) -> None:
+    """Pass a settled position's value to each that leads to it by a reversible move."""
+    cell, prober, row, planes = int(work.cells[place]), slices.prober, slices.row, slices.planes
+    needs = needs_of(cell) + 1 if needs_of(cell) < limit else NEVER
+    value = new_cell(WON + LOST - result_of(cell), distance_of(cell) + 1, needs)
+    mover = 1 - slices.set_position(place)
+    occupied, turned = slices.occupied(), place + (2 * mover - 1) * (slices.size >> 1)
+    for group in range(slices.advancing, len(slices.group_sizes)):
+        plane, stride = int(prober.planes[row, group]), int(prober.strides[row, group])
+        if int(2 * plane >= len(planes)) != mover:
+            continue
+        pieces = unmoved = U64(planes[plane])
+        base = turned - int(slices.digits[group]) * stride
+        while unmoved:
+            square = lowest(unmoved)
+            unmoved &= unmoved - 1
+            origins = slices.part.origins(plane, square, occupied)
+            while origins:
+                origin = lowest(origins)
+                origins &= origins - 1
+                before = pieces ^ bit(square) | bit(origin)
+                if group or not len(slices.predecessors):
+                    work.learn(base + prober.digit(row, 0, group, before) * stride, value)
+                    continue
+                planes[plane], symmetries = before, U64(slices.predecessors[square, origin])
+                while symmetries:
+                    work.learn(prober.number(row, lowest(symmetries), planes, mover), value)
+                    symmetries &= symmetries - 1
+        planes[plane] = pieces
