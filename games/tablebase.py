@@ -24,9 +24,6 @@ class TableRules(NamedTuple):
     name: str  # begins each file's name; games that share it share their tables
     pieces: tuple[PieceRules, ...]  # as in `Board.pieces`
     symmetry: Symmetry = "none"  # once no rights are left; pieces that advance keep only "mirror"
-    # Whether `plies_to_draw` behaves as one count, which a move either restarts or runs on. Then a
-    # win that takes too long is a draw. Otherwise the tables have no result for it.
-    has_one_count: bool = True
 
 
 class Tablebase(Struct):
@@ -36,7 +33,7 @@ class Tablebase(Struct):
         raise NotImplementedError
 
     def place(self, planes: Array, side: int) -> Position:
-        """`set_up` with no checks. Its `plies_to_draw` must depend on the material alone."""
+        """`set_up` with no checks. No plies are counted towards a draw yet."""
         raise NotImplementedError
 
     def is_legal(self, pos: Position) -> bool:
@@ -47,11 +44,19 @@ class Tablebase(Struct):
         """Whether there are moves that the planes and the side do not show, such as castling."""
         return False
 
+    def has_one_count(self, pos: Position) -> bool:
+        """Whether `plies_to_draw` is one count from here on, which a move restarts or runs on.
+
+        If so, a win that takes too long is a draw; if not, the tables have no result for it.
+        The answer must depend on the material alone.
+        """
+        return True
+
     def about_to_draw(self, pos: Position) -> Position:
         """The position with one ply left on each count towards a draw by rule."""
         return pos
 
-    def origins(self, plane: int, square: int, occupied: U64) -> U64:
+    def origins(self, plane: int, square: int, empty: U64) -> U64:
         """The empty squares from which a piece that does not advance could have come to `square`.
 
         Between two legal positions, each such move must be legal, unless no reversible move is.

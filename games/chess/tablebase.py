@@ -40,17 +40,17 @@ class ChessTablebase(Tablebase):
     def about_to_draw(self, pos: Position) -> Position:
         return Position(*pos[:9], _LAST_PLY, pos.plies)
 
-    def origins(self, plane: int, square: int, occupied: U64) -> U64:
+    def origins(self, plane: int, square: int, empty: U64) -> U64:
         kind, reach = plane % _KINDS, U64(0)
         if kind == KING:
             reach = KING_ATTACKS[square]
         if kind == KNIGHT:
             reach = KNIGHT_ATTACKS[square]
         if (kind == BISHOP) | (kind == QUEEN):
-            reach |= bishop_attacks(square, occupied)
+            reach |= bishop_attacks(square, ~empty)
         if (kind == ROOK) | (kind == QUEEN):
-            reach |= rook_attacks(square, occupied)
-        return reach & ~occupied
+            reach |= rook_attacks(square, ~empty)
+        return reach & empty
 
 
 def _of_both_sides(planes: Array, kind: int) -> U64:

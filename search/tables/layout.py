@@ -7,6 +7,7 @@ moves form a slice of consecutive numbers, and an advance always leads to an ear
 """
 
 import dataclasses
+import functools
 import itertools
 import math
 from functools import cached_property
@@ -15,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.errors import InputError
+from ...games.board import Board, Permutation
 from ...games.game import AnyGame
 from ...games.tablebase import PieceRules, Tablebase, TableRules
 from ...jit.memory import Array
@@ -64,7 +66,7 @@ class Layout:
     def __init__(self, game: AnyGame, material: Material) -> None:
         assert game.board
         self.game, self.material, self.pieces = game, material, sum(material)
-        self._board, self._rules = game.board, table_rules(game)
+        self.board, self._rules = game.board, table_rules(game)
         self._kinds = len(self._rules.pieces)
 
     @property
@@ -97,8 +99,8 @@ class Layout:
             symmetry = "none"
         elif lead.advances and symmetry == "all":
             symmetry = "mirror"
-        board = dataclasses.replace(self._board, symmetry=symmetry)
-        return np.array([self._by_bit(permutation) for permutation in board.symmetries])
+        board = dataclasses.replace(self.board, symmetry=symmetry)
+        return np.array([_by_bit(board, permutation) for permutation in board.symmetries])
 
     @cached_property
     def slice_size(self) -> int:
@@ -123,7 +125,7 @@ class Layout:
     def ordinals(self, is_swapped: bool) -> Array:
         """[symmetry, group, square]: the place of the square's image in the group's, or -1."""
         found = np.full((MAX_SYMMETRIES, MAX_PIECES, 64), -1, np.int8)
-        images = self.images[:, self._by_bit(self._board.view(is_swapped))]
+        images = self.images[:, _by_bit(self.board, self.board.view(is_swapped))]
         for index, group in enumerate(self.groups):
             places = np.full(64, -1)
             places[list(group.squares)] = range(len(group.squares))
@@ -133,7 +135,7 @@ class Layout:
     @cached_property
     def _whole_groups(self) -> list[Group]:
         groups = [
-            Group(plane, count, self._squares(plane), self._rules_of(plane).rows is not None)
+            Group(plane, count, _squares(self.game, plane), bool(self._rules_of(plane).rows))
             for plane, count in enumerate(self.material)
             if count
         ]
@@ -144,14 +146,25 @@ class Layout:
     def _rules_of(self, plane: int) -> PieceRules:
         return self._rules.pieces[plane % self._kinds]
 
-    def _squares(self, plane: int) -> tuple[int, ...]:
-        rows = self._rules_of(plane).rows or range(self._board.rows)
-        view = self._by_bit(self._board.view(plane // self._kinds))
-        cells = sorted(self._board.cells, key=lambda cell: (cell.row, cell.column))
-        return tuple(view[cell.bit] for cell in cells if cell.row in rows)
 
-    def _by_bit(self, permutation: tuple[int, ...]) -> list[int]:
-        cells, image = self._board.cells, list(range(64))
-        for cell, index in zip(cells, permutation, strict=True):
-            image[cell.bit] = cells[index].bit
-        return image
+def plane_squares(game: AnyGame) -> list[int]:
+    """For each plane, the squares where its pieces may stand, as a bitboard."""
+    planes = range(2 * len(table_rules(game).pieces))
+    return [sum(1 << square for square in _squares(game, plane)) for plane in planes]
+
+
+@functools.lru_cache(maxsize=64)
+def _squares(game: AnyGame, plane: int) -> tuple[int, ...]:
+    board, kinds = game.board, table_rules(game).pieces
+    assert board
+    side, kind = divmod(plane, len(kinds))
+    view, rows = _by_bit(board, board.view(side)), kinds[kind].rows or range(board.rows)
+    cells = sorted(board.cells, key=lambda cell: (cell.row, cell.column))
+    return tuple(view[cell.bit] for cell in cells if cell.row in rows)
+
+
+def _by_bit(board: Board, permutation: Permutation) -> list[int]:
+    image = list(range(64))
+    for cell, index in zip(board.cells, permutation, strict=True):
+        image[cell.bit] = board.cells[index].bit
+    return image

@@ -17,7 +17,7 @@ from ...jit.memory import Array, zeros
 from ...jit.spans import span
 from ...jit.struct import Struct
 from ..scores import INFINITY, MATE, margin_score
-from .layout import MAX_PIECES, MAX_SYMMETRIES, Layout
+from .layout import MAX_PIECES, MAX_SYMMETRIES, Layout, plane_squares
 
 UNKNOWN = 2  # an outcome, beside WIN, DRAW and LOSS
 NEVER = 2047  # more plies than any count allows
@@ -54,8 +54,8 @@ class Prober(NoProber):
 
     game: AnyGame
     part: Tablebase
-    has_one_count: bool
     max_pieces: int
+    squares: Array  # [plane]: where its pieces may stand; a set-up position may break that
     words: Array  # spans the tables
     tables: list[Array]  # keeps them alive
     # A row for each material, in the order of `keys`. A table has two, one with colours swapped.
@@ -80,8 +80,8 @@ class Prober(NoProber):
         prober = cls(
             game,
             game,
-            game.table_rules().has_one_count,
             max((layout.pieces for layout in tables), default=0),
+            np.array(plane_squares(game), np.uint64),
             words,
             arrays,
             keys=np.array(sorted(by_key), np.int64),
@@ -130,18 +130,19 @@ class Prober(NoProber):
         """The entry's outcome under the position's counts."""
         if entry.outcome_needs <= max(self.game.plies_to_draw(pos), 0):
             return entry.outcome
-        return DRAW if self.has_one_count else UNKNOWN
+        return DRAW if self.part.has_one_count(pos) else UNKNOWN
 
     def distance_holds(self, entry: Entry, pos: Position) -> bool:
         return entry.distance_needs <= max(self.game.plies_to_draw(pos), 0)
 
     def row_of(self, planes: Array) -> int:
         """The row for the planes' material, or -1."""
-        key = pieces = 0
+        key, pieces, strays = 0, 0, U64(0)
         for plane in range(len(planes)):
             key |= popcount(planes[plane]) << 4 * plane
             pieces += popcount(planes[plane])
-        if pieces > self.max_pieces:
+            strays |= planes[plane] & ~self.squares[plane]
+        if pieces > self.max_pieces or not pieces or strays:
             return -1
         row, count = 0, len(self.keys)
         while count > 1:

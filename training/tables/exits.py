@@ -6,7 +6,7 @@ from ...games.game import DRAW, LOSS, WIN, AnyGame, Position
 from ...games.tablebase import Tablebase
 from ...jit.marks import routine
 from ...jit.memory import Array
-from ...jit.struct import Struct, Variable
+from ...jit.struct import Struct
 from ...search.tables.probe import NEVER, UNKNOWN, Entry, Prober
 from .cells import LOST, WON, best_of, distance_of, needs_of, new_cell, result_of
 
@@ -25,7 +25,6 @@ class ExitFinder(Struct):
     part: Tablebase
     prober: Prober
     moves: Array  # a row for each level of `_expand`
-    limit = Variable()  # the most `plies_to_draw` that this material has
 
     def exits(self, pos: Position, row: int, takes_all: bool) -> Exits:
         """With `takes_all`, reversible moves count as exits too."""
@@ -34,6 +33,7 @@ class ExitFinder(Struct):
         if count == 0:
             ending = _result_for(game.outcome(pos))
             return Exits(ending, ending, 0, True)
+        limit, has_one_count = game.plies_to_draw(pos), self.part.has_one_count(pos)
         pos = self.part.about_to_draw(pos)  # so that a restart of the count shows
         others = 0
         for index in range(count):
@@ -45,11 +45,12 @@ class ExitFinder(Struct):
         for index in range(count - others):
             after = game.play(pos, int(moves[index]))
             entry, restarts = self._entry(after, row), game.plies_to_draw(after) > 0
-            result, needs = _result_for(-entry.outcome), self._one_more(entry.outcome_needs, restarts)
+            result = _result_for(-entry.outcome)
+            needs = _one_more(entry.outcome_needs, restarts, limit)
             is_in_time = result != 0 and needs != NEVER
-            by_count = best_of(by_count, new_cell(result, needs, 0) * is_in_time)
-            needs = self._one_more(entry.distance_needs, restarts)
-            is_decided = is_in_time if self.prober.has_one_count else result != 0
+            by_count = best_of(by_count, new_cell(result, needs, needs) * is_in_time)
+            needs = _one_more(entry.distance_needs, restarts, limit)
+            is_decided = is_in_time if has_one_count else result != 0
             cell = new_cell(result, entry.distance + 1, needs)
             by_distance = best_of(by_distance, cell * is_decided)
         return Exits(by_count, by_distance, others, others < count)
@@ -61,11 +62,12 @@ class ExitFinder(Struct):
         both = _expand(self, pos, row + 1)
         return entry_of(both >> 32, both & (1 << 32) - 1)
 
-    def _one_more(self, needs: int, restarts: bool) -> int:
-        """What a move needs, given what the position after it does."""
-        if restarts and needs != NEVER:
-            return 1
-        return needs + 1 if needs < self.limit else NEVER
+
+def _one_more(needs: int, restarts: bool, limit: int) -> int:
+    """What a move needs, given what the position after it does."""
+    if needs == NEVER:
+        return NEVER
+    return 1 if restarts else needs + 1 if needs < limit else NEVER
 
 
 @routine
@@ -81,7 +83,7 @@ def entry_of(by_count: int, by_distance: int) -> Entry:
     return Entry(
         WIN if result_of(by_distance) == WON else LOSS,
         distance_of(by_distance),
-        distance_of(by_count) if result_of(by_count) else NEVER,
+        needs_of(by_count) if result_of(by_count) else NEVER,
         needs_of(by_distance),
     )
 

@@ -5,6 +5,7 @@ settled in the order of their distance. A position's best exit counts as one mor
 arrives when its distance is reached.
 """
 
+from ...games.game import AnyGame
 from ...games.tablebase import Tablebase
 from ...jit.bits import U64, bit, lowest
 from ...jit.marks import routine
@@ -19,9 +20,11 @@ MAX_DISTANCE = 1500  # plies: a search's scores have room for this and its own d
 class Slices(Struct):
     """Turns numbers into positions, and finds the positions that lead to them."""
 
+    game: AnyGame
     part: Tablebase
     prober: Prober
     row: int  # the table's, in the prober
+    board: U64  # all squares
     size: int  # of a slice
     advancing: int  # so many groups come first, and are the same throughout a slice
     group_sizes: Array
@@ -61,6 +64,7 @@ class Slices(Struct):
 class Pass(Struct):
     """One retrograde analysis. The arrays but `heads` have an item for each place in the slice."""
 
+    stops_when_late: bool  # whether a result that comes after a draw by rule spreads no further
     cells: Array
     exits: Array  # the best exit, as a cell
     # The places of the exits, as a linked list for each distance. A link is a place plus one.
@@ -69,9 +73,9 @@ class Pass(Struct):
     queue: Array  # the settled places, by distance
     queued = Variable()
 
-    def run(self, slices: Slices, limit: int, last: int) -> bool:
-        """Settle all up to the distance `last`. Returns whether some lie beyond it."""
-        return _run(self, slices, limit, last)
+    def run(self, slices: Slices, ) -> bool:
+        """Returns False if some distance is too long."""
+        return _run(self, slices)
 
     def learn(self, place: int, value: int) -> None:
         """One move from `place` has this value."""
@@ -92,10 +96,10 @@ class Pass(Struct):
 
 
 @routine
-def _run(work: Pass, slices: Slices, limit: int, last: int) -> bool:
+def _run(work: Pass, slices: Slices) -> bool:
     nearest, furthest = _link_exits(work, slices.size)
     work.queued = done = 0
-    for distance in range(nearest, last + 1):
+    for distance in range(min(nearest, furthest), MAX_DISTANCE):
         link, work.heads[distance] = int(work.heads[distance]), 0
         while link:
             place = link - 1
@@ -105,13 +109,11 @@ def _run(work: Pass, slices: Slices, limit: int, last: int) -> bool:
             link = int(work.links[place])
         end = work.queued
         if done == end and distance >= furthest:
-            return False
-        for index in range(done, end if distance < last else done):
-            _unmove(work, slices, int(work.queue[index]), limit)
+            return True
+        for index in range(done, end):
+            _unmove(work, slices, int(work.queue[index]))
         done = end
-    for distance in range(last + 1, furthest + 1):
-        work.heads[distance] = 0
-    return furthest >= nearest
+    return False
 
 
 def _link_exits(work: Pass, size: int) -> tuple[int, int]:
@@ -125,13 +127,17 @@ def _link_exits(work: Pass, size: int) -> tuple[int, int]:
     return nearest, furthest
 
 
-def _unmove(work: Pass, slices: Slices, place: int, limit: int) -> None:
+def _unmove(work: Pass, slices: Slices, place: int) -> None:
     """Pass a settled position's value to each that leads to it by a reversible move."""
     cell, prober, row, planes = int(work.cells[place]), slices.prober, slices.row, slices.planes
-    needs = needs_of(cell) + 1 if needs_of(cell) < limit else NEVER
-    value = new_cell(WON + LOST - result_of(cell), distance_of(cell) + 1, needs)
     mover = 1 - slices.set_position(place)
-    occupied, turned = slices.occupied(), place + (2 * mover - 1) * (slices.size >> 1)
+    if needs_of(cell) > slices.game.plies_to_draw(slices.part.place(planes, 1 - mover)):
+        work.cells[place] = cell = cell | NEVER
+        if work.stops_when_late:
+            return
+    needs = min(needs_of(cell) + 1, NEVER)
+    value = new_cell(WON + LOST - result_of(cell), distance_of(cell) + 1, needs)
+    empty, turned = slices.board ^ slices.occupied(), place + (2 * mover - 1) * (slices.size >> 1)
     for group in range(slices.advancing, len(slices.group_sizes)):
         plane, stride = int(prober.planes[row, group]), int(prober.strides[row, group])
         if int(2 * plane >= len(planes)) != mover:
@@ -141,7 +147,7 @@ def _unmove(work: Pass, slices: Slices, place: int, limit: int) -> None:
         while unmoved:
             square = lowest(unmoved)
             unmoved &= unmoved - 1
-            origins = slices.part.origins(plane, square, occupied)
+            origins = slices.part.origins(plane, square, empty)
             while origins:
                 origin = lowest(origins)
                 origins &= origins - 1

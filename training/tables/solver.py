@@ -17,9 +17,9 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...search.tables.layout import Group, Layout
 from ...search.tables.probe import ENTRY_WORDS, NEVER, Prober, material_key_of
-from .cells import ONE_MOVE, result_of
+from .cells import ONE_MOVE, needs_of, result_of
 from .exits import ExitFinder, entry_of
-from .retrograde import MAX_DISTANCE, Pass, Slices
+from .retrograde import Pass, Slices
 
 _CODES = 1 << 16
 _CODE_SLOTS = 2 * _CODES
@@ -42,17 +42,18 @@ class Solver(Struct):
 
 def solve_slices(solver: Solver, first: int, end: int) -> int:
     """Returns 0 if the table has more distances, or longer ones, than the format can hold."""
-    size, finder = solver.slices.size, solver.finder
-    by_count, by_distance = solver.by_count, solver.by_distance
+    size, by_count, by_distance = solver.slices.size, solver.by_count, solver.by_distance
     for number in range(first, end):
         solver.slices.set_slice(number)
-        _find_exits(solver)
-        by_count.run(solver.slices, finder.limit, finder.limit)
-        if finder.prober.has_one_count:
+        has_one_count = _find_exits(solver)
+        if not by_count.run(solver.slices):
+            return 0
+        if has_one_count:
             for place in range(size):
-                if not result_of(int(by_count.cells[place])):
+                cell = int(by_count.cells[place])
+                if not result_of(cell) or needs_of(cell) == NEVER:
                     by_distance.cells[place] = by_distance.exits[place] = 0
-        if by_distance.run(solver.slices, finder.limit, MAX_DISTANCE):
+        if not by_distance.run(solver.slices):
             return 0
         for place in range(size):
             if result_of(cell := int(by_distance.cells[place])):
@@ -63,15 +64,16 @@ def solve_slices(solver: Solver, first: int, end: int) -> int:
     return 1
 
 
-def _find_exits(solver: Solver) -> None:
-    slices, finder = solver.slices, solver.finder
+def _find_exits(solver: Solver) -> bool:
+    """Fill both passes for the slice. Returns its `has_one_count`."""
+    slices, finder, has_one_count = solver.slices, solver.finder, True
     for place in range(slices.size):
         side = slices.set_position(place)
         open_moves = by_count = by_distance = 0
         if popcount(slices.occupied()) == solver.pieces:
             pos = finder.part.place(slices.planes, side)
             if finder.part.is_legal(pos) and not finder.game.drawn(pos):
-                finder.limit = min(finder.game.plies_to_draw(pos), MAX_DISTANCE)
+                has_one_count = finder.part.has_one_count(pos)
                 exits = finder.exits(pos, 0, False)
                 if exits.are_any:
                     by_count, by_distance = exits.by_count, exits.by_distance
@@ -79,6 +81,7 @@ def _find_exits(solver: Solver) -> None:
                     open_moves = exits.other_moves + exits.are_any
         solver.by_count.cells[place] = solver.by_distance.cells[place] = open_moves * ONE_MOVE
         solver.by_count.exits[place], solver.by_distance.exits[place] = by_count, by_distance
+    return has_one_count
 
 
 def _code_for(solver: Solver, by_count: int, by_distance: int) -> int:
@@ -112,8 +115,8 @@ class TableJob:
         prober = Prober.create(game, {**solved, layout: self._words})
         heads, links, queue = zeros(NEVER + 1), zeros(size, np.uint32), zeros(size, np.uint32)
         by_count, by_distance = (
-            Pass(zeros(size, np.uint32), zeros(size, np.uint32), heads, links, queue)
-            for _ in range(2)
+            Pass(stops, zeros(size, np.uint32), zeros(size, np.uint32), heads, links, queue)
+            for stops in (True, False)
         )
         self._solver = Solver(
             ExitFinder(game, game, prober, zeros((_MAX_EXPANSIONS, game.max_moves))),
@@ -151,9 +154,11 @@ def _slices(layout: Layout, prober: Prober) -> Slices:
     row = int(prober.keys.searchsorted(material_key_of(layout, False)))
     sizes = np.array([group.size for group in groups], np.int64)
     return Slices(
+        prober.game,
         prober.part,
         prober,
         row,
+        unsigned(sum(1 << cell.bit for cell in layout.board.cells)),
         layout.slice_size,
         sum(group.advances for group in groups),
         sizes,
