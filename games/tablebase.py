@@ -2,7 +2,7 @@
 
 It suits a game of pieces on a `Board`, where the sides alternate and the outcome has no margin.
 A move is either reversible, or it captures, promotes or advances a piece towards row 0, as its
-owner sees the board. `Game.reversible_plies` tells the two kinds apart.
+owner sees the board.
 """
 
 from typing import NamedTuple
@@ -39,6 +39,10 @@ class Tablebase(Struct):
     def is_legal(self, pos: Position) -> bool:
         """Whether a position that `place` gave may occur."""
         return True
+
+    def is_reversible(self, pos: Position, move: int) -> bool:
+        """Whether `reversible_plies` goes on after the move. It spares playing most moves."""
+        raise NotImplementedError
 
     def has_rights(self, pos: Position) -> bool:
         """Whether there are moves that the planes and the side do not show, such as castling."""

@@ -4,7 +4,7 @@ from ...jit.bits import U64
 from ...jit.memory import Array
 from ..tablebase import PieceRules, Tablebase, TableRules
 from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
-from .position import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Position, find_checkers, null_move
+from .position import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Position, find_checkers, null_move, piece_of, target_of
 
 _KINDS = KING + 1
 _LAST_PLY = 99  # of the fifty-move rule
@@ -33,6 +33,9 @@ class ChessTablebase(Tablebase):
 
     def is_legal(self, pos: Position) -> bool:
         return find_checkers(null_move(pos)) == 0
+
+    def is_reversible(self, pos: Position, move: int) -> bool:
+        return (piece_of(move) != PAWN) & (pos.other >> target_of(move) & 1 == 0)
 
     def has_rights(self, pos: Position) -> bool:
         return pos.rights != 0

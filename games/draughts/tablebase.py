@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ...jit.bits import U64, popcount
+from ...jit.bits import U64, popcount, unsigned
 from ...jit.memory import Array
 from ..tablebase import PieceRules, Tablebase, TableRules
 from .bitboards import Position, king_steps
@@ -27,6 +27,9 @@ class DraughtsTablebase(Tablebase):
         own = U64(planes[2 * side] | planes[2 * side + 1])
         other = U64(planes[2 - 2 * side] | planes[3 - 2 * side])
         return self.position_of(own, other, U64(planes[1] | planes[3]), side)
+
+    def is_reversible(self, pos: Position, move: int) -> bool:
+        return unsigned(move) & (pos.other | pos.own & ~pos.kings) == 0
 
     def has_one_count(self, pos: Position) -> bool:
         """Under Section 64, a man's move may restart the count of king moves but not the others."""

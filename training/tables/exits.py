@@ -39,7 +39,7 @@ class ExitFinder(Struct):
         for index in range(count):
             move = int(moves[index])
             moves[index - others] = move
-            others += int(not takes_all and game.reversible_plies(game.play(pos, move)) != 0)
+            others += int(not takes_all and self.part.is_reversible(pos, move))
 
         by_count = by_distance = LOST
         for index in range(count - others):

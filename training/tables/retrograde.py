@@ -9,12 +9,15 @@ from ...games.game import AnyGame
 from ...games.tablebase import Tablebase
 from ...jit.bits import U64, bit, lowest
 from ...jit.marks import routine
-from ...jit.memory import Array
+from ...jit.memory import Array, prefetch
 from ...jit.struct import Struct, Variable
+from ...search.tables.layout import MAX_PIECES, MAX_SYMMETRIES
 from ...search.tables.probe import NEVER, Prober
 from .cells import LOST, ONE_MOVE, WON, distance_of, needs_of, new_cell, result_of
 
 MAX_DISTANCE = 1500  # plies: a search's scores have room for this and its own depth
+_BATCH = 128
+BATCH_ROOM = _BATCH + 64 * (MAX_PIECES + MAX_SYMMETRIES)
 
 
 class Slices(Struct):
@@ -62,7 +65,7 @@ class Slices(Struct):
 
 
 class Pass(Struct):
-    """One retrograde analysis. The arrays but `heads` have an item for each place in the slice."""
+    """One retrograde analysis. The arrays but `heads` and `batch` have an item for each place in the slice."""
 
     stops_when_late: bool  # whether a result that comes after a draw by rule spreads no further
     cells: Array
@@ -71,6 +74,7 @@ class Pass(Struct):
     heads: Array
     links: Array
     queue: Array  # the settled places, by distance
+    batch: Array
     queued = Variable()
 
     def run(self, slices: Slices, ) -> bool:
@@ -110,8 +114,7 @@ def _run(work: Pass, slices: Slices) -> bool:
         end = work.queued
         if done == end and distance >= furthest:
             return True
-        for index in range(done, end):
-            _unmove(work, slices, int(work.queue[index]))
+        _spread(work, slices, done, end)
         done = end
     return False
 
@@ -127,36 +130,60 @@ def _link_exits(work: Pass, size: int) -> tuple[int, int]:
     return nearest, furthest
 
 
-def _unmove(work: Pass, slices: Slices, place: int) -> None:
-    """Pass a settled position's value to each that leads to it by a reversible move."""
+def _spread(work: Pass, slices: Slices, first: int, end: int) -> None:
+    """Pass the values of these queued positions to those that lead to them.
+
+    The cells are far apart, so a batch of them is listed and prefetched before any is read.
+    """
+    batch, count = work.batch, 0
+    for index in range(first, end):
+        count = _list_unmoves(work, slices, int(work.queue[index]), count)
+        if count >= _BATCH or index == end - 1:
+            for item in range(count):
+                work.learn(int(batch[item]) >> 24, int(batch[item]) & ONE_MOVE - 1)
+            count = 0
+
+
+def _list_unmoves(work: Pass, slices: Slices, place: int, count: int) -> int:
+    """Add to the batch each position that leads to this one, with the value of that move."""
     cell, prober, row, planes = int(work.cells[place]), slices.prober, slices.row, slices.planes
     mover = 1 - slices.set_position(place)
     if needs_of(cell) > slices.game.plies_to_draw(slices.part.place(planes, 1 - mover)):
         work.cells[place] = cell = cell | NEVER
         if work.stops_when_late:
-            return
+            return count
     needs = min(needs_of(cell) + 1, NEVER)
     value = new_cell(WON + LOST - result_of(cell), distance_of(cell) + 1, needs)
     empty, turned = slices.board ^ slices.occupied(), place + (2 * mover - 1) * (slices.size >> 1)
+    cells, batch = work.cells, work.batch
     for group in range(slices.advancing, len(slices.group_sizes)):
         plane, stride = int(prober.planes[row, group]), int(prober.strides[row, group])
         if int(2 * plane >= len(planes)) != mover:
             continue
         pieces = unmoved = U64(planes[plane])
         base = turned - int(slices.digits[group]) * stride
+        breaks_symmetry = group == 0 and len(slices.predecessors) > 0
         while unmoved:
             square = lowest(unmoved)
             unmoved &= unmoved - 1
             origins = slices.part.origins(plane, square, empty)
-            while origins:
-                origin = lowest(origins)
+            while origins and breaks_symmetry:
+                planes[plane] = bit(lowest(origins))
+                symmetries = U64(slices.predecessors[square, lowest(origins)])
                 origins &= origins - 1
-                before = pieces ^ bit(square) | bit(origin)
-                if group or not len(slices.predecessors):
-                    work.learn(base + prober.digit(row, 0, group, before) * stride, value)
-                    continue
-                planes[plane], symmetries = before, U64(slices.predecessors[square, origin])
                 while symmetries:
-                    work.learn(prober.number(row, lowest(symmetries), planes, mover), value)
+                    before = prober.number(row, lowest(symmetries), planes, mover)
+                    count = _add(batch, count, cells, before, value)
                     symmetries &= symmetries - 1
+            while origins:
+                digit = prober.digit(row, 0, group, pieces ^ bit(square) | bit(lowest(origins)))
+                count = _add(batch, count, cells, base + digit * stride, value)
+                origins &= origins - 1
         planes[plane] = pieces
+    return count
+
+
+def _add(batch: Array, count: int, cells: Array, place: int, value: int) -> int:
+    prefetch(cells, place)
+    batch[count] = place << 24 | value
+    return count + 1

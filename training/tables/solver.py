@@ -19,7 +19,7 @@ from ...search.tables.layout import Group, Layout
 from ...search.tables.probe import ENTRY_WORDS, NEVER, Prober, material_key_of
 from .cells import ONE_MOVE, needs_of, result_of
 from .exits import ExitFinder, entry_of
-from .retrograde import Pass, Slices
+from .retrograde import BATCH_ROOM, Pass, Slices
 
 _CODES = 1 << 16
 _CODE_SLOTS = 2 * _CODES
@@ -115,7 +115,7 @@ class TableJob:
         prober = Prober.create(game, {**solved, layout: self._words})
         heads, links, queue = zeros(NEVER + 1), zeros(size, np.uint32), zeros(size, np.uint32)
         by_count, by_distance = (
-            Pass(stops, zeros(size, np.uint32), zeros(size, np.uint32), heads, links, queue)
+            Pass(stops, zeros(size, np.uint32), zeros(size, np.uint32), heads, links, queue, zeros(BATCH_ROOM))
             for stops in (True, False)
         )
         self._solver = Solver(
