@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ..games.game import turn_sign
 from ..games.state import State
 from .limits import Limits
 from .options import LEVEL_ELOS
@@ -103,11 +104,12 @@ def _greedy_report(search: Search, job: Job) -> Report | None:
 
 def _static_score(search: Search, job: Job, after: State) -> Score:
     """For the side that has just moved."""
+    sign = turn_sign(after.game, job.state.position, after.position)
     if after.result:
         outcome = 0 if after.legal_moves else int(after.game.outcome(after.position))
-        return to_score(-final_score(outcome, 1))
+        return to_score(sign * final_score(outcome, 1))
     *_, report = search.run(Job(after, after.legal_moves, Limits(depth=0), job.control, 1, job.rng))
-    return Score(report.score.unit, -report.score.value)
+    return Score(report.score.unit, sign * report.score.value)
 
 
 def _order_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) -> tuple[Line, ...]:
