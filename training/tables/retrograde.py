@@ -7,7 +7,7 @@ arrives when its distance is reached.
 
 from ...games.game import AnyGame
 from ...games.tablebase import Tablebase
-from ...jit.bits import U64, bit, lowest
+from ...jit.bits import U64, bit, lowest, scale_down
 from ...jit.marks import routine
 from ...jit.memory import Array, prefetch
 from ...jit.struct import Struct, Variable
@@ -31,6 +31,7 @@ class Slices(Struct):
     size: int  # of a slice
     advancing: int  # so many groups come first, and are the same throughout a slice
     group_sizes: Array
+    reciprocals: Array  # 2**64 over each size, rounded up: a multiplication is a faster division
     placements: Array  # the plane for each digit of each group, from `placement_starts[group]` on
     placement_starts: Array
     # [the leading piece's square, its origin]: as bits, the symmetries under which the position
@@ -41,14 +42,13 @@ class Slices(Struct):
 
     def set_digits(self, number: int, first: int, end: int) -> int:
         """Set the groups from `first` to `end` by the lowest digits. Returns the digits above."""
-        rest = U64(number)
         for group in range(end - 1, first - 1, -1):
-            size = U64(self.group_sizes[group])
-            rest, digit = rest // size, int(rest % size)
-            self.digits[group] = digit
+            rest = scale_down(self.reciprocals[group], number)
+            self.digits[group] = digit = number - rest * int(self.group_sizes[group])
+            number = rest
             plane = self.prober.planes[self.row, group]
             self.planes[plane] = self.placements[self.placement_starts[group] + digit]
-        return int(rest)
+        return number
 
     def set_slice(self, number: int) -> None:
         self.set_digits(number, 0, self.advancing)

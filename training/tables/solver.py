@@ -162,6 +162,7 @@ def _slices(layout: Layout, prober: Prober) -> Slices:
         layout.slice_size,
         sum(group.advances for group in groups),
         sizes,
+        np.array([-(-(1 << 64) // group.size) for group in groups], np.uint64),
         np.concatenate([_placements(group) for group in groups]),
         sizes.cumsum() - sizes,
         _predecessors(layout, prober.symmetries[row]),
