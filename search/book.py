@@ -4,6 +4,7 @@ A move is stored as the keys of the positions before and after it. So transposit
 so do the images of a position under the board's symmetries.
 """
 
+import functools
 import hashlib
 import json
 import random
@@ -17,7 +18,8 @@ import numpy as np
 from ..base.errors import InputError, brief
 from ..base.files import atomic_write, open_binary
 from ..base.outputs import FileKind
-from ..games.game import AnyGame
+from ..games.cell_rules import CellRules
+from ..games.game import AnyGame, Game
 from ..games.state import State
 from ..jit.memory import Array
 
@@ -47,16 +49,32 @@ class BookMove(NamedTuple):
 
 def book_key(state: State) -> int:
     """Equal for positions that are the same but for a symmetry of the board."""
-    board = state.game.board
-    if board is None or len(board.symmetries) == 1:
+    game, images = state.game, _images(state.game)
+    if images is None:
         return state.key
-    words = np.array(state.game.planes(state.position), "<u8").reshape(-1, board.words)
-    cells = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
-    bits = np.array([cell.bit for cell in board.cells])[np.array(board.symmetries)]
-    least = min(cells[:, image].tobytes() for image in bits)
+    if isinstance(game, CellRules):
+        contents = game.cells_of(state.position)[None]
+    else:
+        assert game.board
+        words = np.array(game.planes(state.position), "<u8").reshape(-1, game.board.words)
+        contents = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+    least = min(image.tobytes() for image in contents.T[images])
     # The number of moves tells apart what the planes do not, such as a ko.
     digest = hashlib.blake2b(least + b"%d %d" % (state.side, len(state.legal_moves)), digest_size=8)
     return int.from_bytes(digest.digest(), "little", signed=True)
+
+
+@functools.lru_cache(maxsize=64)
+def _images(game: AnyGame) -> Array | None:
+    """[symmetry, cell]: where its image is kept. None unless the cells are the whole position."""
+    board = game.board
+    if board is None or len(board.symmetries) == 1:
+        return None
+    if isinstance(game, CellRules):
+        return np.array(board.symmetries)
+    if type(game).set_up is Game.set_up:
+        return None
+    return np.array([cell.bit for cell in board.cells])[np.array(board.symmetries)]
 
 
 class Book:
@@ -73,10 +91,13 @@ class Book:
         about, rows = _read(path)
         if not game.is_played_as(about["game"]):
             raise InputError(f"{path} is a book of {brief(about['game'])}, not of {game.spec}")
+        if about["check"] != _check(game):
+            raise InputError(f"{path}: the game has changed since the book was made; make it again")
         return cls(game, rows, about["source"])
 
     def write(self, path: Path) -> None:
-        about = json.dumps({"game": self.game.spec, "source": self.source}).encode()
+        fields = {"game": self.game.spec, "source": self.source, "check": _check(self.game)}
+        about = json.dumps(fields).encode()
         body = about + self.rows.tobytes()
         with atomic_write(path) as stream:
             stream.write(_HEADER.pack(_MAGIC, _VERSION, zlib.crc32(body), len(about)) + body)
@@ -121,11 +142,24 @@ def _read(path: Path) -> tuple[dict[str, str], Array]:
     try:
         if zlib.crc32(body) == checksum:
             about = json.loads(body[:length])
-            texts = {name: str(about[name]) for name in ("game", "source")}
+            texts = {name: str(about[name]) for name in ("game", "source", "check")}
             return texts, np.frombuffer(body, MOVE, offset=length)
     except (ValueError, KeyError, TypeError):
         pass
     raise InputError(f"{path}: the book is damaged; `anyply book` makes it again")
 
 
-BOOK_FILE = FileKind("opening book", (".book",), _read)
+def _check(game: AnyGame) -> str:
+    """Changes with the game's hash or its symmetries, after which no key would be found."""
+    state = State.start(game)
+    return str(sum(book_key(state.play(move)) for move in state.legal_moves[:1]))
+
+
+def book_kind(game: AnyGame, source: str) -> FileKind:
+    """Hours of search must not be lost to a book from records, nor the other way round."""
+
+    def verify(path: Path) -> None:
+        if (found := Book.read(path, game).source) != source:
+            raise InputError(f"it was made from {found}")
+
+    return FileKind(f"book of {game.spec} from {source}", (".book",), verify)

@@ -4,7 +4,19 @@ from ...jit.bits import U64
 from ...jit.memory import Array
 from ..tablebase import PieceRules, Tablebase, TableRules
 from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
-from .position import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Position, find_checkers, null_move, piece_of, target_of
+from .position import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    Position,
+    find_checkers,
+    null_move,
+    piece_of,
+    target_of,
+)
 
 _KINDS = KING + 1
 _LAST_PLY = 99  # of the fifty-move rule

@@ -87,7 +87,9 @@ def _check_room(folder: Path, todo: list[Layout]) -> None:
             f"these tables take {_size_text(disk)}, and {_size_text(free)} are free; {remedy}"
         )
     if memory > machine_megabytes() << 20 or any(it.slice_size >> 32 for it in todo):
-        raise UsageError(f"solving the largest table takes {_size_text(memory)} of memory; {remedy}")
+        raise UsageError(
+            f"solving the largest table takes {_size_text(memory)} of memory; {remedy}"
+        )
 
 
 def _read_solved(

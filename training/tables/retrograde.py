@@ -77,7 +77,10 @@ class Pass(Struct):
     batch: Array
     queued = Variable()
 
-    def run(self, slices: Slices, ) -> bool:
+    def run(
+        self,
+        slices: Slices,
+    ) -> bool:
         """Returns False if some distance is too long."""
         return _run(self, slices)
 

@@ -115,7 +115,15 @@ class TableJob:
         prober = Prober.create(game, {**solved, layout: self._words})
         heads, links, queue = zeros(NEVER + 1), zeros(size, np.uint32), zeros(size, np.uint32)
         by_count, by_distance = (
-            Pass(stops, zeros(size, np.uint32), zeros(size, np.uint32), heads, links, queue, zeros(BATCH_ROOM))
+            Pass(
+                stops,
+                zeros(size, np.uint32),
+                zeros(size, np.uint32),
+                heads,
+                links,
+                queue,
+                zeros(BATCH_ROOM),
+            )
             for stops in (True, False)
         )
         self._solver = Solver(
