@@ -1,6 +1,6 @@
 """The board as a GTP controller sees it: each move names its colour, and can be undone."""
 
-from ...base.errors import InputError, MalformedMoveError, brief
+from ...base.errors import InputError, MalformedMoveError, brief, error_context
 from ...games.game import AnyGame, part_of
 from ...games.state import HistoryRules, State
 from ...search.search import Report
@@ -63,9 +63,12 @@ class GtpBoard:
 
     def resized(self, size: int) -> "GtpBoard":
         board = self.game.board
-        if board and size != max(board.rows, board.columns):
+        if board is None or size == max(board.rows, board.columns):
+            return self.cleared()
+        if self.game.name != "othello":
             raise InputError(f"unacceptable size: {self.game.name} has {board.rows} rows")
-        return self.cleared()
+        with error_context("unacceptable size"):
+            return GtpBoard(State.start(f"othello:size={size}"))
 
     def with_komi(self, komi: float) -> "GtpBoard":
         return self

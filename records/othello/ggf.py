@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from ...base.errors import IllegalMoveError, InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
+from ...games.registry import load_game
 from ...games.state import Result, State
 from ..record import NO_REASON, Entry, Format, Record, encoded, one_line
 from ..splitting import split_before
-from .notation import plain_move, recorded_result, start
+from .notation import plain_move, recorded_result, size_of, start
 
 _START = re.compile(r"\(\s{0,9};(?=\s{0,9}[A-Za-z]{1,9}\[)")
 _PROPERTY = re.compile(r"\s*;?\s*([A-Za-z]{1,9})\[([^\]]*)\]")
@@ -78,6 +79,7 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
     properties = _properties(text)
     fields = dict(properties)
     state = _first_state(fields, game)
+    size = str(size_of(state.game))
     comments: dict[int, str] = {}
     moves: list[tuple[int, Move]] = []
     tags: dict[str, str] = {}
@@ -95,7 +97,7 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
             exact = {"margin": abs(float(ending[1])), "reason": _unquoted(ending[2])}
         elif name == "CO" and value:
             remarks.setdefault(state.plies, []).append(_unquoted(value))
-        elif name not in ("GM", "RE", "BO") and value and (name, value) != ("TY", "8"):
+        elif name not in ("GM", "RE", "BO") and value and (name, value) != ("TY", size):
             tags[_TAGS.get(name, name)] = value
     for ply, texts in remarks.items():
         comments[ply] = _joined(comments.get(ply, ""), " ".join(texts))
@@ -141,8 +143,10 @@ def _first_state(fields: dict[str, str], game: AnyGame | None) -> State:
     if "a" in kind:
         raise InputError(f"TY[{brief(kind)}] is anti-Othello, where the fewest discs win")
     size, _, board = " ".join(fields.get("BO", "8").split()).partition(" ")
-    if size != "8":
-        raise InputError(f"the board's size is {brief(size, 10)}; only 8 is played")
+    if size not in ("8", "6", "4"):
+        raise InputError(f"the board's size is {brief(size, 10)}; only 8, 6 and 4 are played")
+    if game is None or size_of(game) != int(size):
+        game = load_game(f"othello:size={size}")
     return start(game, f"{board[:-1]} {board[-1]}" if board else None)
 
 
@@ -166,11 +170,11 @@ def _text(fields: Iterable[tuple[str, str]]) -> str:
 def _fields(record: Record) -> Iterator[tuple[str, str]]:
     states, result = record.state.history(), record.result
     yield "GM", "Othello"
-    yield from _tag_fields(record.tags)
+    yield from _tag_fields(record.tags, size_of(record.game))
     yield "RE", _result_text(result)
     if result and result != _result(_result_text(result), record.state):
         yield "CO", f"%result {result.margin:.10g} {_quoted(result.reason)}".strip()
-    yield "BO", "8 " + states[0].fen.replace("X", "*")
+    yield "BO", f"{size_of(record.game)} " + states[0].fen.replace("X", "*")
     comments = record.comments
     for state in states:
         comment, notes = comments.get(state.plies, ""), ""
@@ -183,9 +187,9 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
             yield "CO", _quoted(remark if remark and _joined(notes, remark) == comment else comment)
 
 
-def _tag_fields(tags: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _tag_fields(tags: dict[str, str], size: int) -> Iterator[tuple[str, str]]:
     kind = tags.get("TY", "")
-    is_playable_type = re.fullmatch(r"s?8[b-z0-9]+|s8", kind)  # 8 by 8, and no anti-Othello
+    is_playable_type = re.fullmatch(rf"s?{size}[b-z0-9]+|s{size}", kind)  # and no anti-Othello
     names = {tag: name for name, tag in _TAGS.items()}
     names |= {tag: tag for tag in tags if _PLAIN_TAG.fullmatch(tag) and tag != "TY"}
     for tag, value in tags.items():
@@ -195,7 +199,7 @@ def _tag_fields(tags: dict[str, str]) -> Iterator[tuple[str, str]]:
             yield names[tag], plain
         if not (is_playable_type if tag == "TY" else tag in names and plain == value != ""):
             yield "CO", f"%tag {_quoted(tag).replace('=', '%3D')}={_quoted(value)}"
-    yield "TY", kind if is_playable_type else "8"
+    yield "TY", kind if is_playable_type else str(size)
 
 
 def _quoted(text: str) -> str:

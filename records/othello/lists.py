@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...base.files import content_lines
 from ...games.game import AnyGame
 from ..record import NO_REASON, Entry, Format, Record, encoded, one_line, parse_lines
-from .notation import plain_move, recorded_result, start
+from .notation import plain_move, recorded_result, size_of, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
 _DISCS = re.compile(r"(?<!\w)([0-9]{1,2})-([0-9]{1,2})$")
@@ -54,13 +54,13 @@ def _write(record: Record) -> bytes:
 
 def _discs(record: Record) -> str:
     """The score of a game that stops before its end."""
-    result = record.result
+    result, cells = record.result, size_of(record.game) ** 2
     if not result or record.state.result or result.reason != NO_REASON:
         return ""
-    if result.winner is not None and result.margin not in range(1, 65):
+    if result.winner is not None and result.margin not in range(1, cells + 1):
         return ""
     lead = 0 if result.winner is None else int(result.margin) * (1 - 2 * result.winner)
-    return f"{(64 + lead) // 2}-{(64 - lead) // 2}"
+    return f"{(cells + lead) // 2}-{(cells - lead) // 2}"
 
 
 def _recognises(text: str) -> bool:

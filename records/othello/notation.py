@@ -11,6 +11,10 @@ def start(game: AnyGame | None, fen: str | None = None) -> State:
     return State.start(game or load_game("othello"), fen and fen.replace("*", "X"))
 
 
+def size_of(game: AnyGame) -> int:
+    return game.board.rows if game.board else 8
+
+
 def plain_move(text: str) -> str:
     return "pass" if text.lower() in ("pa", "ps", "--") else text
 
