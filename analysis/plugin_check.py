@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ..base.errors import InputError
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ..games.conformance import ConformanceError, check_game, error_context, random_states
-from ..games.game import AnyGame, Game, Position
+from ..games.game import AnyGame, GameDefinition, Position
 from ..games.plugins import load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
 from ..games.state import State
@@ -26,7 +26,7 @@ def check_plugin(spec: str, game_spec: str | None, seed: int) -> Iterator[str]:
     file = split_spec(spec)[0]
     is_file = file.lower().endswith(".py")
     has_evaluator = is_file and _defines(file, Evaluator, "evaluate")
-    has_game = not has_evaluator or _defines(file, Game, "moves")
+    has_game = not has_evaluator or _defines(file, GameDefinition, "moves")
     if not has_game and not game_spec:
         game_spec = find_option("Game").default
         yield f"note: trying it on {game_spec}; name another game with --game"
@@ -48,8 +48,10 @@ def _defines(file: str, base: type, method: str) -> bool:
 def _check_game(spec: str, is_file: bool, seed: int) -> Iterator[str]:
     with error_context(None):
         game = load_game(spec)
-    count = check_game(game, _POSITIONS, seed)
+    notes: list[str] = []
+    count = check_game(game, _POSITIONS, seed, notes.append)
     yield f"ok: the rules and notation of {game.spec}, in {count:,} positions"
+    yield from (f"note: {note}" for note in notes)
     _check_search(spec, seed)
     yield "ok: the compiled search plays it"
     if game.board is None:

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import numbers
+from functools import cached_property
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
@@ -55,6 +56,15 @@ class CellAdapter(CellRules):
         return tuple(self.board.cells[index].name for index in indices)
 
     def move_text(self, pos: Packed, move: int) -> str:
+        if move not in self._texts:
+            self._texts[move] = self._text_of(pos, move)
+        return self._texts[move]
+
+    @cached_property
+    def _texts(self) -> dict[int, str]:
+        return {}
+
+    def _text_of(self, pos: Packed, move: int) -> str:
         item = unpack_item(move, 0)
         if (text := self.definition.move_text(item)) is not None:
             return str(text)

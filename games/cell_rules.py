@@ -4,8 +4,9 @@ A position is the cells, eight to a word, and then the side to move. Each call u
 array of its own, so a user's method can spoil no other position.
 """
 
+import contextlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..jit.marks import checked
 from ..jit.memory import Array, zeros
 from ..jit.packed import pack_bytes, pack_item, unpack_bytes, unpack_item
 from .game import Game
-from .plugins import describe_exception
+from .plugins import describe_exception, describe_fault
 
 Packed = tuple[int, ...]
 
@@ -83,6 +84,14 @@ class CellRules(Game[Packed]):
                 "outcome() must return WIN, DRAW, LOSS or a whole number of hundredths"
             )
         return int(found)
+
+    @contextlib.contextmanager
+    def faults_of(self, method: str) -> Iterator[None]:
+        """Turns an exception into an InputError with the user's file and line."""
+        try:
+            yield
+        except Exception as error:
+            raise InputError(describe_fault(error, getattr(self.definition, method))) from None
 
     def legal_moves(self, pos: Packed) -> list[int]:
         """Uncompiled, with checks that compiled code does not need."""

@@ -16,7 +16,6 @@ from ..jit.memory import Array
 from ..jit.packed import unpack_item
 from .board import Permutation
 from .cell_rules import CellRules, Packed
-from .plugins import describe_fault
 from .symmetry import Swap, Trial, images, swaps_of
 
 _POSITIONS, _FEWEST_GAMES, _MOST_GAMES, _LONGEST_GAME = 1200, 4, 60, 600
@@ -49,31 +48,32 @@ def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
     """The positions of each game, and all the moves."""
     rng, games, played = random.Random(1), list[list[Packed]](), list[Played]()
     while len(games) < _FEWEST_GAMES or (len(played) < _POSITIONS and len(games) < _MOST_GAMES):
-        positions, doing = [], "start()"
-        try:
-            positions.append(pos := rules.start())
-            while len(positions) < _LONGEST_GAME:
-                doing = "moves()"
-                if not (moves := rules.legal_moves(pos)):
-                    doing = "outcome()"
-                    rules.outcome(pos)
-                    break
-                move = moves[int(rng.random() * len(moves))]
-                doing = f"play() of the move {unpack_item(move, 0)}"
-                positions.append(after := rules.play(pos, move))
-                cells = rules.cells_of(pos), rules.cells_of(after)
-                played.append(Played(cells[0], pos[-1], unpack_item(move, 0), cells[1]))
-                pos = after
-        except Exception as error:
-            method = getattr(type(rules.definition), doing.partition("(")[0])
-            where = (
-                f" with side {pos[-1]} to move, and these cells:\n{rules.draw(pos)}"
-                if positions
-                else ""
-            )
-            raise InputError(f"{describe_fault(error, method)}\nin {doing}{where}") from None
-        games.append(positions)
+        with rules.faults_of("start"):
+            games.append(positions := [rules.start()])
+        while len(positions) < _LONGEST_GAME and (step := _random_step(rules, positions[-1], rng)):
+            positions.append(step[0])
+            played.append(step[1])
     return games, played
+
+
+def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Packed, Played] | None:
+    """None once the game is over."""
+    doing = ""
+    try:
+        with rules.faults_of("moves"):
+            moves = rules.legal_moves(pos)
+        if not moves:
+            with rules.faults_of("outcome"):
+                rules.outcome(pos)
+            return None
+        move = moves[int(rng.random() * len(moves))]
+        doing = f" for the move {unpack_item(move, 0)}"
+        with rules.faults_of("play"):
+            after = rules.play(pos, move)
+    except InputError as error:
+        where = f"with side {pos[-1]} to move, and these cells:\n{rules.draw(pos)}"
+        raise InputError(f"{error}{doing}\n{where}") from None
+    return after, Played(rules.cells_of(pos), pos[-1], unpack_item(move, 0), rules.cells_of(after))
 
 
 def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> Survey:

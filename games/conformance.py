@@ -4,22 +4,27 @@ import contextlib
 import itertools
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..base.errors import InputError, brief
-from ..jit.bits import U64, as_words, signed
+from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
-from .board import Permutation
-from .game import MOVE_KEYS, AnyGame, Game, Position
+from .board_check import check_symmetries
+from .cell_rules import CellRules
+from .game import MOVE_KEYS, AnyGame, Position
 from .plugins import describe_exception
 from .rules import rules_of, take_step
 from .state import MAX_PLIES, State
 
 _SHOWN_PLIES = 100
-_SYMMETRY_EVERY = 7  # the symmetry check is slow, so only some positions get it
+_SLOW = "Until that is mended it still plays, but far more slowly."
+_ENDLESS = (
+    f"a random game does not end within {MAX_PLIES:,} plies; add a rule that ends it, such as a"
+    " count of moves that is kept in the position"
+)
 
 
 class ConformanceError(InputError):
@@ -36,6 +41,9 @@ def _is_integer(value: object) -> bool:
 
 
 def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
+    if isinstance(game, CellRules) and name == "moves":
+        with game.faults_of(name):
+            return game.legal_moves(pos)
     out = zeros(game.max_moves)
     try:
         count = getattr(game, name)(pos, out)
@@ -45,6 +53,10 @@ def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
     fits = _is_integer(count) and 0 <= count <= game.max_moves
     _require(fits, f"{name}() must return how many moves it wrote to `out`, not {count!r}")
     return [int(move) for move in out[:count]]
+
+
+def _faults_of(game: AnyGame, method: str) -> contextlib.AbstractContextManager[None]:
+    return game.faults_of(method) if isinstance(game, CellRules) else contextlib.nullcontext()
 
 
 def check_definition(game: AnyGame) -> None:
@@ -77,8 +89,6 @@ def check_rules(state: State) -> None:
     moves = _moves(game, pos, "moves")
     _require(len(set(moves)) == len(moves), "moves() lists a move twice")
     _require(all(move >= 0 for move in moves), "moves() lists a negative move")
-    if state.previous:
-        _require(state.side != state.previous.side, "play() must hand the turn over: add a pass")
     if not moves:
         outcome = game.outcome(pos)
         fits = _is_integer(outcome) and abs(outcome) < 3_000_000
@@ -147,7 +157,7 @@ class _CompiledCheck:
             call.compile(0)  # start both before waiting for either
         for call in calls:
             call.compile()
-            _require(call.failure is None, f"it does not compile: {call.failure}")
+            _require(call.failure is None, f"it does not compile: {call.failure}\n{_SLOW}")
 
     def __call__(self, state: State) -> None:
         game, pos = state.game, state.position
@@ -166,29 +176,6 @@ class _CompiledCheck:
         _require((self._out == expected).all(), message.format("outcome(), planes() or a hook"))
 
 
-def check_symmetry(state: State) -> None:
-    """Applying a symmetry and then a move must equal the move and then the symmetry."""
-    game, board = state.game, state.game.board
-    if board is None or type(game).set_up is Game.set_up or len(state.legal_moves) > 64:
-        return
-    places = {cell: place for place, cell in enumerate(board.cells)}
-
-    def transformed(pos: Position, image: Permutation) -> tuple[U64, ...]:
-        pieces = board.occupants(game.planes(pos))
-        moved = [(board.cells[image[places[cell]]], side, kind) for cell, side, kind in pieces]
-        return board.planes_of(moved)
-
-    def successors(image: Permutation, view: Permutation) -> set[tuple[U64, ...]]:
-        pos = game.set_up(transformed(state.position, image), state.side)
-        return {transformed(game.play(pos, move), view) for move in _moves(game, pos, "moves")}
-
-    same, *images = board.symmetries
-    if images:
-        image = images[state.key % len(images)]
-        message = f"the board's symmetry is '{board.symmetry}', but an image has other moves"
-        _require(successors(image, same) == successors(same, image), message)
-
-
 def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
     """The states of whole random games, until there have been `count`."""
     rng = random.Random(seed)
@@ -198,12 +185,15 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
         while state.result is None:
             move = rng.choice(state.legal_moves)
             with error_context(state):
-                _require(state.plies < MAX_PLIES, "a random game does not end; add a rule to draw")
+                _require(state.plies < MAX_PLIES, _ENDLESS)
                 # Run uncompiled first, since only then does an exception show its line.
-                after = game.play(state.position, move)
+                with _faults_of(game, "play"):
+                    after = game.play(state.position, move)
                 _check_position(game, after, "play()")
                 _moves(game, after, "moves")
                 state = state.play(move)
+            with error_context(state), _faults_of(game, "outcome"):
+                state.result  # noqa: B018 - it may fail
             yield state
         count -= state.plies + 1
 
@@ -232,7 +222,7 @@ def _describe_state(state: State) -> str:
         return f"after the moves numbered {skipped}{numbers}"
 
 
-def check_game(game: AnyGame, positions: int = 300, seed: int = 1) -> int:
+def check_game(game: AnyGame, positions: int = 300, seed: int = 1, on_note: Callable[[str], None] = lambda _: None) -> int:
     """Raises ConformanceError at the first fault. Returns how many positions it checked."""
     with error_context(None):
         check_definition(game)
@@ -251,11 +241,18 @@ def check_game(game: AnyGame, positions: int = 300, seed: int = 1) -> int:
             )
             _require(is_same or not game.board, f"hash() is the same as for {earlier.fen}")
         states.append(state)
-    for state in states[::_SYMMETRY_EVERY]:
-        with error_context(state):
-            check_symmetry(state)
+    _require(any(state.side for state in states), "play() must hand the turn over, and never does")
+    with error_context(None):
+        for note in [*check_symmetries(game, states), *_margin_notes(states)]:
+            on_note(note)
     check_compiled = _CompiledCheck(game)
     for state in states:
         with error_context(state):
             check_compiled(state)
     return len(states)
+
+
+def _margin_notes(states: list[State]) -> Iterator[str]:
+    margins = [state.result.margin for state in states if state.result and state.result.margin]
+    if margins and max(margins) < 1:
+        yield "outcome() is in hundredths, and 1 is WIN: give a lead of 3 points as 300"

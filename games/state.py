@@ -1,6 +1,6 @@
 """A game in progress: a position with its history. All input is checked here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,8 +55,11 @@ class HistoryRules:
         """The finished `state` reopened, if play may resume to settle a dispute."""
         return state
 
-    def final_count(self, state: "State") -> Count | None:
-        """The score with dead stones removed, where `outcome` takes all of them as alive."""
+    def final_count(self, state: "State", dead: Collection[str] | None = None) -> Count | None:
+        """The score with dead stones removed, where `outcome` takes all of them as alive.
+
+        If `dead` is given, the dead chains are those on the cells that it names.
+        """
         return None
 
     def is_decided_by_count(self) -> bool:

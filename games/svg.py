@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from .board import Board, Cell
+from .board import Board, Cell, Piece
 from .game import AnyGame, Position
 
 _CELL = 36  # pixels
@@ -34,9 +34,7 @@ def position_svg(game: AnyGame, pos: Position) -> str:
     else:
         size = _CELL * (board.columns + 1), _CELL * (board.rows + 1)
         parts = [*_cells(board), *_labels(board)]
-        for cell, side, kind in board.occupants(game.planes(pos)):
-            colour = _SIDE_COLOURS.get(game.sides[side].lower(), _DEFAULT_COLOURS[side])
-            parts.append(_piece(board, cell, side, kind, colour))
+        parts += [_piece(game, board, *shown) for shown in game.shown_pieces(pos)]
     frame = 'xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"'.format(*size)
     return f"<svg {frame}><title>{escape(game.position_text(pos))}</title>{''.join(parts)}</svg>"
 
@@ -79,17 +77,15 @@ def _labels(board: Board) -> Iterator[str]:
         yield from (_text(it.row, it.column, it.name, 11, 'fill="#0007"') for it in board.cells)
 
 
-def _piece(board: Board, cell: Cell, side: int, kind: int, colour: str) -> str:
-    piece, outline = board.pieces[kind], 'stroke="#222" stroke-width="1.5" paint-order="stroke"'
+def _piece(game: AnyGame, board: Board, cell: Cell, side: int | None, piece: Piece) -> str:
+    if side is None:
+        return _text(cell.row, cell.column, piece.figure, 18, 'fill="#222"')
+    colour = _SIDE_COLOURS.get(game.sides[side].lower(), _DEFAULT_COLOURS[side])
+    paint = f'fill="{colour}" stroke="#222" stroke-width="1.5" paint-order="stroke"'
     if all(it.figure for it in board.pieces):
         # The variation selector keeps a browser from drawing a pawn as an emoji.
-        return _text(
-            cell.row, cell.column, f"{piece.figure}\ufe0e", 30, f'fill="{colour}" {outline}'
-        )
+        return _text(cell.row, cell.column, f"{piece.figure}\ufe0e", 30, paint)
     x, y = _centre(cell.row, cell.column)
-    disc = f'<circle cx="{x}" cy="{y}" r="{_CELL // 2 - 3}" fill="{colour}" {outline}/>'
-    if kind == 0:
-        return disc
-    return disc + _text(
-        cell.row, cell.column, piece.figure or piece.symbols[side], 18, 'fill="#888"'
-    )
+    disc = f'<circle cx="{x}" cy="{y}" r="{_CELL // 2 - 3}" {paint}/>'
+    mark = piece.figure or piece.symbols[side] * (piece in board.pieces[1:])
+    return disc + _text(cell.row, cell.column, mark, 18, 'fill="#888"') * bool(mark)

@@ -80,6 +80,9 @@ class Nnue(Evaluator):
     def wdl(self, game: AnyGame) -> Wdl:
         return self.net.wdl
 
+    def preferred_search(self, game: AnyGame) -> str:
+        return self.net.search or game.default_search
+
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
 

@@ -17,6 +17,7 @@ from .architecture import Architecture
 UNIT_BITS = 14  # a clipped unit is scaled to so many bits, and its square to ACTIVATION_BITS
 ACTIVATION_BITS = 2 * UNIT_BITS - 16
 SCALE_BITS = 32
+SEARCHES = "alphabeta", "mcts"
 
 _FIRST_BITS = range(12, 1, -1)
 _MAX_OUTPUT_SUM = (1 << 31 - ACTIVATION_BITS) - 1
@@ -37,6 +38,7 @@ class QuantisedNet:
     first_bits: int
     scale: int  # from the output's sum to hundredths, with SCALE_BITS after the point
     wdl: Wdl
+    search: str = ""  # that plays best with it; empty for the game's own
 
     @classmethod
     def of(cls, architecture: Architecture, layers: FloatLayers, wdl: Wdl) -> Self:
@@ -60,7 +62,7 @@ class QuantisedNet:
     def as_weights(self, game: AnyGame, command: str, seed: int, **notes: Any) -> Weights:
         arrays = {"first": self.first, "output": self.output, "biases": self.biases}
         numbers = {"first_bits": self.first_bits, "scale": self.scale, "wdl": list(self.wdl)}
-        settings = self.architecture.settings | numbers | notes
+        settings = self.architecture.settings | numbers | {"search": self.search} | notes
         return Weights("nnue", game.spec, arrays, settings, command, seed)
 
     @classmethod
@@ -81,7 +83,9 @@ class QuantisedNet:
         if _largest_sum(shape, first) >= 1 << 15 or output_sum > _MAX_OUTPUT_SUM:
             raise InputError("its weights are too large to compute with")
         biases = weights.array("biases", np.int32, (shape.buckets,))
-        return cls(shape, first, output, biases, bits, scale, Wdl(*wdl))
+        if (search := weights.settings.get("search", "")) not in ("", *SEARCHES):
+            raise InputError("its header has no valid 'search'")
+        return cls(shape, first, output, biases, bits, scale, Wdl(*wdl), search)
 
 
 def _output_step(scale: int) -> float:

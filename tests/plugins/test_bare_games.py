@@ -26,8 +26,8 @@ class HighBits(Game):
 """
 
 
-def test_the_tutorials_game_compiles_before_it_has_a_board(tmp_path):
-    rules = (ROOT / "docs" / "tutorial.md").read_text().partition("## The board")[0]
+def test_the_bitboard_game_compiles_before_it_has_a_board(tmp_path):
+    rules = (ROOT / "docs" / "bitboards.md").read_text().partition("## The board")[0]
     file = tmp_path / "four.py"
     file.write_text("\n".join(re.findall(r"```python\n(.*?)```", rules, re.DOTALL)))
     lines = talk("position startpos moves 21 22 14 15 / go depth 4", "--game", file)

@@ -1,9 +1,11 @@
-"""Follows docs/tutorial.md: Python blocks join the file, and console blocks are run."""
+"""Follows the pages on writing a game: Python blocks join the file, and console blocks are run."""
 
 import json
 import re
 import shlex
 import subprocess
+
+import pytest
 
 from support import ANYPLY, PATIENCE, ROOT, outside_program
 
@@ -25,8 +27,8 @@ def run(command, expected, folder):
         assert re.search(f"^{pattern}$", done.stdout, re.MULTILINE), done.stdout
 
 
-def test_the_tutorial_leads_to_a_won_match(tmp_path):
-    page = (ROOT / "docs" / "tutorial.md").read_text()
+def follow(name, tmp_path):
+    page = (ROOT / "docs" / name).read_text()
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if kind == "python":
             with (tmp_path / "connect_four.py").open("a") as file:
@@ -36,6 +38,19 @@ def test_the_tutorial_leads_to_a_won_match(tmp_path):
             command, *expected = step.splitlines()
             run(command, expected, tmp_path)
 
+
+def test_the_bitboard_version_has_the_same_rules(tmp_path):
+    follow("bitboards.md", tmp_path)
+    counts = [
+        re.search(r"nodes: \d+", (ROOT / "docs" / page).read_text())[0]
+        for page in ("tutorial.md", "bitboards.md")
+    ]
+    assert counts == ["nodes: 823536"] * 2
+
+
+@pytest.mark.timeout(1200)  # it compiles all that a new game needs
+def test_the_tutorial_leads_to_a_won_match(tmp_path):
+    follow("tutorial.md", tmp_path)
     lines = (tmp_path / "trained-v-blind" / "games.jsonl").read_text().splitlines()
     games = [json.loads(line) for line in lines]
     seats = {"p1win": "first", "p2win": "second"}

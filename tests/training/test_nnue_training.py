@@ -21,6 +21,7 @@ from support import ANYPLY, PATIENCE, ROOT, anyply
 GAME = str(ROOT / "examples" / "connect_four.py")
 PLAY = "selfplay", "--game", GAME, "--nodes", "20", "--concurrency", "1"
 TRAIN = "train", "nnue", "--game", GAME, "--nodes", "20", "--units", "32", "--concurrency", "1"
+TRAIN += "--search", "alphabeta"
 
 
 @pytest.fixture(scope="module")

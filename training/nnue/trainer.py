@@ -1,5 +1,6 @@
 """Trains a net in rounds: play, fit, test against the best so far, and let the winner play on."""
 
+import dataclasses
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...arena.engine_config import EngineConfig
+from ...arena.match import play_match
 from ...arena.results import Results
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.evaluator import Nnue
-from ...evaluators.nnue.quantised import QuantisedNet
+from ...evaluators.nnue.quantised import SEARCHES, QuantisedNet
 from ...evaluators.registry import load_evaluator
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.registry import load_game
@@ -19,6 +22,7 @@ from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
+from ...search.limits import Limits
 from ..budget import Budget
 from ..checkpoint import CheckpointFolder
 from ..selfplay.dataset import Dataset, Shard
@@ -37,6 +41,7 @@ _FIT_SHARE, _MATCH_SHARE = 0.3, 0.08  # of a round's time
 _MATCH_NODES = 3  # times those of self-play
 _MARGIN_UNIT = 2.5  # clear leads that an output of 1 stands for, in a game of margins
 _CALIBRATION_SHARDS = 3
+_SEARCH_GAMES, _SEARCH_LIMITS = 60, Limits(movetime=0.01)  # the match that chooses the search
 
 
 class Recipe(NamedTuple):
@@ -49,6 +54,7 @@ class Recipe(NamedTuple):
     epochs: int = 4
     blend: float = 0.85
     match: int = 400
+    search: str = "auto"
 
 
 class Round(NamedTuple):
@@ -83,7 +89,8 @@ class Trainer:
     ) -> None:
         """Resumes from the checkpoint of `out`, if there is one. The clock starts once compiled."""
         self._game = game = load_game(game_spec)
-        self._spec, self._recipe, self._out = game_spec, recipe, out
+        self._spec, self._recipe, self._out, self._say = game_spec, recipe, out, say
+        self.search = "" if recipe.search == "auto" else recipe.search
         self._checkpoint = checkpoint = CheckpointFolder(out, game)
         self._best_path = checkpoint.folder / "best.npz"
         start = load_evaluator(recipe.start, game)
@@ -139,6 +146,26 @@ class Trainer:
             self._write_net(command)
             yield self.rounds[-1]
         self._write_net(command)
+        if not self.search:
+            on_progress("choosing the search")
+            self.search = self._better_search(workers)
+            self._write_net(command)
+
+    def _better_search(self, workers: Workers) -> str:
+        """By a match at equal time, with the net that has been written."""
+        first, second = (
+            EngineConfig(
+                limits=_SEARCH_LIMITS,
+                options={"Search": search, "Evaluator": str(self._out.absolute())},
+            )
+            for search in SEARCHES
+        )
+        results = play_match(
+            self._spec, first, second, _SEARCH_GAMES, workers=workers, until_clear=True
+        )
+        better = SEARCHES[results.score < 0.5]
+        self._say(f"the net will play with {better}: {' against '.join(SEARCHES)}, {results}")
+        return better
 
     def _last_fit_seconds(self) -> float:
         return self.rounds[-1].fit_seconds if self.rounds else 0
@@ -249,6 +276,7 @@ class Trainer:
         net = self._best or self._newest
         assert net
         positions = self.rounds[-1].positions
+        net = dataclasses.replace(net, search=self.search)
         stored = net.as_weights(self._game, command, self._recipe.seed, positions=positions)
         write_weights(self._out, stored, compress=False)  # which loads quicker
 

@@ -1,0 +1,92 @@
+"""The examples in plain Python, against OpenSpiel's rules."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+from anyply import State, load_game
+from anyply.games.rules import rules_of
+from support import ROOT
+
+
+def example(name):
+    return load_game(str(ROOT / "examples" / f"{name}.py"))
+
+
+def breakthrough_text(peer, action):
+    """OpenSpiel counts the rows from the other end."""
+    text = peer.action_to_string(action).rstrip("*")
+    return re.sub(r"\d", lambda row: str(9 - int(row[0])), text)
+
+
+@pytest.mark.parametrize(
+    ("name", "peer_name", "text_of"),
+    [
+        ("breakthrough", "breakthrough", breakthrough_text),
+        ("kalah", "mancala", lambda _, action: str(action - 1)),
+        ("hex", "hex(board_size=7)", lambda _, action: f"{'abcdefg'[action % 7]}{action // 7 + 1}"),
+    ],
+)
+def test_1000_random_games_agree_with_openspiel(name, peer_name, text_of):
+    peers_game = pytest.importorskip("pyspiel").load_game(peer_name)
+    game, rng, winners = example(name), random.Random(1), set()
+    call = rules_of(game).call
+    assert call.compile() and call.is_compiled, call.failure
+    for _ in range(1000):
+        state, peer = State.start(game), peers_game.new_initial_state()
+        while not peer.is_terminal():
+            actions = {text_of(peer, action): action for action in peer.legal_actions()}
+            moves = {state.move_text(move): move for move in state.legal_moves}
+            assert (moves.keys(), state.side) == (actions.keys(), peer.current_player())
+            text = rng.choice(sorted(moves))
+            state = state.play(moves[text])
+            peer.apply_action(actions[text])
+        assert state.result.winner == {1: 0, 0: None, -1: 1}[peer.returns()[0]]
+        winners.add(state.result.winner)
+    assert winners >= {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "symmetries", "view", "kinds", "clear_lead"),
+    [
+        ("breakthrough", ["same", "mirrored"], "flipped", 1, 100),
+        ("kalah", ["same"], "halves swapped", 35, 500),
+        ("hex", ["same", "rotated"], "transposed", 1, 100),
+    ],
+)
+def test_the_trial_finds_what_stored_weights_rest_on(name, symmetries, view, kinds, clear_lead):
+    game = example(name)
+    assert (list(game.found.symmetries), game.found.view_name) == (symmetries, view)
+    assert (len(game.board.pieces), game.clear_lead) == (kinds, clear_lead)
+
+
+@pytest.mark.parametrize(
+    ("name", "other_side"),
+    [
+        ("breakthrough", lambda cells: (3 - cells[::-1]) % 3),
+        ("kalah", lambda cells: np.roll(cells, 7)),
+        ("hex", lambda cells: (3 - cells.T) % 3),
+    ],
+)
+def test_both_players_see_the_same_inputs_in_the_same_plight(name, other_side):
+    game, rng, seen = example(name), random.Random(2), set()
+    state = State.start(game)
+    while not state.is_over:
+        cells = other_side(game.cells_of(state.position).reshape(game.shape))
+        twin = State.start(game, f"{','.join(map(str, cells.ravel()))} {1 - state.side}")
+        assert (twin.inputs() == state.inputs()).all()
+        assert state.inputs().sum() == np.count_nonzero(cells)
+        seen.add(state.inputs().tobytes())
+        state = state.play(rng.choice(state.legal_moves))
+    assert len(seen) == state.plies
+
+
+def test_moves_have_names_and_paths():
+    state = State.start(example("breakthrough"))
+    assert state.parse_move("a2b3") == state.parse_move("1,0,2,1")
+    assert state.game.move_path(state.position, state.parse_move("a2b3")) == ("a2", "b3")
+    kalah = State.start(example("kalah")).after("2 5 8")
+    assert [it.side for it in kalah.history()] == [0, 0, 1, 0]
+    assert str(kalah).split()[14:] == kalah.fen.split()[0].split(",")

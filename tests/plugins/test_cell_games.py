@@ -1,0 +1,208 @@
+"""What `CellGame` accepts, and what `anyply check` says of its faults."""
+
+import re
+
+import numpy as np
+import psutil
+import pytest
+
+from anyply import DRAW, CellGame, InputError, State, load_game
+from anyply.games.conformance import check_game
+from anyply.games.perft import Perft, count_leaves
+from anyply.games.rules import rules_of
+from anyply.jit.call import CompiledCodeError
+from support import ROOT, anyply, starting, talk
+
+TEMPLATE = """import numpy as np
+from anyply import LOSS, CellGame
+TABLE = {1: 2}
+
+def depth_of(n):
+    return 0 if n == 0 else 1 + depth_of(n - 1)
+
+class Mine(CellGame):
+    shape = (3, 3)
+
+    def moves(self, cells, side):
+        for row in range(3):
+            for col in range(3):
+                if cells[row, col] == 0:
+                    yield row, col
+
+    def play(self, cells, side, move):
+        cells[move] = side + 1
+        return 1 - side
+
+    def outcome(self, cells, side):
+        return LOSS
+"""
+PLACE = "cells[move] = side + 1"
+
+
+def written(folder, old, new):
+    assert old in TEMPLATE
+    (folder / "mine.py").write_text(TEMPLATE.replace(old, new))
+    return str(folder / "mine.py")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("    shape = (3, 3)\n", "", "needs a `shape`"),
+        ("(3, 3)", "(21, 20)", "420 cells, and the limit is 400"),
+        ("(CellGame)", "", r"write `class Mine\(anyply.CellGame\)`"),
+        ("def outcome", "def result", r"needs a method outcome\(self, cells, side\)"),
+        ("side + 1", "side + 127", r"value 128 does not fit a cell.*mine.py, line 17, in play"),
+        ("range(3):\n                if", "range(4):\n                if", "IndexError.*line 14"),
+        ("yield row, col", "yield row, col; cells[0, 0] = 5", r"changes the board.*line 11"),
+        ("yield row, col", "yield row - 1, col", r"each 0 to 255; \(-1, 0\) is not"),
+        ("yield row, col", "yield 'a1'", "'a1' is not"),
+        ("yield row, col", "yield row, col; yield row, col", "lists a move twice"),
+        ("(3, 3)", "(3, 3); max_moves = 8", "too many moves, over 8.*larger `max_moves`"),
+        ("return 1 - side", "pass", "must return the side to move next"),
+        ("return 1 - side", "return side", "never does"),
+        (PLACE, "pass", "does not end within 20,000 plies"),
+        ("return LOSS", "return 0.5", "WIN, DRAW, LOSS or a whole number"),
+        ("return LOSS", "return cells[0, 0] * 100\n    symmetry = 'all'", "`symmetry` is 'all'"),
+        ("(3, 3)", "(3, 3); second_view = 'upside down'", "must be one of none, same, flipped"),
+        # What only the compiler refuses.
+        (PLACE, "cells[move] = [1, 2][side]", r"line 18, in play \(`cells.*a list.*write a tuple"),
+        (PLACE, "cells[move] = TABLE.get(side, 1)", "line 18.*`TABLE` is a dict.*Index a tuple"),
+        (PLACE, "cells[move] = depth_of(side + 1)", "line 6, in depth_of.*recursion.*stack"),
+        ("yield row, col", "yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
+    ],
+)
+def test_a_fault_is_explained(tmp_path, old, new, fault):
+    file = written(tmp_path, old, new)
+    with pytest.raises(InputError, match=fault) as raised:
+        check_game(load_game(file), positions=20)
+    assert "numba" not in str(raised.value).lower()
+
+
+def test_a_game_that_does_not_compile_plays_after_one_warning(tmp_path):
+    file = written(tmp_path, PLACE, "cells[move] = [1, 2][side]")
+    lines = talk("go depth 2 / position startpos moves a1 / go depth 2", "--game", file)
+    (warning,) = starting(lines, "info string")
+    assert "playing slowly" in warning and "mine.py, line 18" in warning
+    assert len(starting(lines, "bestmove")) == 2
+    done = anyply("check", file)
+    assert done.returncode == 1 and "still plays" in done.stderr
+
+
+def test_compiled_code_checks_indices_and_values(tmp_path):
+    lines = """cells[move] = side + 1 + 200 * (cells[2, 2] == 50)
+        cells[0, 9 * (cells[2, 2] == 60)] += 0"""
+    game = load_game(written(tmp_path, PLACE, lines))
+    call = rules_of(game).call
+    assert call.compile() and call.is_compiled
+    for mark in 50, 60:
+        state = State.start(game, f"0,0,0/0,0,0/0,0,{mark} 0")
+        with pytest.raises(CompiledCodeError, match="anyply check"):
+            state.after("a1")
+
+
+@pytest.mark.parametrize("text", ["", "1,2 0", "0,0,0/0,0,0/0,0,0 2", "0,0,0/0,0,0/0,0,128 0"])
+def test_a_bad_position_is_refused(tmp_path, text):
+    with pytest.raises(InputError, match="position"):
+        State.start(load_game(written(tmp_path, "", "")), text)
+
+
+def neighbours(cells, row, col):
+    for down, right in (0, 1), (1, 0), (0, -1), (-1, 0):
+        if 0 <= row + down < len(cells) and 0 <= col + right < len(cells):
+            yield row + down, col + right
+
+
+class Idioms(CellGame):
+    """No game to play, but it uses all that the docs promise."""
+
+    shape: tuple = (4, 4)
+    limit: int = 3
+
+    @staticmethod
+    def sign(side):
+        return -1 if side else 1
+
+    def start(self, cells):
+        cells[1, 2] = 100
+
+    def touches(self, cells, row, col):
+        work = np.zeros((4, 4), int)
+        work[:] = cells * 1000
+        return any(work[r, c] == 100_000 for r, c in neighbours(work, row, col))
+
+    def moves(self, cells, side):
+        me = self.sign(side)
+        if (cells != 0).all() or max(abs(value) for value in cells[-1]) > 1:
+            return
+        for row, col in np.ndindex(4, 4):
+            friends = sum(cells[r, c] == me for r, c in neighbours(cells, row, col))
+            if cells[row][col] == 0 and friends < self.limit:
+                yield 4 * row + col
+        if cells[1, 2] * cells[1, 2] > 9000 and sum(cells[0]) > 0:
+            yield -1
+
+    def play(self, cells, side, move):
+        if move < 0:
+            cells[1, 2] = -90
+            return 1 - side
+        row, col = divmod(move, 4)
+        cells[row, col] = self.sign(side)
+        both = (cells[row, col - 1] == 1) + (cells[row - 1, col] == 1)
+        return side if both == 2 or self.touches(cells.copy(), row, col) else 1 - side
+
+    def outcome(self, cells, side):
+        return 100 * self.sign(side) * cells[2:].sum()
+
+
+def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
+    game = load_game(Idioms)
+    assert game.spec == "idioms:limit=3"
+    assert check_game(game, positions=150) >= 150  # which compares compiled and uncompiled
+    perft = Perft(game)
+    assert perft.call.compile() and perft.call.is_compiled
+    assert perft.call(game.start(), 3) == count_leaves(perft._context, game.start(), 3)
+    before = psutil.Process().memory_info().rss
+    assert perft.call(game.start(), 7) > 10_000_000  # a million plays each abandon a generator
+    assert psutil.Process().memory_info().rss - before < 30 << 20
+
+
+class Chase(CellGame):
+    """The sides are not alike: only the first player may jump."""
+
+    shape = (9,)
+
+    def moves(self, cells, side):
+        for cell in range(9):
+            if cells[cell] == 0 and (side == 0 or cells[cell - 1]):
+                yield cell + 1
+
+    def play(self, cells, side, move):
+        cells[move - 1] = 1 + side
+        return 1 - side
+
+    def outcome(self, cells, side):
+        return DRAW
+
+
+def test_unlike_sides_get_inputs_of_their_own():
+    game = load_game(Chase)
+    assert game.found.view_name == ""
+    one, other = (State.start(game, fen) for fen in ("1,2,0,0,0,0,0,0,0 0", "2,1,0,0,0,0,0,0,0 1"))
+    assert not (one.inputs() * other.inputs()).any()
+    assert game.move_path(one.position, 4) == ("3",)  # its moves count from 1
+
+
+def test_check_finds_the_view_that_a_bitboard_game_lacks(tmp_path):
+    source = (ROOT / "benchmarks" / "bitboard_breakthrough.py").read_text()
+    bare = re.sub(r', (symmetry|second_view)="\w+"', "", source)
+    cases = {
+        source: ["symmetries: mirrored", "the second player's view: flipped"],
+        bare: ["symmetries", "symmetry='mirror'", "second_view='flipped', or"],
+        bare.replace("def set_up", "def unused"): ["likely needs second_view"],
+    }
+    for number, (text, expected) in enumerate(cases.items()):
+        (file := tmp_path / f"game{number}.py").write_text(text)
+        notes = []
+        check_game(load_game(str(file)), positions=200, on_note=notes.append)
+        assert all(part in note for part, note in zip(expected, notes, strict=True))
