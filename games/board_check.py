@@ -64,13 +64,17 @@ def _trial_notes(game: AnyGame, board: Board, states: Sequence[State]) -> Iterat
     turns = images(grid)
     found = trial.symmetries(turns)
     if not set(board.symmetries) <= set(found.values()):
-        raise InputError(f"the board's symmetry is '{board.symmetry}', but an image has other moves")
+        raise InputError(
+            f"the board's symmetry is '{board.symmetry}', but an image has other moves"
+        )
     yield f"symmetries: {', '.join(list(found)[1:]) or 'none'}"
     if "mirrored" in found and board.symmetry == "none":
         word = "all" if len(found) == len(turns) > 2 else "mirror"
         yield f"give the board symmetry='{word}', and evaluators will learn sooner"
 
-    swap = {value: value + 1 - 2 * (value % 2 == 0) for value in range(1, 2 * len(board.pieces) + 1)}
+    swap = {
+        value: value + 1 - 2 * (value % 2 == 0) for value in range(1, 2 * len(board.pieces) + 1)
+    }
     views = {name: turns[name] for name in _VIEWS if name in turns}
     if trial.holds(board.view(1), swap):
         yield f"the second player's view: {board.second_view}"

@@ -3,8 +3,8 @@
 import dataclasses
 import math
 import numbers
-from functools import cached_property
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 from ..base.errors import IllegalMoveError, InputError

@@ -222,7 +222,12 @@ def _describe_state(state: State) -> str:
         return f"after the moves numbered {skipped}{numbers}"
 
 
-def check_game(game: AnyGame, positions: int = 300, seed: int = 1, on_note: Callable[[str], None] = lambda _: None) -> int:
+def check_game(
+    game: AnyGame,
+    positions: int = 300,
+    seed: int = 1,
+    on_note: Callable[[str], None] = lambda _: None,
+) -> int:
     """Raises ConformanceError at the first fault. Returns how many positions it checked."""
     with error_context(None):
         check_definition(game)

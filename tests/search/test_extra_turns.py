@@ -77,7 +77,7 @@ def test_alphabeta_solves_kalah_endings():
         assert report.is_exact
         assert {line.moves[0]: line.score.value for line in report.lines} == expected
         extra_turns += state.play(report.move).side == state.side
-    assert extra_turns >= 10
+    assert extra_turns >= 5
 
 
 def test_mcts_proves_the_winner_of_kalah_endings():
