@@ -15,7 +15,7 @@ from .solver import SolvingSearcher
 from .table import TranspositionTable
 
 _FULL_WIDTH_MATES = 5  # `go mate` tries every line up to so many moves
-_SOLVING_RATIO = 25  # solve once that costs at most so many times what was spent so far
+SOLVING_RATIO = 25  # solve once that costs at most so many times what was spent so far
 
 
 class RootLine(NamedTuple):
@@ -38,7 +38,7 @@ class Worker:
         self.searcher.begin(state, job.moves, nodes)
         job.control.on_halt(self.searcher.halt)
         cost = min(self.searcher.endgame.solving_nodes(state.position), UNLIMITED)
-        root.solves_after = math.ceil(cost / _SOLVING_RATIO)
+        root.solves_after = math.ceil(cost / SOLVING_RATIO)
         root.last_depth, root.mate_to_beat = last_depth(job, self.setup), 0
 
     def found(self) -> RootLine | None:
@@ -67,7 +67,7 @@ class AlphaBeta(Search):
         super().__init__(setup)
         self._table = TranspositionTable.of_size(setup.megabytes)
         self._workers = [Worker(setup, self._table) for _ in range(setup.threads)]
-        self.calls = [self._workers[0].call]
+        self.calls, self.root = [self._workers[0].call], self._workers[0].root
 
     def new_game(self) -> None:
         self._table.clear()

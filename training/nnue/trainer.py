@@ -15,9 +15,9 @@ from ...arena.results import Results
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.evaluator import Nnue
 from ...evaluators.nnue.quantised import SEARCHES, QuantisedNet
-from ...evaluators.registry import load_evaluator
+from ...evaluators.registry import EvaluatorSource, evaluator_identity, load_evaluator
 from ...evaluators.weights import Weights, read_weights, write_weights
-from ...games.registry import load_game
+from ...games.registry import GameSource, load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
@@ -48,7 +48,7 @@ class Recipe(NamedTuple):
     """cli/train/nnue.py explains each field."""
 
     seed: int
-    start: str = "auto"
+    start: EvaluatorSource = "auto"
     units: int | None = None
     nodes: int | None = None
     epochs: int = 4
@@ -81,7 +81,7 @@ class Round(NamedTuple):
 class Trainer:
     def __init__(
         self,
-        game_spec: str,
+        game_spec: GameSource,
         recipe: Recipe,
         out: Path,
         data: Sequence[Path] = (),
@@ -98,7 +98,11 @@ class Trainer:
         self._start = start.net if isinstance(start, Nnue) and same_size else None
         shape = self._start.architecture if self._start else None
         self._shape = shape or Architecture.for_game(game, recipe.units)
-        self._identity = {"trainer": "nnue", "seed": recipe.seed, "start": recipe.start}
+        self._identity = {
+            "trainer": "nnue",
+            "seed": recipe.seed,
+            "start": evaluator_identity(recipe.start),
+        }
         self._identity |= self._shape.settings | {"rules": PortableSpec.of(game_spec).digest}
         self.dataset = Dataset(data or [checkpoint.folder / "games"], game, say)
 
