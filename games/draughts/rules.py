@@ -15,13 +15,14 @@ from .bitboards import Position, crowned_square, dark_squares, far_row
 from .board import block_patterns, centre_tables, draw_numbers
 from .draws import NO_LIMIT
 from .notation import Notation
+from .tablebase import DraughtsTablebase
 from .variants import VARIANTS, Variant
 
 # Phases, spaced so that each gets its own weights in a model of five stages.
 _LATE_GAME, _KINGS_ENDING, _DRAWN_ENDING = 6, 9, 12
 
 
-class Draughts(Game[Position]):
+class Draughts(Game[Position], DraughtsTablebase):
     variant: str = later_parameter("international", tuple(VARIANTS))
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
