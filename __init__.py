@@ -10,6 +10,8 @@ __all__ = [
     "WIN",
     "Board",
     "Cell",
+    "CellGame",
+    "Dataset",
     "Evaluator",
     "Game",
     "InputError",
@@ -20,20 +22,32 @@ __all__ = [
     "bit",
     "load_game",
     "lowest",
+    "match",
+    "net_evaluator",
     "popcount",
+    "save_evaluator",
+    "selfplay",
+    "squares_evaluator",
+    "train",
 ]
 
 TYPE_CHECKING = False  # type checkers go by the name, and the engine's start is spared `typing`
 if TYPE_CHECKING:
+    from .arena.run import match
     from .base.errors import InputError
     from .evaluators.evaluator import Evaluator
+    from .evaluators.imported import net_evaluator, save_evaluator, squares_evaluator
     from .games.board import Board, Cell, Piece
+    from .games.cell_game import CellGame
     from .games.game import DRAW, LOSS, WIN, Game
     from .games.registry import load_game
     from .games.state import State
     from .jit.bits import U64, bit, lowest, popcount
     from .search.limits import Limits
     from .search.player import Player
+    from .training.selfplay.dataset import Dataset
+    from .training.selfplay.run import selfplay
+    from .training.train import train
 else:
     # Imported on first use, since the engine's handshake must not wait for numpy.
     _HOMES = {
@@ -46,6 +60,12 @@ else:
         "jit.bits": ("U64", "bit", "lowest", "popcount"),
         "search.limits": ("Limits",),
         "search.player": ("Player",),
+        "games.cell_game": ("CellGame",),
+        "arena.run": ("match",),
+        "training.selfplay.run": ("selfplay",),
+        "training.selfplay.dataset": ("Dataset",),
+        "training.train": ("train",),
+        "evaluators.imported": ("net_evaluator", "save_evaluator", "squares_evaluator"),
     }
 
     def __getattr__(name):

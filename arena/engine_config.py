@@ -9,6 +9,8 @@ from pathlib import Path
 
 from ..base.errors import InputError, brief
 from ..base.files import user_path
+from ..evaluators.registry import EvaluatorSource
+from ..games.registry import GameSource
 from ..search.limits import Limits
 
 # Many engines overrun a move time, so its margin is wider than a clock's.
@@ -26,6 +28,9 @@ class EngineConfig:
     protocol: str | None = None
     limits: Limits = field(default_factory=Limits)
     options: Mapping[str, str] = field(default_factory=dict)
+    evaluator: EvaluatorSource | None = None  # an object, for which `options` has only a label
+    ponders: bool = False
+    restarts: bool = False  # after each game
     margin: float | None = None  # how late a move may come
     timeout: float | None = None  # for a move of an outside engine that has no limit of time
 
@@ -50,10 +55,17 @@ class EngineConfig:
             "tc": tc,
             "timemargin": None if self.margin is None else f"{1000 * self.margin:g}",
             **{f"option.{name}": value for name, value in self.options.items()},
+            "ponder": "true" if self.ponders else None,
+            "restart": "on" if self.restarts else None,
             "dir": self.folder,
             "proto": self.protocol if self.command else None,
         }
         return {key: str(value) for key, value in found.items() if value is not None}
+
+    def player_options(self, game: GameSource) -> dict[str, object]:
+        """For our own engine."""
+        evaluator = {} if self.evaluator is None else {"Evaluator": self.evaluator}
+        return {**self.options, **evaluator, "Game": game}
 
     def find_command(self) -> list[str]:
         """The command, with the program's full path on this machine."""

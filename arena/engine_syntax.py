@@ -1,20 +1,26 @@
-"""Parses the KEY=VALUE words of `--engine`, in Cute Chess's syntax."""
+"""Parses an engine's keys: KEY=VALUE words in Cute Chess's syntax, or a dict."""
 
 import dataclasses
 import itertools
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
 
+from ..base.arguments import argument, is_command_line, wrong_value
 from ..base.errors import InputError, brief, whole_number
 from ..base.files import user_path
+from ..evaluators.registry import evaluator_label
 from ..search.limits import Limits
 from ..search.options import find_option
 from .engine_config import EngineConfig
 
+EngineKeys: TypeAlias = str | Sequence[str] | Mapping[str, object]
+
 _LIMIT_KEYS = ("depth", "nodes", "movetime", "tc", "timemargin", "timeout")
-_KEYS = ("name", "cmd", "arg", "dir", "proto", *_LIMIT_KEYS)
+_KEYS = ("name", "cmd", "arg", "dir", "proto", "ponder", "restart", *_LIMIT_KEYS)
+_SWITCHES = {"true": True, "on": True, "false": False, "off": False}
 _NUMBER = r"(?:[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
 _TIME_CONTROL = re.compile(
     rf"(?:([1-9][0-9]{{0,5}})/)?(?:([0-9]{{1,6}}):)?({_NUMBER})(?:\+({_NUMBER}))?"
@@ -41,17 +47,17 @@ def engine_words(arguments: Sequence[str]) -> list[str]:
     if len(arguments) == 1:
         return split_words(arguments[0])
     words = []
-    for argument in arguments:
+    for text in arguments:
         try:
-            parts = _join_option_names(split_words(argument))
+            parts = _join_option_names(split_words(text))
         except InputError:
-            parts = [argument]
-        words += parts if len(parts) > 1 and all(map(_has_known_key, parts)) else [argument]
+            parts = [text]
+        words += parts if len(parts) > 1 and all(map(_has_known_key, parts)) else [text]
     return words
 
 
 def _has_known_key(word: str) -> bool:
-    return word.startswith(("option.", *(f"{key}=" for key in _KEYS)))
+    return word == "ponder" or word.startswith(("option.", *(f"{key}=" for key in _KEYS)))
 
 
 def _join_option_names(words: Sequence[str]) -> list[str]:
@@ -72,31 +78,55 @@ def _missing_key_error(words: Sequence[str], index: int) -> InputError:
         return InputError(f"{cause}; write, for example, cmd=stockfish or option.Ponder=true")
     key, _, value = words[index - 1].partition("=")
     rest = itertools.takewhile(lambda word: not _has_known_key(word), words[index:])
+    flag = "--engine " if is_command_line() else ""
     quoted = brief(f"{key}='{' '.join([value, *rest])}'", 200)
-    return InputError(f'{cause}; put quotes round a value\'s spaces: --engine "{quoted}"')
+    return InputError(f'{cause}; put quotes round a value\'s spaces: {flag}"{quoted}"')
 
 
-def parse_engine_config(text: str | Sequence[str]) -> EngineConfig:
-    """Parse `KEY=VALUE ...`, whole or as words. The last of a repeated key wins, except `arg`."""
-    words = _join_option_names(split_words(text) if isinstance(text, str) else text)
-    given: dict[str, str] = {}
-    options: dict[str, str] = {}
-    arguments = []
+def _pairs(keys: EngineKeys) -> Iterator[tuple[str, Any]]:
+    if isinstance(keys, Mapping):
+        yield from ((str(key), value) for key, value in keys.items() if value is not None)
+        return
+    if not isinstance(keys, Sequence) or not all(isinstance(word, str) for word in keys):
+        raise wrong_value("engines", 'text such as "depth=3" or a dict, for each engine', keys)
+    words = _join_option_names(split_words(keys) if isinstance(keys, str) else keys)
     for index, word in enumerate(words):
-        key, equals, value = word.partition("=")
-        if re.search("[\0\r\n]", word):
-            raise InputError(f"'{brief(word)}' holds a line break")
+        key, equals, value = ("ponder=true" if word == "ponder" else word).partition("=")
         if not equals:
             raise _missing_key_error(words, index)
+        yield key, value
+
+
+def _text_of(key: str, value: object) -> str:
+    if key.lower() == "cmd" and isinstance(value, list | tuple):
+        value = shlex.join(map(str, value))
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if re.search("[\0\r\n]", key + text):
+        raise InputError(f"'{brief(f'{key}={text}')}' holds a line break")
+    return text
+
+
+def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
+    """From `KEY=VALUE ...`, its words or a dict. The last of a repeated key wins, except `arg`."""
+    given: dict[str, str] = {}
+    options: dict[str, str] = {}
+    arguments, evaluator = [], None
+    for key, value in itertools.chain.from_iterable(map(_pairs, sources)):
+        if key.lower() == "option.evaluator":
+            evaluator = None if isinstance(value, str | os.PathLike) else value
+            value = evaluator_label(value)
+        text = _text_of(key, value)
         if key.lower().startswith("option."):
-            options[key.partition(".")[2]] = value
+            options[key.partition(".")[2]] = text
         elif key.lower() not in _KEYS:
             raise InputError(f"unknown key '{brief(key)}'; use {', '.join(_KEYS)} or option.NAME")
         else:
-            given[key.lower()] = value
+            given[key.lower()] = text
             if key.lower() == "arg":
-                arguments.append(value)
+                arguments.append(text)
     command = _split_command(given["cmd"]) if "cmd" in given else []
+    if command and evaluator is not None:
+        raise InputError("an engine with cmd= needs its evaluator as a file; use save_evaluator")
     if not command:
         if stray := [key for key in ("arg", "dir") if key in given]:
             raise InputError(f"{stray[0]}= is for an outside engine, so it needs cmd=")
@@ -108,6 +138,9 @@ def parse_engine_config(text: str | Sequence[str]) -> EngineConfig:
         protocol=given["proto"].lower() if "proto" in given else None,
         limits=_limits(given),
         options=options,
+        evaluator=evaluator,
+        ponders=_switch(given, "ponder", _SWITCHES),
+        restarts=_switch(given, "restart", {"auto": False} | _SWITCHES),
         margin=_number(given, "timemargin", 1000),
         timeout=_number(given, "timeout", 1),
     )
@@ -126,8 +159,15 @@ def _internal_options(options: Mapping[str, str]) -> dict[str, str]:
         option = find_option(name)
         found[option.name] = option.normalise(value)
     if "Game" in found:
-        raise InputError("option.Game is the same for all engines; give it as --game")
+        raise InputError(f"option.Game is the same for all engines; give it as {argument('game')}")
     return found
+
+
+def _switch(given: Mapping[str, str], key: str, values: Mapping[str, bool]) -> bool:
+    text = given.get(key, "off")
+    if text.lower() not in values:
+        raise InputError(f"{key} must be one of {', '.join(values)}, not '{brief(text)}'")
+    return values[text.lower()]
 
 
 def _number(given: Mapping[str, str], key: str, per_second: int) -> float | None:

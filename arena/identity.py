@@ -14,6 +14,7 @@ from ..evaluators.registry import shipped_path
 from ..games.game import AnyGame
 from ..parallel.portable import PortableSpec
 from ..protocol.client import default_protocol
+from ..search.options import NO_FILE
 from .engine_config import DEFAULT_TIMEOUT, EngineConfig
 from .match import Match
 from .worker import evaluator_of
@@ -84,7 +85,7 @@ def inputs_of(match: Match) -> list[str]:
         if engine.command:
             paths += [engine.find_command()[0], *(path for _, path in _named_files(engine))]
         else:
-            paths.append(evaluator_of(engine, match.game).path)
+            paths += [evaluator_of(engine, match.game).path, _book_of(engine)]
     return list(filter(None, paths))
 
 
@@ -104,12 +105,21 @@ def _named_files(engine: EngineConfig) -> Iterator[tuple[str, str]]:
 def _internal_files(engine: EngineConfig, game: AnyGame) -> _Items:
     yield "version of anyply", __version__
     evaluator = evaluator_of(engine, game)
-    spec = evaluator.spec
+    spec = engine.options.get("Evaluator", "auto")
     shipped = shipped_path(game, game.default_evaluator if spec.lower() == "auto" else spec.lower())
-    if evaluator.files:
+    if engine.evaluator is not None:
+        yield f"evaluator {engine.options['Evaluator']}", evaluator.digest
+    elif evaluator.files:
         yield f"file {spec}", evaluator.digest
     elif os.path.isfile(shipped):
         yield f"shipped weights {shipped.name}", _digest(shipped)
+    if book := _book_of(engine):
+        yield f"book {book}", _digest(book)
+
+
+def _book_of(engine: EngineConfig) -> str:
+    book = engine.options.get("Book", NO_FILE)
+    return "" if book == NO_FILE else book
 
 
 def _digest(path: str | Path) -> str:

@@ -11,8 +11,9 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..base.arguments import argument
 from ..base.errors import error_context
-from ..games.registry import load_game
+from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
@@ -29,16 +30,12 @@ from .worker import FinishedGame, GameJob, MatchWorker
 _DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 40_000
 _MIN_GAMES_UNTIL_CLEAR = 20
 _MAX_FORFEITS_REPORTED = 10
-_REPETITION_WARNING = (
-    "the games repeat, and only distinct pairs count as evidence;"
-    " give more --openings, or more --opening-plies"
-)
 
 
 class Match:
     def __init__(self, settings: MatchSettings, games: int | None = None) -> None:
         """`games` is for each pairing. All that can be checked without playing is checked here."""
-        settings.check()
+        settings = settings.checked()
         if games is None:
             games = _DEFAULT_SPRT_GAMES if settings.sprt else _DEFAULT_GAMES
         self.settings, self.game = settings, load_game(settings.game)
@@ -67,7 +64,7 @@ class Match:
             client.check(self.game, engine.limits)
             engine.find_command()
         else:
-            Player({**engine.options, "Game": self.settings.game})
+            Player(engine.player_options(self.game) | {"Hash": 1})
 
     @property
     def is_finished(self) -> bool:
@@ -125,10 +122,15 @@ class Match:
                 self.last_id, self.verdict = game_id, self._verdict()
                 # Small games repeat now and then by chance, so warn only from a quarter up.
                 if self.standings.repeated_pairs >= max(self.standings.games // 2 / 4, 1):
-                    self._warn_once(_REPETITION_WARNING, notify)
+                    self._warn_of_repeats(notify)
                 on_counted()
                 if self.verdict or self._is_stopped:
                     break
+
+    def _warn_of_repeats(self, notify: Callable[[str], None]) -> None:
+        remedy = f"give more {argument('openings')}, or more {argument('opening_plies')}"
+        cause = "the games repeat, and only distinct pairs count as evidence"
+        self._warn_once(f"{cause}; {remedy}", notify)
 
     def _warn_once(self, warning: str, notify: Callable[[str], None]) -> None:
         if warning not in self._warned:
@@ -158,7 +160,7 @@ class Match:
 
 
 def play_match(
-    game: str,
+    game: GameSource,
     first: EngineConfig | str,
     second: EngineConfig | str,
     games: int,
@@ -168,7 +170,7 @@ def play_match(
 ) -> Results:
     """Play a match without storing it, and return the first engine's results.
 
-    An engine is an `EngineConfig`, or what `--engine` takes. `settings` go to `MatchSettings`.
+    An engine is an `EngineConfig`, or its keys as text. `settings` go to `MatchSettings`.
     """
     engines = [parse_engine_config(it) if isinstance(it, str) else it for it in (first, second)]
     match = Match(MatchSettings(game, engines, **settings), games)

@@ -2,6 +2,7 @@
 
 import bisect
 import contextlib
+import functools
 import random
 import re
 import statistics
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.arguments import argument
 from ..base.errors import InputError, brief, error_context
 from ..base.files import content_lines, decode, open_binary, user_path
 from ..games.game import AnyGame
@@ -117,7 +119,8 @@ class Openings:
         if self._plies is not None:
             state = state.history()[min(self._plies, state.plies)]
         if state.result:
-            raise InputError("the game is already over; --opening-plies N takes only its start")
+            remedy = f"{argument('opening_plies')} takes only its start"
+            raise InputError(f"the game is already over; {remedy}")
         record = Record(state)
         return Opening(record.fen, tuple(record.moves))
 
@@ -168,6 +171,7 @@ def _play_moves(state: State, text: str) -> State:
         raise
 
 
+@functools.lru_cache(maxsize=64)
 def default_plies(game: AnyGame) -> int:
     """Enough random plies to make openings differ, but no more than a quarter of a game."""
     rng, needed, lengths = random.Random(0), [], []

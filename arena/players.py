@@ -2,17 +2,22 @@
 
 import contextlib
 import hashlib
-import sys
-from typing import Protocol
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, Protocol
 
 from .. import __version__
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
 from ..protocol.client import LimitError, MoveReply, MoveRequest, client_class, default_protocol
+from ..protocol.pondering import PonderingClient
 from ..protocol.process import EngineError, EngineTimeoutError, Log
+from ..search.alphabeta.deepening import AlphaBeta
+from ..search.control import Control
+from ..search.levels import level_of
 from ..search.limits import Limits
 from ..search.player import Player
+from ..search.search import Report
 from .engine_config import EngineConfig
 
 _TRIAL_MOVE_SECONDS = 10
@@ -21,21 +26,43 @@ _TRIAL_MOVE_SECONDS = 10
 class MatchPlayer(Protocol):
     config: EngineConfig
     engine_name: str  # what the engine calls itself; may be empty
-    warning: str | None  # about a limit that it cannot be given
+    warnings: list[str]  # such as of a limit that it cannot be given
 
     def new_game(self, state: State, seed: str) -> None: ...
     def think(self, request: MoveRequest, seconds: float) -> MoveReply: ...
+    def ponder(self, request: MoveRequest) -> None: ...
+    def end_game(self) -> None: ...
     def close(self) -> None: ...
 
 
-class InternalPlayer:
-    engine_name = f"anyply {__version__}"
-    warning: str | None = None
+class _Pondering(NamedTuple):
+    state: State
+    control: Control
+    report: Future[Report]
 
-    def __init__(self, config: EngineConfig, options: dict[str, str], log: Log | None) -> None:
+
+class InternalPlayer:
+    """A new game makes it forget everything, so there is nothing to restart."""
+
+    engine_name = f"anyply {__version__}"
+
+    def __init__(self, config: EngineConfig, options: dict[str, object], log: Log | None) -> None:
         self.config, self._log = config, log
-        self._player = Player(options, lambda message: print(f"anyply: {message}", file=sys.stderr))
+        self.warnings: list[str] = []
+        self._player = Player(
+            options, lambda it: self.warnings.append(it.removeprefix("warning: "))
+        )
         self._player.prepare()
+        self._thread = ThreadPoolExecutor(1)
+        self._pondering: _Pondering | None = None
+
+    @property
+    def bare_search(self) -> AlphaBeta | None:
+        """Its search, if a move is nothing but one thread's alpha-beta for one line."""
+        player, options = self._player, self._player.options
+        has_extras = self._log or self.config.ponders or level_of(options) or any(player.lookups)
+        is_bare = not has_extras and options["Threads"] == options["MultiPV"] == "1"
+        return player.search if is_bare and isinstance(player.search, AlphaBeta) else None
 
     def new_game(self, state: State, seed: str) -> None:
         own_seed = self.config.options.get("Seed", "")
@@ -43,17 +70,40 @@ class InternalPlayer:
         self._player.new_game()
 
     def think(self, request: MoveRequest, seconds: float) -> MoveReply:
-        report = self._player.think(request.state, request.limits)
+        report = self._end_pondering(request.state)
+        report = report or self._player.think(request.state, request.limits)
+        line = report.lines[0].moves
         if self._log:
-            line = " ".join(request.state.line_text(report.lines[0].moves))
+            text = " ".join(request.state.line_text(line))
             self._log(
-                "<", f"depth {report.depth} score {report.score} nodes {report.nodes} pv {line}"
+                "<", f"depth {report.depth} score {report.score} nodes {report.nodes} pv {text}"
             )
-        has_searched = report.depth > 0 or report.nodes > 0
-        return MoveReply(report.move, report.score if has_searched else None, report.depth)
+        score = report.score if report.depth > 0 or report.nodes > 0 else None
+        ponder = line[1] if self.config.ponders and len(line) > 1 else None
+        return MoveReply(report.move, score, report.depth, ponder=ponder)
+
+    def ponder(self, request: MoveRequest) -> None:
+        state, control = request.state, Control(pondering=True)
+        report = self._thread.submit(self._player.think, state, request.limits, control=control)
+        self._pondering = _Pondering(state, control, report)
+
+    def _end_pondering(self, state: State | None) -> Report | None:
+        """The report, if it has pondered on this state."""
+        pondering, self._pondering = self._pondering, None
+        if not pondering:
+            return None
+        is_hit = pondering.state == state
+        if self._log:
+            self._log(">", "ponderhit" if is_hit else "stop")
+        (pondering.control.ponder_hit if is_hit else pondering.control.stop)()
+        report = pondering.report.result()
+        return report if is_hit else None
+
+    def end_game(self) -> None:
+        self._end_pondering(None)
 
     def close(self) -> None:
-        pass
+        self._thread.shutdown()
 
 
 class ExternalPlayer:
@@ -62,12 +112,21 @@ class ExternalPlayer:
         self.config = config
         protocol = config.protocol or default_protocol(game)
         self._client = client_class(protocol)(
-            config.find_command(), game, config.options, folder=config.folder, log=log
+            config.find_command(),
+            game,
+            config.options,
+            folder=config.folder,
+            log=log,
+            ponders=config.ponders,
         )
         try:
-            self.warning = self._client.start(config.limits)
+            self.warnings = list(filter(None, [self._client.start(config.limits)]))
         except EngineError as error:
             raise InputError(f"it {error} in the handshake; is proto={protocol} right?") from None
+        if config.ponders and not isinstance(self._client, PonderingClient):
+            self.warnings.append(
+                f"proto={protocol} has no command to ponder; ask for it in its cmd"
+            )
         self.engine_name = brief(self._client.name, 200)
         if self._client.may_search_forever and config.limits == Limits():
             self._check_stops_by_itself(State.start(game))
@@ -96,6 +155,17 @@ class ExternalPlayer:
 
     def think(self, request: MoveRequest, seconds: float) -> MoveReply:
         return self._client.think(request, seconds)
+
+    def ponder(self, request: MoveRequest) -> None:
+        assert isinstance(self._client, PonderingClient)  # no other reply names a move to ponder
+        self._client.ponder(request)
+
+    def end_game(self) -> None:
+        if self.config.restarts:
+            self._client.close()
+        elif isinstance(self._client, PonderingClient):
+            with contextlib.suppress(EngineError):  # the game is decided, and it will be restarted
+                self._client.end_game()
 
     def close(self) -> None:
         self._client.close()

@@ -1,18 +1,22 @@
 """Plays one game by our rules, and keeps the clocks."""
 
 import dataclasses
+import functools
 import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..games.state import MAX_PLIES, Result, State
-from ..protocol.client import MoveReply, MoveRequest
+from ..protocol.client import MoveRequest
 from ..protocol.process import EngineError, EngineTimeoutError
-from ..records.record import Record
+from ..search.alphabeta.aspiration import NO_SCORE
 from ..search.limits import Limits
-from ..search.scores import Score
+from ..search.scores import Score, to_score
+from .compiled_game import CompiledGame
 from .players import MatchPlayer
+
+_Scores = Sequence[Sequence[float]]  # each side's, all for the first player; NaN where it gave none
 
 
 class ScoreRule(NamedTuple):
@@ -22,10 +26,11 @@ class ScoreRule(NamedTuple):
     moves: int = 3
     after: int = 0  # plies
 
-    def recent(self, plies: int, scores: Sequence[float]) -> Sequence[float]:
+    def recent(self, plies: int, scores: _Scores) -> Sequence[float]:
         """The scores that the rule looks at; none while the game is too short."""
-        is_active = plies >= self.after and len(scores) >= 2 * self.moves
-        return scores[-2 * self.moves :] if is_active else ()
+        if plies < self.after or min(map(len, scores)) < self.moves:
+            return ()
+        return [score for own in scores for score in own[-self.moves :]]
 
 
 class Adjudication(NamedTuple):
@@ -33,8 +38,7 @@ class Adjudication(NamedTuple):
     win: ScoreRule | None = None
     draw: ScoreRule | None = None
 
-    def verdict(self, plies: int, scores: Sequence[float]) -> Result | None:
-        """`scores` are for the first player, with NaN where an engine gave none."""
+    def verdict(self, plies: int, scores: _Scores) -> Result | None:
         if self.win and (recent := self.win.recent(plies, scores)):
             for winner, sign in enumerate((1, -1)):
                 if all(sign * score >= self.win.score for score in recent):
@@ -48,41 +52,46 @@ class Adjudication(NamedTuple):
 
 
 class Referee:
-    """Referees one game. Its lists are indexed by side."""
+    """Referees one game. Its pairs are indexed by side: the sides need not alternate."""
 
     def __init__(
         self, players: Sequence[MatchPlayer], state: State, adjudication: Adjudication
     ) -> None:
         self._players, self._state, self._adjudication = players, state, adjudication
         self._limits = [player.config.limits for player in players]
-        self._scores: list[float] = []
-        self._comments = {state.plies: "end of the opening"} if state.plies else {}
+        self._scores: tuple[list[float], list[float]] = [], []
+        self.texts: list[str] = []  # of the moves after the opening
+        self.comments = {state.plies: "end of the opening"} if state.plies else {}
         self.seconds, self.moves = [0.0, 0.0], [0, 0]
         self.fault = ""
 
-    def play(self, seed: str) -> Record:
+    def play(self, seed: str, compiled: CompiledGame) -> Result:
         side = 0
         try:
             for side, player in enumerate(self._players):
                 player.new_game(self._state, f"{seed} {side}")
-            while not (result := self._state.result or self._adjudicate()):
+            if compiled.suits(self._players):
+                return self._play_compiled(compiled)
+            while not (result := self._state.result or self._adjudicate(self._state.plies)):
                 side = self._state.side
                 if not self._play_move(side):
-                    result = Result(1 - side, f"{self._state.game.sides[side]} resigned")
-                    break
+                    return Result(1 - side, f"{self._state.game.sides[side]} resigned")
+            return result
         except EngineError as error:
             self.fault = error.kind
-            result = Result(1 - side, f"{self._state.game.sides[side]} {error}")
-        return Record(self._state, result, comments=self._comments)
+            return Result(1 - side, f"{self._state.game.sides[side]} {error}")
+        finally:
+            for player in self._players:
+                player.end_game()
 
-    def _adjudicate(self) -> Result | None:
-        return self._adjudication.verdict(self._state.plies, self._scores)
+    def _adjudicate(self, plies: int) -> Result | None:
+        return self._adjudication.verdict(plies, self._scores)
 
     def _play_move(self, side: int) -> bool:
         """Ask for a move and play it. Returns False if the engine resigns."""
         state, player, limits = self._state, self._players[side], self._limits[side]
         if state.must_pass:
-            self._state = state.play(state.game.pass_move)
+            self._play(state.game.pass_move)
             return True
         time_allowed, began = player.config.time_allowed(limits), time.monotonic()
         reply = player.think(MoveRequest(state, limits, self._limits[1 - side]), time_allowed)
@@ -93,12 +102,51 @@ class Referee:
             raise EngineTimeoutError("did not answer in time")
         if reply.move is None:
             return False
-        self._state = state.play(reply.move)
+        self._play(reply.move)
         self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
-        self._scores.append(_centipawns(reply.score) * (-1 if side else 1))
-        if comment := _comment(reply, limits, spent):
-            self._comments[self._state.plies] = comment
+        self._scores[side].append(_centipawns(reply.score) * (-1 if side else 1))
+        is_timed = limits.clock is not None or limits.movetime is not None
+        if comment := _comment(reply.score, reply.depth, spent if is_timed else None):
+            self.comments[self._state.plies] = comment
+        if reply.ponder is not None:
+            self._start_pondering(side, reply.ponder)
         return True
+
+    def _play(self, move: int) -> None:
+        self.texts.append(self._state.move_text(move))
+        self._state = self._state.play(move)
+
+    def _start_pondering(self, side: int, expected: int) -> None:
+        """Only if that move is the opponent's, and then this engine would be asked for one."""
+        state = self._state
+        if state.side == side or state.result or expected not in state.legal_moves:
+            return
+        after = state.play(expected) if state.plies < MAX_PLIES else state
+        if after.side == side and not (after.result or after.must_pass):
+            self._players[side].ponder(
+                MoveRequest(after, self._limits[side], self._limits[1 - side])
+            )
+
+    def _play_compiled(self, compiled: CompiledGame) -> Result:
+        state, game = self._state, self._state.game
+        line = compiled.play(self._players, state, min(self._adjudication.max_plies, MAX_PLIES))
+        self.texts += map(game.move_text, line.positions, line.moves)
+        searches = zip(line.depths, line.seconds, strict=True)
+        for ply, (pos, score) in enumerate(
+            zip(line.positions, line.scores, strict=False), state.plies + 1
+        ):
+            if score != NO_SCORE:
+                side, (depth, spent) = game.side(pos), next(searches)
+                self.comments[ply] = _search_comment(score, depth)
+                self.seconds[side] += spent
+                self.moves[side] += 1
+        # The result needs the history only as far back as a repetition can reach.
+        if (first := len(line.moves) - game.reversible_plies(line.positions[-1])) > 0:
+            state = State(game, line.positions[first])
+        last = functools.reduce(State.play, line.moves[max(first, 0) :], state)
+        result = last.result or self._adjudicate(self._state.plies + len(line.moves))
+        assert result
+        return result
 
 
 def _limits_after_move(limits: Limits, control: Limits, spent: float) -> Limits:
@@ -118,13 +166,18 @@ def _centipawns(score: Score | None) -> float:
     return score.value if score.unit == "cp" else math.inf if score.value > 0 else -math.inf
 
 
-def _comment(reply: MoveReply, limits: Limits, spent: float) -> str:
+def _comment(score: Score | None, depth: int | None, seconds: float | None) -> str:
     """As Cute Chess writes it: `+0.35/12 0.120s`. The time is left out in an untimed game."""
     parts = []
-    if score := reply.score:
+    if score:
         mate = f"{'+' if score.value > 0 else '-'}M{abs(score.value)}"
         value = f"{score.value / 100:+.2f}" if score.unit == "cp" else mate
-        parts.append(value if reply.depth is None else f"{value}/{reply.depth}")
-    if limits.clock is not None or limits.movetime is not None:
-        parts.append(f"{spent:.3f}s")
+        parts.append(value if depth is None else f"{value}/{depth}")
+    if seconds is not None:
+        parts.append(f"{seconds:.3f}s")
     return " ".join(parts)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _search_comment(score: int, depth: int) -> str:
+    return _comment(to_score(score), depth, None)

@@ -4,9 +4,51 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..base.results import Fields, Summary
 from .match import Match
 from .results import Results
 from .statistics import Sprt
+
+
+class Figures(Fields):
+    """One engine's figures. With no games, the measures are None."""
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    pairs: list[int]
+    distinct_pairs: int
+    score: float
+    score_low: float
+    score_high: float
+    elo: float
+    error: float
+    elo_low: float | None
+    elo_high: float | None
+    normalized_elo: float | None
+    los: float
+    seconds_per_move: float | None
+    faults: dict[str, int]
+
+
+class Pairing(Figures):
+    opponent: str
+
+
+class MatchResult(Summary, Figures):
+    """The first engine's figures, then everyone's. docs/matches.md explains the keys."""
+
+    game: str
+    finished: bool
+    verdict: str | None
+    seed: int
+    total_games: int
+    distinct_games: int
+    engines: list[Figures]
+    pairings: list[Pairing]
+    sprt: Fields  # only with an SPRT
 
 
 def _figures(results: Results) -> dict[str, Any]:
@@ -28,7 +70,7 @@ def _figures(results: Results) -> dict[str, Any]:
         "wins": results.wins,
         "draws": results.draws,
         "losses": results.losses,
-        "pairs": results.pairs,
+        "pairs": list(results.pairs),
         "distinct_pairs": results.distinct_pairs,
         **{
             name: round(it, 6) if results.games and it is not None and math.isfinite(it) else None
@@ -38,8 +80,7 @@ def _figures(results: Results) -> dict[str, Any]:
     }
 
 
-def summary(match: Match) -> dict[str, Any]:
-    """The first engine's figures, then everyone's. docs/matches.md lists the keys."""
+def summary(match: Match) -> MatchResult:
     standings, names, sprt = match.standings, _names(match), match.settings.sprt
     fields = {
         "game": match.game.spec,
@@ -50,16 +91,20 @@ def summary(match: Match) -> dict[str, Any]:
         "seed": match.settings.seed,
         "total_games": standings.games,
         "distinct_games": standings.distinct_games,
-        "engines": [{"name": it} | _figures(standings.totals[at]) for at, it in enumerate(names)],
+        "engines": [
+            Figures(name=it, **_figures(standings.totals[at])) for at, it in enumerate(names)
+        ],
         "pairings": [
-            {"name": names[one], "opponent": names[other]} | _figures(standings.against[one, other])
+            Pairing(
+                name=names[one], opponent=names[other], **_figures(standings.against[one, other])
+            )
             for one, other in match.pairings
         ],
     }
     if sprt:
         llr = sprt.llr(standings.totals[0].effective_pairs)
-        fields["sprt"] = sprt._asdict() | {"llr": round(llr, 4), "bounds": sprt.bounds}
-    return fields
+        fields["sprt"] = Fields(sprt._asdict(), llr=round(llr, 4), bounds=list(sprt.bounds))
+    return MatchResult(fields).described(describe(match))
 
 
 def status(match: Match) -> str:

@@ -4,6 +4,7 @@ Counts run from worst to best: trinomial for single games, pentanomial for pairs
 pair share an opening and are not independent, so pairs are the sample where there are any.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -118,16 +119,19 @@ class Sprt(NamedTuple):
 
     def llr(self, counts: Sequence[float]) -> float:
         """The generalised log-likelihood ratio of H1 to H0."""
-        if not sum(counts):
-            return 0
-        seen = [count or _ZERO_COUNT for count in counts]
-        fit = _fit_normalized if self.model == "normalized" else _fit_logistic
-        fits = zip(seen, fit(seen, self.elo0), fit(seen, self.elo1), strict=True)
-        return sum(count * math.log(second / first) for count, first, second in fits)
+        return _llr(self, tuple(counts)) if sum(counts) else 0
 
     def verdict(self, counts: Sequence[float]) -> str | None:
         llr, (lower, upper) = self.llr(counts), self.bounds
         return "H1" if llr >= upper else "H0" if llr <= lower else None
+
+
+@functools.lru_cache(maxsize=1)  # the verdict and the progress both ask after each game
+def _llr(test: Sprt, counts: tuple[float, ...]) -> float:
+    seen = [count or _ZERO_COUNT for count in counts]
+    fit = _fit_normalized if test.model == "normalized" else _fit_logistic
+    fits = zip(seen, fit(seen, test.elo0), fit(seen, test.elo1), strict=True)
+    return sum(count * math.log(second / first) for count, first, second in fits)
 
 
 def _constrained_mle(counts: Sequence[float], excess: Sequence[float]) -> list[float]:

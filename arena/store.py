@@ -9,6 +9,7 @@ from typing import Any
 
 import filelock
 
+from ..base.arguments import argument
 from ..base.errors import InputError, brief
 from ..base.files import open_binary
 from ..base.outputs import FileKind, OutputRefusedError, has_content
@@ -86,7 +87,7 @@ class Store:
         if not self._query("SELECT count(*) FROM sqlite_master")[0]:
             self._db.executescript(_SCHEMA)
         if self._query("PRAGMA application_id")[0] != _APPLICATION_ID:
-            raise InputError(f"{self._path} is not the store of a match; give another --out")
+            raise InputError(f"{self._path} is not the store of a match; {_give_another()}")
         if self._query("PRAGMA user_version")[0] > _VERSION:
             raise InputError(f"{self._path} is of a newer format; upgrade anyply to use it")
         # With WAL, a commit need not wait for the disk, yet a power cut cannot corrupt the store.
@@ -111,7 +112,7 @@ class Store:
                 name: old[name] for name in old if may_differ(name) and old[name] != new.get(name)
             }
         changes = [
-            f"{name} was {brief(old_settings.get(name, 'not set'))}"
+            f"{_spelt(name)} was {brief(old_settings.get(name, 'not set'))}"
             f" and is now {brief(settings.get(name, 'not set'))}"
             for name in {**old_settings, **settings}
             if old_settings.get(name) != settings.get(name) and not may_differ(name)
@@ -125,7 +126,7 @@ class Store:
         if changes:
             raise InputError(
                 f"cannot resume the match in {self._folder}: {'; '.join(changes)}."
-                " Undo that, or give another --out"
+                f" Undo that, or {_give_another()}"
             )
 
     def add(self, played: FinishedGame) -> None:
@@ -161,7 +162,16 @@ class Store:
                 " and run the same command again"
             ) from None
         except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"{self._path} is damaged ({error}); give another --out") from None
+            raise InputError(f"{self._path} is damaged ({error}); {_give_another()}") from None
+
+
+def _give_another() -> str:
+    return f"give another {argument('out')}"
+
+
+def _spelt(setting: str) -> str:
+    """Settings are stored under the names of their flags."""
+    return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting
 
 
 def _summary_of(row: Any) -> GameSummary:

@@ -2,6 +2,7 @@
 
 import datetime
 import functools
+import itertools
 import json
 import random
 import time
@@ -13,10 +14,12 @@ from ..evaluators.registry import evaluator_names
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.rules import rules_of
+from ..games.state import State
 from ..parallel.portable import PortableSpec
-from ..records.jsonl import to_json
-from ..records.record import PLAYER_TAGS
+from ..records.jsonl import result_fields, to_json
+from ..records.record import PLAYER_TAGS, Record
 from ..search.limits import Limits
+from .compiled_game import CompiledGame
 from .engine_config import EngineConfig
 from .openings import Opening
 from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
@@ -49,53 +52,61 @@ class MatchWorker:
         self._players: list[MatchPlayer] = []
         self._log: list[str] = []
         self._logged: dict[tuple[str, str], int] = {}
-        self._began = 0.0
+        self._began, self._round = 0.0, -1
 
     def play(self, job: GameJob) -> FinishedGame:
         self._began = time.monotonic()
         if not self._players:
             self._start_players()
         seed = self._settings.seed
-        state = job.opening.play(self._game, random.Random(f"{seed} {job.round}"))
+        if job.round != self._round:
+            self._opening = job.opening.play(self._game, random.Random(f"{seed} {job.round}"))
+            steps = itertools.pairwise(self._opening.history())
+            self._opening_moves = [state.move_text(after.last_move) for state, after in steps]
+            self._round = job.round
         players = [self._players[player] for player in job.players]
-        referee = Referee(players, state, self._settings.adjudication)
-        record = referee.play(f"{seed} {job.id}")
-        record.tags = {
+        referee = Referee(players, self._opening, self._settings.adjudication)
+        result = referee.play(f"{seed} {job.id}", self._compiled)
+        tags = {
             **{tag: player.config.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
             "round": str(job.id),
             **dict(job.opening.tags),
             **_engine_tags(self._game, players),
         }
-        fields = to_json(record)
-        assert record.result
+        # What `to_json` would give. A `Record` of the whole game would slow a quick match.
+        fields = _first_fields(self._game, job.opening.fen).copy()
+        fields |= {"moves": self._opening_moves + referee.texts, **result_fields(result)}
+        fields |= {"tags": tags} | ({"comments": referee.comments} if referee.comments else {})
         summary = GameSummary(
             job.id,
             job.players,
-            record.result.winner,
+            result.winner,
             referee.fault,
             fingerprint_of(fields),
             (referee.seconds[0], referee.seconds[1]),
             (referee.moves[0], referee.moves[1]),
         )
         log, self._log, self._logged = self._log, [], {}
-        warnings = [f"engine {it.config.name}: {it.warning}" for it in self._players if it.warning]
+        warnings = [f"engine {it.config.name}: {text}" for it in players for text in it.warnings]
         return FinishedGame(summary, json.dumps(fields), "".join(log), warnings)
 
     def _start_players(self) -> None:
-        spec = self._portable_game.local_spec()
-        self._game = load_game(spec)
+        self._game = load_game(self._portable_game.local_spec())
         rules_of(self._game).call.compile()
         try:
             for engine, evaluator in zip(self._settings.engines, self._evaluators, strict=True):
                 log = functools.partial(self._log_line, engine.name) if self._keeps_log else None
-                options = {**engine.options, "Game": spec, "Evaluator": evaluator.local_spec()}
+                options = engine.player_options(self._game) | {"Evaluator": evaluator.local_spec()}
                 with error_context(f"engine {engine.name}"):
                     self._players.append(
                         ExternalPlayer(engine, self._game, log)
                         if engine.command
                         else InternalPlayer(engine, options, log)
                     )
+            rules = self._settings.adjudication
+            needs_referee = rules.win or rules.draw  # to look at the scores after each move
+            self._compiled = CompiledGame(self._game, () if needs_referee else self._players)
         except BaseException:
             self.close()
             raise
@@ -111,6 +122,12 @@ class MatchWorker:
     def close(self) -> None:
         while self._players:
             self._players.pop().close()
+
+
+@functools.lru_cache(maxsize=1)
+def _first_fields(game: AnyGame, fen: str | None) -> dict[str, Any]:
+    fields = to_json(Record(State.start(game, fen)))
+    return {key: fields[key] for key in ("version", "game", "fen")}
 
 
 def fingerprint_of(fields: Mapping[str, Any]) -> int:
@@ -141,4 +158,4 @@ def _time_control(limits: Limits) -> str:
 
 def evaluator_of(engine: EngineConfig, game: AnyGame) -> PortableSpec:
     spec = "auto" if engine.command else engine.options.get("Evaluator", "auto")
-    return PortableSpec.of(spec, ["auto", *evaluator_names(game)])
+    return PortableSpec.of(engine.evaluator or spec, ["auto", *evaluator_names(game)])

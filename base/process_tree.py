@@ -5,9 +5,9 @@ group, so that Ctrl-C in the terminal does not look like an engine crash.
 """
 
 import contextlib
-import functools
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -47,30 +47,51 @@ if sys.platform == "win32":
 
 else:
 
+    class _Watchdog:
+        """Its process runs for as long as there is a tree to watch."""
+
+        def __init__(self) -> None:
+            self._lock, self._users = threading.RLock(), 0
+
+        def acquire(self) -> None:
+            with self._lock:
+                if not self._users:
+                    self._process = subprocess.Popen(
+                        [sys.executable, "-I", "-S", watchdog.__file__],
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL,
+                        bufsize=0,
+                        start_new_session=True,
+                    )
+                self._users += 1
+
+        def notify(self, line: str) -> None:
+            assert self._process.stdin
+            with contextlib.suppress(OSError):
+                self._process.stdin.write(line.encode() + b"\n")
+
+        def release(self) -> None:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._process.kill()
+                    self._process.communicate()
+
+    _watchdog = _Watchdog()
+
     def _start(command: Sequence[str], options: dict[str, Any]) -> _Started:
-        _watchdog()  # first, to shorten the time for which the child is unwatched
-        root = subprocess.Popen(command, start_new_session=True, **options)
-        _notify_watchdog(f"+{root.pid}")
+        _watchdog.acquire()  # first, to shorten the time for which the child is unwatched
+        try:
+            root = subprocess.Popen(command, start_new_session=True, **options)
+        except BaseException:
+            _watchdog.release()
+            raise
+        _watchdog.notify(f"+{root.pid}")
 
         def kill() -> None:
             watchdog.kill_group(root.pid)
-            _notify_watchdog(f"-{root.pid}")
+            _watchdog.notify(f"-{root.pid}")
+            _watchdog.release()
 
         return root, kill
-
-    @functools.cache
-    def _watchdog() -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-I", "-S", watchdog.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
-
-    def _notify_watchdog(line: str) -> None:
-        pipe = _watchdog().stdin
-        assert pipe
-        with contextlib.suppress(OSError):
-            pipe.write(line.encode() + b"\n")

@@ -1,81 +1,13 @@
-"""Line charts for `--plot`. matplotlib is an extra, so it is imported late."""
+"""The flag --plot."""
 
 import argparse
-import importlib.util
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from ..base.errors import InputError
-from ..base.files import atomic_write, open_binary, user_path
-from ..base.outputs import FileKind
-from .arguments import UsageError, require_output
-
-_SUFFIXES = (".png", ".svg", ".pdf")
-# How matplotlib's files begin: it names itself in a PNG or SVG, and has its own PDF comment.
-_SIGNATURES = (b"Matplotlib", b"\n%\xac\xdc \xab\xba\n")
-
-
-class Curve(NamedTuple):
-    label: str
-    x: Sequence[float]
-    y: Sequence[float]
-    band: tuple[Sequence[float], Sequence[float]] | None = None  # an interval's lows and highs
-
-
-def _verify_plot(path: Path) -> None:
-    """A photograph or a paper has the suffix of a plot, but must not be replaced by one."""
-    with open_binary(path) as stream:
-        start = stream.read(1024)
-    is_picture = start.startswith((b"\x89PNG", b"<?xml", b"%PDF"))
-    if not is_picture or not any(signature in start for signature in _SIGNATURES):
-        raise InputError("--plot did not draw it")
+from ..base.plots import Curve as Curve
+from ..base.plots import claim_plot
+from ..base.plots import save_plot as save_plot
 
 
 def plot_path(args: argparse.Namespace, reads: Iterable[str | Path] = ()) -> Path | None:
-    """The checked --plot, if any. Call it before the long work."""
-    if not args.plot:
-        return None
-    path = user_path(args.plot)
-    if path.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"--plot takes a file that ends in {', '.join(_SUFFIXES)}, not {path}")
-    require_output(args, path, FileKind("plot", _SUFFIXES, _verify_plot), reads)
-    if importlib.util.find_spec("matplotlib") is None:
-        raise UsageError("--plot needs matplotlib: pip install 'anyply[plot]'")
-    return path
-
-
-def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_label: str) -> None:
-    """`panels` maps the label of each vertical axis to its curves."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with rc_context({"text.parse_math": False}):  # a name may hold a dollar sign
-        figure = Figure(figsize=(8, 2 + 2.5 * len(panels)), layout="constrained")
-        column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-        column[0].set_title(title)
-        column[-1].set_xlabel(x_label)
-        for axes, (y_label, curves) in zip(column, panels.items(), strict=True):
-            axes.set_ylabel(y_label)
-            _draw(axes, curves)
-        with atomic_write(path) as stream:
-            figure.savefig(stream, format=path.suffix[1:].lower(), dpi=120)
-
-
-def _draw(axes: Any, curves: Sequence[Curve]) -> None:
-    # An infinite bound of a band is clipped to the edge of the chart.
-    series = [values for curve in curves for values in (curve.y, *(curve.band or ()))]
-    finite = [y for values in series for y in values if math.isfinite(y)] or [0]
-    margin = 0.05 * (max(finite) - min(finite)) or 1
-    bottom, top = min(finite) - margin, max(finite) + margin
-    for curve in curves:
-        marker = "o" if len(curve.x) < 30 else None
-        (line,) = axes.plot(curve.x, curve.y, label=curve.label, marker=marker)
-        if curve.band:
-            lows, highs = ([min(max(y, bottom), top) for y in end] for end in curve.band)
-            axes.fill_between(curve.x, lows, highs, color=line.get_color(), alpha=0.2, lw=0)
-            axes.set_ylim(bottom, top)
-    axes.grid(alpha=0.3)
-    if curves:
-        axes.legend()
+    return claim_plot(args.plot, reads, args.force)

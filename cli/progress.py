@@ -1,10 +1,13 @@
 """Progress and notices on stderr. The bar is drawn only if that is a terminal."""
 
+import contextlib
 import math
 import sys
 import time
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from ..base import results
 
 _SECONDS_BETWEEN_UPDATES = 0.05
 _MAX_SECONDS_BETWEEN_LINES = 60
@@ -57,14 +60,33 @@ class Progress:
             self._bar.update(self._task, completed=done, note=note)
             self._due = now + _SECONDS_BETWEEN_UPDATES
         elif self.is_due:
-            total = f" of {self._total:,.0f}" if self._total else ""
-            self.say(f"{self._title}: {done:,.0f}{total}  {note}".rstrip())
+            self.say(str(results.Progress(self._title, done, self._total, note)))
             # Exponential back-off: short work shows something, and a long log stays small.
             self._due = now + min(max(now - self._started, 1), _MAX_SECONDS_BETWEEN_LINES)
 
     def say(self, line: str) -> None:
         """Print a permanent line on stderr, above the bar if there is one."""
         print(line, file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def listening(first_line_after: float = math.inf) -> Iterator[dict[str, Any]]:
+    """A public function's `progress` and `notify`, as keywords. Each of its tasks gets a bar."""
+    bars: dict[str, Progress] = {}
+    began = time.monotonic()
+    with contextlib.ExitStack() as shown:
+
+        def show(found: results.Progress) -> None:
+            if found.task not in bars:
+                shown.close()
+                bars.clear()
+                wait = first_line_after - (time.monotonic() - began)
+                bars[found.task] = shown.enter_context(
+                    Progress(found.task, found.total, found.done, wait)
+                )
+            bars[found.task].update(found.done, found.note)
+
+        yield {"progress": show, "notify": lambda line: print(line, file=sys.stderr, flush=True)}
 
 
 def show_progress(title: str, total: int, counts: Iterable[int]) -> None:

@@ -7,22 +7,42 @@
 A job whose worker dies is run again, so it must have no side effects. Each result comes once.
 """
 
-from .jobs import InProcess, Workers
+from typing import Any, TypeAlias
+
+from ..base.arguments import optional_whole, wrong_value
+from .jobs import InProcess, Workers, usable_cores
+
+ClusterSource: TypeAlias = Any  # a scheduler's address, a Dask cluster or its client; or None
 
 
 def open_workers(
-    concurrency: int | None = None, cluster: str | None = None, isolated: bool = False
+    concurrency: int | None = None, cluster: ClusterSource = None, isolated: bool = False
 ) -> Workers:
     """By default, one job at a time; on a cluster, one for each of its threads.
 
     A single local job runs in this process, unless it must be `isolated` in a child.
     """
-    if cluster:
+    concurrency = optional_whole("concurrency", concurrency, 1, 4096)
+    if cluster is not None:
         from .cluster import Cluster
 
-        return Cluster(cluster, concurrency)
+        return Cluster(_address_of(cluster), concurrency)
     if concurrency in (None, 1) and not isolated:
         return InProcess()
     from .pool import Pool
 
-    return Pool(concurrency or 1)
+    return Pool.borrow(concurrency or 1)
+
+
+def open_all_cores(concurrency: int | None, cluster: ClusterSource) -> Workers:
+    """Like `open_workers`, but by default with a job for each core."""
+    is_default = concurrency is None and cluster is None
+    return open_workers(usable_cores() if is_default else concurrency, cluster)
+
+
+def _address_of(cluster: ClusterSource) -> str:
+    of_client = getattr(getattr(cluster, "scheduler", None), "address", cluster)
+    address = getattr(cluster, "scheduler_address", of_client)
+    if not isinstance(address, str) or not address:
+        raise wrong_value("cluster", "a Dask scheduler's address, a cluster or a client", cluster)
+    return address

@@ -32,18 +32,23 @@ class Cluster(Workers):
             raise InputError(
                 f"{argument('cluster')} needs Dask: pip install 'anyply[cluster]'"
             ) from None
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        logging.getLogger("distributed.client").addFilter(self._is_worth_logging)
         try:
             self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
                 address, timeout=_SECONDS_TO_CONNECT, set_as_default=False
             )
         except (OSError, ValueError) as error:
+            logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
             raise WorkerError(
                 f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`"
             ) from None
         self._address, self._limit = address, limit
         self._last_had_workers = time.monotonic()
         self._count_threads()
+
+    def _is_worth_logging(self, record: logging.LogRecord) -> bool:
+        """Dask would log the faults that we raise."""
+        return record.levelno >= logging.CRITICAL
 
     def _count_threads(self) -> None:
         """Update `count`, since workers may join and leave."""
@@ -106,6 +111,7 @@ class Cluster(Workers):
 
     def close(self) -> None:
         self._client.close()
+        logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
 
 
 # In a worker: for each run, the copies of its function and context that no thread is using.

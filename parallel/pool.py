@@ -4,13 +4,17 @@ The libraries' pools do not suit long, resumable runs. With loky, which we tried
 leaves its children running, and one dead worker breaks the whole executor. These workers die with
 their parent, and a dead one is replaced while the others carry on. Unlike `multiprocessing`, they
 do not import the caller's script again, so it needs no `__main__` guard.
+
+A worker takes about a second to start, so a pool that ends well waits a while for the next call.
 """
 
+import atexit
 import collections
 import contextlib
 import os
 import pickle
 import queue
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
@@ -26,6 +30,7 @@ from .packing import pack
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
+_SECONDS_KEPT = 60
 
 _Replies = queue.SimpleQueue[tuple["_Worker", bytes | None]]  # None says that the worker died
 
@@ -77,6 +82,31 @@ class Pool(Workers):
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, Any] = {}
         self._replies: _Replies = queue.SimpleQueue()
+        self._inherited = _inherited()
+        self._expiry: threading.Timer | None = None
+
+    @classmethod
+    def borrow(cls, count: int) -> "Pool":
+        """The pool that an earlier call left, if its workers would start the same way now."""
+        pool = _take_spare()
+        if pool and pool._inherited == _inherited():
+            pool.count = count
+            while pool._idle[count:] or any(it.process.poll() is not None for it in pool._idle):
+                pool._idle.pop().kill()
+            return pool
+        if pool:
+            pool.close()
+        return cls(count)
+
+    def __exit__(self, error: object = None, *_: object) -> None:
+        if error or self._busy or not self._idle or any(it.has_task for it in self._idle):
+            self.close()
+            return
+        _close_spare()
+        self._expiry = threading.Timer(_SECONDS_KEPT, _close_spare)
+        self._expiry.daemon = True
+        self._expiry.start()
+        _spare.append(self)
 
     def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
         task = _TASK + pack((function, context))
@@ -148,6 +178,33 @@ class Pool(Workers):
         self._kill_busy()
         while self._idle:
             self._idle.pop().kill()
+
+
+def _inherited() -> object:
+    return os.getcwd(), list(sys.path), dict(os.environ)
+
+
+_spare: list[Pool] = []
+
+
+def _take_spare() -> Pool | None:
+    try:
+        pool = _spare.pop()  # in one step, since the timer's thread may do so too
+    except IndexError:
+        return None
+    assert pool._expiry
+    pool._expiry.cancel()
+    return pool
+
+
+@atexit.register
+def _close_spare() -> None:
+    if pool := _take_spare():
+        pool.close()
+
+
+if hasattr(os, "register_at_fork"):  # a forked copy of us must leave our workers alone
+    os.register_at_fork(after_in_child=_spare.clear)
 
 
 def main() -> None:

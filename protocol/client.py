@@ -42,12 +42,15 @@ class MoveRequest(NamedTuple):
     state: State
     limits: Limits  # `clock` is what the mover has left
     opponent: Limits
+    is_analysis: bool = False  # so a score is wanted, even where it takes another command
 
 
 class MoveReply(NamedTuple):
     move: int | None  # None resigns
     score: Score | None = None  # for the mover
     depth: int | None = None
+    pv: tuple[str, ...] = ()  # the line that goes with the score, as the engine wrote it
+    ponder: int | None = None  # the reply that it expects, if it is to ponder
 
 
 class Client(ABC):
@@ -62,11 +65,12 @@ class Client(ABC):
         *,
         folder: str | None = None,
         log: Log | None = None,
+        ponders: bool = False,
     ) -> None:
         """The process is not started until `start` or `new_game`."""
         self.command, self.game, self.options = list(command), game, dict(options or {})
         self.name = ""  # what the engine calls itself, once it has said so
-        self._folder, self._log = folder, log
+        self.ponders, self._folder, self._log = ponders, folder, log
         self._process: Process | None = None
         self._deadline = 0.0
 

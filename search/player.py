@@ -22,7 +22,7 @@ from .control import Control
 from .levels import level_of
 from .limits import Limits
 from .lookups import Lookups
-from .options import OPTIONS, SEARCHES, find_option
+from .options import OPTIONS, SEARCHES, Option, find_option
 from .policy import PolicyMover
 from .search import Job, Report, Search, Setup
 from .time_management import allocate_time, expected_moves
@@ -56,7 +56,7 @@ class Player:
         self.options = {option.name: option.default for option in OPTIONS}
         self._objects: dict[str, Any] = {}  # the Game and the Evaluator, if not given as text
         for name, value in options.items():
-            self.options, self._objects = self._with_option(name, value)
+            self.options, self._objects = self._with_option(find_option(name), value)
         self.notify = notify
         self._notified: set[str] = set()
         self._has_searched_in_full = False
@@ -83,7 +83,7 @@ class Player:
     def set_option(self, name: str, value: object) -> None:
         """On an error nothing changes. No new Python file is loaded this way."""
         option = find_option(name)
-        options, objects = self._with_option(name, value)
+        options, objects = self._with_option(option, value)
         is_changed = options != self.options or option.name in objects | self._objects
         is_changed |= option.name == "Tables"  # the folder may have gained some
         if option.name == "Book":
@@ -107,9 +107,8 @@ class Player:
         if option.name == "Seed":
             self._reseed()
 
-    def _with_option(self, name: str, value: Any) -> tuple[dict[str, str], dict[str, Any]]:
+    def _with_option(self, option: Option, value: Any) -> tuple[dict[str, str], dict[str, Any]]:
         """The options as text, and those that are objects, once this one is set."""
-        option = find_option(name)
         objects = {key: it for key, it in self._objects.items() if key != option.name}
         if option.name in ("Game", "Evaluator") and not isinstance(value, str | os.PathLike):
             objects[option.name] = value

@@ -15,3 +15,8 @@ class Budget(NamedTuple):
     def of(cls, games: int | None, minutes: float | None, rounds: int | None = None) -> Self:
         """None is no limit."""
         return cls(games or math.inf, 60 * (minutes or math.inf), rounds or math.inf)
+
+    def progress(self, used: "Budget") -> tuple[float, float | None]:
+        """What is `used` of the first limit that is set, and that limit; or the games so far."""
+        limited = ((min(done, most), most) for done, most in zip(used, self, strict=True))
+        return next((it for it in limited if it[1] < math.inf), (used.games, None))

@@ -8,6 +8,7 @@ from typing import Any
 
 import filelock
 
+from ..base.arguments import argument
 from ..base.errors import InputError
 from ..evaluators.weights import Weights, read_weights, write_weights
 from ..games.game import AnyGame
@@ -17,7 +18,9 @@ class CheckpointFolder:
     def __init__(self, out: Path, game: AnyGame) -> None:
         self.folder = out.with_name(f"{out.name}.checkpoint")
         self.game, self._state = game, self.folder / "state.npz"
-        self._start_again = f"delete {self.folder} to start again, or choose another --out"
+        self._start_again = (
+            f"delete {self.folder} to start again, or choose another {argument('out')}"
+        )
 
     @contextmanager
     def held(self) -> Iterator[None]:

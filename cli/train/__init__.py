@@ -9,26 +9,27 @@ import argparse
 import importlib
 import pkgutil
 
-from ...base.files import user_path
+from ...training.train import train
 from ..arguments import add_force_argument, help_parts
-from ..training_run import add_run_arguments, prepare_run
+from ..progress import listening
+from ..training_run import add_run_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Each module of this folder is a kind of training, laid out like a subcommand."""
+    """Each module of this folder has the help and the flags of a kind of training."""
     kinds = parser.add_subparsers(dest="kind", required=True, metavar="KIND")
     for found in pkgutil.iter_modules(__path__):
         module = importlib.import_module(f".{found.name}", __package__)
         parts = help_parts(module.__doc__)
         kind = kinds.add_parser(found.name, help=parts["description"].partition("\n")[0], **parts)
         add_run_arguments(kind)
-        kind.add_argument("--out", required=True, type=user_path, metavar="FILE", help="the result")
+        kind.add_argument("--out", required=True, metavar="FILE", help="the result")
         add_force_argument(kind)
         module.add_arguments(kind)
-        kind.set_defaults(train=module.run)
 
 
 def run(args: argparse.Namespace) -> int:
-    prepare_run(args)
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    return int(args.train(args))
+    with listening() as callbacks:
+        result = train(**vars(args), **callbacks)
+    print(result)
+    return 0

@@ -2,10 +2,13 @@
 
 import contextlib
 import math
+import re
 
 from ...base.errors import InputError, brief
+from ...evaluators.wdl import Wdl
 from ...games.state import State
 from ...search.limits import Limits
+from ...search.scores import Score
 from ..client import Client, LimitError, MoveReply, MoveRequest, moves_since
 from ..process import EngineError
 from .wire import colours_of, limits_text
@@ -100,9 +103,21 @@ class GtpClient(Client):
             self._command(f"time_left {colour} {max(int(limits.clock), 0)} 0")
         elif limits.movetime is not None and self._commands >= {"time_settings", "time_left"}:
             self._command(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
-        text = self._command(f"genmove {colour}")
         self._known_plies += 1
+        if request.is_analysis and "lz-genmove_analyze" in self._commands:
+            return self._analysed_move(state, colour)
+        text = self._command(f"genmove {colour}")
         return MoveReply(None if text.lower() == "resign" else self.legal_move(state, text))
+
+    def _analysed_move(self, state: State, colour: str) -> MoveReply:
+        """Leela Zero's command, which KataGo has too. Its best line holds even if it resigns."""
+        reply = self._command(f"lz-genmove_analyze {colour} 10")
+        best = r"(?m)^info move \S+ .*?\bwinrate ([0-9]{1,5})\b.*?\bpv (.+?)(?: info .*)?$"
+        if not (found := re.findall(best, reply)):
+            return MoveReply(self.legal_move(state, [*reply.split(), ""][-2:][0]))
+        chance, pv = min(max(int(found[-1][0]) / 10_000, 0.001), 0.999), found[-1][1].split()
+        score = Score("cp", round(Wdl.unfitted(self.game.clear_lead).score_at(chance)))
+        return MoveReply(self.legal_move(state, pv[0]), score, None, tuple(pv))
 
     def _send_new_moves(self, state: State) -> None:
         for before, move in moves_since(state, self._known_plies):
@@ -124,7 +139,7 @@ class GtpClient(Client):
             pass  # a banner, or a stray blank line
         lines = [first[1:]]
         while more := self.receive():
-            lines = [*lines[:1000], more]
+            lines = [*lines[:1], *lines[1:][-1000:], more]
         text = "\n".join(lines).strip()
         if first[0] == "?":
             raise _GtpError(f"refused '{brief(line)}': {brief(text, 300)}")

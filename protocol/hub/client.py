@@ -7,13 +7,15 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import Client, MoveReply, MoveRequest, moves_since
+from ..client import MoveReply, MoveRequest, moves_since
+from ..pondering import PonderingClient
 from ..process import EngineError
 from . import notation, wire
 
 
-class HubClient(Client):
+class HubClient(PonderingClient):
     may_search_forever = True
+    ponder_hit_command, reply_word = "ponder-hit", "done"
 
     @classmethod
     def check(cls, game: AnyGame, limits: Limits) -> None:
@@ -28,7 +30,10 @@ class HubClient(Client):
         params = {fields.get("name", ""): fields for fields in _fields_of("param", greeting)}
         names = list(params)
         offered = {wire.plain_name(name): name for name in names}
-        for name, value in (self._variant(params.get("variant", {})) | self.options).items():
+        implied = self._variant(params.get("variant", {}))
+        if self.ponders and "ponder" in offered:
+            implied["ponder"] = "true"
+        for name, value in (implied | self.options).items():
             if wire.plain_name(name) not in offered:  # the engine would ignore it silently
                 known = ", ".join(names) or "none"
                 raise InputError(f"the engine has no parameter '{brief(name)}'; it has {known}")
@@ -54,25 +59,32 @@ class HubClient(Client):
         self.send("new-game", "ping")
         self.receive_until("pong")
 
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def send_request(self, request: MoveRequest, is_pondering: bool) -> None:
         # Send the whole game, not only the last king moves, since endgame draw rules need it.
         first = request.state.history()[0]
         for before, move in moves_since(request.state, len(self._moves)):
             self._moves += notation.line_text(before, [move])
         moves = {"moves": " ".join(self._moves)} if self._moves else {}
         position = wire.line("pos", {"pos": notation.position_text(first)} | moves)
-        self.send(position, _level_line(request.limits), "go think")
-        lines = self.receive_until("done")
-        text = next(iter(_fields_of("done", lines)), {}).get("move")
+        self.send(
+            position, _level_line(request.limits), "go ponder" if is_pondering else "go think"
+        )
+        if is_pondering:
+            self._moves.pop()  # the opponent may play another
+
+    def parse_reply(self, state: State, lines: list[str]) -> MoveReply:
+        done = next(iter(_fields_of("done", lines)), {})
+        text = done.get("move")
         if not text:
             raise EngineError(f"gave no move: '{brief(' / '.join(lines[-2:]), 200)}'")
-        move = self.legal_move(request.state, text)
+        move = self.legal_move(state, text)
+        ponder = self.expected_move(state, move, done.get("ponder"))
         for fields in reversed(_fields_of("info", lines)):
             with contextlib.suppress(InputError, KeyError, OverflowError):
                 score = notation.read_score(wire.real_number(fields["score"], "a score"))
                 depth = whole_number(fields["depth"], "a depth") if "depth" in fields else None
-                return MoveReply(move, score, depth)
-        return MoveReply(move)
+                return MoveReply(move, score, depth, tuple(fields.get("pv", "").split()), ponder)
+        return MoveReply(move, ponder=ponder)
 
 
 def _fields_of(word: str, lines: list[str]) -> list[dict[str, str]]:

@@ -72,10 +72,12 @@ class NBoardClient(Client):
         *reports, last = self.receive_until("===")
         move = Move.parse("/".join(last.split()[1:]))  # Edax has spaces for slashes
         depths = re.findall(r"(?m)^search(?: +\S+){3} +([0-9]{1,2})\b", "\n".join(reports))
+        lines = re.findall(r"(?m)^search +(\S+)", "\n".join(reports)) or [""]
         return MoveReply(
             self.legal_move(state, move.text),
             None if move.score is None else Score("cp", round(100 * move.score)),
             int(depths[-1]) if depths else None,
+            tuple(Move.parse(text).text for text in re.findall(r"\w\w", lines[-1])),
         )
 
     def _set_depth(self, depth: int | None) -> None:

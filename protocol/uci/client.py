@@ -8,12 +8,14 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, MoveReply, MoveRequest, moves_since
+from ..client import MoveReply, MoveRequest, moves_since
+from ..pondering import PonderingClient
 from .wire import CHESS960, colour_letter
 
 
-class UciClient(Client):
+class UciClient(PonderingClient):
     may_search_forever = True
+    ponder_hit_command, reply_word = "ponderhit", "bestmove"
     dialect = "uci"
 
     def handshake(self) -> None:
@@ -29,6 +31,8 @@ class UciClient(Client):
             options = {"game": self.game.spec} | options
         elif self.game.spec == CHESS960:
             options = {"uci_chess960": "true"} | options
+        if self.ponders and "ponder" in offered:
+            options = {"ponder": "true"} | options
         for name, value in options.items():
             if name not in offered:
                 known = ", ".join(offered.values()) or "none"
@@ -46,17 +50,23 @@ class UciClient(Client):
         self.send(f"{self.dialect}newgame", "isready")
         self.receive_until("readyok")
 
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def send_request(self, request: MoveRequest, is_pondering: bool) -> None:
         for before, move in moves_since(request.state, len(self._moves)):
             self._moves.append(before.move_text(move))
         moves = " moves " + " ".join(self._moves) if self._moves else ""
-        self.send(f"position {self._origin}{moves}", self._go_line(request))
-        *reports, last = self.receive_until("bestmove")
-        move = self.legal_move(request.state, [*last.split(), ""][1])
-        scored = filter(None, (_reply_with_score(move, line) for line in reversed(reports)))
-        return next(scored, MoveReply(move))
+        self.send(f"position {self._origin}{moves}", self._go_line(request, is_pondering))
+        if is_pondering:
+            self._moves.pop()  # the opponent may play another
 
-    def _go_line(self, request: MoveRequest) -> str:
+    def parse_reply(self, state: State, lines: list[str]) -> MoveReply:
+        *reports, last = lines
+        after = dict(itertools.pairwise(last.split()))
+        move = self.legal_move(state, after.get("bestmove", ""))
+        scored = filter(None, (_reply_with_score(move, line) for line in reversed(reports)))
+        ponder = self.expected_move(state, move, after.get("ponder"))
+        return next(scored, MoveReply(move))._replace(ponder=ponder)
+
+    def _go_line(self, request: MoveRequest, is_pondering: bool) -> str:
         own, side = request.limits, request.state.side
         fields = {"depth": own.depth, "nodes": own.nodes, "movetime": _milliseconds(own.movetime)}
         if own.clock is not None:
@@ -66,7 +76,7 @@ class UciClient(Client):
                 fields[f"{self._clock_name(owner)}inc"] = _milliseconds(limits.increment)
             fields["movestogo"] = own.moves_to_go
         given = [f"{name} {value}" for name, value in fields.items() if value is not None]
-        return " ".join(["go", *given])
+        return " ".join(["go ponder" if is_pondering else "go", *given])
 
     def _clock_name(self, side: int) -> str:
         return colour_letter(self.game, side)
@@ -92,5 +102,6 @@ def _reply_with_score(move: int, line: str) -> MoveReply | None:
             value = whole_number(after[after["score"]], "a score")
             depth = whole_number(after["depth"], "a depth") if "depth" in after else None
             score = Score("mate" if after["score"] == "mate" else "cp", value)
-            return MoveReply(move, score, depth)
+            pv = words[words.index("pv") + 1 :] if "pv" in words else []
+            return MoveReply(move, score, depth, tuple(pv))
     return None

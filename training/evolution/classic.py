@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluators.evaluator import board_of
+from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.net.layers import Network
 from ...evaluators.policies.move_net import MoveNet, input_count
 from ...evaluators.weights import Weights
@@ -98,8 +98,8 @@ class Classic(Recipe):
     survivals: Array
     hall: Array  # the genes of the hall of fame
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
-        super().__init__(game, settings, seed, trusted)
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
+        super().__init__(game, settings, seed, opponent)
         self.inputs = input_count(self.board, settings.history)
         self._rounds = (settings.population - 1).bit_length() + 2  # ceil(log2 N) + 2
         self.games_per_generation = self._rounds * (settings.population // 2) * 2

@@ -7,10 +7,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.net.layers import Network, layer_shapes
-from ...evaluators.registry import load_evaluator
 from ...evaluators.weights import Weights
 from ...games.game import AnyGame
 from ...games.state import State
@@ -19,7 +17,7 @@ from ...jit.memory import Array
 from ...parallel.jobs import Workers
 from ..budget import Budget
 
-_TEST_PAIRS = 50  # of games
+TEST_GAMES = 100
 _TEST_JOBS = 5
 _OPENING_PLIES = 6
 
@@ -56,12 +54,8 @@ class Recipe(ABC):
     games_per_generation: int
     best: Network  # the net that is saved
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
-        """Unless the settings are `trusted`, their opponent may not be a Python file."""
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
         self.board, self.settings, self.seed = board_of(game, "net"), settings, seed
-        opponent = load_evaluator(settings.opponent, game, trusted)
-        if not isinstance(opponent, Evaluator):
-            raise InputError(f"{settings.opponent} gives no scores, so it cannot be the opponent")
         self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
 
     @staticmethod
@@ -100,7 +94,7 @@ class Recipe(ABC):
 
     def test(self, network: Network, workers: Workers) -> float:
         """The net's share of the points against the opponent, always from the same openings."""
-        jobs = [range(first, _TEST_PAIRS, _TEST_JOBS) for first in range(_TEST_JOBS)]
+        jobs = [range(first, TEST_GAMES // 2, _TEST_JOBS) for first in range(_TEST_JOBS)]
         scores = np.concatenate(list(workers.map(self.play_test, (self.env, network), jobs)))
         return float(np.sign(scores).mean() + 1) / 2
 

@@ -8,8 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ...base.arguments import argument
 from ...base.errors import InputError
+from ...evaluators.evaluator import Evaluator
 from ...evaluators.net.layers import Network
+from ...evaluators.registry import evaluator_identity, load_evaluator
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.game import AnyGame
 from ...parallel.jobs import Workers
@@ -36,6 +39,9 @@ class Evolution:
     ) -> None:
         """`choices` are some of the `Settings`, and maybe a `seed`. If `out` exists, it resumes."""
         self._game, self._out, self._command = game, out, command
+        self._opponent = choices.get("opponent")
+        if self._opponent is not None:
+            choices = {**choices, "opponent": evaluator_identity(self._opponent)}
         self.scores: list[float] = []  # against the opponent, from 0 to 1, by generation
         self.seconds = 0.0  # counted only under a time limit, so that other runs give equal files
         if not out.exists() or not out.stat().st_size:
@@ -45,7 +51,7 @@ class Evolution:
             self._resume(read_weights(out, game), choices)
         except InputError as error:
             cause = str(error).removeprefix(f"{out}: ")
-            remedy = "delete it, or choose another --out"
+            remedy = f"delete it, or choose another {argument('out')}"
             raise InputError(f"cannot resume {out}: {cause}; {remedy}") from None
 
     def _begin(self, choices: Mapping[str, Any], fresh_seed: int, starts: Sequence[Path]) -> None:
@@ -66,28 +72,34 @@ class Evolution:
     def _resume(self, weights: Weights, choices: Mapping[str, Any]) -> None:
         stored = _settings_of(weights)._asdict()
         _refuse_changes(stored | {"seed": weights.seed}, choices)
-        self.recipe = self._recipe(stored, weights.seed, trusted="opponent" in choices)
+        self.recipe = self._recipe(stored, weights.seed)
         self.recipe.best = Network.read(weights, self.recipe.inputs)
         self.recipe.restore(weights)
         self.scores = weights.array("scores", np.float64, (None,)).tolist()
         self.seconds = float(weights.array("seconds", np.float64, (1,))[0])
 
-    def _recipe(self, chosen: Mapping[str, Any], seed: int, trusted: bool = True) -> Recipe:
+    def _recipe(self, chosen: Mapping[str, Any], seed: int) -> Recipe:
         kind = RECIPES[chosen.get("recipe", "strategy")]
-        return kind(self._game, kind.defaults._replace(**chosen), seed, trusted)
+        settings = kind.defaults._replace(**chosen)
+        # An opponent that only the stored file names may not be a Python file.
+        source = self._opponent or settings.opponent
+        opponent = load_evaluator(source, self._game, trusted=self._opponent is not None)
+        if not isinstance(opponent, Evaluator):
+            raise InputError(f"{settings.opponent} gives no scores, so it cannot be the opponent")
+        return kind(self._game, settings, seed, opponent)
 
     @property
     def games(self) -> int:
         return len(self.scores) * self.recipe.games_per_generation
 
-    def share_used(self, budget: Budget) -> float:
-        used = Budget(self.games, self.seconds, len(self.scores))
-        return max(amount / limit for amount, limit in zip(used, budget, strict=True))
+    @property
+    def used(self) -> Budget:
+        return Budget(self.games, self.seconds, len(self.scores))
 
     def generations(self, budget: Budget, workers: Workers) -> Iterator[str]:
         """Yields the name of each generation's best net, whose score is the last of `scores`."""
         began, saved_at = time.monotonic() - self.seconds, -math.inf
-        while self.share_used(budget) < 1:
+        while all(amount < limit for amount, limit in zip(self.used, budget, strict=True)):
             best = self.recipe.advance(len(self.scores) + 1, workers)
             self.scores.append(self.recipe.test(self.recipe.best, workers))
             if budget.seconds < math.inf:

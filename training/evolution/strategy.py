@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...base.arguments import argument
 from ...base.errors import InputError
-from ...evaluators.evaluator import board_of
+from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
@@ -124,8 +125,8 @@ class Strategy(Recipe):
 
     parent: Network  # its output is in clear leads, not hundredths
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, trusted: bool) -> None:
-        super().__init__(game, settings, seed, trusted)
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
+        super().__init__(game, settings, seed, opponent)
         self.inputs = input_count(self.board)
         self.games_per_generation = settings.population * _GAMES
 
@@ -141,7 +142,8 @@ class Strategy(Recipe):
     def begin(self, saved: Sequence[Network]) -> None:
         game = self.env.game
         if len(saved) > 1:
-            raise InputError("this recipe starts from one net; --recipe classic takes several")
+            classic = argument("recipe", "classic")
+            raise InputError(f"this recipe starts from one net; {classic} takes several")
         if saved:
             self.best, self.parent = saved[0], saved[0].scaled(1 / game.clear_lead)
             return

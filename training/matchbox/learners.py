@@ -28,16 +28,15 @@ class Learners:
     def play(self, rng: random.Random) -> tuple[int, list[str]]:
         """One game. Returns the learner that a coin picked to start, and the moves."""
         starter, state = rng.randrange(2), self._start
-        drawn: list[tuple[dict[str, int], str]] = []
+        drawn: list[tuple[int, dict[str, int], str]] = []
         while state.result is None:
-            box, texts = self._box(starter ^ state.plies % 2, state)
+            box, texts = self._box(starter ^ self._start.side ^ state.side, state)
             move = rng.choices(state.legal_moves, [box[texts[m]] for m in state.legal_moves])[0]
-            drawn.append((box, texts[move]))
+            drawn.append((state.side, box, texts[move]))
             state = state.play(move)
-        if state.result.winner is not None:
-            for box, text in drawn[state.result.winner ^ self._start.side :: 2]:
-                box[text] += 1
-        return starter, [text for _, text in drawn]
+        for side, box, text in drawn:
+            box[text] += side == state.result.winner
+        return starter, [text for _, _, text in drawn]
 
     def _box(self, learner: int, state: State) -> tuple[dict[str, int], Mapping[int, str]]:
         if state.position not in self._names:
@@ -82,6 +81,8 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
 
 
 def logged_records(store: Store, game: AnyGame) -> Iterator[Record]:
+    start = State.start(game)
     for number, starter, moves in store.logged_games():
-        names = {tag: f"learner {1 + (starter ^ turn)}" for turn, tag in enumerate(PLAYER_TAGS)}
-        yield Record(State.start(game).after(moves), tags=names | {"round": str(number)})
+        learners = starter ^ start.side, starter ^ start.side ^ 1
+        names = {tag: f"learner {1 + it}" for it, tag in zip(learners, PLAYER_TAGS, strict=True)}
+        yield Record(start.after(moves), tags=names | {"round": str(number)})

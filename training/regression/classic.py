@@ -17,13 +17,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
+from ...base.arguments import argument
 from ...base.errors import InputError
 from ...evaluators.evaluator import board_of
-from ...evaluators.registry import evaluator_names
+from ...evaluators.registry import EvaluatorSource, evaluator_names
 from ...evaluators.regression.evaluator import Model
 from ...evaluators.regression.patterns import Layout
 from ...games.inputs import input_numbers
-from ...games.registry import load_game
+from ...games.registry import GameSource, load_game
 from ...games.state import State
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
@@ -40,7 +41,7 @@ _MAX_MOMENTS = 1 << 26  # numbers, over all counts of pieces
 
 
 class Row(NamedTuple):
-    """A position just after a move, and the final margin of the player who made it."""
+    """A position just after a move, and the final margin of the side that is not to move."""
 
     features: list[int]  # for each piece, its input as the evaluator numbers them
     margin: float  # a win with no margin counts as 1
@@ -55,7 +56,7 @@ class Tournament:
     seed: int
 
     @classmethod
-    def of(cls, game_spec: str, table: str | None, seed: int) -> Self:
+    def of(cls, game_spec: GameSource, table: EvaluatorSource | None, seed: int) -> Self:
         game = load_game(game_spec)
         table = table or ("centre" if "centre" in game.tables() else "squares")
         return cls(PortableSpec.of(game_spec), PortableSpec.of(table, evaluator_names(game)), seed)
@@ -86,9 +87,9 @@ def rows_of(last: State) -> list[Row]:
     for state in last.history()[1:]:
         if state.last_move == game.pass_move:
             continue
-        mover, margin = 1 - state.side, 0.0
+        margin = 0.0
         if result and result.winner is not None:
-            margin = (result.margin or 1) * (1 if result.winner == mover else -1)
+            margin = (result.margin or 1) * (-1 if result.winner == state.side else 1)
         bits = np.array(game.planes(state.position), np.uint64)[:, None] >> _BITS & 1
         rows.append(Row(numbers[state.side][bits == 1].tolist(), margin))
     return rows
@@ -152,7 +153,8 @@ def train_classic(
     board = board_of(game, "regression")
     shape = 2, len(board.pieces), len(board.cells)
     if (features := math.prod(shape)) ** 2 * len(board.cells) > _MAX_MOMENTS:
-        raise InputError(f"{game.spec} is too large for the classic recipe; leave --recipe out")
+        remedy = f"leave {argument('recipe')} out"
+        raise InputError(f"{game.spec} is too large for the classic recipe; {remedy}")
     fitted: dict[int, Moments] = defaultdict(lambda: Moments(features))
     held_out: dict[int, Moments] = defaultdict(lambda: Moments(features))
     deadline, done = time.monotonic() + seconds, 0
@@ -173,7 +175,7 @@ def train_classic(
         {n: math.sqrt(part[n].squared_error(solutions[n]) / part[n].count) for n in sorted(part)}
         for part in (fitted, held_out)
     )
-    # The evaluator scores for the other player, who is to move.
+    # The evaluator scores for the side to move, after an extra turn too.
     ints = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
     squares = ints[:, :-1].reshape(-1, *shape)
     model = Model(Layout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)

@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ...arena.engine_config import EngineConfig
+from ...arena.engine_syntax import parse_engine_config
 from ...arena.match import Match
 from ...arena.results import Results
 from ...arena.settings import MatchSettings
+from ...evaluators.registry import EvaluatorSource, evaluator_label
+from ...games.registry import GameSource
 from ...parallel.jobs import Workers
-from ...search.limits import Limits
 
 TIME_SHARE = 0.04  # of a training's time limit
 _MIN_GAMES = 20  # even when the time is up
@@ -19,22 +20,23 @@ _MIN_GAMES = 20  # even when the time is up
 
 class ClosingMatch(NamedTuple):
     opponent: str
-    opponent_options: dict[str, str]
+    opponent_keys: Mapping[str, object]
     search: str  # the new model's
     depth: int
     opening_plies: int | None = None
 
     @classmethod
-    def against(cls, evaluator: str) -> Self:
-        return cls(evaluator, {"Search": "alphabeta", "Evaluator": evaluator}, "alphabeta", 4)
+    def against(cls, evaluator: EvaluatorSource) -> Self:
+        keys = {"option.Search": "alphabeta", "option.Evaluator": evaluator}
+        return cls(evaluator_label(evaluator), keys, "alphabeta", 4)
 
     @classmethod
     def against_random(cls) -> Self:
-        return cls("random", {"Search": "random"}, "greedy", depth=1, opening_plies=0)
+        return cls("random", {"option.Search": "random"}, "greedy", depth=1, opening_plies=0)
 
     def play(
         self,
-        game_spec: str,
+        game_spec: GameSource,
         model: Path,
         games: int,
         seconds: float,
@@ -42,8 +44,10 @@ class ClosingMatch(NamedTuple):
         on_games: Callable[[int], None],
     ) -> Results:
         """The model's results. The clock starts after the first game, which may have to compile."""
-        sides = {"Search": self.search, "Evaluator": str(model.absolute())}, self.opponent_options
-        engines = [EngineConfig(limits=Limits(depth=self.depth), options=side) for side in sides]
+        ours = {"option.Search": self.search, "option.Evaluator": model.absolute()}
+        engines = [
+            parse_engine_config({"depth": self.depth}, it) for it in (ours, self.opponent_keys)
+        ]
         match = Match(MatchSettings(game_spec, engines, opening_plies=self.opening_plies), games)
         results, deadline = match.standings.totals[0], math.inf
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ...evaluators.evaluator import board_of
+from ...evaluators.registry import EvaluatorSource
 from ...games.game import AnyGame
 
 # Games of material are long, one blunder decides them, and neighbouring plies are much alike.
@@ -16,7 +17,7 @@ class Recipe:
     """The fields are named as the flags are, and as checkpoints store them."""
 
     seed: int
-    start: str  # the evaluator that is the prior
+    start: EvaluatorSource  # the evaluator that is the prior
     features: str = "patterns"  # or "squares" alone
     stages: int = 8
     nodes: int = 40  # for a move

@@ -1,6 +1,5 @@
 """Trains a regression model in rounds: play with the last model, then fit the recent games."""
 
-import dataclasses
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,10 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluators.registry import evaluator_names, load_evaluator
+from ...evaluators.registry import (
+    evaluator_identity,
+    evaluator_label,
+    evaluator_names,
+    load_evaluator,
+)
 from ...evaluators.regression.evaluator import FEATURES_KEY, Regression
 from ...evaluators.weights import write_weights
-from ...games.registry import load_game
+from ...games.registry import GameSource, load_game
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
@@ -20,7 +24,7 @@ from ...search.scores import INFINITY
 from ..budget import Budget
 from ..checkpoint import CheckpointFolder
 from ..selfplay.dataset import Dataset
-from ..selfplay.games import Trajectories, concatenated, replay
+from ..selfplay.games import Games, Trajectories, concatenated, replay
 from ..selfplay.generate import SelfPlay, Settings, add_games, play_games, survey
 from ..selfplay.targets import Link, Samples, label
 from .design import Rows
@@ -43,7 +47,7 @@ _ADJUDICATION = 3  # times the link's scale
 class Trainer:
     def __init__(
         self,
-        game_spec: str,
+        game_spec: GameSource,
         recipe: Recipe,
         out: Path,
         threads: int = 1,
@@ -60,7 +64,9 @@ class Trainer:
         self._dataset = Dataset(data, game, say) if data else None
         self._shape = shape = ModelShape.for_game(game, recipe.features, recipe.stages)
         # A linear model cannot start from a net's weights, which may be the game's default.
-        is_shipped = recipe.start.lower() == "auto" and "regression" in evaluator_names(game)
+        is_shipped = evaluator_label(
+            recipe.start
+        ).lower() == "auto" and "regression" in evaluator_names(game)
         start = load_evaluator("regression" if is_shipped else recipe.start, game)
         penalties = recipe.ridge, recipe.smoothing
         self._ridge = Ridge(game, shape, is_antisymmetric(game), *penalties, threads)
@@ -68,7 +74,8 @@ class Trainer:
         sample_bytes = sum(column.nbytes for column in Samples.empty(game, 1)) + _FITTING_BYTES
         self._max_samples = MAX_SAMPLE_BYTES // (sample_bytes + self._ridge.design.code_bytes)
         # What must stay the same on resuming. None also matches a key that a checkpoint lacks.
-        self._identity = dataclasses.asdict(recipe) | {
+        self._identity = vars(recipe) | {
+            "start": evaluator_identity(recipe.start),
             "patterns": shape.layout.names,
             FEATURES_KEY: shape.layout.feature_tables or None,
             "data": list(map(str, data)) or None,
@@ -131,7 +138,7 @@ class Trainer:
             numbers = self._next_games(budget)
             if records:
                 source = records.read(len(numbers), deadline())
-            elif self._dataset and self._dataset.shards and not state.rounds:
+            elif self._dataset is not None and self._dataset.shards and not state.rounds:
                 source = self._stored_games(self._dataset)
             else:
                 source = self._new_games(workers, numbers, deadline(), command)
@@ -176,7 +183,8 @@ class Trainer:
             adjudication=int(_ADJUDICATION * state.link.scale) if adjudicates else INFINITY,
         )
         self_play = self._self_play(state.weights, settings)
-        if self._dataset:
+        played: Iterator[Games]
+        if self._dataset is not None:
             seconds = deadline - time.monotonic()
             played = add_games(self._dataset, self_play, workers, len(numbers), seconds, command)
         else:

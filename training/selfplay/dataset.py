@@ -4,19 +4,25 @@ A shard has the container of a weights file, whose zip members are checksummed a
 has a format version. It is named by a digest of its games, so folders can be copied together.
 """
 
+import functools
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ...base.arguments import FileName, argument, file_names, whole
 from ...base.errors import InputError, brief
+from ...base.files import user_path
+from ...base.results import Notify
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.game import AnyGame
+from ...games.registry import GameSource, load_game
 from ...search.scores import MATE
 from .games import QUIET, Games, Trajectories, concatenated, replay
+from .rows import Batch, Columns, Rows, columns_of
 from .runner import MAX_PLIES
 
 _KIND = "games"
@@ -26,29 +32,48 @@ _SHARD_SECONDS = 20  # the most that a kill loses
 
 
 class Shard(NamedTuple):
-    path: Path
+    path: Path  # only a name, in a data set that has no folder
     seed: int
     numbers: range  # of its games, among all that this seed gives
-    positions: int
+    positions: int  # with each game's last
 
 
-class Dataset:
-    """The shards of some folders. A damaged one is named to `warn` and skipped."""
+class Dataset(Rows):
+    """The self-play games of a folder or of several, as numpy arrays with a row for each move.
+
+    Give `game` if it is a plug-in that is not loaded yet. A damaged file raises InputError; with
+    `notify`, it is named to that function and skipped.
+    """
 
     def __init__(
-        self, folders: Sequence[Path], game: AnyGame, warn: Callable[[str], None] = lambda _: None
+        self,
+        folders: FileName | Sequence[FileName],
+        game: "GameSource | None" = None,
+        notify: Notify | None = None,
     ) -> None:
-        """New games go to the first folder, which need not exist yet."""
-        self.game, self.folders, self._warn = game, folders, warn
+        # New games go to the first folder, which need not exist yet; with none, to memory.
+        self.folders = [user_path(name) for name in file_names("folders", folders)]
         self.shards: list[Shard] = []
-        for folder in folders:
-            if not folder.is_dir() and (folder.exists() or folder is not folders[0]):
+        self._notify, self._in_memory = notify, dict[Path, Weights]()
+        for index, folder in enumerate(self.folders):
+            if not folder.is_dir() and (folder.exists() or index or game is None):
                 raise InputError(f"{brief(str(folder), 200)} is no folder, so it is no data set")
+        if game is not None:
+            self.game = load_game(game)
         names = set()
-        for path in (path for folder in folders for path in sorted(folder.glob(_PATTERN))):
+        for path in (path for folder in self.folders for path in sorted(folder.glob(_PATTERN))):
             if path.name not in names and (found := self._read(path)):
                 names.add(path.name)
                 self.shards.append(found[0])
+        if not hasattr(self, "game"):
+            where = brief(", ".join(map(str, self.folders)), 200)
+            raise InputError(f"there are no games from selfplay in '{where}'")
+
+    def __len__(self) -> int:
+        return self.positions
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {self.game.spec}: {self.games:,} games, {self.positions:,} positions>"
 
     @property
     def games(self) -> int:
@@ -56,25 +81,63 @@ class Dataset:
 
     @property
     def positions(self) -> int:
-        return sum(shard.positions for shard in self.shards)
+        """Those in which a move was played, and so the rows of each array."""
+        return sum(shard.positions for shard in self.shards) - self.games
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        """The same rows, `size` at a time but for the last. It holds only one file in memory."""
+        return self._batches(whole("size", size, 1))
+
+    def _batches(self, size: int) -> Iterator[Batch]:
+        waiting: list[Columns] = []
+        for columns in self._each_shard():
+            waiting.append(columns)
+            if (count := sum(len(part.moves) for part in waiting)) >= size:
+                joined = concatenated(waiting)
+                for start in range(0, count - size + 1, size):
+                    yield Batch(self.game, joined.rows(start, start + size))
+                waiting = [joined.rows(count - count % size, count)]
+        if any(len(part.moves) for part in waiting):
+            yield Batch(self.game, concatenated(waiting))
+
+    @functools.cached_property
+    def _columns(self) -> Columns:  # type: ignore[override]
+        return concatenated([Columns.empty(self.game), *self._each_shard()])
+
+    def _each_shard(self) -> Iterator[Columns]:
+        """In the order of play, which a copy of the files does not change."""
+        first_id = 0
+        shards = sorted(self.shards, key=lambda it: (it.seed, it.numbers.start, it.path.name))
+        for _, games, replayed in self._replayed(shards):
+            yield columns_of(self.game, games, replayed, first_id)
+            first_id += len(games.lengths)
+
+    # For trainers.
 
     def next_number(self, seed: int) -> int:
         """The first game of this seed that would be new."""
         return max((shard.numbers.stop for shard in self.shards if shard.seed == seed), default=0)
 
     def read(self, shards: Iterable[Shard]) -> Iterator[tuple[Shard, Trajectories]]:
-        for shard in list(shards):
+        return ((shard, replayed) for shard, _, replayed in self._replayed(list(shards)))
+
+    def _replayed(self, shards: list[Shard]) -> Iterator[tuple[Shard, Games, Trajectories]]:
+        for shard in shards:
             if shard not in self.shards:
                 continue
-            try:
-                if found := self._read(shard.path):
-                    yield shard, replay(self.game, found[1])
+            if found := self._read(shard.path):
+                try:
+                    replayed = replay(self.game, found[1])
+                except InputError as error:
+                    self._skip(shard.path, error)
+                else:
+                    yield shard, found[1], replayed
                     continue
-            except InputError as error:
-                self._warn(f"skipped {shard.path}: {error}")
             self.shards.remove(shard)
 
-    def add(self, played: Iterable[Games], seed: int, first: int, command: str) -> Iterator[Games]:
+    def add(
+        self, played: Iterable[Games], seed: int, first: int, command: str
+    ) -> Generator[Games, None, None]:
         """Store the games, numbered from `first`, and pass them on. Ctrl-C loses none of them."""
         waiting: list[Games] = []
         due = time.monotonic() + _SHARD_SECONDS
@@ -90,27 +153,53 @@ class Dataset:
             if waiting:
                 self._write(concatenated(waiting), seed, first, command)
 
+    def store(self, folder: Path) -> Path:
+        """Write the games that are only in memory."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, stored in self._in_memory.items():
+            write_weights(folder / name, stored)
+        return folder
+
     def _write(self, games: Games, seed: int, first: int, command: str) -> int:
         digest = hashlib.sha256(b"".join([f"{seed} {first}".encode(), *games])).hexdigest()
-        path = self.folders[0] / _PATTERN.replace("*", digest[:20])
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path = Path(*self.folders[:1], _PATTERN.replace("*", digest[:20]))
         stored = Weights(_KIND, self.game.spec, games._asdict(), {"first": first}, command, seed)
-        write_weights(path, stored)
+        if self.folders:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_weights(path, stored)
+        else:
+            self._in_memory[path] = stored
         numbers = range(first, first + len(games.lengths))
         self.shards.append(Shard(path, seed, numbers, len(games.moves)))
+        vars(self).pop("_columns", None)
         return numbers.stop
 
     def _read(self, path: Path) -> tuple[Shard, Games] | None:
         try:
-            stored = read_weights(path)
+            stored = self._in_memory.get(path) or read_weights(path)
             games = _checked_games(stored)
         except InputError as error:
-            self._warn(f"skipped {path}: {str(error).removeprefix(f'{path}: ')}")
+            self._skip(path, error)
             return None
+        if not hasattr(self, "game"):
+            self.game = _game_of(stored, path)
         if stored.game != self.game.spec:
             raise InputError(f"{path} holds games of {brief(stored.game)}, not of {self.game.spec}")
         numbers = range(stored.settings["first"], stored.settings["first"] + len(games.lengths))
         return Shard(path, stored.seed, numbers, len(games.moves)), games
+
+    def _skip(self, path: Path, error: InputError) -> None:
+        fault = f"{path}: {str(error).removeprefix(f'{path}: ')}"
+        if self._notify is None:
+            raise InputError(f"{fault}; give {argument('notify')} to skip it") from None
+        self._notify(f"skipped {fault}")
+
+
+def _game_of(stored: Weights, path: Path) -> AnyGame:
+    try:
+        return load_game(stored.game, trusted=False)
+    except InputError as error:
+        raise InputError(f"{path}: {error}; give its game as {argument('game')}") from None
 
 
 def _checked_games(stored: Weights) -> Games:

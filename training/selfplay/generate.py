@@ -4,7 +4,7 @@ import functools
 import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
-from ...evaluators.registry import evaluator_names, load_evaluator
+from ...evaluators.registry import EvaluatorSource, evaluator_names, load_evaluator
 from ...games.game import AnyGame
-from ...games.registry import load_game
+from ...games.registry import GameSource, load_game
 from ...jit.call import Call
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
@@ -60,15 +60,13 @@ class SelfPlay:
 
     @classmethod
     def for_dataset(
-        cls, game_spec: str, evaluator: str | Evaluator, nodes: int | None, seed: int
+        cls, game_spec: GameSource, evaluator: EvaluatorSource, nodes: int | None, seed: int
     ) -> "SelfPlay":
         """With settings that suit the game and the evaluator."""
         game = load_game(game_spec)
         board_of(game, "nnue")
-        names = evaluator_names(game)
-        if isinstance(evaluator, str):
-            load_evaluator(evaluator, game)  # first, so that a plug-in's imports come along
-        sent = PortableSpec.of(evaluator, names) if isinstance(evaluator, str) else evaluator
+        load_evaluator(evaluator, game)  # first, so that a plug-in's imports come along
+        sent = PortableSpec.of(evaluator, evaluator_names(game))
         found = evaluator_here(sent, game)
         margin, opening = survey(game)
         settings = Settings(
@@ -157,7 +155,7 @@ def add_games(
     count: int | None,
     seconds: float,
     command: str,
-) -> Iterator[Games]:
+) -> Generator[Games, None, None]:
     """Play and store games that the data set lacks, until `count` or `seconds` is reached."""
     first = dataset.next_number(self_play.seed)
     numbers = range(first, first + count if count else sys.maxsize)
