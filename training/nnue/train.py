@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ...base.arguments import FileName, one_of, optional_whole, share, whole
 from ...base.plots import Curve, save_plot
@@ -31,7 +30,7 @@ def train(
     epochs: int = _DEFAULTS.epochs,
     blend: float = _DEFAULTS.blend,
     match: int = _DEFAULTS.match,
-    search: str | None = None,
+    search: str = _DEFAULTS.search,
 ) -> TrainingResult:
     game, listener, rounds = run.game, run.listener, optional_whole("rounds", rounds, 1)
     recipe = _DEFAULTS._replace(
@@ -41,10 +40,8 @@ def train(
         epochs=whole("epochs", epochs, 1, 1000),
         blend=share("blend", blend),
         match=whole("match", match, 2),
+        search=one_of("search", search, ("auto", "alphabeta", "mcts")),
     )
-    if search is not None:
-        chosen: dict[str, Any] = {"search": one_of("search", search, ("auto", "alphabeta", "mcts"))}
-        recipe = recipe._replace(**chosen)
     reads, checkpoint = evaluator_files(game, start), CheckpointFolder(out.path, game)
     out.claim(weights_kind(game, "nnue"), reads)
     plotted, folders = out.claim_plot(plot, reads), data_folders(data, checkpoint)
