@@ -24,6 +24,8 @@ SUBCOMMANDS = {
     "match": "let engines play each other, and say which is stronger",
     "selfplay": "play games to train on, and keep them",
     "train": "train an evaluator",
+    "book": "make an opening book",
+    "tables": "solve endgame tables",
     "analyse": "find the mistakes in a game",
     "replay": "check game records, or convert them",
     "check": "test your own game or evaluator",

@@ -39,13 +39,14 @@ WRITES = {
     "train nnue --plot": (f"{NNUE} --out w.npz", "x.png"),
     "train matchbox --out": (MATCHBOX, "x.sqlite"),
     "train matchbox --log": (f"{MATCHBOX} --out w.sqlite", "x.jsonl"),
+    "book --out": ("book --game tictactoe --records in.jsonl", "x.book"),
     "analyse --out": (ANALYSE, "x.jsonl"),
     "analyse --plot": (ANALYSE, "x.png"),
     "replay --out": ("replay in.jsonl", "x.jsonl"),
     "match --export": (MATCH, "x.jsonl"),
     "match --plot": (MATCH, "x.png"),
 }
-# Each flag that adds games to a data set. A match's folder has tests of its own.
+# Each flag that adds games to a data set. Matches and tables have tests of their own.
 ADDS_TO_A_DATA_SET = {
     "selfplay --out": SELFPLAY,
     "train nnue --data": f"{NNUE} --out w.npz",
@@ -87,7 +88,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here():
         parser = argparse.ArgumentParser()
         importlib.import_module(f"anyply.cli.{name}").add_arguments(parser)
         found |= {" ".join(it) for it in text_flags(name, parser) if it[1] not in WRITES_NOTHING}
-    assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out"}
+    assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out"}
 
 
 @pytest.mark.parametrize("flag", WRITES)

@@ -65,7 +65,7 @@ class Slices(Struct):
 
 
 class Pass(Struct):
-    """One retrograde analysis. The arrays but `heads` and `batch` have an item for each place in the slice."""
+    """One retrograde analysis. All arrays but `heads` and `batch` have an item for each place."""
 
     stops_when_late: bool  # whether a result that comes after a draw by rule spreads no further
     cells: Array
@@ -77,10 +77,7 @@ class Pass(Struct):
     batch: Array
     queued = Variable()
 
-    def run(
-        self,
-        slices: Slices,
-    ) -> bool:
+    def run(self, slices: Slices) -> bool:
         """Returns False if some distance is too long."""
         return _run(self, slices)
 
