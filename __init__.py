@@ -19,20 +19,24 @@ __all__ = [
     "Piece",
     "Player",
     "State",
+    "analyse",
     "bit",
     "load_game",
     "lowest",
     "match",
     "net_evaluator",
     "popcount",
+    "read_records",
     "save_evaluator",
     "selfplay",
     "squares_evaluator",
     "train",
+    "write_records",
 ]
 
 TYPE_CHECKING = False  # type checkers go by the name, and the engine's start is spared `typing`
 if TYPE_CHECKING:
+    from .analysis.library import analyse
     from .arena.run import match
     from .base.errors import InputError
     from .evaluators.evaluator import Evaluator
@@ -43,6 +47,7 @@ if TYPE_CHECKING:
     from .games.registry import load_game
     from .games.state import State
     from .jit.bits import U64, bit, lowest, popcount
+    from .records.library import read_records, write_records
     from .search.limits import Limits
     from .search.player import Player
     from .training.selfplay.dataset import Dataset
@@ -51,6 +56,8 @@ if TYPE_CHECKING:
 else:
     # Imported on first use, since the engine's handshake must not wait for numpy.
     _HOMES = {
+        "analysis.library": ("analyse",),
+        "records.library": ("read_records", "write_records"),
         "evaluators.evaluator": ("Evaluator",),
         "games.board": ("Board", "Cell", "Piece"),
         "base.errors": ("InputError",),

@@ -1,57 +1,155 @@
-"""Analyses every move of a record on the workers, and annotates the record."""
+"""Analyses the moves of games, and single positions, on the workers."""
 
-from collections.abc import Callable, Iterable, Iterator
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from ..base.errors import InputError
+from ..arena.engine_config import EngineConfig
+from ..base.errors import InputError, usage_errors
+from ..base.results import Listener
 from ..games.game import AnyGame
-from ..games.registry import split_spec
 from ..parallel.jobs import Workers
+from ..protocol.replaying import Replayer
 from ..records.record import Record
-from ..search.limits import Limits
 from ..search.player import Player
 from ..search.policy import PolicyMover
-from .display import score_text
-from .moves import MATE_VALUE, MoveAnalyser, MoveAnalysis, as_number
+from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
+from .moves import MoveAnalysis, judge_move
+from .positions import PositionAnalysis, Problem, is_position, judge_position, problem_of
 
-PV_LENGTH = 5  # in a comment or a table
+Numbered = tuple[int, Record | InputError]
 
 
-class GameAnalyser:
-    def __init__(
-        self, game: AnyGame, options: dict[str, str], limits: Limits, notify: Callable[[str], None]
-    ) -> None:
-        """Checks the options, and compiles the search once for all workers."""
-        source = split_spec(options.get("Game", game.name))[0]  # for a plug-in, its file
-        options = {"Seed": "1"} | options | {"Game": f"{source}:{split_spec(game.spec)[1]}"}
-        player = Player(options, notify)
+class Review(NamedTuple):
+    """Of one game or position of a file."""
+
+    number: int
+    record: Record
+    moves: list[MoveAnalysis]
+    position: PositionAnalysis | None = None
+
+
+class _Job(NamedTuple):
+    number: int
+    fen: str | None
+    moves: list[str]  # the last is the one to analyse
+    problem: Problem | None = None
+
+
+class Reviewer:
+    """For one game and its parameters. Each worker gets a copy, and starts its own analyst."""
+
+    def __init__(self, game: AnyGame, engine: EngineConfig, options: Mapping[str, object]) -> None:
+        """`options` are those of our own search, which is used if `engine` has no command."""
+        self._game, self._engine = game, engine
+        self._options = options
+        self._analyst: Analyst | None = None
+        self._replayer = Replayer(resumes=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reviewer, (self._game, self._engine, self._options)
+
+    def start(self, listener: Listener) -> Analyst:
+        """Checks the options, and compiles the search, which then serves all workers."""
+        if self._engine.command:
+            outside = self._analyst = OutsideAnalyst(self._engine, self._game)
+            for warning in outside.warnings:
+                listener.say(f"warning: about the engine: {warning}")
+            return outside
+        options = {"Seed": 1, **self._options, **self._engine.player_options(self._game)}
+        player = Player(options, listener.say)
         if isinstance(player.search, PolicyMover):
-            raise InputError(f"{options['Evaluator']} picks moves, and gives no scores to compare")
+            name = player.options["Evaluator"]
+            raise InputError(f"{name} picks moves, and gives no scores to compare")
         player.prepare()
-        self._move_analyser = MoveAnalyser(options, limits)
+        self._analyst = OwnAnalyst(player, self._engine.limits)
+        return self._analyst
 
-    def analyse(self, record: Record, workers: Workers) -> Iterator[MoveAnalysis]:
-        fen, moves = record.fen, record.moves
-        jobs = ((fen, moves[:ply]) for ply in range(1, len(moves) + 1))
-        return workers.map(MoveAnalyser.analyse, self._move_analyser, jobs, ordered=True)
+    def analyse(self, job: _Job) -> MoveAnalysis | PositionAnalysis:
+        analyst = self._analyst or self.start(Listener())
+        state = self._replayer.state_after(self._game, job.fen, job.moves)
+        if job.problem:
+            return judge_position(analyst, state, job.problem, job.number)
+        return judge_move(analyst, state, job.number)
+
+    def close(self) -> None:
+        analyst, self._analyst = self._analyst, None
+        if analyst:
+            analyst.close()
 
 
-def loss_text(row: MoveAnalysis) -> str:
-    if not row.loss:
-        return ""
-    if as_number(row.best_score) == MATE_VALUE:
-        return "a win"
-    return "the game" if as_number(row.played_score) == -MATE_VALUE else f"{row.loss / 100:.2f}"
+@dataclasses.dataclass
+class ReviewRun:
+    engine: EngineConfig
+    options: Mapping[str, object]
+    workers: Workers
+    listener: Listener
+
+    def reviews(self, records: Iterable[Numbered]) -> Iterator[Review | InputError]:
+        """In the order of the records. An error stands for each that cannot be used."""
+        last_game: AnyGame | None = None
+
+        def game_of(item: Numbered) -> AnyGame | None:
+            nonlocal last_game
+            last_game = item[1].game if isinstance(item[1], Record) else last_game
+            return last_game
+
+        for game, run in itertools.groupby(map(_checked, records), game_of):
+            if game:
+                yield from self._of_one_game(game, run)
+            else:
+                yield from (error for _, error in run if isinstance(error, InputError))
+
+    def _of_one_game(self, game: AnyGame, run: Iterable[Numbered]) -> Iterator[Review | InputError]:
+        """The workers run ahead into later records, so a file of positions keeps them all busy."""
+        records, ahead = itertools.tee(run)
+        jobs = itertools.chain.from_iterable(itertools.starmap(_jobs, ahead))
+        with contextlib.closing(Reviewer(game, self.engine, self.options)) as reviewer:
+            with usage_errors():
+                reviewer.start(self.listener)
+            if self.workers.count > 1:
+                reviewer.close()  # each worker has its own
+            rows = self.workers.map(Reviewer.analyse, reviewer, jobs, ordered=True)
+            with contextlib.closing(rows):
+                for number, it in records:
+                    yield it if isinstance(it, InputError) else self._review(number, it, rows)
+
+    def _review(self, number: int, record: Record, rows: Iterator[Any]) -> Review:
+        if is_position(record):
+            review = Review(number, record, [], next(rows))
+            self.listener.update("positions", number, None, f"{number} done")
+            return review
+        review = Review(number, record, [])
+        for ply in _plies(record):
+            review.moves.append(next(rows))
+            self.listener.update(f"game {number}", ply, record.state.plies)
+        return review
 
 
-def annotated(record: Record, rows: Iterable[MoveAnalysis]) -> Record:
-    """A copy with a comment on each move, after the record's own comment."""
-    comments = dict(record.comments)
-    for row in rows:
-        note = score_text(row.played_score)
-        if row.loss:
-            mark = f"{row.mark}, " if row.mark else ""
-            note += f"; {mark}loses {loss_text(row)}; best {' '.join(row.pv[:PV_LENGTH])}"
-        comments[row.ply] = f"{comments.get(row.ply, '')} {note}".strip()
-    copy = record.copy()
-    copy.comments = comments
-    return copy
+def _checked(item: Numbered) -> Numbered:
+    number, record = item
+    try:
+        if isinstance(record, InputError):
+            raise record
+        if is_position(record):
+            problem_of(record)
+    except InputError as error:
+        return number, type(error)(f"game {number}: {error}")
+    return item
+
+
+def _plies(record: Record) -> list[int]:
+    """Of the moves to judge. Nobody chose the pass between two moves of one side."""
+    return [it.state.plies for it in record.main_line() if it.has_move and not it.is_implied]
+
+
+def _jobs(number: int, record: Record | InputError) -> Iterator[_Job]:
+    if isinstance(record, InputError):
+        return
+    fen, moves = record.fen, record.moves
+    if is_position(record):
+        yield _Job(number, fen, [], problem_of(record))
+    for ply in _plies(record):
+        yield _Job(number, fen, moves[:ply])

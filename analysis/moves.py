@@ -1,92 +1,135 @@
 """Analyses one move: the best move in its position, and what the played one loses."""
 
-import dataclasses
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
-
-from ..protocol.replaying import Replayer
+from ..base.errors import InputError
+from ..base.results import Fields
+from ..games.estimates import Estimates
+from ..games.game import AnyGame, part_of
+from ..games.state import State
+from ..games.tablebase import Tablebase
+from ..search.control import Control
 from ..search.limits import Limits
 from ..search.player import Player
 from ..search.scores import Score
+from ..search.tables.probe import TABLE_WIN
+from .analysts import Analyst, CancelledError, Finding, OwnAnalyst
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
+SIGNS = {"blunder": "??", "mistake": "?", None: ""}
 _MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
 _CLEAR_CHANCE = 2 / 3  # MCTS marks no move if one side has this chance before and after it
+_PLAYOUTS = 200, 2000  # the least and the most, for an estimate of the points
 
 
-class MoveAnalysis(NamedTuple):
-    """Scores are for the side that moves."""
+class MoveAnalysis(Fields):
+    """docs/analysis.md explains each key. The numbers are for the side that moves."""
 
-    ply: int  # from 1
-    side: int
+    game: int
+    ply: int
+    side: str
     move: str
-    pv: list[str]  # begins with the best move
-    best_score: Score
-    played_score: Score
-    depth: int
+    best: str
+    score: int
+    mate: int | None
+    loss: int
     mark: str | None
-    win_chance: float  # after the played move
+    depth: int
+    pv: list[str]
+    exact: bool
+    played_score: int
+    played_mate: int | None
+    chance: float
+    chance_lost: float
+    points: float | None
+    points_lost: float | None
 
-    @property
-    def loss(self) -> int:
-        return as_number(self.best_score) - as_number(self.played_score)
 
-
-def as_number(score: Score) -> int:
-    if score.unit == "mate":
+def as_number(score: Score, game: AnyGame) -> int:
+    is_table_win = isinstance(game, Tablebase) and abs(score.value) > 0.95 * TABLE_WIN
+    if score.unit == "mate" or is_table_win:
         return MATE_VALUE if score.value > 0 else -MATE_VALUE
     return min(max(score.value, 1 - MATE_VALUE), MATE_VALUE - 1)
 
 
-class MoveAnalyser:
-    """Each worker gets a copy, and makes its own Player on first use."""
+def mate_of(score: Score) -> int | None:
+    return score.value if score.unit == "mate" else None
 
-    def __init__(self, options: dict[str, str], limits: Limits) -> None:
-        self._options, self._limits = options, limits
-        self._replayer = Replayer(resumes=True)
 
-    @cached_property
-    def _player(self) -> Player:
-        return Player(self._options)
+def analyse_move(
+    player: Player, after: State, limits: Limits, control: Control | None = None
+) -> MoveAnalysis | None:
+    """Of the move that led to `after`. None if `control` is stopped first."""
+    try:
+        return judge_move(OwnAnalyst(player, limits, control), after)
+    except CancelledError:
+        return None
 
-    def analyse(self, fen_and_moves: tuple[str | None, Sequence[str]]) -> MoveAnalysis:
-        """Analyse the last of the moves."""
-        player, (fen, moves) = self._player, fen_and_moves
-        after = self._replayer.state_after(player.game, fen, list(moves))
-        state, move = after.previous, after.last_move
-        assert state
-        text = state.move_text(move)
-        if state.is_over:  # the record plays on past a draw by rule
-            draw = Score("cp", 0)
-            return MoveAnalysis(after.plies, state.side, text, [text], draw, draw, 0, None, 0.5)
-        player.new_game()  # with an empty table, the result does not depend on the worker
-        report = player.think(state, self._limits, full_strength=True)
-        best = played = report.lines[0]
-        if move != report.move and move in state.legal_moves:  # a null move is not searched
-            limits = self._limits_for(move, report.depth, report.is_exact)
-            played = player.think(state, limits, full_strength=True).lines[0]
-            if played.score == best.score or as_number(played.score) > as_number(best.score):
-                best = played
-        chance = played.score.win_chance(player.wdl)
-        drop = best.score.win_chance(player.wdl) - chance
-        stays_clear = chance >= _CLEAR_CHANCE or chance + drop <= 1 - _CLEAR_CHANCE
-        if stays_clear and not player.search.has_depth:
-            drop = 0  # playouts leave the loser a chance that is only their own noise
-        mark = next((mark for mark, least in _MARKS.items() if drop >= least), None)
-        pv = state.line_text(best.moves)
-        return MoveAnalysis(
-            after.plies, state.side, text, pv, best.score, played.score, report.depth, mark, chance
-        )
 
-    def _limits_for(self, move: int, depth: int, is_exact: bool) -> Limits:
-        """Search `move` alone to the best move's depth, so that the two scores are comparable."""
-        limits = dataclasses.replace(self._limits, searchmoves=(move,))
-        if not self._player.search.has_depth or limits.depth is not None:
-            return limits
-        return dataclasses.replace(
-            limits,
-            depth=None if is_exact else max(depth, 1),
-            nodes=limits.nodes and 4 * limits.nodes,
-            movetime=limits.movetime and 4 * limits.movetime,
-        )
+def judge_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysis:
+    """Of the move that led to `after`, in the game of that `number`."""
+    state, game = after.previous, after.game
+    assert state
+    best, played = _best_and_played(analyst, state, after.last_move)
+    score, played_score = _score_of(best), _score_of(played)
+    numbers = as_number(score, game), as_number(played_score, game)
+    is_proven = best.is_exact and played.is_exact
+    if is_proven:
+        best_chance, chance = ((it > 0) + (it == 0) / 2 for it in numbers)
+    else:
+        best_chance, chance = (it.win_chance(analyst.wdl) for it in (score, played_score))
+    drop = max(best_chance - chance, 0)
+    # Playouts leave the loser a chance that is only their own noise.
+    is_noise = analyst.uses_playouts and (
+        chance >= _CLEAR_CHANCE or best_chance <= 1 - _CLEAR_CHANCE
+    )
+    points, points_lost = _points(state, after, best)
+    pv = [state.move_text(after.last_move)] if state.is_over else state.line_text(best.moves)
+    return MoveAnalysis(
+        game=number,
+        ply=after.plies,
+        side=game.sides[state.side],
+        move=state.move_text(after.last_move),
+        best=pv[0],
+        score=numbers[0],
+        mate=mate_of(score),
+        loss=numbers[0] - numbers[1],
+        mark=None if is_noise else next((it for it in _MARKS if drop >= _MARKS[it]), None),
+        depth=best.depth,
+        pv=pv,
+        exact=is_proven or (best.is_exact and abs(numbers[0]) == MATE_VALUE),
+        played_score=numbers[1],
+        played_mate=mate_of(played_score),
+        chance=round(chance, 4),
+        chance_lost=round(drop, 4),
+        points=points,
+        points_lost=points_lost,
+    )
+
+
+def _best_and_played(analyst: Analyst, state: State, move: int) -> tuple[Finding, Finding]:
+    if state.is_over:  # the record plays on past a draw by rule
+        draw = Finding(Score("cp", 0), (move,), is_exact=True)
+        return draw, draw
+    best = analyst.best(state)
+    if move == best.moves[0] or move not in state.legal_moves:  # a null move is not searched
+        return best, best
+    score = _score_of(best)
+    played = analyst.of_move(state, move, best)._replace(depth=best.depth)
+    gain = as_number(_score_of(played), state.game) - as_number(score, state.game)
+    return (played, played) if gain > 0 or played.score == score else (best, played)
+
+
+def _score_of(finding: Finding) -> Score:
+    if finding.score is None:
+        raise InputError("the engine gives no scores, so it can only solve files of positions")
+    return finding.score
+
+
+def _points(state: State, after: State, best: Finding) -> tuple[float | None, float | None]:
+    """The mover's lead after the played move, and by how much the best move's is greater."""
+    playouts = min(max(best.nodes // 4, _PLAYOUTS[0]), _PLAYOUTS[1])
+    estimate, sign = part_of(state.game, Estimates).estimate, 1 - 2 * state.side
+    if not (played := estimate(after, playouts)):
+        return None, None
+    is_best = best.moves[0] == after.last_move
+    better = (not is_best and estimate(state.play(best.moves[0]), playouts)) or played
+    return round(sign * played.lead, 1), round(max(sign * (better.lead - played.lead), 0.0), 1)

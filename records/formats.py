@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from ..base.arguments import argument
 from ..base.errors import InputError, brief
 from ..base.files import atomic_write, decode, open_binary, user_path
 from ..base.outputs import FileKind
@@ -19,6 +20,7 @@ from ..games.game import AnyGame
 from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
+from .positions import POSITIONS, is_position
 from .record import Entry, Format, Record, Upload, Writer, read_each
 
 
@@ -55,10 +57,12 @@ def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | No
     return next(iter(fitting or named), None)
 
 
-def _format_of_bare_moves(start: bytes, game: AnyGame | None) -> Format | None:
-    """`d3` may be a move of many games, so it is a record only once the user has named one."""
+def _format_of_bare_text(start: bytes, game: AnyGame | None) -> Format | None:
+    """Positions or moves alone may be of many games, so the user must have named one."""
     if game is None:
         return None
+    if any(is_position(line, game) for line in decode(start).splitlines() if line.strip()):
+        return POSITIONS
     first = State.start(game)
     for word in re.findall(r"(?m)^\W*(?:1\. *)?([\w-]+)", decode(start)):
         with contextlib.suppress(InputError):
@@ -74,10 +78,11 @@ def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Reco
         start = stream.peek(4096)
         if not start:
             return
-        found = detect_format(file, start, game) or _format_of_bare_moves(start, game)
+        found = detect_format(file, start, game) or _format_of_bare_text(start, game)
         if found is None:
             kind = f"{game.name} record" if game else "game record"
             known = _suffix_list(formats_of(game))
+            known += "" if game else f", and with {argument('game')} a position on each line"
             raise InputError(f"{brief(str(path), 200)} is no {kind}; the formats are {known}")
         yield from found.read(stream, game)
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..base.arguments import argument
 from ..base.errors import InputError, brief, whole_number
 from ..base.files import content_lines, decode_stream, peek_text
 from ..games.game import AnyGame
@@ -94,7 +95,7 @@ def _move_texts(fields: dict[str, Any]) -> list[str]:
 def _game_of(spec: str, given: AnyGame | None) -> AnyGame:
     if not spec.strip():
         if given is None:
-            raise InputError('the record has no "game"; name it with --game')
+            raise InputError(f'the record has no "game"; name it with {argument("game")}')
         return given
     if given and spec.strip().lower() in (given.spec.lower(), given.name.lower()):
         return given

@@ -177,6 +177,8 @@ class Format(NamedTuple):
     takes_bare_moves: bool = False  # it can read a file that has only moves
     move_text: Callable[[State, State], str] = lambda before, it: before.move_text(it.last_move)
     first_number: Callable[[State], int] = lambda _: 1  # of the first move from that position
+    counts_pairs: bool = False  # a move's number covers both sides' turns
+    has_variations: bool = True
 
     def read(
         self, stream: io.BufferedReader, game: AnyGame | None

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
+from ..estimates import Estimate, Estimates
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
 from .rules import GoRules
 from .superko import without_superko_moves
 
 
-class Go(GoRules, HistoryRules, Playouts):
+class Go(GoRules, HistoryRules, Playouts, Estimates):
     def allowed_moves(self, state: State, moves: list[int]) -> list[int]:
         return without_superko_moves(self, state, moves) if self.superko else moves
 
@@ -25,6 +26,11 @@ class Go(GoRules, HistoryRules, Playouts):
     def is_decided_by_count(self) -> bool:
         """Under territory scoring, capturing dead stones would cost points."""
         return self.by_territory
+
+    def estimate(self, state: State, playouts: int) -> Estimate:
+        from .estimate import estimate
+
+        return estimate(state, playouts)
 
     def simulator(self, is_light: bool) -> Simulator:
         from .simulator import GoSimulator

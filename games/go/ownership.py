@@ -49,6 +49,8 @@ class OwnerMap(Struct):
     counts: Array  # [colour, point]: playouts in which that colour got it; EMPTY is nobody
 
     halted = Variable(shared=True)
+    first = Variable()  # the colour that begins each playout; with EMPTY they take turns at that
+    squared_leads = Variable()  # the sum over the playouts, of Black's lead in area
 
     @classmethod
     def create(cls, game: GoRules) -> "OwnerMap":
@@ -58,9 +60,10 @@ class OwnerMap(Struct):
     def call(self) -> Call:
         return Call(count_owners, self, self.game.start(), 0)
 
-    def ownership(self, pos: Position, playouts: int) -> Array:
+    def ownership(self, pos: Position, playouts: int, first: int = EMPTY) -> Array:
         """`counts` as shares of the playouts. A fixed seed makes the answer repeatable."""
         self.counts.fill(0)
+        self.first, self.squared_leads = first, 0
         self.playout.random.seed(1)
         self.call(pos, playouts)
         return self.counts / playouts
@@ -120,7 +123,7 @@ def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
     owner_map.root.set_up(black, white, on_board)
     for number in range(playouts):
         board.copy(owner_map.root)
-        colour, passes = BLACK + number % 2, 0
+        colour, passes = BLACK + number % 2 if owner_map.first == EMPTY else owner_map.first, 0
         playout.last = playout.before_last = board.ko = PASS
         for _ in range(playout.max_plies()):
             move = playout.policy_move(colour)
@@ -129,6 +132,8 @@ def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
             if passes == 2:
                 break
         black, white = areas(board.points(BLACK), board.points(WHITE), on_board)
+        lead = size_of(black) - size_of(white)
+        owner_map.squared_leads += lead * lead
         for owner, owned in (BLACK, black), (WHITE, white), (EMPTY, on_board & ~(black | white)):
             left = owned
             while point := first_point(left):

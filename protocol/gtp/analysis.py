@@ -1,4 +1,4 @@
-"""Leela Zero's analysis commands, which Sabaki and Lizzie show on the board."""
+"""Leela Zero's and KataGo's analysis commands, which Go GUIs show on the board."""
 
 import contextlib
 import threading
@@ -14,12 +14,15 @@ from . import wire
 from .session import GtpSession
 
 if TYPE_CHECKING:
-    from ...evaluators.wdl import Wdl
     from ...games.state import State
     from ...search.search import Report
 
 _LINES = 12  # unless MultiPV asks for more
 _SHORTEST_INTERVAL = 0.05
+_KATA_EXTRAS = (
+    *("ownership", "ownershipstdev", "movesownership", "movesownershipstdev", "rootinfo"),
+    *("pvvisits", "pvedgevisits", "noresultvalue"),  # these are accepted, and add nothing
+)
 
 
 class AnalyzeArguments(NamedTuple):
@@ -27,23 +30,26 @@ class AnalyzeArguments(NamedTuple):
     state: "State"
     interval: float
     candidates: tuple[int, ...]
+    lines: int
+    extras: frozenset[str] | None  # KataGo's optional fields; None for Leela Zero's commands
 
 
 class AnalysisCommands(GtpSession):
-    @command("lz-analyze", role=Role.SEARCH)
+    @command("lz-analyze", "kata-analyze", role=Role.SEARCH)
     def _analyse(self, arguments: str) -> None:
-        _, state, interval, candidates = self._parse_arguments(arguments)
+        parsed = self._parse_arguments(arguments)
+        state = parsed.state
 
         def analyse(control: Control) -> None:
             # If it is stopped while the compiler is still running, it reports nothing.
             if not state.is_over and self.player.prepare(control=control):
-                with self._streaming(state, interval) as on_report:
+                with self._streaming(parsed, control) as on_report:
                     self.player.think(
                         state,
-                        Limits(infinite=True, searchmoves=candidates),
+                        Limits(infinite=True, searchmoves=parsed.candidates),
                         control=control,
                         on_report=on_report,
-                        lines=max(_LINES, int(self.player.options["MultiPV"])),
+                        lines=parsed.lines,
                         full_strength=True,
                     )
             control.finish(infinite=True)
@@ -52,13 +58,14 @@ class AnalysisCommands(GtpSession):
         self.open_reply()
         self.start_search(analyse, stops_on_input=True)
 
-    @command("lz-genmove_analyze", role=Role.SEARCH)
+    @command("lz-genmove_analyze", "kata-genmove_analyze", role=Role.SEARCH)
     def _analyse_and_move(self, arguments: str) -> None:
-        side, state, interval, candidates = self._parse_arguments(arguments)
-        lines = None if self.player.search.has_depth else _LINES  # MultiPV costs alpha-beta depth
+        parsed = self._parse_arguments(arguments)
+        side, state, candidates = parsed.side, parsed.state, parsed.candidates
+        lines = None if self.player.search.has_depth else parsed.lines  # they cost alpha-beta depth
 
         def think(control: Control) -> None:
-            with self._streaming(state, interval) as on_report:
+            with self._streaming(parsed, control) as on_report:
                 choice = self.generate_move(side, state, control, candidates, on_report, lines)
             self.reply(f"play {choice}")
 
@@ -66,40 +73,62 @@ class AnalysisCommands(GtpSession):
         self.start_search(think)
 
     def _parse_arguments(self, arguments: str) -> AnalyzeArguments:
-        """`[COLOUR] [[interval] CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES]...`"""
+        """`[COLOUR] [CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES | KEY VALUE]...`"""
         board, words = self.board, arguments.lower().split()
         side = board.side(words.pop(0)) if words and words[0] in wire.COLOURS else board.state.side
         state, interval, rest = board.with_to_move(side), 1.0, iter(words)
         named: dict[str, set[str]] = {"avoid": set(), "allow": set()}
+        counts, extras = dict[str, int](), set[str]()
+        is_kata = self.request.name.startswith("kata-")
         for word in rest:
             if word in named:
                 owner, vertices = board.side(next(rest, "")), next(rest, "").split(",")
                 if wire.integer(next(rest, ""), "the number of plies") > 0 and owner == side:
                     named[word].update(vertices)
-            elif word == "minmoves":
-                wire.integer(next(rest, ""), word)
+            elif word in ("minmoves", "maxmoves"):
+                counts[word] = max(wire.integer(next(rest, ""), word), 1)
+            elif is_kata and word in _KATA_EXTRAS:
+                if (value := next(rest, "")) not in ("true", "false"):
+                    raise wire.syntax_error(f"{word} is true or false, not '{brief(value)}'")
+                (extras.add if value == "true" else extras.discard)(word)
             elif word == "interval" or word.isdigit():
                 interval = wire.integer(word if word.isdigit() else next(rest, ""), word) / 100
             else:
-                raise wire.syntax_error(f"'{brief(word)}' is not interval, avoid or allow")
+                raise wire.syntax_error(f"'{brief(word)}' is no key of {self.request.name}")
         texts = {state.move_text(move).lower(): move for move in state.legal_moves}
         wanted = (named["allow"] or texts.keys()) - named["avoid"]
         candidates = tuple(move for text, move in texts.items() if text in wanted)
         interval = min(max(interval, _SHORTEST_INTERVAL), 3600)
-        return AnalyzeArguments(side, state, interval, candidates if any(named.values()) else ())
+        lines = max(_LINES, int(self.player.options["MultiPV"]), counts.get("minmoves", 0))
+        return AnalyzeArguments(
+            side,
+            state,
+            interval,
+            candidates if any(named.values()) else (),
+            min(lines, counts.get("maxmoves", lines)),
+            frozenset(extras) if is_kata else None,
+        )
 
     @contextlib.contextmanager
-    def _streaming(self, state: "State", interval: float) -> Iterator[Callable[["Report"], None]]:
+    def _streaming(
+        self, parsed: AnalyzeArguments, control: Control
+    ) -> Iterator[Callable[["Report"], None]]:
         """Sends the newest report at each interval, and at the end."""
+        from .info import KataInfo, LeelaInfo
+
+        given = parsed.state, self.player.wdl, parsed.lines
+        info = (
+            LeelaInfo(*given) if parsed.extras is None else KataInfo(*given, parsed.extras, control)
+        )
         newest: deque[Report] = deque(maxlen=1)
         ended = threading.Event()
 
         def send_newest() -> None:
             if newest:
-                self.send(info_line(newest.pop(), state, self.player.wdl))
+                self.send(info.line(newest.pop()))
 
         def tick() -> None:
-            while not ended.wait(interval):
+            while not ended.wait(parsed.interval):
                 send_newest()
 
         ticker = threading.Thread(target=tick, daemon=True)
@@ -110,17 +139,3 @@ class AnalysisCommands(GtpSession):
             ended.set()
             ticker.join()
         send_newest()
-
-
-def info_line(report: "Report", state: "State", wdl: "Wdl") -> str:
-    has_visits = any(line.visits for line in report.lines)
-    fields = []
-    for order, line in enumerate(report.lines):
-        moves = list(map(wire.capitalised, state.line_text(line.moves)))
-        visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
-        chance = line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
-        fields.append(
-            f"info move {moves[0]} visits {visits} winrate {round(10_000 * chance)}"
-            f" prior {round(10_000 * (line.prior or 0))} order {order} pv {' '.join(moves)}"
-        )
-    return " ".join(fields)

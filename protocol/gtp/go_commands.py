@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 class GoCommands(GtpSession):
-    _loaded_files: tuple[str, ...] = ()  # printsgf must not replace these: it drops variations
+    # printsgf must not replace these, since a board has no variations.
+    _loaded_files: tuple[str, ...] = ()
 
     @property
     def _go_board(self) -> "GoBoard":

@@ -26,6 +26,7 @@ _HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)(?=\])")
 _TAG_COMMENT = re.compile(r"CO\[%tag ([^=\]]*)=([^\]]*)\]")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
+_EVALUATION = re.compile(rf"\[%eval ({_NUMBER})\]")  # for Black
 _TAGS = {"PB": "first", "PW": "second", "PC": "site", "DT": "date"}
 _PLAIN_TAG = re.compile(r"(?!GM|RE|BO|CO|PB|PW|PC|DT)[A-Z]{2}")  # keeps its name in a record
 _REASONS = {"r": "resignation", "t": "time forfeit", "s": "agreement"}
@@ -107,6 +108,8 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
 
 def _joined(notes: str, remark: str) -> str:
     """Put a move's score and time before its comment, unless the comment already has them."""
+    if _EVALUATION.search(remark):  # the move's score is only a copy of this
+        return remark
     return remark if notes in ("", Move.from_comment("", remark).comment) else f"{notes} {remark}"
 
 
@@ -180,6 +183,8 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
         comment, notes = comments.get(state.plies, ""), ""
         if before := state.previous:
             move = Move.from_comment(before.move_text(state.last_move), comment)
+            if found := _EVALUATION.search(comment):  # NBoard's graph is of the moves' scores
+                move = move._replace(score=float(found[1]) * (1 - 2 * before.side) + 0.0)
             yield "BW"[before.side], str(move)
             notes = move.comment
         if comment != notes:
@@ -244,4 +249,8 @@ def _write(record: Record) -> bytes:
     return encoded(_text(_fields(record)) + "\n", "a GGF game")
 
 
-GGF = Format("ggf", (".ggf",), _read, _write, lambda text: "gm[othello]" in text.lower())
+def _recognises(text: str) -> bool:
+    return "gm[othello]" in text.lower()
+
+
+GGF = Format("ggf", (".ggf",), _read, _write, _recognises, has_variations=False)

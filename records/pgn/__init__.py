@@ -20,4 +20,5 @@ def pgn_format(name: str, dialect: Dialect, recognises: Callable[[str], bool]) -
         takes_bare_moves=True,
         move_text=dialect.move_text,
         first_number=dialect.first_number,
+        counts_pairs=True,
     )

@@ -41,7 +41,7 @@ def test_losses_are_those_of_plain_minimax_in_an_othello_ending(tmp_path):
     assert [(it["ply"], it["move"]) for it in found] == list(enumerate(moves, 1))
     for it, before, after in zip(found, states, states[1:], strict=False):
         assert it["score"] == exact(before) == -exact(before.after([it["best"]]))
-        assert it["loss"] == exact(before) + exact(after)
+        assert it["exact"] and it["loss"] == exact(before) + exact(after)
     assert any(it["loss"] for it in found)
 
 
@@ -62,8 +62,8 @@ def test_the_table_the_record_and_the_plot(tmp_path):
     assert lines[3].split()[:3] == ["2", "O", "b1??"] and "blunder" in lines[3]
     assert "O: lost nothing on 2 of 3 moves; mistakes 0, blunders 1" in lines
     (record,) = read_records(out)
-    assert record.comments[2].startswith("mine loses in 3; blunder, loses the game; best ")
-    assert len(record.comments) == 7 and plot.read_bytes().startswith(b"\x89PNG")
+    assert record.comments[2].startswith("[%eval #3] mine (anyply: ?? blunder, loses the game; ")
+    assert len(record.comments) == 6 and plot.read_bytes().startswith(b"\x89PNG")
 
 
 def test_workers_give_the_same_analysis_as_one_process(tmp_path):

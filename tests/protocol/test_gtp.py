@@ -364,6 +364,34 @@ def test_lz_analyze_streams_until_the_next_command():
         assert engine.ask(f"play b {played.split()[1]}", "?")[-1] == "? illegal move"
 
 
+def kata_fields(text):
+    words = text.partition(" pv ")[0].split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+@pytest.mark.parametrize(("colour", "sign"), [("b", 1), ("w", -1)])
+def test_kata_analyze_gives_the_score_and_ownership_for_the_side_to_move(colour, sign):
+    """As KataGo's GTP_Extensions.md has it: rows from the top, and `rootInfo` before them."""
+    board = "/".join(["---------", "-X--X--X-", "-X--X--X-", "-X--X--X-", "X" * 9, "O" * 9])
+    board += "/-O--O--O-/-O--O--O-/--------- X"
+    with Engine() as engine:
+        engine.ask(f"komi 0.5 / anyply-position {board} / 7 kata-analyze {colour} 5", "=7")
+        engine.ask(f"8 kata-analyze {colour} 5 ownership true rootInfo true maxmoves 3", "=8")
+        lines = [engine.until("info")[-1] for _ in range(4)]
+        *_, last, played = engine.ask("anyply-limits nodes 99 / kata-genmove_analyze b 5", "play")
+        assert engine.ask("kata-analyze ownership maybe", "?")[-1] == "? syntax error"
+    moves, root, ownership = re.split(" rootInfo | ownership ", lines[-1])
+    first, *others = map(kata_fields, moves.split("info ")[1:])
+    assert len(others) == 2 and first["order"] == "0" and first["scoreMean"] == first["scoreLead"]
+    assert {"move", "visits", "prior", "lcb", "utility", "scoreStdev"} < first.keys()
+    for fields in first, kata_fields(root):
+        assert abs(float(fields["scoreLead"]) - sign * (45 - 36 - 0.5)) < 4
+        assert 0.3 < sign * (float(fields["winrate"]) - 0.5) <= 0.5
+    owners = [round(sign * float(word)) for word in ownership.split()]
+    assert owners == [1] * 45 + [-1] * 36
+    assert last.split()[2] == played.split()[1] and "ownership" not in last
+
+
 def allowance(clock):
     limits = clock.applied_to(Limits())
     return limits.clock, limits.moves_to_go
