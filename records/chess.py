@@ -46,7 +46,7 @@ class Pgn(Dialect):
     }
 
     def for_game(self, game: AnyGame) -> Dialect:
-        return _Pgn960() if game.spec == _CHESS960 else self
+        return _Pgn960() if game.spec == _CHESS960 else Pgn()
 
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
         return self.first_states(game, tags, first_move)[0]

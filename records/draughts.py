@@ -42,17 +42,19 @@ class Pdn(Dialect):
     token_kinds = _TOKEN_KINDS
     joins_marks = True
     winners: ClassVar = _TWO_POINTS | _ONE_POINT
-    game_type = _GAME_TYPES[_INTERNATIONAL]
+
+    def __init__(self, spec: str | None = None) -> None:
+        self._spec = spec  # the variant, once it is known or the user has named it
 
     def for_game(self, game: AnyGame) -> Dialect:
-        return self if game.spec not in _ON_8X8 else _Pdn8x8(_GAME_TYPES[game.spec])
+        return (_Pdn8x8 if game.spec in _ON_8X8 else Pdn)(game.spec)
 
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
         return self.first_states(game, tags, first_move)[0]
 
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         fen, states, errors = tags.get("FEN", "").strip(), [], {}
-        for spec in _possible_games(game, tags, first_move):
+        for spec in _possible_games(self._spec, tags, first_move):
             try:
                 state = _start(game if spec == game.spec else load_game(spec), fen, first_move)
             except InputError as error:
@@ -66,7 +68,9 @@ class Pdn(Dialect):
         return states
 
     def setup_tags(self, fen: str | None) -> dict[str, str]:
-        return {"GameType": self.game_type} | ({"FEN": fen} if fen else {})
+        return {"GameType": _GAME_TYPES[self._spec or _INTERNATIONAL]} | (
+            {"FEN": fen} if fen else {}
+        )
 
     def move_text(self, before: State, after: State) -> str:
         text = before.move_text(after.last_move)
@@ -79,11 +83,8 @@ class Pdn(Dialect):
 class _Pdn8x8(Pdn):
     winners: ClassVar = _ONE_POINT | _TWO_POINTS
 
-    def __init__(self, game_type: str) -> None:
-        self.game_type = game_type
 
-
-def _possible_games(game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[str]:
+def _possible_games(wanted: str | None, tags: Mapping[str, str], first_move: str) -> list[str]:
     """The likeliest first. Most files have no GameType, and then their notation has to tell."""
     kind = tags.get("GameType", "").partition(",")[0].strip()
     if kind not in ("", "?"):
@@ -91,14 +92,14 @@ def _possible_games(game: AnyGame, tags: Mapping[str, str], first_move: str) -> 
             return found
         known = "20 (international), 21 (English), 25 (Russian) and 26 (Brazilian)"
         raise InputError(f"GameType {brief(kind)} is not supported; there are {known}")
-    for named in f"draughts:variant={tags.get('Variant', '').strip().lower()}", game.spec:
+    for named in f"draughts:variant={tags.get('Variant', '').strip().lower()}", wanted or "":
         if named in _ON_8X8:
             return [named]
     has_named_squares = re.search(r"(?i)(:[WB]|,)\s*K?[a-h][1-8]", tags.get("FEN", ""))
     if has_named_squares or re.match(f"{_FILE}{{1,2}}[-x:1-8]", first_move):
         return [_RUSSIAN, _BRAZILIAN]
     # A problem on squares 1 to 32 may fit both boards, but English files score a win as 1-0.
-    if "FEN" in tags and tags.get("Result") in _ONE_POINT:
+    if not wanted and "FEN" in tags and tags.get("Result") in _ONE_POINT:
         return [_ENGLISH, _INTERNATIONAL]
     return [_INTERNATIONAL, _ENGLISH]
 

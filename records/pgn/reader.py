@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...base.errors import InputError, brief
+from ...base.errors import IllegalMoveError, InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.registry import load_game
@@ -22,6 +22,7 @@ from .tokens import Token, nag_of, tokens
 def list_games(
     dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
 ) -> Iterator[Entry]:
+    dialect = dialect.for_game(game) if game else dialect
     game = game or load_game(dialect.game_name)
     for found in split_games(decode_stream(stream), dialect.token_kinds):
         tags, result = header_of(dialect, game, found.tags, found.terminator)
@@ -58,7 +59,15 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
         starts = dialect.first_states(game, found.tags, first.text if main.moves else "")
     except InputError as error:
         raise type(error)(f"line {builder.line_number}: {error}") from None
-    _play_main_line(main, Candidates(*starts), dialect.first_number(starts[0]))
+    try:
+        _play_main_line(main, Candidates(*starts), dialect.first_number(starts[0]))
+    except IllegalMoveError as error:
+        if len(starts) == 1:
+            raise
+        tried = " nor ".join(state.game.spec for state in starts)
+        raise type(error)(
+            f"{error} (the game names no variant, and fits neither {tried})"
+        ) from None
     for line in variations:
         _play_variation(line)
     dialect = dialect.for_game(main.start.state.game)
