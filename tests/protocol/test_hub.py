@@ -274,3 +274,37 @@ def test_our_client_refuses_a_bad_answer(answer):
     client.new_game(START, Limits())
     with pytest.raises(EngineError, match=r"no move|illegal move"):
         client.think(MoveRequest(START, Limits(depth=1), Limits()), PATIENCE)
+
+
+def test_the_variants():
+    start = "b" * 12 + "e" * 8 + "w" * 12
+    lines = hub(
+        f'set-param name=variant value=english / hub / pos pos=B{start} moves="11-15 22-18"'
+        " / level depth=1 / go think / set-param name=variant value=russian"
+        f' / pos pos=W{start} moves="22-18 b6-c5" / go think / pos pos={HUB_START}'
+        " / set-param name=variant value=normal / pos start moves=32-28 / go think",
+        env={"ANYPLY_UNCOMPILED": "1"},
+    )
+    assert fields(starting(lines, "param name=variant")[0])["value"] == "english"
+    english, russian, normal = moves(lines)
+    assert (english, russian) == ("15x22x18", "18x9x14") and is_legal(normal, "32-28")
+    (error,) = starting(lines, "error")
+    assert "then 32 of" in error
+
+
+@pytest.mark.parametrize("variant", ["english", "russian"])
+def test_our_client_chooses_the_variant(variant, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    state, limits = State.start(f"draughts:variant={variant}"), Limits(depth=1)
+    client = HubClient([*ANYPLY, "hub"], state.game)
+    try:
+        client.new_game(state, limits)
+        while not state.is_over and state.plies < 30:
+            state = state.play(client.think(MoveRequest(state, limits, limits), PATIENCE).move)
+    finally:
+        client.close()
+    assert (state.position.own | state.position.other).bit_count() < 24
+
+    only_normal = [ANYPLY[0], "-c", "input(); print('wait', flush=True); input()"]
+    with pytest.raises(InputError, match=f"does not offer the variant {variant}"):
+        HubClient(only_normal, state.game).new_game(state, limits)
