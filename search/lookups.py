@@ -28,9 +28,9 @@ class Lookups(NamedTuple):
         return cls(_load_book(options["Book"], game), _load_tables(options["Tables"], game, notify))
 
     def after_setting(
-        self, name: str, options: dict[str, str], game: AnyGame, notify: Notify
+        self, name: str, options: Mapping[str, str], game: AnyGame, notify: Notify
     ) -> "Lookups":
-        """The option `name` has been set. A new game turns off a book that it does not fit."""
+        """The option `name` has been set. A book is kept for when its own game comes back."""
         book, tables = self
         if name in ("Book", "Game"):
             try:
@@ -38,21 +38,22 @@ class Lookups(NamedTuple):
             except InputError as error:
                 if name == "Book":
                     raise
-                notify(f"error: {error}; Book is now {NO_FILE}")
-                book, options["Book"] = None, NO_FILE
+                notify(f"warning: {error}, so it is not used")
+                book = None
         if name in ("Tables", "Game"):
             tables = _load_tables(options["Tables"], game, notify)
         return Lookups(book, tables)
 
-    def run(
-        self, search: Search, job: Job, level: Level | None, is_analysis: bool
-    ) -> Iterator[Report]:
-        """Like `search.run`. A level errs on purpose, so it uses no tables."""
+    def book_report(self, job: Job) -> Report | None:
+        """The book's move, unless the job asks for more than a move to play."""
         limits = job.limits
-        is_analysis |= bool(limits.infinite or limits.searchmoves) or limits.mate is not None
-        book = None if is_analysis or job.line_count > 1 else self.book
-        if book and (found := book.choose(job.state, job.rng)):
-            return iter([Report((Line(Score("cp", found.score), (found.move,)),), depth=0)])
+        if limits.infinite or limits.searchmoves or limits.mate is not None or job.line_count > 1:
+            return None
+        found = self.book.choose(job.state, job.rng) if self.book else None
+        return Report((Line(Score("cp", found.score), (found.move,)),), depth=0) if found else None
+
+    def run(self, search: Search, job: Job, level: Level | None) -> Iterator[Report]:
+        """Like `search.run`. A level errs on purpose, so it uses no tables."""
         if level:
             return run_at_level(search, job, level)
         return self.tables.run(search, job) if self.tables else search.run(job)

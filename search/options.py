@@ -76,6 +76,7 @@ OPTIONS = (
     Option("Tables", "string", NO_FILE),
     Option("Seed", "spin", "0", 0, 2**63 - 1),
     Option("Ponder", "check", "false"),
+    Option("UCI_AnalyseMode", "check", "false"),
     Option("UCI_ShowWDL", "check", "false"),
     Option("UCI_Chess960", "check", "false"),
     Option("Move Overhead", "spin", "30", 0, 10_000),

@@ -179,17 +179,19 @@ class Player:
             raise InputError(f"the game is over: {state.describe_result()}")
         limits, control = limits or Limits(), control or Control()
         moves = _allowed_moves(state, limits.searchmoves)
-        if not self.prepare(0):
+        line_count = lines or int(self.options["MultiPV"])
+        level = None if full_strength else level_of(self.options)
+        is_watched = bool(on_report or level)
+        job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
+        is_analysis = full_strength or self.options["UCI_AnalyseMode"] == "true"
+        booked = None if is_analysis else self.lookups.book_report(job)
+        if not self.prepare(0) and not booked:
             if not clock_is_running:
                 self.prepare(control=control)
                 control.restart_clock()
             elif not all(call.is_compiled for call in self.search.calls):
                 self.notify("still compiling, so this move comes from the slow, uncompiled search")
 
-        line_count = lines or int(self.options["MultiPV"])
-        level = None if full_strength else level_of(self.options)
-        is_watched = bool(on_report or level)
-        job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
         overhead = int(self.options["Move Overhead"]) / 1000
         if level and self._has_searched_in_full:
             self.search.new_game()  # or the level would know all that the hint found
@@ -199,7 +201,7 @@ class Player:
         horizon = expected_moves(state, self.search.setup.parameters)
         control.set_budget(allocate_time(timing, horizon, overhead))
         try:
-            for found in self.lookups.run(self.search, job, level, full_strength):
+            for found in [booked] if booked else self.lookups.run(self.search, job, level):
                 report = found._replace(seconds=control.elapsed)
                 if on_report:
                     on_report(report)
