@@ -55,9 +55,15 @@ class Tables:
         ranked = [it for it in self.moves(job.state) if it.move in job.moves]
         known = [(move, result) for move, result in ranked if result]
         is_exact = len(known) == len(job.moves)
-        if not is_exact and not (known and known[0][1].outcome == WIN):
-            yield from search.run(job._replace(moves=self._candidates(job, ranked)))
-            return
+        if not is_exact:
+            # The position's own result tells whether the best move is among the known ones.
+            has_all_moves = len(job.moves) == len(job.state.legal_moves)
+            own = self.result(job.state) if has_all_moves else None
+            best = known[0][1] if known else None
+            if not (best and (_attains(best, own) if own else best.outcome == WIN)):
+                open_moves = [it for it in ranked if not it.result] if own else ranked
+                yield from search.run(job._replace(moves=self._candidates(job, open_moves)))
+                return
         report = Report((), depth=1, seldepth=1, nodes=len(ranked))
         lines = [Line(result.score, (move,)) for move, result in known]
         drawing = [move for move, result in known if result.outcome == DRAW]
@@ -151,6 +157,10 @@ class Tables:
         if hopes:
             return [min(hopes)[1]]
         return [move for move, result in ranked if not result or result.outcome != LOSS]
+
+
+def _attains(found: TableResult, own: TableResult) -> bool:
+    return found.outcome == own.outcome and own.plies in (None, found.plies)
 
 
 def _search_briefly(search: Search, job: Job) -> Report:
