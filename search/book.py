@@ -35,6 +35,8 @@ MOVE = np.dtype(
     ]
 )
 
+FORCED_WIN = 1_000_000  # a score, less the moves to the win
+
 _MAGIC, _VERSION = b"anyply book\n", 1
 _HEADER = struct.Struct("<12sIII")  # the magic, the version, the rest's CRC-32, the JSON's length
 
@@ -45,6 +47,19 @@ class BookMove(NamedTuple):
     share: float  # how often the engine plays it here, from 0 to 1
     games: int  # that the book was made from; 0 in a book that was grown by search
     points: float | None  # the mover's share of the points in those games
+
+    @property
+    def note(self) -> str:
+        """What the book knows of the move, for people."""
+        if self.points is not None:
+            return f"{self.games:,} game{'s' * (self.games > 1)}, {self.points:.0%}"
+        if is_forced(self.score):
+            return "wins" if self.score > 0 else "loses"
+        return f"{self.score / 100:+.2f}"
+
+
+def is_forced(score: int) -> bool:
+    return abs(score) > FORCED_WIN // 2
 
 
 def book_key(state: State) -> int:

@@ -19,6 +19,7 @@ _ROWS_PER_MERGE = 1 << 18
 _ERRORS_SHOWN = 5
 _STANDARD_ERRORS = 2
 _TOLERANCE = 0.03  # of the points: so much worse is still about equal
+_LEAST_POINTS = 0.3  # below this share, a search is the better guide
 
 Row = tuple[int, int, int, int, int, int]  # as MOVE
 
@@ -93,7 +94,7 @@ def _is_new(keys: Array) -> Array:
 
 
 def _judge(rows: Array, wdl: Wdl) -> None:
-    """Play a move unless another is clearly better, as often as it has scored.
+    """Play a move unless it is poor or another is clearly better, as often as it has scored.
 
     Each estimate starts from a win and a loss, and is compared with the best lower confidence
     bound in its position. So one lucky game does not displace a move with a long record.
@@ -103,6 +104,6 @@ def _judge(rows: Array, wdl: Wdl) -> None:
     bounds = chances - _STANDARD_ERRORS * np.sqrt(chances * (1 - chances) / (games + 1))
     is_first = _is_new(rows["before"])
     best = np.maximum.reduceat(bounds, np.flatnonzero(is_first))[is_first.cumsum() - 1]
-    rows["weight"] = rows["half_points"] * (chances >= best - _TOLERANCE)
+    rows["weight"] = rows["half_points"] * (chances >= np.maximum(best - _TOLERANCE, _LEAST_POINTS))
     distinct, places = np.unique(chances, return_inverse=True)
     rows["score"] = np.array([round(wdl.score_at(it)) for it in distinct.tolist()])[places]

@@ -13,9 +13,7 @@ import numpy as np
 
 from ...games.game import AnyGame, turn_sign
 from ...games.state import State
-from ...search.book import MOVE, Book, book_key
-
-FORCED_WIN = 1_000_000  # less the moves to it
+from ...search.book import MOVE, Book, book_key, is_forced
 
 # In clear leads:
 _PLY_COST = 0.1
@@ -71,9 +69,9 @@ class BookGraph:
             seen.add(key)
             if key not in self._edges:
                 found.append(state)
-            elif not _is_forced(best := max(scores[key])):
+            elif not is_forced(best := max(scores[key])):
                 for edge, score in zip(self._edges[key], scores[key], strict=True):
-                    if not _is_forced(score):
+                    if not is_forced(score):
                         pushed += 1
                         step = _PLY_COST + (best - score) / self._game.clear_lead
                         heapq.heappush(heap, (cost + step, pushed, edge.key, edge.after))
@@ -85,7 +83,7 @@ class BookGraph:
         for key, scores in self._backed_up().items():
             best = max(scores)
             for edge, score in zip(self._edges[key], scores, strict=True):
-                is_played = best - score <= tolerance and not _is_forced(best)
+                is_played = best - score <= tolerance and not is_forced(best)
                 weight = round(_FULL_WEIGHT * (1 - (best - score) / tolerance / 2)) * is_played
                 rows.append((key, edge.key, score, weight, 0, 0))
         return Book(self._game, np.array(rows, MOVE), "search")
@@ -94,25 +92,20 @@ class BookGraph:
         """The score of each position's edges. An edge that closes a cycle keeps its own."""
         scores: dict[int, list[int]] = {}
         entered: set[int] = set()
-
-        def visit(key: int) -> None:
-            entered.add(key)
-            for edge in self._edges[key]:
-                if edge.key in self._edges and edge.key not in entered:
-                    visit(edge.key)
-            scores[key] = [
-                self._sign(edge) * max(scores[edge.key]) if edge.key in scores else edge.score
-                for edge in self._edges[key]
-            ]
-
-        if self._edges:
-            visit(self._root_key)
+        # Depth first, with a stack of its own: transpositions can make a path very long.
+        stack = [(self._root_key, False)]
+        while stack:
+            key, has_children_done = stack.pop()
+            if has_children_done:
+                scores[key] = [
+                    self._sign(edge) * max(scores[edge.key]) if edge.key in scores else edge.score
+                    for edge in self._edges[key]
+                ]
+            elif key in self._edges and key not in entered:
+                entered.add(key)
+                stack += [(key, True), *((edge.key, False) for edge in self._edges[key])]
         return scores
 
     def _sign(self, edge: Edge) -> int:
         assert edge.after.previous
         return turn_sign(self._game, edge.after.previous.position, edge.after.position)
-
-
-def _is_forced(score: int) -> bool:
-    return abs(score) > FORCED_WIN // 2

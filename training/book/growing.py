@@ -11,11 +11,11 @@ from ...base.results import Listener
 from ...games.state import State
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
-from ...search.book import Book, book_key
+from ...search.book import FORCED_WIN, Book, book_key
 from ...search.limits import Limits
 from ...search.player import Player
 from ...search.scores import Score
-from .graph import FORCED_WIN, BookGraph
+from .graph import BookGraph
 
 _LINES = 6  # the best moves that are kept of each position
 _SECONDS_BETWEEN_SAVES = 20

@@ -78,7 +78,7 @@ def make_book(
         claim_output(path, book_kind(loaded, "records"), files, force)
         book, games = book_from_records(loaded, files, plies, min_games, listener)
         book.write(path)
-        work = f"read {games:,} games"
+        work = f"read {games:,} game{'s' * (games > 1)}"
 
     made = MadeBook(out=str(path), positions=book.position_count, moves=len(book.rows), games=games)
     size = f"{path} holds {made.moves:,} moves in {made.positions:,} positions"
@@ -92,10 +92,8 @@ def _refuse(cause: str, **arguments: object) -> None:
 
 
 def _first_moves(book: Book) -> list[str]:
-    start, lines = State.start(book.game), []
-    for found in book.moves(start)[:_FIRST_MOVES_SHOWN]:
-        record = f"{found.score / 100:+6.2f}"
-        if found.points is not None:
-            record = f"{found.points:4.0%} of the points in {found.games:,} games"
-        lines.append(f"  {start.move_text(found.move):8} played {found.share:4.0%}   {record}")
-    return lines
+    start = State.start(book.game)
+    return [
+        f"  {start.move_text(it.move):8} played {it.share:4.0%}   {it.note}"
+        for it in book.moves(start)[:_FIRST_MOVES_SHOWN]
+    ]
