@@ -5,7 +5,8 @@ import statistics
 import pytest
 
 from anyply import InputError, Limits, Player, State
-from anyply.search.levels import LEVELS
+from anyply.search.levels import LEVELS, level_of
+from anyply.search.options import LEVEL_ELOS, find_option
 from support import starting, talk
 
 
@@ -129,3 +130,26 @@ def test_a_controller_sets_the_level():
     (info,) = starting(lines, "info depth")
     assert int(info.split(" nodes ")[1].split()[0]) < 2 * LEVELS[6].nodes
     assert lines[-1] == "bestmove " + info.split(" pv ")[1].split()[0]
+
+
+def at_elo(elo):
+    return level_of(player_at(10, UCI_LimitStrength=True, UCI_Elo=elo).options)
+
+
+def test_a_levels_rating_gives_that_level_and_others_lie_between():
+    offered = find_option("UCI_Elo")
+    for level, elo in enumerate(LEVEL_ELOS, 1):
+        assert elo < offered.least or at_elo(elo) == pytest.approx(LEVELS[level])
+    found = [at_elo(elo) for elo in range(offered.least, offered.most + 1, 150)]
+    for weak, strong in itertools.pairwise(found):
+        assert weak.nodes < strong.nodes and weak.noise > strong.noise
+
+
+def test_uci_elo_counts_only_with_uci_limit_strength():
+    go = "ucinewgame / go nodes 30000"
+    elo, limit = f"UCI_Elo value {LEVEL_ELOS[5]}", "UCI_LimitStrength value"
+    script = f"setoption name {elo} / {go} / setoption name {limit} true / {go}"
+    lines = talk(f"{script} / setoption name {limit} false / {go}", "--game", "othello")
+    lasts = [info for info, line in itertools.pairwise(lines) if line.startswith("bestmove")]
+    full, limited, again = (int(it.split(" nodes ")[1].split()[0]) for it in lasts)
+    assert limited < 2 * LEVELS[6].nodes < full == again

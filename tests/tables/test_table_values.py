@@ -9,6 +9,7 @@ from anyply import Player, State, load_game
 from anyply.search.tables.layout import layouts
 from anyply.search.tables.root import TableResult
 from anyply.training.tables.build import build_tables
+from support import reference_data
 
 GAMES = [
     ("chess", 3),
@@ -27,6 +28,18 @@ def test_the_longest_mates_are_the_published_ones(folder_of):
     longest = build_tables("chess", 3, folder_of("chess")).longest
     moves = {name: (plies + 1) // 2 for name, plies in longest.items()}
     assert moves == {"KvK": 0, "KQvK": 10, "KRvK": 16, "KBvK": 0, "KNvK": 0, "KPvK": 28}
+
+
+def test_distances_to_mate_agree_with_gaviota(folder_of):
+    """The folder is data/gaviota of python-chess's repository."""
+    folder, gaviota = reference_data("gaviota"), pytest.importorskip("chess.gaviota")
+    tables, rng = tables_in(folder_of("chess"), "chess"), random.Random(1)
+    with gaviota.PythonTablebase() as peer:
+        peer.add_directory(str(folder))
+        for layout in layouts(load_game("chess"), 3) * 100:
+            state = random_ending(layout, rng)
+            outcome, plies = tables.result(state)
+            assert outcome * (plies or 0) == peer.probe_dtm(gaviota.chess.Board(state.fen))
 
 
 @pytest.mark.parametrize(("game", "pieces"), GAMES)
@@ -70,7 +83,7 @@ def test_short_wins_agree_with_a_plain_search(folder_of, game, pieces):
         ("7k/8/6K1/8/8/8/8/R7 w - - 99 1", TableResult(1, 1)),  # a mate on the last ply stands
         ("7k/8/5K2/8/8/8/8/R7 w - - 97 1", TableResult(1, 3)),
         ("7k/8/5K2/8/8/8/8/R7 w - - 98 1", TableResult(0)),
-        ("8/8/8/8/8/k7/7P/K7 w - - 99 1", TableResult(1, 25)),  # the pawn's move restarts the count
+        ("8/8/8/8/8/k7/7P/K7 w - - 99 1", TableResult(1, 27)),  # the pawn's move restarts the count
         ("4k3/8/4K3/4P3/8/8/8/8 w - - 0 1", TableResult(1, 21)),
         ("4k3/8/4K3/4P3/8/8/8/8 w - - 99 1", TableResult(0)),
         ("8/8/8/8/8/8/8/R3K1k1 w Q - 0 1", TableResult(1, 7)),
@@ -84,10 +97,10 @@ def test_the_fifty_move_rule_and_castling_count(folder_of, fen, result):
 def test_castling_may_be_the_quickest_mate(folder_of):
     tables = tables_in(folder_of("chess"), "chess")
     with_right, without = (
-        tables.result(State.start("chess", f"8/8/8/8/8/8/8/R3K2k w {rights} - 0 1"))
+        tables.result(State.start("chess", f"8/2k5/8/8/8/8/8/R3K3 w {rights} - 0 1"))
         for rights in "Q-"
     )
-    assert with_right.plies <= without.plies
+    assert with_right.plies < without.plies
 
 
 def test_a_man_that_was_set_up_on_its_last_row_is_in_no_table(folder_of):

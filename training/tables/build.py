@@ -79,16 +79,17 @@ def _check_room(folder: Path, todo: list[Layout]) -> None:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise UsageError(f"{existing} is a file, and tables go in a folder; give another name")
-    disk, free = sum(2 * layout.size for layout in todo), shutil.disk_usage(existing).free
-    memory = max(map(TableJob.bytes_needed, todo), default=0)
     remedy = f"give fewer {argument('pieces')}"
+    for layout in reversed(todo):  # the largest come last
+        memory = TableJob.bytes_needed(layout)
+        if memory > machine_megabytes() << 20 or layout.slice_size >> 32:
+            raise UsageError(
+                f"solving {layout.name} takes {_size_text(memory)} of memory; {remedy}"
+            )
+    disk, free = sum(2 * layout.size for layout in todo), shutil.disk_usage(existing).free
     if disk > free:
         raise UsageError(
             f"these tables take {_size_text(disk)}, and {_size_text(free)} are free; {remedy}"
-        )
-    if memory > machine_megabytes() << 20 or any(it.slice_size >> 32 for it in todo):
-        raise UsageError(
-            f"solving the largest table takes {_size_text(memory)} of memory; {remedy}"
         )
 
 
