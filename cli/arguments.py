@@ -53,7 +53,7 @@ def add_game_argument(parser: argparse.ArgumentParser, required: bool = False) -
     parser.add_argument(
         "--game",
         required=required,
-        help=f"{', '.join(built_in_games())} or FILE.py; with parameters: bachet:stones=21,take=3",
+        help=f"{', '.join(built_in_games())} or FILE.py; with parameters: draughts:variant=english",
     )
 
 

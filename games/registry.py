@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 GameSource: TypeAlias = "str | os.PathLike[str] | GameDefinition | type[GameDefinition]"
 
 _ENTRY_POINTS = "anyply.games"
+_VARIANTS_HINT = "a variant is written as draughts:variant=english or chess:variant=960"
 _from_files: dict[str, type["GameDefinition"]] = {}  # so that a record can name a loaded plug-in
 
 
@@ -61,7 +62,7 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
         kind = _from_files.get(name) or installed_class(_ENTRY_POINTS, name, GameDefinition)
     if kind is None:
         known = ", ".join([*built_in_games(), *installed_names(_ENTRY_POINTS), *_from_files])
-        raise InputError(f"unknown game '{brief(name)}'; the games are {known}")
+        raise InputError(f"unknown game '{brief(name)}'; the games are {known}; {_VARIANTS_HINT}")
     return _instance(kind, _parse_parameters(kind, parameters))
 
 
@@ -78,6 +79,9 @@ def _parse_parameters(kind: type["GameDefinition"], text: str) -> tuple[tuple[st
         name, _, value = (part.strip().lower() for part in setting.partition("="))
         if name not in defaults:
             known = f"it has {', '.join(defaults)}" if defaults else "it has none"
+            for other, values_of_other in choices.items():
+                if name in map(str, values_of_other or ()):
+                    known = f"write {kind.name}:{other}={name}"
             raise InputError(f"{kind.name} has no parameter '{brief(name)}'; {known}")
         values[name] = _convert(value, defaults[name], f"{kind.name}'s {name}")
         if (allowed := choices[name]) and values[name] not in allowed:

@@ -133,8 +133,7 @@ def test_shipped_weights_are_small_and_say_what_made_them():
     files = list(shipped_path(GAME, "regression").parent.glob("*.npz"))
     assert sum(file.stat().st_size for file in files) < 20e6
     for file in files:
-        name, evaluator = file.stem.split("-")
-        weights = read_weights(file, load_game(name))
-        assert weights.evaluator == evaluator
+        weights = read_weights(file)
+        assert file == shipped_path(load_game(weights.game), weights.evaluator)
         assert weights.command.startswith("anyply train")
         assert weights.seed

@@ -97,7 +97,9 @@ def test_a_bad_move_is_named_with_its_number_and_the_legal_moves():
         ("bachet:stones=5,take=6", "from 1 to 5"),
         ("bachet:stones=many", "whole number"),
         ("bachet:heaps=2", "no parameter 'heaps'"),
-        ("othello:size=6", "it has none"),
+        ("draughts:english", "write draughts:variant=english"),
+        ("checkers", "draughts:variant=english"),
+        ("tictactoe:size=6", "it has none"),
     ],
 )
 def test_a_bad_game_is_refused_with_its_cause(spec, cause):
