@@ -9,7 +9,7 @@ import subprocess
 import sysconfig
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -22,11 +22,13 @@ from anyply.arena.openings import Opening
 RANDOM = "option.Search=random nodes=1"  # with no limit, each move would start a timer
 
 
-def run_match(game: str, engine: str, games: int, concurrency: int = 1) -> tuple[float, float]:
+def run_match(
+    game: str, engine: str, games: int, concurrency: int = 1, program: Sequence = ANYPLY
+) -> tuple[float, float]:
     """The seconds of the whole command, and the most megabytes that its processes held."""
     with tempfile.TemporaryDirectory() as out:
         flags = {"game": game, "games": games, "concurrency": concurrency, "out": out}
-        command = [*ANYPLY, "match", "--json", "--engine", engine, "--engine", engine]
+        command = [*program, "match", "--json", "--engine", engine, "--engine", engine]
         command += [f"--{name}={value}" for name, value in flags.items()]
         began, peak = time.perf_counter(), 0
         with psutil.Popen(command, stdout=subprocess.PIPE) as runner:
@@ -46,6 +48,11 @@ def games_a_second(peers: Peers) -> Iterator[Figure]:
     seconds = run_match("othello", "depth=3", games)[0]
     detail = f"{games:,} games in {seconds:.1f} s, with start-up, store and records"
     yield Figure("Othello at depth 3, one worker", games / seconds, detail, " /s")
+    baseline = [peers["baseline"]]
+    run_match("othello", "depth=3", 2, program=baseline)
+    theirs = run_match("othello", "depth=3", games, program=baseline)[0]
+    detail = f"{games / seconds:.0f} against {games / theirs:.0f} games/s"
+    yield Figure("Othello at depth 3, one worker, over the baseline", theirs / seconds, detail, "x")
 
 
 def two_workers(peers: Peers) -> Iterator[Figure]:

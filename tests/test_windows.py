@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 from support import PATIENCE, ROOT, Engine, outside_program, talk
 
@@ -39,9 +40,15 @@ class Windows:
     def start(self, *arguments, env=None):
         return Engine(*arguments, env=self.env | (env or {}), program=self.program)
 
-    def run(self, *arguments, cwd, env=None):
+    def run(self, *arguments, cwd, env=None, script=None):
+        """The engine, or else a script of the user's, which finds anyply as if installed."""
+        if script:
+            (site := cwd / "site").mkdir()
+            (site / "anyply").symlink_to(ROOT)
+            env = (env or {}) | {"PYTHONPATH": windows_path(site)}
+        program = [*self.program[:2], windows_path(script)] if script else self.program
         done = subprocess.run(
-            [*self.program, *arguments],
+            [*program, *arguments],
             input=b"",
             capture_output=True,
             env=os.environ | self.env | (env or {}),
@@ -160,6 +167,12 @@ def test_a_training_writes_weights_that_linux_plays_with(windows, tmp_path):
     option = f"--option=Evaluator={tmp_path / 'mine.npz'}"
     (line,) = talk("move b2 a2 a1 / eval", "tictactoe", option, env=UNCOMPILED)
     assert int(line.removeprefix("eval: ")) < 0  # O has lost
+
+
+def test_a_script_with_no_main_guard_runs_in_parallel(windows, tmp_path):
+    printed = windows.run(script=EXPERIMENT, cwd=tmp_path, env=UNCOMPILED)
+    assert printed.splitlines() == EXPERIMENT_OUTPUT
+    wait_until(lambda: not pythons_in(tmp_path), 30)
 
 
 def test_nothing_outlives_a_runner_that_is_killed(windows, tmp_path, monkeypatch):

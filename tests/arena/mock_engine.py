@@ -49,6 +49,9 @@ def answer(chosen):
         sys.stdout.buffer.write(b"\xff\xfe\0\ninfo score cp\ninfo score cp x depth\n\n\t\n")
     if fault.startswith("score="):
         say(f"info depth 7 score cp {fault[6:]}\ninfo multipv 2 score cp 1\ninfo string score cp 2")
+    if fault.startswith("ponder="):  # it expects the free cell with that index
+        free = [cell for cell in CELLS if cell not in (*played, chosen)] or ["z9"]
+        chosen += f" ponder {free[int(fault[7:])]}"
     chosen = {"illegal": "z9", "resign": "resign"}.get(fault, chosen)
     forms = {"gtp": "= {}\n", "hub": "done move={}", "nboard": "=== {}"}
     say(forms.get(protocol, "bestmove {}").format(chosen))
@@ -64,7 +67,7 @@ for line in sys.stdin:
     word, *rest = line.split()
     if word == "position":
         played = rest
-    if word in ("go", "genmove"):
+    if word in ("go", "genmove", "ponderhit", "stop") and "ponder" not in rest:
         answer(move or next(cell for cell in CELLS if cell not in played))
         if fault == "one-move":
             break

@@ -10,7 +10,9 @@ import sys
 
 import pytest
 from arena_support import RANDOM, arguments, play, stored, wait_until
+from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
+import anyply as library
 from anyply import InputError
 from anyply.arena.worker import MatchWorker
 from anyply.parallel import cluster, open_workers
@@ -57,6 +59,20 @@ def test_self_play_gives_the_same_games_on_a_cluster(dask, tmp_path):
         assert anyply(*play, "--out", out, *flags, env={"ANYPLY_UNCOMPILED": "1"}).returncode == 0
         stored.append([path.name for path in out.iterdir()])  # each is named by its contents
     assert stored[0] == stored[1] != []
+
+
+def test_a_script_sends_its_own_classes(dask, tmp_path):
+    env = os.environ | {"ANYPLY_UNCOMPILED": "1"}
+    done = subprocess.run(
+        [sys.executable, EXPERIMENT, dask[0]], cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert (done.stdout.splitlines(), done.stderr) == (EXPERIMENT_OUTPUT, "")
+
+
+def test_the_callers_own_client_stands_for_its_cluster_and_stays_open(dask):
+    with pytest.importorskip("distributed").Client(dask[0], set_as_default=False) as client:
+        assert library.match("tictactoe", [RANDOM, RANDOM], 4, cluster=client).games == 4
+        assert client.submit(abs, -1).result() == 1
 
 
 def test_results_and_errors_come_back(dask):

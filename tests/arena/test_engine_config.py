@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from anyply import InputError, Limits
 from anyply.arena.engine_config import with_names
 from anyply.arena.engine_syntax import engine_words, parse_engine_config, split_words
+from anyply.base.arguments import from_command_line
 
 
 def test_quotes_group_and_backslashes_stay():
@@ -61,7 +62,7 @@ def test_limits(text, limits):
     ],
 )
 def test_refusals_name_the_cause(text, cause):
-    with pytest.raises(InputError) as refusal:
+    with pytest.raises(InputError) as refusal, from_command_line("anyply match"):
         parse_engine_config(text)
     assert cause in str(refusal.value)
 
