@@ -23,6 +23,7 @@ from typing import IO, Any
 import cloudpickle
 
 from ..base.bootstrap import child_command
+from ..base.errors import InputError
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
 from .jobs import MAX_ATTEMPTS, Numbered, NumberedResults, Task, WorkerError, Workers, close_context
@@ -234,7 +235,8 @@ def main() -> None:
                 result = task[0](task[1], pickle.loads(message[1:]))
             reply = cloudpickle.dumps((result, None))
         except Exception as error:
-            error.add_note(f"In the worker:\n{traceback.format_exc()}")
+            if not isinstance(error, InputError):  # whose message says it all
+                error.add_note(f"In the worker:\n{traceback.format_exc()}")
             reply = cloudpickle.dumps((None, error))
         try:
             _write_message(outbound, reply)

@@ -193,8 +193,9 @@ class UciServer(Server):
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, send_info)
-            # UGI match runners hang on a ponder move, and an extra turn leaves none to expect.
-            has_reply = self._handshake == "uci" and state.play(report.move).side != state.side
+            # Some UGI match runners hang on a ponder move, and an extra turn leaves none to expect.
+            is_wanted = self._handshake == "uci" or self.player.options["Ponder"] == "true"
+            has_reply = is_wanted and state.play(report.move).side != state.side
             moves = state.line_text(report.lines[0].moves[: 1 + has_reply])
             self.send("bestmove " + " ponder ".join(moves))
 

@@ -61,7 +61,7 @@ def test_mates_and_each_draw_by_rule(monkeypatch, tmp_path):
     openings = tmp_path / "openings.txt"
     openings.write_text(
         "8/8/8/4k3/8/8/8/R3K3 w - - 0 1\n"
-        "8/8/8/4k3/8/8/8/Q3K3 w - - 0 1\n"
+        "8/8/8/4k3/8/8/8/1Q2K3 w - - 0 1\n"
         "8/8/8/4k3/8/8/8/R3K3 w - - 96 70\n"
         "8/8/8/8/8/1k6/8/K1B4n w - - 0 1\n"
         "6k1/8/8/8/8/8/q7/6KN b - - 0 1 moves a2a3 g1g2 a3a2 g2g1 a2a3 g1g2 a3a2\n"

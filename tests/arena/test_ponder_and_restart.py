@@ -47,7 +47,7 @@ def test_by_default_no_engine_ponders():
 
 
 def test_an_engine_that_ponders_when_the_game_ends_is_ready_for_the_next():
-    engines = [f"name=A depth=1 ponder {mock('ponder=-1')}", mock("resign", "gtp")]
+    engines = [f"name=A depth=1 ponder {mock('ponder=-1')}", f"depth=1 {mock('illegal')}"]
     match, records = play("tictactoe", engines, 4, openings="none")
     assert (match.standings.totals[0].wins, sent(records[0], "A")[-1]) == (4, "stop")
     assert [record["moves"] for record in records] == [["a1"], []] * 2
@@ -66,15 +66,16 @@ def test_an_engine_that_ponders_when_the_game_ends_is_ready_for_the_next():
 def test_real_engines_ponder_through_a_game(game, engine, hit):
     if "stockfish" in engine:
         engine = engine.format(stockfish=outside_program("stockfish"))
-    engines = [f"name=A depth=4 ponder {engine}", "name=B depth=3"]
-    (record,) = play(game, engines, 1)[1]
-    assert {hit, "stop"} <= set(sent(record, "A")) and not sent(record, "B")
-    assert not re.search("crash|illegal|time|protocol", record["reason"])
+    engines = [f"name=A depth=4 ponder {engine}", "name=B depth=1"]
+    match, records = play(game, engines, 4)
+    assert {hit, "stop"} <= {line for record in records for line in sent(record, "A")}
+    assert not any(results.faults for results in match.standings.totals)
+    assert not any(sent(record, "B") for record in records)
 
 
 def test_a_protocol_that_cannot_ponder_gives_a_warning():
     heard, engines = [], [f"{mock('resign', 'gtp')} ponder", "depth=1"]
-    assert anyply.match("tictactoe", engines, 1, notify=heard.append).games == 1
+    assert anyply.match("othello", engines, 1, notify=heard.append).games == 1
     assert ["has no command to ponder" in line for line in heard] == [True]
 
 

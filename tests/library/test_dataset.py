@@ -8,7 +8,6 @@ import pytest
 
 import anyply
 from anyply import Dataset, InputError, State
-from anyply.training.selfplay import dataset as storage
 from support import ROOT
 
 COLUMNS = "scores", "results", "moves", "game_ids", "quiet"
@@ -75,16 +74,12 @@ def test_a_folder_gives_what_memory_gave_and_later_calls_add_to_it(tmp_path):
     assert both.games == both.game_ids[-1] + 1 == 10
 
 
-@pytest.fixture
-def small_shards(monkeypatch):
-    monkeypatch.setattr(storage, "_SHARD_POSITIONS", 100)
-
-
 @pytest.mark.parametrize("size", [1, 77, 400, 10**6])
-def test_batches_hold_the_same_rows(small_shards, tmp_path, size):
-    data = selfplay("othello", 12, out=tmp_path)
+def test_batches_hold_the_same_rows(tmp_path, size):
+    for games in 1, 8, 3:
+        data = selfplay("othello", games, out=tmp_path)
     batches = list(data.batches(size))
-    assert len(list(tmp_path.iterdir())) > 1
+    assert len(list(tmp_path.iterdir())) == 3
     assert {len(batch) for batch in batches[:-1]} <= {size} and 0 < len(batches[-1]) <= size
     assert_same(map(np.concatenate, zip(*map(arrays, batches), strict=True)), arrays(data))
 
