@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from types import FunctionType
@@ -11,6 +12,8 @@ from .cache import Compiled, cache_path, read_cached
 from .fingerprint import class_digest, fingerprint
 from .machine import Entry, load_object
 from .struct import Shape
+
+_POLL_SECONDS = 0.5
 
 
 class Build:
@@ -34,15 +37,27 @@ class Build:
         if not self.finished.is_set() and self._starting.acquire(blocking=False):
             threading.Thread(target=self._compile, name="compiler", daemon=True).start()
 
+    def wait(self, seconds: float) -> bool:
+        """Whether it has finished. An interrupted compiler is started again."""
+        deadline = time.monotonic() + seconds
+        while True:
+            self.start()
+            left = deadline - time.monotonic()
+            if self.finished.wait(min(left, _POLL_SECONDS)) or left <= _POLL_SECONDS:
+                return self.finished.is_set()
+
     def _compile(self) -> None:
         try:
             self._load(self._run_child())
+        except KeyboardInterrupt:  # no fault of the code, and a notebook will ask for it again
+            self._starting.release()
         except Exception as error:  # whatever went wrong, the uncompiled code still plays
             self.failure = str(error) or type(error).__name__
             self.finished.set()
 
     def _run_child(self) -> Compiled:
         import pickle
+        import signal
         import subprocess
 
         import cloudpickle
@@ -62,6 +77,8 @@ class Build:
         if compiled := Compiled.from_bytes(child.stdout):
             return compiled
         reason = child.stderr.decode(errors="replace").strip()
+        if child.returncode == -signal.SIGINT or "KeyboardInterrupt" in reason:
+            raise KeyboardInterrupt
         raise RuntimeError(reason or f"the compiler ended with code {child.returncode}")
 
     def _load(self, compiled: Compiled) -> None:

@@ -1,6 +1,7 @@
 """Calls a plain Python function as machine code."""
 
 import ctypes
+import math
 import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
@@ -43,8 +44,7 @@ class Call:
 
     def compile(self, timeout: float | None = None) -> bool:
         """Start the compiler if need be, and wait for it. Returns whether it has finished."""
-        self._build.start()
-        return self._build.finished.wait(timeout)
+        return self._build.wait(math.inf if timeout is None else timeout)
 
     def __call__(self, *last: Any) -> int:
         """Run, with `last` in place of the last arguments: integers, or flat tuples of them.

@@ -51,6 +51,40 @@ def test_it_compiles_with_no_cache_to_write_to(start, tmp_path):
     assert start(cache=tmp_path / "program.py" / "cache") == ["6", "False", "True", "False"]
 
 
+INTERRUPTED = """
+import os, signal, threading, time, psutil
+from anyply.jit.call import Call
+
+def answer(number):
+    return 3 * number
+
+def interrupt():
+    while not any(it.cpu_times().user > 0.1 for it in psutil.Process().children()):
+        time.sleep(0.01)
+    os.killpg(0, signal.SIGINT)
+
+call = Call(answer, 2)
+threading.Thread(target=interrupt).start()
+try:
+    call.compile()
+except KeyboardInterrupt:
+    call.compile()
+    print(call(), call.is_compiled)
+"""
+
+
+def test_a_compile_that_ctrl_c_ended_is_done_again(tmp_path):
+    """Jupyter interrupts its kernel's whole process group, and the kernel lives on."""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", INTERRUPTED],
+        cwd=tmp_path,
+        env=os.environ | {"ANYPLY_CACHE": str(tmp_path)},
+        start_new_session=True,
+        timeout=PATIENCE,
+    )
+    assert printed.split() == [b"6", b"True"]
+
+
 def test_eight_engines_start_at_once_with_an_empty_cache(tmp_path):
     cold = {"ANYPLY_CACHE": str(tmp_path)}
     engines = [Engine("--game", "bachet", env=cold) for _ in range(8)]
