@@ -9,4 +9,6 @@ EXPERIMENT_OUTPUT = [
     "with a lead of -100: 0.0",
     "the same games: True",
     "as a net: 0.5",
+    "on cells: 4 games",
+    "fitted: 0.5",
 ]

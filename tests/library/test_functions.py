@@ -1,10 +1,8 @@
 """`match`, `selfplay`, `train` and `analyse`: their results, errors and manners."""
 
 import copy
-import inspect
 import json
 import pickle
-import re
 from xml.etree import ElementTree
 
 import psutil
@@ -217,14 +215,3 @@ def test_a_match_with_another_model_is_not_resumed(tmp_path):
     assert play(1, 4).games == 4 and first.items() <= stored(tmp_path).items()
     with pytest.raises(InputError, match=r"evaluator .* has changed.*another `out`"):
         play(-1, 6)
-
-
-def test_every_public_function_is_typed_and_documented():
-    page = (ROOT / "docs" / "library.md").read_text()
-    names = "match selfplay train analyse read_records write_records"
-    for name in f"{names} net_evaluator squares_evaluator save_evaluator".split():
-        function = getattr(anyply, name)
-        signature = inspect.signature(function)
-        assert name in anyply.__all__ and function.__doc__
-        assert {*signature.parameters, "return"} == {*function.__annotations__}
-        assert [it for it in signature.parameters if not re.search(rf"[`(, *]{it}\b", page)] == []

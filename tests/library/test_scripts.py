@@ -83,14 +83,14 @@ EVERY_STEP = """
 import sys, anyply
 from sklearn.neural_network import MLPRegressor
 
-for game in sys.argv[1:]:
+for number, game in enumerate(sys.argv[1:]):
     data = anyply.selfplay(game, games=1, nodes=1, seed=1, evaluator="material", concurrency=1)
     model = MLPRegressor(hidden_layer_sizes=(32,), max_iter=2).fit(data.inputs(), data.scores)
     mine = anyply.net_evaluator(game, model.coefs_, model.intercepts_, activation="relu")
     engines = [{"option.Evaluator": mine}, "option.Evaluator=material"]
     short = {"each": "nodes=2", "opening_plies": 1, "max_plies": 4}
-    result = anyply.match(game, engines, 2, export=f"{game[:2]}.jsonl", **short)
-    for record in anyply.read_records(f"{game[:2]}.jsonl"):
+    result = anyply.match(game, engines, 2, export=f"{number}.jsonl", **short)
+    for record in anyply.read_records(f"{number}.jsonl"):
         rows = anyply.analyse(record.state, nodes=2, options={"Evaluator": mine})
         assert [row.move for row in rows] == record.moves
     print(result.game, result.games)
@@ -99,8 +99,9 @@ for game in sys.argv[1:]:
 
 def test_every_step_in_every_game(tmp_path):
     games = [{"go": "go:size=5"}.get(name, name) for name in built_in_games()]
+    games += "draughts:variant=english", ROOT / "examples" / "kalah.py"
     done = python("-c", EVERY_STEP, *games, cwd=tmp_path, env=UNCOMPILED)
-    assert re.findall(r"(?m)^(\w+).* 2$", done.stdout) == built_in_games()
+    assert re.findall(r"(?m)^(\w+).* 2$", done.stdout) == [*built_in_games(), "draughts", "kalah"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "kill"])
