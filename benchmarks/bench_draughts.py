@@ -75,5 +75,13 @@ def against_scan(peers: Peers) -> Iterator[Figure]:
     yield _against("Scan 2.0", f'cmd="{sys.executable}" arg="{adapter}" arg="{peers["scan"]}"', 60)
 
 
+def nets_on_8x8(_: Peers) -> Iterator[Figure]:
+    """The table gets more nodes, since it is up to 12% faster."""
+    players = "nodes=4000 option.Hash=1", "nodes=4600 option.Hash=1 option.Evaluator=centre"
+    for variant in "english", "russian", "brazilian":
+        name = f"{variant}: the net against the table centre"
+        yield match_figure(name, f"draughts:variant={variant}", *players, 400)
+
+
 SPEED = [draughts_perft, draughts_search]
-MATCHES = [against_dame, against_scan]
+MATCHES = [against_dame, against_scan, nets_on_8x8]

@@ -27,6 +27,7 @@ class Draughts(Game[Position], DraughtsTablebase):
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
 
+    default_evaluator = "nnue"
     phases = _DRAWN_ENDING + 1
 
     def __post_init__(self) -> None:
@@ -46,10 +47,6 @@ class Draughts(Game[Position], DraughtsTablebase):
     @property
     def sides(self) -> tuple[str, str]:  # type: ignore[override]
         return self.rules.sides
-
-    @property
-    def default_evaluator(self) -> str:  # type: ignore[override]
-        return "nnue" if self.rules.size == 10 else "centre"
 
     def start(self) -> Position:
         return self.first_position

@@ -5,7 +5,10 @@ import random
 
 import pytest
 
+from anyply import Player
 from anyply.base.errors import AmbiguousMoveError, IllegalMoveError, InputError, MalformedMoveError
+from anyply.evaluators.nnue.evaluator import Nnue
+from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
@@ -201,6 +204,16 @@ def test_a_single_jump_that_shares_its_ends_with_a_longer_capture():
 def test_bad_moves(variant, fen, text, kind, message):
     with pytest.raises(kind, match=message):
         at(variant, fen).parse_move(text)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_default_evaluator_is_the_variants_own_net(variant):
+    state = at(variant, "W:W21-32:B1-10")
+    net = load_evaluator("auto", state.game)
+    assert isinstance(net, Nnue)
+    assert Player(state.game).evaluate(state) > state.game.clear_lead
+    with pytest.raises(InputError, match=f"are for draughts:variant={variant}, not for draughts"):
+        load_evaluator(shipped_path(state.game, "nnue"), load_game("draughts"))
 
 
 def test_positions():
