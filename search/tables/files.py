@@ -4,6 +4,7 @@ A file is a header and then the table's words, little-endian. The CRC-32 covers 
 """
 
 import mmap
+import re
 import struct
 import zlib
 from collections.abc import Callable
@@ -49,13 +50,14 @@ def read_table(folder: Path, layout: Layout) -> Array:
 
 def read_tables(folder: Path, game: AnyGame, warn: Callable[[str], None]) -> dict[Layout, Array]:
     """The game's sound tables. `warn` hears of damaged ones, and of gaps below the largest."""
-    prefix, shown = f"{table_rules(game).name}-", brief(str(folder), 200)
+    rules, shown = table_rules(game), brief(str(folder), 200)
+    prefix, letters = f"{rules.name}-", re.escape("".join(kind.letter for kind in rules.pieces))
     try:
         names = {path.name for path in folder.iterdir()}
     except OSError as error:
         raise InputError(f"cannot read the tables in {shown}: {error.strerror}") from None
-    ours = [name for name in names if name.startswith(prefix) and name.endswith(_SUFFIX)]
-    sizes = [len(name) - len(f"{prefix}v{_SUFFIX}") for name in ours]
+    pattern = re.compile(f"{re.escape(prefix)}([{letters}]+)v([{letters}]+){re.escape(_SUFFIX)}")
+    sizes = [len(it[1] + it[2]) for it in map(pattern.fullmatch, names) if it]
     wanted = layouts(game, max((size for size in sizes if size <= MAX_PIECES), default=0))
     present = [layout for layout in wanted if file_name(layout) in names]
     if not present:

@@ -132,6 +132,13 @@ def test_a_bad_table_gives_a_warning_and_no_wrong_score(folder_of, tmp_path, dam
     assert player.lookups.tables.result(state.play(report.move)) is None
 
 
+def test_other_files_in_the_folder_are_ignored(folder_of, tmp_path):
+    folder = shutil.copytree(folder_of("chess"), tmp_path / "my tables")
+    for name in "chess-KQvK (1).table", "chess-notes.table", "._chess-KQvKR.table":
+        (folder / name).write_text("mine")
+    assert player_with(folder).think(State.start("chess", ROOK_MATES_IN_16)).is_exact
+
+
 def test_a_controller_sets_the_tables_and_hears_of_a_wrong_folder(folder_of, tmp_path):
     go = f"position fen {ROOK_MATES_IN_16} / go depth 1"
     wrong, right = (f"setoption name Tables value {it}" for it in (tmp_path, folder_of("chess")))
