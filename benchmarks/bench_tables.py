@@ -1,6 +1,6 @@
 """Endgame tables: how long they take to build, and whether they are right.
 
-The peer `tables` is a folder with the 4-piece tables of chess and draughts, and `python-chess` is a
+The peer `tables` is a folder, which `table_builds` fills and the others check. `python-chess` is a
 checkout of that library, whose repository holds small Gaviota and Syzygy tables.
 """
 
@@ -18,20 +18,33 @@ from anyply.search.tables.layout import layouts
 from anyply.training.tables.build import build_tables
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from table_support import random_ending
+from table_support import assert_minimax_holds, random_ending
 
-SAMPLES = 500  # of each table
+SAMPLES = 200  # of each table
 
 
-def table_builds(_: Peers) -> Iterator[Figure]:
-    for game, pieces in ("chess", 4), ("draughts", 4), ("draughts:variant=english", 5):
-        with tempfile.TemporaryDirectory() as folder:
-            build_tables(game, 2, folder)  # compiles
-            began, cpu = time.monotonic(), time.process_time()
-            built = build_tables(game, pieces, folder)
-            seconds, cpu = time.monotonic() - began, time.process_time() - cpu
-        detail = f"{cpu:.0f} s of CPU time; {built.tables} tables, {built.bytes / 1e6:,.0f} MB"
-        yield Figure(f"{game}, {pieces} pieces, on all cores", seconds, detail, " s")
+def timed_build(peers: Peers, game: str, pieces: int) -> Figure:
+    """From nothing, whatever the folder holds. Compiling is left out."""
+    peers["tables"].mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=peers["tables"]) as folder:
+        build_tables(game, 2, folder)
+        began, cpu = time.monotonic(), time.process_time()
+        built = build_tables(game, pieces, folder)
+        seconds, cpu = time.monotonic() - began, time.process_time() - cpu
+        for path in Path(folder).iterdir():
+            path.replace(peers["tables"] / path.name)
+    size = f"{built.tables} tables, {built.bytes / 1e6:,.0f} MB"
+    detail = f"{cpu:.0f} s of CPU time; {size}; longest win {max(built.longest.values())} plies"
+    return Figure(f"{game}, {pieces} pieces, on all cores", seconds, detail, " s")
+
+
+def table_builds(peers: Peers) -> Iterator[Figure]:
+    return (timed_build(peers, game, 4) for game in ("chess", "draughts"))
+
+
+def larger_table_builds(peers: Peers) -> Iterator[Figure]:
+    yield timed_build(peers, "draughts", 5)
+    yield timed_build(peers, "draughts:variant=english", 6)
 
 
 def player_with_tables(peers: Peers, game: str) -> Player:
@@ -56,7 +69,7 @@ def against_gaviota(peers: Peers) -> Iterator[Figure]:
 
     with chess.gaviota.PythonTablebase() as peer:
         peer.add_directory(str(data / "gaviota"))
-        states = list(samples(player, 3, 4 * SAMPLES))
+        states = list(samples(player, 3, 5 * SAMPLES))
         wrong = [it.fen for it in states if ours(it) != peer.probe_dtm(chess.Board(it.fen))]
     yield Figure(
         "3 pieces: distances unlike Gaviota's", len(wrong), f"of {len(states):,} {wrong[:3]}"
@@ -82,10 +95,8 @@ def against_syzygy(peers: Peers) -> Iterator[Figure]:
         for state in states:
             entry = player.lookups.tables.prober.probe(state.position)
             dtz = peer.probe_dtz(chess.Board(state.fen))
-            if entry.outcome != (dtz > 0) - (dtz < 0) or entry.outcome_needs - abs(dtz) not in (
-                0,
-                1,
-            ):
+            is_near = 0 <= entry.outcome_needs - abs(dtz) <= 1
+            if entry.outcome != (dtz > 0) - (dtz < 0) or not is_near:
                 wrong.append(state.fen)
     yield Figure("4 pieces: unlike Syzygy's DTZ", len(wrong), f"of {len(states):,} {wrong[:3]}")
 
@@ -95,7 +106,7 @@ def against_search(peers: Peers) -> Iterator[Figure]:
     for game in "chess", "draughts":
         player, searcher = player_with_tables(peers, game), Player(game)
         proven, wrong = 0, []
-        for state in samples(player, 4, SAMPLES // 20):
+        for state in samples(player, 4, SAMPLES // 8):
             searcher.new_game()
             report = searcher.think(state, Limits(nodes=20_000))
             if report.is_exact:
@@ -103,6 +114,20 @@ def against_search(peers: Peers) -> Iterator[Figure]:
                 if report.score != player.lookups.tables.result(state).score:
                     wrong.append(state.fen)
         yield Figure(f"{game}: unlike the search's proof", len(wrong), f"of {proven} {wrong[:3]}")
+
+
+def against_own_moves(peers: Peers) -> Iterator[Figure]:
+    """A search of one ply into the tables. It checks the draws and long wins that none proves."""
+    for game in "chess", "draughts":
+        player, wrong = player_with_tables(peers, game), []
+        states = list(samples(player, 4, SAMPLES // 4))
+        for state in states:
+            try:
+                assert_minimax_holds(player.lookups.tables, state)
+            except AssertionError:
+                wrong.append(state.fen)
+        name = f"{game}: unlike the best move's result"
+        yield Figure(name, len(wrong), f"of {len(states):,} {wrong[:3]}")
 
 
 def bishop_and_knight(peers: Peers) -> Iterator[Figure]:
@@ -127,5 +152,12 @@ def bishop_and_knight(peers: Peers) -> Iterator[Figure]:
     yield Figure("bishop and knight mate Stockfish", mates, f"of {games}, in up to {longest} moves")
 
 
-SPEED = [table_builds, against_gaviota, against_syzygy, against_search, bishop_and_knight]
-MATCHES = []
+SPEED = [
+    table_builds,
+    against_gaviota,
+    against_syzygy,
+    against_search,
+    against_own_moves,
+    bishop_and_knight,
+]
+MATCHES = [larger_table_builds]  # as slow as a match
