@@ -21,8 +21,10 @@ __all__ = [
     "State",
     "analyse",
     "bit",
+    "build_tables",
     "load_game",
     "lowest",
+    "make_book",
     "match",
     "net_evaluator",
     "popcount",
@@ -50,8 +52,10 @@ if TYPE_CHECKING:
     from .records.library import read_records, write_records
     from .search.limits import Limits
     from .search.player import Player
+    from .training.book.make import make_book
     from .training.selfplay.dataset import Dataset
     from .training.selfplay.run import selfplay
+    from .training.tables.build import build_tables
     from .training.train import train
 else:
     # Imported on first use, since the engine's handshake must not wait for numpy.
@@ -72,6 +76,8 @@ else:
         "training.selfplay.run": ("selfplay",),
         "training.selfplay.dataset": ("Dataset",),
         "training.train": ("train",),
+        "training.book.make": ("make_book",),
+        "training.tables.build": ("build_tables",),
         "evaluators.imported": ("net_evaluator", "save_evaluator", "squares_evaluator"),
     }
 

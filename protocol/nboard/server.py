@@ -85,7 +85,7 @@ class NBoardServer(Server):
 
     @command("set contempt")
     def _set_contempt(self, _: str) -> None:
-        """Contempt applies to an opening book, and there is none."""
+        """Contempt steers a book away from draws, and ours has no such setting."""
 
     @command("set option")
     def _set_option(self, arguments: str) -> None:

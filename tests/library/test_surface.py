@@ -19,6 +19,8 @@ CALLS = {
     "train": f"kind game out * games minutes seed force {WORKERS}",
     "analyse": """games * game depth nodes movetime options engine only out force concurrency
         progress notify""",
+    "make_book": f"game out * records plies min_games minutes nodes evaluator force {WORKERS}",
+    "build_tables": "game pieces out * concurrency force progress notify",
     "read_records": "path game on_error",
     "write_records": "path records * force",
     "net_evaluator": "game weights biases activation",
