@@ -175,7 +175,10 @@ def _set_up(state: State, line: list[Properties], index: int, is_opening: bool) 
 def _after_move(parent: Node, properties: Properties, number: int) -> Node:
     colour = mover(properties)
     text = move_text(go_of(parent.state), properties[colour][0], number)
-    node = parent.extend(with_turn(parent.state, "BW".index(colour)).after([text], number))
+    state = with_turn(parent.state, "BW".index(colour)).after([text], number)
+    if state.plies > parent.state.plies + 1 and parent.children and parent.children[-1].is_implied:
+        return Node(state, parent.children[-1])  # variations of one move share the pass before it
+    node = parent.extend(state)
     if node.parent and node.parent is not parent:
         node.parent.is_implied = True
     return node

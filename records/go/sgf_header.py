@@ -29,6 +29,7 @@ _RULE_PATTERNS = {
 }
 _REASONS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
+_JAPANESE_KOMI = re.compile(r"(\d{1,2})目(半)?")  # as the Nihon Ki-in writes it, in KO
 
 
 def game_of(root: Properties, base: GoRules) -> GoRules:
@@ -41,6 +42,8 @@ def game_of(root: Properties, base: GoRules) -> GoRules:
     found = _rules(text_of(root, "RU"))
     if text_of(root, "KM"):
         found["komi"] = _komi(root, found.get("rules") == "chinese")
+    elif komi := _JAPANESE_KOMI.search(text_of(root, "KO")):
+        found = {"rules": "japanese", "komi": int(komi[1]) + 0.5 * bool(komi[2])} | found
     game = game_with(base, size=int(square[1]), handicap=0, free_handicap=0, **found)
     if (stones := _handicap(text_of(root, "HA"))) >= game.size**2:
         raise InputError(f"HA[{stones}] is more stones than a board of {game.size} can take")

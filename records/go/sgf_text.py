@@ -17,9 +17,10 @@ Properties: TypeAlias = dict[str, list[bytes]]  # each property's values, in UTF
 Tree: TypeAlias = Any  # sgfmill's: a `sequence` of Properties, and then its `children`
 
 # Only a game's first node has these properties, so this is never the start of a variation.
-# The Nihon Ki-in's files leave out the semicolon.
+# The Nihon Ki-in's files have none of them, but name the players and leave out the semicolon.
+_PROPERTIES = r"(?:[\sA-Za-z]{0,20}+\[[^\]]{0,500}+\]){0,60}?\s{0,9}"
 ROOT = re.compile(
-    r"\(\s{0,9};?(?=(?:[\sA-Za-z]{0,20}+\[[^\]]{0,500}+\]){0,60}?\s{0,9}(?:GM|FF|SZ|CA)\[[\w:-]{1,30}\])"
+    rf"\(\s{{0,9}}(?:;?(?={_PROPERTIES}(?:GM|FF|SZ|CA)\[[\w:-]{{1,30}}\])|(?={_PROPERTIES}P[BW]\[))"
 )
 _START = re.compile(r"\(\s*;")
 _VALUE = r"\[(?:[^\]\\]++|\\.)*+\]"

@@ -169,6 +169,13 @@ def test_a_root_may_lack_its_semicolon(tmp_path):
     assert found == [(4, 6.5, Result(0, "resignation"))] * 2
 
 
+def test_the_nihon_kiins_header_has_only_the_players_and_a_komi_in_words():
+    game = "(\r\nTE[決勝]\r\nKO[黒6目半]\r\nPB[山田]\r\nPW[鈴木]\r\n;B[pd]C[(PB\\]];W[dp])\r\n"
+    found = [(it.player_names, it.game.spec, it.moves) for it in read(game.encode("cp932") * 2)]
+    spec = load_game("go:size=19,komi=6.5,rules=japanese").spec
+    assert found == [(["山田", "鈴木"], spec, ["q16", "d4"])] * 2
+
+
 def test_the_rules_decide_the_count():
     moves = "".join(f";B[b{row}];W[d{row}]" for row in "abcde")
     moves += ";B[ca];W[ce];B[cb];W[cd];B[cc];W[];B[]"
