@@ -27,8 +27,12 @@ def _tag_lines(record: Record, dialect: Dialect) -> Iterator[str]:
 
 
 def _wrapped(words: Iterable[str]) -> list[str]:
-    """No line begins with `[` or `%`, which readers take for the next game or for an escape."""
+    """No line begins with `[` or `%`, which readers take for the next game or for an escape.
+
+    A command such as `[%eval 0.30]` stays on one line, for readers that expect the space.
+    """
     text = re.sub(r" (?=[\[%])", "\0", re.sub(" ?\1 ?", "", " ".join(words)))
+    text = re.sub(r"(\[%\w+) ", "\\1\0", text)
     lines = textwrap.wrap(text, 79, break_long_words=False, break_on_hyphens=False)
     return [line.replace("\0", " ") for line in lines]
 

@@ -108,7 +108,8 @@ def test_each_finished_wthor_game_replays_to_its_recorded_score():
 
 def test_the_reference_files():
     small, komi, drawn = read_records(reference_data("othello/nboard-test2.ggf"))
-    assert "size is 4" in str(small) and komi.fen and drawn.result.reason == "32-32 in discs"
+    assert (small.game.spec, small.result.winner, small.result.margin) == ("othello:size=4", 1, 2)
+    assert komi.fen and drawn.result.reason == "32-32 in discs"
     problems = list(read_records(reference_data("othello/fforum-40-59.obf")))
     assert len(problems) == 20 and problems[0].comments[0].startswith("A2:+38;")
     openings = itertools.islice(read_records(reference_data("othello/xot-large.txt")), 100)

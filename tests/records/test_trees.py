@@ -68,21 +68,45 @@ def random_peer_game(rng):
     for _ in range(rng.randrange(1, 120)):
         node = rng.choice([nodes[-1]] * 4 + [rng.choice(nodes)])
         if moves := [it for it in node.board().legal_moves if not node.has_variation(it)]:
-            nodes.append(child := node.add_variation(rng.choice(moves)))
-            child.nags = set(rng.sample(range(1, 140), rng.choice([0, 0, 1, 2])))
-            child.comment = rng.choice(["", "", "a (b) 1-0", "[%csl Ga4] Zoë [%clk 0:01:02]"])
-            child.starting_comment = rng.choice(["", "first"]) * child.starts_variation()
+            child = node.add_variation(
+                rng.choice(moves),
+                nags=rng.sample(range(1, 140), rng.choice([0, 0, 1, 2])),
+                comment=rng.choice(["", "", "a (b) 1-0", "[%csl Ga4] Zoë [%clk 0:01:02]"]),
+                starting_comment=rng.choice(["", "first"]) if node.variations else "",
+            )
+            nodes.append(child)
     return game
 
 
-def test_python_chess_finds_the_same_tree_in_our_copy():
-    pgn, rng = pytest.importorskip("chess.pgn"), random.Random(1)
-    games = [random_peer_game(rng) for _ in range(40)]
-    records = read("\n\n".join(map(str, games)), ".pgn")
-    for game, record in zip(games, records, strict=True):
+def assert_python_chess_finds_the_same(text):
+    """It keeps a comment's line ends, and keeps two comments in a row apart."""
+    pgn, stream = pytest.importorskip("chess.pgn"), io.StringIO(text)
+    games = iter(lambda: pgn.read_game(stream), None)
+    for game, record in zip(games, read(text, ".pgn"), strict=True):
         copy = pgn.read_game(io.StringIO(written(record, ".pgn")))
-        assert not copy.errors and copy.headers["Own-Tag"] == "kept"
-        assert str(copy).partition("\n\n")[2] == str(game).partition("\n\n")[2]
+        assert not copy.errors and copy.headers == game.headers
+        ours, theirs = (str(it).partition("\n\n")[2].replace(" } { ", " ") for it in (copy, game))
+        assert ours.split() == theirs.split()
+
+
+def test_python_chess_finds_the_same_tree_in_our_copy():
+    rng = random.Random(1)
+    text = "\n\n".join(str(random_peer_game(rng)) for _ in range(40))
+    assert "( { first }" in text and "Zoë" in text
+    assert_python_chess_finds_the_same(text)
+
+
+def test_real_pgn_files_survive_a_copy():
+    paths = list(reference_data("chess").glob("*.pgn"))
+    assert len(paths) > 5
+    for path in paths:
+        assert_python_chess_finds_the_same(path.read_text("utf-8-sig"))
+
+
+def test_a_command_is_not_broken_across_lines():
+    (record,) = read("Nf3 {[%eval 0.30] x} Nf6 {[%clk 0:01:00]} Ng1 Ng8 " * 30, ".pgn")
+    text = written(record, ".pgn")
+    assert text.count("[%eval 0.30]") == text.count("[%clk 0:01:00]") == 30
 
 
 def test_the_examples_of_the_pdn_standard_keep_their_trees():
@@ -118,12 +142,24 @@ def sgf_nodes(text):
         "(;B[aa];B[bb];W[cc])(;W[aa];W[bb])(;B[aa]C[again])",
         ";B[aa](;W[bb];AW[cc:dd];B[ee](;W[ab])(;W[ba]))(;W[aa]C[taken];B[zz](;W[bb])(;W[cc]))",
         ";B[];W[](;B[aa])(;W[aa])(;TB[aa][bb]TW[cc])",
+        ";B[aa](;B[bb])(;B[cc];W[dd])(;W[bb])(;B[dd])",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_sgfmill_finds_the_same_tree_in_our_copy(body):
     source = f"(;GM[1]FF[4]CA[UTF-8]SZ[5]KM[0.5]RU[Chinese]RE[B+R]{body})"
     assert sgf_nodes(written(read(source, ".sgf")[0], ".sgf")) == sgf_nodes(source)
+
+
+def test_real_sgf_files_survive_a_copy():
+    """A copy's root may gain properties, and spell its numbers otherwise."""
+    paths = list(reference_data("go").glob("*.sgf"))
+    assert len(paths) > 3
+    for path in paths:
+        source = path.read_text("utf-8-sig")
+        root, *nodes = sgf_nodes(source)
+        our_root, *our_nodes = sgf_nodes(written(read(source, ".sgf")[0], ".sgf"))
+        assert our_nodes == nodes and our_root[0].keys() >= root[0].keys(), path.name
 
 
 def test_editing_and_what_follows_from_it():
