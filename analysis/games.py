@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..arena.engine_config import EngineConfig
 from ..base.errors import InputError, usage_errors
 from ..base.results import Listener
-from ..games.game import AnyGame
+from ..games.game import NULL_MOVE, AnyGame
 from ..parallel.jobs import Workers
 from ..protocol.replaying import Replayer
 from ..records.record import Record
@@ -141,8 +141,9 @@ def _checked(item: Numbered) -> Numbered:
 
 
 def _plies(record: Record) -> list[int]:
-    """Of the moves to judge. Nobody chose the pass between two moves of one side."""
-    return [it.state.plies for it in record.main_line() if it.has_move and not it.is_implied]
+    """Of the moves to judge. Nobody chose a null move, or the pass between two of one side."""
+    states = (it.state for it in record.main_line() if it.has_move and not it.is_implied)
+    return [state.plies for state in states if state.last_move != NULL_MOVE]
 
 
 def _jobs(number: int, record: Record | InputError) -> Iterator[_Job]:

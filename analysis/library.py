@@ -20,7 +20,13 @@ from ..games.registry import GameSource, load_game
 from ..games.state import State
 from ..parallel import open_workers
 from ..parallel.jobs import usable_cores
-from ..records.formats import read_records, records_kind, writer_for
+from ..records.formats import (
+    read_records,
+    records_kind,
+    writable_format,
+    writable_formats,
+    writer_for,
+)
 from ..records.library import as_records
 from ..records.record import Record
 from ..search.limits import Limits
@@ -113,11 +119,15 @@ def reviews(
     records = _chosen(games, known_game, only, path)
     count = concurrency or max(usable_cores() // _threads(config, settings), 1)
     with open_workers(count) as workers, _output(path) as written:
+        may_warn = True
         for found in ReviewRun(config, settings, workers, listener).reviews(records):
             if isinstance(found, Review):
                 found = _annotated(found)
                 if path:
                     written.append(writer_for(path.suffix, found.record.game)(found.record))
+                    if may_warn and (warning := _warning(path, found)):
+                        listener.say(warning)
+                        may_warn = False
             yield found
 
 
@@ -168,6 +178,14 @@ def _annotated(review: Review) -> Review:
     if review.position:
         annotate_position(record, review.position)
     return review._replace(record=record)
+
+
+def _warning(path: Path, review: Review) -> str | None:
+    game = review.record.game
+    if not review.moves or writable_format(path.suffix, game).has_comments:
+        return None
+    usual = writable_formats(game)[0].suffixes[0]
+    return f"warning: {path.suffix} has no place for a game's analysis; write {usual}"
 
 
 @contextlib.contextmanager

@@ -100,7 +100,7 @@ def content_lines(
             raise InputError(f"line {number} is longer than {megabytes} MB; each holds {wanted}")
         # Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
         line = line.strip().strip("\ufeff\x1a")
-        if not line or line.startswith(("#", "%", ";", "//")):
+        if not line or line.startswith(("#", "%", ";", "//", "```")):
             continue
         has_content = has_content or bool(is_content(line))
         if has_content:

@@ -150,5 +150,5 @@ def _is_epd(start: str) -> bool:
 
 FORMATS = [
     pgn_format("pgn", Pgn(), _is_pgn),
-    Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd),
+    Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd, has_comments=False),
 ]

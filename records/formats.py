@@ -82,7 +82,8 @@ def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Reco
         if found is None:
             kind = f"{game.name} record" if game else "game record"
             known = _suffix_list(formats_of(game))
-            known += "" if game else f", and with {argument('game')} a position on each line"
+            needs = "" if game else f"with {argument('game')} "
+            known += f", and {needs}a position on each line"
             raise InputError(f"{brief(str(path), 200)} is no {kind}; the formats are {known}")
         yield from found.read(stream, game)
 
@@ -123,7 +124,7 @@ def list_games(
     return list(found.entries(Upload(data, companions or {}), game))
 
 
-def _writable_format(name: str, game: AnyGame | None) -> Format:
+def writable_format(name: str, game: AnyGame | None) -> Format:
     formats = writable_formats(game)
     for found in formats:
         if name.lower() in (found.name, *found.suffixes):
@@ -134,14 +135,14 @@ def _writable_format(name: str, game: AnyGame | None) -> Format:
 
 def writer_for(name: str, game: AnyGame | None) -> Writer:
     """Of the format that has this name or suffix. Raises InputError if the game has none."""
-    write = _writable_format(name, game).write
+    write = writable_format(name, game).write
     assert write
     return write
 
 
 def records_kind(path: Path, game: AnyGame | None) -> FileKind:
     """What `write_records` would write to `path`, for `check_output`."""
-    found = _writable_format(path.suffix, game)
+    found = writable_format(path.suffix, game)
 
     def verify(file: Path) -> None:
         with open_binary(file) as stream:

@@ -2,25 +2,35 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Iterator
 
-from ..base.errors import InputError
+from ..base.errors import InputError, brief
 from ..base.files import content_lines
 from ..games.game import AnyGame
 from ..games.state import State
 from .record import Entry, Format, Record, parse_lines
 
+_OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
+_NAMES_ANSWER = re.compile(r"(?i);\s*[abd]m\s")
+
 
 def is_position(line: str, game: AnyGame) -> bool:
+    """Also for a problem with a bad position, which must get its error and not pass for a title."""
     with contextlib.suppress(InputError):
-        return bool(_parse(line, game))
-    return False
+        return bool(State.start(game, line.partition(";")[0]))
+    return bool(_NAMES_ANSWER.search(line))
 
 
 def _parse(line: str, game: AnyGame) -> Record:
-    fen, *operations = line.split(";")
-    pairs = (text.strip().partition(" ") for text in operations if text.strip())
-    return Record(State.start(game, fen), tags={name: it.strip(' "') for name, _, it in pairs})
+    fen, _, rest = line.partition(";")
+    state, tags = State.start(game, fen), {}
+    for text in filter(str.strip, _OPERATION.findall(rest)):
+        name, *operand = text.split(maxsplit=1)
+        if not name[0].isalnum():
+            raise InputError(f"'{brief(text.strip())}' is no operation, such as bm MOVE or id NAME")
+        tags[name] = "".join(operand).strip().strip('"')
+    return Record(state, tags=tags)
 
 
 def _entries(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:

@@ -179,6 +179,7 @@ class Format(NamedTuple):
     first_number: Callable[[State], int] = lambda _: 1  # of the first move from that position
     counts_pairs: bool = False  # a move's number covers both sides' turns
     has_variations: bool = True
+    has_comments: bool = True  # on each move
 
     def read(
         self, stream: io.BufferedReader, game: AnyGame | None

@@ -69,5 +69,7 @@ def _recognises(text: str) -> bool:
     return bool(re.search(rf"(?im)^\W{{0,3}}{first_move}|^\s?[-.XO*]{{64}}\s+[XO*]", text))
 
 
-MOVE_LISTS = Format("moves", (".txt",), _read, _write, _recognises, takes_bare_moves=True)
+MOVE_LISTS = Format(
+    "moves", (".txt",), _read, _write, _recognises, takes_bare_moves=True, has_comments=False
+)
 OBF = Format("obf", (".obf",), _read)

@@ -54,6 +54,35 @@ def test_pdn_gets_marks_on_its_moves(tmp_path):
     assert "37-32?" in text and "(2. " in text and text.count("[%eval") == 4
 
 
+@pytest.mark.parametrize(
+    ("game_type", "moves", "blunder"),
+    [
+        (21, "1. 11-15 23-19 2. 15-18 22x15", "15-18"),
+        (25, "1. a3-b4 b6-a5 2. b4-c5 d6:b4", "b4-c5"),
+        (26, "1. a3-b4 b6-a5 2. b4-c5 d6xb4", "b4-c5"),
+    ],
+)
+def test_a_variant_of_draughts_keeps_its_type_and_notation(tmp_path, game_type, moves, blunder):
+    tag = f'[GameType "{game_type}"]'
+    text = twice(tmp_path, ".pdn", f"{tag}\n{moves} *", {"depth": 8}, {"depth": 6})
+    assert tag in text and f"{blunder}?" in text
+    assert ("x" in text) == (game_type != 25)
+    (record,) = read_records(tmp_path / "b.pdn")
+    assert any(len(node.children) > 1 for node in record.root.line())
+    assert not any(node.unplayed for node in record.root.walk())
+
+
+def test_a_null_move_is_not_judged(tmp_path):
+    text = twice(tmp_path, ".pgn", "1. e4 -- 2. d4 *", {"depth": 2}, {"depth": 3})
+    assert text.count("[%eval") == 2 and "-- 2. d4" in text
+
+
+def test_a_format_with_no_comments_gets_a_warning(tmp_path):
+    said, games = [], [State.start("othello").after("f5")] * 2
+    analyse(games, depth=2, out=tmp_path / "a.txt", notify=said.append)
+    assert said == ["warning: .txt has no place for a game's analysis; write .ggf"]
+
+
 def test_ggf_gets_the_scores_in_its_moves_and_keeps_its_own(tmp_path):
     moves = "".join(f"{'BW'[n % 2]}[{it}/7.77/3]" for n, it in enumerate(OTHELLO.split()))
     text = twice(tmp_path, ".ggf", f"(;GM[Othello]{moves};)", {"depth": 4}, {"depth": 6})
@@ -71,6 +100,13 @@ def test_go_gets_points_and_chances(tmp_path):
     assert blunder.has_property("BM") and better.get_move() == ("b", (4, 4))
     (row,) = analyse(State.start("go:komi=6.5", WALLS).after("pass"), nodes=2000)
     assert row.points == pytest.approx(45 - 36 - 6.5, abs=1) and row.chance > 0.9
+
+
+def test_the_better_line_for_a_move_out_of_turn_is_not_doubled(tmp_path):
+    source = "(;SZ[9]KM[6.5]AB[ea:ed][ef:ei]AW[fa:fi];B[ab];B[aa];W[ee])"
+    text = twice(tmp_path, ".sgf", source, {"nodes": 1000}, {"nodes": 2000})
+    first = sgf.Sgf_game.from_bytes(text.encode()).get_root()[0]
+    assert [node.get_move()[0] for node in first] == ["b", "b"]
 
 
 def test_the_table_has_san_and_a_summary(tmp_path):
@@ -115,6 +151,16 @@ def test_a_position_on_each_line_of_any_game(tmp_path):
     (tmp_path / "a.txt").write_text("Puzzles\nXX-OO---- X; bm c1 c3; id one\nXXXOO---- O\n")
     won, over = analyse(tmp_path / "a.txt", game="tictactoe", depth=9, concurrency=2)
     assert (won.id, won.mate, won.solved, over.best, over.exact) == ("one", 1, True, None, True)
+
+
+def test_a_mistyped_problem_is_not_passed_over(tmp_path):
+    lines = ["XX-OO--- X; bm c1", 'XX-OO---- X; bm\tc1; id "a; b"', 'XX-OO---- X; "bm c1"', "```"]
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    errors = []
+    (record,) = read_records(tmp_path / "a.txt", "tictactoe", errors.append)
+    assert record.tags == {"bm": "c1", "id": "a; b"}
+    short, quoted = map(str, errors)
+    assert "line 1: " in short and "is no operation" in quoted
 
 
 def test_stockfish_as_the_analyst(tmp_path):
