@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.registry import load_game
+from ..games.starts import start_fens
 from ..games.state import State
 from ..search.player import Player
 from ..training.matchbox.opponents import ShowProgress, evaluator_spec
@@ -34,11 +35,17 @@ def set_up_game(
         # An evaluator or search that was asked for by name plays at full strength.
         options.setdefault("Level", str(DEFAULT_LEVEL))
     game = load_game(options["Game"])
-    start, human_sides = State.start(game, fen), _human_sides(side, game)
+    start, human_sides = first_state(game, fen), _human_sides(side, game)
     spec = evaluator_spec(options["Evaluator"], game, show_progress)
     player = Player(options | {"Evaluator": spec}, notify)
     player.prepare(0)  # starts the compiler, which works while the person thinks
     return GameSetup(player, start, human_sides, options["Evaluator"])
+
+
+def first_state(game: AnyGame, fen: str | None) -> State:
+    """Without a `fen`, a game that has many start positions draws one."""
+    starts = start_fens(game)
+    return State.start(game, random.choice(starts) if starts and fen is None else fen)
 
 
 def _human_sides(side: str, game: AnyGame) -> set[int]:

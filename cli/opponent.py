@@ -3,7 +3,8 @@
 import argparse
 
 from ..analysis.opponent import DEFAULT_LEVEL, GameSetup, set_up_game
-from .arguments import add_engine_arguments, at_least, engine_options, usage_errors
+from ..base.errors import usage_errors
+from .arguments import add_engine_arguments, at_least, engine_options
 from .progress import notify, show_progress
 
 

@@ -1,13 +1,13 @@
 """The games and evaluators that the page may choose. It knows a file only by a label."""
 
 import contextlib
-import secrets
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..analysis.display import title_of
-from ..analysis.opponent import GameSetup
+from ..analysis.opponent import DEFAULT_LEVEL, GameSetup
 from ..base.errors import InputError, brief
 from ..evaluators.registry import evaluator_names
 from ..games.game import AnyGame
@@ -18,21 +18,25 @@ from ..training.matchbox.opponents import evaluator_spec, matchbox_names
 
 
 class Menu:
-    def __init__(self, setup: GameSetup, fen: str | None, movetime: int, asks_first: bool) -> None:
+    def __init__(
+        self, setup: GameSetup, side: str, fen: str | None, movetime: int, asks_first: bool
+    ) -> None:
         """With `asks_first`, the page opens with its dialog for a new game."""
         options, game = setup.player.options, setup.start.game
         self.options = options | {"Evaluator": "auto", "Search": "auto"}
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
         self._sources[game.name.lower()] = split_spec(options["Game"])[0]
-        self._first_game, self.evaluator_files = game, {}
+        self.first_game, self.evaluator_files = game, {}
         label = setup.evaluator.lower()
         if label not in self.evaluators(game):
             label = Path(setup.evaluator).name
             self.evaluator_files[label] = setup.evaluator
         engine = {"level": int(options["Level"]), "evaluator": label, "search": options["Search"]}
-        kinds = ["person" if side in setup.human_sides else "engine" for side in (0, 1)]
+        kinds = ["person" if index in setup.human_sides else "engine" for index in (0, 1)]
         self._initial = {
-            "launch": secrets.token_hex(8),  # the key under which the page stores its game
+            # The page goes on with its last game only if the same was asked for.
+            "launch": json.dumps([game.spec, side, fen, engine, movetime]),
+            "default_level": DEFAULT_LEVEL,
             "asks_first": asks_first,
             "setup": {
                 "game": game.spec,
@@ -49,14 +53,17 @@ class Menu:
             {
                 "name": game.name,
                 "title": title_of(game),
-                "sides": game.sides,
+                **self.offer(game),
                 "parameters": {field.name: field.default for field in game.parameters()},
                 "choices": {it.name: it.metadata.get("choices") for it in game.parameters()},
-                "evaluators": self.evaluators(game),
             }
             for game in self._games()
         ]
         return self._initial | {"games": games, "searches": find_option("Search").choices}
+
+    def offer(self, game: AnyGame) -> dict[str, Any]:
+        """The choices that depend on the game's parameters."""
+        return {"sides": game.sides, "evaluators": self.evaluators(game)}
 
     def _games(self) -> Iterator[AnyGame]:
         for source in self._sources.values():
@@ -64,7 +71,7 @@ class Menu:
                 yield load_game(source, trusted=False)
 
     def evaluators(self, game: AnyGame) -> list[str]:
-        files = self.evaluator_files if game.name == self._first_game.name else {}
+        files = self.evaluator_files if game.name == self.first_game.name else {}
         return ["auto", *files, *evaluator_names(game), *matchbox_names(game)]
 
     def game_spec(self, spec: str) -> str:

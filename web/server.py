@@ -7,6 +7,7 @@ import queue
 import re
 import socket
 import threading
+import time
 import webbrowser
 from pathlib import Path
 
@@ -14,11 +15,15 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from ..base.errors import InputError
-from ..protocol.console import MAX_LINE, read_batches
+from ..protocol.console import Received
 from .menu import Menu
 from .session import BoardServer
 
-_MAX_ENGINES = 64  # a browser tab uses four
+# A browser keeps a page's games for one address only, so the port is the same at each start.
+# Further boards take the next ones.
+USUAL_PORTS = range(8642, 8650)
+_MAX_ENGINES = 64  # a browser tab uses up to six
+_MAX_MESSAGE = 80 << 20  # a file of 50 MB, in base64
 _CONTENT_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -59,16 +64,16 @@ class Site:
             raise web.HTTPForbidden(text="only the board's own page may ask\n")
         if self._engine_count >= _MAX_ENGINES:
             raise web.HTTPServiceUnavailable(text="too many boards are open\n")
-        websocket = web.WebSocketResponse(max_msg_size=2 * MAX_LINE, compress=False)
+        websocket = web.WebSocketResponse(max_msg_size=_MAX_MESSAGE, compress=False)
         await websocket.prepare(request)
         loop = asyncio.get_running_loop()
-        incoming, outgoing = queue.SimpleQueue[bytes](), asyncio.Queue[str | None]()
+        incoming, outgoing = queue.SimpleQueue[str | None](), asyncio.Queue[str | None]()
 
         def write(text: str | None) -> None:
             loop.call_soon_threadsafe(outgoing.put_nowait, text)
 
         def run_engine() -> None:
-            BoardServer(write, self._menu).serve(read_batches(lambda _: incoming.get()))
+            BoardServer(write, self._menu).serve(map(_lines_of, iter(incoming.get, None)))
             write(None)
 
         async def relay() -> None:
@@ -83,13 +88,21 @@ class Site:
         try:
             async for message in websocket:
                 if message.type == WSMsgType.TEXT:
-                    incoming.put(message.data.encode() + b"\n")
+                    incoming.put(message.data)
         finally:
             self._engine_count -= 1
-            incoming.put(b"stop\nquit\n")
-            incoming.put(b"")
+            incoming.put("stop\nquit")
+            incoming.put(None)
             relaying.cancel()
         return websocket
+
+
+def _lines_of(message: str) -> list[Received]:
+    lines, now = (
+        (line.strip() for line in message.replace("\r", "\n").split("\n")),
+        time.monotonic(),
+    )
+    return [Received(line, now) for line in lines if line]
 
 
 def _file_handler(file: Path) -> Handler:
@@ -101,13 +114,20 @@ def _file_handler(file: Path) -> Handler:
     return send
 
 
-def serve(menu: Menu, port: int, opens_browser: bool) -> None:
-    """Serve until Ctrl-C."""
+def _listen(port: int | None) -> socket.socket:
+    for usual in USUAL_PORTS if port is None else ():
+        with contextlib.suppress(OSError):
+            return socket.create_server(("127.0.0.1", usual))
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        return socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"cannot listen on port {port}: {cause}; try another --port") from None
+
+
+def serve(menu: Menu, port: int | None, opens_browser: bool) -> None:
+    """Serve until Ctrl-C."""
+    listener = _listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
     def announce(_: str) -> None:

@@ -5,26 +5,30 @@ The added commands answer with `data` and one JSON value. They serve the page al
 
 import base64
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import Any
 
-from ..analysis.display import cell_board, result_text
+from ..analysis.display import cell_board, recount
 from ..analysis.heat_map import cell_values
+from ..analysis.moves import analyse_move
 from ..base.errors import InputError, brief, whole_number
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import load_evaluator
 from ..games.game import AnyGame
+from ..games.registry import load_game
 from ..protocol.replaying import Replayer
-from ..protocol.server import command
+from ..protocol.server import Role, command
 from ..protocol.uci import wire
 from ..protocol.uci.server import UciServer
-from ..records.formats import read_bytes, writer_for
-from ..records.jsonl import from_json, to_json
-from ..records.record import Record
-from ..search.options import find_option
-from . import views
+from ..search.control import Control
+from ..search.options import NO_FILE, find_option
+from ..search.search import Report
+from . import reports, views
+from .files import OpenFile
 from .menu import Menu
 
 _PAGE_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
+_LOOKUP_OPTIONS = ("Book", "Tables")
 
 
 class BoardServer(UciServer):
@@ -33,8 +37,7 @@ class BoardServer(UciServer):
         self._menu = menu
         self.replayer = Replayer(resumes=True)  # an opened record may play on after two passes
         self._evaluators: dict[tuple[AnyGame, str], Evaluator | Policy] = {}
-        self._unread: Iterator[Record | InputError] = iter(())
-        self._records: list[Record | InputError] = []
+        self._file = OpenFile()
 
     def _send_data(self, value: object) -> None:
         self.send("data " + json.dumps(value))
@@ -46,10 +49,21 @@ class BoardServer(UciServer):
         if name not in _PAGE_OPTIONS:
             raise InputError(f"{name} is set on the command line, with --option")
         if name == "Game":
-            value = self._menu.game_spec(value)
+            self._set_game(self._menu.game_spec(value))
         elif name == "Evaluator":
-            value = self._menu.evaluator_spec(value, self.player.game)
-        self.player.set_option(name, value)
+            self.player.set_option(name, self._menu.evaluator_spec(value, self.player.game))
+        else:
+            self.player.set_option(name, value)
+
+    def _set_game(self, spec: str) -> None:
+        """The command line's book and tables are for its own game, so they are off in another."""
+        game, player = load_game(spec, trusted=False), self.player
+        if game is not player.game:
+            for name in _LOOKUP_OPTIONS:
+                player.set_option(name, NO_FILE)
+            player.set_option("Game", spec)
+            for name in _LOOKUP_OPTIONS if game.is_played_as(self._menu.first_game.spec) else ():
+                player.set_option(name, self._menu.options[name])
 
     @command("sync")
     def _sync(self, _: str) -> None:
@@ -65,6 +79,10 @@ class BoardServer(UciServer):
     def _catalogue(self, _: str) -> None:
         self._send_data(self._menu.catalogue())
 
+    @command("offer")
+    def _offer(self, spec: str) -> None:
+        self._send_data(self._menu.offer(load_game(self._menu.game_spec(spec), trusted=False)))
+
     @command("describe")
     def _describe(self, _: str) -> None:
         game = self.player.game
@@ -73,7 +91,49 @@ class BoardServer(UciServer):
 
     @command("view")
     def _view(self, _: str) -> None:
-        self._send_data(views.describe_state(self.state))
+        lookups = reports.describe_lookups(self.player.lookups, self.state)
+        self._send_data(views.describe_state(self.state) | {"lookups": lookups})
+
+    @command("toggle")
+    def _toggle(self, arguments: str) -> None:
+        """toggle CELL DEAD...: the count, once that cell's chain joins the dead or leaves them."""
+        cell, *dead = arguments.split() or [""]
+        self._send_data(views.describe_count(recount(self.state, dead, cell), self.player.game))
+
+    @command("lines", role=Role.SEARCH)
+    def _lines(self, arguments: str) -> None:
+        """lines COUNT LIMITS: the best lines, after each step of a search."""
+        text, _, rest = arguments.partition(" ")
+        state, count = self.state, max(whole_number(text, "the number of lines", 3), 1)
+        limits = wire.parse_go(rest, state)[0]
+
+        def send(report: Report) -> None:
+            self._send_data(reports.describe_report(report, state, self.player.wdl))
+
+        def think(control: Control) -> None:
+            self.think(state, limits, control, send, count, full_strength=True)
+
+        if not state.is_over:
+            self.start_search(think)
+
+    @command("review", role=Role.SEARCH)
+    def _review(self, arguments: str) -> None:
+        """review LIMITS: what the position's last move loses. After a stop there is no answer."""
+        after = self.state
+        if not (before := after.previous):
+            raise InputError("there is no move to review")
+        limits = wire.parse_go(arguments, before)[0]
+
+        def think(control: Control) -> None:
+            if row := analyse_move(self.player, after, limits, control):
+                self._send_data(reports.describe_row(row, before))
+
+        self.start_search(think)
+
+    @command("summary")
+    def _summary(self, rows: str) -> None:
+        """summary JSON: each player's totals, from the answers to `review`."""
+        self._send_data(reports.describe_summaries(_parse_json(rows), self.player.game))
 
     @command("heat")
     def _heat(self, label: str) -> None:
@@ -105,39 +165,36 @@ class BoardServer(UciServer):
 
     @command("load")
     def _load(self, arguments: str) -> None:
-        """load SUFFIX BASE64: take a file's bytes, for `record`."""
-        suffix, _, encoded = arguments.partition(" ")
+        """load SUFFIX BASE64 [NAME BASE64]...: take a file, and those that go with it."""
+        suffix, *words = arguments.split(" ")
+        self._file = OpenFile()
         try:
-            data = base64.b64decode(encoded, validate=True)
+            data, *others = (base64.b64decode(it, validate=True) for it in words[::2] or [""])
+            companions = dict(zip(words[1::2], others, strict=True))
         except ValueError:
             raise InputError("load takes a suffix, and a file's bytes in base64") from None
-        records = read_bytes(data, suffix, self.player.game)
-        if (first := next(records, None)) is None:
-            raise InputError("this file holds no game")
-        self._unread, self._records = records, [first]
+        self._file = OpenFile.read(data, suffix, self.player.game, companions)
+
+    @command("list")
+    def _list(self, _: str) -> None:
+        self._send_data(self._file.rows())
 
     @command("record")
     def _record(self, arguments: str) -> None:
-        """record N: the loaded file's Nth game, and whether there is another."""
-        number = whole_number(arguments, "a game's number")
-        while len(self._records) <= number and (found := next(self._unread, None)) is not None:
-            self._records.append(found)
-        if not 1 <= number <= len(self._records):
-            raise InputError(f"the file has no game {number}")
-        record, rest = self._records[number - 1], {"has_more": number < len(self._records)}
-        if isinstance(record, InputError):
-            self._send_data({"error": str(record)} | rest)
-        else:
-            text = record.result and result_text(record.result, record.game)
-            self._send_data({"record": to_json(record) | {"result_text": text}} | rest)
+        """record N: the loaded file's Nth game."""
+        self._send_data(self._file.describe(whole_number(arguments, "a game's number")))
 
     @command("export")
     def _export(self, arguments: str) -> None:
-        """export FORMAT JSON: the bytes of that record in that format, in base64."""
+        """export FORMAT JSON: a file in base64, of a record or of a list for `OpenFile.export`."""
         name, _, text = arguments.partition(" ")
-        try:
-            fields = json.loads(text)
-        except (ValueError, RecursionError):
-            raise InputError(f"export takes a format and a record, not '{brief(text)}'") from None
-        game = self.player.game
-        self._send_data(base64.b64encode(writer_for(name, game)(from_json(fields, game))).decode())
+        games = _parse_json(text)
+        games = games if isinstance(games, list) else [games]
+        self._send_data(base64.b64encode(self._file.export(name, games, self.player.game)).decode())
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"'{brief(text)}' is no JSON") from None

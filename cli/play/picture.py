@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from ...analysis.display import cell_board, last_path, path_of, pieces_of
-from ...games.board import Board
-from ...games.state import State
+from ...games.board import Piece
+from ...games.state import Count, State
 
 
 class Palette(NamedTuple):
@@ -27,7 +27,14 @@ _DEFAULT_COLOURS = ("#ffaf5f", "#87ffff")
 _MAX_MARKS = 32  # with more legal cells, marks would only clutter the board
 
 
-def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bool = True) -> Text:
+def picture(
+    state: State,
+    coloured: bool,
+    flipped: bool = False,
+    shows_moves: bool = True,
+    count: Count | None = None,
+) -> Text:
+    """With a `count`, dead stones and territory are drawn in small letters."""
     game = state.game
     board = cell_board(game)
     if board is None:
@@ -40,26 +47,35 @@ def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bo
     palette, pieces, last = _PALETTES[board.look], pieces_of(state), last_path(state)
     names = {(cell.row, cell.column): cell.name for cell in board.cells}
     empty = " " if coloured and board.look != "lines" else "."
+    symbols = {
+        name: _piece(game.sides, side, piece, piece in board.pieces[1:], coloured)
+        for name, (side, piece) in pieces.items()
+    }
+    for side, cells in enumerate(count.territory if count else ()):
+        colour = _colour(game.sides, side)
+        symbols |= {name: (game.sides[side][0].lower(), colour) for name in cells}
+    for name in count.dead if count else ():
+        side, piece = pieces[name]
+        symbols[name] = piece.symbols[side or 0].lower(), _colour(game.sides, side)
+    width = 2 + max([1, *(len(it.figure) for _, it in pieces.values())])
 
     def square(row: int, column: int) -> tuple[str, str]:
-        """Three characters, and their style."""
-        name, colour = names.get((row, column), ""), palette.foreground
-        if name in pieces:
-            side, kind = pieces[name]
-            symbol, colour = _piece(board, game.sides[side].lower(), side, kind, coloured)
-        else:
-            symbol = "*" if name in marked else empty if name else " "
-        text = f"*{symbol}*" if name in marked and name in pieces else f" {symbol} "
-        if not coloured:
-            return f"({symbol})" if name in last else text, ""
+        """Its characters, and their style."""
+        name = names.get((row, column), "")
+        blank = "*" if name in marked else empty if name else " "
+        symbol, colour = symbols.get(name, (blank, palette.foreground))
+        edges = "**" if name in marked and name in pieces else "  "
+        if not coloured and name in last:
+            edges = "()"
+        text = " " * (width - 2 - len(symbol)) + edges[0] + symbol + edges[1]
         background = palette.dark if (row + column) % 2 else palette.light
-        return text, f"bold {colour} on {palette.last if name in last else background}"
+        return text, f"bold {colour} on {palette.last if name in last else background}" * coloured
 
     rows = list(range(board.rows))[:: -1 if flipped else 1]
     columns = list(range(board.columns))[:: -1 if flipped else 1]
     lines = []
     if board.column_labels:
-        labels = "".join(f"{board.column_labels[column]:^3}" for column in columns)
+        labels = "".join(f"{board.column_labels[column]:>{width - 1}} " for column in columns)
         lines.append(Text(f"   {labels}".rstrip(), "dim"))
     for row in rows:
         label = Text(f"{board.row_labels[row] if board.row_labels else '':>2} ", "dim")
@@ -71,10 +87,22 @@ def picture(state: State, coloured: bool, flipped: bool = False, shows_moves: bo
     return Text("\n").join(lines)
 
 
-def _piece(board: Board, side_name: str, side: int, kind: int, coloured: bool) -> tuple[str, str]:
+def _colour(sides: tuple[str, str], side: int | None) -> str:
+    return (
+        "#ffffff"
+        if side is None
+        else _SIDE_COLOURS.get(sides[side].lower(), _DEFAULT_COLOURS[side])
+    )
+
+
+def _piece(
+    sides: tuple[str, str], side: int | None, piece: Piece, is_later_kind: bool, coloured: bool
+) -> tuple[str, str]:
     """Its symbol and colour."""
-    piece = board.pieces[kind]
-    if coloured and side_name in _SIDE_COLOURS and (piece.figure or kind == 0):
+    colour, figure = _colour(sides, side), piece.figure
+    if side is None or figure.lstrip("-").isdigit():  # a count, or a value with no picture
+        return figure or piece.symbols[0], colour
+    if coloured and sides[side].lower() in _SIDE_COLOURS and (figure or not is_later_kind):
         # The variation selector keeps a terminal from drawing a pawn as a wide emoji.
-        return piece.figure.replace("♟", "♟\ufe0e") or "●", _SIDE_COLOURS[side_name]
-    return piece.symbols[side], _SIDE_COLOURS.get(side_name, _DEFAULT_COLOURS[side])
+        return figure.replace("♟", "♟\ufe0e") or "●", colour
+    return piece.symbols[side], colour

@@ -11,15 +11,17 @@ from typing import ClassVar
 
 from rich.console import Console
 
+from ...analysis import display
 from ...analysis.display import result_text, score_text, title_of
 from ...analysis.opponent import GameSetup
-from ...base.errors import InputError, MalformedMoveError, brief, listing
+from ...base.errors import InputError, MalformedMoveError, brief
 from ...base.files import user_path
 from ...base.outputs import check_output
-from ...games.state import Result, State
+from ...games.state import Count, Result, State
 from ...records.formats import records_kind, writable_formats, write_records
+from ...records.notation import line_text, move_text
 from ...records.record import PLAYER_TAGS, Record
-from ...search.levels import LEVELS
+from ...search.levels import level_of
 from ...search.limits import Limits
 from .picture import picture
 
@@ -31,14 +33,19 @@ class Session:
         self.player, self.start, self.human_sides = setup.player, setup.start, setup.human_sides
         self.limits, self.console, self.state = limits, console, setup.start
         self.resignation: Result | None = None
+        self._recounts: dict[State, Count] = {}  # where a person corrected the dead stones
         self.tally = {"won": 0, "drawn": 0, "lost": 0}
         self._shown: State | None = None
         self._saved: set[Path] = set()  # files that hold this game, so may be written again
         self._has_quit = False
 
     @property
+    def count(self) -> Count | None:
+        return self.state.count and self._recounts.get(self.state, self.state.count)
+
+    @property
     def result(self) -> Result | None:
-        return self.resignation or self.state.final_result
+        return self.resignation or (self.count.result if self.count else self.state.result)
 
     def run(self) -> None:
         """Play until `quit` or the end of input."""
@@ -55,10 +62,11 @@ class Session:
                 self.state = state.play(state.game.pass_move)
             else:
                 self._prepare()
-                has_own_limits = int(self.player.options["Level"]) in LEVELS
+                has_own_limits = level_of(self.player.options) is not None
                 move = self.player.think(state, Limits() if has_own_limits else self.limits).move
-                self._say(f"{self._side_name(state.side)} plays {state.move_text(move)}.", "bold")
                 self.state = state.play(move)
+                text = move_text(state, self.state)
+                self._say(f"{self._side_name(state.side)} plays {text}.", "bold")
 
     def _prepare(self) -> None:
         if not self.player.prepare(1):
@@ -73,24 +81,33 @@ class Session:
         return name[:1].upper() + name[1:]
 
     def _show(self) -> None:
-        state, board = self.state, self.state.game.board
+        state = self.state
         if state is self._shown:
             return
         self._shown = state
         awaits_move = state.side in self.human_sides and not self.result
         if awaits_move or self.result or not self.human_sides:
-            flipped = bool(board and board.second_view != "same" and self.human_sides == {1})
+            bottom = display.bottom_side(state.game)
+            flipped = bottom is not None and bottom != int(self.human_sides == {1})
             coloured = self.console.color_system is not None
-            self.console.print("\n", picture(state, coloured, flipped, awaits_move), "\n", sep="")
+            drawn = picture(state, coloured, flipped, awaits_move, self.count)
+            self.console.print("\n", drawn, "\n", sep="")
         if self.result:
             self._announce(self.result)
-        elif awaits_move and not state.must_pass and len(state.legal_moves) <= _MAX_LISTED_MOVES:
-            self._list_moves("")
+        elif awaits_move and not state.must_pass:
+            if remark := display.remark_on(state):
+                self._say(f"{remark.capitalize()}.", "bold")
+            if state.previous and state.previous.side == state.side:
+                self._say(f"{self._side_name(state.side)} moves again.", "bold")
+            if len(state.legal_moves) <= _MAX_LISTED_MOVES:
+                self._list_moves("")
 
     def _announce(self, result: Result) -> None:
         self._say(f"Game over: {result_text(result, self.state.game)}.", "bold")
-        if self.state.count and self.state.count.dead:
-            self._say(f"Dead: {' '.join(self.state.count.dead)}.")
+        if self.count and self.count.dead:
+            self._say(f"Dead: {' '.join(self.count.dead)}.")
+        if self.count and self.human_sides:
+            self._say("Type dead and a stone, to mark it dead or alive again.", "dim")
         if len(self.human_sides) == 1:
             latest = self._outcome(result)  # counted at the rematch, since undo can cancel it
             counts = ", ".join(f"{word} {n + (word == latest)}" for word, n in self.tally.items())
@@ -126,18 +143,31 @@ class Session:
         else:
             self._require_unfinished()
             try:
-                self.state = self.state.play(self.state.parse_move("".join(line.split())))
+                self.state = self.state.play(self._parse_move("".join(line.split())))
             except MalformedMoveError as error:
                 near = difflib.get_close_matches(word.lower(), self.COMMANDS, 1)
                 advice = f"Did you mean {near[0]}?" if near else "Type help for the commands."
                 raise InputError(f"{error}\n{advice}") from None
+
+    def _parse_move(self, text: str) -> int:
+        """Where pieces fall down a column, the column's label is a move too."""
+        state, board = self.state, display.cell_board(self.state.game)
+        try:
+            return state.parse_move(text)
+        except InputError:
+            if board and text.lower() in board.column_labels and display.has_gravity(state.game):
+                column = board.column_labels.index(text.lower())
+                if (move := display.moves_by_column(state).get(column)) is None:
+                    raise InputError(f"column {text} is full") from None
+                return move
+            raise
 
     def _hint(self, _: str) -> None:
         """hint: the move that the engine would play at full strength"""
         self._require_unfinished()
         self._prepare()
         report = self.player.think(self.state, self.limits, full_strength=True)
-        move, *line = self.state.line_text(report.lines[0].moves[:6])
+        move, *line = line_text(self.state, self.state.line_text(report.lines[0].moves[:6]))
         score = f" ({score_text(report.score)})" if report.nodes else ""
         self._say(f"Hint: {move}{score}" + f", then {' '.join(line)}" * bool(line))
 
@@ -153,8 +183,20 @@ class Session:
     def _list_moves(self, _: str) -> None:
         """moves: list the legal moves"""
         self._require_unfinished()
-        moves = self.state.legal_moves
-        self._say(f"Legal moves: {listing(map(self.state.move_text, moves), len(moves))}", "dim")
+        self._say(f"Legal moves: {' '.join(self._move_texts())}", "dim")
+
+    def _move_texts(self) -> list[str]:
+        return [move_text(self.state, self.state.play(move)) for move in self.state.legal_moves]
+
+    def _mark_dead(self, text: str) -> None:
+        """dead CELL: when a game is counted, mark a stone's chain as dead, or as alive again"""
+        count = self.count
+        if not text:
+            raise InputError("name a stone, as in: dead c3")
+        for cell in text.split():
+            count = display.recount(self.state, count.dead if count else (), cell)
+        assert count
+        self._recounts[self.state], self._shown = count, None
 
     def _redraw(self, _: str) -> None:
         """board: draw the board again"""
@@ -200,13 +242,14 @@ class Session:
         self.human_sides = {1 - side for side in self.human_sides}
         self.state, self.resignation, self._shown = self.start, None, None
         self._saved.clear()
+        self._recounts.clear()
         self.player.new_game()
         self._greet()
 
     def _help(self, _: str) -> None:
         """help: this list"""
         if not self.result:
-            example = self.state.move_text(self.state.legal_moves[0])
+            example = self._move_texts()[0]
             self._say(f"Type a move, such as {example}, or:")
         for command in dict.fromkeys(self.COMMANDS.values()):
             usage, _, meaning = (command.__doc__ or "").partition(": ")
@@ -230,6 +273,8 @@ class Session:
         self._say(
             f"{title_of(game)}: {who}." + " Type help for the commands." * bool(self.human_sides)
         )
+        if game.goal_text:
+            self._say(game.goal_text)
 
     COMMANDS: ClassVar[dict[str, Callable[["Session", str], None]]] = {
         "hint": _hint,
@@ -239,6 +284,7 @@ class Session:
         "level": _set_level,
         "save": _save,
         "resign": _resign,
+        "dead": _mark_dead,
         "rematch": _rematch,
         "new": _rematch,
         "help": _help,

@@ -1,9 +1,7 @@
-import re
-import subprocess
-
 import pytest
+from board_support import FLAGS, BoardServer
 
-from support import ANYPLY
+from support import PATIENCE, outside_program
 
 # A plug-in that says as little as it can: no board, no names, and moves that are numbers.
 RACE = """
@@ -33,25 +31,51 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(folder):
     """Of a running `anyply board`, which works in `folder`."""
-    pytest.importorskip("aiohttp")
     (folder / "race.py").write_text(RACE)
-    arguments = [
-        "board",
-        "--no-browser",
-        "--game",
-        "race.py",
-        "--side",
-        "both",
-        "--movetime",
-        "60000",
-    ]
-    with (folder / "stderr").open("w") as stderr:
-        server = subprocess.Popen(
-            [*ANYPLY, *arguments], stdout=subprocess.PIPE, stderr=stderr, text=True, cwd=folder
-        )
-    with server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-        finally:
-            server.kill()
-    assert (folder / "stderr").read_text() == ""
+    with BoardServer(
+        folder, "--game", "race.py", "--side", "both", "--movetime", "60000"
+    ) as server:
+        yield server.address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, no other test could use asyncio."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=1000 * PATIENCE)
+    program = outside_program("chromium")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=program, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a new tab. A test's tabs share their storage, which is empty at first."""
+    faults = []
+    context = browser.new_context(
+        reduced_motion="reduce", viewport={"width": 1000, "height": 700}, has_touch=True
+    )
+    context.set_default_timeout(1000 * PATIENCE)
+    # The pauses that let a person follow the game would only slow the tests.
+    context.add_init_script(
+        "{ const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 2000 ? 0 : ms) }"
+    )
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    context.on("console", lambda message: faults.append(message.text))
+
+    def visit(address):
+        page = context.new_page()
+        page.goto(address)
+        page.wait_for_selector("#board .frame", state="attached")
+        return page
+
+    yield visit
+    context.close()
+    assert [fault for fault in faults if "WebSocket" not in fault] == []
+
+
+@pytest.fixture
+def page(visit, address):
+    return visit(address)

@@ -1,97 +1,46 @@
-"""Clicks through the page in headless Chromium."""
+"""Plays on the page in headless Chromium, with the mouse, a finger and the keys."""
 
-import json
 import re
 
 import pytest
+from board_support import (
+    BoardServer,
+    cell,
+    click,
+    main_line,
+    marked,
+    moves,
+    open_record,
+    save,
+    start,
+    type_moves,
+)
 
 from anyply import State, load_game
 from anyply.records.formats import read_records
-from support import PASS, PATIENCE, outside_program
+from support import ROOT
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=1000 * PATIENCE)
+expect = pytest.importorskip("playwright.sync_api").expect
 
-# Chromium stays off the network, and can look up no name.
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-
-@pytest.fixture(scope="module")
-def tab():
-    program = outside_program("chromium")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program, args=FLAGS)
-        tab = browser.new_page(reduced_motion="reduce")
-        tab.set_default_timeout(1000 * PATIENCE)
-        # The pauses that let a person follow the game would only slow the tests.
-        tab.add_init_script(
-            "{ const wait = setTimeout; window.setTimeout = (run, ms) =>"
-            " wait(run, ms < 2000 ? 0 : ms) }"
-        )
-        yield tab
-        browser.close()
+PROMOTION = "4k3/P6p/8/8/8/8/8/4K3 w - - 0 30"
+# Whether each part that play needs is within the window, and the size of the smallest text.
+MEASURE = """() => {
+  const parts = document.querySelectorAll(".frame, #status, #controls button, nav, header button");
+  const outside = [...parts].filter((it) => {
+    const { left, top, right, bottom } = it.getBoundingClientRect();
+    return left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5;
+  });
+  const sizes = [...document.querySelectorAll("main *")]
+    .filter((it) => it.checkVisibility() && it.firstChild?.nodeType === Node.TEXT_NODE)
+    .map((it) => parseFloat(getComputedStyle(it).fontSize));
+  const scrolls = document.documentElement.scrollWidth > innerWidth;
+  return [outside.map((it) => it.id || it.className), scrolls, Math.min(...sizes) >= 10];
+}"""
 
 
-@pytest.fixture
-def page(tab, address):
-    faults = []
-
-    def note(what):
-        faults.append(str(what))
-
-    tab.on("pageerror", note)
-    tab.on("console", note)
-    tab.set_viewport_size({"width": 1000, "height": 700})
-    tab.goto(address)
-    expect(tab.locator("#status")).to_contain_text("to move")
-    yield tab
-    tab.evaluate("sessionStorage.clear(); Storage.prototype.setItem = () => {}; 0")
-    tab.remove_listener("pageerror", note)
-    tab.remove_listener("console", note)
-    assert not faults
-
-
-def start(page, game, players=(0, 0), fen="", count=None):
-    """A player is a level, or 0 for a person."""
-    page.keyboard.press("n")
-    page.check(f"[name=game][value={game}]")
-    for side, level in enumerate(players):
-        page.locator("[name=kind]").nth(side).select_option("engine" if level else "person")
-        if level:
-            page.locator("[name=level]").nth(side).fill(str(level))
-    if count:
-        page.fill("[name=count]", str(count))
-    if fen:
-        page.evaluate("document.querySelector('details').open = true")
-        page.fill("[name=fen]", fen)
-    page.click("#setup .primary")
-    expect(page.locator("#setup")).to_be_hidden()
-
-
-def cell(page, name):
-    return page.locator(f"[data-cell='{name}']")
-
-
-def click(page, names):
-    for name in names.split():
-        cell(page, name).click()
-
-
-def moves(page):
-    return page.locator("#moves button")
-
-
-def marked(page, mark):
-    return set(page.eval_on_selector_all(f".cell.{mark}", "all => all.map(it => it.dataset.cell)"))
-
-
-def open_record(page, name, text):
-    page.set_input_files("#file", {"name": name, "mimeType": "", "buffer": text.encode()})
+def centre(locator):
+    box = locator.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
 
 def test_a_whole_game_of_othello_is_played_and_saved(page, tmp_path):
@@ -110,11 +59,7 @@ def test_a_whole_game_of_othello_is_played_and_saved(page, tmp_path):
     assert page.inner_text("#status").lower() == state.describe_result()
     assert page.locator(".cell .piece").count() == 64 - state.fen.count("-")
 
-    page.click("#save")
-    with page.expect_download() as download:
-        page.click("#formats button:text-is('.ggf')")
-    download.value.save_as(tmp_path / "game.ggf")
-    (record,) = read_records(tmp_path / "game.ggf")
+    (record,) = read_records(save(page, tmp_path / "game.ggf"))
     assert (record.moves, record.tags["second"]) == (played, "anyply level 2")
     page.click("#rematch")
     expect(page.locator("#near")).to_contain_text("Youwhite")
@@ -126,30 +71,15 @@ def test_a_multiple_capture_is_clicked_along_its_path(page):
     click(page, "4")
     assert marked(page, "target") == {"27", "31"} and marked(page, "goal") == {"15"}
     click(page, "15")  # two captures end there
-    expect(page.locator("#choices button")).to_have_count(2)
+    expect(page.locator(".picker button")).to_have_count(2)
     click(page, "27 38 15")
     expect(moves(page)).to_have_count(1)
     assert marked(page, "taken") == {"15", "37"}
     page.click("#undo")
-    expect(moves(page)).to_have_count(0)
+    expect(page.locator(".cell.taken")).to_have_count(5)
     click(page, "4 31 42 15")
-    expect(moves(page)).to_have_count(1)
+    expect(moves(page)).to_have_count(2)
     assert marked(page, "taken") == {"15", "32"}
-
-
-def test_a_capture_may_end_where_it_began(page):
-    start(page, "draughts", fen="W:W32:B17,18,27,28")
-    click(page, "32")
-    for _ in range(4):
-        page.click(".cell.target")
-    expect(page.locator("#status")).to_contain_text("White wins")
-
-
-def test_a_pawn_is_dragged_and_promoted(page):
-    start(page, "chess", fen="4k3/P6p/8/8/8/8/8/4K3 w - - 0 1")
-    cell(page, "a7").drag_to(cell(page, "a8"))
-    page.click("#choices button:has-text('a7a8n')")
-    expect(cell(page, "a8")).to_have_attribute("aria-label", "a8, white knight")
 
 
 def test_the_keyboard_alone_plays_and_steps(page):
@@ -171,52 +101,25 @@ def test_the_keyboard_alone_plays_and_steps(page):
     expect(moves(page)).to_have_text(["b2", "a1"])
 
 
-def test_a_record_is_reviewed_and_its_text_stays_text(page):
-    markup = "<img src=x onerror=alert(1)>"
-    record = {
-        "game": "othello",
-        "moves": PASS,
-        "tags": {"first": markup},
-        "comments": {"8": markup},
-    }
-    open_record(page, "games.jsonl", json.dumps(record) + '\n{"game": "bachet", "moves": "3"}')
-    expect(page.locator("#comment")).to_have_text(markup)
-    expect(page.locator("#near b")).to_have_text(markup)
-    assert page.locator("main img").count() == 0
-    moves(page).nth(3).click()
-    expect(page.locator("#lines li")).to_have_count(3)
-    expect(page.locator(".badge")).to_have_count(3)
-    expect(page.locator("#graph .curve")).to_have_attribute("points", re.compile(r"^(\S+ ){8}\S+$"))
-    page.uncheck("#analyse")
-    page.select_option("#heat", "corners")
-    expect(cell(page, "a1").locator(".heat-value")).to_have_text("30")
-    expect(cell(page, "g7").locator(".heat-value")).to_have_text("-15")
-    page.click("#later-record")
-    expect(page.locator("#problem")).to_contain_text("move 1 (3) is illegal")
-    open_record(page, "notes.doc", "no game")
-    expect(page.locator("#problem")).to_contain_text("no game record")
-    expect(moves(page)).to_have_count(8)
-
-
-def test_a_series_is_tallied_by_player_and_not_by_side(page):
+def test_a_series_is_tallied_by_player_and_saved_whole(page, tmp_path):
     start(page, "bachet", (10, 9), count=5)  # whoever starts wins
     expect(page.locator("#rematch")).to_be_visible()
     expect(page.locator("#tally-score")).to_have_text("3 \N{EN DASH} 2")
     expect(page.locator("#tally-note")).to_contain_text("Game 5 of 5")
+    records = list(read_records(save(page, tmp_path / "all.jsonl", "All 5 games of the series")))
+    assert [it.tags["round"] for it in records] == list("12345")
+    assert [it.tags["first"].split()[-1] for it in records] == ["10", "9", "10", "9", "10"]
+    assert all(it.result.winner == 0 for it in records)
 
 
 def test_a_hint_and_a_click_on_a_pile(page):
     start(page, "bachet", (0, 10))
-    page.keyboard.press("h")
+    expect(page.locator("#detail")).to_contain_text("last stone wins")
+    page.keyboard.press("H")
     expect(page.locator("#choices .best")).to_have_text("Take 2")
     page.locator(".stones button").nth(10).click()
     expect(moves(page)).to_have_text(["1", "1"])
     expect(page.locator(".piles p")).to_have_text("9 stones left")
-
-
-def test_the_graph_shows_the_engines_wdl(page):
-    open_record(page, "a.jsonl", '{"game": "bachet", "moves": "1 2"}')  # two blunders
-    expect(page.locator("#graph .curve")).to_have_attribute("points", "6,6 44.8,94 83.6,6")
 
 
 def test_a_plug_in_without_a_board(page):
@@ -241,19 +144,190 @@ def test_a_bad_position_leaves_the_game_as_it_was(page):
     expect(moves(page)).to_have_text(["2", "1"])
 
 
-def test_a_finished_game_of_go_is_counted_without_its_dead_stones(page):
-    open_record(page, "a.sgf", "(;SZ[9]KM[6.5]RU[Japanese]AB[ea:ei]AW[fa:fi][aa]PL[B];B[];W[])")
-    expect(page.locator("#status")).to_contain_text("Black wins by 3.5")
-    assert marked(page, "dead") == {"a9"} and len(marked(page, "owned")) == 36 + 27
-
-
-def test_a_phone_shows_the_whole_board(page):
-    page.set_viewport_size({"width": 360, "height": 640})
-    start(page, "go")
-    box = page.locator(".frame").bounding_box()
-    assert box["width"] > 330 and box["y"] + box["height"] < 640
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    click(page, "e5")
+def test_a_start_that_is_cancelled_leaves_the_game_as_it_was(page):
+    page.click("#choices button:text-is('2')")
     expect(moves(page)).to_have_count(1)
-    page.click("#choices button:text-is('Pass')")
-    expect(moves(page)).to_have_text(["e5", "pass"])
+    page.keyboard.press("n")
+    page.check("[name=game][value=chess]")
+    label = page.evaluate(
+        """() => {
+          const [cancel, start] = document.querySelectorAll("#setup .end button");
+          start.click();
+          const label = start.textContent;
+          cancel.click();
+          return label;
+        }"""
+    )
+    assert label.startswith("Starting")
+    for count in 2, 3:  # these wait their turn behind the questions of the cancelled start
+        page.click("#choices button:text-is('1')")
+        expect(moves(page)).to_have_count(count)
+    expect(page.locator("#game-name")).to_have_text("Race To Five")
+
+
+@pytest.mark.parametrize("route", ["32 21 12 23 32", "32 23 12 21 32"])
+def test_a_circular_capture_is_clicked_either_way_round(page, route):
+    start(page, "draughts", fen="W:W32:B27,28,17,18,1")
+    click(page, route)
+    expect(moves(page)).to_have_count(1)
+    assert marked(page, "taken") == {"32", "1"}
+
+
+def test_a_promotion_is_picked_on_its_square_and_listed_in_san(page):
+    start(page, "chess", fen=PROMOTION)
+    cell(page, "a7").drag_to(cell(page, "a8"))
+    queen = page.locator(".picker button").first
+    assert abs(centre(queen)["y"] - centre(cell(page, "a8"))["y"]) < 10
+    queen.click()
+    expect(page.locator("#moves .main")).to_have_text("30a8=Q+")
+    expect(page.locator("#status")).to_have_text("Black to move. Check")
+    assert marked(page, "check") == {"e8"}
+
+
+def test_the_focus_stays_on_the_board_after_a_flip_and_a_promotion(page):
+    start(page, "chess", fen=PROMOTION)
+    cell(page, "a7").focus()
+    page.keyboard.press("F")
+    expect(cell(page, "a7")).to_be_focused()
+    for key in "Enter", "ArrowDown", "Enter", "ArrowUp", "Enter":
+        page.keyboard.press(key)
+    expect(moves(page)).to_have_text(["a8=R+"])
+    expect(cell(page, "a8")).to_be_focused()
+
+
+def test_a_finger_drags_a_piece_which_stays_under_it(page):
+    start(page, "chess")
+    device, goal = page.context.new_cdp_session(page), centre(cell(page, "f3"))
+
+    def touch(kind, *points):
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+
+    touch("touchStart", centre(cell(page, "g1")))
+    touch("touchMove", centre(cell(page, "g2")))
+    touch("touchMove", goal)
+    page.wait_for_function(
+        "(y) => Math.abs(document.querySelector('.dragged')?.getBoundingClientRect().y - y) < 2",
+        arg=cell(page, "f3").bounding_box()["y"],
+    )
+    touch("touchEnd")
+    expect(moves(page)).to_have_text(["Nf3"])
+    cell(page, "e7").tap()
+    cell(page, "e5").tap()
+    expect(moves(page)).to_have_text(["Nf3", "e5"])
+
+
+def test_a_ko_is_marked_and_explained_and_a_double_click_passes_once(page):
+    start(page, "go", size=5, komi="6,5")
+    expect(page.locator("#game-name")).to_contain_text("komi 6.5")
+    type_moves(page, "b3 c3 a2 d2 b1 c1 c2 b2")
+    expect(page.locator("#status")).to_have_text("Black to move. Ko at c2")
+    assert marked(page, "ko") == {"c2"}
+    click(page, "c2")
+    expect(page.locator("#problem")).to_contain_text("retakes the ko")
+    page.locator("#choices button").click()
+    expect(moves(page)).to_have_count(9)
+    page.locator("#choices button").dispatch_event("click", {"detail": 2})
+    type_moves(page, "e5")
+    assert moves(page).all_inner_texts()[-2:] == ["pass", "e5"]
+
+
+def test_dead_stones_are_marked_and_corrected(visit, tmp_path):
+    arguments = "--game", "go", "--side", "both", "--option", "Search=random"
+    sgf = "(;SZ[9]KM[6.5]RU[Japanese]%sAB[ea:ei]AW[fa:fi][aa]PL[B];B[];W[])"
+    with BoardServer(tmp_path, *arguments, compiles=True) as server:
+        page = visit(server.address)
+        open_record(page, "a.sgf", sgf % "RE[B+2.5]")
+        expect(page.locator("#status")).to_contain_text("Black wins by 3.5")
+        expect(page.locator("#detail")).to_contain_text("The record says: black wins by 2.5")
+        assert marked(page, "dead") == {"a9"} and len(marked(page, "owned")) == 36 + 27
+        click(page, "a9")  # alive, it makes Black's side of the board neutral
+        expect(page.locator("#status")).to_contain_text("White wins by 33.5")
+        page.reload()
+        expect(page.locator("#status")).to_contain_text("White wins by 33.5")
+        assert "RE[W+33.5]" in save(page, tmp_path / "b.sgf").read_text()
+        click(page, "a9")
+        expect(page.locator("#status")).to_contain_text("Black wins by 3.5")
+
+
+def test_resigning_counts_and_can_be_taken_back(page, tmp_path):
+    start(page, "othello", (0, 1))
+    click(page, "f5")
+    expect(page.locator("#status")).to_contain_text("Your move after")
+    page.click("#resign")
+    expect(page.locator("#status")).to_have_text("White wins (resignation)")
+    (record,) = read_records(save(page, tmp_path / "a.jsonl"))
+    assert (record.result[:2], len(record.moves)) == ((1, "resignation"), 2)
+    page.click("#undo")
+    expect(page.locator("#status")).to_contain_text("Your move after")
+
+
+def test_the_level_comes_back_after_a_matchbox(page):
+    page.keyboard.press("n")
+    page.check("[name=game][value=bachet]")
+    page.locator("[name=kind]").last.select_option("engine")
+    level = page.locator("[name=level]").last
+    level.fill("3")
+    page.locator("[name=evaluator]").last.select_option("matchbox-easy")
+    expect(level).to_have_value("10")
+    page.check("[name=game][value=chess]")
+    expect(level).to_have_value("3")
+
+
+def test_the_variants_are_offered(page):
+    start(page, "othello", size=6)
+    expect(page.locator(".cell")).to_have_count(36)
+    start(page, "draughts", variant="russian")
+    click(page, "c3 d4")
+    expect(moves(page)).to_have_text(["c3-d4"])
+    page.keyboard.press("n")
+    page.select_option("[data-parameter=variant]", "english")
+    expect(page.locator("#players legend")).to_have_text(["Black", "White"])
+    page.click("#setup .cancel")
+    start(page, "chess", variant="960", fen="1k6/8/8/8/8/8/8/5KR1 w G - 0 1")
+    click(page, "f1 g1")
+    expect(moves(page)).to_have_text(["O-O"])
+
+
+def test_connect_four_takes_a_click_anywhere_in_a_column(visit, tmp_path):
+    game = ROOT / "examples" / "connect_four.py"
+    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
+        page = visit(server.address)
+        for count, name in enumerate(["a6", "b6", "a1", "b4", "a5", "b1", "a6"], 1):
+            click(page, name)
+            expect(moves(page)).to_have_count(count)
+        expect(page.locator("#status")).to_have_text("Red wins (four in a row)")
+
+
+def test_kalah_shows_counts_and_gives_extra_turns(visit, tmp_path):
+    with BoardServer(tmp_path, "--game", ROOT / "examples" / "kalah.py", "--level", 1) as server:
+        page = visit(server.address)
+        assert centre(cell(page, "0"))["x"] == centre(cell(page, "12"))["x"]  # they are opposite
+        click(page, "2")
+        expect(page.locator("#status")).to_have_text("You move again")
+        expect(cell(page, "6").locator(".piece")).to_have_text("1")
+        click(page, "0")
+        expect(page.locator("#status")).to_contain_text("Your move after")
+        expect(page.locator("#moves .main").first.locator("div").first).to_have_text("20")
+        assert main_line(page).count() > 2
+        page.click("#undo")
+        expect(page.locator("#status")).to_have_text("You move again")
+
+
+def test_breakthrough_is_played_by_two_clicks(visit, tmp_path):
+    game = ROOT / "examples" / "breakthrough.py"
+    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
+        page = visit(server.address)
+        assert centre(cell(page, "b2"))["y"] > centre(cell(page, "b7"))["y"]  # the first is near
+        click(page, "b2")
+        assert marked(page, "target") == {"a3", "b3", "c3"}
+        click(page, "c3")
+        expect(moves(page)).to_have_text(["b2c3"])
+
+
+@pytest.mark.parametrize("game, parameters", [("go", {"size": 19}), ("draughts", {})])
+def test_the_board_and_the_buttons_fit_every_window(page, game, parameters):
+    start(page, game, **parameters)
+    for width, height in (1366, 650), (1280, 800), (360, 640), (390, 664), (640, 360), (844, 390):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(MEASURE) == [[], False, True], (width, height)
+        assert page.locator(".frame").bounding_box()["width"] > min(width, height) * 0.75

@@ -1,6 +1,7 @@
 import os
 import random
 import re
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -8,10 +9,13 @@ import pytest
 from anyply import U64, Board, Player, State, load_game
 from anyply.analysis.display import path_of
 from anyply.cli.play.picture import picture
+from anyply.evaluators.policies.matchbox import box_name, load_matchboxes
 from anyply.games.registry import built_in_games
 from anyply.records.formats import read_records
 from anyply.training.matchbox.opponents import evaluator_spec
 from support import ANYPLY, OVER, PASS, PATIENCE, ROOT, anyply
+
+UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
 
 
 def terminal(*arguments, cwd=None, **env):
@@ -115,7 +119,7 @@ def test_after_the_end_only_commands_count():
 
 def test_hint_undo_and_resign_against_the_engine():
     out = play("hint / 1 / undo / resign / undo / level 11 / level 9", "--game", "bachet")
-    assert "Hint: 2 (wins in 4)" in out
+    assert "Hint: 2 (wins in 4)" in out and "last stone wins" in out
     assert out.count("stones: 11") == 4
     assert "player 2 wins (resignation)" in out
     assert "Level must be from 1 to 10" in out and "The level is 9." in out
@@ -143,6 +147,24 @@ def test_the_hard_matchbox_is_perfect_and_the_easy_one_is_not():
     assert "against level 10" in out and "player 1 wins" in out
 
 
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_hard_matchbox_loses_no_game_of_tic_tac_toe_whatever_is_played(side):
+    game = load_game("tictactoe")
+    boxes = load_matchboxes(Path(evaluator_spec("matchbox-hard", game)), game).boxes
+    states, winners = [State.start(game)], set()
+    while states:
+        state = states.pop()
+        if state.result:
+            winners.add(state.result.winner)
+            continue
+        moves = state.legal_moves
+        if state.side == side:
+            tokens = [boxes[box_name(state)][state.move_text(move)] for move in moves]
+            moves = [move for move, n in zip(moves, tokens, strict=True) if n == max(tokens)]
+        states += map(state.play, moves)
+    assert winners == {side, None}
+
+
 def test_two_engines_play_to_the_end():
     assert "a draw" in play("", "--game", "tictactoe", "--side", "none", "--level", "10")
 
@@ -150,6 +172,39 @@ def test_two_engines_play_to_the_end():
 def test_a_plug_in():
     out = both("a1 b1 a2 b2 a3 b3 a4", "--game", ROOT / "examples" / "connect_four.py")
     assert "Game over: red wins" in out
+
+
+def test_connect_four_takes_a_column():
+    out = both("a a a a a a a b c b c b c b", "--game", ROOT / "examples" / "connect_four.py")
+    assert "Column a is full" in out and "Game over: red wins (four in a row)" in out
+
+
+def test_chess_is_told_in_san_with_a_word_of_check():
+    out = both("e4 f5 Qh5", "--game", "chess", env=UNCOMPILED)
+    assert "Check.\nLegal moves: g6\n" in out and " Nf3 " in out
+    fen = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
+    out = play("", "chess", "--side", "none", "--level", "6", "--fen", fen, env=UNCOMPILED)
+    assert "White plays Ra8#." in out
+
+
+def test_a_ko_is_named_and_dead_stones_are_corrected(tmp_path):
+    go = "--game", "go:size=5", "--option", "Search=random"
+    assert "Ko at c2." in both("b3 c3 a2 d2 b1 c1 c2 b2", *go)
+    script = "dead a1 / pass / pass / dead b2 / dead a5 / save a.sgf"
+    out = play(
+        script, *go, "--side", "both", "--fen", "O-XO-/--XO-/--XO-/--XO-/--XO- X", cwd=tmp_path
+    )
+    assert "only when a game is counted" in out and "There is no stone on b2" in out
+    first, second = re.findall(r"Game over: (\w+ wins by [\d.]+)", out)
+    assert (first, second) == ("white wins by 2.5", "white wins by 13.5") and "Dead: a5." in out
+    assert "RE[W+13.5]" in (tmp_path / "a.sgf").read_text()
+
+
+def test_kalah_shows_counts_and_gives_extra_turns():
+    game = ROOT / "examples" / "kalah.py"
+    out = play("2 / 0 / undo", "--game", game, "--level", "1", env=UNCOMPILED)
+    assert out.count("South moves again.") == 2 and "North plays" in out
+    assert re.search(r"\n +\*4\*\*4\*\(0\)\*5\*\*5\*\*5\* 1 +0  1  2  3  4  5  6\n", out)
 
 
 @pytest.mark.parametrize(
@@ -192,5 +247,5 @@ def test_every_game_is_drawn_alike_with_and_without_colour(name):
 
 def test_a_path_is_inferred_from_the_pieces_if_the_game_gives_none(monkeypatch):
     state = State.start(load_game("draughts"))
-    monkeypatch.setattr(type(state.game), "move_path", lambda *_: ())
+    monkeypatch.setattr(type(state.game), "move_paths", lambda *_: [()])
     assert path_of(state, state.parse_move("32-28")) == ("32", "28")

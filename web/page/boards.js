@@ -3,16 +3,17 @@
 //
 // `show` takes a scene: the view, whether a person may move, and the overlays.
 
-import { html } from "./dom.js";
+import { html, once } from "./dom.js";
 import { CellBoard } from "./cells.js";
 import { shape } from "./pieces.js";
 
-export function makeBoard(game, root, buttons, onMove) {
+/** `actions` has `onMove(text)`, `onToggleDead(cell)` and `onRefusal(reason)`. */
+export function makeBoard(game, root, buttons, actions) {
   const kind = game.board ? CellBoard : game.has_piles ? PileBoard : TextBoard;
-  return new kind(game, root, new MoveButtons(buttons, onMove), onMove);
+  return new kind(game, root, new MoveButtons(buttons, actions.onMove), actions);
 }
 
-/** Buttons for the moves that cannot be told apart on the board. */
+/** Buttons for the moves that have no cell to click. */
 class MoveButtons {
   #listed;
 
@@ -20,26 +21,23 @@ class MoveButtons {
     Object.assign(this, { node, onMove });
   }
 
-  show(moves, best, label = ({ text }) => (text === "pass" ? "Pass" : text)) {
+  show(moves, best, label = (move) => (move.text === "pass" ? "Pass" : move.label)) {
     const listed = JSON.stringify(moves);
     if (listed !== this.#listed) {
       this.#listed = listed;
       this.wantsFocus ||= this.node.contains(document.activeElement);
       const button = (move) =>
-        html("button", { onclick: () => this.onMove(move.text) }, label(move));
+        html("button", { onclick: once(() => this.onMove(move.text)) }, label(move));
       this.node.replaceChildren(...moves.map(button));
       if (moves.length && this.wantsFocus) {
-        if (document.activeElement === document.body) this.focus();
+        if (document.activeElement === document.body)
+          this.node.firstChild.focus({ preventScroll: true });
         this.wantsFocus = false;
       }
     }
     moves.forEach((move, index) => {
       this.node.children[index].classList.toggle("best", move.text === best[0]?.move);
     });
-  }
-
-  focus() {
-    this.node.firstChild?.focus({ preventScroll: true });
   }
 }
 
@@ -64,7 +62,7 @@ class PileBoard {
   shape = 1.5;
   #piles = [];
 
-  constructor(game, root, buttons, onMove) {
+  constructor(game, root, buttons, { onMove }) {
     Object.assign(this, { buttons, onMove });
     this.frame = html("div", { class: "frame piles" });
     root.replaceChildren(this.frame);
@@ -80,7 +78,7 @@ class PileBoard {
       this.#piles[index].show(size, view.last?.piles[index] ?? 0, new Map(byStone));
     });
     const [size, ...others] = view.piles;
-    const label = ({ text, piles }) => (piles[0] < size ? `Take ${size - piles[0]}` : text);
+    const label = ({ label, piles }) => (piles[0] < size ? `Take ${size - piles[0]}` : label);
     this.buttons.show(moves, best, others.length ? undefined : label);
   }
 }
@@ -112,7 +110,7 @@ class Pile {
     const attributes = {
       tabindex: -1,
       "aria-hidden": "true", // the move buttons offer the same moves
-      onclick: () => this.moves.has(index) && this.onMove(this.moves.get(index)),
+      onclick: once(() => this.moves.has(index) && this.onMove(this.moves.get(index))),
       onpointerenter: () => this.#lift(this.moves.has(index) ? index : Infinity),
     };
     this.stones.append(html("button", attributes, shape("disc")));

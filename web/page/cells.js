@@ -1,33 +1,53 @@
-// A board of cells. A move is chosen by clicking along its path, or on its two ends.
+// A board of cells, played by clicks, by dragging or by keys.
 
-import { html, svg } from "./dom.js";
-import { gridLines, heatCell } from "./overlays.js";
-import { drawPiece, coloursOf } from "./pieces.js";
+import { MoveChooser } from "./clicks.js";
+import { html, once, svg } from "./dom.js";
+import { enableDragging } from "./drag.js";
+import { gridLines, heatCell, markupOf, picker } from "./overlays.js";
+import { coloursOf, drawPiece } from "./pieces.js";
 
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const MOTION = matchMedia("(prefers-reduced-motion: no-preference)");
+// Each mark that a cell can have, and what a screen reader says for it.
+const MARKS = {
+  dead: "dead",
+  check: "in check",
+  ko: "ko",
+  source: "can move",
+  target: "legal move",
+  chosen: "chosen",
+  goal: "",
+  must: "",
+  last: "",
+  taken: "",
+  countable: "",
+};
 
 export class CellBoard {
   #cells = new Map(); // by name: the button, and its row and column as drawn
-  #chosen = []; // the cells clicked so far
-  #ambiguous = []; // moves that those clicks cannot tell apart
+  #chooser;
   #scene = {};
-  #pressed;
+  #picker;
+  #wasDropped = false; // a dragged piece is at its goal already, so it needs no animation
 
-  constructor(game, root, buttons, onMove) {
-    Object.assign(this, { game, root, buttons, onMove });
+  constructor(game, root, buttons, actions) {
+    Object.assign(this, { game, root, buttons, ...actions });
     this.shape = (game.board.columns + 0.8) / (game.board.rows + 0.8);
   }
 
   show(scene) {
     const before = this.#scene;
-    this.#scene = scene;
-    if (scene.flipped !== before.flipped) this.#build(scene.flipped);
-    if (scene.view !== before.view || !scene.mayMove) [this.#chosen, this.#ambiguous] = [[], []];
-    if (scene.view !== before.view || scene.flipped !== before.flipped) {
+    const { view, mayMove, flipped } = (this.#scene = scene);
+    if (flipped !== before.flipped) this.#build(flipped);
+    if (view !== before.view || mayMove !== before.mayMove || flipped !== before.flipped) {
+      this.#chooser = new MoveChooser(mayMove ? view.moves : []);
+      this.#showPicker();
+    }
+    if (view !== before.view || flipped !== before.flipped) {
       this.#placePieces();
-      const isNext = scene.view.plies === before.view?.plies + 1;
-      if (isNext && scene.animated && MOTION.matches) this.#animate(before.view, scene.view);
+      const isNext = view.plies === before.view?.plies + 1 && !this.#wasDropped;
+      if (isNext && scene.animated && MOTION.matches) this.#animate(before.view, view);
+      this.#wasDropped = false;
     }
     this.#mark();
   }
@@ -36,10 +56,15 @@ export class CellBoard {
     const { rows, columns, cells, look, row_labels, column_labels } = this.game.board;
     const turned = (index, count) => (flipped ? count - 1 - index : index);
     const places = Array(rows * columns).fill(null);
+    const isBare = !row_labels.length && !column_labels.length;
+    const [hadFocus, stop] = [
+      this.root.contains(document.activeElement),
+      this.tabStop?.dataset.cell,
+    ];
     this.#cells.clear();
     for (const cell of cells) {
       const [row, column] = [turned(cell.row, rows), turned(cell.column, columns)];
-      const node = this.#makeCell(cell.name, !row_labels.length && !column_labels.length);
+      const node = this.#makeCell(cell.name, isBare);
       this.#cells.set(cell.name, { node, row, column });
       places[row * columns + column] = node;
     }
@@ -50,40 +75,49 @@ export class CellBoard {
     });
     const viewBox = `0 0 ${columns} ${rows}`;
     this.arrows = svg("svg", { class: "arrows", viewBox });
-    const grid =
+    const lines =
       look === "lines" && svg("svg", { class: "grid", viewBox }, ...gridLines(rows, columns));
     const labels = (kind, texts) => {
       const spans = texts.map((_, index) => html("span", {}, texts[turned(index, texts.length)]));
       return html("div", { class: `labels ${kind}`, "aria-hidden": "true" }, ...spans);
     };
+    this.grid = html("div", { class: "cells" }, lines, ...squares, this.arrows);
     this.frame = html(
       "div",
       { class: `frame ${look}`, role: "group", "aria-label": "Cells: arrows move, Enter chooses" },
-      html("div", { class: "cells" }, grid, ...squares, this.arrows),
+      this.grid,
       labels("rows", row_labels),
       labels("columns", column_labels),
     );
     this.frame.classList.toggle("sparse", cells.length < rows * columns);
-    this.frame.classList.toggle("bare", !row_labels.length && !column_labels.length);
+    this.frame.classList.toggle("bare", isBare);
     this.frame.style.setProperty("--columns", columns);
+    this.frame.addEventListener("keydown", (event) => this.#press(event));
+    enableDragging(this.frame, this);
     this.root.replaceChildren(this.frame);
-    this.#setTabStop([...this.#cells.values()][0].node);
+    new ResizeObserver(([{ target, contentRect }]) => {
+      target.classList.toggle("small", contentRect.width / columns < 32);
+      target.classList.toggle("tiny", contentRect.width / columns < 22);
+    }).observe(this.grid);
+    this.#setTabStop(this.#cells.get(stop ?? cells[0].name).node);
+    if (hadFocus) this.tabStop.focus({ preventScroll: true });
   }
 
   #makeCell(name, showsName) {
+    const aim = (isOver) =>
+      this.#cells.get(this.#aimedAt(name)).node.classList.toggle("aimed", isOver);
     return html(
       "button",
       {
         class: "cell",
         tabindex: -1,
         "data-cell": name,
-        onclick: () => this.#click(name),
-        onkeydown: (event) => this.#press(name, event),
+        onclick: once(() => this.#click(name)),
         onfocus: (event) => this.#setTabStop(event.target),
         // The mouse leaves the focus alone, so that the arrow keys still step through the game.
         onmousedown: (event) => event.preventDefault(),
-        onpointerdown: () => (this.#pressed = name),
-        onpointerup: () => this.#drop(name),
+        onpointerenter: () => aim(true),
+        onpointerleave: () => this.grid.querySelector(".aimed")?.classList.remove("aimed"),
       },
       showsName && html("span", { class: "name" }, name),
     );
@@ -95,11 +129,15 @@ export class CellBoard {
     (this.tabStop = node).tabIndex = 0;
   }
 
+  #drawPiece(view, [side, kind]) {
+    return drawPiece(this.game, side, view.kinds[kind]);
+  }
+
   #placePieces() {
     const { view } = this.#scene;
     for (const [name, cell] of this.#cells) {
       cell.piece?.remove();
-      cell.piece = view.pieces[name] && drawPiece(this.game, ...view.pieces[name]);
+      cell.piece = view.pieces[name] && this.#drawPiece(view, view.pieces[name]);
       if (cell.piece) cell.node.append(cell.piece);
     }
     this.frame.style.setProperty("--mover", coloursOf(this.game, view.side)[0]);
@@ -119,142 +157,155 @@ export class CellBoard {
     }
     for (const [name, cell] of this.#cells) {
       const [was, is] = [before.pieces[name], view.pieces[name]];
-      if (was && is && was[0] !== is[0] && cell !== end) {
+      const isOther = was && is && before.kinds[was[1]].name !== view.kinds[is[1]].name;
+      if (was && is && (was[0] !== is[0] || isOther) && cell !== end) {
         cell.piece.animate(
           { transform: ["scaleX(0)", "none"] },
           { duration: 280, easing: "ease-out" },
         );
-      } else if (was && !is && was[0] === view.side) {
-        const taken = cell.node.appendChild(drawPiece(this.game, ...was));
+      } else if (was && !is && was[0] !== before.side) {
+        const taken = cell.node.appendChild(this.#drawPiece(before, was));
         taken.animate({ opacity: [1, 1, 0] }, duration + 150).onfinish = () => taken.remove();
       }
     }
   }
 
-  /** The moves that begin with the chosen cells. */
-  #matching() {
-    const moves = this.#scene.mayMove ? this.#scene.view.moves : [];
-    return moves.filter(
-      ({ path }) => path.length && this.#chosen.every((name, at) => path[at] === name),
-    );
-  }
-
   #mark() {
-    const { view, mayMove, best, heat } = this.#scene;
-    const step = this.#chosen.length;
-    const marks = new Map([...this.#cells.keys()].map((name) => [name, new Set()]));
-    const matching = this.#matching();
-    // Mark the movable pieces when there are few, so that a forced capture is obvious.
-    const hasFew = new Set(matching.map(({ path }) => path[0])).size <= 2;
-    for (const { path } of matching) {
-      const isSource = step === 0 && path.length > 1;
-      marks.get(path[step])?.add(isSource ? "source" : "target");
-      if (isSource && hasFew) marks.get(path[0]).add("must");
-      if (step > 0 && path.length > step + 1) marks.get(path.at(-1)).add("goal");
-    }
-    for (const name of view.last?.path ?? []) marks.get(name).add("last");
-    for (const name of this.#chosen) marks.get(name).add("chosen");
-    for (const name of view.count?.dead ?? []) marks.get(name).add("dead");
+    const { view, count, mayMove, best, heat } = this.#scene;
+    const marks = {
+      ...this.#chooser.marks,
+      ...view.marks,
+      last: view.last?.path,
+      dead: count?.dead,
+      taken: Object.keys(view.pieces),
+      countable: count && Object.keys(view.pieces),
+    };
+    const sets = Object.keys(MARKS).map((mark) => [mark, new Set(marks[mark])]);
     const owners = new Map(
-      view.count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
+      count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
     );
-
     const maxValue = Math.max(1, ...Object.values(heat ?? {}).map(Math.abs));
+    for (const overlay of this.grid.querySelectorAll(".heat-value, .badge, .markup"))
+      overlay.remove();
     for (const [name, { node }] of this.#cells) {
-      const [has, piece] = [marks.get(name), view.pieces[name]];
-      if (piece) has.add("taken");
-      if (has.has("target")) has.delete("goal");
-      for (const mark of ["source", "target", "goal", "must", "last", "chosen", "taken", "dead"]) {
-        node.classList.toggle(mark, has.has(mark));
-      }
+      for (const [mark, names] of sets) node.classList.toggle(mark, names.has(name));
+      const [side, kind] = view.pieces[name] ?? [];
       const owner = owners.get(name);
-      const territory = owners.has(name) && `${this.game.sides[owner]} territory`;
       node.classList.toggle("owned", owners.has(name));
-      if (territory) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
-      const occupant =
-        piece && `${this.game.sides[piece[0]]} ${this.game.board.pieces[piece[1]].name}`;
-      const action = has.has("source") ? "can move" : has.has("target") && "legal move";
-      node.ariaLabel = [
+      if (owners.has(name)) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
+      const words = [
         name,
-        occupant,
-        has.has("dead") && "dead",
-        territory,
-        action,
-        has.has("chosen") && "chosen",
-      ]
-        .filter(Boolean)
-        .join(", ");
-      for (const overlay of node.querySelectorAll(".heat-value, .badge")) overlay.remove();
+        [this.game.sides[side], view.kinds[kind]?.name].filter(Boolean).join(" "),
+        ...sets.map(([mark, names]) => names.has(name) && MARKS[mark]),
+        owners.has(name) && `${this.game.sides[owner]} territory`,
+      ];
+      node.ariaLabel = words.filter(Boolean).join(", ");
       if (heat) node.prepend(heatCell(heat[name], maxValue));
     }
-    this.#drawBestMoves(best);
-    const pathless = mayMove ? view.moves.filter(({ path }) => !path.length) : [];
-    const withPiece = ({ text, piece }) =>
-      html("span", {}, piece && drawPiece(this.game, ...piece), text);
-    if (this.#ambiguous.length) this.buttons.show(this.#ambiguous, best, withPiece);
-    else this.buttons.show(pathless, best);
+    this.#drawMarkup();
+    this.#drawMoves();
+    this.buttons.show(mayMove ? view.moves.filter(({ paths }) => !paths.length) : [], best);
   }
 
-  #drawBestMoves(best) {
+  #drawMarkup() {
+    for (const [row, column, text] of markupOf(this.#scene.properties)) {
+      const cell = this.game.board.cells.find((it) => it.row === row && it.column === column);
+      this.#cells.get(cell?.name)?.node.append(html("span", { class: "markup" }, text));
+    }
+  }
+
+  /** The best moves, and the mistake that a person is asked to improve on. */
+  #drawMoves() {
+    const { view, best, mistake } = this.#scene;
+    const shown = best.map((line, rank) => ({ ...line, rank, kind: rank ? "other" : "first" }));
+    if (mistake) shown.push({ move: mistake, label: "?", kind: "wrong" });
     this.arrows.replaceChildren();
-    best.forEach(({ move, label }, rank) => {
-      const path = this.#scene.view.moves.find(({ text }) => text === move)?.path ?? [];
+    for (const { move, label, rank, kind } of shown) {
+      const path = view.moves.find(({ text }) => text === move)?.paths[0] ?? [];
       const cells = path.map((name) => this.#cells.get(name));
       if (cells.length === 1) {
-        cells[0].node.append(html("span", { class: rank ? "badge" : "badge first" }, label));
+        // A small cell has room only for the rank.
+        const texts = [html("span", {}, label), html("b", {}, rank + 1 || label)];
+        cells[0].node.append(html("span", { class: `badge ${kind}` }, ...texts));
       } else if (cells.length) {
         const points = cells.map(({ row, column }) => `${column + 0.5},${row + 0.5}`).join(" ");
-        const line = { points, "marker-end": "url(#head)", opacity: rank ? 0.4 : 0.9 };
-        this.arrows.append(svg("polyline", line));
+        this.arrows.append(svg("polyline", { points, class: kind }));
       }
-    });
+    }
+  }
+
+  #showPicker() {
+    const { ambiguous, ambiguousAt } = this.#chooser;
+    const hadFocus = this.frame.contains(document.activeElement);
+    this.#picker?.remove();
+    this.#picker = undefined;
+    if (ambiguous.length) {
+      const pieces = new Set(ambiguous.map(({ piece }) => `${piece}`));
+      const differ = pieces.size === ambiguous.length && ambiguous.every(({ piece }) => piece);
+      const draw = ({ piece, label }) =>
+        differ ? this.#drawPiece(this.#scene.view, piece) : label;
+      const cell = this.#cells.get(ambiguousAt);
+      this.#picker = picker(ambiguous, draw, cell, this.game.board, this.onMove);
+      this.#picker.addEventListener("mousedown", (event) => event.preventDefault());
+      this.grid.append(this.#picker);
+    }
+    if (hadFocus) (this.#picker?.firstChild ?? this.tabStop).focus({ preventScroll: true });
+  }
+
+  /** Where pieces fall down a column, any cell of the column stands for the one where they land. */
+  #aimedAt(name) {
+    if (!this.game.board.has_gravity) return name;
+    const { column } = this.#cells.get(name);
+    return this.#chooser.marks.target.find((it) => this.#cells.get(it).column === column) ?? name;
   }
 
   #click(name) {
-    const step = this.#chosen.length;
-    const matching = this.#matching();
-    const onward = matching.filter(({ path }) => path[step] === name);
-    const skipsToEnd = step > 0 && !onward.length && name !== this.#chosen.at(-1);
-    const ending = skipsToEnd
-      ? matching.filter(({ path }) => path.at(-1) === name)
-      : onward.filter(({ path }) => path.length === step + 1);
-    this.#ambiguous = [];
-    if (ending.length === 1 && onward.length <= 1) return this.onMove(ending[0].text);
-    if (onward.length) this.#chosen.push(name);
-    else if (step > 0 && !ending.length) {
-      const isAgain = name === this.#chosen[0];
-      this.#chosen = [];
-      if (!isAgain && this.#matching().some(({ path }) => path.length > 1 && path[0] === name)) {
-        this.#chosen = [name];
-      }
-    }
-    this.#ambiguous = ending;
+    const { view, count, mayMove } = this.#scene;
+    if (count) return view.pieces[name] && this.onToggleDead(name);
+    if (mayMove && view.barred[name]) return this.onRefusal(view.barred[name]);
+    const move = this.#chooser.click(this.#aimedAt(name));
+    if (move) this.#chooser.reset();
+    this.#showPicker();
     this.#mark();
-    if (ending.length) this.buttons.focus();
+    if (move) this.onMove(move.text);
+    return move;
   }
 
-  /** A drag from a piece to a cell is two clicks. */
-  #drop(name) {
-    const from = this.#pressed;
-    this.#pressed = undefined;
-    if (from === undefined || from === name) return;
-    this.#chosen = [];
-    if (!this.#matching().some(({ path }) => path.length > 1 && path[0] === from))
-      return this.#mark();
-    this.#click(from);
-    this.#click(name);
+  pieceToDrag(name) {
+    return this.#chooser.isSource(name) && this.#cells.get(name).piece;
   }
 
-  #press(name, event) {
-    if (event.key === "Escape") {
-      [this.#chosen, this.#ambiguous] = [[], []];
-      return this.#mark();
-    }
+  dragFrom(name) {
+    this.#chooser.reset(name);
+    this.#showPicker();
+    this.#mark();
+  }
+
+  dropOn(name) {
+    const leadsOn = ({ path }) => path[1] === name || path.at(-1) === name;
+    const { chosen, matching } = this.#chooser;
+    if (chosen.length && matching.some(leadsOn)) this.#wasDropped = Boolean(this.#click(name));
+    else this.#cancel();
+  }
+
+  #cancel() {
+    this.#chooser.reset();
+    this.#showPicker();
+    this.#mark();
+  }
+
+  #press(event) {
+    if (event.key === "Escape") return this.#cancel();
     if (!STEPS[event.key]) return;
     event.preventDefault();
     event.stopPropagation();
     const [down, across] = STEPS[event.key];
-    const here = this.#cells.get(name);
+    if (this.#picker?.contains(event.target)) {
+      const isReversed = this.#picker.style.flexDirection === "column-reverse";
+      const isNext = across + (isReversed ? -down : down) > 0;
+      return event.target[isNext ? "nextSibling" : "previousSibling"]?.focus();
+    }
+    const here = this.#cells.get(event.target.dataset.cell);
     const distance = ({ row, column }) => {
       const ahead = (row - here.row) * down + (column - here.column) * across;
       const aside = Math.abs((row - here.row) * across + (column - here.column) * down);

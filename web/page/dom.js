@@ -19,6 +19,12 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Wraps a click's handler, so that a double click makes one move and not two. */
+export const once = (handler) => (event) => event.detail > 1 || handler(event);
+
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 export function setOptions(select, values, chosen) {

@@ -1,36 +1,22 @@
-// The entry point: connects the controller, the board and the panels, and binds the controls.
+// The entry point: makes the parts, binds the controls, and goes on where the last visit ended.
 
-import { Analyser, drawGraph, drawLines, plyAt, scoreText } from "./analysis.js";
-import { makeBoard } from "./boards.js";
-import { byId, capitalise, setOptions, setText } from "./dom.js";
-import { drawMoves, drawPlayerBar, drawTally, playerName, statusOf } from "./panels.js";
-import { RecordFile } from "./records.js";
+import { Analyser } from "./analysis.js";
+import { GameController } from "./controller.js";
+import { byId, capitalise, once, setText } from "./dom.js";
+import { GameList } from "./game_list.js";
+import { nodeAt } from "./graph.js";
+import { bindKeys } from "./keys.js";
+import { MoveList } from "./move_list.js";
+import { drawSource } from "./panels.js";
+import { Practice } from "./practice.js";
+import { RecordFiles } from "./records.js";
+import { Reviewer } from "./review.js";
+import { SaveDialog } from "./saving.js";
+import { Screen } from "./screen.js";
 import { SetupDialog } from "./setup.js";
-import { GameController, isEngine } from "./game.js";
-
-const KEYS = {
-  ArrowLeft: "back",
-  PageUp: "back",
-  ArrowRight: "forward",
-  PageDown: "forward",
-  Home: "to-start",
-  End: "to-end",
-  a: "analyse",
-  f: "flip",
-  h: "hint",
-  n: "new",
-  o: "open",
-  p: "pause",
-  s: "save",
-  u: "undo",
-};
+import { Storage, readPlace, writePlace } from "./storage.js";
 
 const showError = (message) => setText(byId("problem"), message && capitalise(message));
-const controller = new GameController(render, showError);
-const analyser = new Analyser(controller, renderSoon, showError);
-const recordFile = new RecordFile(controller.referee);
-let catalogue, dialog, board, heat, frame;
-let isFlipped = false;
 
 /** Wraps a user's action: clears the last error, and shows any new one. */
 const guarded =
@@ -43,196 +29,235 @@ const guarded =
       showError(error.message);
     }
   };
-const play = guarded((move) => controller.play(move));
-const show = guarded((ply) => controller.show(ply));
 
+const controller = new GameController(render, showError);
+const analyser = new Analyser(controller, () => screen.drawSoon(), showError);
+const reviewer = new Reviewer(controller, render, showError);
+const practice = new Practice(controller, reviewer, render);
+const show = guarded((node) => controller.show(node));
+const moveList = new MoveList(controller, show, (game) => (storage.keep(game), render()));
+const actions = {
+  onMove: guarded((text) => practice.play(text)),
+  onToggleDead: guarded((cell) => controller.toggleDead(cell)),
+  onRefusal: showError,
+};
+const screen = new Screen(
+  { controller, analyser, reviewer, practice, moveList },
+  actions,
+  showError,
+);
+let catalogue, storage, files, gameList, setupDialog;
+let shownGame;
+let lastSetup; // what the dialog for a new game offers
+let unreadable; // a file's game that is chosen but cannot be read: its `source`, and the `error`
+
+/** Called after each change. It keeps the game first, so that what is seen is safe. */
 function render() {
-  const { line, view, ply, setup, isEngineMatch } = controller;
-  if (board?.spec !== line.game.spec) changeGame(line.game);
-  const engineIsFirst = isEngine(controller.playerOf(0)) && !isEngineMatch;
-  const near = +(engineIsFirst !== isFlipped);
-  board.isFlipped = line.game.board?.is_oriented ? near === 1 : isFlipped;
-  drawPlayerBar(byId("near"), controller, near);
-  drawPlayerBar(byId("far"), controller, 1 - near);
-  drawMoves(controller, show);
-  drawTally(controller);
-  const status = statusOf(controller);
-  if (byId("status").textContent !== status) byId("status").textContent = status; // it is read aloud
-
-  const isOver = Boolean(line.views[line.length].result);
-  const isFinished = isOver && (!isEngineMatch || controller.round + 1 >= setup.count);
-  byId("rematch").hidden = !isFinished || Boolean(setup.isReview);
-  byId("pause").hidden = byId("pace-control").hidden = !isEngineMatch || isFinished;
-  byId("pause").textContent = controller.isPaused ? "Resume" : "Pause";
-  byId("hint").hidden = byId("typing").hidden = isEngineMatch || Boolean(view.result);
-  byId("undo").hidden = isEngineMatch;
-  byId("undo").disabled = byId("back").disabled = byId("to-start").disabled = ply === 0;
-  byId("forward").disabled = byId("to-end").disabled = ply === line.length;
-  renderBoard();
-  analyser.update();
-  fetchHeat().catch((error) => showError(error.message));
-  const { round, tally } = controller;
-  sessionStorage.setItem(
-    catalogue.launch,
-    JSON.stringify({ setup, record: line.record, round, tally }),
-  );
-}
-
-function changeGame(game) {
-  board = Object.assign(makeBoard(game, byId("board"), byId("choices"), play), { spec: game.spec });
-  document.body.style.setProperty("--shape", board.shape);
-  byId("game-name").textContent = game.title;
-  document.title = `${game.title} · anyply`;
-  byId("flip").hidden = !game.board;
-  setOptions(byId("heat"), ["off", ...game.heat_maps], "off");
-  byId("heat-choice").hidden = !game.heat_maps.length;
-  isFlipped = false;
-}
-
-/** The board, with the best moves and the heat map. */
-function renderBoard() {
-  const { view, line } = controller;
-  const lines = analyser.lines;
-  const best = lines.slice(0, analyser.isOn ? undefined : 1).map((found) => ({
-    move: found.moves[0],
-    label: scoreText(found, Math.abs(found.value) < 995 ? 1 : 0),
-  }));
-  const isHeated = byId("heat").value !== "off";
-  board.show({
-    view,
-    best,
-    mayMove: controller.mayMove,
-    flipped: board.isFlipped,
-    animated: !controller.isEngineMatch || controller.delay >= 150,
-    heat: isHeated && heat?.game === line.game.spec ? heat.values : undefined,
-  });
-  byId("heat-legend").hidden = !isHeated;
-  byId("heat-owner").textContent = `good for ${line.game.sides[view.side]}`;
-  byId("analysis").hidden = !analyser.isOn;
-  if (analyser.isOn) {
-    drawGraph(controller);
-    drawLines(lines, controller, play);
+  const { game, node, isPaused } = controller;
+  if (game !== shownGame) {
+    if (shownGame && shownGame.id !== game.id) storage.release(shownGame);
+    if (shownGame && shownGame.rules.spec !== game.rules.spec) screen.isFlipped = false;
+    if (reviewer.progress) reviewer.cancel();
+    [shownGame, lastSetup] = [game, game.setup ?? lastSetup];
   }
+  practice.update();
+  const nodes = game.root.walk();
+  writePlace({
+    launch: catalogue.launch,
+    id: game.id,
+    key: storage.keep(game),
+    place: nodes.indexOf(node),
+    mistake: nodes.indexOf(practice.mistake),
+    isFlipped: screen.isFlipped,
+    isAnalysing: analyser.isOn,
+    pace: byId("pace").value,
+    isPaused,
+    lastSetup,
+    unreadable,
+  });
+  analyser.isHeld = Boolean(reviewer.progress || unreadable) || practice.isAsking;
+  screen.draw();
+  drawSource(unreadable?.source ?? game.source);
+  document.body.classList.toggle("unreadable", Boolean(unreadable));
+  byId("unreadable-cause").textContent = capitalise(unreadable?.error ?? "");
+  analyser.update();
 }
 
-function renderSoon() {
-  cancelAnimationFrame(frame);
-  frame = requestAnimationFrame(renderBoard);
+async function openStored(id, key, options) {
+  const stored = await storage.resume(id, key);
+  if (!stored) return false;
+  await controller.restore(stored, options);
+  return true;
 }
 
-async function fetchHeat() {
-  const [{ view, line, ply }, name] = [controller, byId("heat").value];
-  if (name === "off" || (heat?.view === view && heat.name === name)) return;
-  await controller.referee.configure({ Game: line.game.spec });
-  const values = await controller.referee.ask(line.position(ply), `heat ${name}`);
-  heat = { view, name, values, game: line.game.spec };
-  renderBoard();
-}
-
-function setAnalysis(isOn) {
-  analyser.isOn = byId("analyse").checked = isOn;
+/** A game that was changed here opens with its changes. */
+async function openFromFile(file, index) {
+  const id = `${file.id}/${index}`;
+  const source = { file: file.id, name: file.name, index, count: file.count };
+  const isChanged = (await storage.summaries()).some((summary) => summary.id === id);
+  const { record, error } = isChanged ? {} : await files.read(file, index);
+  if (error) controller.pause(controller.game.isEngineMatch);
+  else if (record) await controller.restore({ ...record, id, spec: record.game, source });
+  else await openStored(id);
+  unreadable = error && { source, error };
   render();
 }
 
-async function review(index) {
-  let record;
+async function openFiles(chosen) {
+  let first;
+  document.body.ariaBusy = true;
   try {
-    record = await recordFile.read(index);
+    for (const file of chosen) {
+      const added = await files.add(file, controller.game.rules.spec);
+      if (!added.isCompanion) first ??= added;
+    }
   } finally {
-    byId("record-file").hidden = recordFile.index === 0 && !recordFile.hasMore;
-    byId("record-name").textContent = `Game ${recordFile.index + 1} of ${recordFile.name}`;
-    byId("earlier-record").disabled = recordFile.index === 0;
-    byId("later-record").disabled = !recordFile.hasMore;
+    document.body.ariaBusy = false;
   }
-  const players = [record.tags?.first, record.tags?.second].map((name, side) => ({
-    ...controller.setup.players[side],
-    kind: "person",
-    name: name || undefined,
-  }));
-  await controller.begin(
-    { ...controller.setup, game: record.game, fen: undefined, players, isReview: true },
-    record,
-  );
-  setAnalysis(true);
+  const { source } = unreadable ?? controller.game;
+  if (first) await openFromFile(first, 0);
+  else if (source) await openFromFile(await files.find(source.file), source.index); // with names
+  if (!first || first.count > 1) await listGames();
 }
 
-function save() {
-  const { line, setup } = controller;
-  const names = setup.isReview
-    ? {}
-    : { first: playerName(controller, 0), second: playerName(controller, 1) };
-  recordFile.save(line.game, { ...line.record, tags: { ...line.record.tags, ...names } }, guarded);
+function listGames() {
+  const { source, id } = unreadable ?? controller.game;
+  return gameList.open(source?.file, id);
 }
 
-async function openFile({ target }) {
-  const [file] = target.files;
-  target.value = ""; // or the same file could not be opened twice
-  await recordFile.load(file);
-  await review(0);
+async function chooseGame({ file, number, id, key }) {
+  if (file) return openFromFile(file, number - 1);
+  await openStored(id, key);
+  leaveUnreadable();
+}
+
+async function stepInFile(step) {
+  const { source } = unreadable ?? controller.game;
+  await openFromFile(await files.find(source.file), source.index + step);
+}
+
+function leaveUnreadable() {
+  unreadable = undefined;
+  render();
 }
 
 async function playTypedMove(event) {
   event.preventDefault();
   const move = byId("typed").value.replace(/\s/g, "");
-  if (!move || !controller.mayMove) return;
-  await controller.play(move);
-  byId("typed").value = "";
+  if (move && (await practice.play(move))) byId("typed").value = "";
+}
+
+function changeVariation(step) {
+  const { node } = controller;
+  const other = node.siblings[node.siblings.indexOf(node) + step];
+  if (other) show(other);
+  return node.siblings.length > 1;
 }
 
 function bindControls() {
+  const saveDialog = new SaveDialog(storage, files);
+  const end = (node) =>
+    node.line().includes(controller.game.head, 1) ? controller.game.head : node.line().at(-1);
   const clicks = {
-    new: () => dialog.open(controller.setup),
+    new: () => setupDialog.open(lastSetup),
     open: () => byId("file").click(),
-    save,
-    rematch: () => controller.rematch(),
+    list: listGames,
+    "record-name": listGames,
+    "earlier-record": () => stepInFile(-1),
+    "later-record": () => stepInFile(1),
+    "leave-unreadable": leaveUnreadable,
+    save: () => saveDialog.open(controller.game),
+    rematch: once(() => controller.rematch()),
+    resign: once(() => controller.resign()),
     pause: () => controller.pause(!controller.isPaused),
     hint: () => (analyser.hint(), render()),
     undo: () => controller.undo(),
-    flip: () => ((isFlipped = !isFlipped), render()),
-    analyse: () => setAnalysis(byId("analyse").checked),
-    graph: (event) => controller.show(plyAt(event, controller.line)),
-    "to-start": () => controller.show(0),
-    back: () => controller.step(-1),
-    forward: () => controller.step(1),
-    "to-end": () => controller.show(Infinity),
-    "earlier-record": () => review(recordFile.index - 1),
-    "later-record": () => review(recordFile.index + 1),
+    flip: () => ((screen.isFlipped = !screen.isFlipped), render()),
+    "to-game": once(() => controller.show(controller.game.head)),
+    "play-here": once(() => controller.playFromHere()),
+    analyse: () => ((analyser.isOn = byId("analyse").checked), render()),
+    graph: (event) => controller.show(nodeAt(event, controller.node)),
+    "to-start": () => controller.show(controller.game.root),
+    back: () => controller.step(({ parent }) => parent),
+    forward: () => controller.step(({ children }) => children[0]),
+    "to-end": () => controller.step(end),
+    promote: () => controller.promote(),
+    delete: once(() => controller.deleteLine()),
+    "put-back": () => controller.putBack(),
+    review: once(() => reviewer.run(+byId("review-time").value)),
+    "cancel-review": once(() => (reviewer.cancel(), render())),
+    "first-mistake": () => practice.ask(practice.mistakes[0]),
+    "previous-mistake": () => practice.ask(practice.find(-1)),
+    "next-mistake": () => practice.ask(practice.find(1)),
+    "go-on": () => practice.ask(practice.find(1)),
+    "try-again": () => practice.ask(practice.mistake),
+    reveal: once(() => practice.reveal()),
+    "end-practice": () => (practice.end(), render()),
   };
   for (const [id, action] of Object.entries(clicks))
     byId(id).addEventListener("click", guarded(action));
-  byId("heat").addEventListener("change", guarded(render));
-  byId("pace").addEventListener("input", setPace);
-  byId("file").addEventListener("change", guarded(openFile));
+  for (const id of ["heat", "whose"]) byId(id).addEventListener("change", guarded(render));
+  byId("pace").addEventListener("input", () => (setPace(), render()));
   byId("typing").addEventListener("submit", guarded(playTypedMove));
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && event.target === byId("typed")) return event.target.blur();
-    const isTyping = event.target.matches("select, input:not([type=checkbox]), dialog, dialog *");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    const control = byId(event.key === "/" ? "typed" : KEYS[event.key]);
-    if (!control?.checkVisibility()) return;
-    event.preventDefault();
-    if (event.key === "/") control.focus();
-    else control.click();
+  byId("file").addEventListener("change", ({ target }) => {
+    const chosen = [...target.files];
+    target.value = ""; // or the same file could not be opened twice
+    if (chosen.length) guarded(openFiles)(chosen);
   });
+  // Left to the browser, a dropped file would take the place of the page.
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    guarded(openFiles)([...event.dataTransfer.files]);
+  });
+  bindKeys(changeVariation);
 }
 
-function setPace() {
-  controller.delay = 20 * (10 - byId("pace").value) ** 2;
+function setPace(value = byId("pace").value) {
+  byId("pace").value = value;
+  controller.delay = 20 * (10 - value) ** 2;
+}
+
+/** Whether the last visit's game is back. If the command line asks for another, that comes first. */
+async function resume(last) {
+  if (!last || (last.launch !== catalogue.launch && !catalogue.asks_first)) return false;
+  [screen.isFlipped, analyser.isOn] = [last.isFlipped, last.isAnalysing];
+  ({ lastSetup, unreadable } = last);
+  setPace(last.pace);
+  // A series may still be running in the tab that this place is from.
+  const options = { place: last.place, isPaused: last.isPaused || Boolean(last.isBorrowed) };
+  try {
+    if (!(await openStored(last.id, last.key, options))) return false;
+  } catch (error) {
+    showError(`your last game cannot go on here, and is kept under Games: ${error.message}`);
+    return false;
+  }
+  const mistake = controller.game.root.walk()[last.mistake];
+  if (mistake?.fields.review && mistake.parent === controller.node) await practice.ask(mistake);
+  return true;
 }
 
 async function start() {
-  catalogue = await controller.referee.ask("catalogue");
-  dialog = new SetupDialog(catalogue, async (setup) => {
-    await controller.begin(setup);
-    byId("record-file").hidden = true;
+  storage = await Storage.open(showError);
+  files = new RecordFiles(storage, showError);
+  gameList = new GameList(storage, files, guarded(chooseGame));
+  catalogue = await controller.referee.ask([], ["catalogue"]);
+  setupDialog = new SetupDialog(catalogue, controller.referee, async (setup, signal) => {
+    await controller.begin(setup, { signal });
     showError("");
+    leaveUnreadable();
   });
   setPace();
-  const kept = JSON.parse(sessionStorage.getItem(catalogue.launch));
-  if (kept) await controller.begin(kept.setup, kept.record, kept);
-  else await controller.begin(catalogue.setup);
+  const last = readPlace();
+  const isResumed = await resume(last);
+  if (!isResumed) {
+    unreadable = undefined;
+    await controller.begin(catalogue.setup);
+  }
   bindControls();
-  if (!kept && catalogue.asks_first) dialog.open(controller.setup);
+  const isUnderWay = isResumed && (!last.isBorrowed || controller.game.isChanged);
+  if (catalogue.asks_first && !isUnderWay) setupDialog.open(lastSetup);
 }
 
 guarded(start)();

@@ -1,6 +1,8 @@
-// What is drawn under a board's pieces.
+// What is drawn on a board besides its pieces.
 
-import { html, svg } from "./dom.js";
+import { html, once, svg } from "./dom.js";
+
+const SGF_MARKS = { TR: "△", SQ: "□", CR: "○", MA: "×" };
 
 /** One cell of a heat map. */
 export function heatCell(hundredths, maxValue) {
@@ -30,4 +32,47 @@ export function gridLines(rows, columns) {
     }
   }
   return [svg("path", { d: lines.join("") }), ...stars];
+}
+
+/** SGF's labels and marks, which a comment may refer to: the row, the column and the text of each. */
+export function markupOf(properties = {}) {
+  const point = (text) => [1, 0].map((at) => text.charCodeAt(at) - "a".charCodeAt(0));
+  const found = (properties.LB ?? []).map((text) => [...point(text), text.slice(3, 6)]);
+  for (const [name, mark] of Object.entries(SGF_MARKS)) {
+    for (const text of properties[name]?.filter((it) => /^[a-s]{2}(:[a-s]{2})?$/.test(it)) ?? []) {
+      const [[top, left], [bottom, right]] = [point(text), point(text.slice(-2))]; // a rectangle
+      for (let row = top; row <= bottom; row++)
+        for (let column = left; column <= right; column++) found.push([row, column, mark]);
+    }
+  }
+  return found;
+}
+
+/** Buttons on a cell, for moves that end there and differ in another way, as promotions do. */
+export function picker(moves, drawMove, { row, column }, { rows, columns }, onMove) {
+  const ordered = moves.toSorted((one, other) => other.worth - one.worth || 0);
+  const button = (move) => {
+    const attributes = { "aria-label": move.label, title: move.label };
+    return html(
+      "button",
+      { ...attributes, onclick: once(() => onMove(move.text)) },
+      drawMove(move),
+    );
+  };
+  const attributes = { class: "picker", role: "group", "aria-label": "Choose the move" };
+  const node = html("div", attributes, ...ordered.map(button));
+  // It opens towards the middle of the board, so that it stays within it.
+  const [isLow, isRight] = [row >= rows / 2, column >= columns / 2];
+  const [y, x] = [
+    (isLow ? rows - 1 - row : row) / rows,
+    (isRight ? columns - 1 - column : column) / columns,
+  ];
+  Object.assign(node.style, {
+    [isLow ? "bottom" : "top"]: `${100 * y}%`,
+    [isRight ? "right" : "left"]: `${100 * x}%`,
+    maxHeight: `${100 - 100 * y}%`,
+    maxWidth: `${100 - 100 * x}%`,
+    flexDirection: isLow ? "column-reverse" : "column",
+  });
+  return node;
 }

@@ -27,8 +27,11 @@ const DEFAULT_COLOURS = [
   ["#2586b3", LIGHT_INK],
 ];
 
-/** The colour of a side's pieces, and of the lines on them. */
+const NEUTRAL_COLOURS = ["#d8d2c4", DARK_INK];
+
+/** The colour of a side's pieces, and of the lines on them. A neutral piece's side is null. */
 export function coloursOf(game, side) {
+  if (side === null) return NEUTRAL_COLOURS;
   const name = game.sides[side].toLowerCase();
   if (Object.hasOwn(COLOURS, name)) return COLOURS[name];
   return CSS.supports("color", name) ? [name, DARK_INK] : DEFAULT_COLOURS[side];
@@ -42,18 +45,16 @@ export const shape = (name, ...more) =>
     ...more,
   );
 
-export function drawPiece(game, side, kind = 0) {
-  const pieces = game.board?.pieces ?? [];
-  const figure = pieces[kind]?.figure ?? "";
-  const mark = pieces.length === 1 && MARKS[game.sides[side].toLowerCase()];
-  const known = SHAPES[figure] || mark;
-  const letter = figure || (kind > 0 && pieces[kind].symbols[side]);
+/** `piece` is one of a view's `kinds`. */
+export function drawPiece(game, side, piece) {
+  const figure = piece?.figure ?? "";
+  const isSoleKind = side !== null && !piece?.text && !figure;
+  const known = SHAPES[figure] || (isSoleKind && MARKS[game.sides[side].toLowerCase()]);
+  const text = piece?.text && svg("text", { x: 50, y: 51 }, piece.text);
+  if (piece?.text.length > 2) text.style.fontSize = `${100 / piece.text.length}px`;
   const node = known
     ? shape(known)
-    : shape(
-        game.board?.look === "chequered" ? "man" : "disc",
-        letter && svg("text", { x: 50, y: 51 }, letter),
-      );
+    : shape(game.board?.look === "chequered" ? "man" : "disc", text);
   const [body, ink] = coloursOf(game, side);
   node.style.setProperty("--body", body);
   node.style.setProperty("--ink", ink);

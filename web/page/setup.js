@@ -2,10 +2,15 @@
 
 import { byId, capitalise, html, setOptions, setText } from "./dom.js";
 
+const isMatchbox = (evaluator) => evaluator.startsWith("matchbox-");
+
 export class SetupDialog {
-  /** `onStart` may throw, and then the dialog stays open with the reason. */
-  constructor(catalogue, onStart) {
-    this.catalogue = catalogue;
+  #starting; // aborts a start that is under way
+  #levels = []; // each player's, from before a matchbox was chosen
+
+  /** `onStart(setup, signal)` may throw, and then the dialog stays open with the reason. */
+  constructor(catalogue, engine, onStart) {
+    Object.assign(this, { catalogue, engine, onStart });
     this.dialog = byId("setup");
     this.form = this.dialog.querySelector("form");
     this.problem = this.dialog.querySelector(".problem");
@@ -24,29 +29,43 @@ export class SetupDialog {
     byId("games").replaceChildren(...catalogue.games.map(choice));
     this.players = [0, 1].map(() => byId("player-form").content.firstElementChild.cloneNode(true));
     byId("players").replaceChildren(...this.players);
-    this.form.addEventListener("input", ({ target }) => {
-      // A matchbox has its own strength, so do not weaken it with a level.
-      if (target.name === "evaluator" && target.value.startsWith("matchbox-")) {
-        target.closest("fieldset").elements.level.value = 10;
-      }
-      this.#refresh();
-    });
-    this.dialog.querySelector(".cancel").addEventListener("click", () => this.dialog.close());
-    this.form.addEventListener("submit", async (event) => {
+    this.form.addEventListener("input", () => this.#refresh());
+    byId("parameters").addEventListener("change", () => this.#showVariant());
+    this.dialog.querySelector(".cancel").addEventListener("click", () => this.#cancel());
+    this.dialog.addEventListener("cancel", () => this.#cancel());
+    this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      const start = this.form.querySelector(".primary");
-      [start.disabled, start.textContent] = [true, "Starting…"];
-      try {
-        await onStart(this.#read());
-        this.dialog.close();
-      } catch (error) {
-        setText(this.problem, capitalise(error.message));
-      }
-      [start.disabled, start.textContent] = [false, "Start"];
+      this.#start();
     });
   }
 
+  async #start() {
+    const { signal } = (this.#starting = new AbortController());
+    this.#setStarting(true);
+    try {
+      await this.onStart(this.#read(), signal);
+      this.dialog.close();
+    } catch (error) {
+      if (signal.aborted) return;
+      setText(this.problem, capitalise(error.message));
+    }
+    this.#setStarting(false);
+  }
+
+  #cancel() {
+    this.#starting?.abort();
+    this.#setStarting(false);
+    this.dialog.close();
+  }
+
+  #setStarting(isStarting) {
+    const start = this.form.querySelector(".primary");
+    [start.disabled, start.textContent] = [isStarting, isStarting ? "Starting…" : "Start"];
+  }
+
   open(setup) {
+    const isOffered = ({ name }) => name === setup.game.split(":")[0];
+    if (!this.catalogue.games.some(isOffered)) setup = this.catalogue.setup;
     const [name, settings = ""] = setup.game.split(":");
     const fields = this.form.elements;
     fields.game.value = name;
@@ -57,10 +76,16 @@ export class SetupDialog {
       const own = this.players[side].elements;
       own.kind.value = player.kind;
       own.level.value = player.level;
-      setOptions(own.evaluator, this.game.evaluators, player.evaluator);
+      this.players[side].hasMatchbox = isMatchbox(player.evaluator);
+      setOptions(
+        own.evaluator,
+        [...new Set([...this.game.evaluators, player.evaluator])],
+        player.evaluator,
+      );
       setOptions(own.search, this.catalogue.searches, player.search);
     });
     this.#refresh();
+    this.#showVariant();
     setText(this.problem, "");
     this.dialog.showModal();
     this.form.querySelector("[name=game]:checked")?.focus();
@@ -73,18 +98,43 @@ export class SetupDialog {
       const kind = choices?.length ? "select" : "input";
       const input = html(kind, { "data-parameter": key, required: "" });
       if (choices?.length) setOptions(input, choices.map(String));
+      if (typeof fallback === "number") input.dataset.isNumber = "";
       input.value = values[key] ?? fallback;
       return html("label", {}, capitalise(key.replaceAll("_", " ")), input);
     };
     byId("parameters").replaceChildren(...Object.entries(this.game.parameters).map(field));
     this.form.elements.fen.value = "";
+    for (const { elements } of this.players) elements.evaluator.value = "auto";
+    this.#showPlayers(this.game);
+  }
+
+  /** The sides and the evaluators may depend on the parameters. */
+  async #showVariant() {
+    const spec = this.#spec();
+    // If the parameters are wrong, Start will say so.
+    const offer = await this.engine.ask([], [`offer ${spec}`]).catch(() => undefined);
+    if (offer && spec === this.#spec()) this.#showPlayers(offer);
+  }
+
+  #showPlayers({ sides, evaluators }) {
     this.players.forEach((player, side) => {
-      player.querySelector("legend").textContent = capitalise(this.game.sides[side]);
-      setOptions(player.elements.evaluator, this.game.evaluators, "auto");
+      player.querySelector("legend").textContent = capitalise(sides[side]);
+      setOptions(player.elements.evaluator, evaluators, player.elements.evaluator.value);
     });
+    this.#refresh();
+  }
+
+  /** A matchbox has its own strength, so it plays at the top level. Others get the old level back. */
+  #fitLevel(player, side) {
+    const { level, evaluator } = player.elements;
+    if (isMatchbox(evaluator.value) === Boolean(player.hasMatchbox)) return;
+    player.hasMatchbox = !player.hasMatchbox;
+    if (player.hasMatchbox) [this.#levels[side], level.value] = [level.value, 10];
+    else level.value = this.#levels[side] ?? this.catalogue.default_level;
   }
 
   #refresh() {
+    this.players.forEach((player, side) => this.#fitLevel(player, side));
     for (const player of this.players) {
       const level = +player.elements.level.value;
       const words = { 1: " (beginner)", 10: " (full strength)" };
@@ -93,13 +143,17 @@ export class SetupDialog {
     byId("series").hidden = !this.players.every(({ elements }) => elements.kind.value === "engine");
   }
 
+  #spec() {
+    const setting = ({ dataset, value }) =>
+      `${dataset.parameter}=${"isNumber" in dataset ? value.trim().replace(",", ".") : value.trim()}`;
+    const settings = [...this.form.querySelectorAll("[data-parameter]")].map(setting);
+    return [this.game.name, settings.join(",")].filter(Boolean).join(":");
+  }
+
   #read() {
     const fields = this.form.elements;
-    const settings = [...this.form.querySelectorAll("[data-parameter]")].map(
-      (input) => `${input.dataset.parameter}=${input.value.trim()}`,
-    );
     return {
-      game: [this.game.name, settings.join(",")].filter(Boolean).join(":"),
+      game: this.#spec(),
       fen: fields.fen.value.trim() || undefined,
       count: +fields.count.value,
       opening: +fields.opening.value,

@@ -1,0 +1,121 @@
+"""What the browser board's tests share: its server, and what a person does on the page."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from support import ANYPLY
+
+# Chromium stays off the network, and can look up no name.
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class BoardServer:
+    """`anyply board`, working in `folder`. Use it in a `with`."""
+
+    def __init__(self, folder, *arguments, port=0, compiles=False):
+        pytest.importorskip("aiohttp")
+        self._errors = folder / "stderr"
+        ports = [] if port is None else ["--port", port]
+        with self._errors.open("w") as stderr:
+            self.process = subprocess.Popen(
+                [*ANYPLY, "board", "--no-browser", *map(str, [*ports, *arguments])],
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                text=True,
+                cwd=folder,
+                env=os.environ | ({} if compiles else {"ANYPLY_UNCOMPILED": "1"}),
+            )
+
+    def __enter__(self):
+        found = re.search(r"http://127\.0\.0\.1:(\d+)", self.process.stdout.readline())
+        assert found, self._errors.read_text()
+        self.address, self.port = found[0], found[1]
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.communicate()
+        assert self._errors.read_text() == ""
+
+
+def start(page, game, players=(0, 0), fen="", count=None, **parameters):
+    """A player is a level, or 0 for a person."""
+    page.keyboard.press("n")
+    page.check(f"[name=game][value={game}]")
+    for name, value in parameters.items():
+        field = page.locator(f"[data-parameter={name}]")
+        is_choice = field.evaluate("it => it.tagName") == "SELECT"
+        (field.select_option if is_choice else field.fill)(str(value))
+    for side, level in enumerate(players):
+        page.locator("[name=kind]").nth(side).select_option("engine" if level else "person")
+        if level:
+            page.locator("[name=level]").nth(side).fill(str(level))
+    if count:
+        page.fill("[name=count]", str(count))
+    if fen:
+        page.evaluate("document.querySelector('details').open = true")
+        page.fill("[name=fen]", fen)
+    page.click("#setup .primary")
+    page.wait_for_selector("#setup", state="hidden")
+
+
+def cell(page, name):
+    return page.locator(f"[data-cell='{name}']")
+
+
+def click(page, names):
+    for name in names.split():
+        cell(page, name).click()
+
+
+def moves(page):
+    return page.locator("#moves button")
+
+
+def marked(page, mark):
+    return set(page.eval_on_selector_all(f".cell.{mark}", "all => all.map(it => it.dataset.cell)"))
+
+
+def main_line(page):
+    return page.locator("#moves .main button")
+
+
+def variations(page):
+    return page.locator("#moves .variation button")
+
+
+def type_moves(page, texts):
+    for text in texts.split():
+        page.fill("#typed", text)
+        page.press("#typed", "Enter")
+        page.wait_for_function("() => !document.getElementById('typed').value")
+    page.locator("#typed").blur()
+
+
+def open_record(page, name, content, **others):
+    """`others` are more files, chosen with it."""
+    files = [
+        {"name": it, "mimeType": "", "buffer": data.encode() if isinstance(data, str) else data}
+        for it, data in ({name: content} | others).items()
+    ]
+    page.set_input_files("#file", files)
+
+
+def save(page, path, scope="This game"):
+    """Downloads to `path`, in the format of its suffix."""
+    page.click("#save")
+    page.wait_for_selector("#saving")
+    if scope != "This game":
+        page.get_by_label(scope).check()
+    with page.expect_download() as download:
+        page.click(f"#formats button:text-is('{path.suffix}')")
+    download.value.save_as(path)
+    page.wait_for_selector("#saving", state="hidden")
+    return path
