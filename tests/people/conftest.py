@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from board_support import FLAGS, BoardServer
 
@@ -43,7 +45,8 @@ def browser():
     """Not for the session: while Playwright runs, no other test could use asyncio."""
     playwright = pytest.importorskip("playwright.sync_api")
     playwright.expect.set_options(timeout=1000 * PATIENCE)
-    program = outside_program("chromium")
+    # The shell has no windows to build, so it opens a page several times sooner.
+    program = shutil.which("chromium-headless-shell") or outside_program("chromium")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=FLAGS)
         yield browser

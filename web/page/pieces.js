@@ -51,7 +51,7 @@ export function drawPiece(game, side, piece) {
   const isSoleKind = side !== null && !piece?.text && !figure;
   const known = SHAPES[figure] || (isSoleKind && MARKS[game.sides[side].toLowerCase()]);
   const text = piece?.text && svg("text", { x: 50, y: 51 }, piece.text);
-  if (piece?.text.length > 2) text.style.fontSize = `${100 / piece.text.length}px`;
+  if (piece?.text?.length > 2) text.style.fontSize = `${100 / piece.text.length}px`;
   const node = known
     ? shape(known)
     : shape(game.board?.look === "chequered" ? "man" : "disc", text);
