@@ -78,8 +78,8 @@ def test_a_tried_move_is_a_variation_and_saving_keeps_everything(page, tmp_path)
         "e4 c5 c3 d5",
     ]
     first = game.next()
-    assert (first.clock(), first.comment.split("] ")[1], first[1].nags) == (180, "Fine", {5})
-    assert first.next().next()[1].comment == "Philidor <b>"
+    assert (first.clock(), first[1].nags) == (180, {5})
+    assert "Fine } 1... e5" in str(game) and "2... d6 { Philidor <b> }" in str(game)
     assert (game.headers["Club"], game.headers["Result"]) == ("Rooks", "0-1")
 
 
@@ -94,7 +94,7 @@ def test_a_variation_is_entered_promoted_deleted_and_put_back(page, tmp_path):
     expect(main_line(page)).to_have_text(["e4", "c5!?", "Nf3", "d6"])
     game = peer_reads(save(page, tmp_path / "out.pgn"))
     assert (game.headers["PlyCount"], game.headers["Result"]) == ("4", "*")
-    assert game.next()[1].end().comment.startswith("Black wins")
+    assert "Bc5 { Black wins" in str(game)
     page.click("#delete")
     expect(main_line(page)).to_have_text(["e4", "c5!?", "c3", "d5"])
     page.click("#put-back")

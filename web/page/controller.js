@@ -1,7 +1,7 @@
 // Which game and position are shown, and every change to the game, by a person or an engine.
 
 import { sleep } from "./dom.js";
-import { Engine, settings } from "./engine.js";
+import { Engine, awaited, settings } from "./engine.js";
 import { Game, isEngine, nameOf, resultAt } from "./game.js";
 
 const pick = (items) => items[Math.floor(Math.random() * items.length)];
@@ -53,7 +53,7 @@ export class GameController {
   }
 
   ask(spec, ...lines) {
-    return this.referee.ask(settings({ Game: spec }), lines);
+    return awaited(this.referee.ask(settings({ Game: spec }), lines));
   }
 
   async #fetchView(game, node) {

@@ -1,5 +1,7 @@
 // A UGI client over a WebSocket. web/session.py has the commands that it adds to UGI.
 
+import { byId } from "./dom.js";
+
 const ERROR = "info string error: ";
 const WARNING = "info string warning: ";
 const DISCONNECTED =
@@ -11,6 +13,22 @@ export function settings({ Game, ...others }) {
   return [...Object.entries(reset), ...Object.entries(others)].map(
     ([name, value]) => `setoption name ${name} value ${value}`,
   );
+}
+
+const PATIENCE = 2000; // milliseconds that a person waits for an answer without being told why
+let overdue = 0;
+
+/** Shows a notice while the answer is overdue. Counting a game of Go may wait for the compiler. */
+export async function awaited(answer) {
+  const tell = (change) => (byId("waiting").hidden = !(overdue += change));
+  let isOverdue = false;
+  const timer = setTimeout(() => ((isOverdue = true), tell(1)), PATIENCE);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(timer);
+    if (isOverdue) tell(-1);
+  }
 }
 
 const parse = (line) => JSON.parse(line.slice("data ".length));

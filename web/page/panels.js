@@ -10,7 +10,7 @@ export function drawPlayerBar(bar, controller, side) {
   const isToMove = !resultAt(node) && view.side === side;
   const name = game.playerName(side);
   const count = Object.values(view.pieces).filter(([owner]) => owner === side).length;
-  const lastOwn = node.path().findLast(({ fields }) => fields.side === side);
+  const timed = node.path().findLast((it) => it.fields.side === side && it.command("clk"));
   bar.classList.toggle("to-move", isToMove);
   bar.classList.toggle("thinking", isToMove && Boolean(controller.searchingEngine));
   bar.replaceChildren(
@@ -18,7 +18,7 @@ export function drawPlayerBar(bar, controller, side) {
     html("b", {}, name),
     html("span", { class: "side" }, name === capitalise(sides[side]) ? "" : sides[side]),
     html("span", { class: "turn" }),
-    html("span", { class: "count" }, board?.is_counted ? count : lastOwn?.command("clk")),
+    html("span", { class: "count" }, board?.is_counted ? count : timed?.command("clk")),
   );
 }
 

@@ -1,7 +1,7 @@
 // Opens and saves files of games. The browser handles a file; the engine only ever sees its bytes.
 
 import { html } from "./dom.js";
-import { Engine, settings } from "./engine.js";
+import { Engine, awaited, settings } from "./engine.js";
 
 const MAX_MEGABYTES = 50;
 const COMPANION = /^wthor\.(jou|trn)$/i; // the names of players and tournaments, for .wtb files
@@ -65,12 +65,12 @@ export class RecordFiles {
   /** A row for each game: the two players, the event, the date and the result. */
   async list(file) {
     const loaded = await this.#load(file);
-    return (loaded.rows ??= await this.engine.ask(loaded.setup, ["list"]));
+    return (loaded.rows ??= await awaited(this.engine.ask(loaded.setup, ["list"])));
   }
 
   /** The game's `record`, or the `error` that says why it cannot be read. */
   async read(file, index) {
-    return this.engine.ask((await this.#load(file)).setup, [`record ${index + 1}`]);
+    return awaited(this.engine.ask((await this.#load(file)).setup, [`record ${index + 1}`]));
   }
 
   /** Each of `games` is a record, or the number of a game of `file`. */
