@@ -99,6 +99,12 @@ def path_of(state: State, move: int) -> Path:
     return next(iter(paths_of(state, move)), ())
 
 
+def passes_through(state: State, move: int) -> bool:
+    """Whether a path's middle cells are only on the way, as in a capture, and not as in Amazons."""
+    path, pieces = path_of(state, move), pieces_of(state.play(move))
+    return not any(name in pieces for name in path[1:-1] if name != path[-1])
+
+
 def last_path(state: State) -> Path:
     return path_of(state.previous, state.last_move) if state.previous else ()
 

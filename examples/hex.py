@@ -1,7 +1,4 @@
-"""Hex, with no swap rule: `anyply play --game examples/hex.py`, or `examples/hex.py:size=9`.
-
-Black joins the top to the bottom, and White the left to the right.
-"""
+"""Hex, with no swap rule: `anyply play --game examples/hex.py`, or `examples/hex.py:size=9`."""
 
 import numpy as np
 
@@ -35,6 +32,8 @@ def joins_top_to_bottom(cells, stone):
 class Hex(CellGame):
     size: int = 7
     sides = ("black", "white")
+    look = "hex"
+    goal_text = "Black joins the top to the bottom, and White the left to the right."
 
     @property
     def shape(self):

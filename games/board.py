@@ -12,8 +12,9 @@ from ..jit.bits import U64
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
 View = Literal["same", "flipped", "rotated", "transposed"]
-# The drawing style: plain cells, green felt, light and dark squares, or a grid of lines.
-Look = Literal["plain", "felt", "chequered", "lines", "heap"]  # for "heap", see __post_init__
+# The drawing style: plain cells, green felt, light and dark squares, a grid of lines, or hexagons
+# with each row half a cell to the right of the one above. For "heap", see __post_init__.
+Look = Literal["plain", "felt", "chequered", "lines", "hex", "heap"]
 
 
 class Cell(NamedTuple):

@@ -18,6 +18,7 @@ from .cell_survey import Survey, random_games, survey
 from .game import GameDefinition
 
 _MOST_MOVES = 100_000
+_LOOKS = "plain", "felt", "chequered", "lines", "hex"
 
 
 class CellAdapter(CellRules):
@@ -45,6 +46,10 @@ class CellAdapter(CellRules):
 
     def written_class(self) -> type[GameDefinition]:
         return type(self.definition)
+
+    @property
+    def goal_text(self) -> str:
+        return str(self.definition.goal_text)
 
     def planes(self, pos: Packed) -> tuple[U64, ...]:
         return byte_masks(
@@ -119,6 +124,7 @@ def adapt(definition: GameDefinition) -> CellAdapter:
     board = dataclasses.replace(
         blank_board(rules.shape),
         pieces=pieces,
+        look=rules.definition.look,
         symmetry=tuple(found.symmetries.values()),
         second_view="same" if found.view_name in ("", "same") else found.view,
     )
@@ -146,6 +152,8 @@ def _constants(definition: Any) -> dict[str, Any]:
         raise InputError(f"{name} has {math.prod(shape):,} cells, and the limit is {MAX_CELLS}")
     if not _is_positive(definition.max_moves) or definition.max_moves > _MOST_MOVES:
         raise InputError(f"the `max_moves` of {name} must be from 1 to {_MOST_MOVES:,}")
+    if definition.look not in _LOOKS:
+        raise InputError(f"the `look` of {name} must be one of {', '.join(_LOOKS)}")
     return {
         "__module__": __name__,
         "name": definition.name,

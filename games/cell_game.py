@@ -21,6 +21,9 @@ class CellGame(GameDefinition):
     # Found by trial, unless given as for a `Board`. "none" declares that there is none.
     symmetry: ClassVar[str | None] = None
     second_view: ClassVar[str | None] = None
+    # For people only.
+    look: ClassVar[str] = "plain"  # as for a `Board`
+    goal_text: ClassVar[str] = ""  # how to win, in a sentence
 
     def __init_subclass__(cls) -> None:
         # An annotation alone does not make a constant, such as `shape: tuple`, a parameter.

@@ -14,6 +14,19 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Whether each part that play needs is within the window, and the size of the smallest text.
+MEASURE = """() => {
+  const parts = document.querySelectorAll(".frame, #status, #controls button, nav, header button");
+  const outside = [...parts].filter((it) => {
+    const { left, top, right, bottom } = it.getBoundingClientRect();
+    return left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5;
+  });
+  const sizes = [...document.querySelectorAll("main *")]
+    .filter((it) => it.checkVisibility() && it.firstChild?.nodeType === Node.TEXT_NODE)
+    .map((it) => parseFloat(getComputedStyle(it).fontSize));
+  const scrolls = document.documentElement.scrollWidth > innerWidth;
+  return [outside.map((it) => it.id || it.className), scrolls, Math.min(...sizes) >= 10];
+}"""
 
 
 class BoardServer:
@@ -68,6 +81,18 @@ def start(page, game, players=(0, 0), fen="", count=None, **parameters):
 
 def cell(page, name):
     return page.locator(f"[data-cell='{name}']")
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def assert_fits_every_window(page):
+    for width, height in (1366, 650), (1280, 800), (360, 640), (390, 664), (640, 360), (844, 390):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(MEASURE) == [[], False, True], (width, height)
+        assert page.locator(".frame").bounding_box()["width"] > min(width, height) * 0.75
 
 
 def click(page, names):

@@ -12,7 +12,6 @@ from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame
 from ..games.state import State
 from ..records.notation import line_text, move_number, move_text
-from ..search.book import BookMove
 from ..search.lookups import Lookups
 from ..search.search import Report
 from ..search.tables.root import TableResult
@@ -59,18 +58,12 @@ def describe_lookups(lookups: Lookups, state: State) -> dict[str, Any] | None:
     if state.is_over:
         return None
     if lookups.book and (moves := lookups.book.moves(state)):
-        found["book"] = {"title": "Book", "moves": [entry(it.move, _book_note(it)) for it in moves]}
+        found["book"] = {"title": "Book", "moves": [entry(it.move, it.note) for it in moves]}
     if lookups.tables and (result := lookups.tables.result(state)):
         verdict = f"{state.game.sides[state.side]} {_table_note(result)}"
         notes = [entry(it.move, _table_note(it.result)) for it in lookups.tables.moves(state)]
         found["table"] = {"title": f"Tables: {verdict}", "moves": notes}
     return found or None
-
-
-def _book_note(found: BookMove) -> str:
-    if found.points is None:
-        return f"{found.score / 100:+.2f}"
-    return f"{found.games:,} game{'s' * (found.games > 1)}, {found.points:.0%}"
 
 
 def _table_note(result: TableResult | None) -> str:

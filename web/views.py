@@ -76,7 +76,7 @@ def describe_state(state: State) -> dict[str, Any]:
         "pieces": {name: kinds.number(*it) for name, it in display.pieces_of(state).items()},
         "piles": _piles(state),
         "text": "" if game.board else game.draw(state.position),
-        "moves": [] if state.is_over else _describe_moves(state, kinds),
+        **_describe_moves(state, kinds),
         "kinds": kinds.described,
         "must_pass": state.must_pass,
         "barred": barred,
@@ -110,19 +110,27 @@ def _piles(state: State) -> Sequence[int] | None:
     return board.piles(state.game.planes(state.position)) if board and board.piles else None
 
 
-def _describe_moves(state: State, kinds: _Kinds) -> list[dict[str, Any]]:
-    all_paths = {move: display.paths_of(state, move) for move in state.legal_moves}
-    ends = Counter(end for it in all_paths.values() for end in {(path[0], path[-1]) for path in it})
+def _describe_moves(state: State, kinds: _Kinds) -> dict[str, Any]:
+    """With `may_skip`, a click on a long path's last cell stands for those before it."""
+    legal = () if state.is_over else state.legal_moves
+    all_paths = {move: display.paths_of(state, move) for move in legal}
+    long = [move for move, paths in all_paths.items() if paths and len(paths[0]) > 2]
+    may_skip = all(display.passes_through(state, move) for move in long)
+
+    def clicks(path: display.Path) -> display.Path:
+        return (path[0], path[-1]) if may_skip else path
+
+    uses = Counter(it for paths in all_paths.values() for it in set(map(clicks, paths)))
     has_piles, moves = _piles(state) is not None, []
     for move, paths in all_paths.items():
         text = state.move_text(move)
         fields: dict[str, Any] = {"text": text, "label": text, "paths": paths}
         if has_piles:
             fields["piles"] = _piles(state.play(move))
-        elif any(ends[path[0], path[-1]] > 1 for path in paths):  # these need a picker
+        elif any(uses[clicks(path)] > 1 for path in paths):  # these need a picker
             after = state.play(move)
             fields["label"] = move_text(state, after)
             if arriving := display.pieces_of(after).get(paths[0][-1]):
                 fields |= {"piece": kinds.number(*arriving), "worth": arriving[1].value}
         moves.append(fields)
-    return moves
+    return {"moves": moves, "may_skip": may_skip}

@@ -21,6 +21,7 @@ _PALETTES = {
     "felt": Palette("#00875f", "#008700", "#878700", "#afffd7"),
     "chequered": Palette("#bf9a6b", "#96693f", "#afaf00", "#5f0000"),
     "lines": Palette("#d7af5f", "#d7af5f", "#d75f00", "#875f00"),
+    "hex": Palette("#d7af5f", "#d7af5f", "#d75f00", "#875f00"),
 }
 _SIDE_COLOURS = {"black": "#000000", "white": "#ffffff", "red": "#ff0000", "yellow": "#ffd700"}
 _DEFAULT_COLOURS = ("#ffaf5f", "#87ffff")
@@ -46,7 +47,7 @@ def picture(
     marked = legal if len(legal) <= _MAX_MARKS else set()
     palette, pieces, last = _PALETTES[board.look], pieces_of(state), last_path(state)
     names = {(cell.row, cell.column): cell.name for cell in board.cells}
-    empty = " " if coloured and board.look != "lines" else "."
+    empty = " " if coloured and board.look not in ("lines", "hex") else "."
     symbols = {
         name: _piece(game.sides, side, piece, piece in board.pieces[1:], coloured)
         for name, (side, piece) in pieces.items()
@@ -58,6 +59,8 @@ def picture(
         side, piece = pieces[name]
         symbols[name] = piece.symbols[side or 0].lower(), _colour(game.sides, side)
     width = 2 + max([1, *(len(it.figure) for _, it in pieces.values())])
+    slant = (width + 1) // 2 if board.look == "hex" else 0  # each row's indent over the last
+    width = max(width, 2 * slant)
 
     def square(row: int, column: int) -> tuple[str, str]:
         """Its characters, and their style."""
@@ -77,9 +80,10 @@ def picture(
     if board.column_labels:
         labels = "".join(f"{board.column_labels[column]:>{width - 1}} " for column in columns)
         lines.append(Text(f"   {labels}".rstrip(), "dim"))
-    for row in rows:
+    for place, row in enumerate(rows):
         label = Text(f"{board.row_labels[row] if board.row_labels else '':>2} ", "dim")
-        line = Text.assemble(label, *(square(row, column) for column in columns))
+        indent = " " * slant * place
+        line = Text.assemble(indent, label, *(square(row, column) for column in columns))
         if not board.column_labels:  # then the cells' names stand beside the board
             legend = "".join(f"{names.get((row, column), ''):>3}" for column in columns)
             line.append(f"   {legend}".rstrip(), "dim")

@@ -5,9 +5,10 @@ import re
 import pytest
 from board_support import (
     BoardServer,
+    assert_fits_every_window,
     cell,
+    centre,
     click,
-    main_line,
     marked,
     moves,
     open_record,
@@ -23,24 +24,6 @@ from support import ROOT
 expect = pytest.importorskip("playwright.sync_api").expect
 
 PROMOTION = "4k3/P6p/8/8/8/8/8/4K3 w - - 0 30"
-# Whether each part that play needs is within the window, and the size of the smallest text.
-MEASURE = """() => {
-  const parts = document.querySelectorAll(".frame, #status, #controls button, nav, header button");
-  const outside = [...parts].filter((it) => {
-    const { left, top, right, bottom } = it.getBoundingClientRect();
-    return left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5;
-  });
-  const sizes = [...document.querySelectorAll("main *")]
-    .filter((it) => it.checkVisibility() && it.firstChild?.nodeType === Node.TEXT_NODE)
-    .map((it) => parseFloat(getComputedStyle(it).fontSize));
-  const scrolls = document.documentElement.scrollWidth > innerWidth;
-  return [outside.map((it) => it.id || it.className), scrolls, Math.min(...sizes) >= 10];
-}"""
-
-
-def centre(locator):
-    box = locator.bounding_box()
-    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
 
 def test_a_whole_game_of_othello_is_played_and_saved(page, tmp_path):
@@ -298,36 +281,7 @@ def test_connect_four_takes_a_click_anywhere_in_a_column(visit, tmp_path):
         expect(page.locator("#status")).to_have_text("Red wins (four in a row)")
 
 
-def test_kalah_shows_counts_and_gives_extra_turns(visit, tmp_path):
-    with BoardServer(tmp_path, "--game", ROOT / "examples" / "kalah.py", "--level", 1) as server:
-        page = visit(server.address)
-        assert centre(cell(page, "0"))["x"] == centre(cell(page, "12"))["x"]  # they are opposite
-        click(page, "2")
-        expect(page.locator("#status")).to_have_text("You move again")
-        expect(cell(page, "6").locator(".piece")).to_have_text("1")
-        click(page, "0")
-        expect(page.locator("#status")).to_contain_text("Your move after")
-        expect(page.locator("#moves .main").first.locator("div").first).to_have_text("20")
-        assert main_line(page).count() > 2
-        page.click("#undo")
-        expect(page.locator("#status")).to_have_text("You move again")
-
-
-def test_breakthrough_is_played_by_two_clicks(visit, tmp_path):
-    game = ROOT / "examples" / "breakthrough.py"
-    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
-        page = visit(server.address)
-        assert centre(cell(page, "b2"))["y"] > centre(cell(page, "b7"))["y"]  # the first is near
-        click(page, "b2")
-        assert marked(page, "target") == {"a3", "b3", "c3"}
-        click(page, "c3")
-        expect(moves(page)).to_have_text(["b2c3"])
-
-
 @pytest.mark.parametrize("game, parameters", [("go", {"size": 19}), ("draughts", {})])
 def test_the_board_and_the_buttons_fit_every_window(page, game, parameters):
     start(page, game, **parameters)
-    for width, height in (1366, 650), (1280, 800), (360, 640), (390, 664), (640, 360), (844, 390):
-        page.set_viewport_size({"width": width, "height": height})
-        assert page.evaluate(MEASURE) == [[], False, True], (width, height)
-        assert page.locator(".frame").bounding_box()["width"] > min(width, height) * 0.75
+    assert_fits_every_window(page)

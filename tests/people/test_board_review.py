@@ -4,9 +4,21 @@ import json
 import re
 
 import pytest
-from board_support import cell, main_line, moves, open_record, save, type_moves, variations
+from board_support import (
+    BoardServer,
+    cell,
+    main_line,
+    moves,
+    open_record,
+    save,
+    start,
+    type_moves,
+    variations,
+)
 
 from anyply.records.formats import read_records
+from anyply.training.book.make import make_book
+from anyply.training.tables.build import build_tables
 from support import PASS
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -80,3 +92,25 @@ def test_a_review_shows_progress_and_is_cancelled(page):
     page.click("#review")
     expect(page.locator("#summary-scope")).to_have_text("")
     expect(page.locator("#review")).to_be_visible()
+
+
+def test_the_book_and_the_tables_are_shown_for_their_own_game(visit, tmp_path):
+    games = "1. 32-28 19-23 2-0\n\n1. 32-28 18-23 1-1\n\n1. 33-29 19-23 1-1\n"
+    (tmp_path / "club.pdn").write_text(games)
+    make_book("draughts", tmp_path / "club.book", records=tmp_path / "club.pdn", min_games=1)
+    build_tables("draughts", 2, tmp_path / "tables", concurrency=1)
+    options = "--option", "Book=club.book", "--option", "Tables=tables"
+    with BoardServer(tmp_path, "--game", "draughts", "--side", "both", *options) as server:
+        page = visit(server.address)
+        booked = page.locator("#book-moves button")
+        expect(booked).to_have_text(["32-282 games, 75%", "33-291 game, 50%"])
+        booked.first.click()
+        expect(moves(page)).to_have_text(["32-28"])
+        expect(booked).to_have_count(2)
+
+        start(page, "draughts", variant="russian")
+        expect(page.locator("#book")).to_be_hidden()
+        start(page, "draughts", variant="international", fen="W:W28:B22")
+        expect(page.locator("#table-title")).to_have_text("Tables: white wins in 1")
+        expect(page.locator("#table-moves button")).to_have_text(["28x17wins in 1"])
+        expect(page.locator("#problem")).to_be_hidden()

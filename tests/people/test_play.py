@@ -207,6 +207,37 @@ def test_kalah_shows_counts_and_gives_extra_turns():
     assert re.search(r"\n +\*4\*\*4\*\(0\)\*5\*\*5\*\*5\* 1 +0  1  2  3  4  5  6\n", out)
 
 
+def test_hex_is_drawn_on_a_slant():
+    game = load_game(f"{ROOT / 'examples' / 'hex.py'}:size=3")
+    assert picture(State.start(game).after("c1 b2"), False, shows_moves=False).plain.split(
+        "\n"
+    ) == [
+        "     a   b   c",
+        " 1   .   .   X ",
+        "   2   .  (O)  . ",
+        "     3   .   .   . ",
+    ]
+
+
+@pytest.mark.parametrize(
+    "game, move, reply",
+    [
+        ("draughts:variant=english", "11-15", "22-18"),
+        ("draughts:variant=russian", "c3-d4", "f6-e5"),
+        ("draughts:variant=brazilian", "c3-d4", "f6-e5"),
+        ("othello:size=6", "c2", "b2"),
+        ("othello:size=4", "b1", "a1"),
+        ("chess:variant=960", "e4", "e5"),
+    ],
+)
+def test_a_variant_is_played_in_its_own_notation_and_saved(game, move, reply, tmp_path):
+    script = f"{move} / moves / save"
+    out = play(script, "--game", game, "--side", "both", cwd=tmp_path, env=UNCOMPILED)
+    assert reply in out.rpartition("Legal moves:")[2].split()
+    (record,) = read_records(next(tmp_path.iterdir()))
+    assert (record.game.spec, len(record.moves)) == (load_game(game).spec, 1)
+
+
 @pytest.mark.parametrize(
     "arguments, cause",
     [

@@ -3,11 +3,12 @@
 import { MoveChooser } from "./clicks.js";
 import { html, once, svg } from "./dom.js";
 import { enableDragging } from "./drag.js";
-import { gridLines, heatCell, markupOf, picker } from "./overlays.js";
+import { gridLines, heatCell, hexagons, markupOf, picker } from "./overlays.js";
 import { coloursOf, drawPiece } from "./pieces.js";
 
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const MOTION = matchMedia("(prefers-reduced-motion: no-preference)");
+const MAX_DOTS = 40; // with more legal cells, dots would only clutter the board
 // Each mark that a cell can have, and what a screen reader says for it.
 const MARKS = {
   dead: "dead",
@@ -24,7 +25,7 @@ const MARKS = {
 };
 
 export class CellBoard {
-  #cells = new Map(); // by name: the button, and its row and column as drawn
+  #cells = new Map(); // by name: the button, its row and column as drawn, and its left edge `x`
   #chooser;
   #scene = {};
   #picker;
@@ -32,7 +33,11 @@ export class CellBoard {
 
   constructor(game, root, buttons, actions) {
     Object.assign(this, { game, root, buttons, ...actions });
-    this.shape = (game.board.columns + 0.8) / (game.board.rows + 0.8);
+    const { rows, columns, look } = game.board;
+    // Each row of hexagons lies half a cell to the right of the last, and closer to it.
+    const [slant, height] = look === "hex" ? [0.5, Math.sqrt(3) / 2] : [0, 1];
+    Object.assign(this, { rows, slant, width: columns + slant * (rows - 1) });
+    this.shape = (this.width + 0.8) / (rows * height + 0.8);
   }
 
   show(scene) {
@@ -40,7 +45,7 @@ export class CellBoard {
     const { view, mayMove, flipped } = (this.#scene = scene);
     if (flipped !== before.flipped) this.#build(flipped);
     if (view !== before.view || mayMove !== before.mayMove || flipped !== before.flipped) {
-      this.#chooser = new MoveChooser(mayMove ? view.moves : []);
+      this.#chooser = new MoveChooser(mayMove ? view.moves : [], view.may_skip);
       this.#showPicker();
     }
     if (view !== before.view || flipped !== before.flipped) {
@@ -65,20 +70,25 @@ export class CellBoard {
     for (const cell of cells) {
       const [row, column] = [turned(cell.row, rows), turned(cell.column, columns)];
       const node = this.#makeCell(cell.name, isBare);
-      this.#cells.set(cell.name, { node, row, column });
+      this.#cells.set(cell.name, { node, row, column, x: column + this.slant * row });
       places[row * columns + column] = node;
     }
     const squares = places.map((node, index) => {
       node ??= html("div", { class: "gap" });
-      node.classList.toggle("light", (Math.floor(index / columns) + (index % columns)) % 2 === 0);
+      const [row, column] = [Math.floor(index / columns), index % columns];
+      node.classList.toggle("light", (row + column) % 2 === 0);
+      if (this.slant) node.style.gridColumn = `${2 * column + row + 1} / span 2`;
       return node;
     });
-    const viewBox = `0 0 ${columns} ${rows}`;
-    this.arrows = svg("svg", { class: "arrows", viewBox });
-    const lines =
-      look === "lines" && svg("svg", { class: "grid", viewBox }, ...gridLines(rows, columns));
+    const box = { viewBox: `0 0 ${this.width} ${rows}`, preserveAspectRatio: "none" };
+    this.arrows = svg("svg", { class: "arrows", ...box });
+    const drawing = this.slant
+      ? hexagons([...this.#cells.values()])
+      : look === "lines" && gridLines(rows, columns);
+    const lines = drawing && svg("svg", { class: "grid", ...box }, ...drawing);
     const labels = (kind, texts) => {
       const spans = texts.map((_, index) => html("span", {}, texts[turned(index, texts.length)]));
+      spans.forEach((span, index) => span.style.setProperty("--place", index));
       return html("div", { class: `labels ${kind}`, "aria-hidden": "true" }, ...spans);
     };
     this.grid = html("div", { class: "cells" }, lines, ...squares, this.arrows);
@@ -91,13 +101,14 @@ export class CellBoard {
     );
     this.frame.classList.toggle("sparse", cells.length < rows * columns);
     this.frame.classList.toggle("bare", isBare);
-    this.frame.style.setProperty("--columns", columns);
+    this.frame.style.setProperty("--columns", this.width);
+    this.frame.style.setProperty("--rows", rows);
     this.frame.addEventListener("keydown", (event) => this.#press(event));
     enableDragging(this.frame, this);
     this.root.replaceChildren(this.frame);
     new ResizeObserver(([{ target, contentRect }]) => {
-      target.classList.toggle("small", contentRect.width / columns < 32);
-      target.classList.toggle("tiny", contentRect.width / columns < 22);
+      target.classList.toggle("small", contentRect.width / this.width < 32);
+      target.classList.toggle("tiny", contentRect.width / this.width < 22);
     }).observe(this.grid);
     this.#setTabStop(this.#cells.get(stop ?? cells[0].name).node);
     if (hadFocus) this.tabStop.focus({ preventScroll: true });
@@ -148,8 +159,7 @@ export class CellBoard {
     const end = path.at(-1);
     const duration = path.length > 1 ? 190 * (path.length - 1) : 200;
     if (path.length > 1 && end.piece) {
-      const offset = (cell) =>
-        `${100 * (cell.column - end.column)}% ${100 * (cell.row - end.row)}%`;
+      const offset = (cell) => `${100 * (cell.x - end.x)}% ${100 * (cell.row - end.row)}%`;
       end.piece.animate(
         path.map((cell) => ({ translate: offset(cell), zIndex: 5 })),
         duration,
@@ -181,6 +191,7 @@ export class CellBoard {
       countable: count && Object.keys(view.pieces),
     };
     const sets = Object.keys(MARKS).map((mark) => [mark, new Set(marks[mark])]);
+    this.frame.classList.toggle("open", !marks.chosen.length && marks.target.length > MAX_DOTS);
     const owners = new Map(
       count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
     );
@@ -228,7 +239,7 @@ export class CellBoard {
         const texts = [html("span", {}, label), html("b", {}, rank + 1 || label)];
         cells[0].node.append(html("span", { class: `badge ${kind}` }, ...texts));
       } else if (cells.length) {
-        const points = cells.map(({ row, column }) => `${column + 0.5},${row + 0.5}`).join(" ");
+        const points = cells.map(({ row, x }) => `${x + 0.5},${row + 0.5}`).join(" ");
         this.arrows.append(svg("polyline", { points, class: kind }));
       }
     }
@@ -245,7 +256,7 @@ export class CellBoard {
       const draw = ({ piece, label }) =>
         differ ? this.#drawPiece(this.#scene.view, piece) : label;
       const cell = this.#cells.get(ambiguousAt);
-      this.#picker = picker(ambiguous, draw, cell, this.game.board, this.onMove);
+      this.#picker = picker(ambiguous, draw, cell, this, this.onMove);
       this.#picker.addEventListener("mousedown", (event) => event.preventDefault());
       this.grid.append(this.#picker);
     }

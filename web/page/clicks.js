@@ -7,7 +7,9 @@ export class MoveChooser {
   ambiguous = []; // the moves that those clicks cannot tell apart
   ambiguousAt; // the cell where they end
 
-  constructor(moves) {
+  /** Without `maySkip`, each cell of a path must be clicked. */
+  constructor(moves, maySkip) {
+    this.maySkip = maySkip;
     this.routes = moves.flatMap((move) => move.paths.map((path) => ({ move, path })));
   }
 
@@ -30,7 +32,7 @@ export class MoveChooser {
     const step = chosen.length;
     const onward = matching.filter(({ path }) => path[step] === name);
     const longer = onward.filter(({ path }) => path.length > step + 1);
-    const skipsToEnd = step > 0 && !onward.length && name !== chosen.at(-1);
+    const skipsToEnd = this.maySkip && step > 0 && !onward.length && name !== chosen.at(-1);
     const ending = movesOf(
       skipsToEnd
         ? matching.filter(({ path }) => path.at(-1) === name)
@@ -55,11 +57,12 @@ export class MoveChooser {
     const longer = onward.filter(({ path }) => path.length > step + 1);
     const source = step ? [] : cells(longer, 0);
     const target = cells(step ? onward : onward.filter(({ path }) => path.length === 1), step);
+    const goals = step && this.maySkip ? cells(longer, -1) : [];
     return {
       chosen,
       source,
       target,
-      goal: step ? cells(longer, -1).filter((name) => !target.includes(name)) : [],
+      goal: goals.filter((name) => !target.includes(name)),
       // The movable pieces are marked when there are few, so that a forced capture is obvious.
       must: cells(matching, 0).length <= 2 ? source : [],
     };

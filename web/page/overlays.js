@@ -34,6 +34,14 @@ export function gridLines(rows, columns) {
   return [svg("path", { d: lines.join("") }), ...stars];
 }
 
+/** The outlines of cells that are laid like bricks, so that each touches six others. */
+export function hexagons(cells) {
+  const [tip, edge] = [1 / 3, 2 / 3];
+  const outline = ({ x, row }) =>
+    `M${x} ${row + tip / 2}l.5 ${-tip}l.5 ${tip}v${edge}l-.5 ${tip}l-.5 ${-tip}z`;
+  return [svg("path", { d: cells.map(outline).join("") })];
+}
+
 /** SGF's labels and marks, which a comment may refer to: the row, the column and the text of each. */
 export function markupOf(properties = {}) {
   const point = (text) => [1, 0].map((at) => text.charCodeAt(at) - "a".charCodeAt(0));
@@ -49,7 +57,7 @@ export function markupOf(properties = {}) {
 }
 
 /** Buttons on a cell, for moves that end there and differ in another way, as promotions do. */
-export function picker(moves, drawMove, { row, column }, { rows, columns }, onMove) {
+export function picker(moves, drawMove, { row, x: column }, { rows, width: columns }, onMove) {
   const ordered = moves.toSorted((one, other) => other.worth - one.worth || 0);
   const button = (move) => {
     const attributes = { "aria-label": move.label, title: move.label };

@@ -1,0 +1,99 @@
+"""Games in plain Python on the page, which is told nothing of how to draw or click them."""
+
+import math
+
+import pytest
+from board_support import (
+    BoardServer,
+    assert_fits_every_window,
+    cell,
+    centre,
+    click,
+    main_line,
+    marked,
+    moves,
+)
+
+from support import ROOT
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+# On the largest board, a piece steps along the last row and then blocks a cell of the first.
+BLOCKERS = """
+from anyply import LOSS, CellGame
+
+class Blockers(CellGame):
+    shape = (20, 20)
+
+    def start(self, cells):
+        cells[19, 19], cells[19, 0] = 1, 2
+
+    def moves(self, cells, side):
+        at = list(cells[19]).index(side + 1)
+        for to in (at - 1, at + 1):
+            for block in range(20):
+                if 0 <= to < 20 and not cells[19, to] and not cells[0, block]:
+                    yield 19, at, 19, to, 0, block
+
+    def play(self, cells, side, move):
+        cells[move[:2]], cells[move[2:4]], cells[move[4:]] = 0, side + 1, 3
+        return 1 - side
+
+    def outcome(self, cells, side):
+        return LOSS
+"""
+
+
+def test_kalah_shows_counts_and_gives_extra_turns(visit, tmp_path):
+    with BoardServer(tmp_path, "--game", ROOT / "examples" / "kalah.py", "--level", 1) as server:
+        page = visit(server.address)
+        assert centre(cell(page, "0"))["x"] == centre(cell(page, "12"))["x"]  # they are opposite
+        click(page, "2")
+        expect(page.locator("#status")).to_have_text("You move again")
+        expect(cell(page, "6").locator(".piece")).to_have_text("1")
+        click(page, "0")
+        expect(page.locator("#status")).to_contain_text("Your move after")
+        expect(page.locator("#moves .main").first.locator("div").first).to_have_text("20")
+        assert main_line(page).count() > 2
+        page.click("#undo")
+        expect(page.locator("#status")).to_have_text("You move again")
+
+
+def test_breakthrough_is_played_by_two_clicks(visit, tmp_path):
+    game = ROOT / "examples" / "breakthrough.py"
+    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
+        page = visit(server.address)
+        assert centre(cell(page, "b2"))["y"] > centre(cell(page, "b7"))["y"]  # the first is near
+        click(page, "b2")
+        assert marked(page, "target") == {"a3", "b3", "c3"}
+        click(page, "c3")
+        expect(moves(page)).to_have_text(["b2c3"])
+
+
+def test_a_hex_cell_touches_just_its_six_neighbours(visit, tmp_path):
+    game = f"{ROOT / 'examples' / 'hex.py'}:size=3"
+    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
+        page = visit(server.address)
+        expect(page.locator("#detail")).to_contain_text("Black joins the top")
+        for _ in "as drawn", "flipped":
+            places = {it: [*centre(cell(page, it)).values()] for it in marked(page, "target")}
+            step = math.dist(places["b2"], places["c2"])
+            near = {it for it in places if abs(math.dist(places[it], places["b2"]) - step) < 2}
+            assert near == {"b1", "c1", "a2", "c2", "a3", "b3"}
+            page.click("#flip")
+        for count, name in enumerate(["c1", "a1", "b2", "c3", "a3"], 1):
+            click(page, name)
+            expect(moves(page)).to_have_count(count)
+        expect(page.locator("#status")).to_contain_text("Black wins")
+
+
+def test_the_largest_board_fits_and_a_move_takes_all_three_of_its_clicks(visit, tmp_path):
+    (tmp_path / "blockers.py").write_text(BLOCKERS)
+    with BoardServer(tmp_path, "--game", "blockers.py", "--side", "both") as server:
+        page = visit(server.address)
+        click(page, "t20")
+        assert (marked(page, "target"), marked(page, "goal")) == ({"s20"}, set())
+        click(page, "c1 t20 s20 t1")  # the first click skips a cell, so it makes no move
+        expect(moves(page)).to_have_text(["t20s20t1"])
+        expect(cell(page, "t1").locator(".piece")).to_have_text("3")
+        assert_fits_every_window(page)
