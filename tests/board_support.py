@@ -47,8 +47,12 @@ class BoardServer:
             )
 
     def __enter__(self):
-        found = re.search(r"http://127\.0\.0\.1:(\d+)", self.process.stdout.readline())
-        assert found, self._errors.read_text()
+        try:
+            found = re.search(r"http://127\.0\.0\.1:(\d+)", self.process.stdout.readline())
+            assert found, self._errors.read_text()
+        except BaseException:  # such as Ctrl-C, which must leave no server behind
+            self.process.kill()
+            raise
         self.address, self.port = found[0], found[1]
         return self
 

@@ -45,7 +45,7 @@ export class Game {
   isChanged; // whether it holds anything that would be lost without it
   revision = 0;
 
-  constructor(rules, { id, tags, tree, head, setup, series, source, isChanged }) {
+  constructor(rules, { id, tags = {}, tree, head, setup, series, source, isChanged }) {
     const nodes = readTree(tree);
     Object.assign(this, { rules, id, tags, setup, series, source, isChanged });
     [this.root, this.head] = [nodes[0], nodes[head]];

@@ -27,6 +27,7 @@ const guarded =
       await action(...args);
     } catch (error) {
       showError(error.message);
+      if (error instanceof TypeError) reportError(error); // a fault of the page's own
     }
   };
 
