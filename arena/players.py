@@ -104,6 +104,10 @@ class InternalPlayer:
 
     def close(self) -> None:
         self._thread.shutdown()
+        search = self._player.search
+        # A worker may live long, so it keeps no table of a size that one match asked for.
+        if isinstance(search, AlphaBeta) and "Hash" not in self.config.options:
+            search.release_table()
 
 
 class ExternalPlayer:

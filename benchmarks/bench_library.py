@@ -11,6 +11,7 @@ import numpy as np
 from harness import Figure, Peers, best_of
 
 import anyply
+from anyply.evaluators.registry import evaluator_files
 from anyply.evaluators.weights import read_weights
 from anyply.search.bench import bench_positions
 
@@ -45,14 +46,20 @@ def imported_net_speed(_: Peers) -> Iterator[Figure]:
 
 
 def second_match_call(_: Peers) -> Iterator[Figure]:
-    """Each call gets another evaluator object, as in a loop over models."""
+    """With tables, each call gets other evaluator objects, as in a loop over models."""
     rng = np.random.default_rng(1)
 
     def with_new_table() -> dict[str, object]:
         table = anyply.squares_evaluator("othello", rng.normal(size=(8, 8)))
         return {"depth": 2, "option.Evaluator": table}
 
-    for title, engine in ("the shipped weights", lambda: "depth=2"), ("tables", with_new_table):
+    shipped = evaluator_files(anyply.load_game("othello"), "auto")[0]
+    engines = {
+        "the shipped weights": lambda: "depth=2",
+        "a weights file": lambda: {"depth": 2, "option.Evaluator": shipped},
+        "new tables": with_new_table,
+    }
+    for title, engine in engines.items():
         times = [time.perf_counter()]
         for seed in range(10):
             assert anyply.match("othello", [engine(), engine()], games=2, seed=seed).games == 2

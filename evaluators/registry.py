@@ -1,6 +1,7 @@
 """Finds what the Evaluator option names: a family, one of the game's tables, or a file."""
 
 import functools
+import hashlib
 import importlib
 import os
 import re
@@ -29,6 +30,7 @@ _TRAINED = {
 }
 _IMPORTED = {"imported_net": "net.imported", "squares": "squares.evaluator"}  # by `save_evaluator`
 _ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
+_MAX_KEPT_BYTES = 1 << 26  # of a weights file that stays loaded
 
 
 def shipped_path(game: AnyGame, evaluator: str) -> Path:
@@ -83,8 +85,7 @@ def load_evaluator(
     if name in ("material", "squares"):
         return squares.material(game)
     if name in _TRAINED:
-        found = _load_shipped(name, game)
-        return found.for_thread() if isinstance(found, Evaluator) else found
+        return _own_copy(_load_shipped(name, game))
     if name.endswith(".py"):
         return cast(Evaluator, load_class(spec, Evaluator, trusted)())
     if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
@@ -112,16 +113,25 @@ def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
     return source
 
 
-@functools.lru_cache(
-    maxsize=4
-)  # players share the weights, which also spares the processor's cache
+def _own_copy(kept: Evaluator | Policy) -> Evaluator | Policy:
+    """Players share the weights, which also spares the processor's cache."""
+    return kept.for_thread() if isinstance(kept, Evaluator) else kept
+
+
+@functools.lru_cache(maxsize=4)
 def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
     if not shipped_path(game, name).is_file():
         raise InputError(
             f"no {name} weights are shipped for {game.spec}; make some with"
             f" `anyply train {_TRAINED[name][1]} --out FILE`, and give that file"
         )
-    return _load_file(shipped_path(game, name), game)
+    return _load_weights(shipped_path(game, name), game)
+
+
+@functools.lru_cache(maxsize=4)
+def _load_kept(path: Path, digest: bytes, game: AnyGame) -> Evaluator | Policy:
+    """A large net takes longer to load than a short match to play."""
+    return _load_weights(path, game)
 
 
 def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
@@ -135,7 +145,11 @@ def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
 
         return load_matchboxes(path, game)
     if start.startswith(_ZIP_MAGIC) or path.suffix.lower() == ".npz":
-        return _load_weights(path, game)
+        if path.stat().st_size > _MAX_KEPT_BYTES:
+            return _load_weights(path, game)
+        with open_binary(path) as stream:
+            digest = hashlib.file_digest(stream, "sha256").digest()
+        return _own_copy(_load_kept(path, digest, game))
     return read_table(path, game)
 
 

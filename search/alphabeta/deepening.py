@@ -1,5 +1,6 @@
 """Iterative deepening, with MultiPV and Lazy SMP."""
 
+import collections
 import math
 import threading
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from .table import TranspositionTable
 
 _FULL_WIDTH_MATES = 5  # `go mate` tries every line up to so many moves
 SOLVING_RATIO = 25  # solve once that costs at most so many times what was spent so far
+
+# By megabytes. The system takes longer to supply a table's pages than a short match takes to play.
+_spare_tables = collections.defaultdict[int, list[TranspositionTable]](list)
 
 
 class RootLine(NamedTuple):
@@ -65,9 +69,18 @@ class Worker:
 class AlphaBeta(Search):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._table = TranspositionTable.of_size(setup.megabytes)
+        try:
+            self._table = _spare_tables[setup.megabytes].pop()
+            self._table.clear()
+        except IndexError:
+            self._table = TranspositionTable.of_size(setup.megabytes)
         self._workers = [Worker(setup, self._table) for _ in range(setup.threads)]
         self.calls, self.root = [self._workers[0].call], self._workers[0].root
+
+    def release_table(self) -> None:
+        """Leave it to the next search that is made. This one must not run again."""
+        _spare_tables[self.setup.megabytes].append(self._table)
+        del self._table
 
     def new_game(self) -> None:
         self._table.clear()

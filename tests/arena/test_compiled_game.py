@@ -1,5 +1,6 @@
 """A game in compiled code must be the game that the referee gets by asking for each move."""
 
+import collections
 import json
 
 import pytest
@@ -12,6 +13,7 @@ from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.arena.settings import MatchSettings
 from anyply.games.registry import built_in_games
 from anyply.parallel import open_workers
+from anyply.search.alphabeta import deepening
 from anyply.search.options import OPTIONS
 from support import PASS, ROOT
 
@@ -94,6 +96,16 @@ def test_a_player_that_does_more_than_search_is_asked_for_each_move(monkeypatch,
 def test_so_is_any_player_under_a_rule_that_needs_scores(monkeypatch):
     rules = Adjudication(win=ScoreRule(100))
     assert played(monkeypatch, "tictactoe", LIMITS[0], 1, adjudication=rules)[1] == 0
+
+
+def test_a_table_from_an_earlier_match_changes_no_game(monkeypatch):
+    spare = collections.defaultdict(list)
+    monkeypatch.setattr(deepening, "_spare_tables", spare)
+    first = played(monkeypatch, "othello", LIMITS[1], 2)
+    tables = {id(table) for table in spare[32]}
+    played(monkeypatch, "othello", ["depth=6 option.Evaluator=discs"] * 2, 2, may_compile=False)
+    assert played(monkeypatch, "othello", LIMITS[1], 2) == first
+    assert {id(table) for table in spare[32]} == tables and len(tables) == 2
 
 
 def test_no_option_is_overlooked():

@@ -1,5 +1,6 @@
 """Evaluators from a user's model: they must give that model's scores."""
 
+import os
 import random
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import anyply
 from anyply import InputError, Limits, Player, State, net_evaluator, squares_evaluator
+from anyply.evaluators.registry import load_evaluator
 from anyply.games.registry import built_in_games
 from support import ROOT, talk
 
@@ -150,6 +152,17 @@ def test_a_saved_evaluator_plays_behind_a_protocol(tmp_path):
         anyply.save_evaluator(made, file)
         script = f"setoption name Evaluator value {file} / move f5 d6 c3 / eval"
         assert talk(script, env={"ANYPLY_UNCOMPILED": "1"}) == [f"eval: {scores(made, [state])[0]}"]
+
+
+def test_a_file_is_loaded_once_until_its_contents_change(tmp_path):
+    file, state = tmp_path / "mine.npz", State.start("tictactoe").after("a1")
+    loaded = []
+    for bias in 1, 1, 2:
+        anyply.save_evaluator(net_evaluator("tictactoe", 0 * ones(18), bias), file)
+        os.utime(file, (0, 0))
+        assert scores(file, [state]) == [bias]
+        loaded.append(load_evaluator(file, state.game).accumulator)
+    assert loaded[0].rows is loaded[1].rows and loaded[0].sums is not loaded[1].sums
 
 
 def test_saving_replaces_no_other_file(tmp_path):
