@@ -259,7 +259,8 @@ def test_the_level_comes_back_after_a_matchbox(page):
 def test_the_variants_are_offered(page):
     start(page, "othello", size=6)
     expect(page.locator(".cell")).to_have_count(36)
-    start(page, "draughts", variant="russian")
+    start(page, "draughts", fen="W:WK46:B4")
+    start(page, "draughts", variant="russian")  # the position is not carried over
     click(page, "c3 d4")
     expect(moves(page)).to_have_text(["c3-d4"])
     page.keyboard.press("n")

@@ -6,6 +6,7 @@ const isMatchbox = (evaluator) => evaluator.startsWith("matchbox-");
 
 export class SetupDialog {
   #starting; // aborts a start that is under way
+  #lastFen;
   #levels = []; // each player's, from before a matchbox was chosen
 
   /** `onStart(setup, signal)` may throw, and then the dialog stays open with the reason. */
@@ -30,7 +31,12 @@ export class SetupDialog {
     this.players = [0, 1].map(() => byId("player-form").content.firstElementChild.cloneNode(true));
     byId("players").replaceChildren(...this.players);
     this.form.addEventListener("input", () => this.#refresh());
-    byId("parameters").addEventListener("change", () => this.#showVariant());
+    byId("parameters").addEventListener("change", () => {
+      // The last game's position may not suit another variant, but one typed just now stays.
+      const { fen } = this.form.elements;
+      if (fen.value === this.#lastFen) fen.value = "";
+      this.#showVariant();
+    });
     this.dialog.querySelector(".cancel").addEventListener("click", () => this.#cancel());
     this.dialog.addEventListener("cancel", () => this.#cancel());
     this.form.addEventListener("submit", (event) => {
@@ -71,7 +77,8 @@ export class SetupDialog {
     fields.game.value = name;
     this.#showGame(name, Object.fromEntries(settings.split(",").map((pair) => pair.split("="))));
     for (const key of ["count", "opening", "movetime"]) fields[key].value = setup[key];
-    fields.fen.value = setup.fen ?? "";
+    fields.fen.value = this.#lastFen = setup.fen ?? "";
+    if (setup.fen) this.form.querySelector("details").open = true;
     setup.players.forEach((player, side) => {
       const own = this.players[side].elements;
       own.kind.value = player.kind;
