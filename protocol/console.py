@@ -24,8 +24,11 @@ class Received(NamedTuple):
 
 
 def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
-    """The lines of each read, until the end of input. `json` detects UTF-8, -16 or -32."""
-    decoder, partial, is_too_long = None, "", False
+    """The lines of each read, until the end of input. `json` detects UTF-8, -16 or -32.
+
+    Blank lines are dropped, but one that comes alone gives an empty batch.
+    """
+    decoder, partial, is_too_long, line_has_ended = None, "", False, False
     arrival, continues = 0.0, False
     while True:
         data = read(_READ_SIZE)
@@ -33,7 +36,8 @@ def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
         arrival = arrival if continues and now - arrival < 0.2 else now
         continues = len(data) >= _ATOMIC_WRITE
         decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(data))("replace")
-        *pieces, rest = re.split(r"[\r\n]", decoder.decode(data, final=not data))
+        decoded = decoder.decode(data, final=not data)
+        *pieces, rest = re.split(r"[\r\n]", decoded)
         batch = []
         for piece in pieces if data else [*pieces, rest]:
             text = partial if is_too_long else partial + piece
@@ -44,8 +48,9 @@ def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
         if not is_too_long:
             partial += rest
             is_too_long = len(partial) > MAX_LINE
-        if batch:
+        if batch or (pieces and line_has_ended):  # and not for the second half of a CRLF
             yield batch
+        line_has_ended = decoded.endswith("\n")
         if not data:
             return
 

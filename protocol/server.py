@@ -90,7 +90,7 @@ class SearchTask(NamedTuple):
     request: Request
     control: Control
     is_infinite: bool
-    stops_on_input: bool  # it ends as soon as any command arrives
+    stops_on_input: bool  # it ends as soon as any command or a lone blank line arrives
 
     @property
     def waits_for_stop(self) -> bool:
@@ -261,6 +261,8 @@ class Server(ABC):
                 self._input_ended = True
             elif isinstance(event, SearchTask):
                 self.task, self._idle_since = None, time.monotonic()
+            elif not event and self.task and self.task.stops_on_input:
+                self.task.control.stop()
             else:
                 for line in event:
                     self._receive(line)

@@ -72,6 +72,10 @@ class AnalysisCommands(GtpSession):
         self.open_reply()
         self.start_search(think)
 
+    @command("stop")
+    def _stop(self, _: str) -> None:
+        """KataGo's command, with which GUIs end an analysis. Its arrival has done that."""
+
     def _parse_arguments(self, arguments: str) -> AnalyzeArguments:
         """`[COLOUR] [CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES | KEY VALUE]...`"""
         board, words = self.board, arguments.lower().split()

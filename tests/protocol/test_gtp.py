@@ -364,6 +364,18 @@ def test_lz_analyze_streams_until_the_next_command():
         assert engine.ask(f"play b {played.split()[1]}", "?")[-1] == "? illegal move"
 
 
+def test_a_blank_line_or_stop_ends_an_analysis():
+    """A blank line that comes with the command is only a way to end its line."""
+    with Engine() as engine:
+        engine.ask("1 kata-analyze 5 / ", "=1")
+        assert all(engine.until("info") for _ in range(3))
+        engine.send("")
+        while engine.until("")[-1]:  # up to the blank line that ends the reply
+            pass
+        engine.ask("2 lz-analyze 5", "info")
+        assert engine.ask("3 stop", "=3")[-2:] == ["", "=3 "]
+
+
 def kata_fields(text):
     words = text.partition(" pv ")[0].split()
     return dict(zip(words[::2], words[1::2], strict=True))
