@@ -12,6 +12,7 @@ from matches import match_figure
 
 from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.chess import Chess
+from anyply.games.matching import matcher_of
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.records.formats import read_records
@@ -60,7 +61,38 @@ def chess_speed(peers: Peers) -> Iterator[Figure]:
 
 
 def pgn_reading(_: Peers) -> Iterator[Figure]:
-    """5 MB of random games of up to 80 plies, which python-chess wrote. Both check every move."""
+    """Random games of up to 80 plies, which python-chess wrote. Both check every move."""
+    for caller in rules_of, matcher_of:
+        caller(load_game("chess")).call.compile()
+    for name, is_annotated in ("PGN", False), ("annotated PGN", True):
+        rng = random.Random(1)
+        ours, theirs = _reading_rates([_random_pgn(rng, is_annotated) for _ in range(100)])
+        detail = f"{ours:,.0f}, {theirs:,.0f}"
+        yield Figure(f"{name} games/s of CPU time, over python-chess's", ours / theirs, detail)
+
+
+def _random_pgn(rng: random.Random, is_annotated: bool) -> str:
+    """Annotated as by a server: a comment on each move, and a mark and a line on every tenth."""
+    import chess.pgn
+
+    def add_line(node: chess.pgn.GameNode, board: chess.Board, plies: int, has_notes: bool) -> None:
+        while board.ply() < plies and not board.is_game_over():
+            move = rng.choice(list(board.legal_moves))
+            comment = f"[%eval {rng.uniform(-3, 3):.2f}] [%clk 0:03:00]" if has_notes else ""
+            parent, node = node, node.add_variation(move, comment=comment)
+            if has_notes and rng.random() < 0.1:
+                node.nags.add(2)
+                add_line(parent, board.copy(), board.ply() + 8, has_notes=False)
+            board.push(move)
+
+    game = chess.pgn.Game()
+    game.headers.update(White="Réti, Richard", Black="Euwe, Max")
+    add_line(game, game.board(), 80, is_annotated)
+    return game.accept(chess.pgn.StringExporter()) + "\n\n"
+
+
+def _reading_rates(games: list[str]) -> list[float]:
+    """Ours and python-chess's, on a file with each game five times."""
     import chess.pgn
 
     def theirs() -> int:
@@ -72,25 +104,13 @@ def pgn_reading(_: Peers) -> Iterator[Figure]:
 
     def games_a_second(read: Callable[[], int]) -> float:
         began = time.process_time()
-        assert read() == copies * len(games)
-        return copies * len(games) / (time.process_time() - began)
+        assert read() == 5 * len(games)
+        return 5 * len(games) / (time.process_time() - began)
 
-    rng, games = random.Random(1), []
-    for number in range(500):
-        board = chess.Board()
-        while board.ply() < 80 and not board.is_game_over():
-            board.push(rng.choice(list(board.legal_moves)))
-        game = chess.pgn.Game.from_board(board)
-        game.headers.update(White="Réti, Richard", Black="Euwe, Max", Round=str(number))
-        games.append(game.accept(chess.pgn.StringExporter()) + "\n\n")
-    copies = 5_000_000 // len("".join(games)) + 1
-    rules_of(load_game("chess")).call.compile()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games.pgn")
-        path.write_text("".join(games) * copies, "utf-8")
-        rates = games_a_second(ours), games_a_second(theirs)
-    detail = f"{rates[0]:,.0f}, {rates[1]:,.0f}"
-    yield Figure("PGN games/s of CPU time, over python-chess's", rates[0] / rates[1], detail)
+        path.write_text("".join(games) * 5, "utf-8")
+        return best_of(3, lambda: games_a_second(ours), lambda: games_a_second(theirs), best=max)
 
 
 def chess_strength(peers: Peers) -> Iterator[Figure]:

@@ -46,6 +46,18 @@ class Rules:
         self._int_fields = [index for index, part in enumerate(self._model) if type(part) is int]
         self._lock, self._steps = threading.Lock(), 0
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether it has taken so many steps that compiling pays."""
+        return self._steps >= _COMPILE_AFTER_STEPS
+
+    def position_of(self, words: Array) -> Position:
+        """From its signed words."""
+        parts = [*words.view("uint64").flat]
+        for index in self._int_fields:
+            parts[index] = int(words[index])
+        return tuple.__new__(type(self._model), parts)
+
     def step(self, pos: Position, move: int = NO_MOVE) -> Step:
         """Play the legal `move`, if one is given, and describe the position."""
         if move == NULL_MOVE:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from ..base.errors import InputError, brief
 from ..base.files import content_lines
 from ..games.chess.fen import OPCODE, START, STRING, write_fen
-from ..games.chess.notation import write_san
+from ..games.chess.notation import move_pattern, write_san
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import State
@@ -39,6 +39,7 @@ _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 class Pgn(Dialect):
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
+    move_pattern = staticmethod(move_pattern)
     winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
     required_tags: ClassVar = {
         name: "????.??.??" if name == "Date" else "?"

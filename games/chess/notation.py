@@ -1,5 +1,6 @@
 """Moves as text: coordinates as UCI has them (`e7e8q`), and standard algebraic notation (SAN)."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from ...base.errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
 from ...jit.bits import lowest
 from ..game import NULL_MOVE
+from ..matching import NO_MATCH, Pattern
 from ..state import State
 from .board import BOARD, square_name
 from .position import (
@@ -89,6 +91,15 @@ def read_move(pos: Position, text: str, legal: Sequence[int]) -> int:
     return fits[0]
 
 
+@functools.lru_cache(maxsize=_CACHE_SIZE)
+def move_pattern(text: str) -> Pattern:
+    """If just one legal move fits this, `read_move` gives it. Castling is left to that."""
+    with contextlib.suppress(MalformedMoveError):
+        if text[0] not in "O0o" and len(found := _patterns(text)) == 1:
+            return found[0]
+    return NO_MATCH
+
+
 def _interpretations(text: str) -> list[str]:
     """The text in SAN's letter case. If it is all in one case, B may be a bishop or a file."""
     if re.match("B[1-8]x?[a-h]", text):  # the bishop of that rank
@@ -128,7 +139,7 @@ def _pattern(text: str) -> tuple[int, int]:
     if not promotion:
         return mask, bits
     if piece != PAWN or name[1] not in "18":
-        return 0, 1  # fits no move
+        return NO_MATCH
     return promoting_to(mask, KNIGHT), promoting_to(bits, _LETTERS.index(promotion.upper()))
 
 

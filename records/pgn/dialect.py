@@ -1,10 +1,11 @@
 """How one game's kind of PGN differs from another's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from ...games.game import AnyGame
+from ...games.matching import Pattern
 from ...games.state import State
 
 
@@ -14,6 +15,7 @@ class Dialect(ABC):
     winners: ClassVar[Mapping[str, int | None]]  # by result; the first for each is the one written
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
     joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG
+    move_pattern: Callable[[str], Pattern] | None = None  # lets compiled code find most moves
 
     @abstractmethod
     def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:

@@ -2,12 +2,14 @@
 
 import functools
 import io
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...base.errors import IllegalMoveError, InputError, brief
 from ...base.files import decode_stream
 from ...games.game import AnyGame
+from ...games.matching import MAX_RUN, NO_MATCH, matcher_of
 from ...games.registry import load_game
 from ...games.state import State
 from ..ambiguity import Candidates
@@ -17,6 +19,8 @@ from .dialect import Dialect
 from .splitting import MAX_CHARACTERS, GameText, split_games
 from .tags import header_of, read_tags
 from .tokens import Token, nag_of, tokens
+
+_LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
 
 
 def list_games(
@@ -33,7 +37,8 @@ def list_games(
 class _Move(NamedTuple):
     node: Node
     number: str  # as written before the move, if at all
-    token: Token
+    text: str
+    line: int
 
 
 class _Line:
@@ -54,13 +59,13 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
         for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
             builder.take(token)
         main, *variations = builder.finish()
-        first = main.moves[0].token if main.moves else token
+        first = main.moves[0] if main.moves else token
         builder.line_number = first.line
         starts = dialect.first_states(game, found.tags, first.text if main.moves else "")
     except InputError as error:
         raise type(error)(f"line {builder.line_number}: {error}") from None
     try:
-        _play_main_line(main, Candidates(*starts), dialect.first_number(starts[0]))
+        _play_main_line(dialect, main, Candidates(*starts))
     except IllegalMoveError as error:
         if len(starts) == 1:
             raise
@@ -69,7 +74,7 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
             f"{error} (the game names no variant, and fits neither {tried})"
         ) from None
     for line in variations:
-        _play_variation(line)
+        _play_variation(dialect, line)
     dialect = dialect.for_game(main.start.state.game)
     return read_tags(dialect, found.tags, main.start, found.terminator)
 
@@ -111,7 +116,8 @@ class _TreeBuilder:
             self._lines.append(line)
         elif not line.moves:
             node.make_main_line()  # even if a variation was written before it
-        line.moves.append(_Move(node, self._number, token))
+        text = token.source.strip() if token.kind == "setup" else token.text
+        line.moves.append(tuple.__new__(_Move, (node, self._number, text, token.line)))  # quicker
         self._number = ""
 
     def _close(self) -> None:
@@ -141,13 +147,37 @@ def _add_notes(line: _Line, comments: list[str], nags: list[int]) -> None:
     line.last.nags = tuple(dict.fromkeys([*line.last.nags, *nags]))
 
 
-def _play_main_line(line: _Line, candidates: Candidates, number: int) -> None:
-    for index, (_, written, token) in enumerate(line.moves):
+def _matches(dialect: Dialect, line: _Line, candidates: Candidates) -> Iterator[bool]:
+    """Plays each move in turn if its pattern finds it, and yields whether it did."""
+    pattern_of, index = dialect.move_pattern, 0
+    if not pattern_of or not matcher_of(candidates.states[0].game).is_ready():
+        yield from itertools.repeat(False)
+        return
+    texts = [move.text for move in line.moves]
+    patterns = [pattern_of(it) if 0 < len(it) <= _LONGEST_MOVE else NO_MATCH for it in texts]
+    while True:
+        if len(states := candidates.states) == 1:
+            run = matcher_of(states[0].game).play(states[0], patterns[index : index + MAX_RUN])
+            index += len(run)
+            for state in run:
+                states[0] = state
+                yield True
+        index += 1
+        yield False
+
+
+def _play_main_line(dialect: Dialect, line: _Line, candidates: Candidates) -> None:
+    number, matches = (
+        dialect.first_number(candidates.states[0]),
+        _matches(dialect, line, candidates),
+    )
+    for index, (_, written, text, line_number) in enumerate(line.moves):
         if written:
             stated = int(written.rstrip(" .\u2026"))
             number = stated if index else max(stated, number)
         side = candidates.states[0].side
-        candidates.play(token.text, number, token.line)
+        if not next(matches):
+            candidates.play(text, number, line_number)
         number += side
     state, root = candidates.resolve(), line.start
     root.state = state.history()[0]
@@ -156,12 +186,14 @@ def _play_main_line(line: _Line, candidates: Candidates, number: int) -> None:
         Node(root.state, root).make_main_line()
 
 
-def _play_variation(line: _Line) -> None:
+def _play_variation(dialect: Dialect, line: _Line) -> None:
     """A bad move here does not spoil the game. It and those after it are kept as written."""
     candidates = Candidates(line.start.state)
-    for _, _, token in [] if line.start.unplayed else line.moves:
+    matches = _matches(dialect, line, candidates)
+    for move in [] if line.start.unplayed else line.moves:
         try:
-            candidates.play(token.text, 0)
+            if not next(matches):
+                candidates.play(move.text, 0)
         except InputError:
             break
     _set_states(line, candidates.last_certain())
@@ -169,9 +201,8 @@ def _play_variation(line: _Line) -> None:
 
 def _set_states(line: _Line, state: State) -> None:
     played = state.plies - line.start.state.plies
-    for node, number, token in line.moves[played:]:
-        text = token.source.strip() if token.kind == "setup" else token.text
+    for node, number, text, _ in line.moves[played:]:
         node.state, node.unplayed = state, f"{number} {text}".strip()
-    for node, _, _ in reversed(line.moves[:played]):
+    for node, _, _, _ in reversed(line.moves[:played]):
         assert state.previous
         node.state, state = state, state.previous

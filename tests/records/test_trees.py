@@ -9,6 +9,7 @@ from sgfmill import sgf
 
 import anyply
 from anyply import InputError, State, load_game
+from anyply.games.matching import Matcher, matcher_of
 from anyply.games.rules import rules_of
 from anyply.records import notation
 from anyply.records.formats import list_games, read_records, writer_for
@@ -94,6 +95,37 @@ def test_python_chess_finds_the_same_tree_in_our_copy():
     text = "\n\n".join(str(random_peer_game(rng)) for _ in range(40))
     assert "( { first }" in text and "Zoë" in text
     assert_python_chess_finds_the_same(text)
+
+
+def test_compiled_matching_reads_what_one_move_at_a_time_does(monkeypatch):
+    def outcome(entry):
+        try:
+            record = entry.read()
+        except InputError as error:
+            return str(error)
+        states = [node.state for node in record.root.walk()][::-1]
+        facts = [(it.position, it.key, it.side, it.plies, it.legal_moves) for it in states]
+        return facts, record.result, written(record, ".pgn")
+
+    rng, chess = random.Random(2), load_game("chess")
+    games = [str(random_peer_game(rng)) for _ in range(15)]
+    games += [
+        "1. Nf3 Nf6 2. Ng1 Ng8 " + "Nf3 Nf6 Ng1 Ng8 " * 70 + "*",
+        "1. e2e4 E5 2. nf3 -- 3. Bc4 (3. Ke3 d5) b6 4. O-O Ba6 5. BXA6 *",
+        "1. e4 e5 2. Ke2 d5 3. Ke1 d4 4. Nf3 d3 5. O-O *",
+        "1. Nf3 e5 2. d3 e4 3. Nd2 *",
+        "1. Nf3 e5 2. d3 e4 3. Nd2 d5 4. Nc3 *",
+        "1. f3 e5 2. g4 Qh4# 3. a3 *",
+        '[FEN "4k3/1P6/8/8/8/8/8/4K3 b - - 3 30"] Kd7 b8=N+ (b8) Kc7 what *',
+        '[FEN "1r4kr/5ppp/8/8/8/8/5PPP/1R3K1R w KQkq - 0 1"] h3 h6 Kg1 (O-O) O-O-O *',
+    ]
+    entries = list_games("\n\n".join(games).encode(), ".pgn", chess)
+    for game in chess, load_game("chess:variant=960"):
+        rules_of(game).call.compile(), matcher_of(game).call.compile()
+    assert len(entries) == len(games) and matcher_of(chess).is_ready()
+    found = list(map(outcome, entries))
+    monkeypatch.setattr(Matcher, "is_ready", lambda _: False)
+    assert found == list(map(outcome, entries))
 
 
 def test_real_pgn_files_survive_a_copy():
