@@ -51,7 +51,7 @@ class _DeferredState(State):
         self._legal_moves, self._rows, self._row = None, rows, row
 
     @functools.cached_property
-    def position(self) -> Position:  # type: ignore[override]
+    def position(self) -> Position:
         return rules_of(self.game).position_of(self._rows[self._row, _HEAD:])
 
     @functools.cached_property
