@@ -8,7 +8,8 @@ from ..base.errors import InputError, brief, whole_number
 
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
 # The rating of each level below that, for UCI_Elo. docs/options.md says how they were measured.
-LEVEL_ELOS = (400, 600, 850, 1100, 1400, 1650, 1900, 2100, 2300)
+# Level 1 lost every game, so its figure means little, and UCI_Elo starts at level 2.
+LEVEL_ELOS = (-590, 250, 830, 1250, 1590, 1810, 2190, 2510, 2660)
 NO_FILE = "none"
 
 # Each value of the Search option, and the module and class that play it.
@@ -71,7 +72,7 @@ OPTIONS = (
     Option("MultiPV", "spin", "1", 1, 1000),
     Option("Level", "spin", str(FULL_STRENGTH), 1, FULL_STRENGTH),
     Option("UCI_LimitStrength", "check", "false"),
-    Option("UCI_Elo", "spin", "1500", LEVEL_ELOS[0], LEVEL_ELOS[-1]),
+    Option("UCI_Elo", "spin", "1500", LEVEL_ELOS[1], LEVEL_ELOS[-1]),
     Option("Book", "string", NO_FILE),
     Option("Tables", "string", NO_FILE),
     Option("Seed", "spin", "0", 0, 2**63 - 1),
