@@ -56,8 +56,8 @@ def picture(
         colour = _colour(game.sides, side)
         symbols |= {name: (game.sides[side][0].lower(), colour) for name in cells}
     for name in count.dead if count else ():
-        side, piece = pieces[name]
-        symbols[name] = piece.symbols[side or 0].lower(), _colour(game.sides, side)
+        owner, piece = pieces[name]
+        symbols[name] = piece.symbols[owner or 0].lower(), _colour(game.sides, owner)
     width = 2 + max([1, *(len(it.figure) for _, it in pieces.values())])
     slant = (width + 1) // 2 if board.look == "hex" else 0  # each row's indent over the last
     width = max(width, 2 * slant)
