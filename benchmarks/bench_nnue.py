@@ -80,7 +80,7 @@ def fit_memory(_: Peers) -> Iterator[Figure]:
             for index, shard in enumerate(shards):
                 write_weights(Path(folder, f"games-{copy}-{index}.npz"), shard, compress=False)
         flags = "--data", folder, "--rounds=1", "--epochs=1", "--units=128", "--concurrency=1"
-        with trained("nnue", "chess", *flags, "--match=2"):
+        with trained("nnue", "chess", *flags, "--match=2", "--search=alphabeta"):
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     yield Figure("peak memory to fit 100 M chess positions", peak / 2**20, unit="GB")
 

@@ -91,7 +91,7 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
         if not all(map(trial.holds, symmetries.values())):
             doubts.append(f"`symmetry` is '{declared}', but an image has other moves or results")
 
-    views, swaps = turns | _other_views(grid), swaps_of(values)
+    views, swaps = turns | _other_views(grid), swaps_of(values, _owners(played, {}))
     declared = _declared(rules, "second_view", ["none", *views])
     found = trial.view({it: views[it] for it in views if declared in (None, it)}, swaps)
     if declared in views and not found:

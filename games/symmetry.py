@@ -143,13 +143,15 @@ def images(grid: Array) -> dict[str, Permutation]:
     return {name: image for image, name in found.items()}
 
 
-def swaps_of(values: Sequence[int]) -> list[Swap]:
+def swaps_of(values: Sequence[int], owners: dict[int, int]) -> list[Swap]:
     """The likely ways in which the sides' pieces pair up, with the fullest first."""
     half = len(values) // 2
+    owned = [sorted((it for it in owners if owners[it] == side), key=abs) for side in (0, 1)]
     pairings: Iterable[Iterable[tuple[int, ...]]] = [
         [(value, -value) for value in values if value > 0 and -value in values],
         [(value, value + 1) for value in values if value % 2 and value + 1 in values],
         zip(values[:half], values[-half:], strict=False),
+        zip(*owned, strict=False),
         [(1, 2)] * ({1, 2} <= set(values)),
         [(1, -1)] * ({1, -1} <= set(values)),
         [],

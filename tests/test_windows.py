@@ -14,7 +14,7 @@ from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 from support import PATIENCE, ROOT, Engine, outside_program, talk
 
-# Compiling is most of the cost, so only one game of each search does: Othello and Go.
+# Compiling is most of the cost, so few games do: Othello, Go and Hex.
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
 WINE_PATIENCE = 2 * PATIENCE
 
@@ -148,6 +148,12 @@ class Late(Evaluator):
     option = f"--option=Evaluator={windows_path(tmp_path / 'late.py')}"
     with windows.start("tictactoe", option, env=UNCOMPILED) as engine:
         assert " score cp -42 " in engine.ask("go depth 1", "bestmove")[-2]
+
+
+def test_a_game_in_plain_python_compiles_with_its_scratch_arrays(windows):
+    with windows.start(f"--game={windows_path(ROOT / 'examples' / 'hex.py')}:size=3") as engine:
+        lines = engine.ask("go depth 9", "bestmove", WINE_PATIENCE)
+    assert " score mate 3 " in lines[-2] and not re.search("error|warning", "\n".join(lines))
 
 
 def test_a_match_against_itself_as_an_outside_engine(windows, tmp_path):

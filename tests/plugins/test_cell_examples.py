@@ -88,5 +88,5 @@ def test_moves_have_names_and_paths():
     assert state.parse_move("a2b3") == state.parse_move("1,0,2,1")
     assert state.game.move_path(state.position, state.parse_move("a2b3")) == ("a2", "b3")
     kalah = State.start(example("kalah")).after("2 5 8")
-    assert [it.side for it in kalah.history()] == [0, 0, 1, 0]
+    assert [it.side for it in kalah.history()] == [0, 0, 1, 1]
     assert str(kalah).split()[14:] == kalah.fen.split()[0].split(",")

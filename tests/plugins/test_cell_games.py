@@ -193,6 +193,31 @@ def test_unlike_sides_get_inputs_of_their_own():
     assert game.move_path(one.position, 4) == ("3",)  # its moves count from 1
 
 
+class Claim(CellGame):
+    """Numbered cells belong to nobody, until a side marks them with a value of its own."""
+
+    shape = (6,)
+
+    def start(self, cells):
+        cells[:] = 1, 2, 3, 4, 5, 6
+
+    def moves(self, cells, side):
+        for cell in range(6):
+            if cells[cell] > 0:
+                yield cell
+
+    def play(self, cells, side, move):
+        cells[move] = -1 - side
+        return 1 - side
+
+    def outcome(self, cells, side):
+        return DRAW
+
+
+def test_the_sides_values_are_paired_among_many_others():
+    assert load_game(Claim).found.swap == {-1: -2, -2: -1}
+
+
 def test_check_finds_the_view_that_a_bitboard_game_lacks(tmp_path):
     source = (ROOT / "benchmarks" / "bitboard_breakthrough.py").read_text()
     bare = re.sub(r', (symmetry|second_view)="\w+"', "", source)

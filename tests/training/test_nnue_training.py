@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pytest
 
-from anyply import State, load_game
+from anyply import Player, State, load_game
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.search.scores import DECIDED
 from anyply.training.nnue.calibration import fit_wdl
@@ -21,7 +21,6 @@ from support import ANYPLY, PATIENCE, ROOT, anyply
 GAME = str(ROOT / "examples" / "connect_four.py")
 PLAY = "selfplay", "--game", GAME, "--nodes", "20", "--concurrency", "1"
 TRAIN = "train", "nnue", "--game", GAME, "--nodes", "20", "--units", "32", "--concurrency", "1"
-TRAIN += "--search", "alphabeta"
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +117,7 @@ def test_whole_games_are_held_out(kept):
 def test_a_killed_training_resumes_and_learns(folder, tmp_path):
     out, plot = tmp_path / "net.npz", tmp_path / "net.svg"
     command = [*TRAIN, "--data", folder, "--out", out, "--seed", "3", "--match", "100"]
+    command += "--search", "alphabeta"
     with subprocess.Popen([*ANYPLY, *command, "--rounds", "5"], stderr=subprocess.DEVNULL) as run:
         deadline = time.monotonic() + PATIENCE
         while not out.exists() and run.poll() is None and time.monotonic() < deadline:
@@ -134,6 +134,22 @@ def test_a_killed_training_resumes_and_learns(folder, tmp_path):
         "match", "--game", GAME, *players, "--games", 100, "--json", "--out", tmp_path / "match"
     )
     assert json.loads(match.stdout)["score"] > 0.75
+
+
+def test_a_match_chooses_the_search_and_the_weights_ask_for_it(folder, tmp_path):
+    out = tmp_path / "net.npz"
+    done = anyply(*TRAIN, "--data", folder, "--out", out, "--rounds", 1, "--match", 2)
+    chosen, score = re.search(r"will play with (\w+): .* score ([\d.]+)%", done.stderr).groups()
+    weights = read_weights(out)
+    assert weights.settings["search"] == chosen == ("mcts" if float(score) < 50 else "alphabeta")
+
+    def searched_by(search, **options):
+        write_weights(out, weights._replace(settings=weights.settings | {"search": search}))
+        return type(Player({"Game": GAME, "Evaluator": str(out), **options}).search)
+
+    assert searched_by("mcts") is searched_by("alphabeta", Search="mcts")
+    assert searched_by("alphabeta") is searched_by("mcts", Search="alphabeta")
+    assert searched_by("alphabeta") is not searched_by("mcts")
 
 
 def test_the_curve_is_recovered_from_results():
