@@ -84,15 +84,18 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
     _require(side in (0, 1), f"the side to move is {side}, but must be 0 or 1; {remedy}")
 
 
+def _check_outcome(game: AnyGame, pos: Position) -> None:
+    with _faults_of(game, "outcome"):
+        outcome = game.outcome(pos)
+    fits = _is_integer(outcome) and abs(outcome) < 3_000_000
+    _require(fits, f"outcome() must be WIN, DRAW, LOSS or a margin, not {outcome!r}")
+
+
 def check_rules(state: State) -> None:
     game, pos = state.game, state.position
     moves = _moves(game, pos, "moves")
     _require(len(set(moves)) == len(moves), "moves() lists a move twice")
     _require(all(move >= 0 for move in moves), "moves() lists a negative move")
-    if not moves:
-        outcome = game.outcome(pos)
-        fits = _is_integer(outcome) and abs(outcome) < 3_000_000
-        _require(fits, f"outcome() must be WIN, DRAW, LOSS or a margin, not {outcome!r}")
     scratch = zeros(game.max_moves)
     _require(game.count_moves(pos, scratch) == len(moves), "count_moves() disagrees with moves()")
     _require(game.is_over(pos, scratch) == (not moves), "is_over() disagrees with moves()")
@@ -190,9 +193,11 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
                 with _faults_of(game, "play"):
                     after = game.play(state.position, move)
                 _check_position(game, after, "play()")
-                _moves(game, after, "moves")
+                is_over = not _moves(game, after, "moves")
                 state = state.play(move)
-            with error_context(state), _faults_of(game, "outcome"):
+            with error_context(state):
+                if is_over:
+                    _check_outcome(game, after)
                 state.result  # noqa: B018 - it may fail
             yield state
         count -= state.plies + 1
