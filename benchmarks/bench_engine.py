@@ -84,7 +84,7 @@ def speed_over_baseline(peers: Peers) -> Iterator[Figure]:
         return float(engine.timed("bench", "nodes/s")[1][-1].split()[-1])
 
     both = "nnue", "regression"
-    games = {"chess": both, "draughts": both, "othello": ("regression",), "go": ("none",)}
+    games = {"chess": both, "draughts": both, "othello": both, "go": ("none",)}
     for game, evaluators in games.items():
         for evaluator in evaluators:
             with (

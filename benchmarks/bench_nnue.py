@@ -37,7 +37,9 @@ def draughts_against_baseline(peers: Peers) -> Iterator[Figure]:
 
 
 def othello_against_baseline(peers: Peers) -> Iterator[Figure]:
-    yield baseline_figure(peers, "othello", _LIMIT)
+    """From balanced openings: after random ones, most pairs are won by the same colour twice."""
+    openings = str(peers["data"] / "othello" / "xot-large.txt")
+    yield baseline_figure(peers, "othello", _LIMIT, openings=openings)
 
 
 def nnue_against_regression(_: Peers) -> Iterator[Figure]:

@@ -84,7 +84,7 @@ _TUNED: dict[str, dict[str, Any]] = {
         "aspiration_margin": 150,
         "widest_aspiration_margin": 3000,
         "ordering_margin": 150,
-        "probcut_error": (442.919, -1.707, -0.066, 35.262, -36.305, 0.0),
+        "probcut_error": (528.444, -10.07, 0.067, 25.458, -36.313, 0.0),
         "min_probcut_error": 100,
         "base_moves": -5.0,  # the last moves are solved at once
         "moves_per_empty_cell": 0.5,

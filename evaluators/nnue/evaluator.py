@@ -44,7 +44,7 @@ class Nnue(Evaluator):
 
     @classmethod
     def create(cls, net: QuantisedNet) -> Self:
-        shape, first = net.architecture, net.first
+        shape, first, tables = net.architecture, net.first, net.tables
         layout, identity = shape.layout, shape.images[0]
         images = [shape.cell_rows(image) for image in (shape.images if shape.king else [identity])]
         rows = [
@@ -52,8 +52,7 @@ class Nnue(Evaluator):
             for other, one in itertools.product(images, images)
         ]
         bias = np.r_[first[shape.bias_row], first[shape.bias_row], [0] * len(layout.places)]
-        tables = first[shape.bias_row + 1 :]
-        pattern_rows = zeros((len(tables), 2 * shape.units), np.int16)
+        pattern_rows = zeros((len(tables), 2 * shape.units), np.int8)
         pattern_rows[:, : shape.units] = tables
         pattern_rows[:, shape.units :] = tables.take(layout.image_entries(identity, True), axis=0)
         by_phase = net.output[shape.bucket_of_phase]
@@ -110,7 +109,7 @@ class Nnue(Evaluator):
         sums = convert(load(lanes, self.lanes), np.int16)
         for place in range(self.places):
             entry = starts[place] + unsigned(lanes[self.lanes + place])
-            sums = sums + load(self.pattern_rows[entry], self.lanes)
+            sums = sums + convert(load(self.pattern_rows[entry], self.lanes), np.int16)
         return sums
 
 

@@ -32,7 +32,8 @@ class FloatLayers(NamedTuple):
 @dataclass(frozen=True)
 class QuantisedNet:
     architecture: Architecture
-    first: Array  # int16, in which 1 is `1 << first_bits`
+    first: Array  # int16, in which 1 is `1 << first_bits`: the cells' rows and the bias
+    tables: Array  # int8, on that scale: the patterns' rows, which are too many for the caches
     output: Array  # int16
     biases: Array  # int32
     first_bits: int
@@ -44,8 +45,10 @@ class QuantisedNet:
     def of(cls, architecture: Architecture, layers: FloatLayers, wdl: Wdl) -> Self:
         """With as many bits as the worst case leaves room for."""
         for bits in _FIRST_BITS:
-            first = np.rint(layers.first * np.float32(1 << bits))
-            if _largest_sum(architecture, first) < 1 << 15:
+            rows = np.rint(layers.first * np.float32(1 << bits))
+            first, tables = np.split(rows, [architecture.bias_row + 1])
+            are_bytes = np.abs(tables).max(initial=0) < 1 << 7
+            if are_bytes and _largest_sum(architecture, first, tables) < 1 << 15:
                 break
         sizes = np.abs(layers.output.astype(float))
         room = _MAX_OUTPUT_SUM - architecture.units  # rounding adds up to a half for each weight
@@ -53,14 +56,16 @@ class QuantisedNet:
         scale = math.floor(step * (1 << SCALE_BITS - ACTIVATION_BITS)) + 1
         output = np.rint(layers.output / _output_step(scale)).astype(np.int16)
         biases = np.rint(layers.biases).astype(np.int32)
-        return cls(architecture, first.astype(np.int16), output, biases, bits, scale, wdl)
+        first, tables = first.astype(np.int16), tables.astype(np.int8)
+        return cls(architecture, first, tables, output, biases, bits, scale, wdl)
 
     def floats(self) -> FloatLayers:
-        first = self.first / np.float32(1 << self.first_bits)
+        first = np.concatenate([self.first, self.tables]) / np.float32(1 << self.first_bits)
         return FloatLayers(first, self.output * _output_step(self.scale), self.biases.astype(float))
 
     def as_weights(self, game: AnyGame, command: str, seed: int, **notes: Any) -> Weights:
         arrays = {"first": self.first, "output": self.output, "biases": self.biases}
+        arrays |= {"tables": self.tables} if len(self.tables) else {}
         numbers = {"first_bits": self.first_bits, "scale": self.scale, "wdl": list(self.wdl)}
         settings = self.architecture.settings | numbers | {"search": self.search} | notes
         return Weights("nnue", game.spec, arrays, settings, command, seed)
@@ -77,31 +82,32 @@ class QuantisedNet:
             raise InputError("its header has no valid 'wdl'")
         if not (0 <= wdl[0] <= MAX_EVALUATION and 1 <= wdl[1] <= MAX_EVALUATION):
             raise InputError("its 'wdl' is out of range")
-        first = weights.array("first", np.int16, (shape.rows, shape.units))
+        first = weights.array("first", np.int16, (shape.bias_row + 1, shape.units))
+        tables = np.zeros((shape.layout.entries, shape.units), np.int8)
+        tables = weights.array("tables", np.int8, tables.shape) if len(tables) else tables
         output = weights.array("output", np.int16, (shape.buckets, 2, shape.units))
         output_sum = np.abs(output.astype(int)).sum(axis=(1, 2)).max()
-        if _largest_sum(shape, first) >= 1 << 15 or output_sum > _MAX_OUTPUT_SUM:
+        if _largest_sum(shape, first, tables) >= 1 << 15 or output_sum > _MAX_OUTPUT_SUM:
             raise InputError("its weights are too large to compute with")
         biases = weights.array("biases", np.int32, (shape.buckets,))
         if (search := weights.settings.get("search", "")) not in ("", *SEARCHES):
             raise InputError("its header has no valid 'search'")
-        return cls(shape, first, output, biases, bits, scale, Wdl(*wdl), search)
+        return cls(shape, first, tables, output, biases, bits, scale, Wdl(*wdl), search)
 
 
 def _output_step(scale: int) -> float:
     return scale / (1 << SCALE_BITS - ACTIVATION_BITS)
 
 
-def _largest_sum(architecture: Architecture, first: Array) -> float:
+def _largest_sum(architecture: Architecture, first: Array, tables: Array) -> float:
     """The furthest from 0 that any board can take a unit: a cell holds one piece at most."""
     layout, bias_row = architecture.layout, architecture.bias_row
     by_cell = first[:bias_row].reshape(-1, len(architecture.board.cells), architecture.units)
     starts, counts = np.unique(np.array(layout.starts, int), return_counts=True)
-    tables = np.split(first[bias_row + 1 :], starts[1:])
     sums = []
     for extreme in np.max, np.min:
         total = extreme(by_cell, axis=0, initial=0).sum(axis=0, dtype=float) + first[bias_row]
-        for table, count in zip(tables, counts, strict=False):
+        for table, count in zip(np.split(tables, starts[1:]), counts, strict=False):
             total += count * float(extreme(table))  # over all units, which is far quicker
         sums.append(np.abs(total).max())
     return float(max(sums))

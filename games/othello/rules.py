@@ -33,7 +33,7 @@ class Othello(Game[Position], Endgame):
     pass_move = PASS
     clear_lead = 800
     phases = 15
-    net_inputs = NetInputs(units=16, uses_patterns=True)
+    net_inputs = NetInputs(units=32, uses_patterns=True)
 
     def __post_init__(self) -> None:
         self.size = Static(self.size)  # compiled in, so that 8x8 pays nothing for the masks
@@ -47,7 +47,7 @@ class Othello(Game[Position], Endgame):
 
     @property
     def default_evaluator(self) -> str:  # type: ignore[override]
-        return "regression" if self.size == 8 else "corners"
+        return "nnue" if self.size == 8 else "corners"
 
     @property
     def has_solver(self) -> bool:  # type: ignore[override]

@@ -28,6 +28,7 @@ from ..selfplay.targets import Samples
 _OUTPUT_ROWS = 3  # for each bucket: the mover's view, the opponent's, and the bias in lane 0
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 _MAX_WEIGHT = 2.0  # which bounds the sums, and so leaves bits for the quantised net
+_MAX_PATTERN_WEIGHT = 127 / 256  # to fit a byte, with 8 bits after the point
 _PREFETCHED = 4  # samples ahead
 
 
@@ -217,16 +218,16 @@ def adam_step(network: Network, rates: Array) -> None:
     rate, correction, decay = float(rates[0]), float(rates[1]), float(rates[2])
     for row in range(len(network.weights)):
         weights = network.row(row)
-        ridge = float(rates[3]) * (network.bias_row < row < network.output_row)
+        is_pattern = network.bias_row < row < network.output_row
+        ridge = float(rates[3]) * is_pattern
+        limit = _MAX_PATTERN_WEIGHT if is_pattern else _MAX_WEIGHT
         gradient = load(network.gradients[row], units) + weights * ridge
         # The constants keep a row that is never seen from sinking into slow, denormal floats.
         mean = load(network.means[row], units) * _BETA1 + gradient * (1 - _BETA1) + 1e-20
         variance = load(network.variances[row], units) * _BETA2 + 1e-20
         variance = variance + gradient * gradient * (1 - _BETA2)
         step = mean / (square_root(variance * correction) + _EPSILON) + weights * decay
-        store(
-            network.weights[row], minimum(maximum(weights - step * rate, -_MAX_WEIGHT), _MAX_WEIGHT)
-        )
+        store(network.weights[row], minimum(maximum(weights - step * rate, -limit), limit))
         store(network.means[row], mean)
         store(network.variances[row], variance)
         store(network.gradients[row], gradient * 0.0)
