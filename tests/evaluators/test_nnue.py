@@ -96,7 +96,9 @@ def test_incremental_fresh_and_float_scores_agree(spec):
 
     fitter = Fitter(shape, from_layers(layers, 100), Link(True, 1), 100)
     floats = fitter.scores(samples_of(game, states[:40]))
-    assert np.abs(floats - incremental[:40]).max() < 4
+    # Patterns' rows are bytes, so they round more coarsely.
+    tolerance = 0.15 * incremental.std() if shape.layout.places else 4
+    assert np.abs(floats - incremental[:40]).max() < tolerance
     if not shape.layout.places:
         plain = [plain_score(shape, layers, state) for state in states[:40]]
         assert floats == pytest.approx(plain, abs=0.05)

@@ -84,7 +84,7 @@ def test_compiled_code_agrees_and_threads_share_no_scratch():
 
 
 def test_the_shipped_othello_model_has_the_boards_symmetries_and_no_colour():
-    evaluator, board = load_evaluator("auto", OTHELLO), OTHELLO.board
+    evaluator, board = load_evaluator("regression", OTHELLO), OTHELLO.board
     assert len(evaluator.model.layout.places) == 46
     for pos in some_positions(OTHELLO, 8):
         scores = set()
