@@ -46,10 +46,12 @@ def _history_of(state: State) -> _BoardHistory:
     with _lock:
         new: list[State] = []
         known: State | None = state
-        while known and known not in _histories:
+        found = None
+        # One look-up, since the key may be an equal state that is about to be freed.
+        while known and not (found := _histories.get(known)):
             new.append(known)
             known = known.previous
-        history = _histories[known] if known else _BoardHistory({}, 0)
+        history = found or _BoardHistory({}, 0)
         for later in reversed(new):
             history = _histories[later] = history.extended(later)
         return history

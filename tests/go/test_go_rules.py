@@ -1,3 +1,4 @@
+import itertools
 import random
 import subprocess
 
@@ -177,3 +178,19 @@ def test_stones_can_be_set_and_removed():
     assert (area_score(state), area_score(state, [point["c2"]])) == (4.5, 8.5)
     edited = with_stones(state, [point["c2"]], [point["b3"]], [point["b1"]], side=1)
     assert edited.fen == "-O-/-XX/--- O"
+
+
+@pytest.mark.parametrize("lookups", range(1, 8))
+def test_superko_outlasts_an_equal_state_that_is_freed_meanwhile(monkeypatch, lookups):
+    """Equal states share their history, and the collector may take one at any moment."""
+    twins = [State.start("go:size=5").after("a1 e5 a2")]
+    assert twins[0].legal_moves
+    state, calls, plain_hash = State.start("go:size=5"), itertools.count(1), State.__hash__
+
+    def hash_and_free(self):
+        if next(calls) == lookups:
+            twins.clear()
+        return plain_hash(self)
+
+    monkeypatch.setattr(State, "__hash__", hash_and_free)
+    assert len(state.after("a1 e5 a2").legal_moves) == 23

@@ -192,6 +192,8 @@ def test_a_finger_drags_a_piece_which_stays_under_it(page):
         "(y) => Math.abs(document.querySelector('.dragged')?.getBoundingClientRect().y - y) < 2",
         arg=cell(page, "f3").bounding_box()["y"],
     )
+    # A finger that lifts while it moves is a fling, and Chromium swallows the tap that stops one.
+    page.wait_for_timeout(300)
     touch("touchEnd")
     expect(moves(page)).to_have_text(["Nf3"])
     cell(page, "e7").tap()
