@@ -1,6 +1,8 @@
 """Plays on the page in headless Chromium, with the mouse, a finger and the keys."""
 
+import itertools
 import re
+import time
 
 import pytest
 from board_support import (
@@ -182,8 +184,11 @@ def test_a_finger_drags_a_piece_which_stays_under_it(page):
     start(page, "chess")
     device, goal = page.context.new_cdp_session(page), centre(cell(page, "f3"))
 
+    times = itertools.count(time.time(), 0.01)  # as quick as a fling
+
     def touch(kind, *points):
-        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+        event = {"type": kind, "touchPoints": list(points), "timestamp": next(times)}
+        device.send("Input.dispatchTouchEvent", event)
 
     touch("touchStart", centre(cell(page, "g1")))
     touch("touchMove", centre(cell(page, "g2")))
@@ -192,8 +197,6 @@ def test_a_finger_drags_a_piece_which_stays_under_it(page):
         "(y) => Math.abs(document.querySelector('.dragged')?.getBoundingClientRect().y - y) < 2",
         arg=cell(page, "f3").bounding_box()["y"],
     )
-    # A finger that lifts while it moves is a fling, and Chromium swallows the tap that stops one.
-    page.wait_for_timeout(300)
     touch("touchEnd")
     expect(moves(page)).to_have_text(["Nf3"])
     cell(page, "e7").tap()

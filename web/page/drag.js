@@ -34,6 +34,9 @@ export function enableDragging(frame, board) {
     drag.piece.style.translate = `${x}px ${y}px`;
   });
 
+  // Chromium would take a quick drag for a fling, and swallow the next tap to stop it.
+  frame.addEventListener("touchmove", (event) => drag && event.preventDefault(), { passive: false });
+
   function release(event) {
     if (!drag || !event.isPrimary) return;
     const { piece, isLifted, name } = drag;
