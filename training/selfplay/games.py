@@ -69,11 +69,11 @@ def _phase(game: AnyGame, pos: Position) -> int:
     return min(max(game.phase(pos), 0), game.phases - 1)
 
 
-def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array) -> bool:
+def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array, start: Position) -> bool:
     """Returns whether every move was legal."""
     row = 0
     for length in games.lengths:
-        pos = game.start()
+        pos = start  # `game.start` need not compile
         for left in range(length, 0, -1):
             write_planes(game, pos, out.planes[row])
             out.sides[row], out.phases[row] = game.side(pos), _phase(game, pos)
@@ -90,7 +90,7 @@ def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array) -> boo
 
 def replay(game: AnyGame, games: Games) -> Trajectories:
     found = Trajectories(*position_columns(game, len(games.moves)), *games[1:])
-    call = Call(_replay, game, games, found, zeros(game.max_moves))
+    call = Call(_replay, game, games, found, zeros(game.max_moves), game.start())
     call.compile()
     if not call():
         raise InputError(f"it holds a move that the rules of {game.spec} do not allow")
