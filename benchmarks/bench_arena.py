@@ -43,16 +43,16 @@ def run_match(
 
 
 def games_a_second(peers: Peers) -> Iterator[Figure]:
-    games = 2000
-    run_match("othello", "depth=3", 2)  # compiles
-    seconds = run_match("othello", "depth=3", games)[0]
-    detail = f"{games:,} games in {seconds:.1f} s, with start-up, store and records"
-    yield Figure("Othello at depth 3, one worker", games / seconds, detail, " /s")
-    baseline = [peers["baseline"]]
-    run_match("othello", "depth=3", 2, program=baseline)
-    theirs = run_match("othello", "depth=3", games, program=baseline)[0]
-    detail = f"{games / seconds:.0f} against {games / theirs:.0f} games/s"
-    yield Figure("Othello at depth 3, one worker, over the baseline", theirs / seconds, detail, "x")
+    """With each build's default evaluator, and with one that both have."""
+    games, baseline = 2000, [peers["baseline"]]
+    for engine in "depth=3", "depth=3 option.Evaluator=regression":
+        seconds = []
+        for program in ANYPLY, baseline:
+            run_match("othello", engine, 2, program=program)  # compiles
+            seconds.append(run_match("othello", engine, games, program=program)[0])
+        ours, theirs = (games / it for it in seconds)
+        detail = f"{ours:.0f} against {theirs:.0f} games/s, with start-up, store and records"
+        yield Figure(f"Othello, {engine}, one worker", ours / theirs, detail, "x")
 
 
 def two_workers(peers: Peers) -> Iterator[Figure]:

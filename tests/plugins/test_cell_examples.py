@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from anyply import State, load_game
+from anyply import State, load_game, train
 from anyply.games.rules import rules_of
+from anyply.jit import build
 from support import ROOT
 
 
@@ -90,3 +91,14 @@ def test_moves_have_names_and_paths():
     kalah = State.start(example("kalah")).after("2 5 8")
     assert [it.side for it in kalah.history()] == [0, 0, 1, 1]
     assert str(kalah).split()[14:] == kalah.fen.split()[0].split(",")
+
+
+def test_all_that_a_training_calls_is_compiled(tmp_path):
+    """A step that does not compile still works, but takes all of the training's time."""
+    before, small = set(build._builds), {"units": 8, "nodes": 20, "match": 2, "concurrency": 1}
+    game, out = str(ROOT / "examples" / "kalah.py"), tmp_path / "net.npz"
+    train("nnue", game, out, games=20, rounds=1, seed=1, search="alphabeta", **small)
+    failures = {
+        key[0].__name__: it.failure for key, it in build._builds.items() if key not in before
+    }
+    assert "_replay" in failures and not any(failures.values()), failures
