@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -96,7 +97,8 @@ def test_moves_have_names_and_paths():
 def test_all_that_a_training_calls_is_compiled(tmp_path):
     """A step that does not compile still works, but takes all of the training's time."""
     before, small = set(build._builds), {"units": 8, "nodes": 20, "match": 2, "concurrency": 1}
-    game, out = str(ROOT / "examples" / "kalah.py"), tmp_path / "net.npz"
+    game = shutil.copy(ROOT / "examples" / "kalah.py", tmp_path)  # so that its builds are new
+    out = tmp_path / "net.npz"
     train("nnue", game, out, games=20, rounds=1, seed=1, search="alphabeta", **small)
     failures = {
         key[0].__name__: it.failure for key, it in build._builds.items() if key not in before
