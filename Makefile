@@ -1,6 +1,14 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN = $(VENV)/Scripts
+# The tests write their own files as UTF-8.
+test: export PYTHONUTF8 = 1
+else
+PYTHON ?= python3
 BIN = $(VENV)/bin
+endif
+.DEFAULT_GOAL = run
 
 .PHONY: run test lint clean
 
@@ -19,14 +27,14 @@ lint: $(VENV)/.tests
 	@link=$$(mktemp -d) && ln -s "$(CURDIR)" $$link/anyply && \
 	  MYPYPATH=$$link $(BIN)/mypy -p anyply; status=$$?; rm -r $$link; exit $$status
 
-$(BIN)/python:
+$(VENV)/pyvenv.cfg:
 	@$(PYTHON) -m venv $(VENV) </dev/null >&2
 
-$(VENV)/.engine: setup.cfg | $(BIN)/python
+$(VENV)/.engine: setup.cfg | $(VENV)/pyvenv.cfg
 	@$(BIN)/python -m pip install --quiet --editable . </dev/null >&2
 	@touch $@
 
-$(VENV)/.tests: setup.cfg | $(BIN)/python
+$(VENV)/.tests: setup.cfg | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable '.[test]'
 	@touch $@ $(VENV)/.engine
 

@@ -19,6 +19,10 @@ PATIENCE = 240  # seconds: a cold compile on a busy machine, never a measure of 
 PASS = "e6 f6 c4 e7 e8 d8 g7 f8"
 OVER = "f5 f4 f3 f6 f7 e3 d3 g7 h8"
 
+posix_only = pytest.mark.skipif(
+    os.name != "posix", reason="it needs POSIX's signals, limits, modes, links or terminals"
+)
+
 
 def reference_data(name):
     """A file of the reference data beside the checkout, which is not ours to ship."""
@@ -44,9 +48,19 @@ def anyply(*arguments, stdin="", env=None, cwd=None, timeout=PATIENCE):
         timeout=timeout,
         check=False,
     )
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    done.stdout, done.stderr = (
+        data.decode().replace(os.linesep, "\n") for data in (done.stdout, done.stderr)
+    )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def limited(limit, size):
+    """A `preexec_fn` that gives a process this resource limit, such as "RLIMIT_FSIZE"."""
+    resource = pytest.importorskip("resource")
+    if limit == "RLIMIT_AS" and sys.platform != "linux":
+        pytest.skip("only Linux enforces a limit on address space")
+    return lambda: resource.setrlimit(getattr(resource, limit), (size, size))
 
 
 def talk(script, *arguments, **keywords):

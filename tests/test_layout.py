@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from support import PATIENCE, ROOT
+from support import PATIENCE, ROOT, outside_program
 
 LAYERS = """engine cli web analysis training arena parallel protocol search evaluators records games
     jit base""".split()  # noqa: SIM905
@@ -106,6 +106,12 @@ def test_a_wheel_holds_the_whole_package_and_runs_from_an_empty_folder(tmp_path)
 
 def test_shipped_weights_stay_under_20_megabytes():
     assert 0 < sum(path.stat().st_size for path in ROOT.glob("evaluators/shipped/*")) < 20_000_000
+
+
+def test_the_workflow_passes_actionlint():
+    workflows = list(ROOT.glob(".github/workflows/*.yml"))
+    done = subprocess.run([outside_program("actionlint"), *workflows], capture_output=True)
+    assert workflows and (done.returncode, done.stdout) == (0, b"")
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -7,9 +7,7 @@ import zipfile
 
 import pytest
 
-from support import ANYPLY, PATIENCE
-
-resource = pytest.importorskip("resource")
+from support import ANYPLY, PATIENCE, limited
 
 CAP = 900 << 20  # of address space, most of which the libraries take
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"] * 5001
@@ -23,7 +21,7 @@ def capped(*arguments, stdin=b""):
         input=stdin,
         capture_output=True,
         timeout=PATIENCE,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+        preexec_fn=limited("RLIMIT_AS", CAP),
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
     )
     said = (done.stdout + done.stderr).decode()

@@ -17,7 +17,7 @@ from anyply.base.outputs import OutputRefusedError, check_output
 from anyply.cli.main import SUBCOMMANDS
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
 from anyply.records.formats import records_kind
-from support import ANYPLY, anyply
+from support import ANYPLY, anyply, posix_only
 
 GAME = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3"}\n'
 TRAIN = "--game tictactoe --concurrency 1 --seed 1"
@@ -117,6 +117,7 @@ def test_a_flag_that_writes_keeps_the_rule(folder, flag):
     assert code == 2 and f"{name} is read-only" in said and out.read_bytes() == before
 
 
+@posix_only
 @pytest.mark.parametrize("flag", ADDS_TO_A_DATA_SET)
 def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, flag):
     command, data = f"{ADDS_TO_A_DATA_SET[flag]} {flag.split()[-1]}", folder / "data"
@@ -136,6 +137,7 @@ def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, flag):
     assert len(before) == 2 and (data / "notes.txt").read_text() == "mine"
 
 
+@posix_only
 @pytest.mark.parametrize(
     "command",
     [
@@ -216,7 +218,7 @@ def test_a_picture_that_is_no_plot_is_kept(folder):
     assert code == 2 and "holds no plot" in said
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it needs a named pipe")
+@posix_only
 def test_force_does_not_replace_what_is_no_file(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "loop").symlink_to("loop")
@@ -226,6 +228,7 @@ def test_force_does_not_replace_what_is_no_file(tmp_path):
             check_output(tmp_path / name, kind, force=True)
 
 
+@posix_only
 def test_a_link_stays_a_link(folder):
     (link := folder / "link.jsonl").symlink_to("in.jsonl")
     with atomic_write(link) as stream:

@@ -6,7 +6,6 @@ import random
 import signal
 import sqlite3
 import subprocess
-import sys
 import time
 
 import psutil
@@ -20,9 +19,7 @@ from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
 from anyply.arena.store import Store
 from anyply.parallel import open_workers
-from support import ANYPLY, PATIENCE, anyply
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or limits")
+from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
 
 def expected_moves(games, engines=(RANDOM, RANDOM)):
@@ -84,14 +81,11 @@ def test_no_child_outlives_the_runner(signal_, tmp_path):
     assert not stored(tmp_path / "out")  # the interrupted game is nobody's loss
 
 
-@posix_only
 def test_a_full_disk_breaks_the_match_but_not_the_store(tmp_path, run):
-    import resource
-
     expected_moves(1)  # the compiler needs room
     done = subprocess.run(
         [*ANYPLY, *arguments(tmp_path, 200)],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        preexec_fn=limited("RLIMIT_FSIZE", 100_000),
         capture_output=True,
         text=True,
         timeout=PATIENCE,

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import PATIENCE, Engine, starting, talk
+from support import PATIENCE, Engine, posix_only, starting, talk
 
 PROGRAM = """
 import sys
@@ -73,6 +73,7 @@ except KeyboardInterrupt:
 """
 
 
+@posix_only
 def test_a_compile_that_ctrl_c_ended_is_done_again(tmp_path):
     """Jupyter interrupts its kernel's whole process group, and the kernel lives on."""
     printed = subprocess.check_output(

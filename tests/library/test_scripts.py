@@ -12,7 +12,7 @@ from arena_support import is_alive, stored, wait_until
 from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 from anyply.games.registry import built_in_games
-from support import PATIENCE, ROOT
+from support import PATIENCE, ROOT, posix_only
 
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
 
@@ -104,6 +104,7 @@ def test_every_step_in_every_game(tmp_path):
     assert re.findall(r"(?m)^(\w+).* 2$", done.stdout) == [*built_in_games(), "draughts", "kalah"]
 
 
+@posix_only
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "kill"])
 def test_a_script_that_is_ended_leaves_no_worker_and_loses_no_game(tmp_path, ending):
     script = (

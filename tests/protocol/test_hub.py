@@ -15,7 +15,7 @@ from anyply.protocol.process import EngineError
 from anyply.search.limits import Limits
 from anyply.search.scores import Score
 from anyply.search.time_management import allocate_time
-from support import ANYPLY, PATIENCE, Engine, anyply, starting, talk
+from support import ANYPLY, PATIENCE, Engine, anyply, posix_only, starting, talk
 
 START = State.start(load_game("draughts"))
 HUB_START = "W" + "b" * 20 + "e" * 10 + "w" * 20
@@ -191,6 +191,7 @@ def test_the_end_of_input_ends_pondering():
 # Real clients.
 
 
+@posix_only
 @pytest.mark.parametrize("ponders", [False, True])
 def test_pydraughts_plays_a_whole_game(ponders, caplog):
     draughts = pytest.importorskip("draughts")

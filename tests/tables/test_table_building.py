@@ -9,7 +9,7 @@ import pytest
 from anyply import InputError, Player, State, load_game
 from anyply.search.tables.layout import layouts
 from anyply.training.tables.build import build_tables
-from support import anyply
+from support import anyply, posix_only
 
 PLUGIN = Path(__file__).with_name("wazirs.py")
 
@@ -61,6 +61,7 @@ def test_a_refusal_comes_first_and_changes_nothing(tmp_path, arguments, cause):
     assert contents(tmp_path) == {"chess-KvK.table": b"mine"}
 
 
+@posix_only
 def test_a_read_only_folder_is_not_added_to(tmp_path):
     (folder := tmp_path / "tables").mkdir(0o555)
     with pytest.raises(InputError, match="read-only"):

@@ -11,9 +11,9 @@ from anyply import Player
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
-from support import ANYPLY, PATIENCE, anyply
+from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
-resource = pytest.importorskip("resource")
+pytestmark = posix_only
 
 GAME = load_game("tictactoe")
 # The flags, a budget that is soon spent, and one that takes some seconds.
@@ -51,7 +51,7 @@ def test_kills_and_a_full_disk_change_nothing(tmp_path, kind):
     room = out.stat().st_size // 2
     full = subprocess.run(
         [*ANYPLY, *command(kind, out)],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        preexec_fn=limited("RLIMIT_FSIZE", room),
         capture_output=True,
         text=True,
         timeout=PATIENCE,

@@ -67,7 +67,7 @@ def test_the_log_accounts_for_every_token(tmp_path):
 
 
 def test_the_engine_plays_the_majority_or_draws(tmp_path):
-    store = tmp_path / "my boxes?.db"
+    store = tmp_path / "my boxes #1%20.db"
     filled(store, 2000)
     flags = "--game", "bachet", "--option", f"Evaluator={store}", "--option", "Seed=1"
     script = " / ".join(f"position fen {heap} 2 / go" for heap in (2, 4, 5, 7, 8, 10, 11))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import resource
 import shutil
 import subprocess
 import time
@@ -16,7 +15,7 @@ from anyply.search.scores import DECIDED
 from anyply.training.nnue.calibration import fit_wdl
 from anyply.training.selfplay.dataset import Dataset
 from anyply.training.selfplay.targets import HELD_OUT, Link, label
-from support import ANYPLY, PATIENCE, ROOT, anyply
+from support import ANYPLY, PATIENCE, ROOT, anyply, limited
 
 GAME = str(ROOT / "examples" / "connect_four.py")
 PLAY = "selfplay", "--game", GAME, "--nodes", "20", "--concurrency", "1"
@@ -98,7 +97,7 @@ def test_a_full_disk_is_reported_and_spoils_nothing(folder):
     before = sorted(folder.iterdir())
     done = subprocess.run(
         [*ANYPLY, *PLAY, "--out", folder, "--games", "300"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        preexec_fn=limited("RLIMIT_FSIZE", 2000),
         capture_output=True,
         text=True,
     )

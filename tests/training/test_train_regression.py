@@ -3,7 +3,6 @@ import random
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from anyply.training.checkpoint import CheckpointFolder
 from anyply.training.regression.recipe import Recipe
 from anyply.training.regression.trainer import Trainer
 from anyply.training.selfplay.dataset import Dataset
-from support import ANYPLY, PATIENCE, ROOT, anyply
+from support import ANYPLY, PATIENCE, ROOT, anyply, posix_only
 
 GAME = load_game("tictactoe")
 COMMAND = ["train", "regression", "--game", "tictactoe", "--concurrency", "1", "--match", "0"]
@@ -91,7 +90,7 @@ def test_a_cluster_does_not_change_the_result(reference, tmp_path):
     assert (tmp_path / "b.npz").read_bytes() == reference.read_bytes()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@posix_only
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, how):
     out = tmp_path / "b.npz"

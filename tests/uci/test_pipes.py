@@ -5,7 +5,7 @@ import subprocess
 import pexpect
 import pytest
 
-from support import ANYPLY, PATIENCE, Engine, starting, talk
+from support import ANYPLY, PATIENCE, Engine, posix_only, starting, talk
 
 TWO_SEARCHES = "position startpos / go depth 5 / position startpos moves d3 / go depth 5"
 
@@ -35,6 +35,7 @@ def test_the_end_of_input_ends_an_endless_search(script):
     assert talk(script)[-1].startswith("bestmove ")
 
 
+@posix_only
 def test_the_engine_leaves_when_nobody_listens_to_a_silent_search():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*ANYPLY, "--game=tictactoe"], **pipes) as process:
@@ -68,6 +69,7 @@ def test_a_line_that_is_too_long_is_refused_and_leaves_no_position():
     assert lines[-2:] == ["bestmove (none)", "readyok"]
 
 
+@posix_only
 def test_a_person_plays_at_a_terminal():
     child = pexpect.spawn(ANYPLY[0], [*ANYPLY[1:], "--game", "tictactoe"], timeout=PATIENCE)
     for typed, shown in [
