@@ -49,9 +49,6 @@ class Pgn(Dialect):
     def for_game(self, game: AnyGame) -> Dialect:
         return _Pgn960() if game.spec == _CHESS960 else Pgn()
 
-    def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
-        return self.first_states(game, tags, first_move)[0]
-
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         variant, fen = tags.get("Variant", "").strip(), tags.get("FEN", "").strip() or None
         name = re.sub(r"[\s_-]", "", variant.lower())

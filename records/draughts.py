@@ -49,9 +49,6 @@ class Pdn(Dialect):
     def for_game(self, game: AnyGame) -> Dialect:
         return (_Pdn8x8 if game.spec in _ON_8X8 else Pdn)(game.spec)
 
-    def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
-        return self.first_states(game, tags, first_move)[0]
-
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         fen, states, errors = tags.get("FEN", "").strip(), [], {}
         for spec in _possible_games(self._spec, tags, first_move):

@@ -21,7 +21,7 @@ from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
 from .positions import POSITIONS, is_position
-from .record import Entry, Format, Record, Upload, Writer, read_each
+from .record import Entry, Format, Record, Upload, Writer
 
 
 @functools.cache
@@ -98,10 +98,6 @@ def numbered_records(path: str, game: AnyGame | None) -> Iterator[tuple[int, Rec
             raise InputError("it holds no games")
     except InputError as error:
         yield 0, error
-
-
-def read_bytes(data: bytes, suffix: str, fallback: AnyGame) -> Iterator[Record | InputError]:
-    return read_each(list_games(data, suffix, fallback))
 
 
 def list_games(

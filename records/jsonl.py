@@ -125,7 +125,6 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
         return
     wanted, holds_json = "a game as a JSON object", re.compile(r"[{\[]").search
     lines = content_lines(stream, holds_json, wanted, _MAX_LINE >> 20)
-    lines = (line for line in lines if not line[1].startswith("```"))  # a Markdown fence
     for entry in parse_lines(lines, lambda line: from_json(_parse(line), game)):
         yield _with_header(entry)
 

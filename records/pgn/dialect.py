@@ -18,12 +18,11 @@ class Dialect(ABC):
     move_pattern: Callable[[str], Pattern] | None = None  # lets compiled code find most moves
 
     @abstractmethod
-    def first_state(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> State:
-        """Raises InputError for the tags of another variant."""
-
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
-        """One for each variant that the tags leave open. The first that fits the moves is read."""
-        return [self.first_state(game, tags, first_move)]
+        """One for each variant that the tags leave open. The first that fits the moves is read.
+
+        Raises InputError for the tags of an unknown variant.
+        """
 
     def for_game(self, game: AnyGame) -> "Dialect":
         """The dialect that has the results and the set-up tags of this variant."""
@@ -31,7 +30,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def setup_tags(self, fen: str | None) -> dict[str, str]:
-        """The inverse of `first_state`."""
+        """The inverse of `first_states`."""
 
     def first_number(self, state: State) -> int:
         return 1

@@ -139,7 +139,7 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
 
 def _gives_position(dialect: Dialect, tags: Mapping[str, str], first: State) -> bool:
     with contextlib.suppress(InputError):
-        return dialect.first_state(first.game, tags, "") == first
+        return dialect.first_states(first.game, tags, "")[0] == first
     return False
 
 
