@@ -1,16 +1,16 @@
 """Sets up a game between a person and the engine, for `play` and `board`."""
 
 import random
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ..base.errors import InputError, brief
+from ..base.results import Listener
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.starts import start_fens
 from ..games.state import State
 from ..search.player import Player
-from ..training.matchbox.opponents import ShowProgress, evaluator_spec
+from ..training.matchbox.opponents import evaluator_spec
 
 DEFAULT_LEVEL = 4
 
@@ -23,11 +23,7 @@ class GameSetup(NamedTuple):
 
 
 def set_up_game(
-    options: dict[str, str],
-    side: str,
-    fen: str | None,
-    notify: Callable[[str], None],
-    show_progress: ShowProgress,
+    options: dict[str, str], side: str, fen: str | None, listener: Listener
 ) -> GameSetup:
     """`side` is the person's, as `--side` takes it."""
     options = {"Game": "othello", "Evaluator": "auto"} | options
@@ -35,14 +31,14 @@ def set_up_game(
         # An evaluator or search that was asked for by name plays at full strength.
         options.setdefault("Level", str(DEFAULT_LEVEL))
     game = load_game(options["Game"])
-    start, human_sides = first_state(game, fen), _human_sides(side, game)
-    spec = evaluator_spec(options["Evaluator"], game, show_progress)
-    player = Player(options | {"Evaluator": spec}, notify)
+    start, human_sides = _first_state(game, fen), _human_sides(side, game)
+    spec = evaluator_spec(options["Evaluator"], game, listener)
+    player = Player(options | {"Evaluator": spec}, listener.say)
     player.prepare(0)  # starts the compiler, which works while the person thinks
     return GameSetup(player, start, human_sides, options["Evaluator"])
 
 
-def first_state(game: AnyGame, fen: str | None) -> State:
+def _first_state(game: AnyGame, fen: str | None) -> State:
     """Without a `fen`, a game that has many start positions draws one."""
     starts = start_fens(game)
     return State.start(game, random.choice(starts) if starts and fen is None else fen)

@@ -1,42 +1,11 @@
 """Arguments that several commands share."""
 
 import argparse
-import math
-from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
-from ..base.errors import UsageError as UsageError
-from ..base.errors import usage_errors as usage_errors
-from ..base.outputs import FileKind, claim_output
+from ..base.errors import UsageError, usage_errors
 from ..games.registry import built_in_games
 from ..search.options import OPTIONS, find_option
-
-
-def at_least(least: int, most: int = 10**12) -> Callable[[str], int]:
-    """An argument type for whole numbers."""
-
-    def whole_number(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(
-                f"give a whole number from {least} to {most:,}, not {text}"
-            )
-        return int(text)
-
-    return whole_number
-
-
-def positive(text: str) -> float:
-    """An argument type for finite numbers above zero."""
-    if not 0 < float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number above 0, not {text}")
-    return float(text)
-
-
-def share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
-    return float(text)
 
 
 def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
@@ -58,18 +27,12 @@ def add_game_argument(parser: argparse.ArgumentParser, required: bool = False) -
 
 
 def add_force_argument(parser: argparse.ArgumentParser) -> None:
-    """For a command that writes, which must call `require_output` for each of its outputs."""
+    """For a command that writes, which must call `claim_output` for each of its outputs."""
     parser.add_argument(
         "--force",
         action="store_true",
         help="replace even an input, a read-only file, or a file of another kind",
     )
-
-
-def require_output(
-    args: argparse.Namespace, path: Path, kind: FileKind, reads: Iterable[str | Path] = ()
-) -> None:
-    claim_output(path, kind, reads, args.force)
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,9 @@ example:
 
 import argparse
 
-from .arguments import add_force_argument, add_game_argument, at_least, positive
-from .progress import listening
+from ..training.book.make import make_book
+from .arguments import add_force_argument, add_game_argument
+from .progress import ProgressBar, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,20 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_argument(parser)
     add = parser.add_argument_group("from records").add_argument
     add("--records", nargs="+", action="extend", metavar="FILE", help="in any format; - is stdin")
-    add("--plies", type=at_least(1), metavar="N", help="of each game to keep; default: 30")
-    add("--min-games", type=at_least(1), metavar="N", help="drop rarer moves; default: 1")
+    add("--plies", type=int, metavar="N", help="of each game to keep; default: 30")
+    add("--min-games", type=int, metavar="N", help="drop rarer moves; default: 1")
     add = parser.add_argument_group("by search").add_argument
-    add("--minutes", type=positive, metavar="M", help="go on for so long")
-    add("--nodes", type=at_least(1), metavar="N", help="for each position; default: half a second")
+    add("--minutes", type=float, metavar="M", help="go on for so long")
+    add("--nodes", type=int, metavar="N", help="for each position; default: half a second")
     add("--evaluator", metavar="E", help="default: the game's own")
-    add("--concurrency", type=at_least(1, 1024), metavar="N", help="default: all cores")
+    add("--concurrency", type=int, metavar="N", help="default: all cores")
     add("--cluster", metavar="ADDRESS", help="search on this Dask scheduler")
 
 
 def run(given: argparse.Namespace) -> int:
-    from ..training.book.make import make_book
-
-    with listening(first_line_after=5) as callbacks:
-        made = make_book(**vars(given), **callbacks)
+    with ProgressBar(first_line_after=5) as bar:
+        made = make_book(**vars(given), progress=bar.show, notify=say)
     print(made)
     return 0

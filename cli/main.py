@@ -14,9 +14,9 @@ from collections.abc import Callable, Sequence
 
 from .. import __version__
 from ..base.arguments import from_command_line
-from ..base.errors import InputError
+from ..base.errors import InputError, UsageError, usage_errors
 from ..games.registry import built_in_games, split_spec
-from .arguments import UsageError, add_engine_arguments, engine_options, help_parts, usage_errors
+from .arguments import add_engine_arguments, engine_options, help_parts
 
 SUBCOMMANDS = {
     "play": "play in the terminal",

@@ -31,7 +31,7 @@ from ..arena.run import MatchInterrupt, match
 from ..base.errors import usage_errors
 from ..games.state import MAX_PLIES
 from .arguments import add_force_argument, add_game_argument
-from .progress import listening, notify
+from .progress import ProgressBar, notify, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,9 +79,9 @@ def run(given: argparse.Namespace) -> int:
         # A plug-in's prints must stay out of the result on stdout.
         with (
             contextlib.redirect_stdout(sys.stderr),
-            listening(0 if given.sprt else 60) as callbacks,
+            ProgressBar(0 if given.sprt else 60) as bar,
         ):
-            result = match(engines=engines, each=each, **flags, **callbacks)
+            result = match(engines=engines, each=each, **flags, progress=bar.show, notify=say)
     except MatchInterrupt as interrupt:
         notify("interrupted; the same command resumes the match")
         result = interrupt.result

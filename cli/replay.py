@@ -15,13 +15,14 @@ from collections.abc import Iterator
 
 from ..analysis.display import result_text
 from ..arena.store import RECORDS_NAME
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, usage_errors
 from ..base.files import user_path
+from ..base.outputs import claim_output
 from ..games.registry import load_game
 from ..records.formats import numbered_records, records_kind, write_records
 from ..records.jsonl import result_fields
 from ..records.record import Record
-from .arguments import add_force_argument, add_game_argument, require_output, usage_errors
+from .arguments import add_force_argument, add_game_argument
 from .progress import notify
 
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         game = load_game(args.game) if args.game else None
         if args.out:
             inputs = map(_records_file, args.files)
-            require_output(args, args.out, records_kind(args.out, game), inputs)
+            claim_output(args.out, records_kind(args.out, game), inputs, args.force)
     good = bad = 0
 
     def reported_records() -> Iterator[Record]:

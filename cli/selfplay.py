@@ -10,9 +10,8 @@ example:
 
 import argparse
 
-from ..base.results import Progress
 from ..training.selfplay.run import selfplay
-from .progress import listening
+from .progress import ProgressBar, say
 from .training_run import add_run_arguments
 
 
@@ -25,15 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
-    note = ""
-    with listening() as callbacks:
-
-        def show(found: Progress) -> None:
-            nonlocal note
-            note = found.note
-            callbacks["progress"](found)
-
-        dataset = selfplay(**vars(given), progress=show, notify=callbacks["notify"])
-    print(f"added {note}")
+    with ProgressBar() as bar:
+        dataset = selfplay(**vars(given), progress=bar.show, notify=say)
+    if bar.last:
+        print(f"added {bar.last.note}")
     print(f"{given.out} holds {dataset.games:,} games, {dataset.positions:,} positions")
     return 0

@@ -10,8 +10,9 @@ example:
 
 import argparse
 
-from .arguments import add_force_argument, add_game_argument, at_least
-from .progress import listening
+from ..training.tables.build import build_tables
+from .arguments import add_force_argument, add_game_argument
+from .progress import ProgressBar, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--pieces", required=True, type=int, metavar="N", help="of both sides, with the kings")
     add("--out", required=True, metavar="DIR", help="the folder of the tables")
-    add("--concurrency", type=at_least(1, 1024), metavar="N", help="default: all cores")
+    add("--concurrency", type=int, metavar="N", help="default: all cores")
     add_force_argument(parser)
 
 
 def run(given: argparse.Namespace) -> int:
-    from ..training.tables.build import build_tables
-
-    with listening(first_line_after=2) as callbacks:
-        built = build_tables(**vars(given), **callbacks)
+    with ProgressBar(first_line_after=2) as bar:
+        built = build_tables(**vars(given), progress=bar.show, notify=say)
     print(built)
     return 0

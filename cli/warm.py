@@ -8,9 +8,10 @@ import argparse
 import sys
 import time
 
+from ..base.errors import usage_errors
 from ..games.registry import built_in_games
 from ..search.player import Player
-from .arguments import add_engine_arguments, engine_options, usage_errors
+from .arguments import add_engine_arguments, engine_options
 from .progress import notify
 
 

@@ -18,10 +18,10 @@ from ...analysis.library import DEFAULT_MOVETIME, limits_of, reviews
 from ...arena.engine_syntax import engine_words
 from ...base.errors import InputError, usage_errors
 from ...base.files import user_path
+from ...base.plots import Curve, claim_plot, save_plot
 from ...base.results import Listener
-from ..arguments import add_engine_arguments, add_force_argument, at_least, engine_options
-from ..plots import Curve, plot_path, save_plot
-from ..progress import notify
+from ..arguments import add_engine_arguments, add_force_argument, engine_options
+from ..progress import ProgressBar, notify
 from . import output
 
 _MAX_CURVES = 10
@@ -31,28 +31,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="games or positions, in any format of replay's; - is stdin")
     add_engine_arguments(parser)
-    add("--depth", type=at_least(1), metavar="N", help="plies to search at each move")
-    add("--nodes", type=at_least(1), metavar="N", help="nodes or playouts for each move")
-    add("--movetime", type=at_least(1), metavar="MS", help=f"default: {DEFAULT_MOVETIME}")
+    add("--depth", type=int, metavar="N", help="plies to search at each move")
+    add("--nodes", type=int, metavar="N", help="nodes or playouts for each move")
+    add("--movetime", type=int, metavar="MS", help=f"default: {DEFAULT_MOVETIME}")
     add("--engine", nargs="+", metavar="KEY=VALUE", help="the analyst, with the keys of match")
-    add("--only", type=at_least(1), metavar="N", help="only the file's Nth game")
+    add("--only", type=int, metavar="N", help="only the file's Nth game")
     add("--json", action="store_true", help="a line of JSON for each move, in place of the table")
     add("--out", type=user_path, metavar="FILE", help="write the games with the analysis in them")
     add("--plot", metavar="FILE", help="draw the course of the games (.png, .svg or .pdf)")
-    add("--concurrency", type=at_least(1), metavar="N", help="default: every core")
+    add("--concurrency", type=int, metavar="N", help="default: every core")
     add_force_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    plot, options = plot_path(args, [args.file]), engine_options(args)
+    plot, options = claim_plot(args.plot, [args.file], args.force), engine_options(args)
     with usage_errors():
         engine = args.engine and engine_words(args.engine)
     limits = limits_of(args.depth, args.nodes, args.movetime)
-    bar, positions, curves, failures = output.Bar(), list[Review](), list[Curve](), 0
+    bar, positions, curves, failures = ProgressBar(), list[Review](), list[Curve](), 0
     settings = args.only, args.out, args.force, args.concurrency, Listener(bar.show, notify)
     with contextlib.ExitStack() as stack:
         stack.callback(output.print_positions, positions)  # also after Ctrl-C
-        stack.callback(bar.hide)
+        stack.enter_context(bar)
         found = reviews(args.file, None, limits, options, engine, *settings)
         for review in stack.enter_context(contextlib.closing(found)):
             if isinstance(review, Review) and review.position and not args.json:

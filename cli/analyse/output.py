@@ -9,27 +9,9 @@ from rich.text import Text
 
 from ...analysis import tables
 from ...analysis.games import Review
-from ...base import results
-from ..plots import Curve
-from ..progress import Progress
+from ...base.plots import Curve
 
 _STYLES = {"blunder": "bold red", "mistake": "yellow", None: ""}
-
-
-class Bar:
-    """Shows progress between the tables."""
-
-    def __init__(self) -> None:
-        self._bar: Progress | None = None
-
-    def show(self, progress: results.Progress) -> None:
-        self._bar = self._bar or Progress(progress.task, progress.total).__enter__()
-        self._bar.update(progress.done, progress.note)
-
-    def hide(self) -> None:
-        if self._bar:
-            self._bar.__exit__()
-        self._bar = None
 
 
 def print_json(review: Review) -> None:

@@ -11,7 +11,7 @@ import pkgutil
 
 from ...training.train import train
 from ..arguments import add_force_argument, help_parts
-from ..progress import listening
+from ..progress import ProgressBar, say
 from ..training_run import add_run_arguments
 
 
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with listening() as callbacks:
-        result = train(**vars(args), **callbacks)
+    with ProgressBar() as bar:
+        result = train(**vars(args), progress=bar.show, notify=say)
     print(result)
     return 0
