@@ -1,4 +1,4 @@
-"""Who judges the moves: our own search, or an outside engine."""
+"""What analyses the moves: our own search, or an outside engine."""
 
 import contextlib
 import dataclasses

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from ..base.errors import IllegalMoveError, InputError, brief
 from ..games.board import Board, Piece
 from ..games.game import NULL_MOVE, AnyGame, part_of
-from ..games.state import Count, HistoryRules, Result, State
+from ..games.state import Count, HistoryRules, State
 from ..search.scores import Score
 
 Path = tuple[str, ...]  # the names of the cells that a move visits
@@ -190,12 +190,6 @@ def score_unit(game: AnyGame) -> str:
     if board and board.look == "felt":
         return "discs"
     return {"pawn": "pawns", "man": "men"}.get(board.pieces[0].name if board else "", "points")
-
-
-def result_text(result: Result, game: AnyGame) -> str:
-    margin = f" by {result.margin:g}" if result.margin else ""
-    outcome = "a draw" if result.winner is None else f"{game.sides[result.winner]} wins{margin}"
-    return f"{outcome} ({brief(result.reason, 200)})" if result.reason else outcome
 
 
 def score_text(score: Score) -> str:

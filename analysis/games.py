@@ -16,8 +16,8 @@ from ..records.record import Record
 from ..search.player import Player
 from ..search.policy import PolicyMover
 from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
-from .moves import MoveAnalysis, judge_move
-from .positions import PositionAnalysis, Problem, is_position, judge_position, problem_of
+from .moves import MoveAnalysis, analyse_move
+from .positions import PositionAnalysis, Problem, analyse_position, is_position, problem_of
 
 Numbered = tuple[int, Record | InputError]
 
@@ -71,8 +71,8 @@ class Reviewer:
         analyst = self._analyst or self.start(Listener())
         state = self._replayer.state_after(self._game, job.fen, job.moves)
         if job.problem:
-            return judge_position(analyst, state, job.problem, job.number)
-        return judge_move(analyst, state, job.number)
+            return analyse_position(analyst, state, job.problem, job.number)
+        return analyse_move(analyst, state, job.number)
 
     def close(self) -> None:
         analyst, self._analyst = self._analyst, None
@@ -141,7 +141,7 @@ def _checked(item: Numbered) -> Numbered:
 
 
 def _plies(record: Record) -> list[int]:
-    """Of the moves to judge. Nobody chose a null move, or the pass between two of one side."""
+    """Of the moves to analyse. Nobody chose a null move, or the pass between two of one side."""
     states = (it.state for it in record.main_line() if it.has_move and not it.is_implied)
     return [state.plies for state in states if state.last_move != NULL_MOVE]
 

@@ -33,7 +33,7 @@ from ..search.limits import Limits
 from ..search.options import find_option
 from .annotation import annotate, annotate_position
 from .games import Numbered, Review, ReviewRun
-from .summary import Summary, summaries
+from .summary import SideSummary, summaries
 
 DEFAULT_MOVETIME = 300  # in milliseconds
 Games: TypeAlias = FileName | Record | State | Iterable[Record | State]
@@ -42,7 +42,7 @@ Games: TypeAlias = FileName | Record | State | Iterable[Record | State]
 class Analysis(list[Any]):
     """A row for each move, or for each position that stands alone."""
 
-    summaries: list[Summary]  # for each side of each game
+    summaries: list[SideSummary]  # for each side of each game
     records: list[Record]  # copies, with the analysis written in
 
 

@@ -6,12 +6,9 @@ from ..games.estimates import Estimates
 from ..games.game import AnyGame, part_of
 from ..games.state import State
 from ..games.tablebase import Tablebase
-from ..search.control import Control
-from ..search.limits import Limits
-from ..search.player import Player
 from ..search.scores import Score
 from ..search.tables.probe import TABLE_WIN
-from .analysts import Analyst, CancelledError, Finding, OwnAnalyst
+from .analysts import Analyst, Finding
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
 SIGNS = {"blunder": "??", "mistake": "?", None: ""}
@@ -54,17 +51,7 @@ def mate_of(score: Score) -> int | None:
     return score.value if score.unit == "mate" else None
 
 
-def analyse_move(
-    player: Player, after: State, limits: Limits, control: Control | None = None
-) -> MoveAnalysis | None:
-    """Of the move that led to `after`. None if `control` is stopped first."""
-    try:
-        return judge_move(OwnAnalyst(player, limits, control), after)
-    except CancelledError:
-        return None
-
-
-def judge_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysis:
+def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysis:
     """Of the move that led to `after`, in the game of that `number`."""
     state, game = after.previous, after.game
     assert state

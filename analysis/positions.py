@@ -68,7 +68,7 @@ def _moves(state: State, name: str, text: str) -> tuple[str, ...]:
         return tuple(state.move_text(state.parse_move(it)) for it in text.replace(",", " ").split())
 
 
-def judge_position(
+def analyse_position(
     analyst: Analyst, state: State, problem: Problem, number: int
 ) -> PositionAnalysis:
     if state.is_over:

@@ -10,7 +10,7 @@ _FORCED = 1000  # what a forced win counts as in a mean, which MATE_VALUE would 
 _COSTLIEST = 3
 
 
-class Summary(Fields):
+class SideSummary(Fields):
     game: int
     side: str
     moves: int
@@ -23,16 +23,16 @@ class Summary(Fields):
     costliest: list[MoveAnalysis]  # the worst first
 
 
-def summaries(rows: Sequence[MoveAnalysis]) -> list[Summary]:
+def summaries(rows: Sequence[MoveAnalysis]) -> list[SideSummary]:
     """Of one game's rows, for each side that moved, in the order of their first moves."""
     sides = dict.fromkeys(row.side for row in rows)
     return [_summary([row for row in rows if row.side == side]) for side in sides]
 
 
-def _summary(rows: list[MoveAnalysis]) -> Summary:
+def _summary(rows: list[MoveAnalysis]) -> SideSummary:
     marks = [row.mark for row in rows]
     points = [row.points_lost for row in rows if row.points_lost is not None]
-    return Summary(
+    return SideSummary(
         game=rows[0].game,
         side=rows[0].side,
         moves=len(rows),

@@ -13,7 +13,6 @@ import json
 import sys
 from collections.abc import Iterator
 
-from ..analysis.display import result_text
 from ..arena.store import RECORDS_NAME
 from ..base.errors import InputError, brief, usage_errors
 from ..base.files import user_path
@@ -86,7 +85,7 @@ def _print_error(args: argparse.Namespace, file: str, number: int, error: InputE
 
 def _print_record(args: argparse.Namespace, file: str, number: int, record: Record) -> None:
     state, game, conflict = record.state, record.game, record.conflicting_result
-    warning = f"by the rules: {result_text(conflict, game)}" if conflict else ""
+    warning = f"by the rules: {conflict.describe(game)}" if conflict else ""
     if args.json:
         fields = {"file": file, "number": number, "game": game.spec}
         fields |= {"plies": state.plies, "fen": state.fen, **result_fields(record.result)}
@@ -96,7 +95,7 @@ def _print_record(args: argparse.Namespace, file: str, number: int, record: Reco
         first, second = (brief(name, 40) for name in record.player_names)
         players = f"{first or '?'} v {second or '?'}, " if first or second else ""
         place = f"{file} {number}" if len(args.files) > 1 else number
-        ending = result_text(record.result, game) if record.result else "unfinished"
+        ending = record.result.describe(game) if record.result else "unfinished"
         print(f"{place}: {players}{state.plies} plies, {ending}" + (warning and f"; but {warning}"))
         if args.board:
             print(game.draw(state.position), f"fen: {state.fen}", "", sep="\n")

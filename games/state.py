@@ -35,6 +35,11 @@ class Result(NamedTuple):
     def word(self) -> str:
         return "draw" if self.winner is None else f"p{self.winner + 1}win"
 
+    def describe(self, game: AnyGame) -> str:
+        margin = f" by {self.margin:g}" if self.margin else ""
+        outcome = "a draw" if self.winner is None else f"{game.sides[self.winner]} wins{margin}"
+        return f"{outcome} ({brief(self.reason, 200)})" if self.reason else outcome
+
 
 class Count(NamedTuple):
     """The scoring of a finished game, with dead stones removed. The tuples hold cell names."""
@@ -166,12 +171,7 @@ class State:
 
     def describe_result(self, result: Result | None = None) -> str:
         result = result or self.result
-        if result is None:
-            return "the game goes on"
-        if result.winner is None:
-            return f"a draw ({result.reason})"
-        margin = f" by {result.margin:g}" if result.margin else ""
-        return f"{self.game.sides[result.winner]} wins{margin} ({result.reason})"
+        return result.describe(self.game) if result else "the game goes on"
 
     def recent_keys(self) -> list[int]:
         """The hashes of the earlier positions that could still recur, oldest first."""

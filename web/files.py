@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..analysis.annotation import annotate
-from ..analysis.display import result_text
 from ..analysis.moves import MoveAnalysis
 from ..base.errors import InputError, error_context
 from ..games.game import AnyGame
@@ -49,7 +48,7 @@ class OpenFile(NamedTuple):
             record = entry.read()
         except InputError as error:
             return {"error": str(error)} | rest
-        text = record.result and result_text(record.result, record.game)
+        text = record.result and record.result.describe(record.game)
         return {"record": to_json(record) | {"tree": _tree(record), "result_text": text}} | rest
 
     def export(self, suffix: str, games: Sequence[object], fallback: AnyGame) -> bytes:

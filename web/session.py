@@ -4,10 +4,12 @@ The added commands answer with `data` and one JSON value. They serve the page al
 """
 
 import base64
+import contextlib
 import json
 from collections.abc import Callable
 from typing import Any
 
+from ..analysis.analysts import CancelledError, OwnAnalyst
 from ..analysis.display import cell_board, recount
 from ..analysis.heat_map import cell_values
 from ..analysis.moves import analyse_move
@@ -125,7 +127,8 @@ class BoardServer(UciServer):
         limits = wire.parse_go(arguments, before)[0]
 
         def think(control: Control) -> None:
-            if row := analyse_move(self.player, after, limits, control):
+            with contextlib.suppress(CancelledError):
+                row = analyse_move(OwnAnalyst(self.player, limits, control), after)
                 self._send_data(reports.describe_row(row, before))
 
         self.start_search(think)

@@ -58,7 +58,7 @@ def describe_move(before: State, after: State, number: int) -> dict[str, Any]:
 
 
 def describe_result(result: Result, game: AnyGame) -> dict[str, Any]:
-    text = display.result_text(result, game)
+    text = result.describe(game)
     return result_fields(result) | {"winner": result.winner, "text": text}
 
 
@@ -131,6 +131,6 @@ def _describe_moves(state: State, kinds: _Kinds) -> dict[str, Any]:
             after = state.play(move)
             fields["label"] = move_text(state, after)
             if arriving := display.pieces_of(after).get(paths[0][-1]):
-                fields |= {"piece": kinds.number(*arriving), "worth": arriving[1].value}
+                fields |= {"piece": kinds.number(*arriving), "value": arriving[1].value}
         moves.append(fields)
     return {"moves": moves, "may_skip": may_skip}

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...analysis import tables
+from ...analysis import report
 from ...analysis.games import Review
 from ...base.plots import Curve
 
@@ -28,27 +28,27 @@ def _console() -> Console:
 
 def print_game(review: Review) -> None:
     console = _console()
-    console.print(tables.heading(review.number, review.record), style="bold")
-    _print_table(console, tables.move_rows(review.record, review.moves))
-    for line in tables.summary_lines(review.record, review.moves):
+    console.print(report.heading(review.number, review.record), style="bold")
+    _print_table(console, report.move_rows(review.record, review.moves))
+    for line in report.summary_lines(review.record, review.moves):
         console.print(line)
     console.print()
 
 
 def print_positions(reviews: Sequence[Review]) -> None:
     console, found = _console(), [(it.record, it.position) for it in reviews if it.position]
-    _print_table(console, [tables.position_row(record, row) for record, row in found])
-    for line in tables.solved_lines([row for _, row in found]):
+    _print_table(console, [report.position_row(record, row) for record, row in found])
+    for line in report.solved_lines([row for _, row in found]):
         console.print(line)
 
 
-def _print_table(console: Console, rows: Sequence[tables.Row]) -> None:
+def _print_table(console: Console, rows: Sequence[report.Row]) -> None:
     if not rows:
         return
     table = Table(box=None, pad_edge=False)
     headings = [it for it in rows[0].cells if any(row.cells[it] for row in rows) or it == "loss"]
     for heading in headings:
-        is_number = heading in tables.NUMBER_COLUMNS
+        is_number = heading in report.NUMBER_COLUMNS
         table.add_column(
             heading, justify="right" if is_number else "left", no_wrap=heading != "best line"
         )
@@ -65,4 +65,4 @@ def curve_of(review: Review) -> Curve:
     """The first player's expected score after each move, in percent."""
     rows, first = review.moves, review.record.game.sides[0]
     percents = [100 * (row.chance if row.side == first else 1 - row.chance) for row in rows]
-    return Curve(tables.title(review.number, review.record), [row.ply for row in rows], percents)
+    return Curve(report.title(review.number, review.record), [row.ply for row in rows], percents)

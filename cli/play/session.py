@@ -12,7 +12,7 @@ from typing import ClassVar
 from rich.console import Console
 
 from ...analysis import display
-from ...analysis.display import result_text, score_text, title_of
+from ...analysis.display import score_text, title_of
 from ...analysis.opponent import GameSetup
 from ...base.errors import InputError, MalformedMoveError, brief
 from ...base.files import user_path
@@ -103,7 +103,7 @@ class Session:
                 self._list_moves("")
 
     def _announce(self, result: Result) -> None:
-        self._say(f"Game over: {result_text(result, self.state.game)}.", "bold")
+        self._say(f"Game over: {result.describe(self.state.game)}.", "bold")
         if self.count and self.count.dead:
             self._say(f"Dead: {' '.join(self.count.dead)}.")
         if self.count and self.human_sides:

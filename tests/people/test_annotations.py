@@ -9,6 +9,7 @@ import pytest
 from sgfmill import sgf
 
 from anyply import InputError, Limits, Player, State, analyse, read_records
+from anyply.analysis.analysts import CancelledError, OwnAnalyst
 from anyply.analysis.moves import analyse_move
 from anyply.search.control import Control
 from support import ANYPLY, ROOT, anyply, outside_program, reference_data
@@ -218,7 +219,8 @@ def test_a_review_can_be_cancelled():
     control = Control()
     control.stop()
     after = State.start("othello").after("f5 d6")
-    assert analyse_move(Player("othello"), after, Limits(depth=50), control) is None
+    with pytest.raises(CancelledError):
+        analyse_move(OwnAnalyst(Player("othello"), Limits(depth=50), control), after)
 
 
 def test_an_interruption_keeps_the_finished_games_but_replaces_no_file(tmp_path):

@@ -58,7 +58,7 @@ export function markupOf(properties = {}) {
 
 /** Buttons on a cell, for moves that end there and differ in another way, as promotions do. */
 export function picker(moves, drawMove, { row, x: column }, { rows, width: columns }, onMove) {
-  const ordered = moves.toSorted((one, other) => other.worth - one.worth || 0);
+  const ordered = moves.toSorted((one, other) => other.value - one.value || 0);
   const button = (move) => {
     const attributes = { "aria-label": move.label, title: move.label };
     return html(

@@ -58,7 +58,7 @@ export class Practice {
     else if (node.fields.move === review.best) Object.assign(attempt, verdictOn(node));
     else {
       this.onChange();
-      const row = await this.reviewer.judge(controller.game, node, review.movetime);
+      const row = await this.reviewer.reviewMove(controller.game, node, review.movetime);
       if (row) Object.assign(attempt, verdictOn(node, row, review));
     }
     this.onChange();

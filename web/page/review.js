@@ -13,7 +13,7 @@ export class Reviewer {
   }
 
   /** What the move of this node loses. Nothing, if the search was stopped. */
-  async judge(game, node, movetime) {
+  async reviewMove(game, node, movetime) {
     const setup = settings({ Game: game.rules.spec, Level: 10 });
     const row = await this.engine.ask(setup, [node.position, `review movetime ${movetime}`]);
     return row && { ...row, movetime };
@@ -28,7 +28,7 @@ export class Reviewer {
     try {
       for (const node of left) {
         this.onChange();
-        const review = await this.judge(game, node, movetime);
+        const review = await this.reviewMove(game, node, movetime);
         if (this.progress !== progress || !review) break;
         node.fields.review = review;
         game.touch();

@@ -9,10 +9,9 @@ from ..records import notation
 from ..records.formats import formats_of
 from ..records.record import Record
 from .annotation import PV_LENGTH
-from .display import result_text
 from .moves import SIGNS, MoveAnalysis
 from .positions import PositionAnalysis, problem_of
-from .summary import Summary, summaries
+from .summary import SideSummary, summaries
 from .wording import loss_text, number_text
 
 NUMBER_COLUMNS = ("no.", "ply", "score", "loss", "chance", "points", "lost", "depth")
@@ -30,7 +29,7 @@ def title(number: int, record: Record) -> str:
 
 
 def heading(number: int, record: Record) -> str:
-    result = f"; {result_text(record.result, record.game)}" if record.result else ""
+    result = f"; {record.result.describe(record.game)}" if record.result else ""
     return title(number, record) + result
 
 
@@ -81,7 +80,7 @@ def summary_lines(record: Record, rows: Sequence[MoveAnalysis]) -> list[str]:
     return lines
 
 
-def _mean_loss(summary: Summary) -> str:
+def _mean_loss(summary: SideSummary) -> str:
     if summary.mean_points_lost is None:
         return f"{summary.mean_loss / 100:.2f}"
     return f"{summary.mean_chance_lost:.1%} and {summary.mean_points_lost} points"
