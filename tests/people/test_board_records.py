@@ -147,6 +147,18 @@ def test_two_tabs_do_not_overwrite_each_other(page, visit, address):
         expect(moves(tab)).to_have_text(texts)
 
 
+@pytest.mark.parametrize("stale_tab_moves", [True, False])
+def test_a_stale_tab_leaves_the_later_moves_of_another(page, visit, address, stale_tab_moves):
+    stale = visit(address)
+    type_moves(page, "1 1 1")
+    if stale_tab_moves:
+        type_moves(stale, "2")
+    else:
+        start(stale, "tictactoe")
+    page.reload()
+    expect(moves(page)).to_have_text(["1", "1", "1"])
+
+
 def test_a_paused_series_stays_paused(page):
     start(page, "tictactoe", (1, 1), count=5000)
     expect(page.locator("#tally-note")).not_to_contain_text("Game 1 of")

@@ -3,8 +3,6 @@
 const VERSION = 1;
 const PLACE = `anyply place ${VERSION}`;
 const MAX_FILES = 10; // these are copies. A game that was changed is kept apart, with no limit
-// Each page writes a game under a key of its own, so two tabs cannot overwrite each other's work.
-const PAGE = crypto.randomUUID();
 
 const done = (request) =>
   new Promise((resolve, reject) => {
@@ -44,13 +42,16 @@ export class Storage {
     transaction.commit();
   }
 
-  /** Writes the game if it has changed, and returns its key. */
+  /**
+   * Writes the game if it has changed, and returns its key. Each version has a key of its own, so a
+   * tab can replace only the version that it read, and never another tab's later one.
+   */
   keep(game) {
-    const [old, key] = [this.#keys.get(game.id), `${game.id} ${PAGE}`];
+    const [old, key] = [this.#keys.get(game.id), `${game.id} ${crypto.randomUUID()}`];
     if (!this.#kept.has(game) && old && !game.revision) this.#kept.set(game, 0);
     if (this.#kept.get(game) === game.revision) return old;
     this.#write(["games", "summaries"], (games, summaries) => {
-      if (old && old !== key) for (const store of [games, summaries]) store.delete(old);
+      if (old) for (const store of [games, summaries]) store.delete(old);
       games.put(game.toJSON(), key);
       summaries.put({ ...game.summary, key, time: Date.now() });
     });
