@@ -40,9 +40,13 @@ def shipped_path(game: AnyGame, evaluator: str) -> Path:
 
 
 def evaluator_label(source: EvaluatorSource) -> str:
-    """Its spec, or for an object its class's name."""
+    """Its spec, or for an object the name of its class or of the function that made it."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
+    from .imported import ImportedEvaluator
+
+    if isinstance(source, ImportedEvaluator):
+        return source.weights.command.removeprefix("anyply.")
     return (source if isinstance(source, type) else type(source)).__name__
 
 

@@ -110,6 +110,13 @@ def test_wrong_layers_are_refused_by_name(weights, biases, message):
         net_evaluator("tictactoe", weights, biases)
 
 
+def test_a_match_names_an_engine_by_the_function_that_made_its_evaluator():
+    made = net_evaluator("tictactoe", ones(18), 0), squares_evaluator("tictactoe", ones(9))
+    result = anyply.match("tictactoe", [{"option.Evaluator": it} for it in made], games=0)
+    names = ["anyply Evaluator=net_evaluator", "anyply Evaluator=squares_evaluator"]
+    assert [it.name for it in result.engines] == names
+
+
 def test_so_are_other_wrong_arguments(tmp_path):
     net = net_evaluator("tictactoe", ones(18), 0)
     for call, message in [
