@@ -137,8 +137,8 @@ def test_it_learns_from_records_and_names_those_that_it_skips(tmp_path):
     games.write_text(games.read_text() + "{broken\n")
     done = train(out, "--records", games)
     assert "400 games" in done.stdout
-    assert "skipped 1 " in done.stderr
-    assert "skipped: " in done.stderr
+    assert "skipped 1 game with no result" in done.stderr
+    assert "games.jsonl, game 402: " in done.stderr
     assert evaluation(out, "b2") < evaluation(out, "b1") - 30  # the centre is the best first move
 
     write_records(games, records[:1], GAME)

@@ -1,22 +1,20 @@
 """A book from recorded games: each move is judged by the points that it scored."""
 
 import itertools
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...base.errors import InputError, brief
+from ...base.errors import InputError
 from ...base.results import Listener
 from ...evaluators.wdl import Wdl
 from ...games.game import NULL_MOVE, AnyGame
 from ...jit.memory import Array
-from ...records.formats import numbered_records
 from ...records.record import Record
 from ...search.book import MOVE, Book, book_key
+from ..recorded_games import usable_records
 
 _ROWS_PER_MERGE = 1 << 18
-_ERRORS_SHOWN = 5
 _STANDARD_ERRORS = 2
 _TOLERANCE = 0.03  # of the points: so much worse is still about equal
 _LEAST_POINTS = 0.3  # below this share, a search is the better guide
@@ -30,7 +28,7 @@ def book_from_records(
     """The book, and the number of games in it."""
     rows, count = np.zeros(0, MOVE), 0
     waiting: list[Row] = []
-    for count, record in enumerate(_usable_records(game, files, listener), 1):
+    for count, record in enumerate(usable_records(game, files, listener.say), 1):
         waiting += _rows_of(record, plies)
         if len(waiting) > max(_ROWS_PER_MERGE, len(rows) // 4):
             rows, waiting = _merged(rows, waiting), []
@@ -40,32 +38,8 @@ def book_from_records(
     if not len(rows):
         cause = f"no move was played in {min_games} of them" if count else "none can be used"
         raise InputError(f"these games make no book: {cause}")
-    _judge(rows, Wdl.unfitted(game.clear_lead))
+    _set_weights_and_scores(rows, Wdl.unfitted(game.clear_lead))
     return Book(game, rows, "records"), count
-
-
-def _usable_records(game: AnyGame, files: Sequence[str], listener: Listener) -> Iterator[Record]:
-    """A broken game is skipped, and a file that cannot be read is an error."""
-    skipped: Counter[str] = Counter()
-    for file in files:
-        name = brief(file, 200)
-        for number, record in numbered_records(file, game):
-            if isinstance(record, InputError):
-                if not number:
-                    raise InputError(f"{name}: {record}" if name not in str(record) else record)
-                skipped["that cannot be read"] += 1
-                if skipped["that cannot be read"] <= _ERRORS_SHOWN:
-                    listener.say(f"warning: {name}, game {number}: {record}")
-            elif not game.is_played_as(record.game.spec):
-                skipped[f"of {record.game.spec}"] += 1
-            elif record.result is None:
-                skipped["with no result"] += 1
-            elif not record.state.plies:
-                skipped["with no moves"] += 1
-            else:
-                yield record
-    for cause, count in skipped.items():
-        listener.say(f"warning: skipped {count:,} game{'s' * (count > 1)} {cause}")
 
 
 def _rows_of(record: Record, plies: int) -> set[Row]:
@@ -93,7 +67,7 @@ def _is_new(keys: Array) -> Array:
     return np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
 
 
-def _judge(rows: Array, wdl: Wdl) -> None:
+def _set_weights_and_scores(rows: Array, wdl: Wdl) -> None:
     """Play a move unless it is poor or another is clearly better, as often as it has scored.
 
     Each estimate starts from a win and a loss, and is compared with the best lower confidence

@@ -4,10 +4,8 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ...base.errors import InputError
 from ...games.game import AnyGame
-from ...records.formats import read_records
-from ...records.record import Record
+from ..recorded_games import usable_records
 from ..selfplay.games import Trajectories, from_records
 from ..selfplay.targets import Link
 
@@ -20,8 +18,9 @@ class RecordSource:
     def __init__(
         self, paths: Sequence[str], game: AnyGame, link: Link, skip: int, say: Callable[[str], None]
     ) -> None:
-        self._game, self._needs_margin, self._say = game, link.is_margin, say
-        self._records = itertools.islice(self._usable(paths), skip, None)
+        self._records = itertools.islice(
+            usable_records(game, paths, say, link.is_margin), skip, None
+        )
         self._next = next(self._records, None)
 
     @property
@@ -37,26 +36,3 @@ class RecordSource:
             yield from_records(records)
             if time.monotonic() >= deadline:
                 return
-
-    def _usable(self, paths: Sequence[str]) -> Iterator[Record]:
-        for path in paths:
-            unusable = 0
-            for found in read_records(path, self._game):
-                if isinstance(found, InputError):
-                    self._say(f"skipped: {found}")
-                elif self._game.is_played_as(found.game.spec) and self._has_label(found):
-                    yield found
-                else:
-                    unusable += 1
-            if unusable:
-                lack = "a final margin" if self._needs_margin else "a result"
-                self._say(
-                    f"{path}: skipped {unusable:,} games that lack {lack} or moves,"
-                    f" or are not of {self._game.spec}"
-                )
-
-    def _has_label(self, record: Record) -> bool:
-        result = record.result
-        if result is None or record.state.plies == 0:
-            return False
-        return not self._needs_margin or result.winner is None or result.margin > 0
