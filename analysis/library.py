@@ -104,10 +104,8 @@ def reviews(
     listener: Listener,
 ) -> Generator[Review | InputError, None, None]:
     """Each game's review, with an annotated copy of its record, or else its error."""
-    only, concurrency = (
-        optional_whole("only", only, 1),
-        optional_whole("concurrency", concurrency, 1),
-    )
+    only = optional_whole("only", only, 1)
+    concurrency = optional_whole("concurrency", concurrency, 1)
     path = None if out is None else file_path("out", out)
     with usage_errors():
         config, settings = _analyst(engine, limits, options)

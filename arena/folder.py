@@ -8,7 +8,14 @@ from typing import Self
 
 from ..base.errors import InputError
 from ..base.files import atomic_write, open_binary
-from ..base.outputs import FileKind, OutputRefusedError, check_output, clear_other_kind, has_content
+from ..base.outputs import (
+    FileKind,
+    OutputRefusedError,
+    check_output,
+    clear_other_kind,
+    has_content,
+    make_folder,
+)
 from ..parallel.jobs import Workers
 from ..records.formats import records_kind, write_records
 from ..records.jsonl import from_json
@@ -43,10 +50,7 @@ class MatchFolder:
         self._records = path / RECORDS_NAME
         self._logs = path / "logs" if keeps_log else None
         outputs = [(export, records_kind(export, match.game))] if export else []
-        try:
-            (self._logs or path).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot use {error.filename} as a folder: {error.strerror}") from None
+        make_folder(self._logs or path)
         outputs.append((path / STORE_NAME, STORE_KIND))
         outputs.append((self._records, records_kind(self._records, match.game)))
         if self._logs:

@@ -89,6 +89,14 @@ def clear_other_kind(path: Path, kind: FileKind) -> None:
             pass
 
 
+def make_folder(path: Path) -> None:
+    """With its parents, unless it exists."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot use {error.filename} as a folder: {error.strerror}") from None
+
+
 def has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base.arguments import MAX_SEED, argument, command_or, optional_whole, positive
 from ..base.errors import UsageError, usage_errors
-from ..base.outputs import FileKind, claim_output
+from ..base.outputs import FileKind, claim_output, make_folder
 from ..base.plots import claim_plot
 from ..base.results import Fields, Listener, Summary
 from ..games.registry import GameSource, load_game
@@ -37,10 +37,8 @@ class Run:
         self.minutes = None if minutes is None else positive("minutes", minutes)
         self.seed = optional_whole("seed", seed, 0, MAX_SEED) or 0
         self.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)  # for use if `seed` is 0
-        self.concurrency, self.cluster = (
-            optional_whole("concurrency", concurrency, 1, 1024),
-            cluster,
-        )
+        self.concurrency = optional_whole("concurrency", concurrency, 1, 1024)
+        self.cluster = cluster
         with usage_errors():
             self.source, self.game = game, load_game(game)
         self.listener, self.command = listener, command_or(f"anyply.{function}")
@@ -54,10 +52,7 @@ class Output:
 
     def __init__(self, path: Path, force: bool) -> None:
         self.path, self.force = path, force
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UsageError(f"cannot use {error.filename} as a folder: {error.strerror}") from None
+        make_folder(path.parent)
 
     def claim(self, kind: FileKind, reads: Iterable[str | Path] = ()) -> None:
         claim_output(self.path, kind, reads, self.force)
@@ -89,9 +84,6 @@ def claim_folder(folder: Path) -> None:
     """Make a data set's folder. Shards are named by their contents, so they replace no file."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file, and a data set is a folder; give another name")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot use {error.filename} as a folder: {error.strerror}") from None
+    make_folder(folder)
     if not folder.stat().st_mode & 0o200 or not os.access(folder, os.W_OK):
         raise UsageError(f"{folder} is read-only, and new games must be added to it")

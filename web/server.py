@@ -98,10 +98,8 @@ class Site:
 
 
 def _lines_of(message: str) -> list[Received]:
-    lines, now = (
-        (line.strip() for line in message.replace("\r", "\n").split("\n")),
-        time.monotonic(),
-    )
+    now = time.monotonic()
+    lines = map(str.strip, re.split("[\r\n]", message))
     return [Received(line, now) for line in lines if line]
 
 

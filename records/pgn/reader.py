@@ -167,10 +167,8 @@ def _matches(dialect: Dialect, line: _Line, candidates: Candidates) -> Iterator[
 
 
 def _play_main_line(dialect: Dialect, line: _Line, candidates: Candidates) -> None:
-    number, matches = (
-        dialect.first_number(candidates.states[0]),
-        _matches(dialect, line, candidates),
-    )
+    number = dialect.first_number(candidates.states[0])
+    matches = _matches(dialect, line, candidates)
     for index, (_, written, text, line_number) in enumerate(line.moves):
         if written:
             stated = int(written.rstrip(" .\u2026"))

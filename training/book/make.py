@@ -6,7 +6,7 @@ from ...base.arguments import FileName, argument, file_names, file_path, optiona
 from ...base.errors import UsageError, usage_errors
 from ...base.outputs import claim_output, clear_other_kind
 from ...base.results import Listener, Notify, OnProgress, Summary
-from ...evaluators.registry import evaluator_names, load_evaluator
+from ...evaluators.registry import EvaluatorSource, evaluator_files, evaluator_names, load_evaluator
 from ...games.registry import GameSource, load_game
 from ...games.state import MAX_PLIES, State
 from ...jit.call import compile_all
@@ -39,7 +39,7 @@ def make_book(
     min_games: int | None = None,
     minutes: float | None = None,
     nodes: int | None = None,
-    evaluator: str | None = None,
+    evaluator: EvaluatorSource | None = None,
     concurrency: int | None = None,
     cluster: ClusterSource = None,
     force: bool = False,
@@ -62,7 +62,7 @@ def make_book(
         limits = Limits(nodes=nodes) if nodes else Limits(movetime=SECONDS_PER_POSITION)
         with usage_errors():
             load_evaluator(evaluator, loaded)  # first, so that a plug-in's imports are sent along
-        claim_output(path, book_kind(loaded, "search"), [evaluator], force)
+        claim_output(path, book_kind(loaded, "search"), evaluator_files(loaded, evaluator), force)
         sent = PortableSpec.of(evaluator, evaluator_names(loaded))
         search = BookSearch(PortableSpec.of(game), sent, limits)
         compile_all(search.player.search.calls, listener.say)

@@ -64,9 +64,8 @@ class Trainer:
         self._dataset = Dataset(data, game, say) if data else None
         self._shape = shape = ModelShape.for_game(game, recipe.features, recipe.stages)
         # A linear model cannot start from a net's weights, which may be the game's default.
-        is_shipped = evaluator_label(
-            recipe.start
-        ).lower() == "auto" and "regression" in evaluator_names(game)
+        is_default = evaluator_label(recipe.start).lower() == "auto"
+        is_shipped = is_default and "regression" in evaluator_names(game)
         start = load_evaluator("regression" if is_shipped else recipe.start, game)
         penalties = recipe.ridge, recipe.smoothing
         self._ridge = Ridge(game, shape, is_antisymmetric(game), *penalties, threads)

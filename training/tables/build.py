@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...base.arguments import FileName, argument, file_path, optional_whole, whole
 from ...base.errors import InputError, UsageError, usage_errors
-from ...base.outputs import claim_output
+from ...base.outputs import claim_output, make_folder
 from ...base.results import Listener, Notify, OnProgress, Summary
 from ...games.registry import GameSource, load_game
 from ...jit.call import compile_all
@@ -51,7 +51,7 @@ def build_tables(
     with usage_errors():
         wanted = layouts(load_game(game), whole("pieces", pieces, 2, MAX_PIECES))
     _check_room(folder, [it for it in wanted if not (folder / file_name(it)).exists()])
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     solved, todo = _read_solved(folder, wanted, listener)
     if todo and not folder.stat().st_mode & 0o200:
         raise UsageError(f"{folder} is read-only, and new tables must be added to it")
