@@ -12,16 +12,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..base.errors import InputError, brief, whole_number
-from ..jit.marks import checked
+from ..jit.marks import checked, routine
 from ..jit.memory import Array, zeros
-from ..jit.packed import pack_bytes, pack_item, unpack_bytes, unpack_item
-from .game import Game
+from ..jit.packed import pack_bytes, pack_item, pack_items, unpack_bytes, unpack_item
+from .game import MAX_MARGIN, Game
 from .plugins import describe_exception, describe_fault
 
 Packed = tuple[int, ...]
 
 MAX_CELLS = 400
-MAX_MARGIN = 3_000_000
 
 
 class CellRules(Game[Packed]):
@@ -52,15 +51,11 @@ class CellRules(Game[Packed]):
         """A flat array."""
         return np.asarray(unpack_bytes(pos[:-1], self.shape)).ravel()
 
+    @routine
     @checked
     def moves(self, pos: Packed, out: Array) -> int:
-        count = 0
-        for move in self.definition.moves(unpack_bytes(pos[:-1], self.shape), pos[-1]):
-            if count == self.max_moves:
-                raise IndexError("moves() yields too many moves")
-            out[count] = pack_item(move)
-            count += 1
-        return count
+        cells = unpack_bytes(pos[:-1], self.shape)
+        return pack_items(self.definition.moves(cells, pos[-1]), out[: self.max_moves])
 
     @checked
     def is_over(self, pos: Packed, scratch: Array) -> bool:

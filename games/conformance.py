@@ -14,7 +14,7 @@ from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .board_check import check_symmetries
 from .cell_rules import CellRules
-from .game import MOVE_KEYS, AnyGame, Position
+from .game import MAX_MARGIN, MOVE_KEYS, AnyGame, Position
 from .plugins import describe_exception
 from .rules import rules_of, take_step
 from .state import MAX_PLIES, State
@@ -87,7 +87,7 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
 def _check_outcome(game: AnyGame, pos: Position) -> None:
     with _faults_of(game, "outcome"):
         outcome = game.outcome(pos)
-    fits = _is_integer(outcome) and abs(outcome) < 3_000_000
+    fits = _is_integer(outcome) and abs(outcome) < MAX_MARGIN
     _require(fits, f"outcome() must be WIN, DRAW, LOSS or a margin, not {outcome!r}")
 
 

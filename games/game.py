@@ -27,6 +27,7 @@ T = TypeVar("T")
 Grid: TypeAlias = Sequence[Sequence[float]]
 
 WIN, DRAW, LOSS = 1, 0, -1
+MAX_MARGIN = 3_000_000  # an outcome is nearer to 0 than this
 NO_MOVE = -1
 NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
@@ -97,8 +98,12 @@ class Game(GameDefinition, Generic[P]):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.has_captures = cls.captures is not Game.captures or cls.forced is not Game.forced
-        if "counts_material" not in vars(cls):
-            cls.counts_material |= "captures" in vars(cls) or "forced" in vars(cls)
+        inherited = {it for base in cls.__bases__ if issubclass(base, Game) for it in base.__mro__}
+        own = {
+            name for scope in set(cls.__mro__) - inherited for name in vars(scope)
+        }  # and mixins'
+        if "counts_material" not in own:
+            cls.counts_material |= "captures" in own or "forced" in own
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
         cls.may_hide_counter = cls.drawn is not Game.drawn and cls.hash is not Game.hash
 

@@ -16,7 +16,7 @@ def routine(function: F) -> F:
 
 
 def checked(function: F) -> F:
-    """Compile `function` out of line, and all that it calls by Python's rules, for users' code.
+    """Compile `function` and all that it calls by Python's rules, for users' code.
 
     A bad index or a division by zero raises, and scratch arrays last until it returns.
     """

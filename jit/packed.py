@@ -1,7 +1,7 @@
 """Small integers packed eight to a word, so that a whole array can be passed as a tuple."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,6 @@ def byte_masks(
     return tuple(np.packbits(is_inside, bitorder="little").view("<u8") & np.array(keep, U64))
 
 
-@primitive
 def pack_item(item: Any) -> int:
     """An integer, or a short tuple of bytes, as one number that is not negative."""
     if isinstance(item, int | np.integer):
@@ -72,6 +71,15 @@ def pack_item(item: Any) -> int:
         f"a move is an integer, or a tuple of up to {LONGEST_ITEM} integers that are each 0 to 255;"
         f" {item!r} is not"
     )
+
+
+@primitive
+def pack_items(items: Iterable[Any], out: Array) -> int:
+    """Write `pack_item` of each to `out`, and return their number. Too many raise IndexError."""
+    count = 0
+    for count, item in enumerate(items, 1):
+        out[count - 1] = pack_item(item)
+    return count
 
 
 @primitive

@@ -6,6 +6,7 @@ import dis
 import inspect
 import linecache
 import re
+import traceback
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
@@ -19,6 +20,7 @@ _SET = (
     " values write a tuple"
 )
 _TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
+_UNKNOWN = "this cannot be compiled. Write it as a loop over integers"
 _YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
 _OBJECTS: dict[object, str] = {
     **dict.fromkeys([list, sorted, collections.deque], _LIST),
@@ -47,6 +49,7 @@ _TYPING_ERRORS = {
     r"Unknown attribute '(\w+)' of type (?:array|Module)": "`{}` cannot be compiled. Write a loop",
     r"Unknown attribute '(\w+)'": "`{}` cannot be compiled. A game's constants are numbers, tuples"
     " or arrays, set in the class and not in `__init__`",
+    r"unsupported NumPy function '([\w.]+)'": "`{}` cannot be compiled. Write a loop",
     r"Untyped global name '(\w+)'": "`{}` cannot be compiled. Use numbers, tuples, numpy arrays"
     " and your own functions",
     r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
@@ -58,6 +61,7 @@ _TYPING_ERRORS = {
     " integers",
     r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
     " position",
+    r"dyn globals|does not take these types": _UNKNOWN,
     r"NRT required": "a `Game` cannot make arrays. Use bitboards, or write a `CellGame`",
 }
 
@@ -115,16 +119,22 @@ def recursion(caller: FunctionType, callee: FunctionType) -> CompileError:
 
 def explain(function: FunctionType, error: Exception) -> CompileError:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # no colour codes in a protocol line
-    place = getattr(error, "loc", None)
-    if getattr(place, "filename", None) == function.__code__.co_filename:
-        line = getattr(place, "line", None)
-    else:
-        lines = re.findall(
-            rf'{re.escape(function.__code__.co_filename)}(?:", line | \()(\d+)', text
-        )
-        line = int(lines[0]) if lines else None
+    line = _line_of_error(function.__code__.co_filename, error, text)
     for pattern, meaning in _TYPING_ERRORS.items():
         if found := re.search(pattern, text):
             return _error(function, line, meaning.format(*found.groups()))
     sentences = [it.strip() for it in text.splitlines() if it.strip() and "Failed in" not in it]
-    return _error(function, line, " ".join(sentences[:2]))
+    return _error(function, line, " ".join(sentences[:2]) or _UNKNOWN)
+
+
+def _line_of_error(file: str, error: Exception, text: str) -> int | None:
+    """From the error, or its text, or else from the statement that Numba was working on."""
+
+    def line_at(thing: object) -> int | None:
+        place = getattr(thing, "loc", None)
+        return getattr(place, "line", None) if getattr(place, "filename", None) == file else None
+
+    named = map(int, re.findall(rf'{re.escape(file)}(?:", line | \()(\d+)', text))
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    busy = [line_at(frame.f_locals.get("self")) for frame in reversed(frames)]
+    return next(filter(None, [line_at(error), *named, *busy]), None)

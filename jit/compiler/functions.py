@@ -2,12 +2,14 @@
 
 import functools
 import inspect
+import itertools
 from types import FunctionType
 from typing import Any
 
 from numba import types
 from numba.core import cgutils, compiler
 from numba.core.dispatcher import Dispatcher
+from numba.core.errors import TypingError
 from numba.core.typing.templates import signature
 from numba.core.typing.typeof import typeof, typeof_impl
 
@@ -35,7 +37,7 @@ class Unit:
         self, function: FunctionType, arguments: tuple[Any, ...], is_checked: bool
     ) -> None:
         self.function, self.arguments, self.is_checked = function, arguments, is_checked
-        self.symbol = f"{function.__qualname__}.{len(units)}"
+        self.symbol = f"{function.__qualname__}.{next(_serial_numbers)}"
         self.is_routine = hasattr(function, "is_routine")
         self.starts_checks = hasattr(function, "is_checked")
         self.module: Any = None
@@ -50,7 +52,7 @@ class Unit:
         flags.nrt = self.is_checked
         flags.error_model = "python" if self.is_checked else "numpy"
         flags.boundscheck = self.is_checked or checks_bounds()
-        flags.forceinline = not (self.is_routine or self.starts_checks)
+        flags.forceinline = not self.is_routine
         if self.is_checked:
             diagnosis.refuse_objects(self.function, self._owner)
         _in_progress.append(self)
@@ -61,6 +63,10 @@ class Unit:
                 typing_context, target_context, source, self.arguments, self.result, flags, {}
             )
         except Exception as error:
+            if (self.function.__module__ or "").startswith(f"{__package__}."):
+                # It stands in for a function that Numba lacks, so the fault is its caller's.
+                del units[self.function, self.arguments, self.is_checked], _in_progress[-1]
+                raise TypingError(f"{self.function.__name__} does not take these types") from None
             diagnosis.refuse_objects(self.function, self._owner)
             raise diagnosis.explain(self.function, error) from None
         _in_progress.pop()
@@ -95,6 +101,7 @@ class Unit:
 
 units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
 _in_progress: list[Unit] = []
+_serial_numbers = itertools.count()
 
 
 def unit_for(function: FunctionType, arguments: tuple[Any, ...]) -> Unit:
@@ -115,7 +122,7 @@ def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 
 
-def emit_call(function: FunctionType, context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+def emit_call(function: Any, context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     status, result = unit_for(function, tuple(kinds)).emit_call(context, builder, values)
     with cgutils.if_unlikely(builder, status.is_error):
         context.call_conv.return_status_propagate(builder, status)

@@ -1,6 +1,9 @@
-"""Everyday Python that Numba lacks: generator expressions, `any`, `all`, and `int` as a dtype."""
+"""Everyday Python that Numba lacks.
 
-from collections.abc import Iterable
+Generator expressions, `any`, `all` and `reversed`; `int` as a dtype; and the `axis` of a reduction.
+"""
+
+from collections.abc import Iterable, Iterator
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
@@ -32,7 +35,45 @@ def _sum(items: Iterable[Any], start: Any = 0) -> Any:
     return total
 
 
-_FUNCTIONS = {"any": (any, _any), "all": (all, _all), "sum": (sum, _sum)}
+def _reversed(items: Any) -> Iterator[Any]:
+    for index in range(len(items) - 1, -1, -1):
+        yield items[index]
+
+
+def _reversed_range(items: range) -> range:
+    last = items.start + (len(items) - 1) * items.step
+    return range(last, items.start - items.step, -items.step)
+
+
+def _lines(array: Any, axis: int) -> Any:
+    """The rows or columns that a reduction along `axis` makes one value each."""
+    if not -2 <= axis < 2:
+        raise IndexError("there is no such axis")
+    _, _ = array.shape  # with other than two dimensions, it does not compile
+    return array if axis % 2 else array.T
+
+
+def _along(method: str) -> Any:
+    reduce = getattr(np, method)
+
+    def reduce_along(array: Any, axis: int) -> Any:
+        lines = _lines(array, axis)
+        found = np.full(len(lines), reduce(lines[0]))
+        for index in range(1, len(lines)):
+            found[index] = reduce(lines[index])
+        return found
+
+    reduce_along.__name__ = method  # for messages
+    return reduce_along
+
+
+_FUNCTIONS = {
+    "any": (any, _any),
+    "all": (all, _all),
+    "sum": (sum, _sum),
+    "reversed": (reversed, _reversed),
+}
+_REDUCTIONS = {name: _along(name) for name in ("any", "all", "min", "max", "sum", "count_nonzero")}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}
 _lifted: dict[CodeType, FunctionType] = {}
 
@@ -88,16 +129,31 @@ class _Rewriter:
         call.args = [self._as_dtype(variable) for variable in call.args]
         call.kws = [(name, self._as_dtype(variable)) for name, variable in call.kws]
         made: Any = self._values.get(call.func.name)
-        if _is_expression(made):
+        is_reduction = _is_operation(made, "getattr") and made.attr in _REDUCTIONS
+        if is_reduction and made.value.name != "self" and list(dict(call.kws)) == ["axis"]:
+            call.args = [made.value] * (not self._holds(made.value, np)) + call.args
+            call.func = self._global(_REDUCTIONS[made.attr])
+        elif self._holds(call.func, reversed) and len(call.args) == 1:
+            items: Any = self._values.get(call.args[0].name)
+            if _is_operation(items, "call") and self._holds(items.func, range):
+                call.func = self._global(_reversed_range)
+        elif _is_expression(made):
             used = [self._item(made.closure, index) for index in range(len(made.code.co_freevars))]
             # With a 0 at the end, since Numba cannot store a tuple of iterators alone.
             items = [*call.args, *map(self._variable, [*used, ir.Const(0, self._place)])]
             call.args = [self._variable(ir.Expr.build_tuple(items, self._place))]
 
+    def _holds(self, variable: Any, value: object) -> bool:
+        given = self._values.get(variable.name)
+        return isinstance(given, ir.Global) and given.value is value
+
+    def _global(self, value: Any) -> Any:
+        return self._variable(ir.Global(value.__name__, value, self._place))
+
     def _as_dtype(self, variable: Any) -> Any:
         value = self._values.get(variable.name)
         if isinstance(value, ir.Global) and value.name in _DTYPES and type(value.value) is type:
-            return self._variable(ir.Global("dtype", _DTYPES[value.name], self._place))
+            return self._global(_DTYPES[value.name])
         return variable
 
     def _variable(self, value: Any, name: str = "$lifted") -> Any:
@@ -110,6 +166,9 @@ class _Rewriter:
         return ir.Expr.static_getitem(variable, index, constant, self._place)
 
 
+def _is_operation(value: Any, name: str) -> bool:
+    return isinstance(value, ir.Expr) and value.op == name
+
+
 def _is_expression(value: Any) -> bool:
-    is_function = isinstance(value, ir.Expr) and value.op == "make_function"
-    return is_function and value.code.co_name == _EXPRESSION
+    return _is_operation(value, "make_function") and value.code.co_name == _EXPRESSION

@@ -12,6 +12,7 @@ from .frontend import add_typer, lower
 from .scalars import stack_array, vector_of
 
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_ROW = ir.VectorType(_I64, 8)  # the cells of one word
 _INT = types.int64
 
 
@@ -26,19 +27,19 @@ def _raise_if(context: Any, builder: Any, is_wrong: Any) -> None:
 
 def _unpack_bytes(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     words, shape = (cgutils.unpack_tuple(builder, value) for value in values)
-    wide = builder.sext(_bytes(builder, words), ir.VectorType(_I64, 8 * len(words)))
-    return stack_array(context, builder, typed.return_type, wide, shape)
+    # Word by word, so that LLVM reads a cell at a constant index straight from its word.
+    rows = [builder.sext(builder.bitcast(word, ir.VectorType(_I8, 8)), _ROW) for word in words]
+    return stack_array(context, builder, typed.return_type, rows, shape)
 
 
 def _pack_bytes(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    row = ir.VectorType(_I64, 8)
     data = context.make_array(typed.args[0])(context, builder, values[0]).data
-    rows, words, excess = builder.bitcast(data, row.as_pointer()), [], row(None)
+    rows, words, excess = builder.bitcast(data, _ROW.as_pointer()), [], _ROW(None)
     for index in range(len(typed.return_type)):
         wide = builder.load(builder.gep(rows, [_I64(index)]), align=8)
-        excess = builder.or_(excess, builder.add(wide, row([128] * 8)))
+        excess = builder.or_(excess, builder.add(wide, _ROW([128] * 8)))
         words.append(builder.bitcast(builder.trunc(wide, ir.VectorType(_I8, 8)), _I64))
-    too_large = builder.bitcast(builder.icmp_unsigned(">", excess, row([255] * 8)), _I8)
+    too_large = builder.bitcast(builder.icmp_unsigned(">", excess, _ROW([255] * 8)), _I8)
     _raise_if(context, builder, builder.icmp_unsigned("!=", too_large, _I8(0)))
     return context.make_tuple(builder, typed.return_type, words)
 
@@ -61,22 +62,23 @@ def _byte_masks(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     return context.make_tuple(builder, typed.return_type, masks)
 
 
-def _type_pack_item(item: Any) -> Any:
-    parts = list(item) if isinstance(item, types.BaseTuple) else [item]
+def is_item(kind: Any) -> bool:
+    """Whether `pack_item` takes this type."""
+    parts = list(kind) if isinstance(kind, types.BaseTuple) else [kind]
     fits = all(isinstance(part, types.Integer | types.Boolean) for part in parts)
-    return signature(_INT, item) if fits and 0 < len(parts) <= packed.LONGEST_ITEM else None
+    return fits and 0 < len(parts) <= packed.LONGEST_ITEM
 
 
-def _pack_item(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    kind, bits = typed.args[0], packed.ITEM_BITS
+def packed_item(context: Any, builder: Any, kind: Any, item: Any) -> Any:
+    bits = packed.ITEM_BITS
     if not isinstance(kind, types.BaseTuple):
-        value = context.cast(builder, values[0], kind, _INT)
+        value = context.cast(builder, item, kind, _INT)
         excess = builder.add(value, _I64(1 << bits - 1))
         _raise_if(context, builder, builder.icmp_unsigned(">=", excess, _I64(1 << bits)))
         return builder.and_(value, _I64((1 << bits) - 1))
     number, excess = _I64(len(kind) << bits), _I64(0)
-    for index, item in enumerate(cgutils.unpack_tuple(builder, values[0])):
-        value = context.cast(builder, item, kind[index], _INT)
+    for index, part in enumerate(cgutils.unpack_tuple(builder, item)):
+        value = context.cast(builder, part, kind[index], _INT)
         number = builder.or_(number, builder.shl(value, _I64(8 * index)))
         excess = builder.or_(excess, value)
     _raise_if(context, builder, builder.icmp_unsigned(">", excess, _I64(255)))
@@ -102,10 +104,8 @@ add_typer(
 )
 add_typer(packed.pack_bytes, lambda array, like: signature(like, array, like))
 add_typer(packed.byte_masks, lambda *kinds: signature(kinds[-1], *kinds))
-add_typer(packed.pack_item, _type_pack_item)
 add_typer(packed.unpack_item, _type_unpack_item)
 lower(packed.unpack_bytes, _unpack_bytes)
 lower(packed.pack_bytes, _pack_bytes)
 lower(packed.byte_masks, _byte_masks)
-lower(packed.pack_item, _pack_item)
 lower(packed.unpack_item, _unpack_item)

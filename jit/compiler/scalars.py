@@ -48,14 +48,15 @@ _integer_primitive(bits.signed, _INT, lambda _, word: word)
 _integer_primitive(bits.unsigned, _WORD, lambda _, value: value)
 
 
-def stack_array(context: Any, builder: Any, kind: Any, vector: Any, shape: Any) -> Any:
-    """An array of the vector's 64-bit lanes, which lasts until the calling function returns."""
+def stack_array(context: Any, builder: Any, kind: Any, vectors: Any, shape: Any) -> Any:
+    """An array of the vectors' 64-bit lanes, which lasts until the calling function returns."""
     strides = [_I64(8)]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
-    slot = cgutils.alloca_once(builder, vector.type)
+    slot = cgutils.alloca_once(builder, vectors[0].type, size=len(vectors))
     slot.align = 64
-    builder.store(vector, slot, align=64)
+    for index, vector in enumerate(vectors):
+        builder.store(vector, builder.gep(slot, [_I64(index)]), align=64)
     array = context.make_array(kind)(context, builder)
     data = builder.bitcast(slot, array.data.type)
     populate_array(array, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
@@ -82,7 +83,8 @@ def _as_words(context: Any, builder: Any, typed: Any, values: Any) -> Any:
         typed.return_type,
     )
     if isinstance(result, types.Array):
-        return stack_array(context, builder, result, vector_of(builder, words), [_I64(len(words))])
+        vectors = [vector_of(builder, words)]
+        return stack_array(context, builder, result, vectors, [_I64(len(words))])
     return context.make_tuple(builder, result, words)
 
 

@@ -16,9 +16,11 @@ from numba.np import arrayobj
 
 _POINTER, _VOID, _HEADER_BYTES = cgutils.voidptr_t, ir.VoidType(), 32
 
-# A block starts with its count of references, the next block, and the link that points to it.
+# A block starts with its count of references, the next block, the link that points to it, and the
+# address of its data. The data follow, except in a list, which numpy's functions may resize.
 _RUNTIME = f"""
 declare noalias ptr @malloc(i64)
+declare noalias ptr @realloc(ptr, i64)
 declare void @free(ptr)
 
 define ptr @scratch_allocate(ptr %list, i64 %size) {{
@@ -35,9 +37,34 @@ link:
   store ptr %list, ptr %link_field
   store ptr %block, ptr %list
   call void @scratch_set_link(ptr %next, ptr %next_field)
+  %data_field = getelementptr i64, ptr %block, i64 3
+  %data = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
+  store ptr %data, ptr %data_field
   br label %done
 done:
   ret ptr %block
+}}
+
+define ptr @scratch_data(ptr %block) alwaysinline {{
+  %data_field = getelementptr i64, ptr %block, i64 3
+  %data = load ptr, ptr %data_field
+  ret ptr %data
+}}
+
+define ptr @scratch_moved_data(ptr %block) alwaysinline {{
+  %data = call ptr @scratch_data(ptr %block)
+  %first = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
+  %has_moved = icmp ne ptr %data, %first
+  %moved = select i1 %has_moved, ptr %data, ptr null
+  ret ptr %moved
+}}
+
+define ptr @scratch_resize(ptr %block, i64 %size) {{
+  %old = call ptr @scratch_moved_data(ptr %block)
+  %data = call ptr @realloc(ptr %old, i64 %size)
+  %data_field = getelementptr i64, ptr %block, i64 3
+  store ptr %data, ptr %data_field
+  ret ptr %data
 }}
 
 define void @scratch_set_link(ptr %block, ptr %link) {{
@@ -58,6 +85,8 @@ define void @scratch_free(ptr %block) noinline {{
   %link = load ptr, ptr %link_field
   store ptr %next, ptr %link
   call void @scratch_set_link(ptr %next, ptr %link)
+  %moved = call ptr @scratch_moved_data(ptr %block)
+  call void @free(ptr %moved)
   call void @free(ptr %block)
   ret void
 }}
@@ -117,7 +146,18 @@ class _Scratch(NRTContext):
         return _call(builder, "scratch_allocate", _POINTER, blocks, size)
 
     def meminfo_data(self, builder: Any, block: Any) -> Any:
-        return cgutils.gep(builder, block, _HEADER_BYTES)
+        return _call(builder, "scratch_data", _POINTER, block)
+
+    def meminfo_new_varsize_dtor_unchecked(self, builder: Any, size: Any, dtor: Any) -> Any:
+        """A list. It needs no destructor: arrays that it holds go with the rest."""
+        # One spare byte, so that no other allocation can start where its data would.
+        block = self.meminfo_alloc_aligned_unchecked(builder, size.type(1), None)
+        with builder.if_then(cgutils.is_not_null(builder, block)):
+            self.meminfo_varsize_realloc_unchecked(builder, block, size)
+        return block
+
+    def meminfo_varsize_realloc_unchecked(self, builder: Any, block: Any, size: Any) -> Any:
+        return _call(builder, "scratch_resize", _POINTER, block, size)
 
     def allocate_unchecked(self, builder: Any, size: Any) -> Any:
         self._require_nrt()
@@ -132,11 +172,11 @@ class _Scratch(NRTContext):
         for _, block in self.get_meminfos(builder, kind, value):
             _call(builder, "scratch_count", _VOID, block, change)
 
-    def _refuse(self, *_: Any) -> None:
-        raise TypeError("it builds a list or text, and only arrays of numbers can be built")
+    def _refuse(self, *_: Any, **__: Any) -> None:
+        raise TypeError("it builds text or an object, and only arrays of numbers can be built")
 
     meminfo_alloc_unchecked = meminfo_alloc_dtor_unchecked = _refuse
-    meminfo_new_varsize_unchecked = meminfo_new_varsize_dtor_unchecked = _refuse
+    meminfo_new_varsize_unchecked = _refuse
 
 
 def _call_with_slot(

@@ -73,6 +73,23 @@ def test_a_fault_is_explained(tmp_path, old, new, fault):
         check_game(load_game(changed(tmp_path, old, new)), positions=60)
 
 
+def test_captures_count_material_from_a_mixin_too():
+    class Captures:
+        def captures(self, pos, out):
+            return 0
+
+    class Mixed(Captures, package.Game):
+        pass
+
+    class Declared(Captures, package.Game):
+        counts_material = False
+
+    class Variant(Declared):
+        pass
+
+    assert [it.counts_material for it in (Mixed, Declared, Variant)] == [True, False, False]
+
+
 def test_check_fails_with_the_file_the_line_and_the_board(tmp_path):
     done = anyply("check", changed(tmp_path, "return LOSS if", "return LOST if"))
     assert done.returncode == 1
