@@ -173,6 +173,8 @@ class Board:
             grid[cell.row][cell.column] = symbols.get(cell, ".").rjust(width)
         labels = self.row_labels or ("",) * self.rows
         lines = [f"{label:>2} {' '.join(row)}" for label, row in zip(labels, grid, strict=True)]
+        if self.look == "hex":  # each row lies half a cell right of the one above
+            lines = [" " * (row * (width + 1) // 2) + line for row, line in enumerate(lines)]
         if self.column_labels:
             lines.insert(0, "   " + " ".join(label.rjust(width) for label in self.column_labels))
         return "\n".join(line.rstrip() for line in lines)

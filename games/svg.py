@@ -7,6 +7,7 @@ from .board import Board, Cell, Piece
 from .game import AnyGame, Position
 
 _CELL = 36  # pixels
+_HEX_RADIUS = _CELL * 2 // 3  # to the top corner; rows then fit together a cell apart
 _LINE_HEIGHT, _LETTER_WIDTH = 18, 9
 # By look: the light and the dark cells' colours, and the grid's.
 _COLOURS = {
@@ -32,20 +33,22 @@ def position_svg(game: AnyGame, pos: Position) -> str:
             for number, line in enumerate(lines, 1)
         ]
     else:
-        size = _CELL * (board.columns + 1), _CELL * (board.rows + 1)
+        right, bottom = _centre(board, board.rows - 1, board.columns - 1)
+        size = right + _CELL // 2, bottom + (_HEX_RADIUS if board.look == "hex" else _CELL // 2)
         parts = [*_cells(board), *_labels(board)]
         parts += [_piece(game, board, *shown) for shown in game.shown_pieces(pos)]
     frame = 'xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"'.format(*size)
     return f"<svg {frame}><title>{escape(game.position_text(pos))}</title>{''.join(parts)}</svg>"
 
 
-def _centre(row: int, column: int) -> tuple[int, int]:
+def _centre(board: Board, row: int, column: int) -> tuple[int, int]:
     """Row and column -1 hold the labels."""
-    return _CELL * (column + 1) + _CELL // 2, _CELL * (row + 1) + _CELL // 2
+    shift = _CELL // 2 * row if board.look == "hex" else 0
+    return _CELL * (column + 1) + _CELL // 2 + shift, _CELL * (row + 1) + _CELL // 2
 
 
-def _text(row: int, column: int, text: str, size: int, style: str) -> str:
-    x, y = _centre(row, column)
+def _text(board: Board, row: int, column: int, text: str, size: int, style: str) -> str:
+    x, y = _centre(board, row, column)
     return (
         f'<text x="{x}" y="{y}" dy=".35em" text-anchor="middle" font-family="sans-serif"'
         f' font-size="{size}" {style}>{escape(text)}</text>'
@@ -58,12 +61,20 @@ def _cells(board: Board) -> Iterator[str]:
     if board.look == "chequered":  # draughts has no cells on its light squares
         places = [(row, column) for row in range(board.rows) for column in range(board.columns)]
     for row, column in places:
+        if board.look == "hex":
+            (x, y), dx, dy = _centre(board, row, column), _CELL // 2, _HEX_RADIUS // 2
+            outline = f"l{dx} {dy}v{2 * dy}l{-dx} {dy}l{-dx} {-dy}v{-2 * dy}z"
+            yield f'<path d="M{x} {y - 2 * dy}{outline}" fill="{light}" stroke="{grid}"/>'
+            continue
         yield (
             f'<rect x="{_CELL * (column + 1)}" y="{_CELL * (row + 1)}" width="{_CELL}"'
             f' height="{_CELL}" fill="{dark if (row + column) % 2 else light}" stroke="{grid}"/>'
         )
     if board.look == "lines":
-        (left, top), (right, bottom) = _centre(0, 0), _centre(board.rows - 1, board.columns - 1)
+        (left, top), (right, bottom) = (
+            _centre(board, 0, 0),
+            _centre(board, board.rows - 1, board.columns - 1),
+        )
         across = "".join(f"M{left} {y}H{right}" for y in range(top, bottom + 1, _CELL))
         down = "".join(f"M{x} {top}V{bottom}" for x in range(left, right + 1, _CELL))
         yield f'<path d="{across}{down}" stroke="#5e4419"/>'
@@ -71,21 +82,27 @@ def _cells(board: Board) -> Iterator[str]:
 
 def _labels(board: Board) -> Iterator[str]:
     grey = 'fill="#888"'
-    yield from (_text(row, -1, label, 13, grey) for row, label in enumerate(board.row_labels))
-    yield from (_text(-1, at, label, 13, grey) for at, label in enumerate(board.column_labels))
+    yield from (
+        _text(board, row, -1, label, 13, grey) for row, label in enumerate(board.row_labels)
+    )
+    yield from (
+        _text(board, -1, at, label, 13, grey) for at, label in enumerate(board.column_labels)
+    )
     if not board.column_labels:  # then each cell shows its name, until a piece covers it
-        yield from (_text(it.row, it.column, it.name, 11, 'fill="#0007"') for it in board.cells)
+        yield from (
+            _text(board, it.row, it.column, it.name, 11, 'fill="#0007"') for it in board.cells
+        )
 
 
 def _piece(game: AnyGame, board: Board, cell: Cell, side: int | None, piece: Piece) -> str:
     if side is None:
-        return _text(cell.row, cell.column, piece.figure, 18, 'fill="#222"')
+        return _text(board, cell.row, cell.column, piece.figure, 18, 'fill="#222"')
     colour = _SIDE_COLOURS.get(game.sides[side].lower(), _DEFAULT_COLOURS[side])
     paint = f'fill="{colour}" stroke="#222" stroke-width="1.5" paint-order="stroke"'
     if all(it.figure for it in board.pieces):
         # The variation selector keeps a browser from drawing a pawn as an emoji.
-        return _text(cell.row, cell.column, f"{piece.figure}\ufe0e", 30, paint)
-    x, y = _centre(cell.row, cell.column)
+        return _text(board, cell.row, cell.column, f"{piece.figure}\ufe0e", 30, paint)
+    x, y = _centre(board, cell.row, cell.column)
     disc = f'<circle cx="{x}" cy="{y}" r="{_CELL // 2 - 3}" {paint}/>'
     mark = piece.figure or piece.symbols[side] * (piece in board.pieces[1:])
-    return disc + _text(cell.row, cell.column, mark, 18, 'fill="#888"') * bool(mark)
+    return disc + _text(board, cell.row, cell.column, mark, 18, 'fill="#888"') * bool(mark)

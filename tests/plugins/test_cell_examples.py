@@ -94,6 +94,18 @@ def test_moves_have_names_and_paths():
     assert str(kalah).split()[14:] == kalah.fen.split()[0].split(",")
 
 
+def test_hex_is_drawn_as_a_rhombus():
+    state = State.start(example("hex")).after("a1 a3")
+    assert str(state).splitlines()[1:4] == [
+        " 1 X . . . . . .",
+        "  2 . . . . . . .",
+        "   3 O . . . . . .",
+    ]
+    first, second = map(int, re.findall(r'<circle cx="(\d+)"', state._repr_svg_()))
+    assert second - first == 36  # two rows down is one cell to the right
+    assert state._repr_svg_().count("<path") == 49
+
+
 def test_all_that_a_training_calls_is_compiled(tmp_path):
     """A step that does not compile still works, but takes all of the training's time."""
     before, small = set(build._builds), {"units": 8, "nodes": 20, "match": 2, "concurrency": 1}
