@@ -2,7 +2,9 @@
 
 import ctypes
 import math
+import os
 import sys
+import zlib
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -12,6 +14,9 @@ from .struct import shape_of, to_words
 
 # Uncompiled, the deepest search nests a few frames for each of a thousand plies.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
+
+_SLOW = "warning: working slowly, since this does not compile: %s"
+_KNOWN_FAILURES = "ANYPLY_KNOWN_FAILURES"  # in the environment, so that workers repeat none
 
 
 class CompiledCodeError(RuntimeError):
@@ -39,8 +44,13 @@ class Call:
 
     @property
     def failure(self) -> str | None:
-        """Why the function cannot be compiled, once that is known."""
-        return self._build.failure
+        """Why the function cannot be compiled, once that is known.
+
+        Whoever reads it tells the user. If nobody has, running the function logs a warning.
+        """
+        if failure := self._build.failure:
+            _is_news(failure)
+        return failure
 
     def compile(self, timeout: float | None = None) -> bool:
         """Start the compiler if need be, and wait for it. Returns whether it has finished."""
@@ -53,6 +63,10 @@ class Call:
         """
         entry = self._build.entry
         if entry is None:
+            if (failure := self._build.failure) and _is_news(failure):
+                import logging
+
+                logging.getLogger("anyply").warning(_SLOW, failure)
             kept = self._arguments[: len(self._arguments) - len(last)]
             return int(self._function(*kept, *last) or 0)
         if last:
@@ -66,6 +80,15 @@ class Call:
                 " or set ANYPLY_UNCOMPILED=1"
             )
         return int(self._words[0])
+
+
+def _is_news(failure: str) -> bool:
+    """True only the first time."""
+    known = os.environ.get(_KNOWN_FAILURES, "")
+    digest = f"{zlib.crc32(failure.encode(errors='replace')):08x} "
+    if is_new := digest not in known:
+        os.environ[_KNOWN_FAILURES] = known + digest
+    return is_new
 
 
 def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
@@ -82,4 +105,4 @@ def compile_all(calls: Sequence[Call], report: Callable[[str], None]) -> None:
     for call in calls:
         call.compile()
     if failure := next((call.failure for call in calls if call.failure), None):
-        report(f"warning: working slowly, since this does not compile: {failure}")
+        report(_SLOW % failure)

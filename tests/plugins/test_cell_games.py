@@ -1,6 +1,7 @@
 """What `CellGame` accepts, and what `anyply check` says of its faults."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -10,7 +11,7 @@ from anyply import DRAW, CellGame, InputError, State, load_game
 from anyply.games.conformance import check_game
 from anyply.games.perft import Perft, count_leaves
 from anyply.games.rules import rules_of
-from anyply.jit.call import CompiledCodeError
+from anyply.jit.call import CompiledCodeError, run_compiled
 from support import ROOT, anyply, starting, talk
 
 TEMPLATE = """import numpy as np
@@ -69,6 +70,7 @@ def written(folder, old, new):
         (PLACE, "cells[move] = [1, 2][side]", r"line 18, in play \(`cells.*a list.*write a tuple"),
         (PLACE, "cells[move] = TABLE.get(side, 1)", "line 18.*`TABLE` is a dict.*Index a tuple"),
         (PLACE, "cells[move] = depth_of(side + 1)", "line 6, in depth_of.*recursion.*stack"),
+        (PLACE, "cells[move] = 1 + cells[0].max(axis=0) % 2", "line 18.*max.*as a loop"),
         ("yield row, col", "yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
     ],
 )
@@ -89,16 +91,32 @@ def test_a_game_that_does_not_compile_plays_after_one_warning(tmp_path):
     assert done.returncode == 1 and "still plays" in done.stderr
 
 
-def test_compiled_code_checks_indices_and_values(tmp_path):
+def uses_a_list(number):
+    return [1, 2].pop() + len({number})
+
+
+def test_a_call_that_does_not_compile_warns_once(caplog, monkeypatch):
+    monkeypatch.setenv("ANYPLY_KNOWN_FAILURES", "")
+    assert [run_compiled(uses_a_list, 5) for _ in range(2)] == [3, 3]
+    (warning,) = caplog.messages
+    assert "working slowly" in warning and "in uses_a_list" in warning
+
+
+def test_compiled_code_checks_indices_values_and_the_number_of_moves(tmp_path):
     lines = """cells[move] = side + 1 + 200 * (cells[2, 2] == 50)
         cells[0, 9 * (cells[2, 2] == 60)] += 0"""
-    game = load_game(written(tmp_path, PLACE, lines))
+    file = Path(written(tmp_path, PLACE, lines))
+    many = "for _ in range(1 + 999 * (cells[2, 2] == 70)): yield row, col"
+    file.write_text(file.read_text().replace("yield row, col", many))
+    game = load_game(str(file))
     call = rules_of(game).call
     assert call.compile() and call.is_compiled
     for mark in 50, 60:
         state = State.start(game, f"0,0,0/0,0,0/0,0,{mark} 0")
         with pytest.raises(CompiledCodeError, match="anyply check"):
             state.after("a1")
+    with pytest.raises(CompiledCodeError):
+        rules_of(game).step(game.position_of(np.array([0] * 8 + [70]), 0))
 
 
 @pytest.mark.parametrize("text", ["", "1,2 0", "0,0,0/0,0,0/0,0,0 2", "0,0,0/0,0,0/0,0,128 0"])
@@ -165,6 +183,35 @@ def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
     before = psutil.Process().memory_info().rss
     assert perft.call(game.start(), 7) > 10_000_000  # a million plays each abandon a generator
     assert psutil.Process().memory_info().rss - before < 30 << 20
+
+
+class Habits(CellGame):
+    """Masks, axes, and numpy's functions that use lists inside. Its `moves` is no generator."""
+
+    shape = (3, 4)
+
+    def moves(self, cells, side):
+        return np.flatnonzero(cells == 0)
+
+    def play(self, cells, side, move):
+        cells.flat[move] = side + 1
+        cells[cells == 2 - side] += 2
+        cells[:] = np.where(cells > 2, cells - 2, cells)
+        if (cells > 0).all(axis=1).any():
+            cells[cells.T.T == 1] = 1 + cells[cells == 1].cumsum() % 2
+        for col in reversed(range(1, 4, 2)):
+            cells[0, col], cells[1, 0] = cells[1, 0], cells[0, col]
+        return 1 - side
+
+    def outcome(self, cells, side):
+        digits = 0
+        for count in reversed(np.count_nonzero(cells == 1, axis=0)):
+            digits = 4 * digits + count
+        return 100 * (digits - cells.sum(axis=-1).max())
+
+
+def test_everyday_numpy_gives_the_same_compiled():
+    assert check_game(load_game(Habits), positions=150) >= 150
 
 
 class Chase(CellGame):
