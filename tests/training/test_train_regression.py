@@ -58,6 +58,14 @@ def test_it_learns_what_is_won(reference):
     assert won - 100 > drawn > lost + 100
 
 
+def test_squares_alone_learn_that_the_centre_is_best(tmp_path):
+    out = tmp_path / "a.npz"
+    tuning = "--stages", 1, "--explore", 0.2, "--blend", 0.9, "--ridge", 5, "--smoothing", 5
+    train(out, "--features", "squares", "--games", 400, "--seed", 1, *tuning)
+    assert read_weights(out, GAME).settings["patterns"] == []
+    assert evaluation(out, "b2") < evaluation(out, "b1") - 30
+
+
 def test_a_plug_in_is_learned_from_nothing(tmp_path):
     pytest.importorskip("matplotlib")
     plot, game = tmp_path / "errors.png", ROOT / "examples" / "connect_four.py"

@@ -19,7 +19,7 @@ from ...jit.bits import U64, unsigned
 from ...jit.call import Call, run_compiled
 from ...jit.memory import Array, zeros
 from ...jit.struct import Static, Struct
-from ...jit.vectors import load, store
+from ...jit.vectors import load, padded, store
 from ..selfplay.targets import Samples
 from .shape import column_count, square_columns
 
@@ -45,7 +45,8 @@ class DesignMatrix:
     def __init__(self, game: AnyGame, layout: Layout, phases: int) -> None:
         board, places, features = layout.board, len(layout.places), part_of(game, Features)
         self._phases, slots = phases, features.max_features if layout.feature_tables else 0
-        digits = layout.digits().astype(f"uint{layout.index_bits}")
+        # An accumulator needs a lane, even if there are no patterns.
+        digits = padded(layout.digits().astype(f"uint{layout.index_bits}"), max(places, 1))
         accumulator = Accumulator.create(board, digits, np.zeros(places))
         first_padding = layout.entries - layout.first_feature
         self._encoder = Encoder(features, accumulator, Static(places), Static(slots), first_padding)
