@@ -10,7 +10,15 @@ from typing import Any, TypeAlias
 
 from ..arena.engine_config import EngineConfig
 from ..arena.engine_syntax import EngineKeys, parse_engine_config
-from ..base.arguments import FileName, argument, file_name, file_path, optional_whole, wrong_value
+from ..base.arguments import (
+    FileName,
+    argument,
+    file_name,
+    file_path,
+    optional_whole,
+    worker_count,
+    wrong_value,
+)
 from ..base.errors import InputError, UsageError, error_context, usage_errors
 from ..base.files import atomic_write
 from ..base.outputs import claim_output
@@ -105,7 +113,7 @@ def reviews(
 ) -> Generator[Review | InputError, None, None]:
     """Each game's review, with an annotated copy of its record, or else its error."""
     only = optional_whole("only", only, 1)
-    concurrency = optional_whole("concurrency", concurrency, 1)
+    concurrency = worker_count(concurrency)
     path = None if out is None else file_path("out", out)
     with usage_errors():
         config, settings = _analyst(engine, limits, options)

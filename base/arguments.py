@@ -19,6 +19,7 @@ from .files import user_path
 FileName: TypeAlias = str | os.PathLike[str]
 
 MAX_SEED = (1 << 63) - 1
+_HUGE = 10**12  # a limit that a message names only if it was passed
 _FLAGS = {"engines": "engine", "options": "option"}  # those that are repeated, not given a list
 _command_line: ContextVar[str | None] = ContextVar("command_line", default=None)
 
@@ -54,18 +55,21 @@ def wrong_value(name: str, wanted: str, value: object) -> UsageError:
     return UsageError(f"{argument(name)} must be {wanted}, not {brief(repr(value))}")
 
 
-def whole(name: str, value: object, least: int, most: int = 10**12) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
+def whole(name: str, value: object, least: int, most: int = _HUGE) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        end = "up" if most >= _HUGE else f"to {most:,}"
+        raise wrong_value(name, f"a whole number from {least} {end}", value)
+    if int(value) > most:
         raise wrong_value(name, f"a whole number from {least} to {most:,}", value)
     return int(value)
 
 
-def optional_whole(name: str, value: object, least: int, most: int = 10**12) -> int | None:
+def optional_whole(name: str, value: object, least: int, most: int = _HUGE) -> int | None:
     return None if value is None else whole(name, value, least, most)
+
+
+def worker_count(concurrency: object) -> int | None:
+    return optional_whole("concurrency", concurrency, 1, 4096)
 
 
 def positive(name: str, value: object) -> float:

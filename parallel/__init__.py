@@ -9,7 +9,7 @@ A job whose worker dies is run again, so it must have no side effects. Each resu
 
 from typing import Any, TypeAlias
 
-from ..base.arguments import optional_whole, wrong_value
+from ..base.arguments import worker_count, wrong_value
 from .jobs import InProcess, Workers, usable_cores
 
 ClusterSource: TypeAlias = Any  # a scheduler's address, a Dask cluster or its client; or None
@@ -22,7 +22,7 @@ def open_workers(
 
     A single local job runs in this process, unless it must be `isolated` in a child.
     """
-    concurrency = optional_whole("concurrency", concurrency, 1, 4096)
+    concurrency = worker_count(concurrency)
     if cluster is not None:
         from .cluster import Cluster
 

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..base.arguments import MAX_SEED, argument, command_or, optional_whole, positive
+from ..base.arguments import MAX_SEED, argument, command_or, optional_whole, positive, worker_count
 from ..base.errors import UsageError, usage_errors
 from ..base.outputs import FileKind, claim_output, make_folder
 from ..base.plots import claim_plot
@@ -37,7 +37,7 @@ class Run:
         self.minutes = None if minutes is None else positive("minutes", minutes)
         self.seed = optional_whole("seed", seed, 0, MAX_SEED) or 0
         self.fresh_seed = 1 + secrets.randbelow((1 << 31) - 1)  # for use if `seed` is 0
-        self.concurrency = optional_whole("concurrency", concurrency, 1, 1024)
+        self.concurrency = worker_count(concurrency)
         self.cluster = cluster
         with usage_errors():
             self.source, self.game = game, load_game(game)

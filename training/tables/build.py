@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from ...base.arguments import FileName, argument, file_path, optional_whole, whole
+from ...base.arguments import FileName, argument, file_path, whole, worker_count
 from ...base.errors import InputError, UsageError, usage_errors
 from ...base.outputs import claim_output, make_folder
 from ...base.results import Listener, Notify, OnProgress, Summary
@@ -47,7 +47,7 @@ def build_tables(
     Sound tables in the folder are kept, so a second call resumes the first.
     """
     listener, folder, began = Listener(progress, notify), file_path("out", out), time.monotonic()
-    threads = optional_whole("concurrency", concurrency, 1, 1024) or usable_cores()
+    threads = worker_count(concurrency) or usable_cores()
     with usage_errors():
         wanted = layouts(load_game(game), whole("pieces", pieces, 2, MAX_PIECES))
     _check_room(folder, [it for it in wanted if not (folder / file_name(it)).exists()])
