@@ -60,6 +60,10 @@ class HistoryRules:
         """The finished `state` reopened, if play may resume to settle a dispute."""
         return state
 
+    def after_implied_pass(self, state: "State") -> "State | None":
+        """The state after a pass that only gives a side two moves running, and so ends nothing."""
+        return None
+
     def final_count(self, state: "State", dead: Collection[str] | None = None) -> Count | None:
         """The score with dead stones removed, where `outcome` takes all of them as alive.
 

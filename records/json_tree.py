@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from ..base.errors import InputError, brief, error_context
-from ..games.state import State
+from ..games.game import part_of
+from ..games.state import HistoryRules, State, check_length
 from .tree import Node, check_size, nesting_of
 
 _NOTES = {"comment": str, "comment_before": str, "unplayed": str, "is_implied": bool}
@@ -68,7 +69,11 @@ def _placed(fields: dict[str, Any], nodes: list[Node], first: State) -> Node:
     if "move" in fields:
         if not parent:
             raise InputError("the first node is the first position, and has no move")
-        state = parent.state.after([fields["move"]], parent.state.plies + 1, resumes=True)
+        before, state = parent.state, None
+        if fields.get("is_implied") and fields["move"] == "pass":
+            check_length(before.plies + 1)
+            state = part_of(before.game, HistoryRules).after_implied_pass(before)
+        state = state or before.after([fields["move"]], before.plies + 1, resumes=True)
         return parent.extend(state)
     if "fen" in fields:
         return Node(State.start(first.game, fields["fen"]), parent)

@@ -18,6 +18,11 @@ class Go(GoRules, HistoryRules, Playouts, Estimates):
 
         return with_turn(state, state.side)
 
+    def after_implied_pass(self, state: State) -> State:
+        from .editing import with_turn
+
+        return with_turn(state, 1 - state.side)
+
     def final_count(self, state: State, dead: Collection[str] | None = None) -> Count:
         from .scoring import count
 

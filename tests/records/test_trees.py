@@ -9,6 +9,7 @@ from sgfmill import sgf
 
 import anyply
 from anyply import InputError, State, load_game
+from anyply.games.go.editing import with_turn
 from anyply.games.matching import Matcher, matcher_of
 from anyply.games.rules import rules_of
 from anyply.records import notation
@@ -299,3 +300,45 @@ def test_the_public_functions(tmp_path):
     with pytest.raises(InputError, match="`records` must be"):
         anyply.write_records(path, ["e4"], force=True)
     assert path.read_text() == "my diary"
+
+
+def random_tree(spec, rng):
+    """Each move follows any earlier node. In Go a side may move twice running."""
+    record = Record(State.start(spec))
+    nodes = [record.root]
+    for _ in range(rng.randrange(25)):
+        node = rng.choice([nodes[-1], rng.choice(nodes)])
+        if record.game.name == "go" and node.parent:
+            state = with_turn(node.state, rng.randrange(2))
+            moves = [it for it in state.legal_moves if state.move_text(it) != "pass"]
+            if state.plies > node.state.plies:
+                if node.children or not moves:
+                    continue
+                (node := node.extend(state)).is_implied = True
+                nodes.append(node := node.play(state.move_text(rng.choice(moves))))
+                continue
+        if moves := node.state.legal_moves:
+            nodes.append(node := node.play(node.state.move_text(rng.choice(moves))))
+            node.comment = rng.choice(["", "", "Zoë (a) [b]; 1-0", "[%clk 0:01:00] \\ 山"])
+            node.nags = rng.choice([(), (), (1,), (4,)])
+    return record
+
+
+@pytest.mark.parametrize(
+    ("spec", "suffix"),
+    [
+        *[(spec, ".pgn") for spec in ("chess", "chess:variant=960")],
+        *[(f"draughts:variant={it}", ".pdn") for it in ("international", "english", "russian")],
+        ("go:size=3", ".sgf"),
+        ("othello:size=4", ".jsonl"),
+    ],
+)
+def test_any_tree_reads_back(spec, suffix):
+    rng = random.Random(1)
+    for _ in range(40):
+        record = random_tree(spec, rng)
+        (copy,) = read(text := written(record, suffix), suffix, spec)
+        assert shape(copy) == shape(record), text
+        assert [it.state.fen for it in copy.root.walk()] == [
+            it.state.fen for it in record.root.walk()
+        ]
