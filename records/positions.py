@@ -12,25 +12,29 @@ from ..games.state import State
 from .record import Entry, Format, Record, parse_lines
 
 _OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
-_NAMES_ANSWER = re.compile(r"(?i);\s*[abd]m\s")
+NAMES_ANSWER = re.compile(r"(?i);\s*[abd]m\s")
 
 
 def is_position(line: str, game: AnyGame) -> bool:
     """Also for a problem with a bad position, which must get its error and not pass for a title."""
     with contextlib.suppress(InputError):
         return bool(State.start(game, line.partition(";")[0]))
-    return bool(_NAMES_ANSWER.search(line))
+    return bool(NAMES_ANSWER.search(line))
 
 
-def _parse(line: str, game: AnyGame) -> Record:
-    fen, _, rest = line.partition(";")
-    state, tags = State.start(game, fen), {}
-    for text in filter(str.strip, _OPERATION.findall(rest)):
+def operations(line: str) -> dict[str, str]:
+    """Those after the line's position, by name."""
+    tags = {}
+    for text in filter(str.strip, _OPERATION.findall(line.partition(";")[2])):
         name, *operand = text.split(maxsplit=1)
         if not name[0].isalnum():
             raise InputError(f"'{brief(text.strip())}' is no operation, such as bm MOVE or id NAME")
         tags[name] = "".join(operand).strip().strip('"')
-    return Record(state, tags=tags)
+    return tags
+
+
+def _parse(line: str, game: AnyGame) -> Record:
+    return Record(State.start(game, line.partition(";")[0]), tags=operations(line))
 
 
 def _entries(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...base.files import content_lines
 from ...games.game import AnyGame
+from ..positions import NAMES_ANSWER, operations
 from ..record import NO_REASON, Entry, Format, Record, encoded, one_line, parse_lines
 from .notation import plain_move, recorded_result, size_of, start
 
@@ -24,7 +25,8 @@ def _parse(line: str, game: AnyGame | None) -> Record:
     tokens = _TOKEN.findall(moves[: discs.start() if discs else None])
     state = start(game, position[0] if position else None)
     state = state.after(plain_move(token) for token in tokens if token)
-    record = Record(state)
+    is_problem = position and not moves and NAMES_ANSWER.search(line)
+    record = Record(state, tags=operations(line) if is_problem else {})
     if discs and not record.result:
         record.result = recorded_result(state, int(discs[1]) - int(discs[2]))
     if remark := "".join(comment).strip():
