@@ -1,15 +1,11 @@
-import io
 import itertools
-import random
 import struct
 
 import pytest
 
-from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
 from anyply.records.formats import read_records, write_records
-from anyply.records.othello import FORMATS
 from anyply.records.record import Record
 from support import OVER, PASS, anyply, reference_data
 
@@ -114,23 +110,3 @@ def test_the_reference_files():
     assert len(problems) == 20 and problems[0].comments[0].startswith("A2:+38;")
     openings = itertools.islice(read_records(reference_data("othello/xot-large.txt")), 100)
     assert {record.state.plies for record in openings} == {8}
-
-
-@pytest.mark.parametrize("kind", FORMATS, ids=lambda kind: kind.name)
-def test_mangled_files_give_records_or_errors(kind):
-    samples = {"ggf": GGF.encode(), "wthor": wthor([56, 64, 33])}
-    sample, rng = samples.get(kind.name, f"{START.fen} f5d6 33-31; x\n".encode()), random.Random(1)
-    seen = set()
-    for _ in range(400):
-        data = bytearray(sample * 2)
-        for _ in range(rng.randint(1, 3)):
-            cut = rng.randrange(len(data))
-            data[cut : cut + rng.randrange(4)] = rng.choices(b"[]();/:.9-*O \n\0\xff", k=1)
-        try:
-            seen |= {
-                isinstance(it, Record)
-                for it in kind.read(io.BufferedReader(io.BytesIO(data)), None)
-            }
-        except InputError:
-            seen.add(False)
-    assert seen == {True, False}

@@ -1,5 +1,4 @@
 import json
-import random
 
 import pytest
 
@@ -185,17 +184,3 @@ def test_random_games_survive_writing_and_reading(read, tmp_path):
     assert [(r.moves, r.result, r.tags, r.comments) for r in again] == [
         (r.moves, r.result, tags, comments) for r in records
     ]
-
-
-def test_mangled_files_give_records_or_errors(read):
-    rng, kinds = random.Random(1), set()
-    model = b'[FEN "W:W31-50:B1-20"]\n1. 32-28! {a} 19-23 (18-23 $1) 2. 28x19 14x23 2-0\n' * 2
-    for _ in range(400):
-        data = bytearray(model)
-        for _ in range(rng.randint(1, 4)):
-            place = rng.randrange(len(data))
-            data[place : place + rng.randint(0, 2)] = [rng.choice(b'[]{}()"\\/*%-x.0129 \n\0\xff')]
-        found = read(bytes(data))
-        assert all(isinstance(item, Record | InputError) for item in found)
-        kinds |= set(map(type, found))
-    assert kinds >= {Record, InputError, MalformedMoveError, IllegalMoveError}

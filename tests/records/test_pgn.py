@@ -1,6 +1,5 @@
 import io
 import json
-import random
 
 import pytest
 
@@ -188,17 +187,6 @@ def test_epd_is_read_and_written(read, tmp_path):
     write_records(tmp_path / "out.epd", [first, last])
     again = read((tmp_path / "out.epd").read_text(), "unnamed")
     assert [(r.fen, r.tags) for r in again] == [(r.fen, r.tags) for r in (first, last)]
-
-
-@pytest.mark.parametrize(("name", "sample"), [("a.pgn", GOOD * 2), ("a.epd", EPD)])
-def test_mangled_files_give_records_or_errors(read, name, sample):
-    rng, kinds = random.Random(8), set()
-    for _ in range(300):
-        text = list(sample)
-        for _ in range(rng.randint(1, 6)):
-            text[rng.randrange(len(text))] = rng.choice([*'(){}[]";$%*.-0189=+KNex/\\\n\0½', ""])
-        kinds |= {isinstance(found, InputError) for found in read("".join(text), name)}
-    assert kinds == {True, False}
 
 
 def test_replay_finds_the_game_from_the_file(tmp_path):

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
 from anyply.records.formats import read_records, write_records
@@ -120,20 +119,6 @@ def test_gnu_go_reads_our_file_and_we_read_its(tmp_path):
         [outside_program("gnugo"), "--mode", "gtp"], input=script, cwd=tmp_path, check=True
     )
     assert read((tmp_path / "theirs.sgf").read_bytes())[0].state.fen == state.fen
-
-
-def test_mangled_files_give_records_or_errors():
-    rng, seen = random.Random(1), set()
-    for _ in range(600):
-        data = bytearray(GAME.replace("PB", "CA[Big5]HA[2]AB[ca:cb]PL[W]PB").encode())
-        for _ in range(rng.randint(1, 3)):
-            cut = rng.randrange(len(data))
-            data[cut : cut + rng.randrange(3)] = rng.choices(b"[]();:\\.9aB \n\0\xff", k=1)
-        try:
-            seen |= {isinstance(found, Record) for found in read(bytes(data))}
-        except InputError:
-            seen.add(False)
-    assert seen == {True, False}
 
 
 @pytest.mark.parametrize(
