@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.errors import InputError, brief
 from ..jit.bits import as_words, signed
-from ..jit.call import Call
+from ..jit.call import Call, start_compiling
 from ..jit.memory import Array, zeros
 from .board_check import check_symmetries
 from .cell_rules import CellRules
@@ -156,8 +156,7 @@ class _CompiledCheck:
         self._out, self._scratch = zeros(6), zeros(game.max_moves)
         self._call = Call(self._probe, game, self._out, self._scratch, game.start())
         calls = self._call, rules_of(game).call
-        for call in calls:
-            call.compile(0)  # start both before waiting for either
+        start_compiling(calls)
         for call in calls:
             call.compile()
             _require(call.failure is None, f"it does not compile: {call.failure}\n{_SLOW}")

@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
+from pathlib import Path
 from types import FunctionType
 
 from .cache import Compiled, cache_path, read_cached
@@ -30,63 +31,95 @@ class Build:
         if os.environ.get("ANYPLY_UNCOMPILED", "") not in ("", "0"):
             self.finished.set()
         elif cached := read_cached(self._path):
-            self._load(cached)
+            self.load(cached)
 
-    def start(self) -> None:
-        """Compile in the background, unless that is done or under way."""
-        if not self.finished.is_set() and self._starting.acquire(blocking=False):
-            threading.Thread(target=self._compile, name="compiler", daemon=True).start()
+    def claim(self) -> bool:
+        """Whether it falls to the caller to compile this: that is neither done nor under way."""
+        return not self.finished.is_set() and self._starting.acquire(blocking=False)
 
     def wait(self, seconds: float) -> bool:
         """Whether it has finished. An interrupted compiler is started again."""
         deadline = time.monotonic() + seconds
         while True:
-            self.start()
+            start([self])
             left = deadline - time.monotonic()
             if self.finished.wait(min(left, _POLL_SECONDS)) or left <= _POLL_SECONDS:
                 return self.finished.is_set()
 
-    def _compile(self) -> None:
-        try:
-            self._load(self._run_child())
-        except KeyboardInterrupt:  # no fault of the code, and a notebook will ask for it again
-            self._starting.release()
-        except Exception as error:  # whatever went wrong, the uncompiled code still plays
-            self.failure = str(error) or type(error).__name__
-            self.finished.set()
-
-    def _run_child(self) -> Compiled:
-        import pickle
-        import signal
-        import subprocess
-
+    def job(self) -> tuple[Path, str, bytes]:
         import cloudpickle
-
-        from ..base.bootstrap import child_command
 
         for name in {it.__module__ for it in (self._function, *_classes_of(self._arguments))}:
             if name in sys.modules and not _is_importable(name):
                 cloudpickle.register_pickle_by_value(sys.modules[name])
-        job = cloudpickle.dumps((self._function, self._arguments))
-        child = subprocess.run(
-            child_command("anyply.jit.compiler.child"),
-            input=pickle.dumps((sys.path, self._path, self._fingerprint, job)),
-            capture_output=True,
-            check=False,
-        )
-        if compiled := Compiled.from_bytes(child.stdout):
-            return compiled
-        reason = child.stderr.decode(errors="replace").strip()
-        if child.returncode == -signal.SIGINT or "KeyboardInterrupt" in reason:
-            raise KeyboardInterrupt
-        raise RuntimeError(reason or f"the compiler ended with code {child.returncode}")
+        return self._path, self._fingerprint, cloudpickle.dumps((self._function, self._arguments))
 
-    def _load(self, compiled: Compiled) -> None:
+    def load(self, compiled: Compiled) -> None:
         try:
             self.entry = load_object(*compiled)
         except (OSError, RuntimeError) as error:
             self.failure = str(error)
         self.finished.set()
+
+    def fail(self, error: Exception) -> None:
+        self.failure = str(error) or type(error).__name__
+        self.finished.set()
+
+    def release(self) -> None:
+        self._starting.release()
+
+
+def start(builds: Iterable[Build]) -> None:
+    """Compile in the background, in one process, which types what they have in common once."""
+    if claimed := [build for build in builds if build.claim()]:
+        threading.Thread(target=_compile, args=[claimed], name="compiler", daemon=True).start()
+
+
+def _compile(builds: list[Build]) -> None:
+    """Whatever goes wrong, the uncompiled code still plays."""
+    jobs = {}
+    for build in builds:
+        try:
+            jobs[build] = build.job()
+        except Exception as error:
+            build.fail(error)
+    while jobs:
+        try:
+            _run_child(jobs)
+        except KeyboardInterrupt:  # no fault of the code, and a notebook will ask for it again
+            for build in jobs:
+                build.release()
+            return
+        except Exception as error:
+            (build := next(iter(jobs))).fail(error)
+            del jobs[build]
+
+
+def _run_child(jobs: dict[Build, tuple[Path, str, bytes]]) -> None:
+    """Takes each job that succeeds out of `jobs`, and raises at the first that fails."""
+    import base64
+    import pickle
+    import signal
+    import subprocess
+
+    from ..base.bootstrap import child_command
+
+    child = subprocess.run(
+        child_command("anyply.jit.compiler.child"),
+        input=pickle.dumps((sys.path, list(jobs.values()))),
+        capture_output=True,
+        check=False,
+    )
+    for build, line in zip(list(jobs), child.stdout.split(b"\n")[:-1], strict=False):
+        if not (compiled := Compiled.from_bytes(base64.b64decode(line))):
+            break
+        build.load(compiled)
+        del jobs[build]
+    if jobs:
+        reason = child.stderr.decode(errors="replace").strip()
+        if child.returncode == -signal.SIGINT or "KeyboardInterrupt" in reason:
+            raise KeyboardInterrupt
+        raise RuntimeError(reason or f"the compiler ended with code {child.returncode}")
 
 
 def _classes_of(shape: Shape) -> Iterator[type]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from .build import build_for
+from .build import build_for, start
 from .struct import shape_of, to_words
 
 # Uncompiled, the deepest search nests a few frames for each of a thousand plies.
@@ -98,9 +98,15 @@ def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
     return call()
 
 
+def start_compiling(calls: Sequence[Call]) -> bool:
+    """Compile the calls together, in the background. Returns whether all have finished."""
+    start(call._build for call in calls)
+    return all(call._build.finished.is_set() for call in calls)
+
+
 def compile_all(calls: Sequence[Call], report: Callable[[str], None]) -> None:
-    """Compile the calls in parallel and wait for them. `report` is told of a wait or a failure."""
-    if [call for call in calls if not call.compile(0)]:
+    """Compile the calls and wait for them. `report` is told of a wait or a failure."""
+    if not start_compiling(calls):
         report("compiling ...")
     for call in calls:
         call.compile()

@@ -61,7 +61,7 @@ def class_digest(kind: type) -> str:
 
 @functools.cache
 def _compiler_digest() -> bytes:
-    sources = sorted(Path(__file__).with_name("compiler").glob("*.py"))
+    sources = sorted(Path(__file__).with_name("compiler").rglob("*.py"))
     sources.append(Path(__file__).with_name("struct.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 

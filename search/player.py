@@ -17,7 +17,7 @@ from ..games.game import AnyGame, is_same_game
 from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
-from ..jit.call import Call
+from ..jit.call import Call, start_compiling
 from .control import Control
 from .levels import level_of
 from .limits import Limits
@@ -132,7 +132,7 @@ class Player:
         if all(call.is_compiled for call in calls):
             return True
         deadline = time.monotonic() + timeout
-        while [call for call in calls if not call.compile(0)]:
+        while not start_compiling(calls):
             if time.monotonic() >= deadline or (control and control.stopped):
                 return False
             time.sleep(0.005)

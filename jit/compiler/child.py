@@ -1,5 +1,9 @@
-"""The compiler process: a job on stdin; the object file on stdout and in the cache."""
+"""The compiler process: jobs on stdin; their object files on stdout and in the cache.
 
+It stops at the first job that fails, and gives the reason on stderr.
+"""
+
+import base64
 import contextlib
 import gc
 import os
@@ -23,12 +27,13 @@ def main() -> None:
     warnings.simplefilter("ignore")
     answer = os.fdopen(os.dup(1), "wb")
     sys.stdout = sys.stderr  # a plug-in's imports may print
-    sys.path[:], path, expected, job = pickle.load(sys.stdin.buffer)
+    sys.path[:], jobs = pickle.load(sys.stdin.buffer)
     try:
-        with _locked(path):
-            compiled = read_cached(path) or _compile(job, expected, path)
-        answer.write(compiled.to_bytes())
-        answer.flush()
+        for path, expected, job in jobs:
+            with _locked(path):
+                compiled = read_cached(path) or _compile(job, expected, path)
+            answer.write(base64.b64encode(compiled.to_bytes()) + b"\n")
+            answer.flush()
     except Exception as error:
         reason = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
         print(reason, file=sys.stderr, flush=True)

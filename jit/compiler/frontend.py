@@ -9,14 +9,26 @@ from numba.core import codegen
 from numba.core.interpreter import Interpreter
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, signature
-from numba.cpython import slicing
+from numba.cpython import builtins, iterators, mathimpl, numbers, rangeobj, slicing, tupleobj  # noqa: F401
+from numba.np import arrayobj  # noqa: F401
 
 typing_context = cpu_target.typing_context
 target_context = cpu_target.target_context
-target_context.refresh()
 target_context.allow_dynamic_globals = False  # another process will run this code
 
+REALS = types.Integer, types.Float, types.Boolean
 Typer = Callable[..., Any]  # argument types -> a signature, or None where it does not apply
+
+
+def load_basics() -> None:
+    """Take in what has been registered so far, which covers numbers, tuples and arrays.
+
+    Numba loads the rest when it misses something. That takes as long again as its import.
+    """
+    target_context.load_additional_registries = lambda: None
+    target_context.install_registry(mathimpl.registry)
+    target_context.refresh()
+    del target_context.load_additional_registries
 
 
 def template_for(key: object, typer: Typer) -> Any:
@@ -88,7 +100,7 @@ def _widen_int() -> None:
     """`int(x)` keeps the type of a small or unsigned `x` in Numba."""
 
     def typer(*kinds: Any) -> Any:
-        if len(kinds) == 1 and isinstance(kinds[0], types.Integer):
+        if len(kinds) == 1 and isinstance(kinds[0], REALS):
             return signature(types.int64, types.int64)
         return None
 
@@ -98,18 +110,28 @@ def _widen_int() -> None:
 
 def _inline_min_max() -> None:
     """Numba compiles `min` and `max` from source at each use, which is slow."""
-    int64 = types.int64
 
     def typer(*kinds: Any) -> Any:
+        if len(kinds) < 2 or not all(isinstance(it, types.Integer | types.Float) for it in kinds):
+            return None
         fits = all(isinstance(kind, types.Integer) and kind != types.uint64 for kind in kinds)
-        return signature(int64, int64, int64) if fits and len(kinds) == 2 else None
+        kind = types.int64 if fits else typing_context.unify_types(*map(types.unliteral, kinds))
+        return signature(kind, *[kind] * len(kinds))
 
-    def choose(comparison: str) -> Callable[..., Any]:
-        return lambda _, b, _typed, pair: b.select(b.icmp_signed(comparison, *pair), *pair)
+    def choose(comparison: str, _: Any, builder: Any, typed: Any, values: Any) -> Any:
+        compare = (
+            builder.icmp_unsigned if typed.return_type == types.uint64 else builder.icmp_signed
+        )
+        if isinstance(typed.return_type, types.Float):
+            compare = builder.fcmp_ordered
+        best, *others = values
+        for value in others:
+            best = builder.select(compare(comparison, value, best), value, best)
+        return best
 
     for function, comparison in (min, "<"), (max, ">"):
         add_typer(function, typer)
-        lower(function, choose(comparison), int64, int64)
+        lower(function, lambda *call, by=comparison: choose(by, *call), types.VarArg(types.Number))
 
 
 def _skip_negative_indices() -> None:
@@ -117,7 +139,7 @@ def _skip_negative_indices() -> None:
     wrap = slicing.fix_index
 
     def fix_index(builder: Any, index: Any, size: Any) -> Any:
-        is_ours = builder.function.name.startswith("_ZN6anyply")
+        is_ours = builder.function.name.startswith(("anyply.", "_ZN6anyply"))
         return index if is_ours else wrap(builder, index, size)
 
     slicing.fix_index = fix_index
@@ -125,6 +147,7 @@ def _skip_negative_indices() -> None:
 
 # This pass of Numba's loses the value in `if x := f():`, and LLVM does its work anyway.
 Interpreter._remove_unused_temporaries = lambda _: None
+load_basics()
 _stop_at_ir()
 _keep_words_unsigned()
 _widen_int()

@@ -1,15 +1,19 @@
 """Compiles each Python function that is reached, once for each set of argument types."""
 
+import contextlib
 import functools
 import inspect
 import itertools
 from types import FunctionType
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler
+from numba.core.callconv import RETCODE_OK
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import TypingError
+from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import signature
 from numba.core.typing.typeof import typeof, typeof_impl
 
@@ -17,6 +21,10 @@ from ..cache import checks_bounds
 from ..fingerprint import is_source
 from . import diagnosis, scratch
 from .diagnosis import CompileError
+from .direct import builder as direct
+from .direct.emission import emit_body
+from .direct.flow_graph import flow_graph
+from .direct.inference import infer, result_of
 from .frontend import lower, target_context, template_for, typing_context
 from .idioms import translate
 
@@ -31,17 +39,22 @@ _ROUTINE_RESULTS = {
 
 
 class Unit:
-    """A compilation unit: one function for one set of argument types, as an LLVM module."""
+    """A compilation unit: one function for one set of argument types.
+
+    In LLVM it takes the addresses for its result and for an exception, and returns a status.
+    """
 
     def __init__(
         self, function: FunctionType, arguments: tuple[Any, ...], is_checked: bool
     ) -> None:
         self.function, self.arguments, self.is_checked = function, arguments, is_checked
-        self.symbol = f"{function.__qualname__}.{next(_serial_numbers)}"
+        self.symbol = f"{function.__module__}.{function.__qualname__}.{next(_serial_numbers)}"
         self.is_routine = hasattr(function, "is_routine")
         self.starts_checks = hasattr(function, "is_checked")
-        self.module: Any = None
+        self.is_compiled, self.can_raise = False, True
+        self.module: Any = None  # its own, if it went through Numba's passes
         self.result: Any = None
+        self._takes_values = False  # whole, where Numba would pass each of their words
         if self.is_routine:  # a declared result lets callers compile first, as recursion needs
             declared = function.__annotations__["return"]
             self.result = _ROUTINE_RESULTS[getattr(declared, "__name__", str(declared))]
@@ -53,9 +66,40 @@ class Unit:
         flags.error_model = "python" if self.is_checked else "numpy"
         flags.boundscheck = self.is_checked or checks_bounds()
         flags.forceinline = not self.is_routine
+        _in_progress.append(self)
+        if not self.is_checked:
+            with contextlib.suppress(Exception), ConfigStack().enter(flags):
+                self._compile_directly()
+        if not self.is_compiled:
+            self._compile_with_numba(flags)
+        _in_progress.pop()
+
+    def _compile_directly(self) -> None:
+        blocks = flow_graph(self.function)
+        typed = infer(blocks, self.arguments)
+        result = result_of(blocks, typed, self.result)
+        symbol = self.symbol if self.is_routine else f"{self.symbol}.inline"
+        body = _declare(direct.module, symbol, result, self.arguments, not self.is_routine)
+        builder, values = direct.Builder(body.append_basic_block()), body.args[2:]
+        try:
+            if self.is_routine:
+                values = direct.context.call_conv.decode_arguments(builder, self.arguments, body)
+            with direct.context.push_code_library(direct.library):
+                emit_body(builder, blocks, typed, values, result)
+        except BaseException:
+            body.blocks.clear()
+            raise
+        body.attributes.add("noinline" if self.is_routine else "alwaysinline")
+        for address in body.args[:2]:
+            address.add_attribute("noalias")
+        ends = (block.terminator for block in body.blocks)
+        self.can_raise = any(it.opname == "ret" and it.return_value != RETCODE_OK for it in ends)
+        self.symbol, self.result, self.is_compiled = symbol, result, True
+        self._takes_values = not self.is_routine
+
+    def _compile_with_numba(self, flags: Any) -> None:
         if self.is_checked:
             diagnosis.refuse_objects(self.function, self._owner)
-        _in_progress.append(self)
         try:
             build = compiler.compile_ir if self.is_checked else compiler.compile_extra
             source = translate(self.function) if self.is_checked else self.function
@@ -69,8 +113,7 @@ class Unit:
                 raise TypingError(f"{self.function.__name__} does not take these types") from None
             diagnosis.refuse_objects(self.function, self._owner)
             raise diagnosis.explain(self.function, error) from None
-        _in_progress.pop()
-        self.result = compiled.signature.return_type
+        self.result, self.is_compiled = compiled.signature.return_type, True
         compiled.library.finalize()
         self.module = compiled.library._final_module
         body = self.module.get_function(compiled.fndesc.llvm_func_name)
@@ -83,20 +126,42 @@ class Unit:
         """The class of `self`, in a method."""
         return getattr(self.arguments[0], "cls", None) if self.arguments else None
 
-    def emit_call(self, context: Any, builder: Any, values: Any) -> tuple[Any, Any]:
-        """Returns the call's status and its result."""
-        kind = context.call_conv.get_function_type(self.result, self.arguments)
+    def emit_call(self, context: Any, builder: Any, values: Any) -> Any:
+        """Returns the call's result. If it raises, so does the caller."""
+        convention, is_direct = context.call_conv, isinstance(builder, direct.Builder)
         if self in _in_progress[-1:]:
             callee = builder.function
         else:
-            callee = cgutils.get_or_insert_function(builder.module, kind, self.symbol)
-        call = (
-            scratch.call_and_free if self.starts_checks else type(context.call_conv).call_function
-        )
-        status, result = call(
-            context.call_conv, builder, callee, self.result, self.arguments, values
-        )
-        return status, result
+            callee = _declare(
+                builder.module, self.symbol, self.result, self.arguments, self._takes_values
+            )
+        if self.is_checked:
+            call = scratch.call_and_free if self.starts_checks else type(convention).call_function
+            status, result = call(convention, builder, callee, self.result, self.arguments, values)
+        else:
+            if not self._takes_values:
+                values = context.get_arg_packer(self.arguments).as_arguments(builder, values)
+            returned = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+            exception = builder.function.args[1]
+            code = builder.call(callee, [returned, exception, *values])
+            result = context.get_returned_value(builder, self.result, builder.load(returned))
+            if not self.can_raise:
+                return result
+            if is_direct:
+                builder.raise_if(builder.icmp_signed("!=", code, RETCODE_OK))
+                return result
+            status = convention._get_return_status(builder, code, builder.load(exception))
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+
+def _declare(module: Any, symbol: str, result: Any, arguments: Any, takes_values: bool) -> Any:
+    if symbol not in module.globals:
+        kind = target_context.call_conv.get_function_type(result, () if takes_values else arguments)
+        whole = map(target_context.get_value_type, arguments if takes_values else ())
+        ir.Function(module, ir.FunctionType(kind.return_type, [*kind.args, *whole]), symbol)
+    return module.globals[symbol]
 
 
 units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
@@ -123,10 +188,7 @@ def _widened(kind: Any) -> Any:
 
 
 def emit_call(function: Any, context: Any, builder: Any, kinds: Any, values: Any) -> Any:
-    status, result = unit_for(function, tuple(kinds)).emit_call(context, builder, values)
-    with cgutils.if_unlikely(builder, status.is_error):
-        context.call_conv.return_status_propagate(builder, status)
-    return result
+    return unit_for(function, tuple(kinds)).emit_call(context, builder, values)
 
 
 @functools.cache

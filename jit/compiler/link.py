@@ -1,40 +1,62 @@
 """Joins the compiled functions behind one C entry point, and optimises them as a whole."""
 
+import functools
 import importlib
 import pkgutil
 from pathlib import Path
 from types import FunctionType
-from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core.callconv import RETCODE_OK
 from numba.core.compiler_lock import global_compiler_lock
 
 from ..cache import Compiled
 from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
 from .diagnosis import CompileError
-from .frontend import target_context
+from .direct import builder as direct
+from .frontend import load_basics
 from .functions import unit_for, units
 from .scratch import runtime_module
-from .structs import INT64, load_value, type_of
+from .structs import load_value, type_of
 
 
-def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
+@functools.cache
+def _register() -> None:
     global_compiler_lock.acquire()  # Numba requires it, and this process does nothing else
     for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{found.name}")  # each registers with Numba
+    load_basics()
+
+
+def add_program(function: FunctionType, arguments: Shape) -> str:
+    """Compile all that `function` reaches, and return the name of its entry point.
+
+    A later call reuses the units of this one. After an error there must be none.
+    """
+    _register()
     try:
-        module = _entry_module(function, arguments)
-        while waiting := [unit for unit in units.values() if unit.module is None]:
+        entry = _add_entry(function, arguments)
+        while waiting := [unit for unit in units.values() if not unit.is_compiled]:
             waiting[0].compile()
     except CompileError as error:
         raise RuntimeError(str(error)) from None
+    return entry
+
+
+def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
+    entry = add_program(function, arguments)
+    module = llvm.parse_assembly(str(direct.module))
+    rest = runtime_module(module)  # apart, since each link takes time by the size of its target
     for unit in units.values():
-        module.link_in(unit.module)
-    module.link_in(runtime_module(module))
+        if unit.module:
+            rest.link_in(unit.module, preserve=True)
+    module.link_in(rest)
+    for library in dict.fromkeys(direct.library._linking_libraries):
+        module.link_in(library._get_module_for_linking(), preserve=True)
+    module.get_function(entry).name = ENTRY_SYMBOL
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != ENTRY_SYMBOL:
             value.linkage = llvm.Linkage.internal  # lets LLVM drop it, or change how it is called
@@ -44,6 +66,9 @@ def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, tuning)
+    pruning = llvm.create_new_module_pass_manager()
+    pruning.add_global_dead_code_eliminate_pass()
+    pruning.run(module, passes)
     passes.getModulePassManager().run(module, passes)
     imports = [
         value.name
@@ -53,18 +78,23 @@ def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
     return Compiled(machine.emit_object(module), imports)
 
 
-def _entry_module(function: FunctionType, arguments: Shape) -> Any:
+def _add_entry(function: FunctionType, arguments: Shape) -> str:
     kinds = type_of(arguments)
     if kinds is None:
         raise CompileError(f"{function.__name__} has an argument that compiled code cannot see")
-    unit = unit_for(function, tuple(kinds))
-    module = target_context.create_module("entry")
-    entry = ir.Function(module, ir.FunctionType(ir.IntType(32), [INT64.as_pointer()]), ENTRY_SYMBOL)
-    builder = ir.IRBuilder(entry.append_basic_block())
-    words = entry.args[0]
-    values = cgutils.unpack_tuple(builder, load_value(target_context, builder, arguments, words, 1))
-    status, result = unit.emit_call(target_context, builder, values)
+    unit, context = unit_for(function, tuple(kinds)), direct.context
+    kind = context.call_conv.get_function_type(types.int64, ())
+    inner = ir.Function(direct.module, kind, direct.module.get_unique_name("caller"))
+    inner.attributes.add("alwaysinline")
+    builder, words = direct.Builder(inner.append_basic_block()), inner.args[0]
+    values = builder.items(load_value(context, builder, arguments, words, 1))
+    result = unit.emit_call(context, builder, values)
     if unit.result != types.none:
-        builder.store(target_context.cast(builder, result, unit.result, types.int64), words)
-    builder.ret(builder.zext(status.is_error, ir.IntType(32)))
-    return llvm.parse_assembly(str(module))
+        builder.store(builder.cast(result, unit.result, types.int64), words)
+    builder.ret(RETCODE_OK)
+
+    name = direct.module.get_unique_name("entry")
+    entry = ir.Function(direct.module, ir.FunctionType(kind.return_type, [words.type]), name)
+    builder = direct.Builder(entry.append_basic_block())
+    builder.ret(builder.call(inner, [entry.args[0], builder.alloca(kind.args[1].pointee)]))
+    return str(name)

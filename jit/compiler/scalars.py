@@ -7,9 +7,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import signature
-from numba.np.arrayobj import populate_array
 
 from .. import bits, memory
+from .arrays import array_of
 from .frontend import add_typer, lower
 
 _I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
@@ -50,17 +50,11 @@ _integer_primitive(bits.unsigned, _WORD, lambda _, value: value)
 
 def stack_array(context: Any, builder: Any, kind: Any, vectors: Any, shape: Any) -> Any:
     """An array of the vectors' 64-bit lanes, which lasts until the calling function returns."""
-    strides = [_I64(8)]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
     slot = cgutils.alloca_once(builder, vectors[0].type, size=len(vectors))
     slot.align = 64
     for index, vector in enumerate(vectors):
         builder.store(vector, builder.gep(slot, [_I64(index)]), align=64)
-    array = context.make_array(kind)(context, builder)
-    data = builder.bitcast(slot, array.data.type)
-    populate_array(array, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
-    return array._getvalue()
+    return array_of(context, builder, kind, slot, shape)
 
 
 def vector_of(builder: Any, items: Any) -> Any:

@@ -1,6 +1,7 @@
 """Structs in compiled code: one pointer to their words, from which fields load as needed."""
 
 import dataclasses
+import functools
 import inspect
 from types import FunctionType
 from typing import Any
@@ -11,9 +12,9 @@ from numba import types
 from numba.core.imputils import lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
-from numba.np.arrayobj import populate_array
 
 from ..struct import Shape, Variable
+from .arrays import array_of
 from .functions import call_template, emit_call, unit_for
 
 INT64 = ir.IntType(64)
@@ -22,7 +23,7 @@ _MISSING = object()
 
 class StructType(types.Type):
     def __init__(self, shape: Shape) -> None:
-        self.shape, self.cls = shape, shape.detail
+        self.shape, self.cls, self._hash = shape, shape.detail, hash(shape)
         self.fields: dict[str, tuple[Shape, int]] = {}
         slot = self.cls._variable_count
         for field, part in zip(dataclasses.fields(self.cls), shape.parts, strict=True):
@@ -34,6 +35,9 @@ class StructType(types.Type):
     def key(self) -> Shape:
         return self.shape
 
+    def __hash__(self) -> int:
+        return self._hash
+
     def member(self, name: str) -> Any:
         return inspect.getattr_static(self.cls, name, _MISSING)
 
@@ -44,6 +48,7 @@ class _StructModel(models.PrimitiveModel):
         super().__init__(manager, kind, INT64.as_pointer())
 
 
+@functools.cache
 def type_of(shape: Shape) -> Any:
     """None for a value that compiled code cannot see."""
     match shape.kind:
@@ -71,7 +76,6 @@ def load_value(context: Any, builder: Any, shape: Shape, words: Any, slot: int) 
         loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
         return loaded
 
-    kind = type_of(shape)
     match shape.kind:
         case "static":
             return INT64(shape.detail)
@@ -86,28 +90,16 @@ def load_value(context: Any, builder: Any, shape: Shape, words: Any, slot: int) 
             for part in shape.parts:
                 items.append(load_value(context, builder, part, words, slot))
                 slot += part.word_count
-            return context.make_tuple(builder, kind, items)
+            return context.make_tuple(builder, type_of(shape), items)
         case "array":
-            dtype, inner = shape.detail
-            strides = [dtype.itemsize]
-            for length in reversed(inner):
-                strides.insert(0, strides[0] * length)
-            array = context.make_array(kind)(context, builder)
-            populate_array(
-                array,
-                data=builder.inttoptr(word(), array.data.type),
-                shape=[word(1), *map(INT64, inner)],
-                strides=list(map(INT64, strides)),
-                itemsize=dtype.itemsize,
-                meminfo=None,
-            )
-            return array._getvalue()
+            lengths = [word(1), *map(INT64, shape.detail[1])]
+            return array_of(context, builder, type_of(shape), word(), lengths)
         case _:
             return word()
 
 
 def _constant_type(value: Any) -> Any:
-    if type(value) is int and -(2**63) <= value < 2**63:
+    if type(value) in (int, bool) and -(2**63) <= value < 2**63:
         return types.literal(value)
     try:
         return numba.typeof(value)

@@ -11,6 +11,7 @@ from numba.core.typing.templates import signature
 from numba.extending import models, register_model
 
 from .. import vectors
+from .arrays import COUNT, DATA
 from .frontend import add_typer, lower, target_context
 from .scalars import call_intrinsic
 
@@ -53,11 +54,16 @@ def _from_items(builder: Any, kind: Any, items: Any) -> Any:
     return vector
 
 
-def _address(context: Any, builder: Any, array: Any, value: Any, vector: VectorType) -> Any:
-    row = context.make_array(array)(context, builder, value)
+def _broadcast(builder: Any, kind: VectorType, item: Any) -> Any:
+    first = _from_items(builder, kind.llvm, [item])
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, kind.lanes)(None))
+
+
+def _address(context: Any, builder: Any, row: Any, vector: VectorType) -> Any:
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row.nitems.type(vector.lanes - 1), row.nitems)
-    return builder.bitcast(row.data, vector.llvm.as_pointer())
+        count = builder.extract_value(row, COUNT)
+        cgutils.do_boundscheck(context, builder, count.type(vector.lanes - 1), count)
+    return builder.bitcast(builder.extract_value(row, DATA), vector.llvm.as_pointer())
 
 
 def _loaded_type(row: Any, lanes: Any) -> Any:
@@ -72,13 +78,13 @@ def _pack(_: Any, builder: Any, typed: Any, values: Any) -> Any:
 
 @_define(vectors.load, _loaded_type)
 def _load(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    address = _address(context, builder, typed.args[0], values[0], typed.return_type)
+    address = _address(context, builder, values[0], typed.return_type)
     return builder.load(address, align=1)
 
 
 @_define(vectors.store, lambda row, vector: types.none if row.dtype == vector.dtype else None)
 def _store(context: Any, builder: Any, typed: Any, values: Any) -> Any:
-    address = _address(context, builder, typed.args[0], values[0], typed.args[1])
+    address = _address(context, builder, values[0], typed.args[1])
     builder.store(values[1], address, align=1)
     return context.get_dummy_value()
 
@@ -157,7 +163,7 @@ def _binary(function: Any, emit: Callable[[Any, VectorType, Any, Any], Any]) -> 
     def lowered(_: Any, builder: Any, typed: Any, values: Any) -> Any:
         vector = typed.return_type
         left, right = (
-            value if kind == vector else _from_items(builder, vector.llvm, [value] * vector.lanes)
+            value if kind == vector else _broadcast(builder, vector, value)
             for kind, value in zip(typed.args, values, strict=True)
         )
         return emit(builder, vector, left, right)

@@ -9,7 +9,7 @@ import pytest
 
 from anyply.jit import bits, vectors
 from anyply.jit.bits import U64
-from anyply.jit.call import Call, CompiledCodeError
+from anyply.jit.call import Call, CompiledCodeError, compile_all
 from anyply.jit.marks import routine
 from anyply.jit.memory import atomic_add, compare_and_swap, zeros
 from anyply.jit.randomness import Random
@@ -106,3 +106,11 @@ def test_what_does_not_compile_still_runs_and_says_why():
     call.compile()
     assert call() == 4
     assert "reads_a_file" in call.failure
+
+
+def test_a_failure_spares_the_calls_that_are_compiled_with_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_CACHE", str(tmp_path))
+    calls = [Call(item, np.ones(2, np.int8), 0), Call(reads_a_file, 4.0), Call(item, (5, 6), 1)]
+    compile_all(calls, (said := []).append)
+    assert [(call.is_compiled, call()) for call in calls] == [(True, 1), (False, 4), (True, 6)]
+    assert said == ["compiling ...", said[-1]] and "reads_a_file" in said[-1]
