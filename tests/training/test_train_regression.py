@@ -154,6 +154,17 @@ def test_it_learns_from_records_and_names_those_that_it_skips(tmp_path):
     assert not list(tmp_path.glob("b.npz*"))
 
 
+def test_one_record_is_enough_unless_it_has_only_captures(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    games, draughts = tmp_path / "games.jsonl", load_game("draughts:variant=english")
+    write_records(games, [Record(State.start(GAME).after("a1 b1 a2 b2 a3"))], GAME)
+    assert "5 positions" in train(tmp_path / "a.npz", "--records", games).stdout
+    write_records(games, [Record(State.start(draughts, "B:W18:B14").after("14x23"))], draughts)
+    more = "--records", games, "--game", draughts.spec, "--features", "squares"
+    assert "no quiet position" in train(tmp_path / "b.npz", *more, code=1).stderr
+    assert not list(tmp_path.glob("b.npz*"))
+
+
 @pytest.fixture(scope="module")
 def stored_games(tmp_path_factory, reference):
     """Two shards, of different seeds."""

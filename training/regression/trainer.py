@@ -143,6 +143,8 @@ class Trainer:
                 source = self._new_games(workers, numbers, deadline(), command)
             batch, games = self._label(source, numbers.start, on_games)
             is_last, fit_began = is_spent(games), time.monotonic()
+            if is_last and not (self.last_round.positions or batch.samples):
+                raise InputError("the games hold no quiet position to learn from; give more games")
             self._fit(batch, games, _LAST_ITERATIONS if is_last else _ITERATIONS)
             fit_seconds = time.monotonic() - fit_began
             self._write_model(command)
