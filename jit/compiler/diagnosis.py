@@ -12,7 +12,8 @@ from types import CodeType, FunctionType
 
 _LIST = (
     "a list cannot be compiled. For fixed values write a tuple, (1, 2); to collect values use a"
-    " scratch array, np.zeros(100, int), and a count; and in `moves`, yield each move"
+    " scratch array, np.zeros(100, int), and a count; in `sum([...])`, drop the brackets;"
+    " and in `moves`, yield each move"
 )
 _DICT = "a dict cannot be compiled. Index a tuple or an array by the key"
 _SET = (
@@ -22,6 +23,9 @@ _SET = (
 _TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
 _UNKNOWN = "this cannot be compiled. Write it as a loop over integers"
 _YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
+_STARRED_CALL = (
+    "a call with both `*` and a keyword cannot be compiled. Pass that argument by its position"
+)
 _OBJECTS: dict[object, str] = {
     **dict.fromkeys([list, sorted, collections.deque], _LIST),
     **dict.fromkeys([dict, collections.defaultdict, collections.Counter], _DICT),
@@ -33,6 +37,7 @@ _INSTRUCTIONS = {
     "BUILD_MAP": _DICT,
     "BUILD_CONST_KEY_MAP": _DICT,
     "BUILD_SET": _SET,
+    "UNPACK_EX": "`*rest` is a list, which cannot be compiled. Name each item, or take a slice",
     "FORMAT_VALUE": _TEXT,
     "FORMAT_SIMPLE": _TEXT,
     "GET_YIELD_FROM_ITER": _YIELD_FROM,
@@ -52,11 +57,19 @@ _TYPING_ERRORS = {
     r"unsupported NumPy function '([\w.]+)'": "`{}` cannot be compiled. Write a loop",
     r"Untyped global name '(\w+)'": "`{}` cannot be compiled. Use numbers, tuples, numpy arrays"
     " and your own functions",
+    r"Cannot capture the non-constant": "a lambda that uses a variable cannot be compiled. Write a"
+    " loop",
+    r">>> bool\(Optional": "a value that may be None can be tested only with `is None`",
     r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
     r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
     " can be indexed by a variable",
     r"getiter with parameters \(Tuple": "a loop needs a tuple whose items all have one type",
     r"setitem\(readonly": "a constant array cannot change. Make a scratch array in the function",
+    r"unexpected keyword argument '(\w+)'": "`{}=` cannot be compiled here. Write a loop",
+    r"signature:\s+>>> (\w+)\(.* generator\(": "this use of `{}` on a generator cannot be compiled."
+    " Write a loop",
+    r"signature:\s+>>> \w*[gs]etitem\([^,]*\(.*?\), (?:\w*Tuple\([^)]*)?float": "an index must be"
+    " an integer. Divide with `//`, and make scratch arrays with `int`: np.zeros(100, int)",
     r"signature:\s+>>> (.*)": "{} cannot be compiled for these types. Write it as a loop over"
     " integers",
     r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
@@ -93,7 +106,14 @@ def refuse_objects(function: FunctionType, owner: type | None) -> None:
     """Raise if the function uses what only the interpreter has. `owner` is the class of `self`."""
     names = collections.ChainMap(function.__globals__, vars(builtins))
     steps = list(_instructions(function.__code__))
+    # The interpreter builds `(row, *point)` and `f(row, *point)` in a list, but Numba does not.
+    tuples = {it.positions for it in steps if "LIST_TO_TUPLE" in it.opname + it.argrepr}
+    calls = {it.positions for it in steps if it.opname == "CALL_FUNCTION_EX"}
     for step, following in zip(steps, [*steps[1:], steps[0]], strict=True):
+        if step.opname == "BUILD_LIST" and step.positions in tuples:
+            continue
+        if step.opname in ("BUILD_MAP", "BUILD_CONST_KEY_MAP") and step.positions in calls:
+            raise _error(function, _line(step), _STARRED_CALL)
         value = None
         if step.opname == "LOAD_GLOBAL":
             value = names.get(step.argval)
@@ -103,7 +123,7 @@ def refuse_objects(function: FunctionType, owner: type | None) -> None:
             value = step.argval
         kind = value if inspect.isclass(value) or inspect.isbuiltin(value) else type(value)
         if cause := _INSTRUCTIONS.get(step.opname) or _OBJECTS.get(kind):
-            if kind is type(value) and step.opname != "LOAD_CONST":
+            if type(value) in _OBJECTS and step.opname != "LOAD_CONST":
                 cause = f"`{step.argval}` is a {type(value).__name__}, and {cause}"
             raise _error(function, _line(step) or _line(following), cause)
 

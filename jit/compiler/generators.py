@@ -6,6 +6,8 @@ While it is open, `yield` appends to it and goes on. After inlining that is know
 loops are left.
 """
 
+import operator
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -19,6 +21,7 @@ from numba.core.typing.templates import signature
 
 from .. import packed
 from .frontend import add_typer, lower
+from .functions import emit_call, unit_for
 from .packed import is_item, packed_item
 
 _I1, _I64 = ir.IntType(1), ir.IntType(64)
@@ -63,6 +66,19 @@ def _pack_items(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     return builder.load(_field(builder, sink, _COUNT))
 
 
+def _contains(items: Iterator[Any], wanted: Any) -> bool:
+    for item in items:
+        if item == wanted:
+            return True
+    return False
+
+
+def _type_contains(items: Any, wanted: Any) -> Any:
+    if not isinstance(items, types.Generator):
+        return None
+    return signature(types.boolean, *unit_for(_contains, (items, wanted)).arguments)
+
+
 def _add_sinks() -> None:
     create_model, suspend = GeneratorModel.__init__, Lower.lower_yield
 
@@ -105,3 +121,12 @@ _add_sinks()
 _inline_steps()
 add_typer(packed.pack_items, _type_pack_items)
 lower(packed.pack_items, _pack_items)
+add_typer(operator.contains, _type_contains)
+lower(
+    operator.contains,
+    lambda context, builder, typed, values: emit_call(
+        _contains, context, builder, typed.args, values
+    ),
+    types.Generator,
+    types.Any,
+)

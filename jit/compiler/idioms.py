@@ -1,6 +1,7 @@
 """Everyday Python that Numba lacks.
 
-Generator expressions, `any`, `all` and `reversed`; `int` as a dtype; and the `axis` of a reduction.
+Generator expressions; `any`, `all` and `reversed`; the defaults of `next`, `min` and `max`; `int`
+as a dtype; and the `axis` of a reduction.
 """
 
 from collections.abc import Iterable, Iterator
@@ -33,6 +34,23 @@ def _sum(items: Iterable[Any], start: Any = 0) -> Any:
     for item in items:
         total = total + item
     return total
+
+
+def _next(items: Iterable[Any], default: Any) -> Any:
+    for item in items:
+        return item
+    return default
+
+
+def _extreme(choose: Any) -> Any:
+    def extreme(items: Iterable[Any], default: Any) -> Any:
+        found, is_first = default, True
+        for item in items:
+            found, is_first = item if is_first else choose(found, item), False
+        return found
+
+    extreme.__name__ = choose.__name__  # for messages
+    return extreme
 
 
 def _reversed(items: Any) -> Iterator[Any]:
@@ -74,6 +92,7 @@ _FUNCTIONS = {
     "reversed": (reversed, _reversed),
 }
 _REDUCTIONS = {name: _along(name) for name in ("any", "all", "min", "max", "sum", "count_nonzero")}
+_EXTREMES = {choose: _extreme(choose) for choose in (min, max)}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}
 _lifted: dict[CodeType, FunctionType] = {}
 
@@ -130,9 +149,16 @@ class _Rewriter:
         call.kws = [(name, self._as_dtype(variable)) for name, variable in call.kws]
         made: Any = self._values.get(call.func.name)
         is_reduction = _is_operation(made, "getattr") and made.attr in _REDUCTIONS
-        if is_reduction and made.value.name != "self" and list(dict(call.kws)) == ["axis"]:
+        keywords = list(dict(call.kws))
+        if is_reduction and made.value.name != "self" and keywords == ["axis"]:
             call.args = [made.value] * (not self._holds(made.value, np)) + call.args
             call.func = self._global(_REDUCTIONS[made.attr])
+        elif keywords == ["default"] and any(self._holds(call.func, it) for it in _EXTREMES):
+            call.func = self._global(_EXTREMES[made.value])
+        elif self._holds(call.func, next) and len(call.args) == 2:
+            call.func = self._global(_next)
+        elif self._holds(call.func, enumerate) and keywords == ["start"]:
+            call.args, call.kws = [*call.args, call.kws[0][1]], []
         elif self._holds(call.func, reversed) and len(call.args) == 1:
             items: Any = self._values.get(call.args[0].name)
             if _is_operation(items, "call") and self._holds(items.func, range):

@@ -67,10 +67,12 @@ def written(folder, old, new):
         ("return LOSS", "return cells[0, 0] * 100\n    symmetry = 'all'", "`symmetry` is 'all'"),
         ("(3, 3)", "(3, 3); second_view = 'upside down'", "must be one of none, same, flipped"),
         # What only the compiler refuses.
-        (PLACE, "cells[move] = [1, 2][side]", r"line 18, in play \(`cells.*a list.*write a tuple"),
+        (PLACE, "cells[move] = [1, 2][side]", r"line 18, in play \(`cells.*`\): a list.*a tuple"),
         (PLACE, "cells[move] = TABLE.get(side, 1)", "line 18.*`TABLE` is a dict.*Index a tuple"),
         (PLACE, "cells[move] = depth_of(side + 1)", "line 6, in depth_of.*recursion.*stack"),
         (PLACE, "cells[move] = 1 + cells[0].max(axis=0) % 2", "line 18.*max.*as a loop"),
+        (PLACE, "cells[move] = np.full(*(1, 1), dtype=int)[0] + side", r"line 18.*both `\*` and a"),
+        (PLACE, "cells[move] = 1 + side if side < 2 else cells[side / 2, 0]", "18.*Divide with"),
         ("yield row, col", "yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
     ],
 )
@@ -186,7 +188,7 @@ def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
 
 
 class Habits(CellGame):
-    """Masks, axes, and numpy's functions that use lists inside. Its `moves` is no generator."""
+    """Masks, axes, defaults, stars, and numpy's functions that use lists. It has no `yield`."""
 
     shape = (3, 4)
 
@@ -207,6 +209,12 @@ class Habits(CellGame):
         digits = 0
         for count in reversed(np.count_nonzero(cells == 1, axis=0)):
             digits = 4 * digits + count
+        for weight, line in enumerate(cells, start=1):
+            ones = (col for col in range(4) if line[col] == 1)
+            digits += weight * next(ones, 5) + next(ones, 7)
+            digits += max((-col for col in range(4) if line[col] == 2), default=9)
+            point = weight - 1, line[0]
+            digits += 11 * ((1, 1) in neighbours(cells, *point)) + (side, *point)[2]
         return 100 * (digits - cells.sum(axis=-1).max())
 
 
