@@ -8,7 +8,8 @@ loops are left.
 
 import operator
 from collections.abc import Iterator
-from typing import Any
+from types import FunctionType
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -76,7 +77,8 @@ def _contains(items: Iterator[Any], wanted: Any) -> bool:
 def _type_contains(items: Any, wanted: Any) -> Any:
     if not isinstance(items, types.Generator):
         return None
-    return signature(types.boolean, *unit_for(_contains, (items, wanted)).arguments)
+    unit = unit_for(cast(FunctionType, _contains), (items, wanted))
+    return signature(types.boolean, *unit.arguments)
 
 
 def _add_sinks() -> None:
