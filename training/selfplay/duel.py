@@ -2,7 +2,9 @@
 
 import functools
 import itertools
+import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...arena.results import Results
@@ -12,12 +14,12 @@ from ...jit.call import Call
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
 from .games import result_of
-from .generate import evaluator_here
+from .generate import evaluator_here, job_size
 from .players import RecordingPlayer, SearchPlayer
 from .runner import GameRunner
 
-_PAIRS_IN_A_JOB = 5
 _FEWEST_PAIRS = 20  # even when the time is up
+_OVERTIME = 5  # seconds for those: on a large board, they could take all of a training's time
 
 
 @dataclass
@@ -57,15 +59,19 @@ class Duel:
         return pairs
 
     def play(self, workers: Workers, games: int, deadline: float) -> Results:
-        jobs = itertools.takewhile(
-            lambda job: job.start < _FEWEST_PAIRS or time.monotonic() < deadline,
-            (
-                range(start, min(start + _PAIRS_IN_A_JOB, -(-games // 2)))
-                for start in range(0, -(-games // 2), _PAIRS_IN_A_JOB)
-            ),
-        )
-        results = Results()
-        for pair in itertools.chain.from_iterable(workers.map(Duel.play_pairs, self, jobs)):
+        """Stops at `deadline`, or a little later if few games have been played by then."""
+        results, began, latest = Results(), time.monotonic(), math.inf
+
+        def jobs() -> Iterator[range]:
+            left = range(-(-games // 2))
+            while left and time.monotonic() < (latest if left.start < _FEWEST_PAIRS else deadline):
+                size = job_size(sum(results.pairs), began, workers, len(left))
+                yield left[:size]
+                left = left[size:]
+
+        for pair in itertools.chain.from_iterable(workers.map(Duel.play_pairs, self, jobs())):
+            # From the first result, since workers may have to start or compile.
+            latest = min(latest, max(time.monotonic(), deadline) + _OVERTIME)
             results.pairs[sum(pair)] += 1
             for points in pair:
                 results.outcomes[points] += 1

@@ -129,6 +129,12 @@ def survey(game: AnyGame) -> Survey:
     return Survey(int(margins.max(initial=0)), opening)
 
 
+def job_size(finished: int, began: float, workers: Workers, left: int) -> int:
+    """So many that a job is short, at the pace so far, and that every worker gets some."""
+    pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
+    return max(min(int(pace * _JOB_SECONDS), left // workers.count), 1)
+
+
 def play_games(
     workers: Workers, self_play: SelfPlay, numbers: range, deadline: float
 ) -> Iterator[Games]:
@@ -138,8 +144,7 @@ def play_games(
     def jobs() -> Iterator[range]:
         left = numbers
         while left and (left == numbers or time.monotonic() < deadline):
-            pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
-            size = max(min(int(pace * _JOB_SECONDS), len(left) // workers.count), 1)
+            size = job_size(finished, began, workers, len(left))
             yield left[:size]
             left = left[size:]
 
