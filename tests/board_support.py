@@ -1,12 +1,14 @@
 """What the browser board's tests share: its server, and what a person does on the page."""
 
+import contextlib
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 
-from support import ANYPLY
+from support import ANYPLY, PATIENCE, outside_program
 
 # Chromium stays off the network, and can look up no name.
 FLAGS = [
@@ -27,6 +29,18 @@ MEASURE = """() => {
   const scrolls = document.documentElement.scrollWidth > innerWidth;
   return [outside.map((it) => it.id || it.className), scrolls, Math.min(...sizes) >= 10];
 }"""
+
+
+@contextlib.contextmanager
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=1000 * PATIENCE)
+    # The shell has no windows to build, so it opens a page several times sooner.
+    program = shutil.which("chromium-headless-shell") or outside_program("chromium")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=program, args=FLAGS)
+        yield browser
+        browser.close()
 
 
 class BoardServer:

@@ -1,9 +1,7 @@
-import shutil
-
 import pytest
-from board_support import FLAGS, BoardServer
+from board_support import BoardServer, chromium
 
-from support import PATIENCE, outside_program
+from support import PATIENCE
 
 # A plug-in that says as little as it can: no board, no names, and moves that are numbers.
 RACE = """
@@ -43,14 +41,8 @@ def address(folder):
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: while Playwright runs, no other test could use asyncio."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect.set_options(timeout=1000 * PATIENCE)
-    # The shell has no windows to build, so it opens a page several times sooner.
-    program = shutil.which("chromium-headless-shell") or outside_program("chromium")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program, args=FLAGS)
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

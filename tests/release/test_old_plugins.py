@@ -1,9 +1,10 @@
-"""The example plug-ins of release 0.1.0 keep running. Those in plugins/ must not be edited."""
+"""Each release's example plug-ins keep running. plugins/ has those of 0.1.0; never edit them."""
 
 from pathlib import Path
 
 import pytest
 
+from release.pins import unpack
 from support import anyply, starting, talk
 
 PLUGINS = Path(__file__).with_name("plugins")
@@ -32,3 +33,9 @@ def test_the_evaluator_that_cannot_be_compiled_plays():
     script = "position startpos moves b2 / eval / position startpos moves a1 b2 a2 / go depth 2"
     lines = talk(script, "--game", "tictactoe", "--option", option)
     assert int(starting(lines, "eval:")[0].split()[1]) < 0 and lines[-1] == "bestmove a3"
+
+
+@pytest.mark.parametrize(("name", "nodes"), [("hex.py:size=4", 16 * 15), ("kalah.py", 5 * 6 + 5)])
+def test_a_cell_game_compiles(tmp_path, name, nodes):
+    lines = talk("perft 2", "--game", unpack("0.2.0", tmp_path) / "plugins" / name)
+    assert f"nodes: {nodes}" in lines and not starting(lines, "info string")

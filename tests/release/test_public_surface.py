@@ -1,4 +1,4 @@
-"""The public surface of release 0.1.0. Adding to it passes; taking from it fails."""
+"""The public surface of releases 0.1.0 and 0.2.0. Adding to it passes; taking from it fails."""
 
 import asyncio
 import inspect
@@ -10,26 +10,36 @@ import urllib.request
 import pytest
 
 import anyply as package
+from release.pins import UNCOMPILED
 from support import ANYPLY, PATIENCE, anyply, starting, talk
 
-UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
-
 NAMES = """Player Limits State load_game InputError Game Board Cell Piece WIN DRAW LOSS Evaluator
-    U64 bit lowest popcount __version__"""
+    U64 bit lowest popcount __version__
+    CellGame Dataset selfplay train match analyse read_records write_records make_book build_tables
+    net_evaluator squares_evaluator save_evaluator"""
 MEMBERS = {
     "Player": "game set_option new_game think evaluate prepare",
     "Report": "move score lines depth nodes seconds",
     "Score": "unit value",
     "Line": "score moves",
     "State": """start play after legal_moves move_text parse_move fen side plies position previous
-        history result is_over""",
+        history result is_over inputs""",
     "Result": "winner reason margin",
     "Game": """start moves play outcome side hash drawn reversible_plies planes phase captures
         forced priority move_key playout_move move_text move_path set_up position_text
         parse_position draw ending tables patterns name sides max_moves max_depth pass_move board
-        phases clear_lead default_evaluator default_search""",
+        phases clear_lead default_evaluator default_search
+        plies_to_draw is_quiet count_moves is_over counts_material goal_text""",
     "Evaluator": "evaluate for_thread",
+    "CellGame": """start moves play outcome move_text name sides max_moves look goal_text symmetry
+        second_view""",
+    "Dataset": "inputs scores results moves game_ids quiet batches game games positions",
+    "Batch": "inputs scores results moves game_ids quiet",
+    "Record": "game state fen moves result tags comments",
+    "Progress": "task done total note",
+    "Analysis": "summaries records",
 }
+WORKERS = "concurrency cluster progress notify"
 # A call's parameters in order; after *, those that are given only by name.
 PARAMETERS = {
     "Player": "options notify",
@@ -43,10 +53,10 @@ PARAMETERS = {
     "State.move_text": "move",
     "State.parse_move": "text",
     "load_game": "spec",
-    "Board": "rows columns cells pieces symmetry second_view",
-    "Board.grid": "columns rows * upward bit symmetry",
+    "Board": "rows columns cells pieces symmetry second_view * look piles",
+    "Board.grid": "columns rows * upward bit symmetry second_view look",
     "Cell": "name row column bit",
-    "Piece": "name symbols value",
+    "Piece": "name symbols value * figure",
     "Evaluator.evaluate": "game pos",
     "Game.moves": "pos out",
     "Game.play": "pos move",
@@ -58,6 +68,30 @@ PARAMETERS = {
     "Game.move_path": "pos move",
     "Game.set_up": "planes side",
     "Game.parse_position": "text",
+    "Game.plies_to_draw": "pos",
+    "Game.is_quiet": "pos move",
+    "Game.count_moves": "pos scratch",
+    "Game.is_over": "pos scratch",
+    "CellGame.start": "cells",
+    "CellGame.moves": "cells side",
+    "CellGame.play": "cells side move",
+    "CellGame.outcome": "cells side",
+    "CellGame.move_text": "move",
+    "Dataset": "folders game notify",
+    "Dataset.batches": "size",
+    "selfplay": f"game games * minutes out nodes evaluator seed {WORKERS}",
+    "train": f"kind game out * games minutes seed force {WORKERS}",
+    "match": f"""game engines games * each out gauntlet seed openings opening_plies in_order
+        max_plies win draw sprt until_clear plot export log force {WORKERS}""",
+    "analyse": """games * game depth nodes movetime options engine only out force concurrency
+        progress notify""",
+    "make_book": f"game out * records plies min_games minutes nodes evaluator force {WORKERS}",
+    "build_tables": "game pieces out * concurrency force progress notify",
+    "read_records": "path game on_error",
+    "write_records": "path records force",
+    "net_evaluator": "game weights biases activation",
+    "squares_evaluator": "game table",
+    "save_evaluator": "evaluator path * force",
 }
 
 TRAINING = "--game --out --minutes --games --seed --concurrency --cluster"
@@ -65,33 +99,45 @@ OPPONENT = "--game --option --side --level --evaluator --movetime --fen"
 # Each command's flags, with the words that they offer as choices.
 FLAGS = {
     "": """--game --option --version --protocol gtp hub nboard uci
-        play board match train analyse replay check warm""",
+        play board match train analyse replay check warm selfplay book tables""",
     "play": f"{OPPONENT} --no-colour --no-color",
     "board": f"{OPPONENT} --port --no-browser",
     "match": """--game --engine --each --games --out --gauntlet --seed --concurrency --cluster
         --openings --opening-plies --in-order --max-plies --win --draw --sprt --until-clear --json
-        --plot --export --log
-        name cmd proto dir arg depth nodes movetime tc timemargin timeout option""",
+        --plot --export --log --force
+        name cmd proto dir arg depth nodes movetime tc timemargin timeout option ponder restart""",
     "analyse": """--game --option --depth --nodes --movetime --only --json --out --plot
-        --concurrency""",
-    "replay": "--game --json --board --out",
+        --concurrency --engine --force""",
+    "replay": "--game --json --board --out --force",
     "check": "--game --seed",
     "warm": "--game --option",
     "train regression": f"""{TRAINING} --recipe rounds classic --records --plot --start --match
-        --features patterns squares --stages --nodes --explore --blend --ridge --smoothing""",
+        --features patterns squares --stages --nodes --explore --blend --ridge --smoothing
+        --data --force""",
     "train evolve": f"""{TRAINING} --generations --recipe strategy classic --start --plot --layers
-        --activation relu sigmoid tanh --population --opponent --depth --history""",
-    "train matchbox": f"{TRAINING} --show --log --play majority drawing",
+        --activation relu sigmoid tanh --population --opponent --depth --history --force""",
+    "train matchbox": f"{TRAINING} --show --log --play majority drawing --force",
+    "train nnue": f"""{TRAINING} --force --data --rounds --start --plot --units --nodes --epochs
+        --search auto alphabeta mcts --blend --match""",
+    "selfplay": f"{TRAINING} --nodes --evaluator",
+    "book": """--game --out --force --records --plies --min-games --minutes --nodes --evaluator
+        --concurrency --cluster""",
+    "tables": "--game --pieces --out --concurrency --force",
 }
 
 SEARCHES = "auto alphabeta mcts random greedy tactical minimax mean fewest-replies most-moves"
 TECHNIQUES = """auto none quiescence forced-extension singular-extension reductions
     informed-reductions follow-ups null-move futility exchange-pruning endings hindsight probcut
-    look-ahead light-playouts"""
+    look-ahead light-playouts
+    adaptive-reductions continuation-history see-pruning correction-history shallow-ordering"""
+GAMES = """draughts chess tictactoe bachet:stones=21,take=3 go:size=9,komi=6.5
+    othello:size=4 othello:size=6 chess:variant=960 draughts:variant=international
+    draughts:variant=english draughts:variant=russian draughts:variant=brazilian
+    go:rules=japanese go:rules=aga go:rules=nz"""
 # Each option's type, and values that it takes.
 OPTIONS = {
-    "Game": ("string", "draughts chess tictactoe bachet:stones=21,take=3 go:size=9,komi=6.5"),
-    "Evaluator": ("string", "auto none material squares regression"),
+    "Game": ("string", GAMES),
+    "Evaluator": ("string", "auto none material squares regression nnue"),
     "Search": ("combo", SEARCHES),
     "Hash": ("spin", "1 64"),
     "Threads": ("spin", "1 2"),
@@ -102,13 +148,24 @@ OPTIONS = {
     "Move Overhead": ("spin", "0 10000"),
     "Resign": ("spin", "0 50"),
     "Techniques": ("string", f"{TECHNIQUES} -null-move,-futility +probcut"),
+    "Book": ("string", "none"),
+    "Tables": ("string", "none"),
+    "UCI_Elo": ("spin", "1500"),
+    **dict.fromkeys(
+        ["UCI_LimitStrength", "UCI_AnalyseMode", "UCI_ShowWDL", "UCI_Chess960"],
+        ("check", "true false"),
+    ),
 }
 GTP_COMMANDS = """anyply-limits anyply-options anyply-position anyply-set_option anyply-why
     boardsize clear_board final_score final_status_list fixed_handicap genmove gogui-rules_board
     gogui-rules_board_size gogui-rules_final_result gogui-rules_game_id gogui-rules_legal_moves
     gogui-rules_side_to_move help kgs-time_settings known_command komi list_commands list_games
     loadsgf lz-analyze lz-genmove_analyze name place_free_handicap play protocol_version quit
-    reg_genmove set_free_handicap set_game showboard time_left time_settings undo version"""
+    reg_genmove set_free_handicap set_game showboard time_left time_settings undo version
+    kata-analyze kata-genmove_analyze kgs-genmove_cleanup kgs-rules printsgf stop"""
+HUB_PARAMETERS = (
+    "variant evaluator search hash threads level book tables seed move-overhead techniques"
+)
 # A script for each other protocol, and how the lines of its answer begin, in order.
 DIALOGUES = {
     "uci": (
@@ -133,7 +190,16 @@ DIALOGUES = {
         "set myname/pong 1/=== /search /analysis /learned",
     ),
 }
-ANALYSE_KEYS = "game ply side move best score mate loss mark depth pv"
+ANALYSE_KEYS = (
+    "game ply side move best score mate loss mark depth pv exact played_score played_mate"
+)
+POSITION_KEYS = "game id fen side best score mate depth pv exact solved"
+# Of what the library's functions return.
+RESULT_KEYS = {
+    "make_book": "out positions moves games",
+    "build_tables": "tables built bytes longest",
+    "train": "kind game out seed games rounds match boxes",
+}
 SPRT_KEYS = "elo0 elo1 alpha beta model llr bounds"
 
 
@@ -156,6 +222,14 @@ def test_their_members():
     objects = {"Player": player, "Report": report, "Score": report.score, "Line": report.lines[0]}
     objects |= {"State": state, "Result": state.play(report.move).result}
     objects |= {"Game": type("Mine", (package.Game,), {})(), "Evaluator": package.Evaluator()}
+    heard, analysis = [], package.analyse(state, depth=2)
+    data = package.selfplay("tictactoe", 2, concurrency=1, progress=heard.append)
+    objects |= {"Dataset": data, "Batch": next(data.batches(1)), "Progress": heard[0]}
+    objects |= {
+        "Analysis": analysis,
+        "Record": analysis.records[0],
+    }
+    objects["CellGame"] = type("Mine", (package.CellGame,), {})
     for owner, names in MEMBERS.items():
         assert missing(names, dir(objects[owner])) == [], owner
     assert (report.score.unit, report.score.value, objects["Result"].winner) == ("mate", 1, 0)
@@ -190,13 +264,19 @@ def test_the_handshake_lists_the_options():
 def test_an_option_takes_its_values(name):
     values = OPTIONS[name][1].split()
     script = " / ".join(f"setoption name {name} value {it}" for it in [*values, "nonsense"])
-    (complaint,) = talk(script, env=UNCOMPILED)
-    assert complaint.startswith("info string error") and "nonsense" in complaint
+    (complaint,) = talk(script, *["--game=chess"] * (name == "Tables"), env=UNCOMPILED)
+    assert complaint.startswith("info string " + ("warning" if name == "Tables" else "error"))
+    assert "nonsense" in complaint
 
 
 def test_gtps_commands():
     lines = talk("list_commands", "gtp", "--game", "othello", env=UNCOMPILED)
     assert missing(GTP_COMMANDS, " ".join(lines).split()) == []
+
+
+def test_hubs_parameters():
+    names = re.findall(r"param name=(\S+)", " ".join(talk("hub", env=UNCOMPILED)))
+    assert missing(HUB_PARAMETERS, names) == []
 
 
 @pytest.mark.parametrize("protocol", DIALOGUES)
@@ -219,11 +299,26 @@ def test_the_json_keys_that_the_stored_files_do_not_show(tmp_path):
     record = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3", "result": "p2win"}'
     row = first_row("analyse", "-", "--depth", 1, "--concurrency", 1, stdin=record)
     assert missing(ANALYSE_KEYS, row) == []
+    row = first_row("analyse", "-", "--game=tictactoe", "--depth=1", stdin="XX-OO---- X; bm c1")
+    assert missing(POSITION_KEYS, row) == []
     assert "warning" in first_row("replay", "-", stdin=record)
     assert missing("file number error", first_row("replay", "-", stdin='{"game": "go"}')) == []
     engines = ["--engine", "depth=1", "--engine", "depth=2", "--sprt", "elo0=0 elo1=5"]
     result = first_row("match", "--game", "bachet", *engines, "--games", 2, "--out", "match")
     assert missing(SPRT_KEYS, result["sprt"]) == []
+
+
+def test_the_keys_of_the_librarys_results(tmp_path):
+    (records := tmp_path / "a.jsonl").write_text(
+        '{"game": "tictactoe", "moves": "a1", "result": "draw"}'
+    )
+    results = {
+        "make_book": package.make_book("tictactoe", tmp_path / "a.book", records=records),
+        "build_tables": package.build_tables("draughts", 2, tmp_path / "tables", concurrency=1),
+        "train": package.train("matchbox", "bachet", tmp_path / "a.sqlite", games=2),
+    }
+    for name, keys in RESULT_KEYS.items():
+        assert missing(keys, results[name]) == [], name
 
 
 def test_the_boards_routes():
