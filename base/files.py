@@ -29,6 +29,13 @@ def open_binary(path: Path) -> io.BufferedReader:
         raise InputError(f"cannot read {brief(str(path), 200)}: {error.strerror}") from None
 
 
+def open_regular(path: Path) -> io.BufferedReader:
+    """For stored data. Reading a pipe or a device may never end."""
+    if os.path.exists(path) and not path.is_file():
+        raise InputError(f"cannot read {brief(str(path), 200)}: it is not a regular file")
+    return open_binary(path)
+
+
 def encoding_of(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
     """The encoding of `data`, in lower case: a form of Unicode, or one of `code_pages`."""
     import chardet  # imported late, since the engine's start reads no text file

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from ..base.errors import InputError, brief, error_context
-from ..base.files import open_binary, user_path
+from ..base.files import open_binary, open_regular, user_path
 from ..games.game import AnyGame
 from ..games.plugins import installed_class, load_class, with_defaults
 from .evaluator import Evaluator, Policy
@@ -140,9 +140,7 @@ def _load_kept(path: Path, digest: bytes, game: AnyGame) -> Evaluator | Policy:
 
 def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
     """Its first bytes say what a file is. A damaged one is known by its suffix."""
-    if os.path.exists(path) and not path.is_file():  # reading a pipe or a device may never end
-        raise InputError(f"cannot read {brief(str(path), 200)}: it is not a regular file")
-    with open_binary(path) as stream:
+    with open_regular(path) as stream:
         start = stream.read(len(_SQLITE_MAGIC))
     if start == _SQLITE_MAGIC:
         from .policies.matchbox import load_matchboxes  # most engines start without sqlite3

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.errors import InputError, brief, error_context
-from ..base.files import atomic_write, open_binary
+from ..base.files import atomic_write, open_regular
 from ..base.outputs import FileKind
 from ..games.game import AnyGame
 from ..jit.memory import Array
@@ -55,11 +55,13 @@ def write_weights(path: Path, weights: Weights, compress: bool = True) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def read_weights(path: Path, game: AnyGame | None = None) -> Weights:
+def read_weights(
+    path: Path, game: AnyGame | None = None, limit: int = MAX_UNPACKED_BYTES
+) -> Weights:
     """Raises InputError if the file is damaged, or if `game` is given and it is for another."""
-    with open_binary(path) as stream:
+    with open_regular(path) as stream:
         try:
-            arrays = _read_arrays(zipfile.ZipFile(stream))
+            arrays = _read_arrays(zipfile.ZipFile(stream), limit)
             weights = _with_header(arrays.pop(_HEADER, None), arrays)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
@@ -89,10 +91,11 @@ def weights_kind(game: AnyGame, *evaluators: str) -> FileKind:
     return FileKind(f"{evaluators[0]} weights for {game.spec}", (".npz",), verify)
 
 
-def _read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
+def _read_arrays(archive: zipfile.ZipFile, limit: int) -> dict[str, Array]:
     members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-    if sum(member.file_size for member in members) >= MAX_UNPACKED_BYTES:
-        raise InputError("the weights unpack to 1 GB or more, which is the limit")
+    if sum(member.file_size for member in members) >= limit:
+        size = f"{limit >> 30} GB" if limit >> 30 else f"{limit >> 20} MB"
+        raise InputError(f"it unpacks to {size} or more, which is the limit")
     arrays = {}
     for member in members:
         with archive.open(member) as stream:

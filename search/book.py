@@ -4,6 +4,7 @@ A move is stored as the keys of the positions before and after it. So transposit
 so do the images of a position under the board's symmetries.
 """
 
+import contextlib
 import functools
 import hashlib
 import json
@@ -16,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.errors import InputError, brief
-from ..base.files import atomic_write, open_binary
+from ..base.files import atomic_write, open_regular
 from ..base.outputs import FileKind
 from ..games.cell_rules import CellRules
 from ..games.game import AnyGame, Game
@@ -146,21 +147,24 @@ class Book:
 
 
 def _read(path: Path) -> tuple[dict[str, str], Array]:
-    with open_binary(path) as stream:
+    with open_regular(path) as stream:
         header = stream.read(_HEADER.size)
         if len(header) < _HEADER.size or not header.startswith(_MAGIC):
             raise InputError(f"{path}: it is no book of anyply's; `anyply book` makes one")
-        body = stream.read()
-    _, version, checksum, length = _HEADER.unpack(header)
-    if version != _VERSION:
-        raise InputError(f"{path}: the book has format {version}, and this anyply reads {_VERSION}")
-    try:
-        if zlib.crc32(body) == checksum:
-            about = json.loads(body[:length])
-            texts = {name: str(about[name]) for name in ("game", "source", "check")}
-            return texts, np.frombuffer(body, MOVE, offset=length)
-    except (ValueError, KeyError, TypeError):
-        pass
+        _, version, checksum, length = _HEADER.unpack(header)
+        if version != _VERSION:
+            raise InputError(
+                f"{path}: the book has format {version}, and this anyply reads {_VERSION}"
+            )
+        found = 0
+        while block := stream.read(1 << 20):  # so that a damaged file of any size takes no memory
+            found = zlib.crc32(block, found)
+        stream.seek(_HEADER.size)
+        body = stream.read() if found == checksum else b""
+    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+        about, rows = json.loads(body[:length]), np.frombuffer(body, MOVE, offset=length)
+        if (rows["half_points"] <= 2 * rows["games"].astype(np.int64)).all():
+            return {name: str(about[name]) for name in ("game", "source", "check")}, rows
     raise InputError(f"{path}: the book is damaged; `anyply book` makes it again")
 
 

@@ -7,22 +7,25 @@ import zipfile
 
 import pytest
 
+from release.pins import EXPECTED, unpack
 from support import ANYPLY, PATIENCE, limited
 
 CAP = 900 << 20  # of address space, most of which the libraries take
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"] * 5001
 KINGS = "50-44 1-7 44-50 7-1 " * 5001
-DEEP = 200_000
+DEEP, WIDE = 200_000, 200_002
+# Each node has two children, and the tree goes on from the second.
+BRANCHES = [{}, *({"parent": number - number % 2} for number in range(2200))]
 
 
-def capped(*arguments, stdin=b""):
+def capped(*arguments, stdin=b"", **env):
     done = subprocess.run(
         [*ANYPLY, *arguments],
         input=stdin,
         capture_output=True,
         timeout=PATIENCE,
         preexec_fn=limited("RLIMIT_AS", CAP),
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"} | env,
     )
     said = (done.stdout + done.stderr).decode()
     assert "Traceback" not in said and "MemoryError" not in said
@@ -57,6 +60,10 @@ RECORDS = {
     "deep.pgn": ("1. e4 " + "(" * DEEP + ")" * DEEP, "1,000 deep"),
     "deep.pdn": ("1. 32-28 " + "(" * DEEP + ")" * DEEP, "1,000 deep"),
     "deep.sgf": ("(;SZ[5]" + "(;C[x]" * DEEP + ")" * DEEP + ")", "1,000 deep"),
+    "branches.jsonl": (json.dumps({"game": "tictactoe", "tree": BRANCHES}), "1,000 deep"),
+    "wide.jsonl": (json.dumps({"game": "tictactoe", "tree": [{}] * WIDE}), "200,000 moves"),
+    "wide.pgn": ("1. e4 " + "(1. d4)" * WIDE, "200,000 moves"),
+    "wide.sgf": ("(;SZ[2]" + "(;C[x])" * WIDE + ")", "200,000 moves"),
     "deep.jsonl": ('{"moves": ' + "[" * DEEP + "]" * DEEP + "}", "nested too deeply"),
 }
 
@@ -69,19 +76,49 @@ def test_a_record_that_is_too_long_or_too_deep(tmp_path, name):
     assert code == 1 and cause in said
 
 
-@pytest.mark.parametrize("lies", [False, True])
-def test_weights_that_unpack_to_a_gigabyte(tmp_path, lies):
-    """Or that are small, but whose array claims to be that large."""
+def test_a_position_on_a_line_of_a_hundred_megabytes():
+    lines = b"XX-OO---- X; bm c1\nXX-OO---- X; id " + b"x" * (100 << 20)
+    code, said = capped("replay", "-", "--game=tictactoe", stdin=lines)
+    assert code == 1 and "line 2 is longer than 1 MB" in said
+
+
+def write_bomb(path, megabytes):
+    """Its array claims to have 4 GB, and unpacks to so many megabytes."""
     header = b"{'descr': '|u1', 'fortran_order': False, 'shape': (%d,)}\n" % (4 << 30)
     with (
-        zipfile.ZipFile(tmp_path / "a.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("tables.npy", "w") as member,
     ):
         member.write(b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header)
-        for _ in range(0 if lies else 1024):
+        for _ in range(megabytes):
             member.write(bytes(1 << 20))
+
+
+@pytest.mark.parametrize(("megabytes", "cause"), [(0, "damaged"), (1024, "1 GB")])
+def test_weights_that_unpack_to_a_gigabyte(tmp_path, megabytes, cause):
+    write_bomb(tmp_path / "a.npz", megabytes)
     code, said = capped(f"--option=Evaluator={tmp_path / 'a.npz'}")
-    assert code == 2 and ("damaged" if lies else "1 GB") in said
+    assert code == 2 and cause in said
+
+
+@pytest.mark.parametrize(("megabytes", "cause"), [(0, "damaged"), (64, "64 MB")])
+def test_a_shard_that_unpacks_to_too_much_is_skipped(tmp_path, megabytes, cause):
+    write_bomb(tmp_path / "games-0.npz", megabytes)
+    flags = "--game=tictactoe", "--games=1", "--concurrency=1", f"--out={tmp_path}"
+    code, said = capped("selfplay", *flags, ANYPLY_UNCOMPILED="1")
+    assert code == 0 and cause in said.partition("skipped")[2]
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "cause"),
+    [("Book", "draughts.book", "damaged"), ("Tables", "draughts.tables", "cannot be mapped")],
+)
+def test_a_book_or_a_table_that_is_larger_than_the_memory(tmp_path, option, name, cause):
+    path = unpack(list(EXPECTED)[-1], tmp_path) / name
+    os.truncate(min(path.iterdir()) if path.is_dir() else path, CAP)
+    script = f"setoption name {option} value {path}\nisready"
+    _, said = capped("--game=draughts", stdin=script.encode(), ANYPLY_UNCOMPILED="1")
+    assert "readyok" in said.partition(cause)[2]
 
 
 def test_a_hash_beyond_the_memory_leaves_the_old_one():

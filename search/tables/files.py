@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError, brief, listing
-from ...base.files import atomic_write, open_binary
+from ...base.files import atomic_write, open_regular
 from ...base.outputs import FileKind
 from ...games.game import AnyGame
 from ...jit.memory import Array
@@ -40,8 +40,11 @@ def read_table(folder: Path, layout: Layout) -> Array:
     version, checksum = _read_header(path)
     if version != _VERSION:
         raise InputError(f"{path} has format {version}, and this anyply reads {_VERSION}")
-    with open_binary(path) as stream:
-        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    with open_regular(path) as stream:
+        try:
+            data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        except OSError as error:
+            raise InputError(f"{path} cannot be mapped ({error.strerror})") from None
     words = np.frombuffer(data, "<u2", (len(data) - _HEADER.size) // 2, _HEADER.size)
     if _checksum(layout, words) != checksum or not _is_in_range(layout, words):
         raise InputError(f"{path} is damaged")
@@ -74,7 +77,7 @@ def read_tables(folder: Path, game: AnyGame, warn: Callable[[str], None]) -> dic
 
 
 def _read_header(path: Path) -> tuple[int, int]:
-    with open_binary(path) as stream:
+    with open_regular(path) as stream:
         header = stream.read(_HEADER.size)
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):
         raise InputError(f"{path} is no endgame table")

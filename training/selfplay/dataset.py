@@ -28,6 +28,7 @@ from .runner import MAX_PLIES
 _KIND = "games"
 _PATTERN = "games-*.npz"
 _SHARD_POSITIONS = 200_000  # small, so that a trainer can shuffle many shards together
+_MAX_SHARD_BYTES = 64 << 20  # unpacked: some 25 times what is written
 _SHARD_SECONDS = 20  # the most that a kill loses
 
 
@@ -60,11 +61,13 @@ class Dataset(Rows):
                 raise InputError(f"{brief(str(folder), 200)} is no folder, so it is no data set")
         if game is not None:
             self.game = load_game(game)
-        names = set()
+        digests = set()  # a copy counts once, under any name
         for path in (path for folder in self.folders for path in sorted(folder.glob(_PATTERN))):
-            if path.name not in names and (found := self._read(path)):
-                names.add(path.name)
-                self.shards.append(found[0])
+            if found := self._read(path):
+                shard, games = found
+                if (digest := _digest(games, shard.seed, shard.numbers.start)) not in digests:
+                    digests.add(digest)
+                    self.shards.append(shard)
         if not hasattr(self, "game"):
             where = brief(", ".join(map(str, self.folders)), 200)
             raise InputError(f"there are no games from selfplay in '{where}'")
@@ -161,8 +164,7 @@ class Dataset(Rows):
         return folder
 
     def _write(self, games: Games, seed: int, first: int, command: str) -> int:
-        digest = hashlib.sha256(b"".join([f"{seed} {first}".encode(), *games])).hexdigest()
-        path = Path(*self.folders[:1], _PATTERN.replace("*", digest[:20]))
+        path = Path(*self.folders[:1], _PATTERN.replace("*", _digest(games, seed, first)))
         stored = Weights(_KIND, self.game.spec, games._asdict(), {"first": first}, command, seed)
         if self.folders:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -176,7 +178,7 @@ class Dataset(Rows):
 
     def _read(self, path: Path) -> tuple[Shard, Games] | None:
         try:
-            stored = self._in_memory.get(path) or read_weights(path)
+            stored = self._in_memory.get(path) or read_weights(path, limit=_MAX_SHARD_BYTES)
             games = _checked_games(stored)
         except InputError as error:
             self._skip(path, error)
@@ -193,6 +195,10 @@ class Dataset(Rows):
         if self._notify is None:
             raise InputError(f"{fault}; give {argument('notify')} to skip it") from None
         self._notify(f"skipped {fault}")
+
+
+def _digest(games: Games, seed: int, first: int) -> str:
+    return hashlib.sha256(b"".join([f"{seed} {first}".encode(), *games])).hexdigest()[:20]
 
 
 def _game_of(stored: Weights, path: Path) -> AnyGame:
