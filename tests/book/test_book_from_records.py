@@ -1,6 +1,8 @@
 """Books from records, and how the engine plays from a book."""
 
+import itertools
 import json
+import random
 from collections import Counter
 
 import pytest
@@ -187,3 +189,24 @@ def test_a_wrong_command_keeps_the_old_book(tmp_path, arguments, cause):
     done = anyply("book", "chess", "--out", "club.book", *arguments.split(), cwd=tmp_path)
     assert done.returncode and cause in done.stderr
     assert (tmp_path / "club.book").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["tictactoe", "bachet", "othello:size=6", "chess", "draughts:variant=russian", "go:size=5"],
+)
+def test_a_book_of_random_games_holds_each_of_their_moves(tmp_path, game):
+    rng, states = random.Random(1), []
+    for _ in range(10):
+        state = State.start(game)
+        while state.plies < 8 and not state.result:
+            state = state.play(rng.choice(state.legal_moves))
+        states.append(state)
+    steps = [list(itertools.pairwise(state.history())) for state in states]
+    lines = [[before.move_text(after.last_move) for before, after in it] for it in steps]
+    book = player_with(book_of(game, tmp_path, *lines), game).lookups.book
+    assert book.rows["games"].sum() == sum(map(len, lines))
+    for before, after in itertools.chain(*steps):
+        found = {it.move: it for it in book.moves(before)}
+        assert found[after.last_move].points == (before.side == 0)
+        assert sum(it.share for it in found.values()) in (0, pytest.approx(1))

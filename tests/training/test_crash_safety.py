@@ -1,16 +1,20 @@
-"""A trainer that is killed at any moment, or whose disk fills, has lost nothing that it saved."""
+"""A run that is killed at any moment, or whose disk fills, has lost nothing that it saved."""
 
+import os
 import random
+import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
 import pytest
 
-from anyply import Player
+from anyply import Dataset, Player
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
+from anyply.search.book import Book
 from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
 pytestmark = posix_only
@@ -63,3 +67,81 @@ def test_kills_and_a_full_disk_change_nothing(tmp_path, kind):
             time.sleep(rng.uniform(0.2, 0.6) * seconds)
             process.kill()
     np.testing.assert_equal(finished(kind, out), expected)
+
+
+# It saves at every chance, and dies at the worst moment: with one file written but not yet renamed.
+DIES_IN_A_WRITE = """
+import itertools, os, signal, sys
+from anyply.engine import main
+from anyply.training.book import growing
+from anyply.training.selfplay import dataset
+growing._SECONDS_BETWEEN_SAVES = dataset._SHARD_SECONDS = 0
+writes = itertools.count(1)
+os.fsync = lambda _: next(writes) == int(sys.argv[1]) and os.kill(os.getpid(), signal.SIGKILL)
+main(sys.argv[2:])
+"""
+UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
+
+
+def killed_in_write(number, *arguments):
+    command = [sys.executable, "-P", "-c", DIES_IN_A_WRITE, str(number), *arguments]
+    done = subprocess.run(command, env=os.environ | UNCOMPILED, timeout=PATIENCE)
+    assert done.returncode == -signal.SIGKILL
+
+
+def with_a_full_disk(*arguments):
+    done = subprocess.run(
+        [*ANYPLY, *arguments],
+        env=os.environ | UNCOMPILED,
+        preexec_fn=limited("RLIMIT_FSIZE", 70),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert done.returncode == 1 and "error: cannot write" in done.stderr, done.stderr
+
+
+def to_the_end(*arguments):
+    done = anyply(*arguments, env=UNCOMPILED)
+    assert done.returncode == 0 and "damaged" not in done.stderr, done.stderr
+    return done.stdout
+
+
+def test_killed_self_play_keeps_its_shards_and_goes_on(tmp_path):
+    words = "selfplay", "--game=tictactoe", "--nodes=1", "--seed=5", "--concurrency=1"
+    broken = f"--out={tmp_path / 'broken'}"
+    for number in 1, 3:
+        killed_in_write(number, *words, broken, "--minutes=3")
+    with_a_full_disk(*words, broken, "--games=5")
+    assert len(Dataset(tmp_path / "broken").shards) == 2
+    to_the_end(*words, broken, "--games=5")
+    found = Dataset(tmp_path / "broken")
+    to_the_end(*words, f"--out={tmp_path / 'unbroken'}", f"--games={found.games}")
+    np.testing.assert_equal(found.moves, Dataset(tmp_path / "unbroken").moves)
+
+
+def test_a_killed_book_keeps_its_positions_and_grows_on(tmp_path):
+    path, sizes = tmp_path / "a.book", []
+    words = "book", "--game=tictactoe", "--nodes=20", "--concurrency=1", f"--out={path}"
+    killed_in_write(1, *words)
+    for _ in range(2):
+        killed_in_write(4, *words)
+        sizes.append(Book.read(path, GAME).position_count)
+    before = path.read_bytes()
+    with_a_full_disk(*words, "--minutes=0.005")
+    assert sizes == [3, 6] and path.read_bytes() == before
+
+
+def test_killed_tables_are_finished_to_the_same_bytes(tmp_path):
+    def tables(name):
+        return {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.table")}
+
+    words = "tables", "--game=draughts:variant=english", "--pieces=2", "--concurrency=1"
+    broken = f"--out={tmp_path / 'broken'}"
+    for number in 1, 2:
+        killed_in_write(number, *words, broken)
+    with_a_full_disk(*words, broken)
+    assert len(tables("broken")) == 1
+    to_the_end(*words, broken)
+    to_the_end(*words, f"--out={tmp_path / 'unbroken'}")
+    assert tables("broken") == tables("unbroken")
