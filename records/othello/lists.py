@@ -10,7 +10,7 @@ from ..positions import NAMES_ANSWER, operations
 from ..record import NO_REASON, Entry, Format, Record, encoded, one_line, parse_lines
 from .notation import plain_move, recorded_result, size_of, start
 
-_POSITION = re.compile(r"[-.XO*]{8}[-.XO* \t/]*[XO*]", re.I)
+_POSITION = re.compile(r"[-.XO*]{8}[-.XO*\s/]*[XO*]", re.I)
 _DISCS = re.compile(r"(?<!\w)([0-9]{1,2})-([0-9]{1,2})$")
 _TOKEN = re.compile(r"[0-9]{1,3}\.|(pass|pa|ps|--|[a-z][0-9]|[^\s,\"'-]+)", re.I)
 _STARTS_WITH_MOVE = re.compile(r"\W{0,3}(1\.\s*)?[a-h][1-8]", re.I)

@@ -15,8 +15,7 @@ GAMES += ["breakthrough.py", "hex.py", "kalah.py"]
 
 
 @pytest.mark.parametrize("spec", GAMES)
-def test_any_position_reads_back(tmp_path, monkeypatch, spec):
-    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+def test_any_position_reads_back(tmp_path, spec):
     game = load_game(ROOT / "examples" / spec if spec.endswith(".py") else spec)
     rng, state, lines, wanted = random.Random(1), State.start(game), [], []
     while not state.result and state.plies < 40:
