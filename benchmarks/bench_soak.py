@@ -6,6 +6,7 @@ Each pair of engines lives through all of its games. The quick games get the mos
 import collections
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 import psutil
 from harness import ANYPLY, Figure, Peers
@@ -15,17 +16,29 @@ from anyply.arena.match import Match
 from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers
 
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 SHARES = [
-    ("uci", "chess", 500),
-    ("ugi", "othello", 1000),
-    ("ugi", "tictactoe", 1500),
-    ("ugi", "bachet", 1500),
-    ("gtp", "othello", 1200),
-    ("gtp", "tictactoe", 1500),
-    ("gtp", "go:size=5", 560),
+    ("uci", "chess", 400),
+    ("uci", "chess:variant=960", 300),
+    ("ugi", "othello", 600),
+    ("ugi", "othello:size=4", 500),
+    ("ugi", "tictactoe", 1000),
+    ("ugi", "bachet", 1000),
+    ("ugi", "breakthrough.py", 300),
+    ("ugi", "connect_four.py", 400),
+    ("ugi", "hex.py", 300),
+    ("ugi", "kalah.py", 500),
+    ("gtp", "othello", 600),
+    ("gtp", "othello:size=6", 500),
+    ("gtp", "tictactoe", 1000),
+    ("gtp", "go:size=5", 360),
+    ("gtp", "go:size=5,rules=japanese", 100),
     ("gtp", "go:size=9", 40),
-    ("nboard", "othello", 1500),
-    ("hub", "draughts", 700),
+    ("nboard", "othello", 600),
+    ("hub", "draughts", 600),
+    ("hub", "draughts:variant=english", 300),
+    ("hub", "draughts:variant=russian", 300),
+    ("hub", "draughts:variant=brazilian", 300),
 ]
 # The clock is ample for so few nodes, so a stall shows as a loss on time.
 LIMITS = "nodes=200 tc=30+0.1 option.Hash=1"
@@ -39,7 +52,13 @@ def engines_megabytes() -> float:
 
 def soak_one(protocol: str, game: str, games: int) -> tuple[collections.Counter, int, list[float]]:
     """The faults, the moves, and the memory after a fifth of the games and after the last."""
-    engine = parse_engine_config(f"cmd={shlex.quote(shlex.join(ANYPLY))} proto={protocol} {LIMITS}")
+    command = ANYPLY
+    if game.endswith(".py"):  # an engine loads a plug-in only from its command line
+        game = str(EXAMPLES / game)
+        command = [*ANYPLY, "--game", game]
+    engine = parse_engine_config(
+        f"cmd={shlex.quote(shlex.join(command))} proto={protocol} {LIMITS}"
+    )
     match, sizes = Match(MatchSettings(game, [engine, engine]), games), []
 
     def watch_memory() -> None:
