@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from ...evaluators.accumulator import Accumulator
+from ...evaluators.accumulator import Accumulator, rows_by_bit
 from ...evaluators.regression.patterns import Layout
 from ...games.features import Features
 from ...games.game import AnyGame, part_of
@@ -53,7 +53,7 @@ class DesignMatrix:
 
         # Each bit's column plus 1, or 0 off the board: [side to move, byte of the planes, bit].
         numbers = 1 + square_columns(layout)[..., None]
-        by_bit = Accumulator.create(board, numbers, np.zeros(1)).rows[..., 0].reshape(2, -1, 8)
+        by_bit = rows_by_bit(board, numbers).reshape(2, -1, 8)
         byte_starts = layout.entries + slots + _BYTE_CODES * np.arange(by_bit.shape[1])
         tempo = byte_starts[-1] + _BYTE_CODES
         starts = [*layout.starts, *byte_starts, tempo]
@@ -114,8 +114,11 @@ def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
         codes, out.labels[free[phase]] = out.codes[free[phase]], batch.labels[index]
         free[phase] += 1
         indices = load(accumulator.sums[side], accumulator.lanes)
+        for word in range(half := len(planes) // 2):
+            indices = accumulator.update_pair(
+                indices, side, word, planes[word], planes[half + word]
+            )
         for word in range(len(planes)):
-            indices = accumulator.update_word(indices, side, word, planes[word])
             for byte in range(8):
                 codes[places + 8 * word + byte] = 256 * side + int(planes[word] >> 8 * byte & 255)
         store(accumulator.sums[side], indices)
