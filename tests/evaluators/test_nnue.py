@@ -94,7 +94,9 @@ def test_incremental_fresh_and_float_scores_agree(spec):
     incremental = compiled_scores(evaluator, game, states)
     assert incremental[-40:].tolist() == fresh and incremental.std() > 30
 
-    fitter = Fitter(shape, from_layers(layers, 100), Link(True, 1), 100)
+    wider = Architecture.for_game(game, 32)  # which must change no score
+    weights = from_layers(layers, 100, initial_weights(wider, np.random.default_rng(1)))
+    fitter = Fitter(wider, weights, Link(True, 1), 100)
     floats = fitter.scores(samples_of(game, states[:40]))
     # Patterns' rows are bytes, so they round more coarsely.
     tolerance = 0.15 * incremental.std() if shape.layout.places else 4

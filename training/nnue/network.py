@@ -52,11 +52,15 @@ def to_layers(shape: Architecture, weights: Array, unit: float) -> FloatLayers:
     return FloatLayers(weights[: shape.rows], outputs[:, :2], outputs[:, 2, 0])
 
 
-def from_layers(layers: FloatLayers, unit: float) -> Array:
-    outputs = np.zeros((len(layers.biases), _OUTPUT_ROWS, layers.first.shape[1]))
+def from_layers(layers: FloatLayers, unit: float, initial: Array) -> Array:
+    """Further units of `initial` are added, with outputs of 0, so that no score changes."""
+    rows, units = layers.first.shape
+    outputs = np.zeros((len(layers.biases), _OUTPUT_ROWS, units))
     outputs[:, :2], outputs[:, 2, 0] = layers.output / unit, layers.biases / unit
-    shared = outputs.mean(axis=0)
-    return np.concatenate([layers.first, *(outputs - shared), shared], dtype=np.float32)
+    shared, weights = outputs.mean(axis=0), initial.copy()
+    weights[rows:] = 0
+    weights[:, :units] = np.concatenate([layers.first, *(outputs - shared), shared])
+    return weights
 
 
 class Network(Struct):

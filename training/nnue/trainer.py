@@ -94,10 +94,12 @@ class Trainer:
         self._checkpoint = checkpoint = CheckpointFolder(out, game)
         self._best_path = checkpoint.folder / "best.npz"
         start = load_evaluator(recipe.start, game)
-        same_size = isinstance(start, Nnue) and recipe.units in (None, start.net.architecture.units)
-        self._start = start.net if isinstance(start, Nnue) and same_size else None
-        shape = self._start.architecture if self._start else None
-        self._shape = shape or Architecture.for_game(game, recipe.units)
+        self._start: QuantisedNet | None = None
+        self._shape = Architecture.for_game(game, recipe.units)
+        if isinstance(start, Nnue):
+            shape = start.net.architecture
+            if (units := recipe.units or shape.units) >= shape.units:
+                self._start, self._shape = start.net, dataclasses.replace(shape, units=units)
         self._identity = {
             "trainer": "nnue",
             "seed": recipe.seed,
@@ -223,7 +225,7 @@ class Trainer:
         link = self._link or self._first_link(shards)
         unit = _MARGIN_UNIT * game.clear_lead if link.is_margin else link.scale
         if self._start and not self._link:
-            self._weights = from_layers(self._start.floats(), unit)
+            self._weights = from_layers(self._start.floats(), unit, self._weights)
         fitter = Fitter(self._shape, self._weights, link, unit)
         match_seconds = _MATCH_SHARE * length if length < math.inf else 0
         schedule = Schedule(recipe.epochs, recipe.blend, end - match_seconds)
