@@ -1,4 +1,4 @@
-"""Chess beside Stockfish 15.1, and what each technique of the search is worth."""
+"""Chess beside Stockfish 15.1 and Ethereal 12, and what each technique of the search is worth."""
 
 import random
 import shlex
@@ -113,11 +113,20 @@ def _reading_rates(games: list[str]) -> list[float]:
         return best_of(3, lambda: games_a_second(ours), lambda: games_a_second(theirs), best=max)
 
 
-def chess_strength(peers: Peers) -> Iterator[Figure]:
-    command = shlex.quote(str(peers["stockfish"]))
-    peer = f"cmd={command} option.UCI_LimitStrength=true option.UCI_Elo=2200 tc=5+0.05"
-    name = "against Stockfish at UCI_Elo 2200, 5 s + 0.05 s"
-    yield match_figure(name, "chess", "tc=5+0.05", peer, 100, openings=OPENINGS, in_order=True)
+def _against(name: str, program: Path) -> Figure:
+    """Each opening comes up twice, but games by the clock soon part."""
+    peer = f"cmd={shlex.quote(str(program))} option.Hash=32 movetime=50"
+    ends = Adjudication(400, win=ScoreRule(700), draw=ScoreRule(10, moves=8, after=80))
+    terms = {"openings": OPENINGS, "in_order": True, "adjudication": ends}
+    return match_figure(f"against {name}, 50 ms a move", "chess", "movetime=50", peer, 200, **terms)
+
+
+def against_ethereal(peers: Peers) -> Iterator[Figure]:
+    yield _against("Ethereal 12", peers["ethereal"])
+
+
+def against_stockfish(peers: Peers) -> Iterator[Figure]:
+    yield _against("Stockfish 15.1", peers["stockfish"])
 
 
 def chess_techniques(_: Peers) -> Iterator[Figure]:
@@ -131,4 +140,4 @@ def chess_techniques(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [chess_perft, chess_speed, pgn_reading]
-MATCHES = [chess_strength, chess_techniques]
+MATCHES = [against_ethereal, against_stockfish, chess_techniques]

@@ -1,4 +1,4 @@
-"""Draughts beside Moby Dam's perft program (`mobydam`), Scan 2.0 (`scan`) and dame (`dame`)."""
+"""Draughts beside Moby Dam's perft program (`mobydam`) and Scan 2.0 (`scan`)."""
 
 import re
 import subprocess
@@ -16,7 +16,6 @@ from anyply.search.bench import bench_positions
 
 _PERFT_DEPTH = 10
 _SECONDS = 0.5  # for each position
-_US = "name=anyply movetime=100"
 # More random plies would often give men away, and decide the game before it begins.
 _OPENING_PLIES = 3
 
@@ -61,18 +60,13 @@ def draughts_search(peers: Peers) -> Iterator[Figure]:
     yield Figure("nodes/s with patterns, over Scan 2.0's", ours / theirs, detail)
 
 
-def _against(name: str, engine: str, games: int) -> Figure:
-    title, opponent = f"score against {name}, 100 ms a move", f"{engine} proto=hub movetime=100"
-    return match_figure(title, "draughts", _US, opponent, games, opening_plies=_OPENING_PLIES)
-
-
-def against_dame(peers: Peers) -> Iterator[Figure]:
-    yield _against("dame", f'cmd="{peers["dame"]}" arg=hub', 200)
-
-
 def against_scan(peers: Peers) -> Iterator[Figure]:
+    """Both have their tables of four pieces: ours are in the peer `tables`."""
     adapter = Path(scan_adapter.__file__).absolute()
-    yield _against("Scan 2.0", f'cmd="{sys.executable}" arg="{adapter}" arg="{peers["scan"]}"', 60)
+    ours = f'movetime=50 option.Tables="{peers["tables"]}"'
+    scan = f'cmd="{sys.executable}" arg="{adapter}" arg="{peers["scan"]}" proto=hub movetime=50'
+    name = "score against Scan 2.0, 50 ms a move"
+    yield match_figure(name, "draughts", ours, scan, 200, opening_plies=_OPENING_PLIES)
 
 
 def nets_on_8x8(_: Peers) -> Iterator[Figure]:
@@ -84,4 +78,4 @@ def nets_on_8x8(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [draughts_perft, draughts_search]
-MATCHES = [against_dame, against_scan, nets_on_8x8]
+MATCHES = [against_scan, nets_on_8x8]

@@ -1,6 +1,7 @@
 """The engine itself: start-up, stopping, threads and memory."""
 
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import ANYPLY, Figure, Peers, Pipe, best_of, our_engine, search
+
+from anyply import Limits, Player, State
 
 
 def _seconds_until(script: str, prefix: str) -> float:
@@ -58,14 +61,32 @@ def stopping(_: Peers) -> Iterator[Figure]:
 
 
 def threads(_: Peers) -> Iterator[Figure]:
-    def speed(engine: Pipe) -> float:
-        nodes, seconds = search(engine, "startpos moves f5 d6 c3 d3 c4", "movetime 1000")
-        return nodes / seconds
+    """The geometric mean of the ratios, since a few positions would sway the plain one."""
+    for game, depth in ("chess", 14), ("draughts", 18), ("othello", 14):
+        with our_engine(game) as one, our_engine(game, Threads=2) as two:
+            ratios = [
+                search(two, position, f"depth {depth}")[1]
+                / search(one, position, f"depth {depth}")[1]
+                for position in _middle_games(game, 50)
+            ]
+        name = f"{game}: time to depth {depth} on two threads over one"
+        yield Figure(name, statistics.geometric_mean(ratios), f"mean {statistics.mean(ratios):.2f}")
 
-    with our_engine("othello") as single, our_engine("othello", Threads=2) as double:
-        one, two = best_of(7, lambda: speed(single), lambda: speed(double), best=max)
-    detail = f"{two / 1e6:.1f} M/s against {one / 1e6:.1f} M/s"
-    yield Figure("nodes/s on two threads over one", two / one, detail)
+
+def _middle_games(game: str, count: int) -> Iterator[str]:
+    """Each is 20 plies into a game that began with four random ones."""
+    player, rng = Player(game), random.Random(1)
+    for _ in range(count):
+        state = State.start(game)
+        while state.plies < 20 or len(state.legal_moves) < 2:
+            is_random = state.plies < 4
+            move = (
+                rng.choice(state.legal_moves)
+                if is_random
+                else player.think(state, Limits(depth=4)).move
+            )
+            state = State.start(game) if state.play(move).is_over else state.play(move)
+        yield f"fen {state.fen}"
 
 
 def memory(_: Peers) -> Iterator[Figure]:

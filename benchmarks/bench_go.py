@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Figure, Peers, Pipe, best_of, our_engine, search
-from matches import match_figure
+from matches import match_figure, play
 
 _PLAYOUTS = {9: 20_000, 19: 5_000}  # from the empty board
 _GNUGO = "--mode gtp --level 10 --chinese-rules --capture-all-dead --positional-superko"
@@ -61,11 +61,21 @@ def go_threads(_: Peers) -> Iterator[Figure]:
     yield Figure("playouts/s on two threads over one", both / single, f"{both:,.0f}, {single:,.0f}")
 
 
-def go_against_gnugo(peers: Peers) -> Iterator[Figure]:
-    gnugo = f"name=gnugo proto=gtp timeout=600 cmd='\"{peers['gnugo']}\" {_GNUGO}'"
-    name = "9x9 at 10,000 playouts against GNU Go level 10"
-    yield match_figure(name, "go", "name=anyply nodes=10000", gnugo, 60, openings="none")
+def against_pachi(peers: Peers) -> Iterator[Figure]:
+    """Pachi looks at its clock every 100 ms, so we get the time that it took in a few games."""
+    program = peers["pachi"]
+    flags = "-d 0 --nodcnn --patterns --nojoseki -t =500 threads=1"
+    pachi = f'proto=gtp cmd=\'"{program}" {flags}\' dir="{program.parent}"'
+    _, trial = play("go", "movetime=100", pachi, 4, opening_plies=2)
+    ours = f"movetime={round(1000 * trial.seconds / trial.moves)}"
+    yield match_figure("9x9 against Pachi, at equal time", "go", ours, pachi, 200, opening_plies=2)
+
+
+def against_gnugo(peers: Peers) -> Iterator[Figure]:
+    gnugo = f"proto=gtp timeout=600 cmd='\"{peers['gnugo']}\" {_GNUGO}'"
+    name = "19x19 at 1 s a move against GNU Go level 10"
+    yield match_figure(name, "go:size=19", "movetime=1000", gnugo, 20, openings="none")
 
 
 SPEED = [go_playouts, go_playouts_19, go_threads]
-MATCHES = [go_against_gnugo]
+MATCHES = [against_pachi, against_gnugo]

@@ -120,7 +120,7 @@ def against_deep_ntest(peers: Peers) -> Iterator[Figure]:
 
     seconds = (cpu_seconds(12) - cpu_seconds(2)) / 10  # the difference leaves its start-up out
     title = f"score against NTest at depth 14, with its {seconds:.1f} s a game"
-    yield _against(peers, title, f"tc={seconds:.2f}+0", _ntest(peers, 14))
+    yield _against(peers, title, f"tc={seconds:.2f}+0", _ntest(peers, 14), 400)
 
 
 SPEED = [perft, midgame, endgame]

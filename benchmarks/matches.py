@@ -4,21 +4,37 @@ import shlex
 
 from harness import ANYPLY, Figure, Peers
 
-from anyply.arena.match import play_match
+from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.match import Match
+from anyply.arena.results import Results
+from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers
+
+
+def play(
+    game: str, first: str, second: str, games: int, concurrency: int = 1, **terms: object
+) -> list[Results]:
+    """Each player's results. The players are as `--engine` takes them.
+
+    `terms` are the fields of `MatchSettings`, such as `openings` and `until_clear`.
+    """
+    engines = [parse_engine_config(keys) for keys in (first, second)]
+    match = Match(MatchSettings(game, engines, **terms), games)
+    with open_workers(concurrency) as workers:
+        match.play(workers)
+    return match.standings.totals
 
 
 def match_figure(
     name: str, game: str, first: str, second: str, games: int, concurrency: int = 1, **terms: object
 ) -> Figure:
-    """The first player's score in percent. The players are as `--engine` takes them.
-
-    `terms` are the fields of `MatchSettings`, such as `openings` and `until_clear`.
-    """
-    with open_workers(concurrency) as workers:
-        tally = play_match(game, first, second, games, workers=workers, **terms)
-    faults = "".join(f"; {count} lost by {kind}" for kind, count in tally.faults.items())
-    return Figure(name, 100 * tally.score, f"{tally.games} games: {tally}{faults}", "%")
+    """The first player's score in percent, with the time that each took, and any forfeits."""
+    ours, theirs = both = play(game, first, second, games, concurrency, **terms)
+    times = " and ".join(f"{1000 * it.seconds / max(it.moves, 1):.1f}" for it in both)
+    detail = f"{ours.games} games: {ours}; {times} ms a move"
+    for verb, results in ("lost", ours), ("won", theirs):
+        detail += "".join(f"; {count} {verb} by {kind}" for kind, count in results.faults.items())
+    return Figure(name, 100 * ours.score, detail, "%")
 
 
 def baseline_figure(peers: Peers, game: str, keys: str, **terms: object) -> Figure:
