@@ -41,13 +41,18 @@ def start_up(_: Peers) -> Iterator[Figure]:
         yield Figure(f"{name} after start, over importing Numba", seconds / numba, detail)
 
 
-def cold_start(_: Peers) -> Iterator[Figure]:
-    for game in "othello", "draughts", "chess", "go":
+def cold_start(peers: Peers) -> Iterator[Figure]:
+    def first_move(command: list[str | Path]) -> float:
         with tempfile.TemporaryDirectory() as cache:
             began = time.perf_counter()
-            with Pipe([*ANYPLY, "--game", game], env={"ANYPLY_CACHE": cache}) as engine:
+            with Pipe([*command, "--game", game], env={"ANYPLY_CACHE": cache}) as engine:
                 engine.timed("go nodes 1", "bestmove")
-            yield Figure(f"compiling {game}", time.perf_counter() - began, unit=" s")
+            return time.perf_counter() - began
+
+    for game in "othello", "draughts", "chess", "go", "tictactoe", "bachet":
+        ours, theirs = first_move(ANYPLY), first_move([peers["baseline"]])
+        detail = f"{ours:.1f} s against {theirs:.1f} s"
+        yield Figure(f"compiling {game}, time over the baseline's", ours / theirs, detail)
 
 
 def stopping(_: Peers) -> Iterator[Figure]:
@@ -61,7 +66,6 @@ def stopping(_: Peers) -> Iterator[Figure]:
 
 
 def threads(_: Peers) -> Iterator[Figure]:
-    """The geometric mean of the ratios, since a few positions would sway the plain one."""
     for game, depth in ("chess", 14), ("draughts", 18), ("othello", 14):
         with our_engine(game) as one, our_engine(game, Threads=2) as two:
             ratios = [
@@ -70,7 +74,7 @@ def threads(_: Peers) -> Iterator[Figure]:
                 for position in _middle_games(game, 50)
             ]
         name = f"{game}: time to depth {depth} on two threads over one"
-        yield Figure(name, statistics.geometric_mean(ratios), f"mean {statistics.mean(ratios):.2f}")
+        yield Figure(name, statistics.mean(ratios), f"median {statistics.median(ratios):.2f}")
 
 
 def _middle_games(game: str, count: int) -> Iterator[str]:
