@@ -59,7 +59,8 @@ _TYPING_ERRORS = {
     " and your own functions",
     r"Cannot capture the non-constant": "a lambda that uses a variable cannot be compiled. Write a"
     " loop",
-    r">>> bool\(Optional": "a value that may be None can be tested only with `is None`",
+    r"(?:>>> .*|got )OptionalType|'NoneType' object has no attribute 'args'": "a value here may be"
+    " None, and this use of it cannot be compiled. In place of None use a number, as in (-1, -1)",
     r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
     r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
     " can be indexed by a variable",

@@ -13,6 +13,7 @@ from numba.core import cgutils, compiler
 from numba.core.callconv import RETCODE_OK
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import TypingError
+from numba.core.imputils import fix_returning_optional
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import signature
 from numba.core.typing.typeof import typeof, typeof_impl
@@ -138,6 +139,9 @@ class Unit:
         if self.is_checked:
             call = scratch.call_and_free if self.starts_checks else type(convention).call_function
             status, result = call(convention, builder, callee, self.result, self.arguments, values)
+            # A function that may return None says so in its status, and returns the bare value.
+            typed = signature(self.result)
+            result = fix_returning_optional(context, builder, typed, status, result)
         else:
             if not self._takes_values:
                 values = context.get_arg_packer(self.arguments).as_arguments(builder, values)

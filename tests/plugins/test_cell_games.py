@@ -73,6 +73,7 @@ def written(folder, old, new):
         (PLACE, "cells[move] = 1 + cells[0].max(axis=0) % 2", "line 18.*max.*as a loop"),
         (PLACE, "cells[move] = np.full(*(1, 1), dtype=int)[0] + side", r"line 18.*both `\*` and a"),
         (PLACE, "cells[move] = 1 + side if side < 2 else cells[side / 2, 0]", "18.*Divide with"),
+        (PLACE, "cells[move if side < 2 else None] = side + 1", "line 18.*may be None"),
         ("yield row, col", "yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
     ],
 )
@@ -187,6 +188,13 @@ def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
     assert psutil.Process().memory_info().rss - before < 30 << 20
 
 
+def first_of(line, value):
+    for index in range(len(line)):
+        if line[index] == value:
+            return index
+    return None
+
+
 class Habits(CellGame):
     """Masks, axes, defaults, stars, and numpy's functions that use lists. It has no `yield`."""
 
@@ -213,9 +221,12 @@ class Habits(CellGame):
             ones = (col for col in range(4) if line[col] == 1)
             digits += weight * next(ones, 5) + next(ones, 7)
             digits += max((-col for col in range(4) if line[col] == 2), default=9)
+            if (first := first_of(line, 2)) is not None:
+                digits += 13 * first + 1
             point = weight - 1, line[0]
             digits += 11 * ((1, 1) in neighbours(cells, *point)) + (side, *point)[2]
-        return 100 * (digits - cells.sum(axis=-1).max())
+        if side in (0, 1):  # so that it seems able to return None
+            return 100 * (digits - cells.sum(axis=-1).max())
 
 
 def test_everyday_numpy_gives_the_same_compiled():
