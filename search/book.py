@@ -99,7 +99,7 @@ class Book:
     def __init__(self, game: AnyGame, rows: Array, source: str) -> None:
         """`rows` are of type MOVE. `source` is "records" or "search"."""
         self.game, self.source = game, source
-        self.rows = rows[np.lexsort((rows["after"], rows["before"]))]
+        self.rows = rows if _is_sorted(rows) else rows[np.lexsort((rows["after"], rows["before"]))]
         self._befores = np.ascontiguousarray(self.rows["before"])
 
     @classmethod
@@ -144,6 +144,13 @@ class Book:
         past = state.recent_keys()
         moves = [it for it in self.moves(state) if it.share and state.play(it.move).key not in past]
         return rng.choices(moves, [it.share for it in moves])[0] if moves else None
+
+
+def _is_sorted(rows: Array) -> bool:
+    """A stored book is, and sorting it again would take most of the time to read it."""
+    before, after = rows["before"], rows["after"]
+    is_tie = before[:-1] == before[1:]
+    return bool(np.where(is_tie, after[:-1] <= after[1:], before[:-1] < before[1:]).all())
 
 
 def _read(path: Path) -> tuple[dict[str, str], Array]:
