@@ -1,4 +1,7 @@
-"""Ten times the input may cost at most eleven times the time. Start-up is left out."""
+"""Ten times the input may cost at most eleven times the time. Start-up is left out.
+
+A reader is timed by this process's CPU time, and the engine behind its pipe by the clock.
+"""
 
 import functools
 import random
@@ -7,41 +10,59 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from harness import Figure, Peers, best_of, our_engine
 
-from anyply import State, load_game
+from anyply import Dataset, State, load_game, make_book, net_evaluator, save_evaluator, selfplay
 from anyply.arena.openings import Openings
+from anyply.evaluators.net import imported as imported_net
+from anyply.evaluators.nnue.quantised import QuantisedNet
+from anyply.evaluators.registry import shipped_path
+from anyply.evaluators.weights import read_weights, write_weights
+from anyply.games.game import AnyGame
 from anyply.games.rules import rules_of
-from anyply.records.formats import formats_of, read_records
+from anyply.records.formats import formats_of, read_records, write_records
 from anyply.records.record import Record
+from anyply.search.book import MOVE, Book
+from anyply.search.tables.files import read_table, write_table
+from anyply.search.tables.layout import layouts
 
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"]
+TREES = [("chess", ".pgn"), ("chess", ".jsonl"), ("draughts", ".pdn"), ("go:size=9", ".sgf")]
 
 
-def _growth(name: str, usual: int, prepare: Callable[[int], Callable[[], object]]) -> Figure:
-    """The usual input is timed ten times over, so that both get the same share of noise."""
+def _growth(
+    name: str,
+    usual: int,
+    prepare: Callable[[int], Callable[[], object]],
+    clock: Callable[[], float] = time.process_time,
+    factor: int = 10,
+) -> Figure:
+    """The usual input is timed `factor` times over, so that both get the same share of noise."""
 
     def timed(work: Callable[[], object], times: int) -> Callable[[], float]:
         def measure() -> float:
-            began = time.perf_counter()
+            began = clock()
             for _ in range(times):
                 work()
-            return (time.perf_counter() - began) / times
+            return (clock() - began) / times
 
         return measure
 
-    few, many = best_of(5, timed(prepare(usual), 10), timed(prepare(10 * usual), 1))
-    detail = f"{10 * usual:,} in {1000 * many:.1f} ms, {usual:,} in {1000 * few:.1f} ms"
+    few, many = best_of(5, timed(prepare(usual), factor), timed(prepare(factor * usual), 1))
+    detail = f"{factor * usual:,} in {1000 * many:.1f} ms, {usual:,} in {1000 * few:.1f} ms"
     return Figure(name, many / few, detail, "x")
 
 
-def _reading(name: Path, piece: bytes, count: int) -> Callable[[], object]:
+def _reading(
+    name: Path, piece: bytes, count: int, game: AnyGame | None = None
+) -> Callable[[], object]:
     (path := name.with_stem(str(count))).write_bytes(piece * count)
-    return lambda: sum(record.state.plies for record in read_records(path))
+    return lambda: sum(record.state.plies for record in read_records(path, game))
 
 
-def _random_game(spec: str) -> Record:
-    rng, state = random.Random(1), State.start(load_game(spec))
+def _random_game(spec: str, seed: int = 1) -> Record:
+    rng, state = random.Random(seed), State.start(load_game(spec))
     rules_of(state.game).call.compile()
     while not state.result and state.plies < 80:
         state = state.play(rng.choice(state.legal_moves))
@@ -81,10 +102,93 @@ def long_games(_: Peers) -> Iterator[Figure]:
         def burst(lines: int) -> Callable[[], object]:
             return lambda: engine.timed("undo\nmove e2e4\n" * (lines // 2) + "isready", "readyok")
 
-        yield _growth("plies of a position command", 200, position)
+        yield _growth("plies of a position command", 200, position, time.perf_counter)
         engine.send("position startpos moves e2e4")
-        yield _growth("commands in one write", 200, burst)
+        yield _growth("commands in one write", 200, burst, time.perf_counter)
 
 
-SPEED = [many_games, long_games]
+def _tree(spec: str, suffix: str, folder: Path, moves: int) -> Callable[[], object]:
+    """One game, whose variations begin at any earlier move."""
+    rng, record = random.Random(1), _random_game(spec)
+    nodes = record.root.line()
+    while len(nodes) < moves:
+        node = rng.choice(nodes)
+        for _ in range(8):
+            if not node.state.result:
+                nodes.append(
+                    node := node.extend(node.state.play(rng.choice(node.state.legal_moves)))
+                )
+    write_records(path := folder / f"tree-{moves}{suffix}", [record], record.game)
+    return lambda: next(read_records(path)).state
+
+
+def trees_and_positions(_: Peers) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for spec, suffix in TREES:
+            prepare = functools.partial(_tree, spec, suffix, folder)
+            yield _growth(f"moves in a tree of {spec} as {suffix[1:]}", 500, prepare)
+        state = _random_game("draughts").state.history()[10]
+        line = f"{state.fen}; bm {state.move_text(state.legal_moves[0])}; id one\n".encode()
+        prepare = functools.partial(_reading, folder / "a.txt", line, game=state.game)
+        yield _growth("lines of a file of positions", 200, prepare)
+
+
+def stored_files(_: Peers) -> Iterator[Figure]:
+    """The books, nets and tables hold made-up numbers, since only their size counts.
+
+    Nets are read past `load_evaluator`, which keeps what it has loaded.
+    """
+    rng, othello, chess = np.random.default_rng(1), load_game("othello"), load_game("chess")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def data_set(shards: int, games: int) -> Callable[[], object]:
+            out = folder / f"games-{shards}-{games}"
+            for seed in range(shards):
+                selfplay("tictactoe", games, out=out, nodes=1, seed=seed + 1, concurrency=1)
+            return lambda: Dataset(out).inputs()
+
+        def book(moves: int) -> Callable[[], object]:
+            rows = np.zeros(moves, MOVE)
+            rows["before"], rows["after"] = rng.integers(1 << 62, size=(2, moves))
+            Book(othello, rows, "search").write(path := folder / f"{moves}.book")
+            return lambda: Book.read(path, othello)
+
+        def book_of_records(games: int) -> Callable[[], object]:
+            records = (_random_game("othello", seed) for seed in range(games))
+            write_records(path := folder / f"{games}.jsonl", records, othello)
+            return lambda: make_book(othello, folder / "made.book", records=path)
+
+        def nnue(units: int) -> Callable[[], object]:
+            shipped = read_weights(shipped_path(chess, "nnue"))
+            arrays = {
+                key: rng.integers(-9, 9, (*it.shape[:-1], units), it.dtype) if it.ndim > 1 else it
+                for key, it in shipped.arrays.items()
+            }
+            weights = shipped._replace(arrays=arrays, settings=shipped.settings | {"units": units})
+            write_weights(path := folder / f"nnue-{units}.npz", weights)
+            return lambda: QuantisedNet.read(read_weights(path), chess)
+
+        def imported(units: int) -> Callable[[], object]:
+            layers = [rng.normal(size=(768, units)), rng.normal(size=(units, 1))]
+            net = net_evaluator(chess, layers, [np.zeros(units), [0]])
+            save_evaluator(net, path := folder / f"net-{units}.npz")
+            return lambda: imported_net.from_weights(read_weights(path), chess)
+
+        def table(words: int) -> Callable[[], object]:
+            (out := folder / f"tables-{words}").mkdir()
+            write_table(out, layout := layouts(chess, 3)[-1], np.zeros(words, "<u2"))
+            return lambda: read_table(out, layout)
+
+        yield _growth("files of a data set", 5, lambda shards: data_set(shards, 100))
+        yield _growth("games in a file of a data set", 1000, lambda games: data_set(1, games))
+        yield _growth("moves of a stored book", 50_000, book)
+        yield _growth("games made into a book", 10, book_of_records)
+        yield _growth("units of an NNUE, 16 times", 32, nnue, factor=16)  # only powers of two
+        yield _growth("units of an imported net", 96, imported)
+        yield _growth("words of an endgame table", 4_000_000, table)
+
+
+SPEED = [many_games, long_games, trees_and_positions, stored_files]
 MATCHES = []
