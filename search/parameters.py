@@ -38,16 +38,28 @@ class SearchParameters(Struct):
     min_iir_depth: int = 4
     min_aspiration_depth: int = 5
     min_shallow_ordering_depth: int = 4
+    min_deferral_depth: int = 4  # of a move that another thread is searching
 
     # Reductions.
     null_move_reduction: int = 4  # plies, and a third of the depth
     reduction_percent: int = 100  # scales the late-move reductions
+    # `adaptive-reductions` add these, in hundredths of a ply.
+    base_reduction: int = 70
+    cut_node_reduction: int = 100
+    worsening_reduction: int = 50
+    table_capture_reduction: int = 100  # where the table's move is not quiet
+    killer_reduction: int = -100
     history_per_ply: int = 8192  # so much history score takes a ply off a reduction
     late_move_count: int = 5  # and the square of the depth: later quiet moves are pruned
     full_quiescence_plies: int = 4  # then two captures for as many plies, and then one
 
+    # With `continuation-history`, whose sparse entries must learn quickly.
+    history_bonus: int = 400  # for each ply
+    max_history_bonus: int = 2400
+
     # ProbCut. benchmarks/fit_probcut.py can fit the coefficients of `probcut.error_terms`.
     probcut_percent: int = 120  # of a standard deviation
+    probcut_gate_percent: int = 0  # with the evaluation nearer to beta, no cut is tried
     probcut_error: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     min_probcut_error: int = 0
 
@@ -61,10 +73,16 @@ class SearchParameters(Struct):
 _TUNED: dict[str, dict[str, Any]] = {
     "bachet": {"bench_depth": 1000},
     "chess": {
-        "techniques": "quiescence singular-extension reductions adaptive-reductions null-move"
-        " continuation-history futility see-pruning endings correction-history",
+        "techniques": "quiescence quiescence-table singular-extension reductions"
+        " adaptive-reductions null-move continuation-history futility see-pruning endings"
+        " correction-history",
         "bench_depth": 11,
         "aspiration_margin": 25,
+        "futility_margin": 65,
+        "razoring_margin": 450,
+        "see_margin": 100,
+        "correction_margin": 1600,
+        "late_move_count": 7,
         "base_moves": 20.0,
     },
     "draughts": {
@@ -84,6 +102,10 @@ _TUNED: dict[str, dict[str, Any]] = {
         "aspiration_margin": 150,
         "widest_aspiration_margin": 3000,
         "ordering_margin": 150,
+        "min_shallow_ordering_depth": 6,
+        "min_probcut_depth": 2,
+        "probcut_percent": 90,
+        "probcut_gate_percent": 40,
         "probcut_error": (528.444, -10.07, 0.067, 25.458, -36.313, 0.0),
         "min_probcut_error": 100,
         "base_moves": -5.0,  # the last moves are solved at once

@@ -10,6 +10,7 @@ class Techniques(Struct):
     """Each is 0 or 1 and compiled in, so one that is off costs nothing."""
 
     quiescence: int
+    quiescence_table: int
     forced_extension: int
     singular_extension: int
     reductions: int

@@ -1,4 +1,4 @@
-"""Iterative deepening, with MultiPV and Lazy SMP."""
+"""Iterative deepening, with MultiPV and helper threads."""
 
 import collections
 import math
@@ -60,7 +60,7 @@ class Worker:
         return self.found() or best._replace(is_exact=is_proven)
 
     def run_as_helper(self, job: Job, first: int) -> None:
-        """Lazy SMP: run the same search, which helps the main thread through the shared table."""
+        """Run the same search, which helps the main thread through the shared table."""
         self.call(job.state.position, 0, 0, 0, NO_SCORE)
         if first <= self.root.last_depth:
             self.call(job.state.position, 0, first, self.root.last_depth, NO_SCORE)
@@ -91,6 +91,7 @@ class AlphaBeta(Search):
         # Uncompiled, more threads would only queue for the interpreter.
         workers = self._workers if self.calls[0].is_compiled else self._workers[:1]
         self._table.next_search()
+        self._table.busy.is_shared = len(workers) > 1
         nodes = None if job.limits.nodes is None else -(-job.limits.nodes // len(workers))
         for worker in workers:
             worker.begin(job, nodes)

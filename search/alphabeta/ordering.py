@@ -68,8 +68,9 @@ def update_histories(s: Searcher, pos: Position, index: int, depth: int, ply: in
         return
     add_killer(s, moves[index], ply)
     side, bonus = game.side(pos), min(16 * depth * depth, 1600)
-    if s.techniques.continuation_history:  # sparse entries must learn quickly
-        bonus = min(200 * depth - 100, 1600)
+    if s.techniques.continuation_history:
+        p = s.parameters
+        bonus = min(p.history_bonus * (2 * depth - 1) // 2, p.max_history_bonus)
     for tried in range(index + 1):
         move, change = int(moves[tried]), bonus if tried == index else -bonus
         if move >= 0 and game.is_quiet(pos, move):

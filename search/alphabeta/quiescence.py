@@ -1,10 +1,11 @@
 """Quiescence search: where depth runs out, play out the captures before evaluating."""
 
-from ...games.game import Position, turn_sign
+from ...games.game import MOVE_KEYS, Position, turn_sign
 from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, child_window, final_score
 from .ordering import pick_move, score_moves
 from .searcher import Searcher
+from .table import LOWER, UPPER, Entry
 
 
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
@@ -20,7 +21,7 @@ def uses_quiescence(s: Searcher) -> bool:
 @routine
 def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: int) -> int:
     """The mover may stand pat or capture, unless it is forced to act. `depth` falls from 0."""
-    game, full_plies = s.game, s.parameters.full_quiescence_plies
+    game = s.game
     s.pv_lengths[ply] = 0
     s.seldepth = max(s.seldepth, ply)
     if s.is_drawn(pos, ply):
@@ -28,19 +29,51 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
     if not uses_quiescence(s) or ply >= game.max_depth:
         return static_score(s, pos, ply)
 
-    if game.forced(pos):
-        best = stand_pat = -INFINITY
-        count = game.moves(pos, s.moves[ply])
-        if count == 0:
-            return final_score(game.outcome(pos), ply)
-    elif game.is_over(pos, s.moves[ply]):
+    key, uses_table = game.hash(pos), s.techniques.quiescence_table != 0
+    if uses_table:
+        s.table.prefetch(key)
+    is_forced, stand_pat = game.forced(pos), -INFINITY
+    count = game.moves(pos, s.moves[ply]) if is_forced else 0
+    if count == 0 if is_forced else game.is_over(pos, s.moves[ply]):
         return final_score(game.outcome(pos), ply)
-    else:
-        best = stand_pat = s.evaluate(pos)
-        if best >= beta:
-            return best
+    if not is_forced:
+        stand_pat = s.evaluate(pos)
+
+    # Wins and losses in the table are left to the main search, which knows when they hold.
+    best, entry = stand_pat, s.table.probe(key, ply) if uses_table else Entry(0, -1, 0, -1)
+    if entry.bound and abs(entry.score) < DECIDED:
+        if beta - alpha == 1 and entry.bound & (LOWER if entry.score >= beta else UPPER):
+            s.unproven += 1
+            return entry.score
+        if not is_forced and entry.bound & (LOWER if entry.score > best else UPPER):
+            best = entry.score
+    if best >= beta:
+        return best
+    if not is_forced:
         count = game.captures(pos, s.moves[ply])
 
+    nodes = s.nodes
+    best, best_move = _search_moves(s, pos, count, depth, alpha, beta, ply, stand_pat, best)
+    is_new = entry.depth <= 0 and s.nodes > nodes and not s.is_halted()
+    if uses_table and is_new and max(abs(best), abs(entry.score)) < DECIDED:
+        move_key = game.move_key(best_move) if best >= beta else entry.move_key % MOVE_KEYS
+        s.table.store(key, Entry(LOWER if best >= beta else UPPER, 0, best, move_key), ply)
+    return best
+
+
+def _search_moves(
+    s: Searcher,
+    pos: Position,
+    count: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    ply: int,
+    stand_pat: int,
+    best: int,
+) -> tuple[int, int]:
+    """The score, which is at least `best`, and its move."""
+    game, full_plies, best_move = s.game, s.parameters.full_quiescence_plies, 0
     if count > 1:
         score_moves(s, pos, count, 0, ply, 0)
     if s.techniques.see_pruning and depth <= -full_plies and not game.forced(pos):
@@ -56,7 +89,7 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
             s.unproven += 1
             continue
         # Delta pruning: skip a capture that wins too little to reach alpha.
-        may_prune = s.techniques.see_pruning != 0 and not game.forced(pos)
+        may_prune = s.techniques.see_pruning != 0 and stand_pat > -INFINITY
         needed = max(alpha, best) - stand_pat - s.parameters.delta_margin
         if may_prune and needed > 0 and alpha < DECIDED and s.tactics.see_below(pos, move, needed):
             best = max(best, alpha)
@@ -64,7 +97,9 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
         after = s.play(pos, move)
         sign = turn_sign(game, pos, after)
         low, high = child_window(sign, max(alpha, best), beta)
-        best = max(best, sign * quiescence(s, after, depth - 1, low, high, ply + 1))
+        score = sign * quiescence(s, after, depth - 1, low, high, ply + 1)
+        if score > best:
+            best, best_move = score, move
         if best >= beta or s.is_halted():
             break
-    return best
+    return best, best_move

@@ -20,16 +20,18 @@ def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -
 
 
 def late_move_reduction(
-    s: Searcher, pos: Position, move: int, depth: int, tried: int, ply: int, is_pv: bool
+    s: Searcher, pos: Position, move: int, depth: int, tried: int, ply: int, is_pv: bool, more: int
 ) -> int:
-    """By how many plies a quiet move's first search is reduced."""
+    """By how many plies a quiet move's first search is reduced. `more` is in hundredths of one."""
     p, adapts = s.parameters, s.techniques.adaptive_reductions
     if not s.techniques.reductions or depth < p.min_reduction_depth or tried < 2 - adapts:
         return 0
     parts = int(_REDUCTIONS[min(depth, 63), min(tried, 63)]) * p.reduction_percent // 100
     if adapts:
-        parts += _PLY // 3 + _PLY * int(s.is_cut_node[ply]) + _PLY // 2 * (not s.is_improving(ply))
-        parts -= _PLY * (move == s.killers[ply, 0] or move == s.killers[ply, 1])
+        is_killer = move == s.killers[ply, 0] or move == s.killers[ply, 1]
+        more += p.base_reduction + p.cut_node_reduction * int(s.is_cut_node[ply])
+        more += p.worsening_reduction * (not s.is_improving(ply)) + p.killer_reduction * is_killer
+        parts += more * (_PLY // 100)
         parts -= history_score(s, s.game.side(pos), move, ply) * (_PLY // p.history_per_ply)
     return min(max((parts + _ROUNDING) // _PLY - is_pv, 0), depth - 2)
 

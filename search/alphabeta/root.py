@@ -40,7 +40,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         new_depth = depth_after(s, pos, move, game.max_moves, depth)
         is_quiet = not is_forced and new_depth < depth and game.is_quiet(pos, move)
         reduction = (
-            late_move_reduction(s, pos, move, depth, index - first, 0, True) if is_quiet else 0
+            late_move_reduction(s, pos, move, depth, index - first, 0, True, 0) if is_quiet else 0
         )
         score = search_child(s, pos, after, new_depth, reduction, alpha, beta, 0, index == first)
         if s.is_halted():

@@ -56,6 +56,7 @@ class Searcher(Struct):
     # By ply:
     moves: Array
     move_scores: Array
+    deferred: Array  # the indices of the moves that another thread was searching
     killers: Array  # the last two moves that caused a cut-off
     piece_tos: Array  # shifted by two, so that ply 0 can look two plies back
     static_evals: Array  # likewise
@@ -94,6 +95,7 @@ class Searcher(Struct):
             keys=zeros(MAX_PLIES * game.can_repeat + plies),
             moves=zeros((plies, game.max_moves)),
             move_scores=zeros((plies, game.max_moves)),
+            deferred=zeros((plies, game.max_moves)),
             killers=zeros((plies, 2)),
             piece_tos=zeros(plies + 2),
             static_evals=zeros(plies + 2),

@@ -35,7 +35,9 @@ def _search_others(s: Searcher, pos: Position, node: Node, beta: int) -> int:
     for index in range(1, node.move_count):
         move = pick_move(s, index, node.move_count, ply)
         is_quiet = not node.is_forced and index > 1 and s.game.is_quiet(pos, move)
-        reduction = late_move_reduction(s, pos, move, depth, index, ply, False) if is_quiet else 0
+        reduction = (
+            late_move_reduction(s, pos, move, depth, index, ply, False, 0) if is_quiet else 0
+        )
         if is_quiet and pruning.is_futile(s, depth, reduction, beta - 1, index, ply):
             break
         after = s.descend(pos, move, ply)

@@ -10,6 +10,7 @@ from ...jit.bits import U64, scale_down, signed
 from ...jit.memory import Array, prefetch, zeros
 from ...jit.struct import Struct, Variable
 from ..scores import DECIDED, MATE_BOUND
+from .busy_positions import BusyPositions
 
 LOWER, UPPER, EXACT = 1, 2, 3  # an exact score is both bounds
 SOLVED = 1024  # added to the depth of a score that is proven
@@ -42,6 +43,7 @@ class TranspositionTable(Struct):
     """
 
     words: Array
+    busy: BusyPositions
     age = Variable()  # counts the searches
     first_age = Variable()  # older entries count as empty, so a new game clears nothing
     first_proof_age = Variable()  # older wins and losses have only their move left
@@ -49,7 +51,7 @@ class TranspositionTable(Struct):
     @classmethod
     def of_size(cls, megabytes: int) -> "TranspositionTable":
         try:
-            table = cls(zeros(megabytes << 17))
+            table = cls(zeros(megabytes << 17), BusyPositions.create())
         except MemoryError:
             raise InputError(f"there is no memory for a Hash of {megabytes} MB") from None
         # The system supplies a page when it is first written, which must not cost a move its time.

@@ -33,6 +33,12 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         return final_score(game.outcome(pos), ply)
     if prunes:
         pruning.set_static_eval(s, pos, ply)
+    # A ProbCut by the evaluation alone costs less than the wait for the table.
+    tries_probcut = probcut.applies(s, pos, depth) and not is_pv
+    if tries_probcut and probcut.is_static(s, depth):
+        score, tries_probcut = probcut.static_cut(s, pos, depth, beta), False
+        if score != NOT_PRUNED:
+            return score
 
     # 3. Transposition-table cut-offs.
     entry = mates.probe(s, pos, key, ply)
@@ -54,7 +60,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         count = game.moves(pos, s.moves[ply])
 
     # 5. ProbCut.
-    if probcut.applies(s, pos, depth) and not is_pv:
+    if tries_probcut:
         score = probcut.cut(s, pos, depth, beta, ply)
         if score != NOT_PRUNED:
             return score
@@ -92,18 +98,25 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
     """The best score, its move, and the kind of bound that it is."""
     count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move = node
     best, best_move, bound = -INFINITY, 0, UPPER
-    first_scored, skips_quiets = int(has_table_move), False
-    for index in range(count):
-        if index == first_scored:
+    first_scored, skips_quiets, busy = int(has_table_move), False, s.table.busy
+    may_defer = depth >= s.parameters.min_deferral_depth and busy.is_shared != 0
+    turn = deferred = more = 0
+    while turn < count + deferred:
+        is_deferred = turn >= count
+        index, turn = int(s.deferred[ply, turn - count]) if is_deferred else turn, turn + 1
+        if index == first_scored and not is_deferred:
             _order_moves(s, pos, count, depth, ply, index)
-        is_in_place = index < first_scored or skips_quiets
+            if s.techniques.adaptive_reductions and has_table_move:
+                is_forcing = not s.game.is_quiet(pos, int(s.moves[ply, 0]))
+                more = s.parameters.table_capture_reduction * is_forcing
+        is_in_place = index < first_scored or skips_quiets or is_deferred
         move = int(s.moves[ply, index]) if is_in_place else pick_move(s, index, count, ply)
 
         # Late quiet moves are reduced, or pruned by move count, futility or static exchange.
         is_quiet = not is_forced and index > 0 and s.game.is_quiet(pos, move)
         reduction = 0
         if is_quiet and not skips_quiets:
-            reduction = late_move_reduction(s, pos, move, depth, index, ply, is_pv)
+            reduction = late_move_reduction(s, pos, move, depth, index, ply, is_pv, more)
         if pruning.needs_static_eval(s) and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
             skips_quiets = skips_quiets or pruning.is_futile(s, depth, reduction, alpha, index, ply)
             if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
@@ -114,7 +127,15 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
         new_depth = depth_after(s, pos, move, count, depth)
         reduction *= new_depth < depth
         new_depth += extension * (index == 0)
+        is_marked = may_defer and index > 0 and not is_deferred
+        if is_marked:
+            if busy.has(s.game.hash(after)):
+                s.deferred[ply, deferred], deferred = index, deferred + 1
+                continue
+            busy.mark(s.game.hash(after), True)
         score = search_child(s, pos, after, new_depth, reduction, alpha, beta, ply, index == 0)
+        if is_marked:
+            busy.mark(s.game.hash(after), False)
         if s.is_halted():
             break
         if score > best:
