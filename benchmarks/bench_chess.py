@@ -1,4 +1,4 @@
-"""Chess beside Stockfish 15.1 and Ethereal 12, and what each technique of the search is worth."""
+"""Chess beside Stockfish 15.1 and Ethereal 12."""
 
 import random
 import shlex
@@ -11,13 +11,11 @@ from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, sea
 from matches import match_figure
 
 from anyply.arena.referee import Adjudication, ScoreRule
-from anyply.games.chess import Chess
 from anyply.games.matching import matcher_of
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.records.formats import read_records
 from anyply.records.record import Record
-from anyply.search.parameters import parameters_for
 
 OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (
@@ -129,15 +127,5 @@ def against_stockfish(peers: Peers) -> Iterator[Figure]:
     yield _against("Stockfish 15.1", peers["stockfish"])
 
 
-def chess_techniques(_: Peers) -> Iterator[Figure]:
-    ends = Adjudication(300, win=ScoreRule(500), draw=ScoreRule(10, moves=6, after=70))
-    together = "correction-history", "singular-extension"  # each is too small to show alone
-    for technique in (*parameters_for(Chess()).techniques.split(), ",-".join(together)):
-        without = f"nodes=8000 option.Techniques=-{technique}"
-        name = f"against -{technique}, at 8,000 nodes"
-        terms = {"adjudication": ends, "opening_plies": 2, "until_clear": 0.5}
-        yield match_figure(name, "chess", "nodes=8000", without, 400, **terms)
-
-
 SPEED = [chess_perft, chess_speed, pgn_reading]
-MATCHES = [against_ethereal, against_stockfish, chess_techniques]
+MATCHES = [against_ethereal, against_stockfish]

@@ -16,7 +16,7 @@ def play(
 ) -> list[Results]:
     """Each player's results. The players are as `--engine` takes them.
 
-    `terms` are the fields of `MatchSettings`, such as `openings` and `until_clear`.
+    `terms` are the fields of `MatchSettings`, such as `openings` and `adjudication`.
     """
     engines = [parse_engine_config(keys) for keys in (first, second)]
     match = Match(MatchSettings(game, engines, **terms), games)
