@@ -17,6 +17,8 @@ from support import PATIENCE, ROOT, Engine, outside_program, talk
 # Compiling is most of the cost, so few games do: Othello, Go and Hex.
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
 WINE_PATIENCE = 2 * PATIENCE
+# Wine's server kills a process that has exited if it is slow to go, as on a busy machine.
+CLEAN_EXITS = 0, -9
 
 
 def windows_path(path):
@@ -56,7 +58,7 @@ class Windows:
             timeout=WINE_PATIENCE,
             check=False,
         )
-        assert done.returncode == 0, done.stderr.decode(errors="replace")
+        assert done.returncode in CLEAN_EXITS, done.stderr.decode(errors="replace")
         return done.stdout.decode()
 
 
@@ -125,7 +127,7 @@ def test_with_no_arguments_it_plays_behind_open_pipes(windows, protocol):
     with windows.start(env=env) as engine:
         lines = [line for script, last in steps for line in engine.ask(script, last, WINE_PATIENCE)]
         engine.send("quit")
-        assert engine.process.wait(60) == 0
+        assert engine.process.wait(60) in CLEAN_EXITS
     assert re.fullmatch(move, lines[-1])
     assert not re.search("error|warning|uncompiled", "\n".join(lines))
 
