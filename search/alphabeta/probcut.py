@@ -33,7 +33,7 @@ def is_static(s: Searcher, depth: int) -> bool:
 
 
 def static_cut(s: Searcher, pos: Position, depth: int, beta: int) -> int:
-    """As `cut`, where `is_static`."""
+    """ProbCut by the evaluation alone: a score for the window below `beta`, or NOT_PRUNED."""
     if abs(beta) >= DECIDED // 2:
         return NOT_PRUNED
     lead, margin = s.evaluate(pos) - beta, _margin(s, _deviation(s, pos, depth))

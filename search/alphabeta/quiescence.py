@@ -32,11 +32,14 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
     key, uses_table = game.hash(pos), s.techniques.quiescence_table != 0
     if uses_table:
         s.table.prefetch(key)
-    is_forced, stand_pat = game.forced(pos), -INFINITY
-    count = game.moves(pos, s.moves[ply]) if is_forced else 0
-    if count == 0 if is_forced else game.is_over(pos, s.moves[ply]):
+    is_forced, stand_pat, count = game.forced(pos), -INFINITY, 0
+    if is_forced:
+        count = game.moves(pos, s.moves[ply])
+        if count == 0:
+            return final_score(game.outcome(pos), ply)
+    elif game.is_over(pos, s.moves[ply]):
         return final_score(game.outcome(pos), ply)
-    if not is_forced:
+    else:
         stand_pat = s.evaluate(pos)
 
     # Wins and losses in the table are left to the main search, which knows when they hold.
@@ -89,7 +92,7 @@ def _search_moves(
             s.unproven += 1
             continue
         # Delta pruning: skip a capture that wins too little to reach alpha.
-        may_prune = s.techniques.see_pruning != 0 and stand_pat > -INFINITY
+        may_prune = s.techniques.see_pruning != 0 and not game.forced(pos)
         needed = max(alpha, best) - stand_pat - s.parameters.delta_margin
         if may_prune and needed > 0 and alpha < DECIDED and s.tactics.see_below(pos, move, needed):
             best = max(best, alpha)

@@ -22,7 +22,10 @@ def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -
 def late_move_reduction(
     s: Searcher, pos: Position, move: int, depth: int, tried: int, ply: int, is_pv: bool, more: int
 ) -> int:
-    """By how many plies a quiet move's first search is reduced. `more` is in hundredths of one."""
+    """By how many plies a quiet move's first search is reduced.
+
+    `adaptive-reductions` add `more`, which is in hundredths of a ply.
+    """
     p, adapts = s.parameters, s.techniques.adaptive_reductions
     if not s.techniques.reductions or depth < p.min_reduction_depth or tried < 2 - adapts:
         return 0
