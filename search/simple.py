@@ -1,6 +1,5 @@
 """The simple players. Each scores every move in full and breaks ties at random."""
 
-import dataclasses
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -8,7 +7,6 @@ from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ..games.game import Position, turn_sign
 from ..jit.call import Call
 from ..jit.marks import routine
-from ..jit.struct import Static
 from .alphabeta.deepening import last_depth
 from .alphabeta.quiescence import quiescence
 from .alphabeta.searcher import Searcher
@@ -95,9 +93,6 @@ class Minimax(RandomMover):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        # It has no table, so its quiescence search must not look there.
-        techniques = dataclasses.replace(setup.techniques, quiescence_table=Static(0))
-        setup = setup._replace(techniques=techniques)
         self._searcher = Searcher.create(setup, TranspositionTable.of_size(0))
         self.calls = [Call(score_root_moves, self._searcher, setup.game.start(), 0, 0)]
 

@@ -11,7 +11,7 @@ from ...jit.memory import zeros
 from ..scores import MATE, to_score
 from ..search import Job, Line, Report, Search, Setup
 from .aspiration import NO_SCORE, RootSearch, deepen
-from .searcher import PV_LENGTH, UNLIMITED
+from .searcher import PV_LENGTH, UNLIMITED, Searcher
 from .solver import SolvingSearcher
 from .table import TranspositionTable
 
@@ -31,9 +31,9 @@ class RootLine(NamedTuple):
 class Worker:
     """One thread's searcher, and the call that runs it."""
 
-    def __init__(self, setup: Setup, table: TranspositionTable) -> None:
-        self.setup = setup
-        self.searcher = SolvingSearcher.create(setup, table)
+    def __init__(self, setup: Setup, searcher: Searcher) -> None:
+        self.setup, self.searcher = setup, searcher
+        self.finished = -1  # the depth, as a helper
         self.root = RootSearch(self.searcher, zeros(3 + PV_LENGTH))
         self.call = Call(deepen, self.root, setup.game.start(), 0, 0, 0, 0)
 
@@ -59,11 +59,11 @@ class Worker:
         is_proven = best.score == self.root.mate_to_beat and not self.searcher.is_halted()
         return self.found() or best._replace(is_exact=is_proven)
 
-    def run_as_helper(self, job: Job, first: int) -> None:
-        """Run the same search, which helps the main thread through the shared table."""
-        self.call(job.state.position, 0, 0, 0, NO_SCORE)
-        if first <= self.root.last_depth:
-            self.call(job.state.position, 0, first, self.root.last_depth, NO_SCORE)
+    def run_as_helper(self, job: Job, main: "Worker") -> None:
+        """Run the same search. The first thread to finish it ends it, if one line is enough."""
+        self.finished = self.call(job.state.position, 0, 0, self.root.last_depth, NO_SCORE)
+        if _is_single_line(job) and not self.searcher.is_halted():
+            main.searcher.halt()
 
 
 class AlphaBeta(Search):
@@ -74,7 +74,9 @@ class AlphaBeta(Search):
             self._table.clear()
         except IndexError:
             self._table = TranspositionTable.of_size(setup.megabytes)
-        self._workers = [Worker(setup, self._table) for _ in range(setup.threads)]
+        main = SolvingSearcher.create(setup, self._table)
+        helpers = [main.for_helper(setup) for _ in range(setup.threads - 1)]
+        self._workers = [Worker(setup, searcher) for searcher in (main, *helpers)]
         self.calls, self.root = [self._workers[0].call], self._workers[0].root
 
     def release_table(self) -> None:
@@ -91,31 +93,37 @@ class AlphaBeta(Search):
         # Uncompiled, more threads would only queue for the interpreter.
         workers = self._workers if self.calls[0].is_compiled else self._workers[:1]
         self._table.next_search()
-        self._table.busy.is_shared = len(workers) > 1
+        self._table.shared_moves.is_used = len(workers) > 1
         nodes = None if job.limits.nodes is None else -(-job.limits.nodes // len(workers))
         for worker in workers:
             worker.begin(job, nodes)
-        helpers = [
-            threading.Thread(target=worker.run_as_helper, args=(job, 1 + index % 2))
-            for index, worker in enumerate(workers[1:], 1)
-        ]
-        for helper in helpers:
-            helper.start()
+        main, *helpers = workers
+        threads = [threading.Thread(target=it.run_as_helper, args=(job, main)) for it in helpers]
+        for thread in threads:
+            thread.start()
         try:
             for depth, lines in self._deepen(job):
-                yield Report(
-                    tuple(Line(to_score(line.score), line.moves) for line in lines),
-                    depth,
-                    seldepth=max(workers[0].searcher.seldepth, depth),
-                    nodes=sum(worker.searcher.nodes for worker in workers),
-                    hashfull=self._table.hashfull() if depth > 4 else 0,
-                    is_exact=all(line.is_exact for line in lines),
-                )
+                yield self._report(workers, depth, lines)
         finally:
             for worker in workers:
                 worker.searcher.halt()
-            for helper in helpers:
-                helper.join()
+            for thread in threads:
+                thread.join()
+        for helper in helpers if _is_single_line(job) else ():
+            line = helper.found()
+            if line and (line.is_exact, helper.finished) > (lines[0].is_exact, depth):
+                depth, lines = helper.finished, [line]
+                yield self._report(workers, depth, lines)
+
+    def _report(self, workers: list[Worker], depth: int, lines: list[RootLine]) -> Report:
+        return Report(
+            tuple(Line(to_score(line.score), line.moves) for line in lines),
+            depth,
+            seldepth=max(workers[0].searcher.seldepth, depth),
+            nodes=sum(worker.searcher.nodes for worker in workers),
+            hashfull=self._table.hashfull() if depth > 4 else 0,
+            is_exact=all(line.is_exact for line in lines),
+        )
 
     def _deepen(self, job: Job) -> Iterator[tuple[int, list[RootLine]]]:
         """Each finished depth with its lines, and after a halt, what is known by then."""
@@ -158,6 +166,11 @@ class AlphaBeta(Search):
             best = worker.quickest_win(job, lines[0], limits.mate)
             others = [line for line in lines if line.moves[0] != best.moves[0]]
             yield finished, [best, *others][:count]
+
+
+def _is_single_line(job: Job) -> bool:
+    """Whether the best line is all that is asked for, which is all that a helper finds."""
+    return job.line_count == 1 and job.limits.mate is None
 
 
 def last_depth(job: Job, setup: Setup) -> int:

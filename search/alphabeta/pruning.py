@@ -6,7 +6,7 @@ from . import tree
 from .ordering import pick_move, score_moves
 from .quiescence import quiescence
 from .searcher import NOT_PRUNED, Searcher
-from .table import LOWER, UPPER, Entry
+from .table import Entry, decides
 
 
 def needs_static_eval(s: Searcher) -> bool:
@@ -22,7 +22,7 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
     if abs(beta) >= DECIDED:
         return NOT_PRUNED
     p, estimate = s.parameters, int(s.static_evals[ply + 2])
-    if entry.bound & (LOWER if entry.score > estimate else UPPER) and abs(entry.score) < DECIDED:
+    if decides(entry, estimate + 1) and abs(entry.score) < DECIDED:
         estimate = entry.score
 
     if s.techniques.futility and depth <= p.max_futility_depth:

@@ -5,7 +5,7 @@ from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, child_window, final_score
 from .ordering import pick_move, score_moves
 from .searcher import Searcher
-from .table import LOWER, UPPER, Entry
+from .table import LOWER, UPPER, Entry, decides
 
 
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
@@ -45,10 +45,10 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
     # Wins and losses in the table are left to the main search, which knows when they hold.
     best, entry = stand_pat, s.table.probe(key, ply) if uses_table else Entry(0, -1, 0, -1)
     if entry.bound and abs(entry.score) < DECIDED:
-        if beta - alpha == 1 and entry.bound & (LOWER if entry.score >= beta else UPPER):
+        if beta - alpha == 1 and decides(entry, beta):
             s.unproven += 1
             return entry.score
-        if not is_forced and entry.bound & (LOWER if entry.score > best else UPPER):
+        if not is_forced and decides(entry, best + 1):
             best = entry.score
     if best >= beta:
         return best

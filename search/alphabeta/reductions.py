@@ -4,7 +4,7 @@ import numpy as np
 
 from ...games.game import Position
 from .ordering import history_score
-from .searcher import Searcher
+from .searcher import Node, Searcher
 
 _LOGARITHMS = np.log(np.maximum(np.arange(64), 1))
 _PLY = 1 << 20
@@ -19,24 +19,21 @@ def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -
     return depth if extends else depth - 1
 
 
-def late_move_reduction(
-    s: Searcher, pos: Position, move: int, depth: int, tried: int, ply: int, is_pv: bool, more: int
-) -> int:
-    """By how many plies a quiet move's first search is reduced.
-
-    `adaptive-reductions` add `more`, which is in hundredths of a ply.
-    """
-    p, adapts = s.parameters, s.techniques.adaptive_reductions
+def late_move_reduction(s: Searcher, pos: Position, node: Node, move: int, tried: int) -> int:
+    """By how many plies a quiet move's first search is reduced."""
+    p, adapts, depth, ply = s.parameters, s.techniques.adaptive_reductions, node.depth, node.ply
     if not s.techniques.reductions or depth < p.min_reduction_depth or tried < 2 - adapts:
         return 0
     parts = int(_REDUCTIONS[min(depth, 63), min(tried, 63)]) * p.reduction_percent // 100
     if adapts:
         is_killer = move == s.killers[ply, 0] or move == s.killers[ply, 1]
-        more += p.base_reduction + p.cut_node_reduction * int(s.is_cut_node[ply])
+        has_table_capture = node.has_table_move and not s.game.is_quiet(pos, int(s.moves[ply, 0]))
+        more = p.base_reduction + p.cut_node_reduction * int(s.is_cut_node[ply])
+        more += p.table_capture_reduction * has_table_capture
         more += p.worsening_reduction * (not s.is_improving(ply)) + p.killer_reduction * is_killer
         parts += more * (_PLY // 100)
         parts -= history_score(s, s.game.side(pos), move, ply) * (_PLY // p.history_per_ply)
-    return min(max((parts + _ROUNDING) // _PLY - is_pv, 0), depth - 2)
+    return min(max((parts + _ROUNDING) // _PLY - node.is_pv, 0), depth - 2)
 
 
 def internal_iterative_reduction(s: Searcher, depth: int) -> int:

@@ -7,8 +7,8 @@ from .mates import is_out_of_nodes, mate_search_after
 from .ordering import pick_move, put_first, score_moves
 from .quiescence import static_score
 from .reductions import depth_after, late_move_reduction
-from .searcher import Searcher
-from .tree import search_child
+from .searcher import Node, Searcher
+from .tree import search_move
 
 
 def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, beta: int) -> int:
@@ -34,15 +34,13 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         unproven = s.unproven
         pruning.set_static_eval(s, pos, 0)
         s.unproven = unproven
+    node = Node(count, depth, alpha, beta, 0, True, is_forced, False)
     for index in range(first, count):
         move = int(moves[index])
-        after = s.descend(pos, move, 0)
         new_depth = depth_after(s, pos, move, game.max_moves, depth)
         is_quiet = not is_forced and new_depth < depth and game.is_quiet(pos, move)
-        reduction = (
-            late_move_reduction(s, pos, move, depth, index - first, 0, True, 0) if is_quiet else 0
-        )
-        score = search_child(s, pos, after, new_depth, reduction, alpha, beta, 0, index == first)
+        reduction = late_move_reduction(s, pos, node, move, index - first) if is_quiet else 0
+        score = search_move(s, pos, node, move, new_depth, reduction, alpha, index == first)
         if s.is_halted():
             break
         best = max(best, score)

@@ -1,5 +1,6 @@
 """All that one thread's search reads and writes."""
 
+import dataclasses
 from collections import Counter
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position, part_of
 from ...games.repetition import is_repetition
 from ...games.state import MAX_PLIES, State
 from ...games.tactics import PIECE_TO_KEYS, Tactics
-from ...jit.bits import signed
+from ...jit.bits import U64, mix, signed, unsigned
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ..parameters import SearchParameters
@@ -56,7 +57,7 @@ class Searcher(Struct):
     # By ply:
     moves: Array
     move_scores: Array
-    deferred: Array  # the indices of the moves that another thread was searching
+    deferred: Array  # the index and reduction of each move that another thread was searching
     killers: Array  # the last two moves that caused a cut-off
     piece_tos: Array  # shifted by two, so that ply 0 can look two plies back
     static_evals: Array  # likewise
@@ -95,7 +96,7 @@ class Searcher(Struct):
             keys=zeros(MAX_PLIES * game.can_repeat + plies),
             moves=zeros((plies, game.max_moves)),
             move_scores=zeros((plies, game.max_moves)),
-            deferred=zeros((plies, game.max_moves)),
+            deferred=zeros((plies, game.max_moves, 2)),
             killers=zeros((plies, 2)),
             piece_tos=zeros(plies + 2),
             static_evals=zeros(plies + 2),
@@ -105,6 +106,15 @@ class Searcher(Struct):
         )
         searcher.clear()
         return searcher
+
+    def for_helper(self, setup: Setup) -> "Searcher":
+        """Histories are shared too, or each thread would learn from only its part of the tree."""
+        return dataclasses.replace(
+            self.create(setup, self.table),
+            history=self.history,
+            continuation_history=self.continuation_history,
+            correction_history=self.correction_history,
+        )
 
     def clear(self) -> None:
         self.history.fill(0)
@@ -138,6 +148,16 @@ class Searcher(Struct):
         if self.techniques.continuation_history:
             self.piece_tos[ply + 2] = self.tactics.piece_to(move)
         return self.play(pos, move)
+
+    def shares(self, node: Node) -> bool:
+        """Whether threads divide the node's later moves between them."""
+        return (
+            self.table.shared_moves.is_used != 0 and node.depth >= self.parameters.min_shared_depth
+        )
+
+    def shared_key(self, pos: Position, node: Node, move: int) -> U64:
+        visit = (self.table.age << 16 | self.root_depth) << 16 | node.depth
+        return mix(mix(self.game.hash(pos), unsigned(move)), unsigned(visit))
 
     def evaluate(self, pos: Position) -> int:
         self.unproven += 1

@@ -31,17 +31,15 @@ def examine(s: Searcher, pos: Position, entry: Entry, node: Node) -> tuple[int, 
 def _search_others(s: Searcher, pos: Position, node: Node, beta: int) -> int:
     """A null-window search, at half the depth, of all moves but the table's."""
     best, depth, ply = -INFINITY, (node.depth - 1) // 2, node.ply
+    node = Node(node.move_count, depth, beta - 1, beta, ply, False, node.is_forced, False)
     score_moves(s, pos, node.move_count, depth, ply, 1)
     for index in range(1, node.move_count):
         move = pick_move(s, index, node.move_count, ply)
         is_quiet = not node.is_forced and index > 1 and s.game.is_quiet(pos, move)
-        reduction = (
-            late_move_reduction(s, pos, move, depth, index, ply, False, 0) if is_quiet else 0
-        )
+        reduction = late_move_reduction(s, pos, node, move, index) if is_quiet else 0
         if is_quiet and pruning.is_futile(s, depth, reduction, beta - 1, index, ply):
             break
-        after = s.descend(pos, move, ply)
-        score = tree.search_child(s, pos, after, depth - 1, reduction, beta - 1, beta, ply, False)
+        score = tree.search_move(s, pos, node, move, depth - 1, reduction, node.alpha, False)
         best = max(best, score)
         if best >= beta or s.is_halted():
             break

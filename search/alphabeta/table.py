@@ -10,7 +10,7 @@ from ...jit.bits import U64, scale_down, signed
 from ...jit.memory import Array, prefetch, zeros
 from ...jit.struct import Struct, Variable
 from ..scores import DECIDED, MATE_BOUND
-from .busy_positions import BusyPositions
+from .shared_moves import SharedMoves
 
 LOWER, UPPER, EXACT = 1, 2, 3  # an exact score is both bounds
 SOLVED = 1024  # added to the depth of a score that is proven
@@ -36,6 +36,11 @@ def proves_mate(entry: Entry) -> bool:
     )
 
 
+def decides(entry: Entry, threshold: int) -> bool:
+    """Whether the entry's bound tells if the true score reaches `threshold`."""
+    return entry.bound & (LOWER if entry.score >= threshold else UPPER) != 0
+
+
 class TranspositionTable(Struct):
     """An entry is two words: its data, and its key xor the data, so a torn write never matches.
 
@@ -43,7 +48,7 @@ class TranspositionTable(Struct):
     """
 
     words: Array
-    busy: BusyPositions
+    shared_moves: SharedMoves
     age = Variable()  # counts the searches
     first_age = Variable()  # older entries count as empty, so a new game clears nothing
     first_proof_age = Variable()  # older wins and losses have only their move left
@@ -51,7 +56,7 @@ class TranspositionTable(Struct):
     @classmethod
     def of_size(cls, megabytes: int) -> "TranspositionTable":
         try:
-            table = cls(zeros(megabytes << 17), BusyPositions.create())
+            table = cls(zeros(max(megabytes << 17, _BUCKET)), SharedMoves.create())
         except MemoryError:
             raise InputError(f"there is no memory for a Hash of {megabytes} MB") from None
         # The system supplies a page when it is first written, which must not cost a move its time.

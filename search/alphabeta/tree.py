@@ -10,7 +10,8 @@ from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, u
 from .quiescence import quiescence, static_score, uses_quiescence
 from .reductions import depth_after, internal_iterative_reduction, late_move_reduction
 from .searcher import NOT_PRUNED, Node, Searcher
-from .table import EXACT, LOWER, SOLVED, UPPER, Entry, proves_mate
+from .shared_moves import BUSY, UNKNOWN
+from .table import EXACT, LOWER, SOLVED, UPPER, Entry, decides, proves_mate
 
 
 @routine
@@ -45,7 +46,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     if mates.mate_cuts_off(entry, alpha, beta):
         s.unproven = unproven
         return entry.score
-    if not is_pv and entry.depth >= depth and entry.bound & _bound_needed(entry.score, beta):
+    if not is_pv and entry.depth >= depth and decides(entry, beta):
         s.unproven += entry.depth < SOLVED
         return entry.score
 
@@ -96,46 +97,31 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
 
 def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tuple[int, int, int]:
     """The best score, its move, and the kind of bound that it is."""
-    count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move = node
-    best, best_move, bound = -INFINITY, 0, UPPER
-    first_scored, skips_quiets, busy = int(has_table_move), False, s.table.busy
-    may_defer = depth >= s.parameters.min_deferral_depth and busy.is_shared != 0
-    turn = deferred = more = 0
+    count, depth, alpha, beta, ply, is_pv, _, _ = node
+    best, best_move, bound, skips_quiets = -INFINITY, 0, UPPER, False
+    turn = deferred = 0
     while turn < count + deferred:
-        is_deferred = turn >= count
-        index, turn = int(s.deferred[ply, turn - count]) if is_deferred else turn, turn + 1
-        if index == first_scored and not is_deferred:
-            _order_moves(s, pos, count, depth, ply, index)
-            if s.techniques.adaptive_reductions and has_table_move:
-                is_forcing = not s.game.is_quiet(pos, int(s.moves[ply, 0]))
-                more = s.parameters.table_capture_reduction * is_forcing
-        is_in_place = index < first_scored or skips_quiets or is_deferred
-        move = int(s.moves[ply, index]) if is_in_place else pick_move(s, index, count, ply)
+        index, turn = turn, turn + 1
+        if index < count:
+            reduction, skips_quiets = _select_move(s, pos, node, index, best, skips_quiets)
+        else:
+            waiting = s.deferred[ply, index - count]
+            index, reduction = int(waiting[0]), int(waiting[1])
+        move = int(s.moves[ply, index])
+        if move == NO_MOVE:
+            continue
 
-        # Late quiet moves are reduced, or pruned by move count, futility or static exchange.
-        is_quiet = not is_forced and index > 0 and s.game.is_quiet(pos, move)
-        reduction = 0
-        if is_quiet and not skips_quiets:
-            reduction = late_move_reduction(s, pos, move, depth, index, ply, is_pv, more)
-        if pruning.needs_static_eval(s) and is_quiet and best > -DECIDED and abs(alpha) < DECIDED:
-            skips_quiets = skips_quiets or pruning.is_futile(s, depth, reduction, alpha, index, ply)
-            if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
-                s.moves[ply, index] = NO_MOVE
-                continue
+        # A move that another thread is searching is put off until the others are done.
+        may_defer = s.shares(node) and 1 < turn <= count
+        if may_defer and s.table.shared_moves.probe(s.shared_key(pos, node, move)) == BUSY:
+            s.deferred[ply, deferred, 0], s.deferred[ply, deferred, 1] = index, reduction
+            deferred += 1
+            continue
 
-        after = s.descend(pos, move, ply)
         new_depth = depth_after(s, pos, move, count, depth)
         reduction *= new_depth < depth
         new_depth += extension * (index == 0)
-        is_marked = may_defer and index > 0 and not is_deferred
-        if is_marked:
-            if busy.has(s.game.hash(after)):
-                s.deferred[ply, deferred], deferred = index, deferred + 1
-                continue
-            busy.mark(s.game.hash(after), True)
-        score = search_child(s, pos, after, new_depth, reduction, alpha, beta, ply, index == 0)
-        if is_marked:
-            busy.mark(s.game.hash(after), False)
+        score = search_move(s, pos, node, move, new_depth, reduction, alpha, index == 0)
         if s.is_halted():
             break
         if score > best:
@@ -151,18 +137,51 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
     return best, best_move, bound
 
 
-def search_child(
+def _select_move(
+    s: Searcher, pos: Position, node: Node, index: int, best: int, skips_quiets: bool
+) -> tuple[int, bool]:
+    """Put the next move at `index`, or NO_MOVE if it is pruned.
+
+    Returns its reduction, and whether quiet moves are skipped from here on.
+    """
+    count, depth, ply, alpha = node.move_count, node.depth, node.ply, max(node.alpha, best)
+    first_scored = int(node.has_table_move)
+    if index == first_scored:
+        _order_moves(s, pos, count, depth, ply, index)
+    is_in_place = index < first_scored or skips_quiets
+    move = int(s.moves[ply, index]) if is_in_place else pick_move(s, index, count, ply)
+    if index == 0 or node.is_forced or not s.game.is_quiet(pos, move):
+        return 0, skips_quiets
+
+    # Late quiet moves are reduced, or pruned by move count, futility or static exchange.
+    reduction = 0 if skips_quiets else late_move_reduction(s, pos, node, move, index)
+    if pruning.needs_static_eval(s) and best > -DECIDED and abs(alpha) < DECIDED:
+        skips_quiets = skips_quiets or pruning.is_futile(s, depth, reduction, alpha, index, ply)
+        if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
+            s.moves[ply, index] = NO_MOVE
+    return reduction, skips_quiets
+
+
+def search_move(
     s: Searcher,
     pos: Position,
-    after: Position,
+    node: Node,
+    move: int,
     depth: int,
     reduction: int,
     alpha: int,
-    beta: int,
-    ply: int,
     is_first: bool,
 ) -> int:
-    """The parent's score for one move. A later move gets a null window, and a re-search if good."""
+    """The node's score for one move. A later move gets a null window, and a re-search if good."""
+    is_shared, key, unproven = s.shares(node) and not is_first, U64(0), s.unproven
+    if is_shared:
+        key = s.shared_key(pos, node, move)
+        if (known := s.table.shared_moves.probe(key)) <= alpha:
+            s.unproven += 1
+            return known
+        s.table.shared_moves.store(key, BUSY)
+
+    beta, ply, after = node.beta, node.ply, s.descend(pos, move, node.ply)
     top, sign = beta if is_first else alpha + 1, turn_sign(s.game, pos, after)
     while True:
         if s.techniques.adaptive_reductions:
@@ -174,7 +193,13 @@ def search_child(
         elif alpha < score < beta and top != beta:
             top = beta
         else:
-            return score
+            break
+
+    if is_shared:
+        # Proofs are left to the table, which knows when they hold.
+        is_estimate = s.unproven != unproven and abs(score) < DECIDED and not s.is_halted()
+        s.table.shared_moves.store(key, score if is_estimate and score <= alpha else UNKNOWN)
+    return score
 
 
 def search_null_window(
@@ -277,8 +302,3 @@ def _store(s: Searcher, key: U64, old: Entry, new: Entry, ply: int) -> int:
             return new.score
     s.table.store(key, new, ply)
     return new.score
-
-
-def _bound_needed(score: int, beta: int) -> int:
-    """The kind of bound with which `score` decides a null window below `beta`."""
-    return LOWER if score >= beta else UPPER
