@@ -38,7 +38,7 @@ class SearchParameters(Struct):
     min_iir_depth: int = 4
     min_aspiration_depth: int = 5
     min_shallow_ordering_depth: int = 4
-    min_shared_depth: int = 3  # of a node whose moves threads divide between them
+    min_shared_depth: int = 2  # of a node whose moves threads divide between them
 
     # Reductions.
     null_move_reduction: int = 4  # plies, and a third of the depth
