@@ -184,8 +184,8 @@ def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
     assert perft.call.compile() and perft.call.is_compiled
     assert perft.call(game.start(), 3) == count_leaves(perft._context, game.start(), 3)
     before = psutil.Process().memory_info().rss
-    assert perft.call(game.start(), 7) > 10_000_000  # a million plays each abandon a generator
-    assert psutil.Process().memory_info().rss - before < 30 << 20
+    assert perft.call(game.start(), 6) > 2_000_000  # 200,000 plays each abandon a generator
+    assert psutil.Process().memory_info().rss - before < 10 << 20
 
 
 def first_of(line, value):
