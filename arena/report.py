@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..base.errors import counted
 from ..base.results import Fields, Summary
 from .match import Match
 from .results import Results
@@ -127,7 +128,7 @@ def describe(match: Match) -> str:
 
 def _lines(match: Match) -> Iterator[str]:
     standings, names = match.standings, _names(match)
-    games = f"{standings.games:,} game{'s' * (standings.games != 1)}"
+    games = counted(standings.games, "game")
     yield f"{match.game.spec}: {games}, {standings.distinct_games:,} distinct"
     if not standings.games:
         return

@@ -55,6 +55,10 @@ def listing(names: Iterable[str], limit: int = 40) -> str:
     return " ".join(found[:limit]) + f" ... ({len(found)} in all)" * (len(found) > limit)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def whole_number(text: str, what: str, most_digits: int = 19) -> int:
     """Stricter than `int`, which takes `1_0`, other scripts' digits and numbers of any size."""
     digits = text[1:] if text[:1] in ("+", "-") else text

@@ -69,11 +69,6 @@ def shipped_nets(_: Peers) -> Iterator[Figure]:
     yield _match("othello net", "othello", ("net", 4), ("corners", 4))
 
 
-def five_minute_net(_: Peers) -> Iterator[Figure]:
-    with trained("evolve", "draughts", "--minutes", "5") as file:
-        yield _match("5-minute draughts net", "draughts", (file, 2), ("material", 2))
-
-
 def classic_net(_: Peers) -> Iterator[Figure]:
     with trained("evolve", "draughts", "--recipe", "classic") as file:
         for depth in (1, 2):
@@ -120,4 +115,4 @@ def matchbox_table(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [net_speed]
-MATCHES = [shipped_nets, five_minute_net, classic_net, connect_four, matchbox_table]
+MATCHES = [shipped_nets, classic_net, connect_four, matchbox_table]

@@ -1,21 +1,18 @@
-"""Mates: the quickest beside brute force, the basic endings, and strength beside another build."""
+"""Mates: the quickest beside brute force, and the basic endings."""
 
 import random
 from collections.abc import Iterator
 from itertools import pairwise
 
 from harness import Figure, Peers, Pipe
-from matches import baseline_figure
 
 from anyply import InputError, Limits, Player, State
-from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.game import LOSS, AnyGame, Position
 from anyply.jit.call import Call
 from anyply.jit.marks import routine
 from anyply.jit.memory import Array, zeros
 
 LONGEST = 4  # moves
-_SEARCH_ONLY = "nodes=2000 option.Evaluator=regression"  # so that only the search differs
 
 
 @routine
@@ -114,10 +111,10 @@ def play_ending(player: Player, defender: Pipe, state: State, nodes: int) -> tup
     return state, all(later <= earlier for earlier, later in pairwise([*ends, state.plies]))
 
 
-def _endings(peers: Peers, *armies: str) -> Iterator[Figure]:
+def basic_endings(peers: Peers) -> Iterator[Figure]:
     player, rng = Player({"Game": "chess"}), random.Random(1)
     with Pipe([peers["stockfish"]]) as defender:
-        for pieces in armies:
+        for pieces in "Q", "R", "BB", "BN":
             starts = [ending_start(player.game, pieces, rng) for _ in range(20)]
             games = [play_ending(player, defender, start, 300_000) for start in starts]
             lengths = [(end.plies + 1) // 2 for end, _ in games if end.result.winner == 0]
@@ -126,34 +123,5 @@ def _endings(peers: Peers, *armies: str) -> Iterator[Figure]:
             yield Figure(f"K{pieces} mates a bare king, of 20", len(lengths), detail)
 
 
-def major_endings(peers: Peers) -> Iterator[Figure]:
-    return _endings(peers, "Q", "R")
-
-
-def two_bishops(peers: Peers) -> Iterator[Figure]:
-    return _endings(peers, "BB")
-
-
-def bishop_and_knight(peers: Peers) -> Iterator[Figure]:
-    return _endings(peers, "BN")
-
-
-def chess_search_against_baseline(peers: Peers) -> Iterator[Figure]:
-    """No game is given as won, since the way to mate is what is tested."""
-    ends = Adjudication(300, draw=ScoreRule(10, moves=6, after=70))
-    yield baseline_figure(peers, "chess", _SEARCH_ONLY, adjudication=ends, opening_plies=2)
-
-
-def draughts_search_against_baseline(peers: Peers) -> Iterator[Figure]:
-    yield baseline_figure(peers, "draughts", _SEARCH_ONLY)
-
-
 SPEED = []
-MATCHES = [
-    quickest_mates,
-    major_endings,
-    two_bishops,
-    bishop_and_knight,
-    chess_search_against_baseline,
-    draughts_search_against_baseline,
-]
+MATCHES = [quickest_mates, basic_endings]

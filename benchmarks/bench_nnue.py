@@ -1,4 +1,4 @@
-"""The nets: against an older build, against regression, and the cost of fitting them."""
+"""The nets: against regression, and the cost of fitting them."""
 
 import resource
 import subprocess
@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 from bench_learners import CONNECT_FOUR, trained
 from harness import ANYPLY, Figure, Peers
-from matches import baseline_figure, match_figure
+from matches import match_figure
 
 from anyply import load_game
-from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.evaluators.nnue.architecture import Architecture
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.jit.call import compile_all
@@ -22,24 +21,6 @@ from anyply.training.nnue.network import initial_weights
 from anyply.training.selfplay.dataset import Dataset
 from anyply.training.selfplay.games import QUIET
 from anyply.training.selfplay.targets import HELD_OUT, Link, Samples
-
-_LIMIT = "movetime=30"
-
-
-def chess_against_baseline(peers: Peers) -> Iterator[Figure]:
-    ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=70))
-    yield baseline_figure(peers, "chess", _LIMIT, adjudication=ends, opening_plies=4)
-
-
-def draughts_against_baseline(peers: Peers) -> Iterator[Figure]:
-    ends = Adjudication(300, win=ScoreRule(600), draw=ScoreRule(10, moves=6, after=80))
-    yield baseline_figure(peers, "draughts", _LIMIT, adjudication=ends)
-
-
-def othello_against_baseline(peers: Peers) -> Iterator[Figure]:
-    """From balanced openings: after random ones, most pairs are won by the same colour twice."""
-    openings = str(peers["data"] / "othello" / "xot-large.txt")
-    yield baseline_figure(peers, "othello", _LIMIT, openings=openings)
 
 
 def nnue_against_regression(_: Peers) -> Iterator[Figure]:
@@ -88,10 +69,4 @@ def fit_memory(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [fit_speed]
-MATCHES = [
-    chess_against_baseline,
-    draughts_against_baseline,
-    othello_against_baseline,
-    nnue_against_regression,
-    fit_memory,
-]
+MATCHES = [nnue_against_regression, fit_memory]

@@ -1,4 +1,4 @@
-"""Othello beside Edax and Zebra. Each peer runs in its executable's folder."""
+"""Othello beside Edax, Zebra and NTest. Each peer runs in its executable's folder."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Figure, Peers, best_of, our_engine, perft_seconds, search
-from matches import match_figure
+from matches import match_figure, play
 
 from anyply.games.registry import load_game
 from anyply.search.bench import bench_positions
@@ -91,37 +91,20 @@ def endgame(peers: Peers) -> Iterator[Figure]:
     yield Figure("FFO 40-44, time over Zebra's", ours / zebras, detail)
 
 
-def _against(peers: Peers, title: str, limit: str, opponent: str, games: int = 200) -> Figure:
-    openings = str(peers["data"] / "othello" / "xot-large.txt")
-    return match_figure(title, "othello", limit, opponent, games, openings=openings)
-
-
-def _ntest(peers: Peers, depth: int) -> str:
-    return f'cmd="{peers["ntest"]}" arg=x dir="{peers["ntest"].parent}" proto=nboard depth={depth}'
-
-
-def against_rhino(peers: Peers) -> Iterator[Figure]:
-    rhino = f'cmd="{peers["rhino"]}" arg=-l arg=3 arg=-b arg=0 proto=gtp'
-    yield _against(peers, "score against gtp-rhino level 3, 20 ms a move", "movetime=20", rhino)
-
-
-def against_ntest(peers: Peers) -> Iterator[Figure]:
-    title = "score against NTest at depth 6, 20 ms a move"
-    yield _against(peers, title, "movetime=20", _ntest(peers, 6))
-
-
 def against_deep_ntest(peers: Peers) -> Iterator[Figure]:
     """Our clock for the game is the CPU time that NTest took in a few games beforehand."""
+    ntest = f'cmd="{peers["ntest"]}" arg=x dir="{peers["ntest"].parent}" proto=nboard depth=14'
+    openings = str(peers["data"] / "othello" / "xot-large.txt")
 
     def cpu_seconds(games: int) -> float:
         before = os.times().children_user
-        _against(peers, "", "depth=6", _ntest(peers, 14), games)
+        play("othello", "depth=6", ntest, games, openings=openings)
         return os.times().children_user - before
 
     seconds = (cpu_seconds(12) - cpu_seconds(2)) / 10  # the difference leaves its start-up out
     title = f"score against NTest at depth 14, with its {seconds:.1f} s a game"
-    yield _against(peers, title, f"tc={seconds:.2f}+0", _ntest(peers, 14), 400)
+    yield match_figure(title, "othello", f"tc={seconds:.2f}+0", ntest, 400, openings=openings)
 
 
 SPEED = [perft, midgame, endgame]
-MATCHES = [against_rhino, against_ntest, against_deep_ntest]
+MATCHES = [against_deep_ntest]

@@ -1,8 +1,6 @@
 """Turns a match into a figure."""
 
-import shlex
-
-from harness import ANYPLY, Figure, Peers
+from harness import Figure
 
 from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match
@@ -35,12 +33,3 @@ def match_figure(
     for verb, results in ("lost", ours), ("won", theirs):
         detail += "".join(f"; {count} {verb} by {kind}" for kind, count in results.faults.items())
     return Figure(name, 100 * ours.score, detail, "%")
-
-
-def baseline_figure(peers: Peers, game: str, keys: str, **terms: object) -> Figure:
-    """This build's score over 400 games against the peer `baseline`. Both engines get `keys`."""
-    ours, theirs = (
-        f"cmd={shlex.quote(shlex.join([*command, '--game', game]))} proto=ugi {keys}"
-        for command in (ANYPLY, [str(peers["baseline"])])
-    )
-    return match_figure(f"{game} against the baseline, {keys}", game, ours, theirs, 400, **terms)

@@ -10,6 +10,7 @@ example:
 
 import argparse
 
+from ..base.errors import counted
 from ..training.selfplay.run import selfplay
 from .progress import ProgressBar, say
 from .training_run import add_run_arguments
@@ -28,5 +29,5 @@ def run(given: argparse.Namespace) -> int:
         dataset = selfplay(**vars(given), progress=bar.show, notify=say)
     if bar.last:
         print(f"added {bar.last.note}")
-    print(f"{given.out} holds {dataset.games:,} games, {dataset.positions:,} positions")
+    print(f"{given.out} holds {counted(dataset.games, 'game')}, {dataset.positions:,} positions")
     return 0

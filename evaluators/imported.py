@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arguments import FileName, argument, file_path, one_of
-from ..base.errors import InputError, error_context
+from ..base.errors import InputError, counted, error_context
 from ..base.outputs import claim_output
 from ..games.board import Board
 from ..games.game import AnyGame, Position
@@ -60,7 +60,7 @@ def net_evaluator(
     for index, (name, matrix, bias_name, bias) in enumerate(layers):
         matrix = _checked_matrix(name, _numbers(name, matrix), size, source)
         size, bias = matrix.shape[1], _numbers(bias_name, bias).reshape(-1)
-        source = f"{name} has {size} unit{'s' * (size != 1)}"
+        source = f"{name} has {counted(size, 'unit')}"
         if len(bias) != size:
             raise InputError(f"{bias_name} has {len(bias)} numbers, but {source}")
         arrays[f"layer{index}"] = np.vstack([matrix, bias]).astype(np.float32)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, counted
 from ..base.files import atomic_write, open_regular
 from ..base.outputs import FileKind
 from ..games.cell_rules import CellRules
@@ -53,7 +53,7 @@ class BookMove(NamedTuple):
     def note(self) -> str:
         """What the book knows of the move, for people."""
         if self.points is not None:
-            return f"{self.games:,} game{'s' * (self.games > 1)}, {self.points:.0%}"
+            return f"{counted(self.games, 'game')}, {self.points:.0%}"
         if is_forced(self.score):
             return "wins" if self.score > 0 else "loses"
         return f"{self.score / 100:+.2f}"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, counted
 from ..base.results import Notify
 from ..games.game import AnyGame
 from ..records.formats import read_records
@@ -29,7 +29,7 @@ def usable_records(
             else:
                 yield record
     for cause, count in skipped.items():
-        say(f"warning: skipped {count:,} game{'s' * (count > 1)} {cause}")
+        say(f"warning: skipped {counted(count, 'game')} {cause}")
 
 
 def _records_of(file: str, game: AnyGame) -> Iterator[Record | InputError]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.errors import InputError, brief
+from ...base.errors import InputError, brief, counted
 from ...jit.vectors import Vector, pack
 from ..state import Count, Result, State
 from .bitboards import (
@@ -104,7 +104,7 @@ def count(state: State, named_dead: Collection[str] | None = None) -> Count:
     def names(points: list[int]) -> tuple[str, ...]:
         return tuple(game.board.by_bit[point].name for point in points)
 
-    lifted = f", {len(status.dead)} dead stone{'s' * (len(status.dead) > 1)} lifted"
+    lifted = f", {counted(len(status.dead), 'dead stone')} lifted"
     reason = game.score_text(*scores) + lifted * bool(status.dead)
     result = Result(int(lead < 0) if lead else None, reason, abs(lead) / 100)
     return Count(result, names(status.dead), (names(territory[0]), names(territory[1])))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...base.arguments import FileName, argument, file_names, file_path, optional_whole, positive
-from ...base.errors import UsageError, usage_errors
+from ...base.errors import UsageError, counted, usage_errors
 from ...base.outputs import claim_output, clear_other_kind
 from ...base.results import Listener, Notify, OnProgress, Summary
 from ...evaluators.registry import EvaluatorSource, evaluator_files, evaluator_names, load_evaluator
@@ -78,7 +78,7 @@ def make_book(
         claim_output(path, book_kind(loaded, "records"), files, force)
         book, games = book_from_records(loaded, files, plies, min_games, listener)
         book.write(path)
-        work = f"read {games:,} game{'s' * (games > 1)}"
+        work = f"read {counted(games, 'game')}"
 
     made = MadeBook(out=str(path), positions=book.position_count, moves=len(book.rows), games=games)
     size = f"{path} holds {made.moves:,} moves in {made.positions:,} positions"

@@ -11,7 +11,7 @@ from ...base.arguments import (
     whole,
     wrong_value,
 )
-from ...base.errors import UsageError
+from ...base.errors import UsageError, counted
 from ...base.files import user_path
 from ...base.outputs import clear_other_kind
 from ...base.plots import Curve, save_plot
@@ -73,7 +73,7 @@ def train(
         compile_all(evolution.recipe.calls(), listener.say)
         for best in evolution.generations(budget, workers):
             listener.update(
-                "evolving", *budget.progress(evolution.used), f"{evolution.games:,} games"
+                "evolving", *budget.progress(evolution.used), counted(evolution.games, "game")
             )
             listener.say(
                 f"generation {len(scores)}: {best} leads, {scores[-1]:.0%} against {against}"
@@ -83,7 +83,8 @@ def train(
         curve = Curve("best net", range(1, len(scores) + 1), [100 * it for it in scores])
         save_plot(plotted, {f"score against {against} (%)": [curve]}, game.spec, "generation")
     text = (
-        f"wrote {out.path}: {len(scores):,} generations, {evolution.games:,} games,"
+        f"wrote {out.path}: {counted(len(scores), 'generation')},"
+        f" {counted(evolution.games, 'game')},"
         f" seed {seed}; it scores {score:.0%} against {against}"
     )
     each = evolution.recipe.games_per_generation

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 
 from ...base.arguments import FileName, argument, file_path, one_of
-from ...base.errors import InputError, UsageError
+from ...base.errors import InputError, UsageError, counted
 from ...base.outputs import claim_output, clear_other_kind
 from ...evaluators.policies.matchbox_store import PLAYS, Store, store_kind
 from ...records.formats import records_kind, write_records
@@ -41,7 +41,7 @@ def train(
             write_records(logged, learners.logged_records(store, game), game)
         boxes, header = store.boxes(0), store.header
     summary = (
-        f"{out.path}: {header.games:,} games, {len(boxes):,} boxes, seed {header.seed};"
+        f"{out.path}: {counted(header.games, 'game')}, {len(boxes):,} boxes, seed {header.seed};"
         f" the engine plays by {header.play}"
     )
     text = "\n".join([*(_box_lines(boxes) if show else ()), summary])
@@ -55,12 +55,13 @@ def _play_games(run: Run, store: Store, logs: bool) -> None:
         listener.say("each game builds on the last, so they are played here, not on a cluster")
     if store.header.games >= games:
         listener.say(
-            f"it has {store.header.games:,} games; give more {argument('games')} to train on"
+            f"it has {counted(store.header.games, 'game')};"
+            f" give more {argument('games')} to train on"
         )
     began = time.monotonic()
     for played in learners.train(store, run.game, games, seconds, logs):
         done, total = Budget(games, seconds).progress(Budget(played, time.monotonic() - began))
-        listener.update("training", done, total, f"{played:,} games")
+        listener.update("training", done, total, counted(played, "game"))
 
 
 def _box_lines(boxes: Mapping[str, Mapping[str, int]]) -> Iterator[str]:

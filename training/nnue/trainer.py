@@ -12,6 +12,7 @@ import numpy as np
 from ...arena.engine_config import EngineConfig
 from ...arena.match import play_match
 from ...arena.results import Results
+from ...base.errors import counted
 from ...evaluators.nnue.architecture import Architecture
 from ...evaluators.nnue.evaluator import Nnue
 from ...evaluators.nnue.quantised import SEARCHES, QuantisedNet
@@ -116,7 +117,7 @@ class Trainer:
         with checkpoint.reading():
             if stored := checkpoint.read_state(self._identity):
                 self._restore(stored)
-                say(f"resuming {checkpoint.folder} after {self.games:,} games")
+                say(f"resuming {checkpoint.folder} after {counted(self.games, 'game')}")
 
         blank = self._quantised(self._weights, 1, [])
         fitter = Fitter(self._shape, self._weights, Link(False, 1), 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...base.errors import InputError
+from ...base.errors import InputError, counted
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...jit.memory import Array
 from ..checkpoint import CheckpointFolder
@@ -22,7 +22,8 @@ class Round(NamedTuple):
 
     def __str__(self) -> str:
         held_out = "" if self.held_out_error is None else f", held out {self.held_out_error:.3f}"
-        counts = f"{self.games:,} games, {self.positions:,} positions, {self.seconds:.0f} s"
+        games = counted(self.games, "game")
+        counts = f"{games}, {self.positions:,} positions, {self.seconds:.0f} s"
         return f"{counts}; error {self.fitted_error:.3f}{held_out}"
 
 

@@ -14,7 +14,7 @@ from ...base.arguments import (
     share,
     whole,
 )
-from ...base.errors import UsageError
+from ...base.errors import UsageError, counted
 from ...base.files import user_path
 from ...base.outputs import FileKind, claim_output
 from ...base.plots import Curve, save_plot
@@ -131,7 +131,7 @@ def _train_in_rounds(
 
     def on_games(games: int) -> None:
         done, total = budget.progress(Budget(games, trainer.seconds))
-        listener.update("training", done, total, f"{games:,} games")
+        listener.update("training", done, total, counted(games, "game"))
 
     def draw() -> None:
         held_out = {r.games: r.held_out_error for r in rounds if r.held_out_error is not None}
@@ -171,7 +171,7 @@ def _train_classic(
     named = ("error", fitted), ("held out", held_out)
     errors = ", ".join(f"{name} {error:.3f}" for name, error in named if error is not None)
     rounds = [Fields(games=found.games, fitted_error=fitted, held_out_error=held_out)]
-    text = f"{found.games:,} games; {errors}"
+    text = f"{counted(found.games, 'game')}; {errors}"
     return _Trained(text, tournament.seed, found.games, rounds, ClosingMatch.against_random())
 
 

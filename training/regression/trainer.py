@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base.errors import InputError
+from ...base.errors import InputError, counted
 from ...evaluators.registry import (
     evaluator_identity,
     evaluator_label,
@@ -84,7 +84,8 @@ class Trainer:
         self._checkpoint = CheckpointFolder(out, game)
         stored = load_state(self._checkpoint, self._identity, self._prior)
         if stored:
-            say(f"resuming {self._checkpoint.folder} after {stored.rounds[-1].games:,} games")
+            games = counted(stored.rounds[-1].games, "game")
+            say(f"resuming {self._checkpoint.folder} after {games}")
 
         self_play = self._self_play(shape.zeros(), Settings(1, range(1)))
         compile_all([self_play.call, *self._ridge.design.calls(Samples.empty(game))], say)

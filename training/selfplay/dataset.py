@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arguments import FileName, argument, file_names, whole
-from ...base.errors import InputError, brief
+from ...base.errors import InputError, brief, counted
 from ...base.files import user_path
 from ...base.results import Notify
 from ...evaluators.weights import Weights, read_weights, write_weights
@@ -76,7 +76,8 @@ class Dataset(Rows):
         return self.positions
 
     def __repr__(self) -> str:
-        return f"<Dataset of {self.game.spec}: {self.games:,} games, {self.positions:,} positions>"
+        games = counted(self.games, "game")
+        return f"<Dataset of {self.game.spec}: {games}, {self.positions:,} positions>"
 
     @property
     def games(self) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...base.arguments import FileName, argument, file_path, optional_whole
-from ...base.errors import UsageError, usage_errors
+from ...base.errors import UsageError, counted, usage_errors
 from ...base.results import Listener, Notify, OnProgress
 from ...evaluators.registry import EvaluatorSource
 from ...games.registry import GameSource
@@ -61,7 +61,7 @@ def selfplay(
                 played += len(found.lengths)
                 positions += len(found.moves) - len(found.lengths)
                 spent = time.monotonic() - began
-                note = f"{played:,} games, {positions:,} positions, {spent:.0f} s"
+                note = f"{counted(played, 'game')}, {positions:,} positions, {spent:.0f} s"
                 done = played if run.games else min(spent, seconds)
                 listener.update("playing", done, run.games or seconds, note)
     return dataset
