@@ -8,8 +8,8 @@ from ..base.errors import InputError, brief, whole_number
 
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
 # The rating of each level below that, for UCI_Elo. docs/options.md says how they were measured.
-# Level 1 lost every game, so its figure means little, and UCI_Elo starts at level 2.
-LEVEL_ELOS = (-590, 250, 830, 1250, 1590, 1810, 2190, 2510, 2660)
+# Levels 1 and 2 lost nearly every game, so their figures mean little, and UCI_Elo starts above them.
+LEVEL_ELOS = (-910, -80, 750, 1190, 1760, 1920, 2220, 2260, 2460)
 NO_FILE = "none"
 
 # Each value of the Search option, and the module and class that play it.
@@ -72,7 +72,7 @@ OPTIONS = (
     Option("MultiPV", "spin", "1", 1, 1000),
     Option("Level", "spin", str(FULL_STRENGTH), 1, FULL_STRENGTH),
     Option("UCI_LimitStrength", "check", "false"),
-    Option("UCI_Elo", "spin", "1500", LEVEL_ELOS[1], LEVEL_ELOS[-1]),
+    Option("UCI_Elo", "spin", "1500", 250, LEVEL_ELOS[-1]),
     Option("Book", "string", NO_FILE),
     Option("Tables", "string", NO_FILE),
     Option("Seed", "spin", "0", 0, 2**63 - 1),
