@@ -17,7 +17,7 @@ class SharedMoves(Struct):
     """An entry is a score, and the key xor that score, so a torn write never matches."""
 
     entries: Array
-    is_used = Variable()  # not by a single thread
+    is_used = Variable()  # only when several threads search
 
     @classmethod
     def create(cls) -> "SharedMoves":

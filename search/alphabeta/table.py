@@ -31,9 +31,7 @@ class Entry(NamedTuple):
 
 def proves_mate(entry: Entry) -> bool:
     """Whether the mover wins, or loses, outright in at most the plies that the score says."""
-    return (
-        abs(entry.score) >= MATE_BOUND and entry.bound & (LOWER if entry.score > 0 else UPPER) != 0
-    )
+    return abs(entry.score) >= MATE_BOUND and decides(entry, 0)
 
 
 def decides(entry: Entry, threshold: int) -> bool:

@@ -101,18 +101,20 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
     best, best_move, bound, skips_quiets = -INFINITY, 0, UPPER, False
     turn = deferred = 0
     while turn < count + deferred:
-        index, turn = turn, turn + 1
-        if index < count:
-            reduction, skips_quiets = _select_move(s, pos, node, index, best, skips_quiets)
-        else:
-            waiting = s.deferred[ply, index - count]
+        is_deferred = turn >= count
+        if is_deferred:
+            waiting = s.deferred[ply, turn - count]
             index, reduction = int(waiting[0]), int(waiting[1])
+        else:
+            index = turn
+            reduction, skips_quiets = _select_move(s, pos, node, index, best, skips_quiets)
+        turn += 1
         move = int(s.moves[ply, index])
         if move == NO_MOVE:
             continue
 
         # A move that another thread is searching is put off until the others are done.
-        may_defer = s.shares(node) and 1 < turn <= count
+        may_defer = s.shares(node) and index > 0 and not is_deferred
         if may_defer and s.table.shared_moves.probe(s.shared_key(pos, node, move)) == BUSY:
             s.deferred[ply, deferred, 0], s.deferred[ply, deferred, 1] = index, reduction
             deferred += 1
@@ -279,8 +281,8 @@ def _search_frontier(s: Searcher, pos: Position, beta: int, ply: int) -> int:
 
 def _update_correction(s: Searcher, pos: Position, result: Entry, move: int, ply: int) -> None:
     """Only a bound beyond the evaluation shows it wrong, and captures are left to quiescence."""
-    error = result.score - int(s.static_evals[ply + 2])
-    is_shown = result.bound & (LOWER if error > 0 else UPPER)
+    static_eval = int(s.static_evals[ply + 2])
+    error, is_shown = result.score - static_eval, decides(result, static_eval + 1)
     if is_shown and (result.bound == UPPER or s.game.is_quiet(pos, move)):
         keys = s.tactics.correction_keys(pos)
         s.correction_history.update(s.game.side(pos), keys, error, result.depth)
