@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from ..base.arguments import argument
 from ..base.errors import InputError, brief
 from ..base.files import open_binary
-from ..base.outputs import FileKind, OutputRefusedError, has_content
+from ..base.outputs import FileKind, OutputRefusedError, has_content, hold_output
 from .results import GameSummary
 from .worker import FinishedGame
 
@@ -62,12 +60,7 @@ class Store:
         self.differences: dict[str, str] = {}  # the stored values of such keys, where they differ
         self.damaged: set[int] = set()  # games that count as missing, until they are replaced
         with contextlib.ExitStack() as stack:
-            try:
-                stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
-            except filelock.Timeout:
-                raise InputError(f"another match is running in {folder}") from None
-            except OSError as error:
-                raise InputError(f"cannot use {folder} as a folder: {error.strerror}") from None
+            stack.enter_context(hold_output(folder))
             if has_content(folder / RECORDS_NAME) and not (force or has_content(self._path)):
                 raise OutputRefusedError(
                     f"{folder} has a {RECORDS_NAME} of its own, and no games in {STORE_NAME}"

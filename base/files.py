@@ -1,13 +1,18 @@
 """Reads text files in any common encoding, and writes files atomically."""
 
 import contextlib
+import glob
 import io
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from .errors import InputError, brief
+
+if sys.platform != "win32":
+    import fcntl
 
 # Given more code pages to choose from, chardet takes a lone accent for a letter of another script.
 WESTERN = ("cp1252",)
@@ -129,19 +134,53 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     A symbolic link stays a link, and a replaced file keeps its mode.
     """
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
     try:
-        with partial.open("xb") as stream:
+        with _partial_file(target) as (partial, stream):
             if os.name == "posix" and target.exists():
                 partial.chmod(target.stat().st_mode & 0o777)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if os.name == "nt" and target.exists():
-            target.chmod(0o666)  # Windows cannot replace a read-only file
-        partial.replace(target)
+            if os.name == "nt":  # which cannot rename an open file, nor replace a read-only one
+                stream.close()
+                if target.exists():
+                    target.chmod(0o666)
+            partial.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+
+
+def partial_path(target: Path) -> Path:
+    """A new name under which to write `target` until it is whole."""
+    return target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
+
+
+@contextlib.contextmanager
+def _partial_file(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
+    """Locked while it is open, which tells it from one that a killed writer left."""
+    while True:
+        partial = partial_path(target)
+        try:
+            with partial.open("xb") as stream:
+                if sys.platform != "win32":
+                    with contextlib.suppress(OSError):  # then nobody can lock it to clear it
+                        fcntl.flock(stream, fcntl.LOCK_EX)
+                if partial.exists():  # unless it was cleared just before the lock
+                    yield partial, stream
+                    return
+        finally:
+            with contextlib.suppress(OSError):
+                partial.unlink()
+
+
+def clear_partial_files(folder: Path, name: str | None = None) -> None:
+    """Delete what killed writers left in `folder`: of the file `name`, or of all files."""
+    stem = "*" if name is None else glob.escape(name[:50])
+    for partial in folder.glob(f".{stem}.{'[0-9a-f]' * 12}.tmp"):
+        with contextlib.suppress(OSError):  # its writer is alive
+            if sys.platform == "win32":
+                partial.unlink()
+            else:
+                with partial.open("r+b") as stream:
+                    fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    partial.unlink()

@@ -1,6 +1,7 @@
 """The check before any output is written, so that a mistyped file name loses no work.
 
-An output never replaces one of the inputs, a read-only file, or a file of another kind.
+An output never replaces one of the inputs, a read-only file, or a file of another kind. Work that
+resumes from its output holds it, since two runs would each overwrite what the other has added.
 """
 
 import contextlib
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from .arguments import argument
 from .errors import InputError, UsageError, brief, usage_errors
-from .files import atomic_write, user_path
+from .files import atomic_write, clear_partial_files, user_path
 
 # An output may have one of these suffixes only if it is of that kind. Any other suffix is allowed.
 _KNOWN_SUFFIXES = {
@@ -40,13 +41,19 @@ def check_output(
 
     `reads` are the work's inputs: `-` is stdin, and a name that is no file is ignored.
     """
-    name = brief(str(path), 200)
     try:
         _check_writable(path)
     except OSError as error:
-        raise InputError(f"cannot write {name}: {error.strerror}") from None
-    if force:
-        return
+        raise InputError(f"cannot write {brief(str(path), 200)}: {error.strerror}") from None
+    if not force:
+        check_replaceable(path, kind, reads)
+    target = Path(os.path.realpath(path))
+    clear_partial_files(target.parent, target.name)
+
+
+def check_replaceable(path: Path, kind: FileKind, reads: Iterable[str | Path]) -> None:
+    """The checks that `force` overrides."""
+    name = brief(str(path), 200)
     if path.exists():
         found = path.stat()
         if any(_is_same_file(found, source) for source in reads):
@@ -80,6 +87,32 @@ def offering_force() -> Iterator[None]:
     except OutputRefusedError as error:
         remedy = f"give another name, or {argument('force', True)} to write it anyway"
         raise UsageError(f"{error}; {remedy}") from None
+
+
+@contextlib.contextmanager
+def hold_output(path: Path, remedy: str | None = None) -> Iterator[None]:
+    """Refuse other runs this file or folder, until the block ends or this process is killed."""
+    import filelock  # imported late, since the engine's start holds nothing
+
+    target = Path(os.path.realpath(path))
+    is_folder = target.is_dir()
+    lock_file = target / ".lock" if is_folder else target.with_name(f".{target.name[:200]}.lock")
+    try:
+        lock = filelock.FileLock(lock_file).acquire(blocking=False)
+    except filelock.Timeout:
+        remedy = remedy or f"give another {argument('out')}"
+        raise InputError(f"another run is writing {path}; wait for it, or {remedy}") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with lock:
+        try:
+            if is_folder:
+                clear_partial_files(target)
+            yield
+        finally:
+            # Before it is released: filelock tries again if it has locked a deleted file.
+            with contextlib.suppress(OSError):
+                lock_file.unlink()
 
 
 def clear_other_kind(path: Path, kind: FileKind) -> None:

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from ..base.arguments import argument
 from ..base.errors import InputError
+from ..base.files import clear_partial_files
+from ..base.outputs import hold_output
 from ..evaluators.weights import Weights, read_weights, write_weights
 from ..games.game import AnyGame
 
@@ -24,19 +24,15 @@ class CheckpointFolder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Lock out other trainings. A folder that ends with no state in it is removed."""
+        """A folder that ends with no state in it is removed."""
         self.folder.mkdir(exist_ok=True)
+        clear_partial_files(self.folder / "games")
         try:
-            lock = filelock.FileLock(self.folder / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another training is using {self.folder}") from None
-        try:
-            with lock:
+            with hold_output(self.folder):
                 yield
         finally:
             if not self._state.exists():
                 with suppress(OSError):
-                    (self.folder / "lock").unlink(missing_ok=True)
                     self.folder.rmdir()
 
     def seed(self) -> int | None:

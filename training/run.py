@@ -1,5 +1,6 @@
 """What `selfplay` and every kind of `train` share: the game, a budget, a seed and workers."""
 
+import contextlib
 import os
 import secrets
 from collections.abc import Iterable
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from ..base.arguments import MAX_SEED, argument, command_or, optional_whole, positive, worker_count
 from ..base.errors import UsageError, usage_errors
-from ..base.outputs import FileKind, claim_output, make_folder
+from ..base.files import clear_partial_files
+from ..base.outputs import FileKind, claim_output, hold_output, make_folder
 from ..base.plots import claim_plot
 from ..base.results import Fields, Listener, Summary
 from ..games.registry import GameSource, load_game
@@ -47,15 +49,17 @@ class Run:
         return open_all_cores(self.concurrency, self.cluster)
 
 
-class Output:
-    """Where a training writes."""
+class Output(contextlib.ExitStack):
+    """Where a training writes. Once claimed, it is held until the `with` ends."""
 
     def __init__(self, path: Path, force: bool) -> None:
+        super().__init__()
         self.path, self.force = path, force
         make_folder(path.parent)
 
     def claim(self, kind: FileKind, reads: Iterable[str | Path] = ()) -> None:
         claim_output(self.path, kind, reads, self.force)
+        self.enter_context(hold_output(self.path))
 
     def claim_plot(self, plot: object, reads: Iterable[str | Path]) -> Path | None:
         return claim_plot(plot, reads, self.force)
@@ -87,3 +91,4 @@ def claim_folder(folder: Path) -> None:
     make_folder(folder)
     if not folder.stat().st_mode & 0o200 or not os.access(folder, os.W_OK):
         raise UsageError(f"{folder} is read-only, and new games must be added to it")
+    clear_partial_files(folder)

@@ -88,7 +88,8 @@ def train(
     run = Run(f"train({kind!r})", game, games, minutes, seed, concurrency, cluster, listener)
     given = {name: value for name, value in options.items() if value is not None}
     try:
-        result: TrainingResult = function(run, Output(file_path("out", out), force), **given)
+        with Output(file_path("out", out), force) as output:
+            result: TrainingResult = function(run, output, **given)
     except KeyboardInterrupt as interrupt:
         # A notebook keeps the traceback, and with it the generators that hold unsaved games.
         traceback.clear_frames(interrupt.__traceback__)

@@ -140,7 +140,7 @@ def test_a_changed_executable_is_refused(tmp_path, run):
 
 def test_a_store_refuses_what_is_not_its_own(tmp_path):
     store = Store(tmp_path, {}, {})
-    with contextlib.closing(store), pytest.raises(InputError, match="another match is running"):
+    with contextlib.closing(store), pytest.raises(InputError, match="another run is writing"):
         Store(tmp_path, {}, {})
     for pragma, cause in ("user_version = 2", "newer"), ("application_id = 7", "not the store"):
         with contextlib.closing(sqlite3.connect(tmp_path / "match.sqlite")) as db:

@@ -225,7 +225,7 @@ def test_a_checkpoint_that_does_not_fit_is_kept_and_explained(tmp_path):
     before = out.read_bytes()
     assert "other nodes (40, not 5); delete" in train(out, "--nodes", 5, code=1).stderr
     with CheckpointFolder(out, GAME).held():
-        assert "another training" in train(out, code=1).stderr
+        assert "another run" in train(out, code=1).stderr
     (tmp_path / "a.npz.checkpoint" / "samples-1.npz").write_bytes(b"PK")
     assert "damaged" in train(out, code=1).stderr
     assert out.read_bytes() == before

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...base.arguments import FileName, argument, file_names, file_path, optional_whole, positive
 from ...base.errors import UsageError, counted, usage_errors
-from ...base.outputs import claim_output, clear_other_kind
+from ...base.outputs import claim_output, clear_other_kind, hold_output
 from ...base.results import Listener, Notify, OnProgress, Summary
 from ...evaluators.registry import EvaluatorSource, evaluator_files, evaluator_names, load_evaluator
 from ...games.registry import GameSource, load_game
@@ -65,8 +65,8 @@ def make_book(
         claim_output(path, book_kind(loaded, "search"), evaluator_files(loaded, evaluator), force)
         sent = PortableSpec.of(evaluator, evaluator_names(loaded))
         search = BookSearch(PortableSpec.of(game), sent, limits)
-        compile_all(search.player.search.calls, listener.say)
-        with open_all_cores(concurrency, cluster) as workers:
+        with hold_output(path), open_all_cores(concurrency, cluster) as workers:
+            compile_all(search.player.search.calls, listener.say)
             clear_other_kind(path, book_kind(loaded, "search"))
             book, added = grow_book(search, path, seconds, workers, listener)
         games, work = 0, f"searched {added:,} new positions"
@@ -76,8 +76,9 @@ def make_book(
         plies = optional_whole("plies", plies, 1, MAX_PLIES) or DEFAULT_PLIES
         min_games = optional_whole("min_games", min_games, 1, 10**9) or 1
         claim_output(path, book_kind(loaded, "records"), files, force)
-        book, games = book_from_records(loaded, files, plies, min_games, listener)
-        book.write(path)
+        with hold_output(path):
+            book, games = book_from_records(loaded, files, plies, min_games, listener)
+            book.write(path)
         work = f"read {counted(games, 'game')}"
 
     made = MadeBook(out=str(path), positions=book.position_count, moves=len(book.rows), games=games)

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ...base.arguments import FileName, argument, file_path, optional_whole
 from ...base.errors import UsageError, counted, usage_errors
+from ...base.outputs import hold_output
 from ...base.results import Listener, Notify, OnProgress
 from ...evaluators.registry import EvaluatorSource
 from ...games.registry import GameSource
@@ -47,11 +48,14 @@ def selfplay(
     folders = [] if out is None else [file_path("out", out)]
     seconds = math.inf if run.games else 60 * (run.minutes or DEFAULT_MINUTES)
     nodes, seed = optional_whole("nodes", nodes, 1), run.seed or run.fresh_seed
-    with run.workers() as workers:
+    with run.workers() as workers, contextlib.ExitStack() as held:
         with usage_errors():
             self_play = SelfPlay.for_dataset(game, evaluator, nodes, seed)
         for folder in folders:
             claim_folder(folder)
+            # Runs may share a folder, but two with one seed would each add the same games.
+            remedy = f"give another {argument('seed')}"
+            held.enter_context(hold_output(folder / f"seed-{seed}", remedy))
         dataset = Dataset(folders, run.game, listener.say)
         compile_all([self_play.call], listener.say)
         began, played, positions = time.monotonic(), 0, 0

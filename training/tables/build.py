@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...base.arguments import FileName, argument, file_path, whole, worker_count
 from ...base.errors import InputError, UsageError, usage_errors
-from ...base.outputs import claim_output, make_folder
+from ...base.outputs import claim_output, hold_output, make_folder
 from ...base.results import Listener, Notify, OnProgress, Summary
 from ...games.registry import GameSource, load_game
 from ...jit.call import compile_all
@@ -58,11 +58,11 @@ def build_tables(
     for layout in todo:
         claim_output(folder / file_name(layout), TABLE_FILE, force=force)
     if todo:
-        compile_all([TableJob(wanted[0], {}).call], listener.say)
-
-    run = _Run(folder, sum(layout.size for layout in todo), listener)
-    for _, stage in itertools.groupby(todo, lambda layout: layout.stage):
-        solved |= run.solve(list(stage), solved, threads)
+        with hold_output(folder):
+            compile_all([TableJob(wanted[0], {}).call], listener.say)
+            run = _Run(folder, sum(layout.size for layout in todo), listener)
+            for _, stage in itertools.groupby(todo, lambda layout: layout.stage):
+                solved |= run.solve(list(stage), solved, threads)
 
     size = sum((folder / file_name(layout)).stat().st_size for layout in wanted)
     longest = {layout.name: _longest_win(layout, solved[layout]) for layout in wanted}
