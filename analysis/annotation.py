@@ -30,11 +30,14 @@ def annotate(record: Record, rows: Iterable[MoveAnalysis]) -> None:
     """Changes the record. `rows` are of moves of its main line."""
     nodes = {node.state.plies: node for node in record.main_line() if node.has_move}
     for row in rows:
-        node = nodes[row.ply]
-        _remove_earlier(node)
-        _add_notes(node, row)
-        if row.mark:
-            _add_variation(node, row)
+        annotate_move(nodes[row.ply], row)
+
+
+def annotate_move(node: Node, row: MoveAnalysis) -> None:
+    _remove_earlier(node)
+    _add_notes(node, row)
+    if row.mark:
+        _add_variation(node, row)
 
 
 def annotate_position(record: Record, row: PositionAnalysis) -> None:

@@ -148,5 +148,13 @@ def _is_epd(start: str) -> bool:
 
 FORMATS = [
     pgn_format("pgn", Pgn(), _is_pgn),
-    Format("epd", (".epd", ".fen"), _read_epd, _write_epd, _is_epd, has_comments=False),
+    Format(
+        "epd",
+        (".epd", ".fen"),
+        _read_epd,
+        _write_epd,
+        _is_epd,
+        has_comments=False,
+        leaves_out="the moves and comments",
+    ),
 ]

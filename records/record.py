@@ -180,6 +180,7 @@ class Format(NamedTuple):
     counts_pairs: bool = False  # a move's number covers both sides' turns
     has_variations: bool = True
     has_comments: bool = True  # on each move
+    leaves_out: str = ""  # in words, for a user who is choosing a format
 
     def read(
         self, stream: io.BufferedReader, game: AnyGame | None

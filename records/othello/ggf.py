@@ -253,4 +253,6 @@ def _recognises(text: str) -> bool:
     return "gm[othello]" in text.lower()
 
 
-GGF = Format("ggf", (".ggf",), _read, _write, _recognises, has_variations=False)
+GGF = Format(
+    "ggf", (".ggf",), _read, _write, _recognises, has_variations=False, leaves_out="variations"
+)

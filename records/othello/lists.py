@@ -72,6 +72,13 @@ def _recognises(text: str) -> bool:
 
 
 MOVE_LISTS = Format(
-    "moves", (".txt",), _read, _write, _recognises, takes_bare_moves=True, has_comments=False
+    "moves",
+    (".txt",),
+    _read,
+    _write,
+    _recognises,
+    takes_bare_moves=True,
+    has_comments=False,
+    leaves_out="variations, comments and names",
 )
 OBF = Format("obf", (".obf",), _read)
