@@ -72,7 +72,7 @@ class InternalPlayer:
     def think(self, request: MoveRequest, seconds: float) -> MoveReply:
         report = self._end_pondering(request.state)
         report = report or self._player.think(request.state, request.limits)
-        line = report.lines[0].moves
+        line = report.line.moves
         if self._log:
             text = " ".join(request.state.line_text(line))
             self._log(

@@ -22,10 +22,15 @@ class Wdl(NamedTuple):
         return win, max(1 - win - loss, 0), loss
 
     def score_at(self, chance: float) -> float:
-        """The inverse of `win_chance`, which is a quadratic equation in exp(score / spread)."""
-        slope = math.cosh(min(self.draw_margin / self.spread, 100)) * abs(2 * chance - 1)
-        odds = (slope + math.sqrt(slope**2 + 4 * chance * (1 - chance))) / (1 - abs(2 * chance - 1))
-        return math.copysign(self.spread * math.log(odds), chance - 0.5)
+        return score_at(self, chance)
+
+
+def score_at(wdl: Wdl, chance: float) -> float:
+    """The inverse of `win_chance`, which is a quadratic equation in exp(score / spread)."""
+    edge = abs(2 * chance - 1)
+    slope = math.cosh(min(wdl.draw_margin / wdl.spread, 100.0)) * edge
+    odds = (slope + math.sqrt(slope * slope + 4 * chance * (1 - chance))) / (1 - edge)
+    return math.copysign(wdl.spread * math.log(odds), chance - 0.5)
 
 
 def win_chance(wdl: Wdl, score: float) -> float:

@@ -1,7 +1,9 @@
-"""An optional part of a game that is won on points: an estimate of the final count."""
+"""An optional part of a game that is won on points: the final count, as it is foreseen."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from ..jit.call import Call
 from .state import State
 
 
@@ -11,7 +13,22 @@ class Estimate(NamedTuple):
     ownership: list[float]  # for each of the board's cells: 1 is the first player's, -1 the other's
 
 
+class Closing(NamedTuple):
+    """What a search may play, if the game is to end with a true count."""
+
+    moves: list[int]  # to choose from: no pass, while a count would come too early
+    preferred: list[int]  # those that finish a settled game; played unless they lose win rate
+
+
 class Estimates:
     def estimate(self, state: State, playouts: int) -> Estimate | None:
         """The same state always gives the same estimate. It may wait for the compiler."""
         return None
+
+    def closing(self, state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:
+        """For a search among `moves`. It never waits for the compiler, and hurries if halted."""
+        return Closing(moves, [])
+
+    def estimating_calls(self) -> list[Call]:
+        """What to compile for these."""
+        return []

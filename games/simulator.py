@@ -4,12 +4,11 @@ A game can bring a subclass with better priors or a faster board. Each simulator
 the value that holds a simulation's current state. Here it is a position.
 """
 
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
 from ..jit.bits import signed
-from ..jit.call import Call
 from ..jit.memory import Array, aligned, zeros
 from ..jit.randomness import Random
 from ..jit.struct import Struct, Variable
@@ -24,18 +23,17 @@ FORBIDDEN = ONGOING + 1  # from `outcome`: the last move is illegal, as by super
 NO_AMAF = -1  # in `amaf_moves`, for a pass, which gets no RAVE update
 TREE_PLIES = 256
 PLAYOUT_PLIES = 1200  # a longer playout counts as a draw
-_HISTORY_PLIES = 256  # how far before the root a repetition is looked for
 
 
-class Cleanup(NamedTuple):
-    """How to end a game whose result is settled, worked out before a search."""
-
-    moves: list[int]  # a pass or captures of dead stones; played unless they lose win rate
-    scoring_mode: int = 0  # how the simulator scores a finished game; 0 is by `Game.outcome`
+def result_of(outcome: int) -> float:
+    """1 for a win, 0 for a loss, and a half for a draw."""
+    if outcome == 0:
+        return 0.5
+    return 1.0 if outcome > 0 else 0.0
 
 
 class Simulator(Struct):
-    """One for each thread. All methods from `set_root` on are compiled."""
+    """One for each thread. All methods from `begin` on are compiled."""
 
     game: AnyGame
     is_light: bool  # playouts choose uniformly, whatever policy the game has
@@ -49,10 +47,10 @@ class Simulator(Struct):
     move_type: ClassVar[Any] = np.int64
     exploration: ClassVar[float] = 0.6  # UCT's constant
     rave_equivalence: ClassVar[float] = 30.0  # visits at which RAVE has about half the weight
+    history_plies: ClassVar[int] = 256  # how far before the root a repetition is looked for
 
     plies = Variable()  # since the root
     root_index = Variable()  # in `history`
-    scoring_mode = Variable()  # see `Cleanup`
     halted = Variable(shared=True)
 
     @classmethod
@@ -65,25 +63,27 @@ class Simulator(Struct):
             zeros((2, game.max_moves)),
             zeros(TREE_PLIES + PLAYOUT_PLIES),
             aligned(np.arange(TREE_PLIES + PLAYOUT_PLIES + 1) % 2, np.int8),
-            **{"history": zeros(_HISTORY_PLIES + TREE_PLIES + 1)} | own_fields,
+            **{"history": zeros(cls.history_plies + TREE_PLIES + 1)} | own_fields,
         )
 
     def halt(self) -> None:
         self.halted = 1
 
-    def set_history(self, state: State) -> None:
-        """Remember the positions before the root."""
-        keys = [*state.recent_keys()[-_HISTORY_PLIES:], state.key]
-        self.history[: len(keys)] = keys
-        self.root_index = len(keys) - 1
+    def prepare(self, state: State, moves: list[int]) -> bool:
+        """Adapt to a search among `moves`. Returns whether earlier searches' results still hold.
 
-    def calls(self) -> list[Call]:
-        """The compiled calls that `cleanup` needs."""
-        return []
+        A simulator that was never prepared judges a finished game by `Game.outcome`.
+        """
+        return True
 
-    def cleanup(self, state: State, moves: list[int]) -> Cleanup:
-        """For a search that chooses among `moves`."""
-        return Cleanup([])
+    def begin(self, seed: int) -> None:
+        """Start a search. Next, `remember` up to `history_plies` positions, and then the root."""
+        self.random.seed(seed)
+        self.root_index, self.halted = -1, 0
+
+    def remember(self, pos: Position, key: int, last_move: int) -> None:
+        self.root_index += 1
+        self.history[self.root_index] = key
 
     def set_root(self, pos: Position) -> None:
         """Prepare for many simulations from `pos`."""
@@ -103,8 +103,8 @@ class Simulator(Struct):
     def play(self, pos: Position, move: int) -> Position:
         after = self.game.play(pos, move)
         self.record_amaf(move)
-        changes_side = turn_sign(self.game, pos, after) < 0
-        self.movers[self.plies] = self.movers[self.plies - 1] ^ changes_side
+        mover = self.movers[self.plies - 1]
+        self.movers[self.plies] = mover if turn_sign(self.game, pos, after) > 0 else 1 - mover
         return after
 
     def is_extra_turn(self, ply: int) -> bool:
@@ -156,8 +156,7 @@ class Simulator(Struct):
         for _ in range(PLAYOUT_PLIES):
             count = game.moves(pos, self.moves)
             if count == 0:
-                outcome = int(game.outcome(pos)) * turn_sign(game, cursor, pos)
-                return 1.0 if outcome > 0 else 0.0 if outcome < 0 else 0.5
+                return result_of(int(game.outcome(pos)) * turn_sign(game, cursor, pos))
             if game.drawn(pos) or self.halted:
                 break
             move = int(self.moves[self.random.below(count)])

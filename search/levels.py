@@ -59,21 +59,23 @@ def level_of(options: Mapping[str, str]) -> Level | None:
 
 
 def run_at_level(search: Search, job: Job, level: Level) -> Iterator[Report]:
-    """Like `search.run`. There is one report, and its first line is the level's choice."""
+    """Like `search.run`. There is one report, whose lines include the level's choice."""
     is_greedy = search.has_depth and job.rng.random() < level.greedy_share
     greedy = _greedy_report(search, job) if is_greedy else None
     report = greedy or _search(search, job, level)
-    count = len(report.lines) if greedy else level.candidates
-    best, passing = report.lines[0], job.state.game.pass_move
+    lines, passing = report.lines, job.state.game.pass_move
+    best, count = lines[0], len(lines) if greedy else level.candidates
     if not greedy and best.score == Score("mate", 1):
         count = 1
     if best.win_rate is not None:
         # A pass may end the game, so it is left to the search. So is a win that it has proven.
-        count = 1 if best.moves[0] == passing or best.win_rate == 1 else count
-        others = (line for line in report.lines[1:] if line.moves[0] != passing)
-        report = report._replace(lines=(best, *others))
-    lines = _order_with_noise(report.lines[:count], level.noise, job.rng) + report.lines[count:]
-    yield report._replace(lines=lines[: job.line_count])
+        if best.moves[0] == passing or best.win_rate == 1:
+            count = 1
+        lines = (best, *(line for line in lines[1:] if line.moves[0] != passing))
+    choice = _best_with_noise(lines[:count], level.noise, job.rng)
+    others = [line for line in _best_first(lines) if line is not choice]
+    shown = _best_first([choice, *others[: job.line_count - 1]])
+    yield report._replace(lines=shown, choice=None if choice is shown[0] else choice)
 
 
 def _search(search: Search, job: Job, level: Level) -> Report:
@@ -112,8 +114,13 @@ def _static_score(search: Search, job: Job, after: State) -> Score:
     return Score(report.score.unit, sign * report.score.value)
 
 
-def _order_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) -> tuple[Line, ...]:
-    """The lines, in the order that their scores have after noise.
+def _best_first(lines: Sequence[Line]) -> tuple[Line, ...]:
+    values = dict(zip(lines, _values(lines), strict=True))
+    return tuple(sorted(lines, key=values.__getitem__, reverse=True))
+
+
+def _best_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) -> Line:
+    """The line whose score is the best after noise.
 
     Noise that follows the spread of the scores suits any evaluator's scale, and seldom hides a
     move that stands out.
@@ -122,8 +129,7 @@ def _order_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) -
     mean = sum(values) / len(values)
     spread = math.sqrt(sum((value - mean) ** 2 for value in values) / len(values)) or 1
     noisy = [rng.gauss(value, noise * spread) for value in values]
-    order = sorted(range(len(noisy)), key=lambda index: -noisy[index])
-    return tuple(lines[index] for index in order)
+    return lines[noisy.index(max(noisy))]
 
 
 def _values(lines: Sequence[Line]) -> list[float]:

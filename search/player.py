@@ -13,11 +13,13 @@ from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy
 from ..evaluators.registry import evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
-from ..games.game import AnyGame, is_same_game
+from ..games.estimates import Estimates
+from ..games.game import AnyGame, is_same_game, part_of
 from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
 from ..jit.call import Call, start_compiling
+from .closing import run_closing
 from .control import Control
 from .levels import level_of
 from .limits import Limits
@@ -124,7 +126,9 @@ class Player:
 
     def prepare(self, timeout: float = math.inf, control: Control | None = None) -> bool:
         """Compile what play needs. Returns False if `timeout` or a stop came first."""
-        return self.wait_for([*self.search.calls, rules_of(self.game).call], timeout, control)
+        estimating = part_of(self.game, Estimates).estimating_calls()
+        calls = [*self.search.calls, rules_of(self.game).call, *estimating]
+        return self.wait_for(calls, timeout, control)
 
     def wait_for(
         self, calls: list[Call], timeout: float = math.inf, control: Control | None = None
@@ -201,7 +205,7 @@ class Player:
         horizon = expected_moves(state, self.search.setup.parameters)
         control.set_budget(allocate_time(timing, horizon, overhead))
         try:
-            for found in [booked] if booked else self.lookups.run(self.search, job, level):
+            for found in [booked] if booked else run_closing(self.search, job, self.lookups, level):
                 report = found._replace(seconds=control.elapsed)
                 if on_report:
                     on_report(report)

@@ -62,14 +62,20 @@ class Report(NamedTuple):
     hashfull: int = 0  # in thousandths
     is_exact: bool = False  # the scores hold whatever the depth
     seconds: float = 0
+    choice: Line | None = None  # what a level plays, if that is not the first line
+
+    @property
+    def line(self) -> Line:
+        """The line of the move to play."""
+        return self.choice or self.lines[0]
 
     @property
     def move(self) -> int:
-        return self.lines[0].moves[0]
+        return self.line.moves[0]
 
     @property
     def score(self) -> Score:
-        return self.lines[0].score
+        return self.line.score
 
 
 class Search(ABC):

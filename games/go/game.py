@@ -1,8 +1,9 @@
 """Go with its optional parts. Their modules load on first use, which keeps the start quick."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from ..estimates import Estimate, Estimates
+from ...jit.call import Call
+from ..estimates import Closing, Estimate, Estimates
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
 from .rules import GoRules
@@ -33,9 +34,19 @@ class Go(GoRules, HistoryRules, Playouts, Estimates):
         return self.by_territory
 
     def estimate(self, state: State, playouts: int) -> Estimate:
-        from .estimate import estimate
+        from .ownership import estimate
 
-        return estimate(state, playouts)
+        return estimate(self, state, playouts)
+
+    def closing(self, state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:
+        from .closing import closing
+
+        return closing(state, moves, is_halted)
+
+    def estimating_calls(self) -> list[Call]:
+        from .ownership import owner_map_of
+
+        return [owner_map_of(self).call]
 
     def simulator(self, is_light: bool) -> Simulator:
         from .simulator import GoSimulator

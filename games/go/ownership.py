@@ -1,6 +1,9 @@
-"""Monte Carlo ownership: who ends up with each point. It finds dead stones and settled games."""
+"""Monte Carlo ownership: who ends up with each point. It finds dead stones and open borders."""
 
-from functools import cached_property
+import functools
+import math
+import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,7 +11,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, pack
-from ..simulator import Cleanup
+from ..estimates import Estimate
 from ..state import State
 from .bitboards import (
     POINTS,
@@ -25,21 +28,16 @@ from .bitboards import (
 from .chains import Chains
 from .patterns import BLACK, EMPTY, WHITE, opponent
 from .playout import Playout
-from .position import PASS, PASSES, PRISONERS, Position, stones
+from .position import PASS, PRISONERS, Position, stones
 from .rules import GoRules
 
-_QUICK_PLAYOUTS = 12  # to rule out a settled game
-_FULL_PLAYOUTS = 200  # to confirm one
+COUNT_PLAYOUTS = 600  # for the count of a finished game
+_BATCH = 12  # playouts between looks at the clock, and for a glance. Even, so both colours begin
 _SETTLED_SHARE = 0.7  # of playouts that must agree on each point of a settled board
-_MAX_UNSETTLED_SHARE = 0.15  # of the points, in the quick playouts
+_MAX_UNSETTLED_SHARE = 0.15  # of the points, at a glance
 _DEAD_SHARE = 0.6  # of playouts in which the opponent gets a dead chain's points
 _DOUBTFUL_SHARE = 0.25  # the same, for a surrounded group whose border was left open
 _MIN_OPEN_BORDER = 3  # neutral points, not counting shared liberties
-
-# How a search scores two passes. Under area scoring a referee may take every stone as alive, so the
-# searching side assumes the worse of the two scores, and captures what it must. NEAR_END is
-# DEAD_REMOVED when any move but a pass may cost a point of territory.
-ALL_ALIVE, DEAD_REMOVED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(5)
 
 
 class OwnerMap(Struct):
@@ -48,72 +46,38 @@ class OwnerMap(Struct):
     playout: Playout
     counts: Array  # [colour, point]: playouts in which that colour got it; EMPTY is nobody
 
-    halted = Variable(shared=True)
     first = Variable()  # the colour that begins each playout; with EMPTY they take turns at that
     squared_leads = Variable()  # the sum over the playouts, of Black's lead in area
 
-    @classmethod
-    def create(cls, game: GoRules) -> "OwnerMap":
-        return cls(game, Chains.create(game.size), Playout.create(game.size), zeros((3, POINTS)))
-
-    @cached_property
+    @functools.cached_property
     def call(self) -> Call:
         return Call(count_owners, self, self.game.start(), 0)
 
-    def ownership(self, pos: Position, playouts: int, first: int = EMPTY) -> Array:
+    def shares(
+        self,
+        pos: Position,
+        playouts: int,
+        first: int = EMPTY,
+        is_halted: Callable[[], bool] = lambda: False,
+    ) -> Array:
         """`counts` as shares of the playouts. A fixed seed makes the answer repeatable."""
         self.counts.fill(0)
-        self.first, self.squared_leads = first, 0
+        self.first, self.squared_leads, done = first, 0, 0
         self.playout.random.seed(1)
-        self.call(pos, playouts)
-        return self.counts / playouts
+        while done == 0 or (done < playouts and not is_halted()):
+            batch = min(_BATCH, playouts - done)
+            self.call(pos, batch)
+            done += batch
+        return self.counts / done
 
-    def cleanup(self, state: State) -> Cleanup:
-        """The moves that end the game, if it is settled or the opponent has passed."""
-        game, pos = self.game, state.position
-        scoring_mode = DEAD_REMOVED if game.by_territory else ALL_ALIVE
-        points, opponent_passed = np.array(list(game.board.by_bit)), pos[PASSES] > 0
-        if not self.call.is_compiled or (not opponent_passed and self._looks_open(pos, points)):
-            return Cleanup([], scoring_mode)
-        ownership, (black, white) = self.ownership(pos, _FULL_PLAYOUTS), stones(pos)
-        dead = dead_stones(game, pos, ownership)
-        black_area, white_area = areas(black & ~dead, white & ~dead, pack(game.on_board))
-        # Against a large handicap, playouts give Black the whole board before the game has begun.
-        both_have_area = is_any(black_area) and is_any(white_area)
-        is_early = not both_have_area and 3 * size_of(black | white) < len(points)
-        if self.halted or (is_early and not opponent_passed):
-            return Cleanup([], scoring_mode)
-        if game.by_territory:
-            scoring_mode = NEAR_END
-        elif is_any(dead):
-            scoring_mode = WORSE_FOR_BLACK + state.side
-        owners = np.full(POINTS, EMPTY)
-        owners[to_points(black_area)], owners[to_points(white_area)] = BLACK, WHITE
-        disputed = set(points[ownership[owners[points], points] < _SETTLED_SHARE])
-        if disputed and not opponent_passed:
-            return Cleanup([], scoring_mode)
-        return Cleanup(self._final_moves(state, ownership, dead, disputed), scoring_mode)
 
-    def _looks_open(self, pos: Position, points: Array) -> bool:
-        is_unsettled = self.ownership(pos, _QUICK_PLAYOUTS).max(axis=0)[points] < _SETTLED_SHARE
-        return bool(is_unsettled.mean() > _MAX_UNSETTLED_SHARE)
+def owner_map_of(game: GoRules) -> OwnerMap:
+    return _owner_map(game, threading.get_ident())
 
-    def _final_moves(
-        self, state: State, ownership: Array, dead: Vector, wanted: set[int]
-    ) -> list[int]:
-        """A pass if it wins or the game is lost anyway; else `wanted`, and captures of the dead."""
-        game, pos, sign = self.game, state.position, 1 - 2 * state.side
-        black, white = stones(pos)
-        expected = game.lead_after_komi(0) + 100 * (ownership[BLACK] - ownership[WHITE]).sum()
-        if_passed = sign * game.lead_without_dead(black, white, pos[PRISONERS], dead)
-        if game.by_territory:
-            expected += 100 * (pos[PRISONERS] - size_of(black) + size_of(white))
-        else:
-            if_passed = min(if_passed, game.outcome(pos))
-            wanted = wanted | set(to_points(adjacent(dead & (black if state.side else white))))
-        if if_passed > 0 or sign * expected < 25:
-            return [PASS]
-        return [move for move in state.legal_moves if move in wanted and move != PASS]
+
+@functools.lru_cache(maxsize=8)
+def _owner_map(game: GoRules, thread: int) -> OwnerMap:
+    return OwnerMap(game, Chains.create(game.size), Playout.create(game.size), zeros((3, POINTS)))
 
 
 def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
@@ -123,12 +87,14 @@ def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
     owner_map.root.set_up(black, white, on_board)
     for number in range(playouts):
         board.copy(owner_map.root)
-        colour, passes = BLACK + number % 2 if owner_map.first == EMPTY else owner_map.first, 0
+        colour = BLACK + number % 2 if owner_map.first == EMPTY else owner_map.first
+        passes = 0
         playout.last = playout.before_last = board.ko = PASS
         for _ in range(playout.max_plies()):
             move = playout.policy_move(colour)
             playout.play(move, colour)
-            colour, passes = opponent(colour), passes + 1 if move == PASS else 0
+            colour = opponent(colour)
+            passes = passes + 1 if move == PASS else 0
             if passes == 2:
                 break
         black, white = areas(board.points(BLACK), board.points(WHITE), on_board)
@@ -139,12 +105,72 @@ def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
             while point := first_point(left):
                 left = left ^ point_bit(point)
                 owner_map.counts[owner, point] += 1
-        if owner_map.halted:
-            return
 
 
-def dead_stones(game: GoRules, pos: Position, ownership: Array) -> Vector:
-    """The chains that die in most playouts, and the groups that the players abandoned."""
+class Survey:
+    """A board as the count would see it, given each point's `ownership`. Sets are bitboards."""
+
+    def __init__(
+        self, game: GoRules, pos: Position, ownership: Array, dead: Vector | None = None
+    ) -> None:
+        self.ownership, on_board = ownership, pack(game.on_board)
+        found_dead, self.doubtful = _dead_and_doubtful(game, pos, ownership)
+        self.dead = found_dead if dead is None else dead
+        all_black, all_white = stones(pos)
+        self.living = black, white = all_black & ~self.dead, all_white & ~self.dead
+        self.areas = black_area, white_area = areas(black, white, on_board)
+        self.neutral = on_board & ~(black_area | white_area)
+        # The liberties that chains in a seki share, which most playouts leave empty.
+        self.shared = self.neutral & _where(ownership[EMPTY] > 0.5)
+        is_sure = ownership >= _SETTLED_SHARE
+        blacks, whites, nobodys = (_where(is_sure[owner]) for owner in (BLACK, WHITE, EMPTY))
+        # Points that only an open border keeps neutral: they have an owner, or touch no stone.
+        self.unclaimed = self.neutral & (blacks | whites | ~adjacent(black | white))
+        self.disputed = (black_area & ~blacks) | (white_area & ~whites)
+        unsettled = on_board & ~(blacks | whites | nobodys)
+        self.looks_unsettled = size_of(unsettled) > _MAX_UNSETTLED_SHARE * game.size**2
+        # Against a large handicap, playouts give Black the whole board before the game has begun.
+        is_sparse = 3 * size_of(all_black | all_white) < game.size**2
+        self.is_early = is_sparse and not (is_any(black_area) and is_any(white_area))
+
+
+def _where(is_chosen: Array) -> Vector:
+    return from_points(np.flatnonzero(is_chosen))
+
+
+def glance(game: GoRules, pos: Position) -> Survey | None:
+    """A rough survey, which is quick enough for every move. None until playouts are compiled."""
+    return _glance(game, pos) if owner_map_of(game).call.is_compiled else None
+
+
+@functools.lru_cache(maxsize=1)
+def _glance(game: GoRules, pos: Position) -> Survey:
+    return Survey(game, pos, owner_map_of(game).shares(pos, _BATCH))
+
+
+def estimate(game: GoRules, state: State, playouts: int) -> Estimate:
+    pos, owner_map = state.position, owner_map_of(game)
+    owner_map.call.compile()
+    shares = owner_map.shares(pos, playouts, first=BLACK + state.side)
+    ownership = shares[BLACK] - shares[WHITE]
+    lead = expected_lead(game, pos, shares)
+    deviation = math.sqrt(max(owner_map.squared_leads / playouts - ownership.sum() ** 2, 0))
+    if count := state.count:
+        lead, deviation = count.result.margin * (-1 if count.result.winner else 1), 0
+    return Estimate(lead, deviation, [float(ownership[cell.bit]) for cell in game.board.cells])
+
+
+def expected_lead(game: GoRules, pos: Position, ownership: Array) -> float:
+    """Black's, in points."""
+    lead = float((ownership[BLACK] - ownership[WHITE]).sum()) + game.lead_after_komi(0) / 100
+    if game.by_territory:  # both sides will play about as many more stones
+        black, white = stones(pos)
+        lead += pos[PRISONERS] - size_of(black) + size_of(white)
+    return lead
+
+
+def _dead_and_doubtful(game: GoRules, pos: Position, ownership: Array) -> tuple[Vector, Vector]:
+    """Dead are the chains that die in most playouts, and the groups that the players abandoned."""
     dead = doubtful = from_points(())
     doubtful_chains = []
     for side, left in enumerate(stones(pos)):
@@ -161,7 +187,7 @@ def dead_stones(game: GoRules, pos: Position, ownership: Array) -> Vector:
         if not is_any(chain & dead):
             own, other = stones(pos)[side], stones(pos)[1 - side] & ~dead
             dead = dead | _abandoned_group(game, chain, own & ~dead, other, doubtful)
-    return dead
+    return dead, doubtful
 
 
 def _abandoned_group(

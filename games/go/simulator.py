@@ -2,22 +2,25 @@
 
 import numpy as np
 
-from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Variable
 from ...jit.vectors import Vector, load, pack, store
-from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cleanup, Cursor, Simulator
+from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cursor, Simulator, result_of
 from ..state import State
 from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours, size_of
 from .chains import Chains
-from .ownership import ALL_ALIVE, DEAD_REMOVED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE, OwnerMap
+from .ownership import glance
 from .patterns import BLACK, WHITE, opponent
 from .playout import Playout
 from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
 from .priors import LOSSES, WINS, compute_priors
 from .rules import GoRules
 
-_HISTORY_PLIES = 32  # for superko inside the tree; at the root the whole game counts
+# How a search scores two passes. Under area scoring a referee may take every stone as alive, so the
+# searching side assumes the worse of the two scores, and captures what it must. NEAR_END is
+# DEAD_REMOVED when any move but a pass may cost a point of territory.
+ALL_ALIVE, DEAD_REMOVED, NEAR_END, WORSE_FOR_BLACK, WORSE_FOR_WHITE = range(5)
+
 _MARGIN_WEIGHT = 0.02  # of the margin in a result, so that a decided game is played sensibly
 _PASS_PRIOR = (2, 40)
 _WINNING_PASS_PRIOR = (1000, 0)
@@ -29,12 +32,13 @@ class GoSimulator(Simulator):
     root: Chains
     playout: Playout
     point_priors: Array
-    owner_map: OwnerMap
 
     move_type = np.int16
     exploration = 0.02  # RAVE and the priors explore enough
     rave_equivalence = 2500.0
+    history_plies = 32  # for superko inside the tree; at the root the whole game counts
 
+    scoring_mode = Variable()
     passes = Variable()
     placed = Variable()  # how many more stones Black has placed than White, up to the playout
     root_last = Variable()
@@ -45,33 +49,43 @@ class GoSimulator(Simulator):
         return cls.create(
             game,
             is_light,
-            history=zeros((_HISTORY_PLIES + TREE_PLIES + 1, 2, WORDS), np.uint64),
+            history=zeros((cls.history_plies + TREE_PLIES + 1, 2, WORDS), np.uint64),
             root=Chains.create(game.size),
             playout=Playout.create(game.size),
             point_priors=zeros((2, POINTS)),
-            owner_map=OwnerMap.create(game),
         )
 
-    def halt(self) -> None:
-        self.halted = self.owner_map.halted = 1
+    def prepare(self, state: State, moves: list[int]) -> bool:
+        earlier_mode = self.scoring_mode
+        # If only a pass is allowed, it gets its true score and not the pessimistic one.
+        self.scoring_mode = DEAD_REMOVED if moves == [PASS] else self._scoring_mode_at(state)
+        return self.scoring_mode == earlier_mode
 
-    def set_history(self, state: State) -> None:
-        recent = [state]
-        while len(recent) <= _HISTORY_PLIES and (earlier := recent[-1].previous):
-            recent.append(earlier)
-        self.history[: len(recent)] = [stones(earlier.position) for earlier in reversed(recent)]
-        self.root_index = len(recent) - 1
-        self.root_last = max(state.last_move, PASS)
-        self.root_before_last = max(recent[1].last_move, PASS) if state.previous else PASS
+    def _scoring_mode_at(self, state: State) -> int:
+        seen = glance(self.game, state.position)
+        if self.game.by_territory:
+            is_near_end = seen and size_of(seen.neutral) <= self.game.size
+            return NEAR_END if is_near_end else DEAD_REMOVED
+        if not seen or not is_any(seen.doubtful):
+            return ALL_ALIVE
+        if not state.position[PASSES] and (seen.looks_unsettled or seen.is_early):
+            return ALL_ALIVE
+        return WORSE_FOR_WHITE if state.side else WORSE_FOR_BLACK
+
+    def begin(self, seed: int) -> None:
+        self.random.seed(seed)
         self.playout.random.seed(self.random.word())
-        self.owner_map.halted = 0
+        self.root_index, self.halted, self.root_last = -1, 0, PASS
 
-    def calls(self) -> list[Call]:
-        return [self.owner_map.call]
+    def remember(self, pos: Position, key: int, last_move: int) -> None:
+        self.root_index += 1
+        black, white = stones(pos)
+        self._note_board(self.root_index, black, white)
+        self.root_before_last, self.root_last = self.root_last, max(last_move, PASS)
 
-    def cleanup(self, state: State, moves: list[int]) -> Cleanup:
-        """If only a pass is allowed, it gets its true score and not the pessimistic one."""
-        return Cleanup([], DEAD_REMOVED) if moves == [PASS] else self.owner_map.cleanup(state)
+    def _note_board(self, index: int, black: Vector, white: Vector) -> None:
+        store(self.history[index][0], black)
+        store(self.history[index][1], white)
 
     def set_root(self, pos: Position) -> None:
         black, white = stones(pos)
@@ -88,10 +102,10 @@ class GoSimulator(Simulator):
 
     def step(self, mover: Cursor, move: int) -> Cursor:
         self._play(move, mover)
-        self.placed += 0 if move == PASS else 1 if mover == BLACK else -1
-        board, here = self.playout.board, self.history[self.root_index + self.plies]
-        store(here[0], board.points(BLACK))
-        store(here[1], board.points(WHITE))
+        if move != PASS:
+            self.placed += 1 if mover == BLACK else -1
+        black, white = self.playout.board.stones()
+        self._note_board(self.root_index + self.plies, black, white)
         return opponent(mover)
 
     def _play(self, move: int, colour: int) -> None:
@@ -120,7 +134,7 @@ class GoSimulator(Simulator):
             black, white = self.playout.board.stones()
             for ply in range(self.root_index + self.plies):
                 then = self.history[ply]
-                if not is_any(load(then[0], WORDS) ^ black | load(then[1], WORDS) ^ white):
+                if not is_any((load(then[0], WORDS) ^ black) | (load(then[1], WORDS) ^ white)):
                     return FORBIDDEN
         return ONGOING
 
@@ -170,7 +184,7 @@ class GoSimulator(Simulator):
         else:
             lead = self._lead(BLACK)
         lead = lead if mover == BLACK else -lead
-        result = 1.0 if lead > 0 else 0.0 if lead < 0 else 0.5
+        result = result_of(lead)
         margin = min(max(0.5 + lead / (100 * self.game.size * self.game.size), 0.0), 1.0)
         return result + _MARGIN_WEIGHT * (margin - result)
 
@@ -183,7 +197,7 @@ class GoSimulator(Simulator):
     def _final_lead(self, black: Vector, white: Vector) -> int:
         """The game was over, so the playout only shows which stones were dead."""
         (black_area, white_area), captured = self._areas(), self._captured(black, white)
-        dead = black & white_area | white & black_area
+        dead = (black & white_area) | (white & black_area)
         lead = self.game.lead_without_dead(black, white, captured, dead)
         if self.scoring_mode == WORSE_FOR_BLACK:
             return min(lead, self.game.lead(black, white, captured))

@@ -59,7 +59,7 @@ class GoBoard(GtpBoard):
         return board
 
     def should_resign(self, side: int, report: Report, threshold: float) -> bool:
-        chance = report.lines[0].win_rate
+        chance = report.line.win_rate
         if chance is None or (report.nodes < _PLAYOUTS_TO_RESIGN and not report.is_exact):
             return False
         black, white = map(len, editing.stone_points(self.state))

@@ -60,7 +60,7 @@ class GoCommands(GtpSession):
     @command("kgs-genmove_cleanup", role=Role.SEARCH)
     def _clean_up(self, arguments: str) -> None:
         """Like genmove, but it does not pass while the opponent has dead stones on the board."""
-        from ...games.go.scoring import cleanup_moves
+        from ...games.go.closing import cleanup_moves
 
         side = self._go_board.side(arguments)
         state = self.board.with_to_move(side)

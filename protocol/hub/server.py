@@ -143,13 +143,13 @@ class HubServer(Server):
                 "nodes": report.nodes,
                 "time": f"{report.seconds:.3f}",
                 "nps": f"{report.nodes / max(report.seconds, 0.001) / 1e6:.1f}",
-                "pv": " ".join(notation.line_text(state, report.lines[0].moves)),
+                "pv": " ".join(notation.line_text(state, report.line.moves)),
             }
             self.send(wire.line("info", fields))
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, send_info, 1, full_strength=is_analysis)
-            moves = notation.line_text(state, report.lines[0].moves[:2])
+            moves = notation.line_text(state, report.line.moves[:2])
             self.send(wire.line("done", dict(zip(("move", "ponder"), moves, strict=False))))
 
         self.start_search(think, infinite=limits.infinite, pondering="ponder" in modes)

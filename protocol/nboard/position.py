@@ -90,4 +90,4 @@ def search_lines(report: Report, state: State) -> list[str]:
 
 
 def move_line(report: Report, state: State) -> str:
-    return f"=== {Move(state.move_text(report.move), discs(report.lines[0]), report.seconds)}"
+    return f"=== {Move(state.move_text(report.move), discs(report.line), report.seconds)}"

@@ -196,7 +196,7 @@ class UciServer(Server):
             # Some UGI match runners hang on a ponder move, and an extra turn leaves none to expect.
             is_wanted = self._handshake == "uci" or self.player.options["Ponder"] == "true"
             has_reply = is_wanted and state.play(report.move).side != state.side
-            moves = state.line_text(report.lines[0].moves[: 1 + has_reply])
+            moves = state.line_text(report.line.moves[: 1 + has_reply])
             self.send("bestmove " + " ponder ".join(moves))
 
         self.start_search(think, infinite=limits.infinite, pondering=pondering)

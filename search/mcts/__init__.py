@@ -1,5 +1,20 @@
 """Monte Carlo tree search for every game.
 
-Read `simulation` (select, expand, evaluate, backpropagate), then `tree` for what it stores,
-`lines` for how the tree becomes a choice, and `search` for limits, threads and tree reuse.
+Read `simulation` (select, expand, evaluate, backpropagate), then `tree` for what it stores and how
+moves are ranked, and `search` for limits, threads, tree reuse and reports.
+
+Compiled code can search on one thread by itself. Python builds the struct:
+
+    searcher = TreeSearcher.create(setup)       # from `simulation`; setup.megabytes sizes the tree
+
+and these methods are compiled. `pos`, which has a move, follows `moves[:plies]` from `start`:
+
+    searcher.reset(start, moves, plies, seed)   # an empty tree, and the history for repetitions
+    searcher.allow(move)                        # optional, for each move that it may choose
+    searcher.search(pos, simulations)           # a further call adds to the same tree
+    searcher.best_move()
+    searcher.best_score()                       # hundredths for the mover, or a proof: scores.py
+
+Such a search judges the end by `Game.outcome`. A rule that needs the whole history, as superko
+does, is kept at the root only through `allow`.
 """

@@ -9,15 +9,13 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from ...games.rules import rules_of
-from ...games.simulator import simulator_for
 from ...games.state import State
 from ...jit.call import Call
-from ...jit.memory import zeros
 from ..limits import Limits
-from ..search import Job, Report, Search, Setup
-from .lines import TreeReader
-from .simulation import Worker, simulate_many
-from .tree import EXCLUDED, LANES, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree, prune_to_subtree
+from ..scores import to_score
+from ..search import Job, Line, Report, Search, Setup
+from .simulation import TreeSearcher, simulate_many
+from .tree import EXCLUDED, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree, prune, rank_moves
 
 PLAYOUTS_AT_DEPTH_1 = 250  # a depth stands for its square times as many
 _SLICE_SECONDS = 0.01  # between looks at the clock
@@ -26,8 +24,7 @@ _REPORT_SECONDS, _ANALYSIS_REPORT_SECONDS = 0.25, 0.1
 _REUSE_PLIES = 8  # how far below the last root the new one is looked for
 # In soft budgets, which are made for a search that overshoots them.
 _USUAL_TIME, _DOUBTFUL_TIME = 1.6, 3.0
-_ENOUGH_TO_CLOSE = 2000  # playouts, when the clock runs and the game is settled
-_CLEANUP_BONUS = 100
+_LINE_LENGTH = 32
 
 
 class MonteCarlo(Search):
@@ -35,70 +32,50 @@ class MonteCarlo(Search):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        game = setup.game
-        tree = Tree.of_size(setup.megabytes, simulator_for(game, False).move_type, game.max_moves)
-        self._tree, self._budget = tree, zeros(1)
-        self._bonuses = zeros((2, game.max_moves + LANES), np.float32)
-        self._workers = [
-            Worker.create(setup, tree, self._budget, self._bonuses) for _ in range(setup.threads)
-        ]
-        self._simulate = [Call(simulate_many, worker, game.start(), 0) for worker in self._workers]
-        self._prune_to_subtree = Call(prune_to_subtree, tree, 0, 0)
-        self._reader = TreeReader(tree, self._workers[0].wdl)
-        self.calls = [
-            self._simulate[0],
-            self._prune_to_subtree,
-            *self._workers[0].simulator.calls(),
-        ]
+        first = self._first = TreeSearcher.create(setup)
+        helpers = [TreeSearcher.create(setup, first) for _ in range(setup.threads - 1)]
+        self._tree, self._searchers = first.tree, [first, *helpers]
+        self._simulate = [Call(simulate_many, it, setup.game.start(), 0) for it in self._searchers]
+        self._prune = Call(prune, first.tree, ROOT, 0)
+        self._rank_moves = Call(rank_moves, first.tree, ROOT)
+        self.calls = [self._simulate[0], self._prune, self._rank_moves]
         self._last: Job | None = None
 
     def new_game(self) -> None:
         self._last = None
 
     def run(self, job: Job) -> Iterator[Report]:
-        cleanup = self._begin(job)
+        self._begin(job)
         interval = _ANALYSIS_REPORT_SECONDS if job.limits.infinite else _REPORT_SECONDS
         next_report = time.monotonic() + interval
         with contextlib.closing(self._slices(job)) as slices:
             for _ in slices:
-                if job.limits.clock is not None and self._can_stop_early(job, cleanup):
+                if job.limits.clock is not None and self._can_stop_early(job):
                     break
                 if time.monotonic() >= next_report:
-                    yield self._report(job, cleanup)
+                    yield self._report(job)
                     next_report = time.monotonic() + interval
-        yield self._report(job, cleanup)
+        yield self._report(job)
 
-    def _begin(self, job: Job) -> list[int]:
-        """Set up the root, and return its cleanup moves."""
-        tree, first = self._tree, self._workers[0].simulator
-        for worker in self._workers:
-            worker.has_entered = worker.simulations = worker.deepest = worker.simulator.halted = 0
-            worker.simulator.random.seed(job.rng.getrandbits(63))
-            worker.simulator.set_history(job.state)
-            job.control.on_halt(worker.simulator.halt)
-        cleanup, scoring_mode = first.cleanup(job.state, job.moves)
-        # The old tree's results and proofs hold only if the end is judged as it was then.
-        root = self._find_root(job) if scoring_mode == first.scoring_mode else None
-        for worker in self._workers:
-            worker.simulator.scoring_mode = scoring_mode
+    def _begin(self, job: Job) -> None:
+        tree, first = self._tree, self._first
+        recent = job.state.history()[-first.simulator.history_plies - 1 :]
+        for searcher in self._searchers:
+            searcher.begin(job.rng.getrandbits(63))
+            for state in recent:
+                searcher.simulator.remember(state.position, state.key, state.last_move)
+            results_hold = searcher.simulator.prepare(job.state, job.moves)
+            job.control.on_halt(searcher.simulator.halt)
+        root = self._find_root(job) if results_hold else None
         if root is None:
             tree.clear()
         elif root != ROOT:
-            self._prune_to_subtree(root, 0)
+            self._prune(root, 0)
         self._last = job
         tree.proofs[ROOT], tree.wins_wanted = UNPROVEN, job.line_count
+        first.root_moves[: len(job.moves)], first.root_count = job.moves, len(job.moves)
+        first.budget[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
         self._simulate[0](job.state.position, 0)
-
-        block = self._reader.block(ROOT)
-        moves, allowed = tree.moves[block].tolist(), set(job.moves)
-        for edge, move in enumerate(moves, block.start):
-            if move not in allowed:
-                tree.prove(edge, EXCLUDED)
-        tree.proofs[ROOT] = UNPROVEN  # its proof may have rested on an excluded move
-        self._bonuses[1].fill(0)
-        self._bonuses[1, : len(moves)] = [_CLEANUP_BONUS * (move in cleanup) for move in moves]
-        self._budget[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
-        return cleanup
 
     def _find_root(self, job: Job) -> int | None:
         """The edge of the last search's tree that leads to this job's position."""
@@ -113,7 +90,7 @@ class MonteCarlo(Search):
             return None
         edge, step = ROOT, rules_of(state.game).step
         for after in reversed(later):
-            block = self._reader.block(edge)
+            block = _block(self._tree, edge)
             places = np.flatnonzero(self._tree.moves[block] == after.last_move)
             if not len(places) or step(state.position, after.last_move).position != after.position:
                 return None
@@ -133,10 +110,10 @@ class MonteCarlo(Search):
                     count = min(2 * count, _LONGEST_SLICE) if is_quick else max(count // 2, 1)
                     yield
             if tree.is_full:
-                self._collect_garbage()
+                self._prune(ROOT, self._first.visits_to_keep())
 
     def _should_continue(self, job: Job) -> bool:
-        is_open = self._tree.proofs[ROOT] == UNPROVEN and self._budget[0] > 0
+        is_open = self._tree.proofs[ROOT] == UNPROVEN and self._first.budget[0] > 0
         return bool(is_open) and not job.control.halted
 
     @contextlib.contextmanager
@@ -150,28 +127,21 @@ class MonteCarlo(Search):
         try:
             yield
         except BaseException:  # also when the caller has seen enough
-            for worker in self._workers:
-                worker.simulator.halt()
+            for searcher in self._searchers:
+                searcher.simulator.halt()
             raise
         finally:
             for thread in threads:
                 thread.join()
 
-    def _collect_garbage(self) -> None:
-        """Drop the least visited branches, until half of the memory is free."""
-        least = 4 * max(self._workers[0].simulator.visits_to_expand(), 1)
-        while self._tree.is_full or self._tree.used[0] > len(self._tree.moves) // 2:
-            self._prune_to_subtree(ROOT, least)
-            least *= 3
-
-    def _can_stop_early(self, job: Job, cleanup: list[int]) -> bool:
+    def _can_stop_early(self, job: Job) -> bool:
         used, playouts = job.control.budget_used, self._playouts()
         if used == 0:  # pondering
             return False
-        best, *others = self._reader.choices(cleanup)
-        if not others or (playouts >= _ENOUGH_TO_CLOSE and self._tree.moves[best] in cleanup):
+        best, *others = self._ranked(ROOT)
+        if not others:
             return True
-        visits, rate = self._tree.visits, self._reader.win_rate
+        visits, rate = self._tree.visits, self._tree.win_rate
         if used < _USUAL_TIME:
             still_to_come = playouts * (_USUAL_TIME / used - 1)
             return playouts > 100 and visits(best) - visits(others[0]) > still_to_come
@@ -179,10 +149,10 @@ class MonteCarlo(Search):
         return used >= _DOUBTFUL_TIME or not is_doubtful
 
     def _playouts(self) -> int:
-        return sum(worker.simulations for worker in self._workers)
+        return sum(searcher.simulations for searcher in self._searchers)
 
-    def _report(self, job: Job, cleanup: list[int]) -> Report:
-        lines, playouts = self._reader.lines(job.line_count, cleanup), self._playouts()
+    def _report(self, job: Job) -> Report:
+        lines, playouts = self._lines(job.line_count), self._playouts()
         # A proof names the winner, but not the margin.
         is_exact = self._tree.proofs[ROOT] != UNPROVEN and all(
             line.score.unit == "mate" or line.score.value == 0 for line in lines
@@ -190,11 +160,51 @@ class MonteCarlo(Search):
         return Report(
             lines,
             depth=max(math.isqrt(playouts // PLAYOUTS_AT_DEPTH_1), min(playouts, 1)),
-            seldepth=max(worker.deepest for worker in self._workers),
+            seldepth=max(searcher.deepest for searcher in self._searchers),
             nodes=playouts,
             hashfull=1000 * int(self._tree.used[0]) // len(self._tree.moves),
             is_exact=bool(is_exact),
         )
+
+    def _ranked(self, parent: int) -> list[int]:
+        """The edges that may be played, the best first."""
+        tree, block = self._tree, _block(self._tree, parent)
+        self._rank_moves(parent)
+        edges = block.start + np.argsort(-tree.ranks[: block.stop - block.start], kind="stable")
+        allowed: list[int] = edges[tree.proofs[edges] != EXCLUDED].tolist()
+        return allowed
+
+    def _lines(self, count: int) -> tuple[Line, ...]:
+        """Only the first can be of a move that was never tried."""
+        tree, block = self._tree, _block(self._tree, ROOT)
+        best, *others = self._ranked(ROOT)
+        edges = [best, *(edge for edge in others if tree.visits(edge))][:count]
+        prior_wins = tree.prior_wins[block]
+        odds = (prior_wins + 1.0) / (tree.prior_trials[block] - prior_wins + 1)
+        return tuple(
+            Line(
+                to_score(self._first.score(edge)),
+                self._expected_moves(edge),
+                tree.visits(edge),
+                tree.win_rate(edge),
+                prior=float(odds[edge - block.start] / odds.sum()),
+            )
+            for edge in edges
+        )
+
+    def _expected_moves(self, edge: int) -> tuple[int, ...]:
+        tree, edges = self._tree, [edge]
+        while len(edges) < _LINE_LENGTH and tree.children[edges[-1]] > LEAF:
+            reply = self._rank_moves(edges[-1])
+            if tree.proofs[reply] == EXCLUDED or tree.visits(reply) == 0:
+                break
+            edges.append(reply)
+        return tuple(tree.moves[edges].tolist())
+
+
+def _block(tree: Tree, parent: int) -> slice:
+    first = int(tree.children[parent])
+    return slice(first, first + tree.count(first)) if first > LEAF else slice(0, 0)
 
 
 def _playout_limit(limits: Limits) -> int:

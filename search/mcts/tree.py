@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...games.simulator import result_of
 from ...jit.marks import routine
 from ...jit.memory import Array, atomic_add, compare_and_swap, zeros
 from ...jit.struct import Struct, Variable
@@ -21,6 +22,7 @@ UNPROVEN, EXCLUDED = INFINITY + 1, -INFINITY  # in `proofs`
 MAX_TRIALS = 2**31 - 2**16
 # In `wins`, so that the choice of a move needs no test for them.
 _CLOSED, _PADDING = -1e12, -1e24
+_PROVEN_RANK = 2.0**40  # outranks any count of visits
 _EDGE_BYTES = 34  # without the move, and with a share of its block's fields
 
 
@@ -40,8 +42,9 @@ class Tree(Struct):
     counts: Array
     has_draw: Array  # whether one of its moves is a proven draw
     is_extra_turn: Array  # whether its moves are by the side that made its parent's
-    new_parents: Array  # for `prune_to_subtree`
+    new_parents: Array  # for `prune`
     used: Array  # one number: the edges in use
+    ranks: Array  # the output of `rank_moves`
 
     is_full = Variable(shared=True)
     wins_wanted = Variable()  # proven winning moves at the root, before it counts as solved
@@ -50,15 +53,30 @@ class Tree(Struct):
     def of_size(cls, megabytes: int, move_type: Any, max_moves: int) -> "Tree":
         edges = (megabytes << 20) // (_EDGE_BYTES + np.dtype(move_type).itemsize)
         blocks = min(max(edges, 8 * max_moves + 8 * LANES), MAX_TRIALS) // LANES
-        kinds = move_type, "i4", "f8", "i2", "i2", "f4", "f4", "f4", "i4", "i4"
-        by_edge = [zeros(blocks * LANES, kind) for kind in kinds]
-        by_block = [zeros(blocks, kind) for kind in ("i4", "i1", "i1", "i4")]
-        tree = cls(*by_edge + by_block + [zeros(1)])
+        edges = blocks * LANES
+        tree = cls(
+            moves=zeros(edges, move_type),
+            trials=zeros(edges, np.int32),
+            wins=zeros(edges, np.float64),
+            prior_trials=zeros(edges, np.int16),
+            prior_wins=zeros(edges, np.int16),
+            inverse_sqrt_trials=zeros(edges, np.float32),
+            rave_trials=zeros(edges, np.float32),
+            rave_wins=zeros(edges, np.float32),
+            children=zeros(edges, np.int32),
+            proofs=zeros(edges, np.int32),
+            counts=zeros(blocks, np.int32),
+            has_draw=zeros(blocks, np.int8),
+            is_extra_turn=zeros(blocks, np.int8),
+            new_parents=zeros(blocks, np.int32),
+            used=zeros(1),
+            ranks=zeros(max_moves, np.float64),
+        )
         tree.clear()
         return tree
 
     def clear(self) -> None:
-        self.used[0], self.is_full = LANES, 0
+        self.used[0], self.is_full, self.wins_wanted = LANES, 0, 1
         self.reset(ROOT, 0, 1, 1)
 
     def reset(self, edge: int, move: int, wins: int, losses: int) -> None:
@@ -74,6 +92,15 @@ class Tree(Struct):
 
     def visits(self, edge: int) -> int:
         return int(self.trials[edge]) - int(self.prior_trials[edge])
+
+    def win_rate(self, edge: int) -> float:
+        """The prior counts only until the first visit."""
+        if self.proofs[edge] != UNPROVEN:
+            return result_of(int(self.proofs[edge]))
+        if self.visits(edge) == 0:
+            return float(self.wins[edge] / self.trials[edge])
+        rate = (float(self.wins[edge]) - int(self.prior_wins[edge])) / self.visits(edge)
+        return min(max(rate, 0.0), 1.0)
 
     def visit(self, edge: int) -> None:
         """A virtual loss until its result comes, which sends other threads elsewhere."""
@@ -110,21 +137,24 @@ class Tree(Struct):
             proof = int(self.proofs[child])
             if proof == UNPROVEN:
                 is_open = True
-            else:
-                best, wins = max(best, proof), wins + (proof > 0)
-                if proof == 0:
-                    self.has_draw[first // LANES] = 1
+                continue
+            best = max(best, proof)
+            if proof > 0:
+                wins += 1
+            elif proof == 0:
+                self.has_draw[first // LANES] = 1
         if is_open and wins < (self.wins_wanted if edge == ROOT else 1):
             return False
-        later = (best >= MATE_BOUND) - (best <= -MATE_BOUND) * 1
-        self.prove(edge, best - later if self.is_extra_turn[first // LANES] else later - best)
+        if best >= MATE_BOUND:  # from here, the end is a ply further away
+            best -= 1
+        elif best <= -MATE_BOUND:
+            best += 1
+        self.prove(edge, best if self.is_extra_turn[first // LANES] else -best)
         return True
 
     def copy_edge(self, edge: int, to: int) -> None:
-        self.moves[to], self.inverse_sqrt_trials[to] = (
-            self.moves[edge],
-            self.inverse_sqrt_trials[edge],
-        )
+        self.moves[to] = self.moves[edge]
+        self.inverse_sqrt_trials[to] = self.inverse_sqrt_trials[edge]
         self.trials[to], self.wins[to] = self.trials[edge], self.wins[edge]
         self.prior_trials[to], self.prior_wins[to] = self.prior_trials[edge], self.prior_wins[edge]
         self.rave_trials[to], self.rave_wins[to] = self.rave_trials[edge], self.rave_wins[edge]
@@ -132,10 +162,46 @@ class Tree(Struct):
 
 
 def _padded(count: int) -> int:
-    return count + LANES - 1 & -LANES
+    return (count + LANES - 1) // LANES * LANES
 
 
-def prune_to_subtree(tree: Tree, root: int, least_visits: int) -> None:
+def rank_moves(tree: Tree, parent: int) -> int:
+    """Write `ranks` for the moves after `parent`, and return the best edge.
+
+    Proofs decide, then visits, then the mean.
+    """
+    first, ranks = int(tree.children[parent]), tree.ranks
+    count, best_open, best = tree.count(first), -1, 0
+    for index in range(count):
+        edge = first + index
+        proof = int(tree.proofs[edge])
+        if proof == UNPROVEN:
+            mean = min(max(tree.wins[edge] / tree.trials[edge], 0.0), 1.0)
+            ranks[index] = tree.visits(edge) + mean / 2
+            if best_open < 0 or ranks[index] > ranks[best_open]:
+                best_open = index
+        else:
+            ranks[index] = proof + _PROVEN_RANK if proof >= 0 else proof - _PROVEN_RANK
+    for index in range(count):
+        if tree.proofs[first + index] == 0 and best_open >= 0:
+            # A draw goes just below the best unproven move if that is ahead, else just above.
+            is_ahead = tree.visits(first + best_open) > 0 and tree.win_rate(first + best_open) > 0.5
+            ranks[index] = ranks[best_open] + (-0.25 if is_ahead else 0.25)
+        if ranks[index] > ranks[best]:
+            best = index
+    return first + best
+
+
+def prune(tree: Tree, root: int, least_visits: int) -> None:
+    """Keep what lies below `root`. With `least_visits`, drop branches until half is free."""
+    while True:
+        _keep_subtree(tree, root, least_visits)
+        if least_visits == 0 or tree.used[0] <= len(tree.moves) // 2:
+            return
+        root, least_visits = ROOT, 3 * least_visits
+
+
+def _keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
     """Make `root` the root, and drop all but what lies below it through well visited edges.
 
     Blocks slide down in one pass: a parent has moved, and said where to, before its block's turn.

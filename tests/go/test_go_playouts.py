@@ -39,7 +39,8 @@ def test_the_incremental_board_follows_the_rules(spec):
     game, rng = load_game(spec), random.Random(1)
     rules_of(game).call.compile()
     state, simulator = State.start(game), simulator_for(game, False)
-    simulator.set_history(state)
+    simulator.begin(seed=1)
+    simulator.remember(state.position, state.key, state.last_move)
     simulator.set_root(state.position)
     at, board = simulator.restart(state.position), simulator.playout.board
     while state.plies < 80 and not state.is_over:

@@ -1,6 +1,7 @@
 import functools
 import random
 
+import numpy as np
 import pytest
 
 from anyply.games.rules import rules_of
@@ -8,9 +9,12 @@ from anyply.games.simulator import simulator_for
 from anyply.games.state import State
 from anyply.games.tictactoe import TicTacToe, has_line
 from anyply.jit.bits import bit
+from anyply.jit.call import Call
 from anyply.search.limits import Limits
+from anyply.search.mcts.simulation import TreeSearcher
 from anyply.search.mcts.tree import LEAF, ROOT
 from anyply.search.player import Player
+from anyply.search.scores import to_score
 from support import Engine, starting, talk
 
 GO = "--game", "go"
@@ -104,20 +108,47 @@ def test_the_tree_is_kept_between_moves(threads):
     assert sum(line.visits for line in player.think(after, Limits(nodes=100)).lines) == 100
 
 
+def search_by_itself(searcher, start, moves, result, pos, seed, simulations):
+    searcher.reset(start, moves, len(moves), seed)
+    searcher.search(pos, simulations)
+    result[0], result[1] = searcher.best_move(), searcher.best_score()
+
+
+def compiled_search(player, state, simulations):
+    """The searcher, its move and its score, with the seed that the player's next search has."""
+    searcher, (first, *later) = TreeSearcher.create(player.search.setup), state.history()
+    moves, result = np.array([it.last_move for it in later], np.int64), np.zeros(2, np.int64)
+    seed = random.Random(1).getrandbits(63)
+    given = searcher, first.position, moves, result, state.position, seed, simulations
+    call = Call(search_by_itself, *given)
+    assert call.compile() and call.is_compiled
+    call()
+    return searcher, result[0], to_score(int(result[1]))
+
+
+@pytest.mark.parametrize(("game", "moves"), [("tictactoe", "a1 a2 b1 b2"), ("go", "e5 d5 c3")])
+def test_compiled_code_gets_the_players_answer(game, moves):
+    player, start = player_of(game)
+    state = start.after(moves)
+    report = player.think(state, Limits(nodes=500))
+    assert compiled_search(player, state, 500)[1:] == (report.move, report.score)
+
+
 def test_a_full_tree_drops_its_least_visited_branches_and_stays_whole():
     player, state = player_of("go", Hash=1)
-    report = player.think(state, Limits(nodes=8000))
-    assert report.nodes == 8000
-    reader, blocks = player.search._reader, 0
-    todo = [(ROOT, state)]
+    assert player.think(state, Limits(nodes=8000)).nodes == 8000
+    searcher, *_ = compiled_search(player, state, 8000)
+    assert searcher.simulations == 8000
+    tree, blocks, todo = searcher.tree, 0, [(ROOT, state)]
     while todo:
         parent, state = todo.pop()
-        block, blocks = reader.block(parent), blocks + 1
-        assert {*reader.tree.moves[block]} == {*rules_of(state.game).step(state.position).moves}
-        for edge in range(block.start, block.stop):
-            assert reader.tree.visits(edge) <= reader.tree.visits(parent)
-            if reader.tree.children[edge] != LEAF:
-                todo.append((edge, state.play(int(reader.tree.moves[edge]))))
+        first, blocks = int(tree.children[parent]), blocks + 1
+        edges = range(first, first + tree.count(first))
+        assert {*tree.moves[edges]} == {*rules_of(state.game).step(state.position).moves}
+        for edge in edges:
+            assert tree.visits(edge) <= tree.visits(parent)
+            if tree.children[edge] != LEAF:
+                todo.append((edge, state.play(int(tree.moves[edge]))))
     assert 10 < blocks < 2**20 // (36 * 70)
 
 

@@ -1,0 +1,103 @@
+"""How the engine ends a game: it passes only when the count would be true.
+
+A pass is withheld only while a safe move does the missing work, so the engine is never driven to
+fill its own eyes or to break a seki.
+"""
+
+from collections.abc import Callable, Iterator
+
+from ...jit.vectors import Vector, pack
+from ..estimates import Closing
+from ..state import State
+from .bitboards import adjacent, areas, flood, from_points, is_any, point_bit, size_of, to_points
+from .editing import go_of
+from .ownership import COUNT_PLAYOUTS, Survey, expected_lead, glance, owner_map_of
+from .position import PASS, PASSES, PRISONERS, own_and_other, stones
+from .scoring import final_status
+
+_PLAYOUTS_TO_PLAY_ON = 200
+
+
+def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:
+    game, pos = go_of(state), state.position
+    if PASS not in moves or len(moves) == 1:
+        return Closing(moves, [])
+    playing_on = Closing([move for move in moves if move != PASS], [])
+    seen = glance(game, pos)
+    if seen is None:  # with no playouts, every stone is taken for alive
+        black_area, white_area = areas(*stones(pos), pack(game.on_board))
+        is_open = any(_safe_moves(state, moves, ~(black_area | white_area)))
+        return playing_on if is_open else Closing(moves, [])
+    is_wide_open = seen.looks_unsettled and size_of(seen.neutral & ~seen.shared) > game.size
+    if is_wide_open and not pos[PASSES]:
+        return playing_on
+    # Fewer playouts may withhold the pass, but only the count's own may allow it.
+    for playouts in _PLAYOUTS_TO_PLAY_ON, COUNT_PLAYOUTS:
+        survey = Survey(game, pos, owner_map_of(game).shares(pos, playouts, is_halted=is_halted))
+        if survey.is_early and not pos[PASSES]:
+            return playing_on
+        if needed := _needed_moves(state, moves, survey):
+            return playing_on._replace(preferred=[] if is_any(survey.disputed) else needed)
+    return Closing(moves, _last_moves(state, moves, survey))
+
+
+def _needed_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
+    """The moves that must come before a pass."""
+    game, pos = go_of(state), state.position
+    wanted = survey.neutral & ~survey.shared
+    if pos[PASSES] and not is_any(survey.unclaimed):  # an opponent may leave the dame unfilled
+        wanted = from_points(())
+    if not game.by_territory and game.outcome(pos) <= 0 < _counted_lead(state, survey):
+        # A referee may take every stone as alive, and that would cost the game.
+        dead = survey.dead & own_and_other(pos)[1]
+        wanted = wanted | flood(dead, survey.areas[state.side] & ~survey.living[state.side])
+        if captures := [*_safe_moves(state, moves, adjacent(dead))]:
+            return captures
+    return [*_safe_moves(state, moves, wanted)]
+
+
+def _last_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
+    """A pass if it wins or the game is lost anyway; else disputed points, and captures."""
+    game, pos = go_of(state), state.position
+    if is_any(survey.disputed) and not pos[PASSES]:
+        return []
+    expected = expected_lead(game, pos, survey.ownership) * (-1 if state.side else 1)
+    lead, wanted = _counted_lead(state, survey), survey.disputed | (survey.neutral & ~survey.shared)
+    if not game.by_territory:
+        lead = min(lead, game.outcome(pos))
+        wanted = wanted | adjacent(survey.dead & own_and_other(pos)[1])
+    return [PASS] if lead > 0 or expected < 0.25 else _moves_on(moves, wanted)
+
+
+def _counted_lead(state: State, survey: Survey) -> int:
+    """The mover's, in hundredths, with the dead stones removed."""
+    pos = state.position
+    lead = go_of(state).lead_without_dead(*stones(pos), pos[PRISONERS], survey.dead)
+    return -lead if state.side else lead
+
+
+def cleanup_moves(state: State) -> list[int]:
+    """Moves towards capturing the dead stones.
+
+    These are their liberties that are safe to fill, or else any point of the territory around them.
+    """
+    status, moves = final_status(state), state.legal_moves
+    dead = from_points(status.dead) & own_and_other(state.position)[1]
+    territory = from_points(status.white_territory if state.side else status.black_territory)
+    liberties, around = adjacent(dead), flood(dead, territory)
+    return [*_safe_moves(state, moves, liberties)] or _moves_on(moves, liberties | around)
+
+
+def _moves_on(moves: list[int], points: Vector) -> list[int]:
+    wanted = set(to_points(points)) - {PASS}
+    return [move for move in moves if move in wanted]
+
+
+def _safe_moves(state: State, moves: list[int], points: Vector) -> Iterator[int]:
+    """Those of the moves on `points` that capture, or leave their chain two liberties."""
+    opponents = size_of(own_and_other(state.position)[1])
+    for move in _moves_on(moves, points):
+        other, own = own_and_other(state.play(move).position)
+        liberties = adjacent(flood(point_bit(move), own)) & go_of(state).empty_points(own | other)
+        if size_of(liberties) > 1 or size_of(other) < opponents:
+            yield move
