@@ -1,19 +1,23 @@
 """A match's output folder: the store, the records, the logs and an export."""
 
+import contextlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from ..base.errors import InputError
-from ..base.files import atomic_write, open_binary
+from ..base.arguments import argument
+from ..base.errors import InputError, brief
+from ..base.files import atomic_write, clear_partial_files, open_binary
 from ..base.outputs import (
     FileKind,
     OutputRefusedError,
     check_output,
+    check_replaceable,
     clear_other_kind,
     has_content,
+    hold_output,
     make_folder,
 )
 from ..parallel.jobs import Workers
@@ -22,7 +26,7 @@ from ..records.jsonl import from_json
 from .identity import files_of, inputs_of, is_built_in, name_key, settings_of
 from .match import Match
 from .results import GameSummary
-from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, Store
+from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, MatchStore, Terms, give_another_out
 from .worker import FinishedGame, fingerprint_of
 
 
@@ -51,61 +55,87 @@ class MatchFolder:
         self._logs = path / "logs" if keeps_log else None
         outputs = [(export, records_kind(export, match.game))] if export else []
         make_folder(self._logs or path)
-        outputs.append((path / STORE_NAME, STORE_KIND))
         outputs.append((self._records, records_kind(self._records, match.game)))
-        if self._logs:
-            outputs += [(log, _LOG_KIND) for log in self._logs.glob("[0-9]" * 6 + "*.log")]
         inputs = inputs_of(match)
         for file, kind in outputs:
             check_output(file, kind, inputs, force)
+        if not force:
+            check_replaceable(path / STORE_NAME, STORE_KIND, inputs)
+        if self._logs:
+            clear_partial_files(self._logs)
+            for log in () if force else self._logs.glob("[0-9]" * 6 + "*.log"):
+                check_replaceable(log, _LOG_KIND, inputs)
         if export and not (match.total or force) and has_content(export):
             raise OutputRefusedError(f"a match of no games would empty {export}")
 
     def __enter__(self) -> Self:
-        match = self._match
-        if self._force:
-            clear_other_kind(self._path / STORE_NAME, STORE_KIND)
-        # An engine with no name keeps the one that it has in the stored games.
-        unnamed = {name_key(at): at for at, it in enumerate(match.settings.engines) if not it.name}
-        self._store = Store(
-            self._path,
-            settings_of(match),
-            files_of(match),
-            may_differ=lambda key: key in unnamed or is_built_in(key),
-            force=self._force,
-        )
-        try:
-            for key in unnamed.keys() & self._store.differences:
-                match.rename(unnamed[key], self._store.differences[key])
-            self._check_games()
-        except BaseException:
-            self._store.close()
-            raise
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(hold_output(self._path))
+            self._open_store()
+            self._held = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._store.close()
+        self._held.close()
 
-    def _check_games(self) -> None:
-        """Mark damaged games to be played again, and check that no record would be lost."""
-        intact, damaged = set(), self._store.damaged
-        for summary, record in self._store.games():
-            if self._is_intact(summary, record):
-                intact.add(hash(record.encode()))
-            else:
-                damaged.add(summary.id)
-        if self._force or not self._records.exists():
-            return
+    def _open_store(self) -> None:
+        match, path = self._match, self._path / STORE_NAME
+        if self._force:
+            clear_other_kind(path, STORE_KIND)
+        elif has_content(self._records) and not has_content(path):
+            raise OutputRefusedError(
+                f"{self._path} has a {RECORDS_NAME} of its own, and no games in {STORE_NAME}"
+            )
+        self._store = MatchStore(path, self._is_plausible)
+        self._terms, self._is_upgraded = Terms(settings_of(match), files_of(match)), False
+        if self._store.terms and self._store.summaries:
+            self._resume(self._store.terms)
+        if self._records.exists():
+            self._check_records()
+
+    def _resume(self, stored: Terms) -> None:
+        """Refuse other terms. An engine with no name keeps the one in the stored games."""
+        settings, files = dict(self._terms.settings), self._terms.files
+        for player, engine in enumerate(self._match.settings.engines):
+            if not engine.name and (name := stored.settings.get(name_key(player))):
+                self._match.rename(player, name)
+                settings[name_key(player)] = name
+        changes = [
+            f"{_spelt(name)} was {brief(stored.settings.get(name, 'not set'))}"
+            f" and is now {brief(settings.get(name, 'not set'))}"
+            for name in stored.settings | settings
+            if stored.settings.get(name) != settings.get(name)
+        ]
+        # A file that has appeared since is ignored: it is an engine's output, such as its log.
+        changed = [name for name, digest in stored.files.items() if digest != files.get(name)]
+        changes = changes or [f"{name} has changed" for name in changed if not is_built_in(name)]
+        if changes:
+            raise InputError(
+                f"cannot resume the match in {self._path}: {'; '.join(changes)}."
+                f" Undo that, or {give_another_out()}"
+            )
+        self._is_upgraded = bool(changed)
+
+    def _check_records(self) -> None:
+        """No line may be lost, but for those of damaged games, which are played again."""
+        store = self._store
+        is_damaged = store.damaged or not store.is_sound
+        intact = {hash(record.encode()) for _, record in store.records()}
         with open_binary(self._records) as stream:
             for number, line in enumerate(map(bytes.strip, stream), 1):
-                if line and hash(line) not in intact:
-                    cause = f", whose game {min(damaged)} is damaged" if damaged else ""
+                if not line or hash(line) in intact:
+                    continue
+                game_id = _id_of(line)
+                if is_damaged and game_id and game_id not in store.summaries:
+                    store.damaged.add(game_id)
+                elif not self._force:
                     raise OutputRefusedError(
-                        f"line {number} of {self._records} would be lost:"
-                        f" it is not in {STORE_NAME}{cause}"
+                        f"line {number} of {self._records} would be lost: it is not in {STORE_NAME}"
                     )
+        if is_damaged:  # now, since a repaired store no longer shows why it lacks them
+            self._write_lines(record for _, record in store.records())
 
-    def _is_intact(self, summary: GameSummary, record: str) -> bool:
+    def _is_plausible(self, summary: GameSummary, record: str) -> bool:
         """The moves are checked against their fingerprint, which is faster than replaying them."""
         try:
             fields = json.loads(record)
@@ -113,8 +143,8 @@ class MatchFolder:
             return (
                 record.isascii()
                 and fingerprint_of(fields) == summary.fingerprint
-                and (result and result.winner) == summary.winner
                 and result is not None
+                and result.winner == summary.winner
                 and summary.players == self._match.players_of(summary.id)
             )
         except (ValueError, KeyError, TypeError):
@@ -124,32 +154,51 @@ class MatchFolder:
         self, workers: Workers, on_counted: Callable[[], None], notify: Callable[[str], None]
     ) -> None:
         """Play the games that are missing. `notify` gets the warnings."""
-        for game_id in sorted(filter(self._match.includes, self._store.damaged)):
+        match, store = self._match, self._store
+        if not store.is_sound:
+            notify(f"warning: {STORE_NAME} is damaged; any game that it has lost is played again")
+        for game_id in sorted(filter(match.includes, store.damaged)):
             notify(f"warning: game {game_id} in {STORE_NAME} is damaged, so it is played again")
-        is_upgraded = any(map(is_built_in, self._store.differences))
 
         def on_finished(played: FinishedGame) -> None:
-            nonlocal is_upgraded
-            if is_upgraded:
+            add(played)
+            if self._is_upgraded:
                 notify("warning: the stored games were played by another version of anyply")
-                is_upgraded = False
+                self._is_upgraded = False
             if self._logs:
                 with atomic_write(self._logs / f"{played.summary.id:06}.log") as stream:
                     stream.write(played.log.encode(errors="replace"))
 
-        self._match.play(workers, self._store, on_counted, on_finished, bool(self._logs), notify)
+        with store.writing(self._terms) as add:
+            earlier = dict(store.summaries)
+            match.play(workers, earlier, on_counted, on_finished, bool(self._logs), notify)
 
     def write_records(self) -> None:
         """Write the counted games to the folder and the export. With none, no file is emptied."""
         match = self._match
         if match.standings.games or not self._records.exists():
-            with atomic_write(self._records) as stream:
-                stream.writelines(line.encode() + b"\n" for line in self._lines())
+            self._write_lines(self._counted_lines())
         if self._export and (match.standings.games or self._force or not self._export.exists()):
-            games = (from_json(json.loads(line), match.game) for line in self._lines())
+            games = (from_json(json.loads(line), match.game) for line in self._counted_lines())
             write_records(self._export, games, match.game)
 
-    def _lines(self) -> Iterator[str]:
-        for summary, record in self._store.games():
-            if summary.id <= self._match.last_id and self._match.includes(summary.id):
+    def _write_lines(self, lines: Iterable[str]) -> None:
+        with atomic_write(self._records) as stream:
+            stream.writelines(line.encode() + b"\n" for line in lines)
+
+    def _counted_lines(self) -> Iterator[str]:
+        for game_id, record in self._store.records():
+            if game_id <= self._match.last_id and self._match.includes(game_id):
                 yield record
+
+
+def _id_of(line: bytes) -> int | None:
+    try:
+        return int(json.loads(line)["tags"]["round"])
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def _spelt(setting: str) -> str:
+    """Settings are stored under the names of their flags."""
+    return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting

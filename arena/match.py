@@ -7,8 +7,7 @@ id. So neither the number of workers nor an interruption changes the result.
 import contextlib
 import dataclasses
 import itertools
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..base.arguments import argument
@@ -24,7 +23,6 @@ from .engine_syntax import parse_engine_config
 from .openings import Openings
 from .results import GameSummary, Results, Standings
 from .settings import MatchSettings
-from .store import Store
 from .worker import FinishedGame, GameJob, MatchWorker
 
 _DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 40_000
@@ -73,7 +71,7 @@ class Match:
     def includes(self, game_id: int) -> bool:
         """Whether the game is one of those asked for. Ids do not depend on how many that is."""
         pair, second = divmod(game_id - 1, 2)
-        return 2 * (pair // len(self.pairings)) + second < self._games
+        return 0 <= 2 * (pair // len(self.pairings)) + second < self._games
 
     def rename(self, player: int, name: str) -> None:
         self.engines[player] = dataclasses.replace(self.engines[player], name=name)
@@ -97,28 +95,25 @@ class Match:
     def play(
         self,
         workers: Workers,
-        store: Store | None = None,
+        earlier: Mapping[int, GameSummary] | None = None,
         on_counted: Callable[[], None] = lambda: None,
         on_finished: Callable[[FinishedGame], None] = lambda _: None,
         keeps_log: bool = False,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """Count the stored games, and play the rest. `notify` gets forfeits and warnings."""
+        """Count the `earlier` games, and play the rest. `notify` gets forfeits and warnings."""
         worker = MatchWorker(self.settings._replace(engines=self.engines), keeps_log)
-        jobs = (self._job(it) for it in self._ids() if not (store and store.summary(it)))
-        uncounted: dict[int, GameSummary] = {}  # finished before an earlier game
+        earlier = earlier or {}
+        jobs = (self._job(game_id) for game_id in self._ids() if game_id not in earlier)
+        uncounted = dict(earlier)  # and those that finish before a game with a lower id
         with contextlib.closing(workers.map(MatchWorker.play, worker, jobs)) as finished:
             for game_id in self._ids():
-                summary = uncounted.pop(game_id, None) or (store and store.summary(game_id))
-                while not summary:
+                while game_id not in uncounted:
                     played = next(finished)
-                    if store:
-                        store.add(played)
                     on_finished(played)
                     self._report_problems(played, notify)
                     uncounted[played.summary.id] = played.summary
-                    summary = uncounted.pop(game_id, None)
-                self.standings.add(summary)
+                self.standings.add(uncounted.pop(game_id))
                 self.last_id, self.verdict = game_id, self._verdict()
                 # Small games repeat now and then by chance, so warn only from a quarter up.
                 if self.standings.repeated_pairs >= max(self.standings.games // 2 / 4, 1):
@@ -141,10 +136,10 @@ class Match:
         for warning in played.warnings:
             self._warn_once(warning, notify)
         game = played.summary
-        self._faults += bool(game.fault)
-        if game.fault and self._faults <= _MAX_FORFEITS_REPORTED:
+        if game.fault and self._faults < _MAX_FORFEITS_REPORTED:
+            self._faults += 1
             names = " v ".join(self.engines[player].name for player in game.players)
-            notify(f"game {game.id}, {names}: {json.loads(played.record)['reason']}")
+            notify(f"game {game.id}, {names}: {played.reason}")
 
     def _verdict(self) -> str | None:
         settings, results = self.settings, self.standings.totals[0]

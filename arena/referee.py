@@ -79,10 +79,18 @@ class Referee:
             return result
         except EngineError as error:
             self.fault = error.kind
-            return Result(1 - side, f"{self._state.game.sides[side]} {error}")
+            return self._forfeit(side, error)
         finally:
             for player in self._players:
                 player.end_game()
+
+    def _forfeit(self, side: int, error: EngineError) -> Result:
+        game, other = self._state.game, 1 - side
+        reason = f"{game.sides[side]} {error}"
+        is_late = isinstance(error, EngineTimeoutError)
+        if is_late and not game.has_winning_material(self._state.position, other):
+            return Result(None, f"{reason}, but {game.sides[other]} has too little to win with")
+        return Result(other, reason)
 
     def _adjudicate(self, plies: int) -> Result | None:
         return self._adjudication.verdict(plies, self._scores)
@@ -170,12 +178,18 @@ def _comment(score: Score | None, depth: int | None, seconds: float | None) -> s
     """As Cute Chess writes it: `+0.35/12 0.120s`. The time is left out in an untimed game."""
     parts = []
     if score:
-        mate = f"{'+' if score.value > 0 else '-'}M{abs(score.value)}"
-        value = f"{score.value / 100:+.2f}" if score.unit == "cp" else mate
+        value = _score_text(score)
         parts.append(value if depth is None else f"{value}/{depth}")
     if seconds is not None:
         parts.append(f"{seconds:.3f}s")
     return " ".join(parts)
+
+
+def _score_text(score: Score) -> str:
+    """A mate counts plies, as in Cute Chess and fastchess."""
+    if score.unit == "cp":
+        return f"{score.value / 100:+.2f}"
+    return f"+M{2 * score.value - 1}" if score.value > 0 else f"-M{-2 * score.value}"
 
 
 @functools.lru_cache(maxsize=1 << 14)

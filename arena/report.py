@@ -7,6 +7,7 @@ from typing import Any
 from ..base.errors import counted
 from ..base.results import Fields, Summary
 from .match import Match
+from .ratings import Rating, fit_ratings
 from .results import Results
 from .statistics import Sprt
 
@@ -52,7 +53,7 @@ class MatchResult(Summary, Figures):
     sprt: Fields  # only with an SPRT
 
 
-def _figures(results: Results) -> dict[str, Any]:
+def _figures(results: Results, rating: Rating | None = None) -> dict[str, Any]:
     found = results.estimate
     measures = {
         "score": found.score,
@@ -66,6 +67,9 @@ def _figures(results: Results) -> dict[str, Any]:
         "los": found.los,
         "seconds_per_move": results.seconds / results.moves if results.moves else None,
     }
+    if rating:
+        elo, error = rating.elo, rating.error
+        measures |= {"elo": elo, "error": error, "elo_low": elo - error, "elo_high": elo + error}
     return {
         "games": results.games,
         "wins": results.wins,
@@ -83,18 +87,20 @@ def _figures(results: Results) -> dict[str, Any]:
 
 def summary(match: Match) -> MatchResult:
     standings, names, sprt = match.standings, _names(match), match.settings.sprt
+    ratings = fit_ratings(standings.pairings) if len(names) > 2 else {}
+    engines = [
+        Figures(name=name, **_figures(standings.totals[player], ratings.get(player)))
+        for player, name in enumerate(names)
+    ]
     fields = {
         "game": match.game.spec,
-        "name": names[0],
-        **_figures(standings.totals[0]),
+        **engines[0],
         "finished": match.is_finished,
         "verdict": match.verdict,
         "seed": match.settings.seed,
         "total_games": standings.games,
         "distinct_games": standings.distinct_games,
-        "engines": [
-            Figures(name=it, **_figures(standings.totals[at])) for at, it in enumerate(names)
-        ],
+        "engines": engines,
         "pairings": [
             Pairing(
                 name=names[one], opponent=names[other], **_figures(standings.against[one, other])
@@ -113,8 +119,10 @@ def status(match: Match) -> str:
     results, sprt = match.standings.totals[0], match.settings.sprt
     found = results.estimate
     llr = f"  {_llr(sprt, results)}" if sprt else ""
-    elo = f"Elo {found.elo:+.0f} +/- {found.error:.0f}"
-    return f"+{results.wins} ={results.draws} -{results.losses}  {elo}{llr}"
+    counts = f"+{results.wins} ={results.draws} -{results.losses}"
+    if len(match.engines) > 2:  # a fit after each game would slow a quick match
+        return f"{counts}  score {found.score:.1%}"
+    return f"{counts}  Elo {found.elo:+.0f} +/- {found.error:.0f}{llr}"
 
 
 def _llr(sprt: Sprt, results: Results) -> str:
@@ -167,19 +175,20 @@ def _head_to_head(match: Match) -> Iterator[str]:
 
 
 def _crosstable(match: Match) -> Iterator[str]:
-    """Best first. Elo is against the opponents that each has met."""
+    """Best first, and then any engine that has not played yet."""
     standings, names = match.standings, _names(match)
-    order = sorted(range(len(names)), key=lambda player: -standings.totals[player].score)
+    ratings = fit_ratings(standings.pairings)
+    order = sorted(ratings, key=lambda player: -ratings[player].elo)
+    order += [player for player in range(len(names)) if player not in ratings]
     ranks = [str(rank) for rank in range(1, len(order) + 1)]
     rows = [["", "", "games", "score", "Elo", "+/-", *ranks]]
     for rank, player in zip(ranks, order, strict=True):
-        found = standings.totals[player].estimate
-        figures = [f"{found.score:.1%}", f"{found.elo:+.0f}", f"{found.error:.0f}"]
+        results, figures = standings.totals[player], [".", ".", "."]
+        if rating := ratings.get(player):
+            figures = [f"{results.score:.1%}", f"{round(rating.elo):+}", f"{rating.error:.0f}"]
         met = [standings.against[player, other] for other in order]
         cells = [f"+{it.wins}={it.draws}-{it.losses}" if it.games else "." for it in met]
-        rows.append(
-            [rank, names[player], str(found.games), *(figures if found.games else "..."), *cells]
-        )
+        rows.append([rank, names[player], str(results.games), *figures, *cells])
     yield from _aligned(rows)
 
 

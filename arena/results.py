@@ -1,6 +1,7 @@
 """Adds up finished games into each engine's results."""
 
 import collections
+import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ class GameSummary(NamedTuple):
     id: int  # from 1; an odd one and the next are a pair
     players: tuple[int, int]  # indices into the match's engines
     winner: int | None
-    fault: str  # why the loser forfeited, or empty
+    fault: str  # of the engine that ended the game by one, or empty
     fingerprint: int  # equal for games with equal moves
     seconds: tuple[float, float]
     moves: tuple[int, int]
@@ -51,17 +52,17 @@ class Results:
         return sum(self.pairs) - self.repeated_pairs
 
     @property
-    def _distinct_share(self) -> float:
+    def distinct_share(self) -> float:
         return self.distinct_pairs / sum(self.pairs) if self.repeated_pairs else 1
 
     @property
     def effective_pairs(self) -> list[float]:
         """`pairs`, scaled down to the number of distinct pairs, since a repeat is no new sample."""
-        return [count * self._distinct_share for count in self.pairs]
+        return [count * self.distinct_share for count in self.pairs]
 
     @property
     def estimate(self) -> Estimate:
-        return estimate(self.outcomes, self.pairs, self._distinct_share)
+        return estimate(self.outcomes, self.pairs, self.distinct_share)
 
     @property
     def score(self) -> float:
@@ -81,7 +82,8 @@ class Standings:
         self.totals = [Results() for _ in range(count)]
         self.against: dict[tuple[int, int], Results] = collections.defaultdict(Results)
         self.wins_by_side = [0, 0]
-        self._history: list[tuple[int, list[Estimate]]] = []
+        # The pairings' results by the number of games in the match, at steps of 2%.
+        self.history: dict[int, dict[tuple[int, int], Results]] = {}
         self._fingerprints: set[int] = set()
         self._pair_fingerprints: set[int] = set()
         self._unpaired: dict[int, GameSummary] = {}
@@ -111,17 +113,15 @@ class Standings:
                 if partner:
                     results.pairs[_half_points(game, side) + _half_points(partner, 1 - side)] += 1
                     results.repeated_pairs += is_repeat
-                if game.fault and game.winner != side:
+                if game.fault and game.winner == 1 - side:
                     results.faults[game.fault] += 1
-        last_recorded = self._history[-1][0] if self._history else 0
-        if self.games % 2 == 0 and self.games > 1.02 * last_recorded:
-            self._history.append((self.games, [results.estimate for results in self.totals]))
+        if self.games % 2 == 0 and self.games > 1.02 * next(reversed(self.history), 0):
+            self.history[self.games] = copy.deepcopy(self.pairings)
 
-    def history(self, player: int) -> dict[int, Estimate]:
-        """The player's estimate by the number of games in the match, at steps of 2%."""
-        points = {games: estimates[player] for games, estimates in self._history}
-        points[self.games] = self.totals[player].estimate
-        return {games: found for games, found in points.items() if found.games}
+    @property
+    def pairings(self) -> dict[tuple[int, int], Results]:
+        """Each one once, with the results of its earlier player."""
+        return {(one, other): it for (one, other), it in self.against.items() if one < other}
 
     def _add_pair(self, first: GameSummary, second: GameSummary) -> bool:
         """Record a pair of games. Returns False if these players have played the same pair."""

@@ -1,5 +1,6 @@
 """`anyply.match`: checks a match, plays or resumes it, and writes what was asked for."""
 
+import collections
 import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +21,7 @@ from .folder import MatchFolder
 from .identity import inputs_of
 from .match import Match
 from .openings import RANDOM
+from .ratings import fit_ratings
 from .referee import Adjudication
 from .report import MatchResult, status, summary
 from .settings import MatchSettings, Rule, parse_score_rule, parse_share, parse_sprt
@@ -130,8 +132,16 @@ def _write_outputs(contest: Match, folder: MatchFolder | None, plot: Path | None
 
 
 def _curves(contest: Match) -> Iterator[Curve]:
-    engines = contest.engines
-    for player, engine in enumerate(engines[:1] if len(engines) == 2 else engines):
-        points = contest.standings.history(player)
-        lows, highs = ([it.elo_bounds[end] for it in points.values()] for end in (0, 1))
-        yield Curve(engine.name, list(points), [it.elo for it in points.values()], (lows, highs))
+    """Of the first engine against the second, or else of each one on their common scale."""
+    standings = contest.standings
+    points = collections.defaultdict(list)
+    for games, pairings in (standings.history | {standings.games: standings.pairings}).items():
+        if len(contest.engines) > 2:
+            for player, (elo, error, _) in fit_ratings(pairings).items():
+                points[player].append((games, elo, elo - error, elo + error))
+        elif games:
+            found = pairings[0, 1].estimate
+            points[0].append((games, found.elo, *found.elo_bounds))
+    for player in sorted(points):
+        games_so_far, elos, lows, highs = zip(*points[player], strict=True)
+        yield Curve(contest.engines[player].name, games_so_far, elos, (lows, highs))

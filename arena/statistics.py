@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from ..base.errors import InputError
 
-_Z95 = NormalDist().inv_cdf(0.975)
+Z95 = NormalDist().inv_cdf(0.975)
 _NORMALIZED_ELO = 800 / math.log(10)  # for a lead of one standard deviation a game
 _ZERO_COUNT = 1e-3  # replaces a count of zero in a likelihood
 
@@ -71,7 +71,7 @@ class Estimate(NamedTuple):
     def los(self) -> float:
         """The likelihood of superiority."""
         half_width = self.score - self.low if self.score > 0.5 else self.high - self.score
-        return NormalDist().cdf(_Z95 * (self.score - 0.5) / half_width)
+        return NormalDist().cdf(Z95 * (self.score - 0.5) / half_width)
 
 
 def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float = 1) -> Estimate:
@@ -85,7 +85,7 @@ def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float
     counts = pairs if sum(pairs) else outcomes
     score = _mean_and_deviation(outcomes)[0]
     deviation = _mean_and_deviation(counts)[1] * math.sqrt(_games_per_sample(counts))
-    half_width = _Z95 * deviation / math.sqrt(games * distinct)
+    half_width = Z95 * deviation / math.sqrt(games * distinct)
     # The normal approximation is too narrow for a short or one-sided match. So widen it to the
     # Clopper-Pearson bound for an outcome that has not occurred.
     unseen = 1 - 0.025 ** (1 / (sum(counts) * distinct))

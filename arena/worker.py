@@ -40,6 +40,7 @@ class GameJob(NamedTuple):
 class FinishedGame(NamedTuple):
     summary: GameSummary
     record: str  # a JSON line
+    reason: str  # why it ended
     log: str
     warnings: list[str]  # about the engines; the same with each game
 
@@ -89,7 +90,7 @@ class MatchWorker:
         )
         log, self._log, self._logged = self._log, [], {}
         warnings = [f"engine {it.config.name}: {text}" for it in players for text in it.warnings]
-        return FinishedGame(summary, json.dumps(fields), "".join(log), warnings)
+        return FinishedGame(summary, json.dumps(fields), result.reason, "".join(log), warnings)
 
     def _start_players(self) -> None:
         self._game = load_game(self._portable_game.local_spec())

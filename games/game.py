@@ -232,6 +232,10 @@ class Game(GameDefinition, Generic[P]):
         """Why the game is over or `drawn`, in a few words."""
         return "by the rules"
 
+    def has_winning_material(self, pos: P, side: int) -> bool:
+        """Whether `side` could still win. If not, the other's flag falling only draws."""
+        return True
+
     def move_text(self, pos: P, move: int) -> str:
         if move == self.pass_move:
             return "pass"

@@ -4,16 +4,18 @@ import contextlib
 import logging
 import pickle
 import queue
+import sys
 import threading
 import time
 import uuid
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
 import cloudpickle
 
+from .. import __version__
 from ..base.arguments import argument
 from ..base.errors import InputError
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
@@ -65,7 +67,7 @@ class Cluster(Workers):
     def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
         from distributed.comm.core import CommClosedError
 
-        token = uuid.uuid4().hex
+        token, run_job = uuid.uuid4().hex, _same_version_only("_run_job")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Scattered data would die with a worker; the scheduler can run a task again.
@@ -73,12 +75,13 @@ class Cluster(Workers):
         running: dict[str, tuple[int, Any]] = {}
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
+            self._client.run(_same_version_only("_close_run"), f"for {token}")  # refuse at once
             while True:
                 # Two jobs for each thread hide the scheduler's latency.
                 wanted = self._limit or 2 * self.count
                 while len(running) < wanted and (job := next(jobs, None)):
                     key, packed = f"anyply-{token}-{job[0]}", cloudpickle.dumps(job[1])
-                    future = self._client.submit(_run_job, f"for {token}", task, packed, key=key)
+                    future = self._client.submit(run_job, f"for {token}", task, packed, key=key)
                     running[key] = job[0], future
                     future.add_done_callback(finished.put)
                 if not running:
@@ -112,6 +115,32 @@ class Cluster(Workers):
     def close(self) -> None:
         self._client.close()
         logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
+
+
+def _same_version_only(name: str) -> Callable[..., Any]:
+    """This module's function of that name, for a worker whose anyply may differ or be missing.
+
+    An inner function is sent by value, so the check is ours. It may use no global of ours.
+    """
+    wanted, module = __version__, __name__
+
+    def call(*arguments: Any, dask_worker: Any = None) -> Any:
+        import importlib.util
+
+        import distributed
+
+        found = "no anyply"
+        if "anyply" in sys.modules or importlib.util.find_spec("anyply"):
+            found = f"anyply {importlib.import_module('anyply').__version__}"
+        if found != f"anyply {wanted}":
+            address = (dask_worker or distributed.get_worker()).address
+            raise OSError(
+                f"the Dask worker {address} has {found}; install anyply {wanted} there, and"
+                " restart it"
+            )
+        return getattr(importlib.import_module(module), name)(*arguments)
+
+    return call
 
 
 # In a worker: for each run, the copies of its function and context that no thread is using.

@@ -7,12 +7,13 @@ a refused option or a position that cannot be sent.
 
 import importlib
 import itertools
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
-from ..base.errors import InputError, brief
+from ..base.errors import InputError, brief, whole_number
 from ..games.game import AnyGame
 from ..games.state import State
 from ..search.limits import Limits
@@ -51,6 +52,38 @@ class MoveReply(NamedTuple):
     depth: int | None = None
     pv: tuple[str, ...] = ()  # the line that goes with the score, as the engine wrote it
     ponder: int | None = None  # the reply that it expects, if it is to ponder
+
+
+class DeclaredOption(NamedTuple):
+    """An option as an engine offers it. Most engines ignore a wrong value in silence."""
+
+    name: str
+    is_number: bool = False
+    least: str = ""  # as the engine wrote it, if it did
+    most: str = ""
+    choices: Sequence[str] = ()
+
+    def checked(self, value: str) -> str:
+        """In the engine's spelling."""
+        what = f"the engine's option {self.name}"
+        if self.is_number:
+            number = whole_number(value.strip(), what)
+            if number < _bound(self.least, -math.inf) or number > _bound(self.most, math.inf):
+                allowed = f"from {self.least or 'any'} to {self.most or 'any'}"
+                raise InputError(f"{what} must be {brief(allowed)}, not {number}")
+            return str(number)
+        fitting = [it for it in self.choices if it.lower() == value.strip().lower()]
+        if self.choices and not fitting:
+            known = brief(", ".join(self.choices), 400)
+            raise InputError(f"{what} must be one of {known}, not '{brief(value)}'")
+        return fitting[0] if fitting and value not in fitting else value
+
+
+def _bound(text: str, default: float) -> float:
+    try:
+        return int(text)
+    except ValueError:
+        return default
 
 
 class Client(ABC):

@@ -40,6 +40,7 @@ _TOKEN_KINDS = rf"""
 class Pdn(Dialect):
     game_name = "draughts"
     token_kinds = _TOKEN_KINDS
+    respelt_tags: ClassVar = {f"{it}TimeControl": f"TimeControl{it}" for it in ("White", "Black")}
     joins_marks = True
     winners: ClassVar = _TWO_POINTS | _ONE_POINT
 

@@ -44,7 +44,7 @@ def arguments(out, games, *more, engines=(RANDOM, RANDOM), game="tictactoe"):
 
 def stored(out):
     """Each stored game's moves, by id."""
-    uri = (out / "match.sqlite").as_uri() + "?mode=ro"
+    uri = (out / "match.sqlite").as_uri() + "?mode=rw"  # to roll back what a kill cut short
     with (
         contextlib.suppress(sqlite3.Error),
         contextlib.closing(sqlite3.connect(uri, uri=True)) as db,

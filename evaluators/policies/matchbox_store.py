@@ -1,4 +1,7 @@
-"""The SQLite file of two learners' matchboxes. Each change is one transaction."""
+"""The SQLite file of two learners' matchboxes. Each change is one transaction.
+
+Format 2 adds the checksums to format 1, which gets them with its first change.
+"""
 
 import contextlib
 import sqlite3
@@ -8,15 +11,15 @@ from typing import NamedTuple, Self
 
 from ...base.errors import InputError, brief
 from ...base.outputs import FileKind
+from ...base.sqlite import Row, has_sound_structure, is_sealed, sealed
 from ...games.game import AnyGame
 
 PLAYS = ("majority", "drawing")
 LoggedGame = tuple[int, int, str]  # its number, the learner that started, and the moves
 
-_APPLICATION_ID, _VERSION = 0x616E7942, 1
-_SCHEMA = (
+_APPLICATION_ID, _VERSION = 0x616E7942, 2
+_SCHEMA = (  # of format 1
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {_VERSION}",
     "CREATE TABLE facts (game TEXT, seed INTEGER, games INTEGER, play TEXT)",
     """CREATE TABLE tokens (
         learner INTEGER, box TEXT, move TEXT, count INTEGER NOT NULL,
@@ -24,6 +27,11 @@ _SCHEMA = (
     )""",
     "CREATE TABLE log (number INTEGER PRIMARY KEY, starter INTEGER NOT NULL, moves TEXT NOT NULL)",
 )
+_COLUMNS = {
+    "facts": "game, seed, games, play",
+    "tokens": "learner, box, move, count",
+    "log": "number, starter, moves",
+}
 
 
 class Header(NamedTuple):
@@ -65,52 +73,79 @@ class Store:
                 for statement in _SCHEMA:
                     self._db.execute(statement)
                 self._db.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", header)
+                self._add_checksums()
+
+    def _add_checksums(self) -> None:
+        if self._db.execute("PRAGMA user_version").fetchone()[0] == _VERSION:
+            return
+        self._db.create_function("checksum_of", -1, lambda *values: sealed(values)[-1])
+        for table, columns in _COLUMNS.items():
+            self._db.execute(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER")
+            self._db.execute(f"UPDATE {table} SET checksum = checksum_of({columns})")
+        self._db.execute(f"PRAGMA user_version = {_VERSION}")
+
+    def _rows(self, table: str) -> Iterator[Row]:
+        """Checked, and without their checksums."""
+        width = len(_COLUMNS[table].split())
+        with self._as_input_error():
+            for row in self._db.execute(f"SELECT * FROM {table} ORDER BY rowid"):
+                if len(row) != width and not is_sealed(row):
+                    raise self._damaged(f"in `{table}`, {brief(str(row[:width]))} has changed")
+                yield row[:width]
+
+    def _damaged(self, cause: str) -> InputError:
+        return InputError(f"{self._path} is damaged: {cause}; delete it, and train again")
 
     def _read_header(self) -> Header:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{self._path} is not from `anyply train matchbox`")
         if self._db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
             raise InputError(f"{self._path} is of a newer format; upgrade anyply to read it")
-        row = self._db.execute("SELECT game, seed, games, play FROM facts").fetchone()
-        if list(map(type, row or ())) != [str, int, int, str] or row[2] < 0 or row[3] not in PLAYS:
-            raise InputError(f"{self._path} is damaged: its table `facts` makes no sense")
+        row = next(self._rows("facts"), ())
+        if list(map(type, row)) != [str, int, int, str] or row[2] < 0 or row[3] not in PLAYS:
+            raise self._damaged("its table `facts` makes no sense")
         return Header(*row)
 
     def boxes(self, learner: int) -> dict[str, dict[str, int]]:
         found: dict[str, dict[str, int]] = {}
-        query = "SELECT box, move, count FROM tokens WHERE learner = ? ORDER BY rowid"
         with self._as_input_error():
-            for box, move, count in self._db.execute(query, (learner,)):
-                if type(count) is not int or count < 1:
-                    cause = f"box {brief(str(box))} has {brief(str(count))} tokens for a move"
-                    raise InputError(f"{self._path} is damaged: {cause}")
+            if not has_sound_structure(self._db):
+                raise self._damaged("its tables and their index differ")
+        for owner, box, move, count in self._rows("tokens"):
+            if type(count) is not int or count < 1:
+                cause = f"box {brief(str(box))} has {brief(str(count))} tokens for a move"
+                raise self._damaged(cause)
+            if owner == learner:
                 found.setdefault(str(box), {})[str(move)] = count
         return found
 
     def logged_games(self) -> Iterator[LoggedGame]:
-        with self._as_input_error():
-            yield from self._db.execute("SELECT number, starter, moves FROM log ORDER BY number")
+        return ((number, starter, moves) for number, starter, moves in self._rows("log"))
 
     def set_play(self, play: str) -> None:
         with self._transaction():
-            self._db.execute("UPDATE facts SET play = ?", (play,))
-        self.header = self.header._replace(play=play)
+            self._write_header(self.header._replace(play=play))
+
+    def _write_header(self, header: Header) -> None:
+        if self._read_header() != self.header:
+            raise InputError(f"another training is using {self._path}")
+        self._add_checksums()
+        self._db.execute("DELETE FROM facts")
+        self._db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", sealed(header))
+        self.header = header
 
     def commit(
         self, games: int, tokens: Iterable[tuple[int, str, str, int]], log: Iterable[LoggedGame]
     ) -> None:
         """`tokens` are the learner, box, move and count of all that changed up to game `games`."""
         with self._transaction():
-            if self._read_header().games != self.header.games:
-                raise InputError(f"another training is using {self._path}")
-            self._db.execute("UPDATE facts SET games = ?", (games,))
+            self._write_header(self.header._replace(games=games))
             self._db.executemany(
-                "INSERT INTO tokens VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (learner, box, move) DO UPDATE SET count = excluded.count",
-                tokens,
+                "INSERT INTO tokens VALUES (?, ?, ?, ?, ?) ON CONFLICT (learner, box, move)"
+                " DO UPDATE SET count = excluded.count, checksum = excluded.checksum",
+                map(sealed, tokens),
             )
-            self._db.executemany("INSERT INTO log VALUES (?, ?, ?)", log)
-        self.header = self.header._replace(games=games)
+            self._db.executemany("INSERT INTO log VALUES (?, ?, ?, ?)", map(sealed, log))
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:

@@ -110,6 +110,19 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
             return "insufficient material"
         return "the fifty-move rule" if count_legal_moves(pos) else "stalemate"
 
+    def has_winning_material(self, pos: Position, side: int) -> bool:
+        """FIDE 6.9: a mate must be possible, if only with the other side's help."""
+        own, other = (pos.own, pos.other) if side == self.side(pos) else (pos.other, pos.own)
+        minors = own & (pos.knights | pos.diagonal)
+        if own & (pos.pawns | pos.straight):
+            return True
+        if own & pos.knights:  # a lone one needs a piece to hem the king in, and a queen will not
+            queens = pos.diagonal & pos.straight
+            return popcount(minors) > 1 or bool(other & ~(pos.kings | queens))
+        bishops = pos.diagonal & ~pos.straight
+        has_both_colours = bishops & DARK_SQUARES and bishops & ~DARK_SQUARES
+        return bool(minors and (has_both_colours or pos.pawns or pos.knights))
+
     def planes(self, pos: Position) -> tuple[U64, ...]:
         white, black = (pos.other, pos.own) if pos.plies & 1 else (pos.own, pos.other)
         return pieces_among(pos, white) + pieces_among(pos, black)

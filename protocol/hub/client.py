@@ -7,7 +7,7 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import MoveReply, MoveRequest, moves_since
+from ..client import DeclaredOption, MoveReply, MoveRequest, moves_since
 from ..pondering import PonderingClient
 from ..process import EngineError
 from . import notation, wire
@@ -37,8 +37,8 @@ class HubClient(PonderingClient):
             if wire.plain_name(name) not in offered:  # the engine would ignore it silently
                 known = ", ".join(names) or "none"
                 raise InputError(f"the engine has no parameter '{brief(name)}'; it has {known}")
-            fields = {"name": offered[wire.plain_name(name)], "value": value}
-            self.send(wire.line("set-param", fields))
+            option = _declared_option(params[offered[wire.plain_name(name)]])
+            self.send(wire.line("set-param", {"name": option.name, "value": option.checked(value)}))
         self.send("init")
         for error in _fields_of("error", self.receive_until("ready")):
             raise InputError(brief(error.get("message", "the engine refused a parameter"), 300))
@@ -85,6 +85,14 @@ class HubClient(PonderingClient):
                 depth = whole_number(fields["depth"], "a depth") if "depth" in fields else None
                 return MoveReply(move, score, depth, tuple(fields.get("pv", "").split()), ponder)
         return MoveReply(move, ponder=ponder)
+
+
+def _declared_option(param: dict[str, str]) -> DeclaredOption:
+    name, kind = param.get("name", ""), param.get("type")
+    if kind == "int":
+        return DeclaredOption(name, True, param.get("min", ""), param.get("max", ""))
+    choices = "true false" if kind == "bool" else param.get("values", "")
+    return DeclaredOption(name, choices=choices.split())
 
 
 def _fields_of(word: str, lines: list[str]) -> list[dict[str, str]]:

@@ -8,7 +8,7 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import MoveReply, MoveRequest, moves_since
+from ..client import DeclaredOption, MoveReply, MoveRequest, moves_since
 from ..pondering import PonderingClient
 from .wire import CHESS960, colour_letter
 
@@ -22,8 +22,8 @@ class UciClient(PonderingClient):
         self.send(self.dialect)
         offered = {}
         for line in self.receive_until(f"{self.dialect}ok"):
-            if found := re.match(r"option\s+name\s+(.{1,200}?)\s+type\s", line):
-                offered[found[1].lower()] = found[1]
+            if found := re.match(r"option\s+name\s+(.{1,200}?)\s+type\s+(\S+)(.*)", line):
+                offered[found[1].lower()] = _declared_option(*found.groups())
             elif found := re.match(r"id\s+name\s+(.+)", line):
                 self.name = found[1]
         options = {name.lower(): value for name, value in self.options.items()}
@@ -35,9 +35,9 @@ class UciClient(PonderingClient):
             options = {"ponder": "true"} | options
         for name, value in options.items():
             if name not in offered:
-                known = ", ".join(offered.values()) or "none"
+                known = ", ".join(option.name for option in offered.values()) or "none"
                 raise InputError(f"the engine has no option '{brief(name)}'; it has {known}")
-            self.send(f"setoption name {offered[name]} value {value}")
+            self.send(f"setoption name {offered[name].name} value {offered[name].checked(value)}")
         self.send("isready")
         for line in self.receive_until("readyok"):
             if line.startswith("info string error: "):
@@ -87,6 +87,16 @@ class UgiClient(UciClient):
 
     def _clock_name(self, side: int) -> str:
         return f"p{side + 1}"
+
+
+def _declared_option(name: str, kind: str, details: str) -> DeclaredOption:
+    if kind == "spin":
+        after = dict(itertools.pairwise(details.split()))
+        return DeclaredOption(name, True, after.get("min", ""), after.get("max", ""))
+    if kind == "combo":
+        choices = re.findall(r"\svar\s+(.+?)(?=\s+(?:var|default)\s|$)", details)
+        return DeclaredOption(name, choices=choices)
+    return DeclaredOption(name, choices=("true", "false") if kind == "check" else ())
 
 
 def _milliseconds(seconds: float | None) -> int | None:

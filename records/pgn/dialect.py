@@ -14,6 +14,7 @@ class Dialect(ABC):
     token_kinds: ClassVar[str]  # a pattern for `tokens`
     winners: ClassVar[Mapping[str, int | None]]  # by result; the first for each is the one written
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
+    respelt_tags: ClassVar[Mapping[str, str]] = {}  # its own names for tags of PGN
     joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG
     move_pattern: Callable[[str], Pattern] | None = None  # lets compiled code find most moves
 

@@ -129,7 +129,7 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
         if name in _SETUP and _gives_position(dialect, tags | {name: value}, first):
             tags[name] = value
         elif tags.get(name) != value:
-            word = _tag_name(name)
+            word = dialect.respelt_tags.get(name) or _tag_name(name)
             is_free = (
                 word == canonical_name(word) == _DETAILS or word.lower() not in _CANONICAL_NAMES
             )

@@ -11,11 +11,17 @@ import time
 
 protocol, fault, move, pid_folder = [*sys.argv[1:], "", ""][:4]
 CELLS = [column + row for row in "123" for column in "abc"]
+OPTIONS = """option name Hash type spin default 1 min 1 max 9
+option name Own Book type check default false
+option name Style type combo default Solid var Solid var Very Risky"""
+PARAMS = """param name=hash value=1 type=int min=1 max=9
+param name=own-book value=false type=bool
+param name=style value=solid type=enum values="solid risky\""""
 REPLIES = {
-    "uci": "option name Hash type spin default 1 min 1 max 9\nuciok",
-    "ugi": "option name Hash type spin default 1 min 1 max 9\nugiok",
+    "uci": f"{OPTIONS}\nuciok",
+    "ugi": f"{OPTIONS}\nugiok",
     "isready": "readyok",
-    "hub": "wait",
+    "hub": f"{PARAMS}\nwait",
     "init": "ready",
 }
 

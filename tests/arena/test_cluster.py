@@ -110,6 +110,25 @@ def test_plug_ins_and_weights_reach_workers_that_cannot_read_them(dask, tmp_path
     assert (records[0]["game"], records[0]["moves"][0]) == ("noughts", "b3")
 
 
+def test_a_worker_with_another_version_is_refused(dask):
+    def set_version(version):
+        sys.modules["anyply"].__version__ = version
+
+    def upgrade_during_the_match(progress):
+        if progress.done == 1:
+            client.run(set_version, "0.0.1", workers=[odd_one])
+
+    with pytest.importorskip("distributed").Client(dask[0], set_as_default=False) as client:
+        odd_one = next(iter(client.nthreads()))
+        try:
+            for _ in "during the match", "before the next":
+                with pytest.raises(OSError, match=f"worker {odd_one} has anyply 0.0.1"):
+                    more = {"cluster": client, "progress": upgrade_during_the_match}
+                    library.match("tictactoe", [RANDOM, RANDOM], 1000, **more)
+        finally:
+            client.run(set_version, library.__version__, workers=[odd_one])
+
+
 def test_a_killed_worker_loses_nothing_and_nothing_counts_twice(dask, tmp_path):
     (address, processes), games = dask, 120
     command = [*ANYPLY, *arguments(tmp_path, games, "--cluster", address, "--json")]

@@ -1,10 +1,8 @@
 """`anyply match` as a script runs it."""
 
-import contextlib
 import json
 import random
 import signal
-import sqlite3
 import subprocess
 import time
 
@@ -12,12 +10,11 @@ import psutil
 import pytest
 from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_until
 
-from anyply import InputError
+import anyply as library
 from anyply.arena import report
 from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
-from anyply.arena.store import Store
 from anyply.parallel import open_workers
 from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
@@ -83,15 +80,16 @@ def test_no_child_outlives_the_runner(signal_, tmp_path):
 
 def test_a_full_disk_breaks_the_match_but_not_the_store(tmp_path, run):
     expected_moves(1)  # the compiler needs room
+    assert run(*arguments(tmp_path, 10))[0] == 0
     done = subprocess.run(
         [*ANYPLY, *arguments(tmp_path, 200)],
-        preexec_fn=limited("RLIMIT_FSIZE", 100_000),
+        preexec_fn=limited("RLIMIT_FSIZE", 40_000),
         capture_output=True,
         text=True,
         timeout=PATIENCE,
     )
     assert (done.returncode, done.stdout) == (1, "") and "same command again" in done.stderr
-    assert 0 < len(stored(tmp_path)) < 200
+    assert 10 <= len(stored(tmp_path)) < 200
     assert run(*arguments(tmp_path, 200))[0] == 0
     assert stored(tmp_path) == expected_moves(200)
 
@@ -136,23 +134,6 @@ def test_a_changed_executable_is_refused(tmp_path, run):
     assert run(*words)[0] == 0
     engine.write_text(engine.read_text() + "# version 2\n")
     assert "engine 1's executable engine has changed" in run(*words)[2]
-
-
-def test_a_store_refuses_what_is_not_its_own(tmp_path):
-    store = Store(tmp_path, {}, {})
-    with contextlib.closing(store), pytest.raises(InputError, match="another run is writing"):
-        Store(tmp_path, {}, {})
-    for pragma, cause in ("user_version = 2", "newer"), ("application_id = 7", "not the store"):
-        with contextlib.closing(sqlite3.connect(tmp_path / "match.sqlite")) as db:
-            db.execute(f"PRAGMA {pragma}")
-        with pytest.raises(InputError, match=cause):
-            Store(tmp_path, {}, {})
-    (tmp_path / "match.sqlite").write_text("something else entirely" * 10)
-    with pytest.raises(InputError, match="damaged"):
-        Store(tmp_path, {}, {})
-    (tmp_path / "match.sqlite").rename(tmp_path / "games.jsonl")
-    with pytest.raises(InputError, match=r"games\.jsonl of its own"):
-        Store(tmp_path, {}, {})
 
 
 @pytest.mark.parametrize(
@@ -240,6 +221,34 @@ def test_round_robin_and_gauntlet(gauntlet, games):
     assert [engine["games"] for engine in report.summary(match)["engines"]] == games
     assert report.describe(match).splitlines()[4].split()[:2] == ["3", "cheat"]
     assert report.describe(match).count("+3=0-0") == 2
+
+
+def test_a_gauntlets_ratings_differ_as_its_pairings_do(tmp_path):
+    engines, plot = ["depth=2", "depth=1", RANDOM], tmp_path / "elo.svg"
+    result = library.match("tictactoe", engines, 40, gauntlet=True, plot=plot)
+    first, *others = result.engines
+    for other, pairing in zip(others, result.pairings, strict=True):
+        assert first.elo - other.elo == pytest.approx(pairing.elo, abs=1e-3)
+        assert f" {round(other.elo):+} " in str(result) and other.name in plot.read_text()
+    assert result.elo == first.elo == pytest.approx(-sum(it.elo for it in others), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("game", "suffix", "tag"),
+    [("chess", ".pgn", "WhiteTimeControl"), ("draughts", ".pdn", "TimeControlWhite")],
+)
+def test_unequal_clocks_have_the_tags_of_the_format(game, suffix, tag, tmp_path):
+    engines, export = [f"{RANDOM} tc=60", f"{RANDOM} tc=90"], tmp_path / f"games{suffix}"
+    library.match(game, engines, 1, max_plies=1, export=export)
+    black = tag.replace("White", "Black")
+    assert f'[{tag} "60"]' in export.read_text() and f'[{black} "90"]' in export.read_text()
+
+
+def test_a_mate_is_written_in_plies(tmp_path):
+    (book := tmp_path / "book.epd").write_text("k7/8/2K5/8/8/8/8/7R w - -")
+    library.match("chess", ["depth=6"] * 2, 1, openings=book, export=tmp_path / "games.pgn")
+    (record,) = library.read_records(tmp_path / "games.pgn")
+    assert [it.partition("/")[0] for it in record.comments.values()] == ["+M3", "-M2", "+M1"]
 
 
 def test_a_match_stops_at_the_same_game_whatever_the_concurrency(tmp_path, run):

@@ -1,12 +1,13 @@
 """Real processes that crash, hang and cheat, over every protocol."""
 
+import random
 import re
 import sys
 
 import pytest
 from arena_support import RANDOM, is_alive, mock, play
 
-from anyply import InputError
+from anyply import InputError, load_game
 from anyply.arena.referee import Adjudication, ScoreRule
 from support import outside_program
 
@@ -91,6 +92,56 @@ def test_resigning_is_no_fault(tmp_path):
 def test_an_engine_that_cannot_play_stops_the_match(engine, cause):
     with pytest.raises(InputError, match=cause):
         play("tictactoe", [RANDOM, engine], 2)
+
+
+@pytest.mark.parametrize("protocol", ["uci", "ugi", "hub"])
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("Hash=0", "from 1 to 9, not 0"),
+        ("Hash=10", "from 1 to 9, not 10"),
+        ("Hash=2.5", "a whole number"),
+        ("Own Book=yes", "one of true, false"),
+        ("Style=wild", "(?i)one of solid, .*risky, not 'wild'"),
+    ],
+)
+def test_a_value_that_the_engine_did_not_offer_stops_the_match(protocol, option, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        first_moves(protocol, "none", tmp_path, f"depth=1 'option.{option}'")
+
+
+def test_a_value_is_sent_in_the_engines_spelling(tmp_path):
+    options = "option.hash=+09 'option.own book=TRUE' 'option.style=very risky'"
+    _, (record,) = first_moves("uci", "none", tmp_path, f"depth=1 {options}", games=1)
+    sent = re.findall("setoption name (.*)", record["log"])
+    assert sent == ["Hash value 9", "Own Book value true", "Style value Very Risky"]
+
+
+@pytest.mark.parametrize(
+    ("fen", "result"), [("k7/8/8/8/8/8/8/KQ6 w", "draw"), ("kn6/8/8/8/8/8/8/K6R w", "p2win")]
+)
+def test_a_fallen_flag_draws_if_the_opponent_cannot_mate(fen, result, tmp_path):
+    (book := tmp_path / "book.epd").write_text(f"{fen} - -")
+    engines = [mock("hang", "uci") + " tc=0.05", RANDOM]
+    match, (record,) = play("chess", engines, 1, openings=str(book))
+    assert record["result"] == result and "did not answer in time" in record["reason"]
+    forfeits = {} if result == "draw" else {"time": 1}
+    assert [results.faults for results in match.standings.totals] == [forfeits, {}]
+
+
+def test_winning_material_is_what_python_chess_says():
+    chess, rng = pytest.importorskip("chess"), random.Random(1)
+    game, verdicts = load_game("chess"), []
+    while len(verdicts) < 3000:
+        board = chess.Board(None)
+        pieces = ["K", "k", *rng.choices("NBBnbbNBnbPRQprq", k=rng.randrange(5))]
+        for square, piece in zip(rng.sample(chess.SQUARES, len(pieces)), pieces, strict=True):
+            board.set_piece_at(square, chess.Piece.from_symbol(piece))
+        board.turn = rng.choice(chess.COLORS)
+        for side, colour in enumerate((chess.WHITE, chess.BLACK) if board.is_valid() else ()):
+            verdicts.append(game.has_winning_material(game.parse_position(board.fen()), side))
+            assert verdicts[-1] != board.has_insufficient_material(colour), board.fen()
+    assert 0.3 < sum(verdicts) / len(verdicts) < 0.7
 
 
 def test_clocks_are_charged_refilled_and_sent_for_the_right_sides():

@@ -139,8 +139,9 @@ def test_a_large_game_is_refused_once_it_outgrows_the_boxes(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        ("UPDATE facts SET game = 'bachet:stones=21,take=3'", "are for bachet:stones=21"),
-        ("PRAGMA user_version = 2", "newer format"),
+        ("UPDATE facts SET games = games + 1", "damaged: in `facts`"),
+        ("UPDATE tokens SET count = count + 1", "damaged: in `tokens`"),
+        ("PRAGMA user_version = 3", "newer format"),
         ("PRAGMA application_id = 0", "is not from"),
         ("DELETE FROM facts", "damaged"),
         ("UPDATE tokens SET count = 0", "damaged"),
@@ -153,6 +154,26 @@ def test_a_wrong_store_is_refused(tmp_path, change, fault):
         db.execute(change)
     with pytest.raises(InputError, match=fault):
         load_evaluator(str(tmp_path / "boxes"), BACHET)
+
+
+def test_a_store_of_another_game_is_refused(tmp_path):
+    filled(tmp_path / "boxes", 5)
+    with pytest.raises(InputError, match=f"are for {BACHET.spec}, not for bachet:stones=21"):
+        load_evaluator(str(tmp_path / "boxes"), load_game("bachet:stones=21"))
+
+
+def test_a_changed_byte_changes_no_box_unnoticed(tmp_path):
+    def boxes():
+        with Store(path, BACHET) as store:
+            return store.header, store.boxes(0), store.boxes(1)
+
+    filled(path := tmp_path / "boxes", 50)
+    whole, before, rng = path.read_bytes(), boxes(), random.Random(1)
+    for place in rng.sample([place for place, byte in enumerate(whole) if byte], 400):
+        changed = whole[place] ^ 1 << rng.randrange(8)
+        path.write_bytes(whole[:place] + bytes([changed]) + whole[place + 1 :])
+        with contextlib.suppress(InputError):
+            assert boxes() == before
 
 
 def test_a_mangled_store_plays_or_is_refused(tmp_path):
