@@ -9,25 +9,23 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..arena.engine_config import EngineConfig
-from ..arena.engine_syntax import EngineKeys, parse_engine_config
+from ..arena.engine_syntax import ENGINE_KEYS, EngineKeys, parse_engine_config
 from ..base.arguments import (
     FileName,
     argument,
     file_name,
-    file_path,
-    optional_whole,
-    worker_count,
     wrong_value,
 )
 from ..base.errors import InputError, UsageError, error_context, usage_errors
 from ..base.files import atomic_write
 from ..base.outputs import claim_output
-from ..base.results import Listener, Notify, OnProgress
+from ..base.settings import ANYTHING, FILE, library_function, setting, whole_from
 from ..games.game import AnyGame
-from ..games.registry import GameSource, load_game
+from ..games.registry import load_game
 from ..games.state import State
 from ..parallel import open_workers
 from ..parallel.jobs import usable_cores
+from ..parallel.settings import CONCURRENCY, Forcing, Reporting
 from ..records.formats import (
     read_records,
     records_kind,
@@ -38,7 +36,7 @@ from ..records.formats import (
 from ..records.library import as_records
 from ..records.record import Record
 from ..search.limits import Limits
-from ..search.options import find_option
+from ..search.settings import EngineSettings
 from .annotation import annotate, annotate_position
 from .games import Numbered, Review, ReviewRun
 from .summary import SideSummary, summaries
@@ -54,22 +52,46 @@ class Analysis(list[Any]):
     records: list[Record]  # copies, with the analysis written in
 
 
-def analyse(
-    games: Games,
-    *,
-    game: "GameSource | None" = None,
-    depth: int | None = None,
-    nodes: int | None = None,
-    movetime: int | None = None,
-    options: Mapping[str, object] | None = None,
-    engine: EngineKeys | None = None,
-    only: int | None = None,
-    out: FileName | None = None,
-    force: bool = False,
-    concurrency: int | None = 1,
-    progress: OnProgress | None = None,
-    notify: Notify | None = None,
-) -> Analysis:
+class AnalysisSettings(EngineSettings, Forcing, Reporting):
+    games: Games = setting(
+        ANYTHING,
+        "games or positions, in any format of replay's; - is stdin",
+        kw_only=False,
+        is_bare=True,
+        metavar="FILE",
+    )
+    depth: int | None = setting(whole_from(1), "plies to search at each move", default=None)
+    nodes: int | None = setting(whole_from(1), "nodes or playouts for each move", default=None)
+    movetime: int | None = setting(
+        whole_from(1), f"default: {DEFAULT_MOVETIME}", default=None, metavar="MS"
+    )
+    engine: EngineKeys | None = setting(
+        ENGINE_KEYS, "the analyst, with the keys of match", default=None, metavar="KEY=VALUE"
+    )
+    only: int | None = setting(whole_from(1), "only the file's Nth game", default=None)
+    out: FileName | None = setting(FILE, "write the games with the analysis in them", default=None)
+    concurrency: int | None = setting(CONCURRENCY, None, default=1)
+
+    def check(self) -> None:
+        """The analyst's own limits go before the others."""
+        if not isinstance(self.engine, Sequence | Mapping | None):
+            wanted = "text such as 'cmd=stockfish depth=12', or a dict"
+            raise wrong_value("engine", wanted, self.engine)
+        with error_context(argument("engine")):
+            config = parse_engine_config(self.engine or "")
+            if config.limits.clock is not None:
+                raise UsageError("an analysis has no clock; give depth, nodes or movetime")
+        if config.command and (own := [name for name in self.options or () if name != "Game"]):
+            remedy = f"give it within {argument('engine')}, as option.{own[0]}=VALUE"
+            raise UsageError(f"{argument('options')} is for anyply's own search; {remedy}")
+        movetime = self.movetime and self.movetime / 1000
+        given = Limits(depth=self.depth, nodes=self.nodes, movetime=movetime)
+        default = Limits(movetime=DEFAULT_MOVETIME / 1000)
+        limits = next(it for it in (config.limits, given, default) if it != Limits())
+        self.analyst = dataclasses.replace(config, limits=limits)
+
+
+def _analyse(settings: AnalysisSettings) -> Analysis:
     """Find the best move at each turn, and what the played one lost.
 
     `games` is a State with its history, a Record, several of those, or a file. One with no moves
@@ -78,9 +100,7 @@ def analyse(
     """
     rows = Analysis()
     rows.summaries, rows.records = [], []
-    limits, listener = limits_of(depth, nodes, movetime), Listener(progress, notify)
-    found = reviews(games, game, limits, options, engine, only, out, force, concurrency, listener)
-    with contextlib.closing(found):
+    with contextlib.closing(reviews(settings)) as found:
         for review in found:
             if isinstance(review, InputError):
                 raise review
@@ -90,43 +110,24 @@ def analyse(
     return rows
 
 
-def limits_of(depth: int | None, nodes: int | None, movetime: int | None) -> Limits:
-    movetime = optional_whole("movetime", movetime, 1)
-    return Limits(
-        depth=optional_whole("depth", depth, 1),
-        nodes=optional_whole("nodes", nodes, 1),
-        movetime=movetime and movetime / 1000,
-    )
+analyse = library_function("analyse", AnalysisSettings, _analyse)
 
 
-def reviews(
-    games: Games,
-    game: "GameSource | None",
-    limits: Limits,
-    options: Mapping[str, object] | None,
-    engine: EngineKeys | None,
-    only: int | None,
-    out: FileName | None,
-    force: bool,
-    concurrency: int | None,
-    listener: Listener,
-) -> Generator[Review | InputError, None, None]:
+def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, None]:
     """Each game's review, with an annotated copy of its record, or else its error."""
-    only = optional_whole("only", only, 1)
-    concurrency = worker_count(concurrency)
-    path = None if out is None else file_path("out", out)
+    games, config, listener = settings.games, settings.analyst, settings.listener
+    path, options = Path(settings.out) if settings.out else None, settings.player_options()
     with usage_errors():
-        config, settings = _analyst(engine, limits, options)
-        named: Any = settings.pop("Game", None)
-        known_game = None if game is None and named is None else load_game(game or named)
+        named: Any = options.pop("Game", None)
+        known_game = None if named is None else load_game(named)
         if path:
             reads = [file_name("games", games)] if isinstance(games, str | os.PathLike) else []
-            claim_output(path, records_kind(path, known_game), reads, force)
-    records = _chosen(games, known_game, only, path)
-    count = concurrency or max(usable_cores() // _threads(config, settings), 1)
+            claim_output(path, records_kind(path, known_game), reads, settings.force)
+    records = _chosen(games, known_game, settings.only, path)
+    count = settings.concurrency or max(usable_cores() // _threads(config, options), 1)
     with open_workers(count) as workers, _output(path) as written:
         may_warn = True
-        for found in ReviewRun(config, settings, workers, listener).reviews(records):
+        for found in ReviewRun(config, options, workers, listener).reviews(records):
             if isinstance(found, Review):
                 found = _annotated(found)
                 if path:
@@ -135,27 +136,6 @@ def reviews(
                         listener.say(warning)
                         may_warn = False
             yield found
-
-
-def _analyst(
-    engine: EngineKeys | None, limits: Limits, options: Mapping[str, object] | None
-) -> tuple[EngineConfig, dict[str, object]]:
-    """The engine with its limits, which go before the others; and our own search's options."""
-    if not isinstance(options, Mapping | None):
-        raise wrong_value("options", "a dict, such as {'Hash': 64}", options)
-    settings = {find_option(name).name: value for name, value in (options or {}).items()}
-    if not isinstance(engine, Sequence | Mapping | None):
-        raise wrong_value("engine", "text such as 'cmd=stockfish depth=12', or a dict", engine)
-    with error_context(argument("engine")):
-        config = parse_engine_config(engine or "")
-        if config.limits.clock is not None:
-            raise UsageError("an analysis has no clock; give depth, nodes or movetime")
-    if config.command and (own := [name for name in settings if name != "Game"]):
-        remedy = f"give it within {argument('engine')}, as option.{own[0]}=VALUE"
-        raise UsageError(f"{argument('options')} is for anyply's own search; {remedy}")
-    default = Limits(movetime=DEFAULT_MOVETIME / 1000)
-    limits = next(it for it in (config.limits, limits, default) if it != Limits())
-    return dataclasses.replace(config, limits=limits), settings
 
 
 def _threads(config: EngineConfig, settings: Mapping[str, object]) -> int:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from ..base.arguments import argument, is_command_line, wrong_value
 from ..base.errors import InputError, brief, whole_number
 from ..base.files import user_path
+from ..base.settings import Kind
 from ..evaluators.registry import evaluator_label
 from ..search.limits import Limits
 from ..search.options import find_option
@@ -54,6 +55,9 @@ def engine_words(arguments: Sequence[str]) -> list[str]:
             parts = [text]
         words += parts if len(parts) > 1 and all(map(_has_known_key, parts)) else [text]
     return words
+
+
+ENGINE_KEYS = Kind(flag={"nargs": "+", "metavar": "KEYS"}, from_flag=engine_words)
 
 
 def _has_known_key(word: str) -> bool:

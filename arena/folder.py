@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ..base.arguments import argument
-from ..base.errors import InputError, brief
+from ..base.errors import InputError
 from ..base.files import atomic_write, clear_partial_files, open_binary
 from ..base.outputs import (
     FileKind,
@@ -20,6 +20,7 @@ from ..base.outputs import (
     hold_output,
     make_folder,
 )
+from ..base.settings import changed_terms
 from ..parallel.jobs import Workers
 from ..records.formats import records_kind, write_records
 from ..records.jsonl import from_json
@@ -96,16 +97,11 @@ class MatchFolder:
     def _resume(self, stored: Terms) -> None:
         """Refuse other terms. An engine with no name keeps the one in the stored games."""
         settings, files = dict(self._terms.settings), self._terms.files
-        for player, engine in enumerate(self._match.settings.engines):
+        for player, engine in enumerate(self._match.settings.configs):
             if not engine.name and (name := stored.settings.get(name_key(player))):
                 self._match.rename(player, name)
                 settings[name_key(player)] = name
-        changes = [
-            f"{_spelt(name)} was {brief(stored.settings.get(name, 'not set'))}"
-            f" and is now {brief(settings.get(name, 'not set'))}"
-            for name in stored.settings | settings
-            if stored.settings.get(name) != settings.get(name)
-        ]
+        changes = changed_terms(stored.settings, settings, _spelt)
         # A file that has appeared since is ignored: it is an engine's output, such as its log.
         changed = [name for name, digest in stored.files.items() if digest != files.get(name)]
         changes = changes or [f"{name} has changed" for name in changed if not is_built_in(name)]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import __version__
+from ..base.arguments import flag_of
 from ..base.files import open_binary, user_path
 from ..evaluators.registry import shipped_path
 from ..games.game import AnyGame
@@ -24,21 +25,13 @@ _Items = Iterator[tuple[str, object]]
 
 def settings_of(match: Match) -> dict[str, str]:
     """Unset settings are left out, so that a later version can add new ones."""
-    settings, rules = match.settings, match.settings.adjudication
     items: dict[str, object] = {
         "--game": match.game.spec,
         "the number of engines": len(match.engines),
-        "--gauntlet": settings.gauntlet or None,
-        "--seed": settings.seed,
-        "--openings": settings.openings,
-        "--opening-plies": settings.opening_plies,
-        "--in-order": settings.in_order or None,
-        "--max-plies": rules.max_plies,
-        "--win": rules.win and tuple(rules.win),
-        "--draw": rules.draw and tuple(rules.draw),
-        "--sprt": settings.sprt and tuple(settings.sprt),
-        "--until-clear": settings.until_clear,
     }
+    for name, value in match.settings.terms().items():
+        if value is not False:
+            items[flag_of(name)] = tuple(value) if isinstance(value, tuple) else value
     for number, engine in enumerate(match.engines, 1):
         items |= {
             f"engine {number}'s {key}": it for key, it in _engine_settings(engine, match.game)

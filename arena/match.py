@@ -12,14 +12,13 @@ from typing import Any
 
 from ..base.arguments import argument
 from ..base.errors import error_context
-from ..games.registry import GameSource, load_game
+from ..games.registry import GameSource
 from ..games.rules import rules_of
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
 from ..protocol.client import client_class, default_protocol
 from ..search.player import Player
 from .engine_config import EngineConfig, with_names
-from .engine_syntax import parse_engine_config
 from .openings import Openings
 from .results import GameSummary, Results, Standings
 from .settings import MatchSettings
@@ -33,11 +32,10 @@ _MAX_FORFEITS_REPORTED = 10
 class Match:
     def __init__(self, settings: MatchSettings, games: int | None = None) -> None:
         """`games` is for each pairing. All that can be checked without playing is checked here."""
-        settings = settings.checked()
         if games is None:
             games = _DEFAULT_SPRT_GAMES if settings.sprt else _DEFAULT_GAMES
-        self.settings, self.game = settings, load_game(settings.game)
-        self.engines = with_names(settings.engines)
+        self.settings, self.game = settings, settings.loaded_game
+        self.engines = with_names(settings.configs)
         count = len(self.engines)
         for engine in self.engines:
             with error_context(f"engine {engine.name}"):
@@ -46,7 +44,7 @@ class Match:
         self.pairings = round_robin[: count - 1] if settings.gauntlet else round_robin
         self._games, self.total = games, games * len(self.pairings)
         rules_of(self.game).call.compile()
-        source, plies = settings.openings, settings.opening_plies
+        source, plies = str(settings.openings), settings.opening_plies
         seed = None if settings.in_order else settings.seed
         self._openings = Openings(self.game, source, plies, seed, rounds=(games + 1) // 2)
         self.standings = Standings(count)
@@ -102,7 +100,7 @@ class Match:
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Count the `earlier` games, and play the rest. `notify` gets forfeits and warnings."""
-        worker = MatchWorker(self.settings._replace(engines=self.engines), keeps_log)
+        worker = MatchWorker(self.settings, self.engines, keeps_log)
         earlier = earlier or {}
         jobs = (self._job(game_id) for game_id in self._ids() if game_id not in earlier)
         uncounted = dict(earlier)  # and those that finish before a game with a lower id
@@ -145,12 +143,12 @@ class Match:
         settings, results = self.settings, self.standings.totals[0]
         if results.games % 2:
             return None
-        if settings.sprt and (accepted := settings.sprt.verdict(results.effective_pairs)):
+        if settings.test and (accepted := settings.test.verdict(results.effective_pairs)):
             return accepted
-        if settings.until_clear is not None and results.games >= _MIN_GAMES_UNTIL_CLEAR:
+        if (score := settings.score_to_clear) and results.games >= _MIN_GAMES_UNTIL_CLEAR:
             found = results.estimate
-            if not found.low <= settings.until_clear <= found.high:
-                return "above" if found.low > settings.until_clear else "below"
+            if not found.low <= score <= found.high:
+                return "above" if found.low > score else "below"
         return None
 
 
@@ -167,7 +165,6 @@ def play_match(
 
     An engine is an `EngineConfig`, or its keys as text. `settings` go to `MatchSettings`.
     """
-    engines = [parse_engine_config(it) if isinstance(it, str) else it for it in (first, second)]
-    match = Match(MatchSettings(game, engines, **settings), games)
+    match = Match(MatchSettings(game, [first, second], **settings), games)
     match.play(workers or open_workers())
     return match.standings.totals[0]

@@ -86,7 +86,7 @@ def _figures(results: Results, rating: Rating | None = None) -> dict[str, Any]:
 
 
 def summary(match: Match) -> MatchResult:
-    standings, names, sprt = match.standings, _names(match), match.settings.sprt
+    standings, names, sprt = match.standings, _names(match), match.settings.test
     ratings = fit_ratings(standings.pairings) if len(names) > 2 else {}
     engines = [
         Figures(name=name, **_figures(standings.totals[player], ratings.get(player)))
@@ -116,7 +116,7 @@ def summary(match: Match) -> MatchResult:
 
 def status(match: Match) -> str:
     """For the progress bar or line."""
-    results, sprt = match.standings.totals[0], match.settings.sprt
+    results, sprt = match.standings.totals[0], match.settings.test
     found = results.estimate
     llr = f"  {_llr(sprt, results)}" if sprt else ""
     counts = f"+{results.wins} ={results.draws} -{results.losses}"
@@ -166,12 +166,12 @@ def _head_to_head(match: Match) -> Iterator[str]:
     interval = "{:+.1f} to {:+.1f}".format(*found.elo_bounds)
     yield f"Elo {found.elo:+.1f} (95%: {interval}), likelihood of superiority {found.los:.1%}"
     yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, results.pairs))}"
-    if sprt := settings.sprt:
+    if sprt := settings.test:
         verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"
         test = f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}"
         yield f"{test}: {_llr(sprt, results)}, {verdict}"
     if match.verdict in ("above", "below"):
-        yield f"stopped: the interval lies {match.verdict} {settings.until_clear:.1%}"
+        yield f"stopped: the interval lies {match.verdict} {settings.score_to_clear:.1%}"
 
 
 def _crosstable(match: Match) -> Iterator[str]:

@@ -3,28 +3,25 @@
 import collections
 import contextlib
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..base.arguments import FileName, argument, file_name, file_path, optional_whole, wrong_value
+from ..base.arguments import FileName, argument
 from ..base.errors import UsageError, usage_errors
 from ..base.outputs import offering_force
 from ..base.plots import Curve, claim_plot, save_plot
-from ..base.results import Listener, Notify, OnProgress
-from ..games.registry import GameSource
-from ..games.state import MAX_PLIES
-from ..parallel import ClusterSource, open_workers
+from ..base.results import Listener
+from ..base.settings import FILE, FOLDER, SWITCH, library_function, setting, whole_from
+from ..parallel import open_workers
 from ..parallel.jobs import Workers
+from ..parallel.settings import CONCURRENCY, Clustering, Forcing, Reporting
 from ..protocol.client import LimitError
-from .engine_syntax import EngineKeys, parse_engine_config
 from .folder import MatchFolder
 from .identity import inputs_of
 from .match import Match
-from .openings import RANDOM
 from .ratings import fit_ratings
-from .referee import Adjudication
 from .report import MatchResult, status, summary
-from .settings import MatchSettings, Rule, parse_score_rule, parse_share, parse_sprt
+from .settings import MatchSettings
 
 
 class MatchInterrupt(KeyboardInterrupt):
@@ -35,32 +32,24 @@ class MatchInterrupt(KeyboardInterrupt):
         self.result = result
 
 
-def match(
-    game: GameSource,
-    engines: Sequence[EngineKeys],
-    games: int | None = None,
-    *,
-    each: EngineKeys = "",
-    out: FileName | None = None,
-    gauntlet: bool = False,
-    seed: int = 1,
-    openings: FileName = RANDOM,
-    opening_plies: int | None = None,
-    in_order: bool = False,
-    max_plies: int = MAX_PLIES,
-    win: Rule | None = None,
-    draw: Rule | None = None,
-    sprt: Rule | None = None,
-    until_clear: float | str | None = None,
-    plot: FileName | None = None,
-    export: FileName | None = None,
-    log: bool = False,
-    force: bool = False,
-    concurrency: int | None = None,
-    cluster: ClusterSource = None,
-    progress: OnProgress | None = None,
-    notify: Notify | None = None,
-) -> MatchResult:
+class MatchRun(MatchSettings, Clustering, Forcing, Reporting):
+    """Adds the settings that may change when a match is resumed."""
+
+    games: int | None = setting(
+        whole_from(0), "for each pairing (100; SPRT: 40,000)", default=None, kw_only=False
+    )
+    out: FileName | None = setting(FOLDER, None, default=None)
+    concurrency: int | None = setting(CONCURRENCY, "games at once (1)", default=None)
+    plot: FileName | None = setting(FILE, "draw Elo against games played", default=None)
+    export: FileName | None = setting(FILE, "the games, in the format of the suffix", default=None)
+    log: bool = setting(SWITCH, "keep each game's dialogue and stderr in DIR/logs", default=False)
+
+    def check(self) -> None:
+        if self.log and self.out is None:
+            raise UsageError(f"{argument('log')} needs {argument('out')}, where the logs are kept")
+
+
+def run_match(settings: MatchRun) -> MatchResult:
     """Let engines play each other, and return the first one's score, with everyone's figures.
 
     An engine is text such as "depth=3 option.Evaluator=discs", or a dict of those keys, in which
@@ -68,47 +57,32 @@ def match(
     in that folder, and the same call resumes the match. The other arguments are the flags of
     `anyply match`, which docs/matches.md explains.
     """
-    listener = Listener(progress, notify)
-    if isinstance(engines, str | Mapping) or not hasattr(engines, "__iter__"):
-        raise wrong_value("engines", "a list, with text or a dict for each engine", engines)
-    if log and out is None:
-        raise UsageError(f"{argument('log')} needs {argument('out')}, where the logs are kept")
+    out, force = settings.out, settings.force
+    export = Path(settings.export) if settings.export else None
     with contextlib.ExitStack() as stack:
         with usage_errors(), offering_force():
-            settings = MatchSettings(
-                game,
-                [parse_engine_config(each, engine) for engine in engines],
-                gauntlet,
-                seed,
-                file_name("openings", openings),
-                opening_plies,
-                in_order,
-                Adjudication(
-                    max_plies, parse_score_rule("win", win), parse_score_rule("draw", draw)
-                ),
-                parse_sprt(sprt),
-                parse_share(until_clear),
-            )
-            contest = Match(settings, optional_whole("games", games, 0))
-            if out is None and export is not None:  # an export is written from a store
+            contest = Match(settings, settings.games)
+            if export and not out:  # an export is written from a store
                 out = stack.enter_context(tempfile.TemporaryDirectory(prefix="anyply-"))
-            exported = None if export is None else file_path("export", export)
-            path = None if out is None else file_path("out", out)
-            folder = MatchFolder(contest, path, exported, log, force) if path else None
+            folder = MatchFolder(contest, Path(out), export, settings.log, force) if out else None
         # After the folder is made, since the plot may lie there.
-        plotted = claim_plot(plot, inputs_of(contest) if plot else (), force)
+        plotted = claim_plot(settings.plot, inputs_of(contest) if settings.plot else (), force)
         # Isolated, so that Ctrl-C need not wait for a search, and a crash ends only a worker.
-        workers = stack.enter_context(open_workers(concurrency, cluster, isolated=True))
+        workers = open_workers(settings.concurrency, settings.cluster, isolated=True)
+        stack.enter_context(workers)
         with offering_force():
             if folder:
                 stack.enter_context(folder)
         try:
-            _play(contest, folder, workers, listener)
+            _play(contest, folder, workers, settings.listener)
         except KeyboardInterrupt:
             _write_outputs(contest, folder, plotted)
             raise MatchInterrupt(summary(contest)) from None
         _write_outputs(contest, folder, plotted)
     return summary(contest)
+
+
+match = library_function("match", MatchRun, run_match)
 
 
 def _play(contest: Match, folder: MatchFolder | None, workers: Workers, listener: Listener) -> None:

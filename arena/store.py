@@ -81,7 +81,7 @@ class MatchStore:
         if db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
             raise InputError(f"{self._path} is of a newer format; upgrade anyply to use it")
         db.execute("PRAGMA journal_mode = DELETE")  # format 1 has WAL
-        terms = db.execute("SELECT * FROM terms").fetchone() or ()
+        terms: Row = db.execute("SELECT * FROM terms").fetchone() or ()
         self._has_checksums = len(terms) != len(Terms._fields)
         if self._has_checksums and not is_sealed(terms):
             raise sqlite3.DatabaseError("its settings have changed")

@@ -46,10 +46,13 @@ class FinishedGame(NamedTuple):
 
 
 class MatchWorker:
-    def __init__(self, settings: MatchSettings, keeps_log: bool) -> None:
-        self._settings, self._keeps_log = settings, keeps_log
+    def __init__(
+        self, settings: MatchSettings, engines: Sequence[EngineConfig], keeps_log: bool
+    ) -> None:
+        self._seed, self._adjudication = settings.seed, settings.adjudication
+        self._engines, self._keeps_log = engines, keeps_log
         self._portable_game = PortableSpec.of(settings.game)
-        self._evaluators = [evaluator_of(it, load_game(settings.game)) for it in settings.engines]
+        self._evaluators = [evaluator_of(it, settings.loaded_game) for it in engines]
         self._players: list[MatchPlayer] = []
         self._log: list[str] = []
         self._logged: dict[tuple[str, str], int] = {}
@@ -59,14 +62,14 @@ class MatchWorker:
         self._began = time.monotonic()
         if not self._players:
             self._start_players()
-        seed = self._settings.seed
+        seed = self._seed
         if job.round != self._round:
             self._opening = job.opening.play(self._game, random.Random(f"{seed} {job.round}"))
             steps = itertools.pairwise(self._opening.history())
             self._opening_moves = [state.move_text(after.last_move) for state, after in steps]
             self._round = job.round
         players = [self._players[player] for player in job.players]
-        referee = Referee(players, self._opening, self._settings.adjudication)
+        referee = Referee(players, self._opening, self._adjudication)
         result = referee.play(f"{seed} {job.id}", self._compiled)
         tags = {
             **{tag: player.config.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
@@ -96,7 +99,7 @@ class MatchWorker:
         self._game = load_game(self._portable_game.local_spec())
         rules_of(self._game).call.compile()
         try:
-            for engine, evaluator in zip(self._settings.engines, self._evaluators, strict=True):
+            for engine, evaluator in zip(self._engines, self._evaluators, strict=True):
                 log = functools.partial(self._log_line, engine.name) if self._keeps_log else None
                 options = engine.player_options(self._game) | {"Evaluator": evaluator.local_spec()}
                 with error_context(f"engine {engine.name}"):
@@ -105,7 +108,7 @@ class MatchWorker:
                         if engine.command
                         else InternalPlayer(engine, options, log)
                     )
-            rules = self._settings.adjudication
+            rules = self._adjudication
             needs_referee = rules.win or rules.draw  # to look at the scores after each move
             self._compiled = CompiledGame(self._game, () if needs_referee else self._players)
         except BaseException:

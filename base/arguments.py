@@ -19,7 +19,7 @@ from .files import user_path
 FileName: TypeAlias = str | os.PathLike[str]
 
 MAX_SEED = (1 << 63) - 1
-_HUGE = 10**12  # a limit that a message names only if it was passed
+HUGE = 10**12  # a limit that a message names only if it was passed
 _FLAGS = {"engines": "engine", "options": "option"}  # those that are repeated, not given a list
 _command_line: ContextVar[str | None] = ContextVar("command_line", default=None)
 
@@ -47,24 +47,27 @@ def argument(name: str, value: object = None) -> str:
     """An argument as the user would write it: `--opening-plies` or `opening_plies`."""
     if not is_command_line():
         return f"`{name}`" if value is None else f"`{name}={value!r}`"
-    flag = "--" + _FLAGS.get(name, name).replace("_", "-")
-    return flag if value is None or value is True else f"{flag} {value}"
+    return flag_of(name) if value is None or value is True else f"{flag_of(name)} {value}"
+
+
+def flag_of(name: str) -> str:
+    return "--" + _FLAGS.get(name, name).replace("_", "-")
 
 
 def wrong_value(name: str, wanted: str, value: object) -> UsageError:
     return UsageError(f"{argument(name)} must be {wanted}, not {brief(repr(value))}")
 
 
-def whole(name: str, value: object, least: int, most: int = _HUGE) -> int:
+def whole(name: str, value: object, least: int, most: int = HUGE) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        end = "up" if most >= _HUGE else f"to {most:,}"
+        end = "up" if most >= HUGE else f"to {most:,}"
         raise wrong_value(name, f"a whole number from {least} {end}", value)
     if int(value) > most:
         raise wrong_value(name, f"a whole number from {least} to {most:,}", value)
     return int(value)
 
 
-def optional_whole(name: str, value: object, least: int, most: int = _HUGE) -> int | None:
+def optional_whole(name: str, value: object, least: int, most: int = HUGE) -> int | None:
     return None if value is None else whole(name, value, least, most)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, search
 from matches import match_figure
 
-from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.games.matching import matcher_of
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
@@ -114,8 +113,8 @@ def _reading_rates(games: list[str]) -> list[float]:
 def _against(name: str, program: Path) -> Figure:
     """Each opening comes up twice, but games by the clock soon part."""
     peer = f"cmd={shlex.quote(str(program))} option.Hash=32 movetime=50"
-    ends = Adjudication(400, win=ScoreRule(700), draw=ScoreRule(10, moves=8, after=80))
-    terms = {"openings": OPENINGS, "in_order": True, "adjudication": ends}
+    ends = {"max_plies": 400, "win": "score=700", "draw": "score=10 moves=8 after=80"}
+    terms = {"openings": OPENINGS, "in_order": True, **ends}
     return match_figure(f"against {name}, 50 ms a move", "chess", "movetime=50", peer, 200, **terms)
 
 

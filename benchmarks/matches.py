@@ -2,7 +2,6 @@
 
 from harness import Figure
 
-from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match
 from anyply.arena.results import Results
 from anyply.arena.settings import MatchSettings
@@ -14,10 +13,9 @@ def play(
 ) -> list[Results]:
     """Each player's results. The players are as `--engine` takes them.
 
-    `terms` are the fields of `MatchSettings`, such as `openings` and `adjudication`.
+    `terms` are the fields of `MatchSettings`, such as `openings` and `max_plies`.
     """
-    engines = [parse_engine_config(keys) for keys in (first, second)]
-    match = Match(MatchSettings(game, engines, **terms), games)
+    match = Match(MatchSettings(game, [first, second], **terms), games)
     with open_workers(concurrency) as workers:
         match.play(workers)
     return match.standings.totals

@@ -1,5 +1,6 @@
 """The command line. Each subcommand is a module that `main.SUBCOMMANDS` names.
 
-It has `add_arguments(parser)` and `run(args) -> exit code`. Its docstring is its help, and
-ends with a worked example.
+It has `SETTINGS`, a class as in base/settings.py, and `run(settings) -> exit code`. Its docstring
+is its help, and ends with a worked example. A command with several kinds, each with its own flags,
+has a dict of such classes, whose docstrings are their help.
 """

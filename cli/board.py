@@ -8,27 +8,35 @@ examples:
   anyply board --game examples/connect_four.py --level 6 --side second
 """
 
-import argparse
 import importlib.util
 
-from ..base.errors import InputError, UsageError
-from .opponent import add_opponent_arguments, game_setup
+from ..base.errors import InputError
+from ..base.settings import SWITCH, setting, whole_from
+from .opponent import OpponentSettings
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_opponent_arguments(parser)
-    parser.add_argument("--port", type=int, help="default: 8642, or the next free one; 0 is any")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+class BoardSettings(OpponentSettings):
+    port: int | None = setting(
+        whole_from(0, 65535), "default: 8642, or the next free one; 0 is any", default=None
+    )
+    no_browser: bool = setting(SWITCH, "only print the address", default=False)
 
 
-def run(args: argparse.Namespace) -> int:
-    if not 0 <= (args.port or 0) <= 65535:
-        raise UsageError(f"--port must be from 0 to 65535, not {args.port}")
+SETTINGS = BoardSettings
+
+
+def run(settings: BoardSettings) -> int:
     if importlib.util.find_spec("aiohttp") is None:
         raise InputError("the board needs aiohttp: pip install 'anyply[board]'")
     from ..web.menu import Menu
     from ..web.server import serve
 
-    menu = Menu(game_setup(args), args.side, args.fen, args.movetime, asks_first=args.game is None)
-    serve(menu, args.port, opens_browser=not args.no_browser)
+    menu = Menu(
+        settings.game_setup(),
+        settings.side,
+        settings.fen,
+        settings.movetime,
+        asks_first=settings.game is None,
+    )
+    serve(menu, settings.port, opens_browser=not settings.no_browser)
     return 0

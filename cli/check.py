@@ -5,21 +5,26 @@ example:
   anyply check examples/centre_evaluator.py --game examples/connect_four.py
 """
 
-import argparse
 import os
 
 from ..analysis.plugin_check import check_plugin
-from .arguments import add_game_argument
+from ..base.settings import ANYTHING, SEED, Settings, setting
+from ..search.settings import GAME_HELP
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE.py", help="or any game, with parameters as --game")
-    add_game_argument(parser)
-    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of the random games")
+class CheckSettings(Settings):
+    file: str = setting(
+        ANYTHING, "or any game, with parameters as --game", is_bare=True, metavar="FILE.py"
+    )
+    game: str | None = setting(ANYTHING, GAME_HELP, default=None)
+    seed: int = setting(SEED, "of the random games", default=1)
 
 
-def run(args: argparse.Namespace) -> int:
+SETTINGS = CheckSettings
+
+
+def run(settings: CheckSettings) -> int:
     os.environ["ANYPLY_BOUNDS_CHECK"] = "1"
-    for line in check_plugin(args.file, args.game, args.seed):
+    for line in check_plugin(settings.file, settings.game, settings.seed):
         print(line, flush=True)
     return 0

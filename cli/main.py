@@ -5,18 +5,22 @@ example:
 """
 
 import argparse
+import contextlib
 import importlib
+import inspect
 import io
 import os
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from .. import __version__
 from ..base.arguments import from_command_line
 from ..base.errors import InputError, UsageError, usage_errors
+from ..base.settings import add_flags, from_flags
 from ..games.registry import built_in_games, split_spec
-from .arguments import add_engine_arguments, engine_options, help_parts
+from ..search.settings import EngineSettings
 
 SUBCOMMANDS = {
     "play": "play in the terminal",
@@ -84,11 +88,42 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a record's names may not fit the locale
+    flags = subcommand_parser(name).parse_args(arguments)
+    with from_command_line(shlex.join(["anyply", name, *arguments])):
+        if not hasattr(flags, "settings_class"):
+            return int(importlib.import_module(f".{name}", __package__).run(flags))
+        with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print as it loads
+            settings = from_flags(flags.settings_class, flags)
+        return int(flags.run(settings))
+
+
+def subcommand_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
-    module.add_arguments(parser)
-    with from_command_line(shlex.join(["anyply", name, *arguments])):
-        return int(module.run(parser.parse_args(arguments)))
+    if hasattr(module, "add_arguments"):
+        module.add_arguments(parser)
+        return parser
+    parser.set_defaults(run=module.run, settings_class=module.SETTINGS)
+    if not isinstance(module.SETTINGS, dict):
+        add_flags(parser, module.SETTINGS)
+        return parser
+    kinds = parser.add_subparsers(required=True, metavar="KIND")
+    for kind, settings_class in module.SETTINGS.items():
+        parts = help_parts(inspect.getdoc(settings_class))
+        subparser = kinds.add_parser(kind, help=parts["description"].partition("\n")[0], **parts)
+        subparser.set_defaults(settings_class=settings_class)
+        add_flags(subparser, settings_class)
+    return parser
+
+
+def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
+    """Keywords for a parser, which put the docstring's example below the flags and `listing`."""
+    description, mark, example = (docstring or "").partition("\nexample")
+    return {
+        "description": description,
+        "epilog": listing + mark.lstrip() + example,
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+    }
 
 
 def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
@@ -96,14 +131,14 @@ def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) ->
     listing = f"subcommands, each with its own --help:\n{rows}\n"
     parser = argparse.ArgumentParser("anyply", **help_parts(__doc__, listing))
     parser.add_argument("word", nargs="?", metavar="SUBCOMMAND", help=argparse.SUPPRESS)
-    add_engine_arguments(parser)
+    add_flags(parser, EngineSettings)
     parser.add_argument("--protocol", choices=protocols, help="default: the first command decides")
     parser.add_argument("--version", action="version", version=f"anyply {__version__}")
     args = parser.parse_args(arguments)
     if args.word not in (None, *protocols):
         parser.error(_unknown_word_message(args.word, protocols))
     with usage_errors():
-        return serve(args.protocol or args.word, engine_options(args))
+        return serve(args.protocol or args.word, from_flags(EngineSettings, args).option_texts())
 
 
 def _unknown_word_message(word: str, protocols: list[str]) -> str:

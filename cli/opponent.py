@@ -1,29 +1,28 @@
 """The flags that `play` and `board` share."""
 
-import argparse
-
 from ..analysis.opponent import DEFAULT_LEVEL, GameSetup, set_up_game
-from ..base.arguments import whole
 from ..base.errors import usage_errors
 from ..base.results import Listener
-from .arguments import add_engine_arguments, engine_options
+from ..base.settings import ANYTHING, setting, whole_from
+from ..search.settings import EngineSettings
 from .progress import ProgressBar, notify
 
-
-def add_opponent_arguments(parser: argparse.ArgumentParser) -> None:
-    add_engine_arguments(parser)
-    add = parser.add_argument
-    sides = "first (the default), second, a colour, random, both for two people, or none"
-    add("--side", default="first", help=f"yours: {sides}")
-    add("--level", help=f"from 1 to 10, which is full strength; default {DEFAULT_LEVEL}")
-    add("--evaluator", help="a name, a file, matchbox-easy or matchbox-hard")
-    add("--movetime", type=int, default=1000, metavar="MS", help="level 10's; default 1000")
-    add("--fen", metavar="POSITION", help="start from this position")
+_SIDES = "first (the default), second, a colour, random, both for two people, or none"
 
 
-def game_setup(args: argparse.Namespace) -> GameSetup:
-    whole("movetime", args.movetime, 1)
-    flags = {"Evaluator": args.evaluator, "Level": args.level}
-    options = engine_options(args) | {name: value for name, value in flags.items() if value}
-    with usage_errors(), ProgressBar() as bar:
-        return set_up_game(options, args.side, args.fen, Listener(bar.show, notify))
+class OpponentSettings(EngineSettings):
+    side: str = setting(ANYTHING, f"yours: {_SIDES}", default="first")
+    level: str | None = setting(
+        ANYTHING, f"from 1 to 10, which is full strength; default {DEFAULT_LEVEL}", default=None
+    )
+    evaluator: str | None = setting(
+        ANYTHING, "a name, a file, matchbox-easy or matchbox-hard", default=None
+    )
+    movetime: int = setting(whole_from(1), "level 10's", default=1000, metavar="MS")
+    fen: str | None = setting(ANYTHING, "start from here", default=None, metavar="POSITION")
+
+    def game_setup(self) -> GameSetup:
+        flags = {"Evaluator": self.evaluator, "Level": self.level}
+        options = self.option_texts() | {name: value for name, value in flags.items() if value}
+        with usage_errors(), ProgressBar() as bar:
+            return set_up_game(options, self.side, self.fen, Listener(bar.show, notify))

@@ -1,11 +1,14 @@
 """Progress and notices on stderr. The bar is drawn only if that is a terminal."""
 
+import contextlib
 import math
 import sys
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
-from ..base.results import Progress
+from ..base.results import Listener, Progress
+from ..parallel.settings import Reporting
 
 if TYPE_CHECKING:
     import rich.progress
@@ -48,6 +51,14 @@ class ProgressBar:
         if self._bar:
             self._bar.stop()
         self._bar = None
+
+
+@contextlib.contextmanager
+def reported(settings: Reporting, first_line_after: float = math.inf) -> Iterator[ProgressBar]:
+    """In this block, the work with these settings shows its progress and notices."""
+    with ProgressBar(first_line_after) as bar:
+        settings.listener = Listener(bar.show, say)
+        yield bar
 
 
 def _started_bar(first: Progress) -> "rich.progress.Progress":

@@ -8,64 +8,69 @@ example:
   anyply replay deep-v-shallow --out games.ggf
 """
 
-import argparse
 import json
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from ..arena.store import RECORDS_NAME
-from ..base.errors import InputError, brief, usage_errors
+from ..base.errors import InputError, UsageError, brief, usage_errors
 from ..base.files import user_path
 from ..base.outputs import claim_output
+from ..base.settings import ANYTHING, FILE, SWITCH, setting
 from ..games.registry import load_game
+from ..parallel.settings import Forcing
 from ..records.formats import numbered_records, records_kind, write_records
 from ..records.jsonl import result_fields
 from ..records.record import Record
-from .arguments import add_force_argument, add_game_argument
+from ..search.settings import GAME_HELP
 from .progress import notify
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE")
-    add_game_argument(parser)
-    shown = parser.add_mutually_exclusive_group()
-    shown.add_argument("--json", action="store_true", help="print a JSON line for each game")
-    shown.add_argument("--board", action="store_true", help="draw each final position")
-    parser.add_argument(
-        "--out", type=user_path, metavar="FILE", help="write the games in the format of the suffix"
-    )
-    add_force_argument(parser)
+class ReplaySettings(Forcing):
+    files: list[str] = setting(ANYTHING, "", is_bare=True, nargs="+", metavar="FILE")
+    game: str | None = setting(ANYTHING, GAME_HELP, default=None)
+    json: bool = setting(SWITCH, "print a JSON line for each game", default=False)
+    board: bool = setting(SWITCH, "draw each final position", default=False)
+    out: Path | None = setting(FILE, "write the games in the format of the suffix", default=None)
+
+    def check(self) -> None:
+        if self.json and self.board:
+            raise UsageError("give --json or --board, not both")
 
 
-def run(args: argparse.Namespace) -> int:
+SETTINGS = ReplaySettings
+
+
+def run(settings: ReplaySettings) -> int:
     with usage_errors():
-        game = load_game(args.game) if args.game else None
-        if args.out:
-            inputs = map(_records_file, args.files)
-            claim_output(args.out, records_kind(args.out, game), inputs, args.force)
+        game = load_game(settings.game) if settings.game else None
+        if settings.out:
+            inputs = map(_records_file, settings.files)
+            claim_output(settings.out, records_kind(settings.out, game), inputs, settings.force)
     good = bad = 0
 
     def reported_records() -> Iterator[Record]:
         nonlocal good, bad
-        for file in args.files:
+        for file in settings.files:
             for number, record in numbered_records(_records_file(file), game):
                 if isinstance(record, InputError):
                     bad += 1
-                    _print_error(args, file, number, record)
+                    _print_error(settings, file, number, record)
                 else:
                     good += 1
-                    _print_record(args, file, number, record)
+                    _print_record(settings, file, number, record)
                     yield record
-        if args.out and not good:
-            raise InputError(f"there is no game to write to {args.out}")
+        if settings.out and not good:
+            raise InputError(f"there is no game to write to {settings.out}")
 
-    if args.out:
-        write_records(args.out, reported_records(), game)
+    if settings.out:
+        write_records(settings.out, reported_records(), game)
     else:
         for _ in reported_records():
             pass
-    if good + bad > 1 or args.out:
-        written = f", written to {args.out}" if args.out else ""
+    if good + bad > 1 or settings.out:
+        written = f", written to {settings.out}" if settings.out else ""
         print(f"games: {good:,}{written}; errors: {bad:,}", file=sys.stderr)
     return 1 if bad else 0
 
@@ -74,8 +79,8 @@ def _records_file(name: str) -> str:
     return str(user_path(name) / RECORDS_NAME) if user_path(name).is_dir() else name
 
 
-def _print_error(args: argparse.Namespace, file: str, number: int, error: InputError) -> None:
-    if args.json:
+def _print_error(settings: ReplaySettings, file: str, number: int, error: InputError) -> None:
+    if settings.json:
         print(json.dumps({"file": file, "number": number or None, "error": str(error)}))
     elif number:
         notify(f"error: {file}, game {number}: {error}")
@@ -83,19 +88,19 @@ def _print_error(args: argparse.Namespace, file: str, number: int, error: InputE
         notify(f"error: {error}" if file in str(error) else f"error: {file}: {error}")
 
 
-def _print_record(args: argparse.Namespace, file: str, number: int, record: Record) -> None:
+def _print_record(settings: ReplaySettings, file: str, number: int, record: Record) -> None:
     state, game, conflict = record.state, record.game, record.conflicting_result
     warning = f"by the rules: {conflict.describe(game)}" if conflict else ""
-    if args.json:
+    if settings.json:
         fields = {"file": file, "number": number, "game": game.spec}
         fields |= {"plies": state.plies, "fen": state.fen, **result_fields(record.result)}
         fields |= {"over": state.final_result is not None, "tags": record.tags}
         print(json.dumps(fields | ({"warning": warning} if warning else {})))
-    elif not args.out:
+    elif not settings.out:
         first, second = (brief(name, 40) for name in record.player_names)
         players = f"{first or '?'} v {second or '?'}, " if first or second else ""
-        place = f"{file} {number}" if len(args.files) > 1 else number
+        place = f"{file} {number}" if len(settings.files) > 1 else number
         ending = record.result.describe(game) if record.result else "unfinished"
         print(f"{place}: {players}{state.plies} plies, {ending}" + (warning and f"; but {warning}"))
-        if args.board:
+        if settings.board:
             print(game.draw(state.position), f"fen: {state.fen}", "", sep="\n")

@@ -8,24 +8,14 @@ example:
   anyply --game chess --option Tables=tables
 """
 
-import argparse
+from ..training.tables.build import TableSettings, solve_tables
+from .progress import reported
 
-from ..training.tables.build import build_tables
-from .arguments import add_force_argument, add_game_argument
-from .progress import ProgressBar, say
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_game_argument(parser, required=True)
-    add = parser.add_argument
-    add("--pieces", required=True, type=int, metavar="N", help="of both sides, with the kings")
-    add("--out", required=True, metavar="DIR", help="the folder of the tables")
-    add("--concurrency", type=int, metavar="N", help="default: all cores")
-    add_force_argument(parser)
+SETTINGS = TableSettings
 
 
-def run(given: argparse.Namespace) -> int:
-    with ProgressBar(first_line_after=2) as bar:
-        built = build_tables(**vars(given), progress=bar.show, notify=say)
+def run(settings: TableSettings) -> int:
+    with reported(settings, first_line_after=2):
+        built = solve_tables(settings)
     print(built)
     return 0

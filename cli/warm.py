@@ -4,25 +4,29 @@ example:
   anyply warm othello tictactoe
 """
 
-import argparse
 import sys
 import time
 
 from ..base.errors import usage_errors
+from ..base.settings import ANYTHING, setting
 from ..games.registry import built_in_games
 from ..search.player import Player
-from .arguments import add_engine_arguments, engine_options
+from ..search.settings import EngineSettings
 from .progress import notify
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("games", nargs="*", metavar="GAME", help="default: every built-in game")
-    add_engine_arguments(parser)
+class WarmSettings(EngineSettings):
+    games: list[str] = setting(
+        ANYTHING, "default: every built-in game", is_bare=True, nargs="*", metavar="GAME"
+    )
 
 
-def run(args: argparse.Namespace) -> int:
-    options, warnings = engine_options(args), list[str]()
-    games = [*args.games, *filter(None, [options.get("Game")])] or built_in_games()
+SETTINGS = WarmSettings
+
+
+def run(settings: WarmSettings) -> int:
+    options, warnings = settings.option_texts(), list[str]()
+    games = [*settings.games, *filter(None, [options.get("Game")])] or built_in_games()
     with usage_errors():
         players = [Player(options | {"Game": game}, warnings.append) for game in games]
     for game, player in zip(games, players, strict=True):

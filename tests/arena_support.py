@@ -9,7 +9,6 @@ from pathlib import Path
 
 import psutil
 
-from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match
 from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers
@@ -29,7 +28,7 @@ def mock(behaviour, protocol="ugi", move="", pids=""):
 def play(game, engines, games, workers=None, **settings):
     """A match without a store, and its records in order."""
     match, played = (
-        Match(MatchSettings(game, list(map(parse_engine_config, engines)), **settings), games),
+        Match(MatchSettings(game, engines, **settings), games),
         [],
     )
     match.play(workers or open_workers(), on_finished=played.append, keeps_log=True)

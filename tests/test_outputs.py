@@ -1,7 +1,6 @@
 """No command replaces a file that it reads, a read-only file, or a file of another kind."""
 
 import argparse
-import importlib
 import os
 import shlex
 import shutil
@@ -14,7 +13,7 @@ import pytest
 from anyply import InputError, load_game
 from anyply.base.files import atomic_write
 from anyply.base.outputs import OutputRefusedError, check_output
-from anyply.cli.main import SUBCOMMANDS
+from anyply.cli.main import SUBCOMMANDS, subcommand_parser
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
 from anyply.records.formats import records_kind
 from support import ANYPLY, anyply, posix_only
@@ -86,8 +85,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here():
     """Put a new flag in WRITES, where the next test tries it, or else in WRITES_NOTHING."""
     found = set()
     for name in SUBCOMMANDS:
-        parser = argparse.ArgumentParser()
-        importlib.import_module(f"anyply.cli.{name}").add_arguments(parser)
+        parser = subcommand_parser(name)
         found |= {" ".join(it) for it in text_flags(name, parser) if it[1] not in WRITES_NOTHING}
     assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out"}
 

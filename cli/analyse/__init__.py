@@ -10,52 +10,40 @@ examples:
   anyply analyse problems.epd --movetime 2000
 """
 
-import argparse
 import contextlib
 
 from ...analysis.games import Review
-from ...analysis.library import DEFAULT_MOVETIME, limits_of, reviews
-from ...arena.engine_syntax import engine_words
-from ...base.errors import InputError, usage_errors
-from ...base.files import user_path
+from ...analysis.library import AnalysisSettings, reviews
+from ...base.errors import InputError
 from ...base.plots import Curve, claim_plot, save_plot
 from ...base.results import Listener
-from ..arguments import add_engine_arguments, add_force_argument, engine_options
+from ...base.settings import FILE, SWITCH, setting
+from ...parallel.settings import Concurrency
 from ..progress import ProgressBar, notify
 from . import output
 
 _MAX_CURVES = 10
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("file", metavar="FILE", help="games or positions, in any format of replay's; - is stdin")
-    add_engine_arguments(parser)
-    add("--depth", type=int, metavar="N", help="plies to search at each move")
-    add("--nodes", type=int, metavar="N", help="nodes or playouts for each move")
-    add("--movetime", type=int, metavar="MS", help=f"default: {DEFAULT_MOVETIME}")
-    add("--engine", nargs="+", metavar="KEY=VALUE", help="the analyst, with the keys of match")
-    add("--only", type=int, metavar="N", help="only the file's Nth game")
-    add("--json", action="store_true", help="a line of JSON for each move, in place of the table")
-    add("--out", type=user_path, metavar="FILE", help="write the games with the analysis in them")
-    add("--plot", metavar="FILE", help="draw the course of the games (.png, .svg or .pdf)")
-    add("--concurrency", type=int, metavar="N", help="default: every core")
-    add_force_argument(parser)
+class AnalyseFlags(Concurrency, AnalysisSettings):
+    json: bool = setting(SWITCH, "a line of JSON for each move, and no table", default=False)
+    plot: str | None = setting(
+        FILE, "draw the course of the games (.png, .svg or .pdf)", default=None
+    )
 
 
-def run(args: argparse.Namespace) -> int:
-    plot, options = claim_plot(args.plot, [args.file], args.force), engine_options(args)
-    with usage_errors():
-        engine = args.engine and engine_words(args.engine)
-    limits = limits_of(args.depth, args.nodes, args.movetime)
+SETTINGS = AnalyseFlags
+
+
+def run(settings: AnalyseFlags) -> int:
+    plot = claim_plot(settings.plot, [str(settings.games)], settings.force)
     bar, positions, curves, failures = ProgressBar(), list[Review](), list[Curve](), 0
-    settings = args.only, args.out, args.force, args.concurrency, Listener(bar.show, notify)
+    settings.listener = Listener(bar.show, notify)
     with contextlib.ExitStack() as stack:
         stack.callback(output.print_positions, positions)  # also after Ctrl-C
         stack.enter_context(bar)
-        found = reviews(args.file, None, limits, options, engine, *settings)
-        for review in stack.enter_context(contextlib.closing(found)):
-            if isinstance(review, Review) and review.position and not args.json:
+        for review in stack.enter_context(contextlib.closing(reviews(settings))):
+            if isinstance(review, Review) and review.position and not settings.json:
                 positions.append(review)  # they share one table
                 continue
             bar.hide()
@@ -63,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
                 failures += 1
                 notify(f"error: {review}")
                 continue
-            (output.print_json if args.json else output.print_game)(review)
+            (output.print_json if settings.json else output.print_game)(review)
             if review.moves and len(curves) < _MAX_CURVES:
                 curves.append(output.curve_of(review))
     if plot and curves:

@@ -7,29 +7,31 @@ examples:
   anyply play --game bachet:stones=21,take=3 --evaluator matchbox-hard
 """
 
-import argparse
 import contextlib
 import sys
 
 from rich.console import Console
 
+from ...base.settings import SWITCH, setting
 from ...search.limits import Limits
-from ..opponent import add_opponent_arguments, game_setup
+from ..opponent import OpponentSettings
 from .session import Session
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_opponent_arguments(parser)
-    parser.add_argument("--no-colour", "--no-color", action="store_true", help="plain text")
+class PlaySettings(OpponentSettings):
+    no_colour: bool = setting(SWITCH, "plain text", default=False, aliases=("--no-color",))
 
 
-def run(args: argparse.Namespace) -> int:
-    setup = game_setup(args)
+SETTINGS = PlaySettings
+
+
+def run(settings: PlaySettings) -> int:
+    setup = settings.game_setup()
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 - it gives `input` line editing and a history
     console = Console(soft_wrap=True)
-    if args.no_colour or console.no_color or not console.encoding.startswith("utf"):
+    if settings.no_colour or console.no_color or not console.encoding.startswith("utf"):
         console = Console(soft_wrap=True, color_system=None)
-    Session(setup, Limits(movetime=args.movetime / 1000), console).run()
+    Session(setup, Limits(movetime=settings.movetime / 1000), console).run()
     return 0

@@ -10,7 +10,8 @@ import importlib
 import pkgutil
 
 from ...training.train import train
-from ..arguments import add_force_argument, help_parts
+from ..arguments import add_force_argument
+from ..main import help_parts
 from ..progress import ProgressBar, say
 from ..training_run import add_run_arguments
 

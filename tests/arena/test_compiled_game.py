@@ -9,7 +9,6 @@ from arena_support import RANDOM
 from anyply.arena.compiled_game import CompiledGame
 from anyply.arena.engine_syntax import parse_engine_config
 from anyply.arena.match import Match
-from anyply.arena.referee import Adjudication, ScoreRule
 from anyply.arena.settings import MatchSettings
 from anyply.games.registry import built_in_games
 from anyply.parallel import open_workers
@@ -77,8 +76,7 @@ def test_mates_and_each_draw_by_rule(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("plies", [1, 21])
 def test_the_limit_of_plies(monkeypatch, plies):
-    rules = Adjudication(max_plies=plies)
-    records = same_both_ways(monkeypatch, "othello", LIMITS[0], 2, adjudication=rules)
+    records = same_both_ways(monkeypatch, "othello", LIMITS[0], 2, max_plies=plies)
     assert {record["reason"] for record in records} == {"adjudicated by length"}
 
 
@@ -94,8 +92,7 @@ def test_a_player_that_does_more_than_search_is_asked_for_each_move(monkeypatch,
 
 
 def test_so_is_any_player_under_a_rule_that_needs_scores(monkeypatch):
-    rules = Adjudication(win=ScoreRule(100))
-    assert played(monkeypatch, "tictactoe", LIMITS[0], 1, adjudication=rules)[1] == 0
+    assert played(monkeypatch, "tictactoe", LIMITS[0], 1, win=100)[1] == 0
 
 
 def test_a_table_from_an_earlier_match_changes_no_game(monkeypatch):

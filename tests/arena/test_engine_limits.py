@@ -7,7 +7,6 @@ import pytest
 from arena_support import MOCK, RANDOM, arguments, play, stored
 
 from anyply import __version__
-from anyply.arena.referee import Adjudication
 from support import outside_program
 
 
@@ -26,7 +25,7 @@ def first_moves(run, out, *engines):
 @pytest.mark.parametrize("name", ["edax", "standard", "no-time_left"])
 def test_a_gtp_engine_gets_its_movetime_however_it_reads_it(name):
     engines = peer(name, "gtp", "movetime=2000"), RANDOM
-    _, (record,) = play("othello", engines, 1, openings="none", adjudication=Adjudication(1))
+    _, (record,) = play("othello", engines, 1, openings="none", max_plies=1)
     assert f"{name} < thinks 2\n" in record["log"]
 
 

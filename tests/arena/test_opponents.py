@@ -8,7 +8,7 @@ import pytest
 from arena_support import RANDOM, is_alive, mock, play
 
 from anyply import InputError, load_game
-from anyply.arena.referee import Adjudication, ScoreRule
+from anyply.arena.referee import ScoreRule
 from support import outside_program
 
 # For each protocol, a game and a legal first move. These games are cut short after it.
@@ -25,7 +25,7 @@ LONG_CLOCK = "tc=600"
 def first_moves(protocol, behaviour, pids, limits=LONG_CLOCK, games=3):
     game, move = FIRST_MOVES[protocol]
     engines = [f"{mock(behaviour, protocol, move, pids)} {limits}", RANDOM]
-    return play(game, engines, games, openings="none", adjudication=Adjudication(max_plies=1))
+    return play(game, engines, games, openings="none", max_plies=1)
 
 
 @pytest.mark.parametrize("protocol", FIRST_MOVES)
@@ -165,14 +165,13 @@ def test_clocks_are_charged_refilled_and_sent_for_the_right_sides():
 )
 def test_adjudication_needs_both_engines(scores, rule, result, plies):
     engines = [mock(f"score={score}") for score in scores]
-    _, (record,) = play("tictactoe", engines, 1, openings="none", adjudication=Adjudication(**rule))
+    _, (record,) = play("tictactoe", engines, 1, openings="none", **rule)
     assert (record["result"], len(record["moves"])) == (result, plies)
     assert record["comments"]["1"] == f"{scores[0] / 100:+.2f}/7"
 
 
 def test_a_player_without_scores_never_agrees_to_a_draw():
-    rule = Adjudication(draw=ScoreRule(10, 1))
-    _, records = play("tictactoe", [RANDOM, RANDOM], 4, adjudication=rule)
+    _, records = play("tictactoe", [RANDOM, RANDOM], 4, draw=ScoreRule(10, 1))
     assert not [record for record in records if "adjudicated" in record["reason"]]
 
 

@@ -168,7 +168,7 @@ class Trainer:
             for search in SEARCHES
         )
         results = play_match(
-            self._spec, first, second, _SEARCH_GAMES, workers=workers, until_clear=True
+            self._spec, first, second, _SEARCH_GAMES, workers=workers, until_clear=0.5
         )
         better = SEARCHES[results.score < 0.5]
         self._say(f"the net will play with {better}: {' against '.join(SEARCHES)}, {results}")

@@ -8,14 +8,15 @@ from collections.abc import Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from ...base.arguments import FileName, argument, file_path, whole, worker_count
+from ...base.arguments import FileName, argument
 from ...base.errors import InputError, UsageError, usage_errors
 from ...base.outputs import claim_output, hold_output, make_folder
-from ...base.results import Listener, Notify, OnProgress, Summary
-from ...games.registry import GameSource, load_game
+from ...base.results import Listener, Summary
+from ...base.settings import FOLDER, library_function, setting, whole_from
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import usable_cores
+from ...parallel.settings import Concurrency, Forcing, GameSettings, Reporting
 from ...search.options import machine_megabytes
 from ...search.tables.files import TABLE_FILE, file_name, read_table, write_table
 from ...search.tables.layout import MAX_PIECES, Layout, layouts
@@ -32,31 +33,27 @@ class BuiltTables(Summary):
     longest: dict[str, int]  # for each table, the plies of its longest win
 
 
-def build_tables(
-    game: GameSource,
-    pieces: int,
-    out: FileName,
-    *,
-    concurrency: int | None = None,
-    force: bool = False,
-    progress: OnProgress | None = None,
-    notify: Notify | None = None,
-) -> BuiltTables:
+class TableSettings(GameSettings, Concurrency, Forcing, Reporting):
+    pieces: int = setting(whole_from(2, MAX_PIECES), "of both sides, with the kings", kw_only=False)
+    out: FileName = setting(FOLDER, "the folder of the tables", kw_only=False)
+
+
+def solve_tables(settings: TableSettings) -> BuiltTables:
     """Solve every ending of up to `pieces` pieces, kings included, into the folder `out`.
 
     Sound tables in the folder are kept, so a second call resumes the first.
     """
-    listener, folder, began = Listener(progress, notify), file_path("out", out), time.monotonic()
-    threads = worker_count(concurrency) or usable_cores()
+    listener, folder, began = settings.listener, Path(settings.out), time.monotonic()
+    threads, pieces = settings.concurrency or usable_cores(), settings.pieces
     with usage_errors():
-        wanted = layouts(load_game(game), whole("pieces", pieces, 2, MAX_PIECES))
+        wanted = layouts(settings.loaded_game, pieces)
     _check_room(folder, [it for it in wanted if not (folder / file_name(it)).exists()])
     make_folder(folder)
     solved, todo = _read_solved(folder, wanted, listener)
     if todo and not folder.stat().st_mode & 0o200:
         raise UsageError(f"{folder} is read-only, and new tables must be added to it")
     for layout in todo:
-        claim_output(folder / file_name(layout), TABLE_FILE, force=force)
+        claim_output(folder / file_name(layout), TABLE_FILE, force=settings.force)
     if todo:
         with hold_output(folder):
             compile_all([TableJob(wanted[0], {}).call], listener.say)
@@ -72,6 +69,9 @@ def build_tables(
         f"{folder} holds all {len(wanted)} of up to {pieces} pieces, in {_size_text(size)}\n"
         f"the longest win takes {longest[record]} plies, in {record}"
     )
+
+
+build_tables = library_function("build_tables", TableSettings, solve_tables)
 
 
 def _check_room(folder: Path, todo: list[Layout]) -> None:
