@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.core.base import BaseContext
 from numba.np import arrayobj
 
-from .frontend import REALS, lower
+from .frontend import REALS, lower, patch
 
 COUNT, ITEM_SIZE, DATA, SHAPE, STRIDES = range(2, 7)  # the fields of Numba's array
 _I64 = ir.IntType(64)
@@ -71,10 +71,10 @@ def _write_constants_once() -> None:
             written[key] = data, array  # kept, so that no other array gets its id
         return array_of(context, builder, kind, written[key][0], list(map(_I64, array.shape)))
 
-    BaseContext.make_constant_array = make_once
+    patch(BaseContext, "make_constant_array", make_once)
 
 
 _write_constants_once()
-arrayobj.make_array = functools.cache(arrayobj.make_array)  # it defines a class
+patch(arrayobj, "make_array", functools.cache(arrayobj.make_array))  # it defines a class
 # Numba looks for this at each use of an array, and reloads its registries when it is missing.
 lower("__array__", lambda _context, _builder, _typed, values: values[0], types.Array)

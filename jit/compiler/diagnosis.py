@@ -4,11 +4,17 @@ import builtins
 import collections
 import dis
 import inspect
+import itertools
 import linecache
 import re
+import sys
 import traceback
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from numba.core.errors import NumbaError
 
 _LIST = (
     "a list cannot be compiled. For fixed values write a tuple, (1, 2); to collect values use a"
@@ -21,6 +27,10 @@ _SET = (
     " values write a tuple"
 )
 _TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
+_FOREIGN = (
+    "so it cannot be compiled. Compiled code uses numbers, tuples, numpy arrays and your own"
+    " functions; `anyply.net_evaluator` compiles a linear model or a fully connected net"
+)
 _UNKNOWN = "this cannot be compiled. Write it as a loop over integers"
 _YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
 _STARRED_CALL = (
@@ -43,6 +53,8 @@ _INSTRUCTIONS = {
     "GET_YIELD_FROM_ITER": _YIELD_FROM,
     "PUSH_EXC_INFO": "`try` and `with` cannot be compiled. Test first, as in `if 0 <= row < 8`",
     "IMPORT_NAME": "`import` cannot be compiled. Move it to the top of the file",
+    "DELETE_FAST": "`del` cannot be compiled. Take it out",
+    "STORE_OUTER": "`:=` in a generator expression and `nonlocal` cannot be compiled. Write a loop",
     "STORE_GLOBAL": "a global cannot change. Keep all that changes in the position",
 }
 # What Numba says, and what that means.
@@ -59,9 +71,12 @@ _TYPING_ERRORS = {
     " and your own functions",
     r"Cannot capture the non-constant": "a lambda that uses a variable cannot be compiled. Write a"
     " loop",
-    r"(?:>>> .*|got )OptionalType|'NoneType' object has no attribute 'args'": "a value here may be"
-    " None, and this use of it cannot be compiled. In place of None use a number, as in (-1, -1)",
+    r"(?:>>> .*|got )OptionalType": "a value here may be None, and this use of it cannot be"
+    " compiled. In place of None use a number, as in (-1, -1)",
+    r"'NoneType' object has no attribute 'args'": "an array here is a constant, which cannot"
+    " change, or cannot hold the result, as with `/=` on integers; or a value may be None",
     r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
+    r"signature:\s+>>> getitem\(.*, bool\)": "a bool cannot be an index. Write `int(...)`",
     r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
     " can be indexed by a variable",
     r"getiter with parameters \(Tuple": "a loop needs a tuple whose items all have one type",
@@ -84,7 +99,7 @@ class CompileError(BaseException):
     """The first cause of a failure. Not an `Exception`, which Numba would catch and wrap."""
 
 
-def _error(function: FunctionType, line: int | None, cause: str) -> CompileError:
+def refusal(function: FunctionType, line: int | None, cause: str) -> CompileError:
     code = function.__code__
     file = function.__globals__.get("__file__", code.co_filename)
     source = linecache.getline(file, line or code.co_firstlineno).strip()
@@ -93,7 +108,9 @@ def _error(function: FunctionType, line: int | None, cause: str) -> CompileError
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+    for step in dis.get_instructions(code):
+        is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
+        yield step._replace(opname="STORE_OUTER") if is_outer else step
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _instructions(inner)
@@ -103,10 +120,63 @@ def _line(instruction: dis.Instruction) -> int | None:
     return instruction.positions.lineno if instruction.positions else None
 
 
-def refuse_objects(function: FunctionType, owner: type | None) -> None:
-    """Raise if the function uses what only the interpreter has. `owner` is the class of `self`."""
-    names = collections.ChainMap(function.__globals__, vars(builtins))
+def is_our_fault(error: Exception) -> bool:
+    """Whether our compiler's own code failed, as opposed to Numba refusing something."""
+    files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    last = [file for file in files if file.is_relative_to(Path(__file__).parent)][-1]
+    is_ours = last == files[-1] or (last.parent.name == "faithful" and last.name != "idioms.py")
+    return is_ours and not isinstance(error, NumbaError)
+
+
+def our_fault(error: Exception) -> CompileError:
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return CompileError(
+        "anyply's compiler has a bug, and your code is not at fault. Please report this:"
+        f" {type(error).__name__} in {Path(where.filename).name}, line {where.lineno}: {error}"
+    )
+
+
+def _loaded(function: FunctionType, owner: Any, step: dis.Instruction) -> Any:
+    """The constant that an instruction loads, if that is known."""
+    if step.opname == "LOAD_GLOBAL":
+        return collections.ChainMap(function.__globals__, vars(builtins)).get(step.argval)
+    if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and owner:
+        return inspect.getattr_static(owner.cls, step.argval, None)
+    return step.argval if step.opname == "LOAD_CONST" else None
+
+
+def _library_of(value: Any) -> str | None:
+    """The installed library, other than those that compile, that a value comes from."""
+    is_named = inspect.isclass(value) or inspect.isroutine(value)
+    module = (value if is_named else type(value)).__module__
+    name = (value.__name__ if isinstance(value, ModuleType) else module or "").partition(".")[0]
+    file = getattr(sys.modules.get(name), "__file__", None) or ""
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return name if is_installed and name not in ("anyply", "numba", "numpy") else None
+
+
+def _refuse_libraries(function: FunctionType, owner: Any, steps: list[dis.Instruction]) -> None:
+    """These come first: nothing is gained by mending a list that is only passed to a model."""
+    fields = owner.fields if owner else {}
+    opaque = {name for name, (shape, _) in fields.items() if shape.kind == "opaque"}
+    home = (function.__module__ or "").partition(".")[0]
+    for before, step in itertools.pairwise(steps):
+        value = _loaded(function, owner, step)
+        if (library := _library_of(value)) and library != home:
+            what = f"comes from {library}"
+        elif hasattr(value, "cache_info"):
+            what = "is cached by functools"
+        elif step.opname == "LOAD_ATTR" and before.argval == "self" and step.argval in opaque:
+            what = "is no number, tuple or array"
+        else:
+            continue
+        raise refusal(function, _line(step), f"`{step.argval}` {what}, {_FOREIGN}")
+
+
+def refuse_objects(function: FunctionType, owner: Any) -> None:
+    """Raise if the function uses what only the interpreter has. `owner` is the type of `self`."""
     steps = list(_instructions(function.__code__))
+    _refuse_libraries(function, owner, steps)
     # The interpreter builds `(row, *point)` and `f(row, *point)` in a list, but Numba does not.
     tuples = {it.positions for it in steps if "LIST_TO_TUPLE" in it.opname + it.argrepr}
     calls = {it.positions for it in steps if it.opname == "CALL_FUNCTION_EX"}
@@ -114,19 +184,13 @@ def refuse_objects(function: FunctionType, owner: type | None) -> None:
         if step.opname == "BUILD_LIST" and step.positions in tuples:
             continue
         if step.opname in ("BUILD_MAP", "BUILD_CONST_KEY_MAP") and step.positions in calls:
-            raise _error(function, _line(step), _STARRED_CALL)
-        value = None
-        if step.opname == "LOAD_GLOBAL":
-            value = names.get(step.argval)
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and owner:
-            value = inspect.getattr_static(owner, step.argval, None)
-        elif step.opname == "LOAD_CONST":
-            value = step.argval
+            raise refusal(function, _line(step), _STARRED_CALL)
+        value = _loaded(function, owner, step)
         kind = value if inspect.isclass(value) or inspect.isbuiltin(value) else type(value)
         if cause := _INSTRUCTIONS.get(step.opname) or _OBJECTS.get(kind):
             if type(value) in _OBJECTS and step.opname != "LOAD_CONST":
                 cause = f"`{step.argval}` is a {type(value).__name__}, and {cause}"
-            raise _error(function, _line(step) or _line(following), cause)
+            raise refusal(function, _line(step) or _line(following), cause)
 
 
 def recursion(caller: FunctionType, callee: FunctionType) -> CompileError:
@@ -135,7 +199,7 @@ def recursion(caller: FunctionType, callee: FunctionType) -> CompileError:
         f"`{callee.__name__}` calls itself, and recursion cannot be compiled. Write a loop, and"
         " keep the work that is left on a stack: a scratch array, np.zeros(400, int), and a count"
     )
-    return _error(caller, next(map(_line, calls), None), cause)
+    return refusal(caller, next(map(_line, calls), None), cause)
 
 
 def explain(function: FunctionType, error: Exception) -> CompileError:
@@ -143,9 +207,9 @@ def explain(function: FunctionType, error: Exception) -> CompileError:
     line = _line_of_error(function.__code__.co_filename, error, text)
     for pattern, meaning in _TYPING_ERRORS.items():
         if found := re.search(pattern, text):
-            return _error(function, line, meaning.format(*found.groups()))
+            return refusal(function, line, meaning.format(*found.groups()))
     sentences = [it.strip() for it in text.splitlines() if it.strip() and "Failed in" not in it]
-    return _error(function, line, " ".join(sentences[:2]) or _UNKNOWN)
+    return refusal(function, line, " ".join(sentences[:2]) or _UNKNOWN)
 
 
 def _line_of_error(file: str, error: Exception, text: str) -> int | None:

@@ -14,10 +14,17 @@ from numba.np import arrayobj  # noqa: F401
 
 typing_context = cpu_target.typing_context
 target_context = cpu_target.target_context
-target_context.allow_dynamic_globals = False  # another process will run this code
 
 REALS = types.Integer, types.Float, types.Boolean
+_FLOAT = signature(types.float64, types.float64)
 Typer = Callable[..., Any]  # argument types -> a signature, or None where it does not apply
+
+
+def patch(owner: Any, name: str, replacement: Any) -> None:
+    """Replace a part of Numba. A plain assignment would do nothing, silently, if that were gone."""
+    if not hasattr(owner, name):
+        raise ImportError(f"anyply needs {name} in {owner!r}, and this version of Numba has none")
+    setattr(owner, name, replacement)
 
 
 def load_basics() -> None:
@@ -25,7 +32,7 @@ def load_basics() -> None:
 
     Numba loads the rest when it misses something. That takes as long again as its import.
     """
-    target_context.load_additional_registries = lambda: None
+    patch(target_context, "load_additional_registries", lambda: None)
     target_context.install_registry(mathimpl.registry)
     target_context.refresh()
     del target_context.load_additional_registries
@@ -49,7 +56,7 @@ def add_typer(function: Any, typer: Typer) -> None:
     if known is None:
         typing_context.insert_global(function, ours)
     else:
-        known.templates = ours.templates + known.templates
+        patch(known, "templates", ours.templates + known.templates)
 
 
 def lower(function: Any, emit: Callable[..., Any], *kinds: Any) -> None:
@@ -63,11 +70,12 @@ def _stop_at_ir() -> None:
         module.data_layout = library.codegen._data_layout
 
     library = codegen.JITCodeLibrary
-    library._optimize_functions = set_layout
-    library._optimize_final_module = lambda _: None
-    library._finalize_final_module = lambda self: setattr(self, "_finalized", True)
-    library.get_pointer_to_function = lambda *_: 0
-    codegen.JITCPUCodegen.set_env = lambda *_: None
+    patch(library, "_optimize_functions", set_layout)
+    patch(library, "_optimize_final_module", lambda _: None)
+    patch(library, "_finalize_final_module", lambda self: patch(self, "_finalized", True))
+    patch(library, "get_pointer_to_function", lambda *_: 0)
+    patch(codegen.JITCPUCodegen, "set_env", lambda *_: None)
+    patch(target_context, "allow_dynamic_globals", False)  # another process will run this code
 
 
 def _is_mixed(*kinds: Any) -> bool:
@@ -93,11 +101,11 @@ def _keep_words_unsigned() -> None:
             lambda a, b: signature(types.boolean, word, word) if _is_mixed(a, b) else None,
         )
     unify = types.Number.unify
-    types.Number.unify = lambda a, context, b: word if _is_mixed(a, b) else unify(a, context, b)
+    patch(types.Number, "unify", lambda a, c, b: word if _is_mixed(a, b) else unify(a, c, b))
 
 
 def _widen_int() -> None:
-    """`int(x)` keeps the type of a small or unsigned `x` in Numba."""
+    """`int(x)` keeps the type of a small or unsigned `x` in Numba, and `float` takes no bool."""
 
     def typer(*kinds: Any) -> Any:
         if len(kinds) == 1 and isinstance(kinds[0], REALS):
@@ -105,6 +113,7 @@ def _widen_int() -> None:
         return None
 
     add_typer(int, typer)
+    add_typer(float, lambda *kinds: _FLOAT if kinds == (types.boolean,) else None)
     lower(int, lambda _context, _builder, _typed, values: values[0], types.int64)
 
 
@@ -142,11 +151,11 @@ def _skip_negative_indices() -> None:
         is_ours = builder.function.name.startswith(("anyply.", "_ZN6anyply"))
         return index if is_ours else wrap(builder, index, size)
 
-    slicing.fix_index = fix_index
+    patch(slicing, "fix_index", fix_index)
 
 
 # This pass of Numba's loses the value in `if x := f():`, and LLVM does its work anyway.
-Interpreter._remove_unused_temporaries = lambda _: None
+patch(Interpreter, "_remove_unused_temporaries", lambda _: None)
 load_basics()
 _stop_at_ir()
 _keep_words_unsigned()

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils, compiler
 from numba.core.callconv import RETCODE_OK
 from numba.core.dispatcher import Dispatcher
-from numba.core.errors import TypingError
+from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
 from numba.core.imputils import fix_returning_optional
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import signature
@@ -26,8 +26,10 @@ from .direct import builder as direct
 from .direct.emission import emit_body
 from .direct.flow_graph import flow_graph
 from .direct.inference import infer, result_of
+from .direct.operations import UnsupportedError
+from .faithful.idioms import translate
+from .faithful.pipeline import Pipeline
 from .frontend import lower, target_context, template_for, typing_context
-from .idioms import translate
 
 _ROUTINE_RESULTS = {
     "int": types.int64,
@@ -37,6 +39,8 @@ _ROUTINE_RESULTS = {
     "bool": types.boolean,
     "None": types.none,
 }
+# What the direct way or Numba cannot do. Any other exception is a fault of ours.
+_NEEDS_NUMBA = UnsupportedError, NumbaError, UnsupportedBytecodeError, NotImplementedError
 
 
 class Unit:
@@ -68,12 +72,17 @@ class Unit:
         flags.boundscheck = self.is_checked or checks_bounds()
         flags.forceinline = not self.is_routine
         _in_progress.append(self)
-        if not self.is_checked:
-            with contextlib.suppress(Exception), ConfigStack().enter(flags):
-                self._compile_directly()
-        if not self.is_compiled:
-            self._compile_with_numba(flags)
-        _in_progress.pop()
+        try:
+            if not self.is_checked:
+                with contextlib.suppress(*_NEEDS_NUMBA), ConfigStack().enter(flags):
+                    self._compile_directly()
+            if not self.is_compiled:
+                self._compile_with_numba(flags)
+        except BaseException:
+            del units[self.function, self.arguments, self.is_checked]
+            raise
+        finally:
+            _in_progress.pop()
 
     def _compile_directly(self) -> None:
         blocks = flow_graph(self.function)
@@ -99,18 +108,21 @@ class Unit:
         self._takes_values = not self.is_routine
 
     def _compile_with_numba(self, flags: Any) -> None:
-        if self.is_checked:
-            diagnosis.refuse_objects(self.function, self._owner)
+        module = self.function.__module__ or ""
+        build, source = compiler.compile_extra, self.function
         try:
-            build = compiler.compile_ir if self.is_checked else compiler.compile_extra
-            source = translate(self.function) if self.is_checked else self.function
+            if self.is_checked and module.partition(".")[0] != "anyply":
+                diagnosis.refuse_objects(self.function, self._owner)
+                build = functools.partial(compiler.compile_ir, pipeline_class=Pipeline)
+                source = translate(self.function)
             compiled = build(
                 typing_context, target_context, source, self.arguments, self.result, flags, {}
             )
         except Exception as error:
-            if (self.function.__module__ or "").startswith(f"{__package__}."):
+            if diagnosis.is_our_fault(error):
+                raise diagnosis.our_fault(error) from None
+            if module.startswith(f"{__package__}."):
                 # It stands in for a function that Numba lacks, so the fault is its caller's.
-                del units[self.function, self.arguments, self.is_checked], _in_progress[-1]
                 raise TypingError(f"{self.function.__name__} does not take these types") from None
             diagnosis.refuse_objects(self.function, self._owner)
             raise diagnosis.explain(self.function, error) from None
@@ -123,9 +135,9 @@ class Unit:
             body.add_function_attribute("noinline")
 
     @property
-    def _owner(self) -> type | None:
-        """The class of `self`, in a method."""
-        return getattr(self.arguments[0], "cls", None) if self.arguments else None
+    def _owner(self) -> Any:
+        """The type of `self`, in a method."""
+        return self.arguments[0] if self.arguments and hasattr(self.arguments[0], "cls") else None
 
     def emit_call(self, context: Any, builder: Any, values: Any) -> Any:
         """Returns the call's result. If it raises, so does the caller."""

@@ -21,7 +21,7 @@ from numba.core.lowering import Lower
 from numba.core.typing.templates import signature
 
 from .. import packed
-from .frontend import add_typer, lower
+from .frontend import add_typer, lower, patch
 from .functions import emit_call, unit_for
 from .packed import is_item, packed_item
 
@@ -86,8 +86,8 @@ def _add_sinks() -> None:
 
     def create(model: Any, *arguments: Any) -> None:
         create_model(model, *arguments)
-        model._be_type = ir.LiteralStructType([*model._be_type.elements, _SINK])
-        model._be_ptr_type = model._be_type.as_pointer()
+        patch(model, "_be_type", ir.LiteralStructType([*model._be_type.elements, _SINK]))
+        patch(model, "_be_ptr_type", model._be_type.as_pointer())
 
     def lower_yield(lowering: Any, result: Any, statement: Any) -> Any:
         context, builder, kind = lowering.context, lowering.builder, lowering.gentype.yield_type
@@ -103,10 +103,12 @@ def _add_sinks() -> None:
                 suspend(lowering, result, statement)
         return context.get_constant_generic(builder, result, None)
 
-    GeneratorModel.__init__, Lower.lower_yield = create, lower_yield
-    GeneratorLower.box_generator_struct = lambda _, lowering, generator: (
-        lowering.builder.insert_value(generator, _SINK(None), _SINK_FIELD)
-    )
+    def close_sink(_: Any, lowering: Any, generator: Any) -> Any:
+        return lowering.builder.insert_value(generator, _SINK(None), _SINK_FIELD)
+
+    patch(GeneratorModel, "__init__", create)
+    patch(Lower, "lower_yield", lower_yield)
+    patch(GeneratorLower, "box_generator_struct", close_sink)
 
 
 def _inline_steps() -> None:
@@ -116,7 +118,7 @@ def _inline_steps() -> None:
         lower_step(generator, lowering)
         lowering.function.attributes.add("alwaysinline")
 
-    GeneratorLower.lower_next_func = lower_inlined
+    patch(GeneratorLower, "lower_next_func", lower_inlined)
 
 
 _add_sinks()

@@ -15,7 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from ..cache import Compiled
 from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
-from .diagnosis import CompileError
+from .diagnosis import CompileError, our_fault
 from .direct import builder as direct
 from .frontend import load_basics
 from .functions import unit_for, units
@@ -34,7 +34,7 @@ def _register() -> None:
 def add_program(function: FunctionType, arguments: Shape) -> str:
     """Compile all that `function` reaches, and return the name of its entry point.
 
-    A later call reuses the units of this one. After an error there must be none.
+    A later call reuses the units of this one.
     """
     _register()
     try:
@@ -43,6 +43,8 @@ def add_program(function: FunctionType, arguments: Shape) -> str:
             waiting[0].compile()
     except CompileError as error:
         raise RuntimeError(str(error)) from None
+    except Exception as error:
+        raise RuntimeError(str(our_fault(error))) from None
     return entry
 
 

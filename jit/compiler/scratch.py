@@ -5,14 +5,17 @@ holds if it is left unfinished, so the arrays are also kept in a list, which is 
 checked function returns. The list's address is handed down beside Numba's exception pointer.
 """
 
+import inspect
 from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba.core import callconv, cgutils
-from numba.core.base import BaseContext
+from numba.core.errors import TypingError
 from numba.core.runtime.context import NRTContext
 from numba.np import arrayobj
+
+from .frontend import patch
 
 _POINTER, _VOID, _HEADER_BYTES = cgutils.voidptr_t, ir.VoidType(), 32
 
@@ -140,6 +143,8 @@ def _list_field(builder: Any, exception_slot: Any) -> Any:
 
 
 class _Scratch(NRTContext):
+    """Each of these replaces the method of Numba's runtime."""
+
     def meminfo_alloc_aligned_unchecked(self, builder: Any, size: Any, align: Any) -> Any:
         self._require_nrt()
         blocks = builder.load(_list_field(builder, builder.function.args[1]))
@@ -172,11 +177,10 @@ class _Scratch(NRTContext):
         for _, block in self.get_meminfos(builder, kind, value):
             _call(builder, "scratch_count", _VOID, block, change)
 
-    def _refuse(self, *_: Any, **__: Any) -> None:
-        raise TypeError("it builds text or an object, and only arrays of numbers can be built")
+    def meminfo_alloc_unchecked(self, *_: Any, **__: Any) -> None:
+        raise TypingError("it builds text or an object, and only arrays of numbers can be built")
 
-    meminfo_alloc_unchecked = meminfo_alloc_dtor_unchecked = _refuse
-    meminfo_new_varsize_unchecked = _refuse
+    meminfo_alloc_dtor_unchecked = meminfo_new_varsize_unchecked = meminfo_alloc_unchecked
 
 
 def _call_with_slot(
@@ -212,15 +216,14 @@ def _hand_down_the_list() -> None:
         slot = builder.function.args[1]
         return _call_with_slot(convention, builder, callee, result, kinds, values, slot)
 
-    callconv.CPUCallConv.call_function = call
+    patch(callconv.CPUCallConv, "call_function", call)
 
 
 def _wrong_shape(source: Any, target: Any) -> None:
     raise ValueError("the shapes of a slice and its new value differ")
 
 
-BaseContext.nrt = property(lambda context: _Scratch(context, context.enable_nrt))
+for _name, _method in inspect.getmembers(_Scratch, inspect.isfunction):
+    patch(NRTContext, _name, _method)
 _hand_down_the_list()
-arrayobj.raise_with_shape_context = (
-    _wrong_shape  # Numba's own builds a text, which needs its runtime
-)
+patch(arrayobj, "raise_with_shape_context", _wrong_shape)  # Numba's own builds a text

@@ -9,6 +9,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core.errors import TypingError
 from numba.core.imputils import lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
@@ -148,7 +149,7 @@ def _get(context: Any, builder: Any, owner: StructType, words: Any, name: str) -
 def _set(context: Any, builder: Any, typed: Any, values: Any, name: str) -> None:
     member = typed.args[0].member(name)
     if not isinstance(member, Variable):
-        raise TypeError(f"{name} is fixed; only a Variable can be assigned to")
+        raise TypingError(f"{name} is fixed; only a Variable can be assigned to")
     value = context.cast(builder, values[1], typed.args[1], types.int64)
     address = builder.gep(values[0], [INT64(member.slot)])
     if member.shared:

@@ -47,6 +47,8 @@ def result_of(blocks: list[Block], typed: dict[int, TypedBlock], declared: Any) 
 def _type_block(block: Block, before: dict[str, Any]) -> TypedBlock:
     kinds, operations, successors = dict(before), [], block.successors
     for target, operands, choose in block.steps:
+        if not kinds.keys() >= set(operands):
+            raise UnsupportedError(operands)  # not yet assigned on any path
         operations.append(choose(*[kinds[name] for name in operands]))
         kinds[target] = operations[-1].result
     if len(successors) == 2 and isinstance(kinds[block.operand], types.BooleanLiteral):

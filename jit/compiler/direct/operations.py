@@ -46,7 +46,11 @@ _constants: dict[int, Operation] = {}  # by identity; each keeps its value alive
 
 def constant(value: Any) -> Operation:
     if id(value) not in _constants:
-        kind = types.maybe_literal(value) or _read_only(typing_context.resolve_value_type(value))
+        try:
+            kind = types.maybe_literal(value) or typing_context.resolve_value_type(value)
+        except ValueError:
+            raise UnsupportedError(value) from None
+        kind = _read_only(kind)
         if isinstance(kind, types.BaseAnonymousTuple):
             literals = list(map(types.maybe_literal, value))
             kind = types.Tuple(literals) if all(literals) else kind
@@ -184,6 +188,8 @@ def unpack(count: int, kind: Any) -> Operation:
 
 
 def tuple_item(index: int, kind: Any) -> Operation:
+    if not -len(kind) <= index < len(kind):
+        raise UnsupportedError
     place = range(len(kind))[index]
     return Operation(kind[place], lambda builder, value, *_: builder.extract_value(value, place))
 

@@ -1,35 +1,39 @@
 """Everyday Python that Numba lacks.
 
 Generator expressions; `any`, `all` and `reversed`; the defaults of `next`, `min` and `max`; `int`
-as a dtype; and the `axis` of a reduction.
+as a dtype; the `axis` of a reduction; and `ravel` and `np.diag` as views.
 """
 
+import operator
 from collections.abc import Iterable, Iterator
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba.core import compiler, ir
-from numba.core.ir_utils import build_definitions
+from numba.core import analysis, compiler, ir, postproc
+from numba.core.ir_utils import build_definitions, get_definition, guard
+from numpy.lib.stride_tricks import as_strided
+
+from .variables import refuse_changing_closures
 
 _EXPRESSION = "<genexpr>"
 
 
-def _any(items: Iterable[Any]) -> bool:
+def any_(items: Iterable[Any]) -> bool:
     for item in items:
         if item:
             return True
     return False
 
 
-def _all(items: Iterable[Any]) -> bool:
+def all_(items: Iterable[Any]) -> bool:
     for item in items:
         if not item:
             return False
     return True
 
 
-def _sum(items: Iterable[Any], start: Any = 0) -> Any:
+def sum_(items: Iterable[Any], start: Any = 0) -> Any:
     total = start
     for item in items:
         total = total + item
@@ -76,8 +80,8 @@ def _along(method: str) -> Any:
 
     def reduce_along(array: Any, axis: int) -> Any:
         lines = _lines(array, axis)
-        found = np.full(len(lines), reduce(lines[0]))
-        for index in range(1, len(lines)):
+        found = np.full(len(lines), reduce(np.ones(lines.shape[1], array.dtype)))
+        for index in range(len(lines)):
             found[index] = reduce(lines[index])
         return found
 
@@ -85,13 +89,46 @@ def _along(method: str) -> Any:
     return reduce_along
 
 
+def _ravel(array: Any) -> Any:
+    """A view wherever the items lie in order. Numba goes by the type, and so copies more often."""
+    stride = array.itemsize
+    for axis in range(array.ndim - 1, -1, -1):
+        if array.shape[axis] > 1 and array.strides[axis] != stride:
+            return array.flatten()
+        stride *= array.shape[axis]
+    return np.ascontiguousarray(as_strided(array, (array.size,), (array.itemsize,)))
+
+
+def _diag(array: Any, k: int = 0) -> Any:
+    if array.ndim == 1:
+        return np.diag(array, k)
+    corner = array[max(-k, 0) :, max(k, 0) :]
+    (rows, columns), (down, right) = corner.shape, corner.strides
+    return as_strided(corner, (min(rows, columns),), (down + right,))
+
+
 _FUNCTIONS = {
-    "any": (any, _any),
-    "all": (all, _all),
-    "sum": (sum, _sum),
+    "any": (any, any_),
+    "all": (all, all_),
+    "sum": (sum, sum_),
     "reversed": (reversed, _reversed),
 }
-_REDUCTIONS = {name: _along(name) for name in ("any", "all", "min", "max", "sum", "count_nonzero")}
+REDUCTIONS = {
+    name: _along(name)
+    for name in (
+        "all",
+        "any",
+        "argmax",
+        "argmin",
+        "count_nonzero",
+        "max",
+        "mean",
+        "min",
+        "prod",
+        "sum",
+    )
+}
+VIEWS = {"ravel": _ravel, "diag": _diag}
 _EXTREMES = {choose: _extreme(choose) for choose in (min, max)}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}
 _lifted: dict[CodeType, FunctionType] = {}
@@ -99,11 +136,31 @@ _lifted: dict[CodeType, FunctionType] = {}
 
 def translate(function: FunctionType) -> Any:
     """Numba's IR of the function, with these idioms rewritten."""
-    code, rewriter = compiler.run_frontend(function), _Rewriter(function)
+    code = compiler.run_frontend(function)
+    _skip_inlined_calls(code)
+    refuse_changing_closures(code)
+    rewriter = _Rewriter(function, code)
     for block in code.blocks.values():
         rewriter.rewrite(block)
     code._definitions = build_definitions(code.blocks)
     return code
+
+
+def _skip_inlined_calls(code: Any) -> None:
+    """Since 3.14, Python has a loop of its own for `all(... for ...)`, which Numba misreads.
+
+    It is taken if `all is <the built-in>`. Always take the call.
+    """
+    for block in code.blocks.values():
+        for test in block.find_exprs("binop"):
+            is_common = test.fn is operator.is_ and test.rhs.name.startswith("$common_constant")
+            if is_common and callable(get_definition(code, test.rhs).value):
+                block.body[-1] = ir.Jump(block.terminator.falsebr, test.loc)
+    for label in analysis.compute_cfg_from_blocks(code.blocks).dead_nodes():
+        del code.blocks[label]
+    code._definitions = build_definitions(code.blocks)
+    if code.is_generator:
+        postproc.PostProcessor(code).run()
 
 
 class _Rewriter:
@@ -112,9 +169,8 @@ class _Rewriter:
     Its one argument is then a tuple: its iterator, and the variables that it uses.
     """
 
-    def __init__(self, function: FunctionType) -> None:
-        self._function = function
-        self._values: dict[str, Any] = {}  # what each variable was last given, before rewriting
+    def __init__(self, function: FunctionType, code: Any) -> None:
+        self._function, self._code = function, code
         self._arguments: Any = None  # in a lifted expression
         self._block: Any = None
         self._place: Any = None
@@ -123,7 +179,7 @@ class _Rewriter:
         statements, block.body, self._block = block.body, [], block
         for statement in statements:
             if isinstance(statement, ir.Assign):
-                self._place, self._values[statement.target.name] = statement.loc, statement.value
+                self._place = statement.loc
                 statement.value = self._rewritten(statement.value)
             block.body.append(statement)
 
@@ -147,12 +203,11 @@ class _Rewriter:
     def _rewrite_call(self, call: Any) -> None:
         call.args = [self._as_dtype(variable) for variable in call.args]
         call.kws = [(name, self._as_dtype(variable)) for name, variable in call.kws]
-        made: Any = self._values.get(call.func.name)
-        is_reduction = _is_operation(made, "getattr") and made.attr in _REDUCTIONS
-        keywords = list(dict(call.kws))
-        if is_reduction and made.value.name != "self" and keywords == ["axis"]:
-            call.args = [made.value] * (not self._holds(made.value, np)) + call.args
-            call.func = self._global(_REDUCTIONS[made.attr])
+        made, keywords = self._source(call.func), list(dict(call.kws))
+        name, arguments = self._numpy_call(made, call.args)
+        has_axis = keywords == ["axis"] or (len(arguments) == 2 and not keywords)
+        if name in VIEWS or (name in REDUCTIONS and has_axis):
+            call.func, call.args = self._global((VIEWS | REDUCTIONS)[name]), arguments
         elif keywords == ["default"] and any(self._holds(call.func, it) for it in _EXTREMES):
             call.func = self._global(_EXTREMES[made.value])
         elif self._holds(call.func, next) and len(call.args) == 2:
@@ -160,7 +215,7 @@ class _Rewriter:
         elif self._holds(call.func, enumerate) and keywords == ["start"]:
             call.args, call.kws = [*call.args, call.kws[0][1]], []
         elif self._holds(call.func, reversed) and len(call.args) == 1:
-            items: Any = self._values.get(call.args[0].name)
+            items = self._source(call.args[0])
             if _is_operation(items, "call") and self._holds(items.func, range):
                 call.func = self._global(_reversed_range)
         elif _is_expression(made):
@@ -169,15 +224,33 @@ class _Rewriter:
             items = [*call.args, *map(self._variable, [*used, ir.Const(0, self._place)])]
             call.args = [self._variable(ir.Expr.build_tuple(items, self._place))]
 
+    def _numpy_call(self, made: Any, arguments: list[Any]) -> tuple[str | None, list[Any]]:
+        """The name of numpy's function or of what may be an array's method, and all arguments."""
+        if isinstance(made, ir.Global) and made.value is getattr(np, made.name, None):
+            return made.name, arguments
+        if not _is_operation(made, "getattr"):
+            return None, arguments
+        owner = self._source(made.value)
+        if self._holds(made.value, np):
+            return made.attr, arguments
+        is_module = isinstance(owner, ir.Global) and isinstance(owner.value, ModuleType)
+        is_self = isinstance(owner, ir.Arg | ir.FreeVar) and owner.name == "self"
+        is_method = hasattr(np.ndarray, made.attr) and not (is_module or is_self)
+        return made.attr if is_method else None, [made.value, *arguments]
+
+    def _source(self, variable: Any) -> Any:
+        """What the variable was given before rewriting, if that is one thing."""
+        return guard(get_definition, self._code, variable)
+
     def _holds(self, variable: Any, value: object) -> bool:
-        given = self._values.get(variable.name)
+        given = self._source(variable)
         return isinstance(given, ir.Global) and given.value is value
 
     def _global(self, value: Any) -> Any:
         return self._variable(ir.Global(value.__name__, value, self._place))
 
     def _as_dtype(self, variable: Any) -> Any:
-        value = self._values.get(variable.name)
+        value = self._source(variable)
         if isinstance(value, ir.Global) and value.name in _DTYPES and type(value.value) is type:
             return self._global(_DTYPES[value.name])
         return variable

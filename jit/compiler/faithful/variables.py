@@ -1,0 +1,167 @@
+"""Python's rules for variables: none is read before it is assigned, and closures see changes."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numba import types
+from numba.core import analysis, ir
+from numba.core.ir_utils import build_definitions, get_definition, guard
+
+from ..diagnosis import refusal
+from .steps import Body
+
+_CONSUMERS = all, any, max, min, next, sum  # their results hold no generator
+
+
+def _reads(statement: Any) -> set[str]:
+    value = statement.value if isinstance(statement, ir.Assign) else statement
+    if isinstance(value, ir.Var):
+        return {value.name}
+    return {it.name for it in value.list_vars()} if isinstance(value, ir.Inst) else set()
+
+
+def _assignments(code: Any) -> Iterator[Any]:
+    for block in code.blocks.values():
+        yield from block.find_insts(ir.Assign)
+
+
+def _following(code: Any, first: Any, ends: Callable[[Any], bool]) -> Iterator[Any]:
+    """The statements that can run after `first`, and before one that `ends` the search."""
+    waiting = [
+        block.body[index + 1 :]
+        for block in code.blocks.values()
+        for index, statement in enumerate(block.body)
+        if statement is first
+    ]
+    seen: set[int] = set()
+    while waiting:
+        for statement in waiting.pop():
+            if ends(statement):
+                break
+            yield statement
+            if statement.is_terminator:
+                labels = set(statement.get_targets()) - seen
+                waiting += [code.blocks[label].body for label in labels]
+                seen |= labels
+
+
+def _require_assigned(is_assigned: bool) -> None:
+    if not is_assigned:
+        raise UnboundLocalError
+
+
+def _live_at_start(code: Any) -> set[str]:
+    """The variables that some path reads before it assigns them."""
+    uses, has_grown = analysis.compute_use_defs(code.blocks), True
+    live: dict[int, set[str]] = uses.usemap
+    while has_grown:
+        has_grown = False
+        for label, block in code.blocks.items():
+            for successor in block.terminator.get_targets():
+                if new := live[successor] - uses.defmap[label] - live[label]:
+                    live[label] |= new
+                    has_grown = True
+    return live[min(code.blocks)]
+
+
+def check_assignments(code: Any) -> None:
+    """Numba reads an unassigned variable as 0. Give each that may be so a flag, and test that."""
+    first = code.blocks[min(code.blocks)]
+    names = sorted(name for name in _live_at_start(code) if not name.startswith("$"))
+    flags = {name: first.scope.redefine("$is_assigned", first.loc) for name in names}
+    for block in code.blocks.values():
+        statements, block.body = block.body, []
+        for statement in statements:
+            place = statement.loc
+            for name in sorted(_reads(statement) & flags.keys()):
+                callee, result = (block.scope.redefine("$check", place) for _ in range(2))
+                block.append(ir.Assign(ir.Global("check", _require_assigned, place), callee, place))
+                block.append(
+                    ir.Assign(ir.Expr.call(callee, [flags[name]], (), place), result, place)
+                )
+            block.append(statement)
+            if isinstance(statement, ir.Assign) and statement.target.name in flags:
+                block.append(ir.Assign(ir.Const(True, place), flags[statement.target.name], place))
+    first.body[:0] = [ir.Assign(ir.Const(False, first.loc), it, first.loc) for it in flags.values()]
+    code._definitions = build_definitions(code.blocks)
+
+
+def refuse_changing_closures(code: Any) -> None:
+    """A compiled inner function or generator expression has copies of the variables it uses."""
+    for made in _assignments(code):
+        if getattr(made.value, "op", None) == "make_function":
+            _refuse_later_changes(code, made)
+
+
+def _refuse_later_changes(code: Any, made: Any) -> None:
+    holders = _holders(code, made)
+
+    def replaces_it(statement: Any) -> bool:
+        return statement is made
+
+    for change in _following(code, made, replaces_it):
+        name = change.target.unversioned_name if isinstance(change, ir.Assign) else None
+        if name not in made.value.code.co_freevars:
+            continue
+        if any(_reads(it) & holders for it in _following(code, change, replaces_it)):
+            cause = (
+                f"`{name}` changes here, while the generator expression or function of line"
+                f" {made.loc.line} may still read it. Give the new value a name of its own"
+            )
+            raise refusal(code.func_id.func, change.loc.line, cause)
+
+
+def _holders(code: Any, made: Any) -> set[str]:
+    """The variables that may hold the function, or a generator that it made."""
+
+    def passes_on(value: Any) -> bool:
+        if getattr(value, "op", None) != "call":
+            kept = "getiter", "build_tuple", "make_function"
+            return isinstance(value, ir.Var) or getattr(value, "op", None) in kept
+        callee = guard(get_definition, code, value.func)
+        if callee is made.value:
+            return bool(made.value.code.co_name == "<genexpr>")
+        return not (isinstance(callee, ir.Global) and any(callee.value is it for it in _CONSUMERS))
+
+    found, holders = {made.target.name}, set[str]()
+    while not found <= holders:
+        holders |= found
+        found = {
+            it.target.name
+            for it in _assignments(code)
+            if _reads(it) & holders and passes_on(it.value)
+        }
+    return holders
+
+
+def refuse_shared_iterators(body: Body) -> None:
+    """A compiled generator keeps copies of its iterators, so only one name may advance each."""
+    for step in body.steps:
+        if step.function is next or getattr(step.function, "__name__", "") == "_next":
+            continue
+        for operand, kind in zip(step.operands, step.kinds, strict=True):
+            if isinstance(kind, types.IteratorType) and not operand.is_temp:
+                _refuse_later_use(body, step.statement, operand.unversioned_name)
+
+
+def _refuse_later_use(body: Body, use: Any, name: str) -> None:
+    def is_named(variable: Any) -> bool:
+        return isinstance(variable, ir.Var) and variable.unversioned_name == name
+
+    def uses_it(statement: Any) -> bool:
+        if not isinstance(statement, ir.Assign):
+            return False
+        value, target = statement.value, statement.target
+        if isinstance(value, ir.Var):  # Numba's own copies do not count
+            return is_named(value) and not (target.is_temp or is_named(target))
+        return isinstance(value, ir.Expr) and any(map(is_named, value.list_vars()))
+
+    def replaces_it(statement: Any) -> bool:
+        is_assignment = isinstance(statement, ir.Assign)
+        return is_assignment and is_named(statement.target) and not is_named(statement.value)
+
+    if uses_it(use) and (
+        later := next(filter(uses_it, _following(body.code, use, replaces_it)), None)
+    ):
+        cause = f"`{name}` is an iterator that may be partly used up. Make a new one here"
+        raise body.refusal(later, cause)
