@@ -76,6 +76,11 @@ class BoardServer:
         assert self._errors.read_text() == ""
 
 
+def reload(page):
+    page.reload()
+    page.wait_for_selector("#board .frame", state="attached")
+
+
 def start(page, game, players=(0, 0), fen="", count=None, **parameters):
     """A player is a level, or 0 for a person."""
     page.keyboard.press("n")

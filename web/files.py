@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..analysis.annotation import annotate
+from ..analysis.annotation import annotate_move
 from ..analysis.moves import MoveAnalysis
 from ..base.errors import InputError, error_context
 from ..games.game import AnyGame
+from ..games.state import Result
 from ..records.formats import list_games, writer_for
 from ..records.json_tree import tree_to_json
-from ..records.jsonl import from_json, to_json
+from ..records.jsonl import from_json
 from ..records.notation import move_number
-from ..records.record import PLAYER_TAGS, Entry, Record
+from ..records.record import NO_REASON, PLAYER_TAGS, Entry, Record
 from ..records.tree import Node
 from .views import describe_move, describe_result
 
@@ -24,7 +25,8 @@ class OpenFile(NamedTuple):
     def read(
         cls, data: bytes, suffix: str, fallback: AnyGame, companions: Mapping[str, bytes]
     ) -> "OpenFile":
-        if not (entries := list_games(data, suffix, fallback, companions) if data else []):
+        entries = list_games(data, suffix, fallback, companions) if data else []
+        if not entries:
             raise InputError("this file holds no game")
         return cls(entries, suffix.lower())
 
@@ -43,13 +45,16 @@ class OpenFile(NamedTuple):
 
     def describe(self, number: int) -> dict[str, Any]:
         """The game of this number, from 1, or why it cannot be read."""
-        entry, rest = self._entry(number), {"has_more": number < len(self.entries)}
+        entry = self._entry(number)
         try:
             record = entry.read()
         except InputError as error:
-            return {"error": str(error)} | rest
-        text = record.result and record.result.describe(record.game)
-        return {"record": to_json(record) | {"tree": _tree(record), "result_text": text}} | rest
+            return {"error": str(error)}
+        game, declared = record.game, record.result
+        if declared and record.state.final_result:  # its reason would be untrue of an edited line
+            declared = declared._replace(reason=NO_REASON)
+        fields = {"spec": game.spec, "tags": record.tags, "tree": _tree(record)}
+        return {"record": fields | {"declared": declared and describe_result(declared, game)}}
 
     def export(self, suffix: str, games: Sequence[object], fallback: AnyGame) -> bytes:
         """Each of `games` is a record from the page, or the number of one of this file's games.
@@ -76,14 +81,15 @@ def _known(text: str) -> str:
 
 
 def _tree(record: Record) -> list[dict[str, Any]]:
-    """The record's tree, with the keys that the page adds. page/tree.js lists them."""
+    """The record's tree, with the keys that the page adds. page/types.d.ts lists them."""
     items = dict(zip(record.root.walk(), tree_to_json(record.root), strict=True))
     numbers: dict[Node, int] = {}  # of the move to be made there
     for node, item in items.items():
         if node.parent and node.has_move:
             before = node.parent.state
             item |= describe_move(before, node.state, numbers[node.parent])
-            numbers[node] = numbers[node.parent] + (before.side > node.state.side)
+            begins_pair = before.side == 1 and node.state.side == 0
+            numbers[node] = numbers[node.parent] + (1 if begins_pair else 0)
         elif node.parent:
             item |= {"side": node.state.side, "number": numbers[node.parent]}
             numbers[node] = numbers[node.parent]
@@ -94,12 +100,20 @@ def _tree(record: Record) -> list[dict[str, Any]]:
     return list(items.values())
 
 
-def _record(fields: Any, fallback: AnyGame) -> Record:
-    is_named = isinstance(fields, dict) and "game" in fields
-    record = from_json(fields, None if is_named else fallback)
-    if fields.get("with_review"):
-        items = dict(zip(record.root.walk(), fields["tree"], strict=True))
-        found = (items[node].get("review") for node in record.main_line())
-        if rows := [MoveAnalysis(row) for row in found if row]:
-            annotate(record, rows)
+def _record(fields: Any, shown: AnyGame) -> Record:
+    """From `recordOf` in page/game.js. A plug-in is known only as the game that is shown."""
+    is_shown = isinstance(fields, dict) and fields.get("game") == shown.spec
+    record = from_json(fields, shown if is_shown else None)
+    given, declared = _result(fields.get("given")), _result(fields.get("declared"))
+    record.result = given or record.result or declared
+    # Backwards, so that of a move and its alternatives, the main line's has the last word.
+    for node, item in reversed(list(zip(record.root.walk(), fields.get("tree", ()), strict=False))):
+        if "review" in item:
+            annotate_move(node, MoveAnalysis(item["review"]))
     return record
+
+
+def _result(fields: dict[str, Any] | None) -> Result | None:
+    if not fields:
+        return None
+    return Result(fields["winner"], fields["reason"], fields.get("margin", 0))

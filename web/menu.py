@@ -26,7 +26,8 @@ class Menu:
         self.options = options | {"Evaluator": "auto", "Search": "auto"}
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
         self._sources[game.name.lower()] = split_spec(options["Game"])[0]
-        self.first_game, self.evaluator_files = game, {}
+        self.first_game = game
+        self.evaluator_files: dict[str, str] = {}
         label = setup.evaluator.lower()
         if label not in self.evaluators(game):
             label = Path(setup.evaluator).name

@@ -51,7 +51,8 @@ async def _check_origin(request: web.Request, handler: Handler) -> web.StreamRes
 
 class Site:
     def __init__(self, menu: Menu) -> None:
-        self._menu, self._engine_count = menu, 0
+        self._menu = menu
+        self._engine_count = 0
         self.application = web.Application(middlewares=[_check_origin])
         self.application.router.add_get("/engine", self._run_websocket)
         for file in Path(__file__).with_name("page").iterdir():
@@ -67,7 +68,8 @@ class Site:
         websocket = web.WebSocketResponse(max_msg_size=_MAX_MESSAGE, compress=False)
         await websocket.prepare(request)
         loop = asyncio.get_running_loop()
-        incoming, outgoing = queue.SimpleQueue[str | None](), asyncio.Queue[str | None]()
+        incoming = queue.SimpleQueue[str | None]()  # None ends either queue
+        outgoing = asyncio.Queue[str | None]()
 
         def write(text: str | None) -> None:
             loop.call_soon_threadsafe(outgoing.put_nowait, text)
@@ -113,9 +115,10 @@ def _file_handler(file: Path) -> Handler:
 
 
 def _listen(port: int | None) -> socket.socket:
-    for usual in USUAL_PORTS if port is None else ():
-        with contextlib.suppress(OSError):
-            return socket.create_server(("127.0.0.1", usual))
+    if port is None:
+        for usual in USUAL_PORTS:
+            with contextlib.suppress(OSError):
+                return socket.create_server(("127.0.0.1", usual))
     try:
         return socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
@@ -130,6 +133,12 @@ def serve(menu: Menu, port: int | None, opens_browser: bool) -> None:
 
     def announce(_: str) -> None:
         print(f"The board is at {address} (Ctrl-C stops it)", flush=True)
+        if port is None and listener.getsockname()[1] != USUAL_PORTS[0]:
+            print(
+                f"Port {USUAL_PORTS[0]} is in use. The browser shows the games that you kept there"
+                " only on that port.",
+                flush=True,
+            )
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 

@@ -25,7 +25,7 @@ from ..protocol.uci.server import UciServer
 from ..search.control import Control
 from ..search.options import NO_FILE, find_option
 from ..search.search import Report
-from . import reports, views
+from . import views
 from .files import OpenFile
 from .menu import Menu
 
@@ -64,8 +64,9 @@ class BoardServer(UciServer):
             for name in _LOOKUP_OPTIONS:
                 player.set_option(name, NO_FILE)
             player.set_option("Game", spec)
-            for name in _LOOKUP_OPTIONS if game.is_played_as(self._menu.first_game.spec) else ():
-                player.set_option(name, self._menu.options[name])
+            if game.is_played_as(self._menu.first_game.spec):
+                for name in _LOOKUP_OPTIONS:
+                    player.set_option(name, self._menu.options[name])
 
     @command("sync")
     def _sync(self, _: str) -> None:
@@ -93,7 +94,7 @@ class BoardServer(UciServer):
 
     @command("view")
     def _view(self, _: str) -> None:
-        lookups = reports.describe_lookups(self.player.lookups, self.state)
+        lookups = views.describe_lookups(self.player.lookups, self.state)
         self._send_data(views.describe_state(self.state) | {"lookups": lookups})
 
     @command("toggle")
@@ -106,11 +107,12 @@ class BoardServer(UciServer):
     def _lines(self, arguments: str) -> None:
         """lines COUNT LIMITS: the best lines, after each step of a search."""
         text, _, rest = arguments.partition(" ")
-        state, count = self.state, max(whole_number(text, "the number of lines", 3), 1)
+        state = self.state
+        count = max(whole_number(text, "the number of lines", 3), 1)
         limits = wire.parse_go(rest, state)[0]
 
         def send(report: Report) -> None:
-            self._send_data(reports.describe_report(report, state, self.player.wdl))
+            self._send_data(views.describe_report(report, state, self.player.wdl))
 
         def think(control: Control) -> None:
             self.think(state, limits, control, send, count, full_strength=True)
@@ -129,14 +131,14 @@ class BoardServer(UciServer):
         def think(control: Control) -> None:
             with contextlib.suppress(CancelledError):
                 row = analyse_move(OwnAnalyst(self.player, limits, control), after)
-                self._send_data(reports.describe_row(row, before))
+                self._send_data(views.describe_row(row, before))
 
         self.start_search(think)
 
     @command("summary")
     def _summary(self, rows: str) -> None:
         """summary JSON: each player's totals, from the answers to `review`."""
-        self._send_data(reports.describe_summaries(_parse_json(rows), self.player.game))
+        self._send_data(views.describe_summaries(_parse_json(rows), self.player.game))
 
     @command("heat")
     def _heat(self, label: str) -> None:
@@ -169,11 +171,13 @@ class BoardServer(UciServer):
     @command("load")
     def _load(self, arguments: str) -> None:
         """load SUFFIX BASE64 [NAME BASE64]...: take a file, and those that go with it."""
-        suffix, *words = arguments.split(" ")
+        suffix, _, rest = arguments.partition(" ")
+        content, *words = rest.split(" ")
         self._file = OpenFile()
         try:
-            data, *others = (base64.b64decode(it, validate=True) for it in words[::2] or [""])
-            companions = dict(zip(words[1::2], others, strict=True))
+            data = base64.b64decode(content, validate=True)
+            pairs = zip(words[::2], words[1::2], strict=True)
+            companions = {name: base64.b64decode(text, validate=True) for name, text in pairs}
         except ValueError:
             raise InputError("load takes a suffix, and a file's bytes in base64") from None
         self._file = OpenFile.read(data, suffix, self.player.game, companions)
@@ -189,10 +193,11 @@ class BoardServer(UciServer):
 
     @command("export")
     def _export(self, arguments: str) -> None:
-        """export FORMAT JSON: a file in base64, of a record or of a list for `OpenFile.export`."""
+        """export FORMAT JSON: a file in base64, of a list for `OpenFile.export`."""
         name, _, text = arguments.partition(" ")
         games = _parse_json(text)
-        games = games if isinstance(games, list) else [games]
+        if not isinstance(games, list):
+            raise InputError("export takes a list of games")
         self._send_data(base64.b64encode(self._file.export(name, games, self.player.game)).decode())
 
 

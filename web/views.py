@@ -1,17 +1,25 @@
-"""A game and its positions as plain data, from which the page draws them."""
+"""A game, its positions and their analysis, as plain data. page/types.d.ts has the shapes."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from ..analysis import display
+from ..analysis.moves import MoveAnalysis
+from ..analysis.summary import summaries
+from ..analysis.wording import loss_text
+from ..evaluators.wdl import Wdl
 from ..games.board import Board, Piece
-from ..games.game import AnyGame
+from ..games.game import DRAW, LOSS, WIN, AnyGame
 from ..games.starts import start_fens
 from ..games.state import Count, Result, State
 from ..records.formats import writable_formats
-from ..records.jsonl import result_fields
-from ..records.notation import move_number, move_text
+from ..records.notation import line_text, move_number, move_text
+from ..search.lookups import Lookups
+from ..search.search import Report
+from ..search.tables.root import TableResult
+
+_LINE_LENGTH = 10
 
 
 def describe_game(game: AnyGame) -> dict[str, Any]:
@@ -26,7 +34,10 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
         "starts": start_fens(game),
         "board": board and _describe_board(board, game),
         "has_piles": bool(game.board and game.board.piles),
-        "formats": [found.suffixes[0] for found in writable_formats(game)],
+        "formats": [
+            {"suffix": found.suffixes[0], "leaves_out": found.leaves_out}
+            for found in writable_formats(game)
+        ],
     }
 
 
@@ -58,8 +69,7 @@ def describe_move(before: State, after: State, number: int) -> dict[str, Any]:
 
 
 def describe_result(result: Result, game: AnyGame) -> dict[str, Any]:
-    text = result.describe(game)
-    return result_fields(result) | {"winner": result.winner, "text": text}
+    return result._asdict() | {"text": result.describe(game)}
 
 
 def describe_count(count: Count, game: AnyGame) -> dict[str, Any]:
@@ -69,7 +79,8 @@ def describe_count(count: Count, game: AnyGame) -> dict[str, Any]:
 
 def describe_state(state: State) -> dict[str, Any]:
     game, result, previous = state.game, state.final_result, state.previous
-    kinds, barred, king = _Kinds(game), display.barred_cells(state), display.checked_king(state)
+    kinds = _Kinds(game)
+    barred, king = display.barred_cells(state), display.checked_king(state)
     view = {
         "plies": state.plies,
         "side": state.side,
@@ -121,7 +132,8 @@ def _describe_moves(state: State, kinds: _Kinds) -> dict[str, Any]:
         return (path[0], path[-1]) if may_skip else path
 
     uses = Counter(it for paths in all_paths.values() for it in set(map(clicks, paths)))
-    has_piles, moves = _piles(state) is not None, []
+    has_piles = _piles(state) is not None
+    moves = []
     for move, paths in all_paths.items():
         text = state.move_text(move)
         fields: dict[str, Any] = {"text": text, "label": text, "paths": paths}
@@ -134,3 +146,61 @@ def _describe_moves(state: State, kinds: _Kinds) -> dict[str, Any]:
                 fields |= {"piece": kinds.number(*arriving), "value": arriving[1].value}
         moves.append(fields)
     return {"moves": moves, "may_skip": may_skip}
+
+
+def describe_report(report: Report, state: State, wdl: Wdl) -> dict[str, Any]:
+    """`lead` is the first player's chance to win, less that to lose."""
+    lines = []
+    for line in report.lines:
+        moves = state.line_text(line.moves[:_LINE_LENGTH])
+        lines.append(line.score._asdict() | {"move": moves[0], "labels": line_text(state, moves)})
+    movers_lead = 2 * report.score.win_chance(wdl) - 1
+    lead = movers_lead if state.side == 0 else -movers_lead
+    return {"lines": lines, "lead": lead, "depth": report.depth, "nodes": report.nodes}
+
+
+def describe_row(row: MoveAnalysis, state: State) -> dict[str, Any]:
+    """Of the move from `state`. `line` has the best line, as nodes of the page's tree."""
+    moves = row.pv[:_LINE_LENGTH] if row.mark else []
+    line = []
+    for text in moves:
+        after = state.after([text])
+        line.append(describe_move(state, after, move_number(state)))
+        state = after
+    return row | {"line": line, "loss_text": loss_text(row)}
+
+
+def describe_summaries(rows: Sequence[dict[str, Any]], game: AnyGame) -> list[dict[str, Any]]:
+    found = []
+    for it in summaries([MoveAnalysis(row) for row in rows]):
+        loss = it.mean_loss / 100 if it.mean_points_lost is None else it.mean_points_lost
+        counts = {"side": it.side, "mistakes": it.mistakes, "blunders": it.blunders}
+        found.append(counts | {"loss": f"{loss:.2f} {display.score_unit(game)}"})
+    return found
+
+
+def describe_lookups(lookups: Lookups, state: State) -> dict[str, Any] | None:
+    """From the book and the tables, if they have the position: a title, and each move's note."""
+
+    def entry(move: int, note: str) -> dict[str, str]:
+        label = move_text(state, state.play(move))
+        return {"move": state.move_text(move), "label": label, "note": note}
+
+    found = {}
+    if state.is_over:
+        return None
+    if lookups.book and (moves := lookups.book.moves(state)):
+        found["book"] = {"title": "Book", "moves": [entry(it.move, it.note) for it in moves]}
+    if lookups.tables and (result := lookups.tables.result(state)):
+        verdict = f"{state.game.sides[state.side]} {_table_note(result)}"
+        notes = [entry(it.move, _table_note(it.result)) for it in lookups.tables.moves(state)]
+        found["table"] = {"title": f"Tables: {verdict}", "moves": notes}
+    return found or None
+
+
+def _table_note(result: TableResult | None) -> str:
+    if result is None:
+        return "unknown"
+    if result.plies is None:
+        return {WIN: "wins", DRAW: "draws", LOSS: "loses"}[result.outcome]
+    return display.score_text(result.score)

@@ -23,12 +23,12 @@ class RaceToFive(Game):
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("board")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def address(folder):
     """Of a running `anyply board`, which works in `folder`."""
     (folder / "race.py").write_text(RACE)

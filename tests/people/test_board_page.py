@@ -14,6 +14,7 @@ from board_support import (
     marked,
     moves,
     open_record,
+    reload,
     save,
     start,
     type_moves,
@@ -82,7 +83,7 @@ def test_the_keyboard_alone_plays_and_steps(page):
     for key, count in ("ArrowLeft", 1), ("Home", 0), ("End", 2):
         page.keyboard.press(key)
         expect(page.locator(".cell.taken")).to_have_count(count)
-    page.reload()
+    reload(page)
     expect(moves(page)).to_have_text(["b2", "a1"])
 
 
@@ -230,7 +231,7 @@ def test_dead_stones_are_marked_and_corrected(visit, tmp_path):
         assert marked(page, "dead") == {"a9"} and len(marked(page, "owned")) == 36 + 27
         click(page, "a9")  # alive, it makes Black's side of the board neutral
         expect(page.locator("#status")).to_contain_text("White wins by 33.5")
-        page.reload()
+        reload(page)
         expect(page.locator("#status")).to_contain_text("White wins by 33.5")
         assert "RE[W+33.5]" in save(page, tmp_path / "b.sgf").read_text()
         click(page, "a9")

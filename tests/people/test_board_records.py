@@ -12,6 +12,7 @@ from board_support import (
     main_line,
     moves,
     open_record,
+    reload,
     save,
     start,
     type_moves,
@@ -65,7 +66,7 @@ def test_a_tried_move_is_a_variation_and_saving_keeps_everything(page, tmp_path)
     main_line(page).first.click()
     expect(page.locator("#comment")).to_have_value("Best by test")
     page.fill("#comment", "Fine")
-    page.reload()
+    reload(page)
     expect(main_line(page)).to_have_text(MAIN)
     expect(current(page)).to_have_text("e4")
 
@@ -93,7 +94,7 @@ def test_a_variation_is_entered_promoted_deleted_and_put_back(page, tmp_path):
     page.click("#promote")
     expect(main_line(page)).to_have_text(["e4", "c5!?", "Nf3", "d6"])
     game = peer_reads(save(page, tmp_path / "out.pgn"))
-    assert (game.headers["PlyCount"], game.headers["Result"]) == ("4", "*")
+    assert (game.headers["PlyCount"], game.headers["Result"]) == ("4", "0-1")
     assert "Bc5 { Black wins" in str(game)
     page.click("#delete")
     expect(main_line(page)).to_have_text(["e4", "c5!?", "c3", "d5"])
@@ -125,12 +126,12 @@ def test_a_restart_keeps_the_game_and_the_tally(visit, tmp_path):
     page.click("#choices button:text-is('Take 1')")
     expect(page.locator("#problem")).to_contain_text("Start it again, and reload")
     with BoardServer(tmp_path, *arguments, port=first.port) as second:
-        page.reload()
+        reload(page)
         for tab in page, visit(second.address):  # the server opens a new tab
             expect(moves(tab)).to_have_text(["2"])
             expect(tab.locator("#tally-score")).to_have_text("0 \N{EN DASH} 1")
     with BoardServer(tmp_path, "--game", "tictactoe", port=first.port):
-        page.reload()
+        reload(page)
         expect(page.locator("#game-name")).to_have_text("Tic Tac Toe")
         page.click("#list")
         page.locator("#list-rows button").first.click()
@@ -143,7 +144,7 @@ def test_two_tabs_do_not_overwrite_each_other(page, visit, address):
     type_moves(other, "2")
     type_moves(page, "1")
     for tab, texts in (page, ["1", "1"]), (other, ["1", "2"]):
-        tab.reload()
+        reload(tab)
         expect(moves(tab)).to_have_text(texts)
 
 
@@ -155,7 +156,7 @@ def test_a_stale_tab_leaves_the_later_moves_of_another(page, visit, address, sta
         type_moves(stale, "2")
     else:
         start(stale, "tictactoe")
-    page.reload()
+    reload(page)
     expect(moves(page)).to_have_text(["1", "1", "1"])
 
 
@@ -164,7 +165,7 @@ def test_a_paused_series_stays_paused(page):
     expect(page.locator("#tally-note")).not_to_contain_text("Game 1 of")
     page.click("#pause")
     before = page.inner_text("#history")
-    page.reload()
+    reload(page)
     expect(page.locator("#pause")).to_have_text("Resume")
     assert page.inner_text("#history") == before
 
@@ -187,7 +188,7 @@ def test_ten_thousand_games_are_searched_and_saved_with_one_change(page, tmp_pat
         expect(page.locator("#unreadable")).to_contain_text("Ke3")
         expect(page.locator("#record-name")).to_have_text("Game 5001 of 10,000 · club.pgn")
         expect(page.locator("#board")).to_be_hidden()
-        page.reload()
+        reload(page)
     page.click("#earlier-record")
     expect(page.locator("#comment")).to_have_value("Mine")
     text = save(page, tmp_path / "club.pgn", "All 10,000 games of club.pgn").read_text("utf-8")

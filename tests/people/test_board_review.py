@@ -1,5 +1,6 @@
 """Analysis, the review of a game and the search for a better move, on the page."""
 
+import itertools
 import json
 import re
 
@@ -10,6 +11,7 @@ from board_support import (
     main_line,
     moves,
     open_record,
+    reload,
     save,
     start,
     type_moves,
@@ -71,7 +73,7 @@ def test_mistakes_are_found_practised_and_saved(page, tmp_path):
     expect(status).to_have_text("Yes: 3 is the best move.")
     page.keyboard.press("]")
     expect(status).to_contain_text("Player 2 played")
-    page.reload()
+    reload(page)
     page.click("#reveal")
     expect(status).to_contain_text("2 was better")
     expect(page.locator("#next-mistake")).to_be_disabled()
@@ -82,14 +84,31 @@ def test_mistakes_are_found_practised_and_saved(page, tmp_path):
 
 
 def test_a_review_shows_progress_and_is_cancelled(page):
+    asked, held = itertools.count(1), []
+
+    def relay(socket):
+        """Holds back the third move's review, and all after it, until the page says stop."""
+        server = socket.connect_to_server()
+
+        def send(message):
+            if held and message == "stop":
+                server.send(held.pop())
+            if "\nreview " in message and next(asked) == 3:
+                held.append(message)
+            else:
+                server.send(message)
+
+        socket.on_message(send)
+
+    page.route_web_socket("**/engine", relay)
+    reload(page)
     open_game(page, "othello", PASS)
-    page.select_option("#review-time", "1000")
     page.click("#review")
-    expect(page.locator("#progress-text")).to_have_text(re.compile("[1-7] of 8"))
+    expect(page.locator("#progress-text")).to_have_text("2 of 8")
     page.click("#cancel-review")
-    expect(page.locator("#summary-scope")).to_have_text(re.compile("[1-7] of 8 moves"))
-    page.select_option("#review-time", "200")
+    expect(page.locator("#summary-scope")).to_have_text("2 of 8 moves")
     page.click("#review")
+    expect(page.locator("#findings")).to_be_visible()
     expect(page.locator("#summary-scope")).to_have_text("")
     expect(page.locator("#review")).to_be_visible()
 

@@ -84,21 +84,17 @@ def test_no_request_can_name_a_file(address, folder):
 
 
 def test_a_record_goes_out_and_comes_back(address):
-    record = {"moves": ["32-28", "19-23", "28x19"], "tags": {"first": "Zoë"}, "result": "p2win"}
-    lines = exchange(
-        address, "setoption name Game value draughts", f"export .pdn {json.dumps(record)}"
-    )
-    text = base64.b64decode(data(lines)[0]).decode()
-    assert "1. 32-28 19-23 2. 28x19" in text
-    first, second = data(exchange(address, load(".txt", text + text), "record 1", "record 2"))
-    assert (first["has_more"], second["has_more"]) == (True, False)
+    texts, result = ["32-28", "19-23", "28x19"], {"winner": 1, "reason": "resignation"}
+    tree = [{}, *({"move": text} for text in texts)]
+    record = {"game": "draughts", "tree": tree, "tags": {"first": "Zoë"}, "declared": result}
+    text = base64.b64decode(data(exchange(address, f"export .pdn {json.dumps([record])}"))[0])
+    assert b"1. 32-28 19-23 2. 28x19" in text
+    rows, first = data(exchange(address, load(".txt", 2 * text.decode()), "list", "record 1"))
+    assert len(rows) == 2
     back = first["record"]
-    assert (back["game"], back["moves"], back["tags"]["first"]) == (
-        "draughts",
-        record["moves"],
-        "Zoë",
-    )
-    assert back["result_text"].startswith("black wins")
+    assert (back["spec"], back["tags"]["first"]) == ("draughts", "Zoë")
+    assert [node["move"] for node in back["tree"][1:]] == texts
+    assert back["declared"]["text"].startswith("black wins")
 
 
 def test_any_lines_leave_the_board_as_it_was(address):

@@ -1,38 +1,41 @@
 // The three kinds of board: cells, piles of counters, and a game's own text. None knows
 // any rule: a view lists the legal moves, and the cells that each one visits.
-//
-// `show` takes a scene: the view, whether a person may move, and the overlays.
 
-import { html, once } from "./dom.js";
 import { CellBoard } from "./cells.js";
+import { all, counted, html, once, present } from "./dom.js";
 import { shape } from "./pieces.js";
 
-/** `actions` has `onMove(text)`, `onToggleDead(cell)` and `onRefusal(reason)`. */
-export function makeBoard(game, root, buttons, actions) {
-  const kind = game.board ? CellBoard : game.has_piles ? PileBoard : TextBoard;
-  return new kind(game, root, new MoveButtons(buttons, actions.onMove), actions);
+/** @param {Rules} game @param {HTMLElement} root @param {HTMLElement} choices @param {Actions} actions */
+export function makeBoard(game, root, choices, actions) {
+  const buttons = new MoveButtons(choices, actions.onMove);
+  if (game.board) return new CellBoard(game, root, buttons, actions);
+  return game.has_piles ? new PileBoard(root, buttons) : new TextBoard(root, buttons);
 }
 
 /** Buttons for the moves that have no cell to click. */
-class MoveButtons {
-  #listed;
+export class MoveButtons {
+  #listed = "";
+  #wantsFocus = false;
 
+  /** @param {HTMLElement} node @param {OnText} onMove */
   constructor(node, onMove) {
-    Object.assign(this, { node, onMove });
+    this.node = node;
+    this.onMove = onMove;
   }
 
+  /** @param {Move[]} moves @param {Scene["best"]} best @param {(move: Move) => string} label */
   show(moves, best, label = (move) => (move.text === "pass" ? "Pass" : move.label)) {
     const listed = JSON.stringify(moves);
     if (listed !== this.#listed) {
       this.#listed = listed;
-      this.wantsFocus ||= this.node.contains(document.activeElement);
-      const button = (move) =>
-        html("button", { onclick: once(() => this.onMove(move.text)) }, label(move));
-      this.node.replaceChildren(...moves.map(button));
-      if (moves.length && this.wantsFocus) {
-        if (document.activeElement === document.body)
-          this.node.firstChild.focus({ preventScroll: true });
-        this.wantsFocus = false;
+      this.#wantsFocus ||= this.node.contains(document.activeElement);
+      const buttons = moves.map((move) =>
+        html("button", { onclick: once(() => this.onMove(move.text)) }, label(move)),
+      );
+      this.node.replaceChildren(...buttons);
+      if (moves.length && this.#wantsFocus) {
+        if (document.activeElement === document.body) buttons[0].focus({ preventScroll: true });
+        this.#wantsFocus = false;
       }
     }
     moves.forEach((move, index) => {
@@ -44,65 +47,82 @@ class MoveButtons {
 class TextBoard {
   shape = 1.5;
 
-  constructor(game, root, buttons) {
+  /** @param {HTMLElement} root @param {MoveButtons} buttons */
+  constructor(root, buttons) {
     this.buttons = buttons;
     this.text = html("pre");
     root.replaceChildren(html("div", { class: "frame text" }, this.text));
   }
 
+  /** @param {Scene} scene */
   show({ view, mayMove, best }) {
     this.text.textContent = view.text;
     const width = Math.max(...view.text.split("\n").map((line) => line.length));
-    this.text.style.setProperty("--columns", width);
+    this.text.style.setProperty("--columns", `${width}`);
     this.buttons.show(mayMove ? view.moves : [], best);
   }
 }
 
 class PileBoard {
   shape = 1.5;
+  frame = html("div", { class: "frame piles" });
+  /** @type {Pile[]} */
   #piles = [];
 
-  constructor(game, root, buttons, { onMove }) {
-    Object.assign(this, { buttons, onMove });
-    this.frame = html("div", { class: "frame piles" });
+  /** @param {HTMLElement} root @param {MoveButtons} buttons */
+  constructor(root, buttons) {
+    this.buttons = buttons;
     root.replaceChildren(this.frame);
   }
 
+  /** @param {Scene} scene */
   show({ view, mayMove, best }) {
     const moves = mayMove ? view.moves : [];
-    view.piles.forEach((size, index) => {
-      const takesOnlyHere = ({ piles }) =>
-        piles.every((left, other) => (other === index ? left < size : left === view.piles[other]));
-      const byStone = moves.filter(takesOnlyHere).map(({ piles, text }) => [piles[index], text]);
-      this.#piles[index] ??= new Pile(this.frame, this.onMove);
-      this.#piles[index].show(size, view.last?.piles[index] ?? 0, new Map(byStone));
+    const sizes = present(view.piles);
+    sizes.forEach((size, index) => {
+      const byStone = new Map();
+      for (const { piles = [], text } of moves) {
+        const leavesOthers = piles.every((left, other) => other === index || left === sizes[other]);
+        if (leavesOthers && piles[index] < size) byStone.set(piles[index], text);
+      }
+      this.#piles[index] ??= new Pile(this.frame, this.buttons.onMove);
+      this.#piles[index].show(size, view.last?.piles?.[index] ?? 0, byStone);
     });
-    const [size, ...others] = view.piles;
-    const label = ({ label, piles }) => (piles[0] < size ? `Take ${size - piles[0]}` : label);
-    this.buttons.show(moves, best, others.length ? undefined : label);
+    /** @param {Move} move */
+    const label = ({ label, piles = [] }) =>
+      piles[0] < sizes[0] ? `Take ${sizes[0] - piles[0]}` : label;
+    this.buttons.show(moves, best, sizes.length === 1 ? label : undefined);
   }
 }
 
 /** A click on a stone takes it and all after it. */
 class Pile {
+  size = 0;
+  moves = new Map();
+  stones = html("div", { class: "stones", onpointerleave: () => this.#lift(Infinity) });
+  caption = html("p");
+
+  /** @param {HTMLElement} parent @param {OnText} onMove */
   constructor(parent, onMove) {
     this.onMove = onMove;
-    this.stones = html("div", { class: "stones", onpointerleave: () => this.#lift(Infinity) });
-    this.caption = html("p");
     parent.append(this.stones, this.caption);
   }
 
-  /** `moves` maps the index of a stone to the move that a click on it makes. */
+  /**
+   * `moves` maps the index of a stone to the move that a click on it makes.
+   * @param {number} size @param {number} sizeBefore @param {Map<number, string>} moves
+   */
   show(size, sizeBefore, moves) {
-    Object.assign(this, { size, moves });
+    this.size = size;
+    this.moves = moves;
     while (this.stones.children.length < Math.max(size, sizeBefore)) this.#addStone();
     const count = this.stones.children.length;
-    this.stones.style.setProperty("--columns", Math.max(6, Math.ceil(Math.sqrt(2.2 * count))));
-    [...this.stones.children].forEach((stone, index) => {
-      const taken = index < size ? "" : index < sizeBefore ? "last" : "gone";
-      stone.className = moves.has(index) ? "target" : taken;
+    this.stones.style.setProperty("--columns", `${Math.max(6, Math.ceil(Math.sqrt(2.2 * count)))}`);
+    all(this.stones, "button").forEach((stone, index) => {
+      if (index < size) stone.className = moves.has(index) ? "target" : "";
+      else stone.className = index < sizeBefore ? "last" : "gone";
     });
-    this.caption.textContent = `${size} ${size === 1 ? "stone" : "stones"} left`;
+    this.caption.textContent = `${counted(size, "stone")} left`;
   }
 
   #addStone() {
@@ -116,8 +136,9 @@ class Pile {
     this.stones.append(html("button", attributes, shape("disc")));
   }
 
+  /** @param {number} first */
   #lift(first) {
-    [...this.stones.children].forEach((stone, index) => {
+    all(this.stones, "button").forEach((stone, index) => {
       stone.classList.toggle("leaving", index >= first && index < this.size);
     });
   }

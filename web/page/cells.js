@@ -1,11 +1,11 @@
 // A board of cells, played by clicks, by dragging or by keys.
 
-import { MoveChooser } from "./clicks.js";
-import { html, once, svg } from "./dom.js";
-import { enableDragging } from "./drag.js";
+import { all, html, once, present, svg, targetOf } from "./dom.js";
+import { enableDragging, MoveChooser } from "./gestures.js";
 import { gridLines, heatCell, hexagons, markupOf, picker } from "./overlays.js";
 import { coloursOf, drawPiece } from "./pieces.js";
 
+/** @type {Record<string, [down: number, across: number]>} */
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const MOTION = matchMedia("(prefers-reduced-motion: no-preference)");
 const MAX_DOTS = 40; // with more legal cells, dots would only clutter the board
@@ -25,57 +25,91 @@ const MARKS = {
 };
 
 export class CellBoard {
-  #cells = new Map(); // by name: the button, its row and column as drawn, and its left edge `x`
-  #chooser;
-  #scene = {};
+  /** By name. @type {Map<string, Cell>} */
+  #cells = new Map();
+  #chooser = new MoveChooser([], false);
+  /** @type {Scene | undefined} */
+  #shown;
+  /** @type {HTMLElement | undefined} */
   #picker;
+  /** @type {HTMLElement | undefined} */
+  #tabStop;
   #wasDropped = false; // a dragged piece is at its goal already, so it needs no animation
+  // `#build` makes these anew.
+  frame = html("div");
+  grid = html("div");
+  arrows = svg("svg");
 
+  /**
+   * @param {Rules} game @param {HTMLElement} root
+   * @param {import("./boards.js").MoveButtons} buttons @param {Actions} actions
+   */
   constructor(game, root, buttons, actions) {
-    Object.assign(this, { game, root, buttons, ...actions });
-    const { rows, columns, look } = game.board;
+    this.game = game;
+    this.board = present(game.board);
+    this.root = root;
+    this.buttons = buttons;
+    this.actions = actions;
+    const { rows, columns, look } = this.board;
     // Each row of hexagons lies half a cell to the right of the last, and closer to it.
-    const [slant, height] = look === "hex" ? [0.5, Math.sqrt(3) / 2] : [0, 1];
-    Object.assign(this, { rows, slant, width: columns + slant * (rows - 1) });
-    this.shape = (this.width + 0.8) / (rows * height + 0.8);
+    const rowHeight = look === "hex" ? Math.sqrt(3) / 2 : 1;
+    this.slant = look === "hex" ? 0.5 : 0;
+    this.rows = rows;
+    this.width = columns + this.slant * (rows - 1);
+    this.shape = (this.width + 0.8) / (rows * rowHeight + 0.8);
   }
 
+  get #scene() {
+    return present(this.#shown);
+  }
+
+  /** @param {string} name */
+  #cell(name) {
+    return present(this.#cells.get(name));
+  }
+
+  /** @param {Scene} scene */
   show(scene) {
-    const before = this.#scene;
-    const { view, mayMove, flipped } = (this.#scene = scene);
-    if (flipped !== before.flipped) this.#build(flipped);
-    if (view !== before.view || mayMove !== before.mayMove || flipped !== before.flipped) {
+    const before = this.#shown;
+    this.#shown = scene;
+    const { view, mayMove, flipped } = scene;
+    if (flipped !== before?.flipped) this.#build(flipped);
+    const isNew = view !== before?.view || flipped !== before.flipped;
+    if (isNew || mayMove !== before.mayMove) {
       this.#chooser = new MoveChooser(mayMove ? view.moves : [], view.may_skip);
       this.#showPicker();
     }
-    if (view !== before.view || flipped !== before.flipped) {
+    if (isNew) {
       this.#placePieces();
-      const isNext = view.plies === before.view?.plies + 1 && !this.#wasDropped;
+      const isNext = before && view.plies === before.view.plies + 1 && !this.#wasDropped;
       if (isNext && scene.animated && MOTION.matches) this.#animate(before.view, view);
       this.#wasDropped = false;
     }
     this.#mark();
   }
 
+  /** @param {boolean} flipped */
   #build(flipped) {
-    const { rows, columns, cells, look, row_labels, column_labels } = this.game.board;
+    const { rows, columns, cells, look, row_labels, column_labels } = this.board;
+    /** @param {number} index @param {number} count */
     const turned = (index, count) => (flipped ? count - 1 - index : index);
+    /** @type {(HTMLElement | null)[]} */
     const places = Array(rows * columns).fill(null);
     const isBare = !row_labels.length && !column_labels.length;
-    const [hadFocus, stop] = [
-      this.root.contains(document.activeElement),
-      this.tabStop?.dataset.cell,
-    ];
+    const hadFocus = this.root.contains(document.activeElement);
+    const stop = this.#tabStop?.dataset.cell;
     this.#cells.clear();
     for (const cell of cells) {
-      const [row, column] = [turned(cell.row, rows), turned(cell.column, columns)];
+      const row = turned(cell.row, rows);
+      const column = turned(cell.column, columns);
       const node = this.#makeCell(cell.name, isBare);
       this.#cells.set(cell.name, { node, row, column, x: column + this.slant * row });
       places[row * columns + column] = node;
     }
-    const squares = places.map((node, index) => {
-      node ??= html("div", { class: "gap" });
-      const [row, column] = [Math.floor(index / columns), index % columns];
+    const squares = places.map((place, index) => {
+      const node = place ?? html("div", { class: "gap" });
+      const row = Math.floor(index / columns);
+      const column = index % columns;
       node.classList.toggle("light", (row + column) % 2 === 0);
       if (this.slant) node.style.gridColumn = `${2 * column + row + 1} / span 2`;
       return node;
@@ -86,9 +120,10 @@ export class CellBoard {
       ? hexagons([...this.#cells.values()])
       : look === "lines" && gridLines(rows, columns);
     const lines = drawing && svg("svg", { class: "grid", ...box }, ...drawing);
+    /** @param {string} kind @param {string[]} texts */
     const labels = (kind, texts) => {
       const spans = texts.map((_, index) => html("span", {}, texts[turned(index, texts.length)]));
-      spans.forEach((span, index) => span.style.setProperty("--place", index));
+      for (const [index, span] of spans.entries()) span.style.setProperty("--place", `${index}`);
       return html("div", { class: `labels ${kind}`, "aria-hidden": "true" }, ...spans);
     };
     this.grid = html("div", { class: "cells" }, lines, ...squares, this.arrows);
@@ -101,8 +136,8 @@ export class CellBoard {
     );
     this.frame.classList.toggle("sparse", cells.length < rows * columns);
     this.frame.classList.toggle("bare", isBare);
-    this.frame.style.setProperty("--columns", this.width);
-    this.frame.style.setProperty("--rows", rows);
+    this.frame.style.setProperty("--columns", `${this.width}`);
+    this.frame.style.setProperty("--rows", `${rows}`);
     this.frame.addEventListener("keydown", (event) => this.#press(event));
     enableDragging(this.frame, this);
     this.root.replaceChildren(this.frame);
@@ -110,13 +145,12 @@ export class CellBoard {
       target.classList.toggle("small", contentRect.width / this.width < 32);
       target.classList.toggle("tiny", contentRect.width / this.width < 22);
     }).observe(this.grid);
-    this.#setTabStop(this.#cells.get(stop ?? cells[0].name).node);
-    if (hadFocus) this.tabStop.focus({ preventScroll: true });
+    this.#setTabStop(this.#cell(stop ?? cells[0].name).node);
+    if (hadFocus) this.#tabStop?.focus({ preventScroll: true });
   }
 
+  /** @param {string} name @param {boolean} showsName */
   #makeCell(name, showsName) {
-    const aim = (isOver) =>
-      this.#cells.get(this.#aimedAt(name)).node.classList.toggle("aimed", isOver);
     return html(
       "button",
       {
@@ -124,24 +158,32 @@ export class CellBoard {
         tabindex: -1,
         "data-cell": name,
         onclick: once(() => this.#click(name)),
-        onfocus: (event) => this.#setTabStop(event.target),
+        onfocus: () => this.#setTabStop(this.#cell(name).node),
         // The mouse leaves the focus alone, so that the arrow keys still step through the game.
         onmousedown: (event) => event.preventDefault(),
-        onpointerenter: () => aim(true),
+        onpointerenter: () => this.#cell(this.#aimedAt(name)).node.classList.add("aimed"),
         onpointerleave: () => this.grid.querySelector(".aimed")?.classList.remove("aimed"),
       },
       showsName && html("span", { class: "name" }, name),
     );
   }
 
-  /** Roving tabindex: the whole board is one stop for the Tab key. */
+  /** Roving tabindex: the whole board is one stop for the Tab key. @param {HTMLElement} node */
   #setTabStop(node) {
-    if (this.tabStop) this.tabStop.tabIndex = -1;
-    (this.tabStop = node).tabIndex = 0;
+    if (this.#tabStop) this.#tabStop.tabIndex = -1;
+    this.#tabStop = node;
+    node.tabIndex = 0;
   }
 
+  /** @param {View} view @param {Piece} piece */
   #drawPiece(view, [side, kind]) {
     return drawPiece(this.game, side, view.kinds[kind]);
+  }
+
+  /** @param {View} view @param {Piece} piece */
+  #pieceName(view, [side, kind]) {
+    const owner = side === null ? "" : this.game.sides[side];
+    return `${owner} ${view.kinds[kind].name}`.trim();
   }
 
   #placePieces() {
@@ -154,11 +196,13 @@ export class CellBoard {
     this.frame.style.setProperty("--mover", coloursOf(this.game, view.side)[0]);
   }
 
+  /** @param {View} before @param {View} view */
   #animate(before, view) {
-    const path = view.last.path.map((name) => this.#cells.get(name));
+    const path = (view.last?.path ?? []).map((name) => this.#cell(name));
     const end = path.at(-1);
     const duration = path.length > 1 ? 190 * (path.length - 1) : 200;
-    if (path.length > 1 && end.piece) {
+    if (path.length > 1 && end?.piece) {
+      /** @param {Cell} cell */
       const offset = (cell) => `${100 * (cell.x - end.x)}% ${100 * (cell.row - end.row)}%`;
       end.piece.animate(
         path.map((cell) => ({ translate: offset(cell), zIndex: 5 })),
@@ -166,15 +210,16 @@ export class CellBoard {
       );
     }
     for (const [name, cell] of this.#cells) {
-      const [was, is] = [before.pieces[name], view.pieces[name]];
-      const isOther = was && is && before.kinds[was[1]].name !== view.kinds[is[1]].name;
-      if (was && is && (was[0] !== is[0] || isOther) && cell !== end) {
-        cell.piece.animate(
-          { transform: ["scaleX(0)", "none"] },
-          { duration: 280, easing: "ease-out" },
-        );
-      } else if (was && !is && was[0] !== before.side) {
-        const taken = cell.node.appendChild(this.#drawPiece(before, was));
+      if (!before.pieces[name]) continue;
+      const [side, kind] = before.pieces[name];
+      if (view.pieces[name]) {
+        const [newSide, newKind] = view.pieces[name];
+        const isChanged = side !== newSide || before.kinds[kind].name !== view.kinds[newKind].name;
+        const turning = { transform: ["scaleX(0)", "none"] };
+        if (isChanged && cell !== end)
+          cell.piece?.animate(turning, { duration: 280, easing: "ease-out" });
+      } else if (side !== before.side) {
+        const taken = cell.node.appendChild(this.#drawPiece(before, [side, kind]));
         taken.animate({ opacity: [1, 1, 0] }, duration + 150).onfinish = () => taken.remove();
       }
     }
@@ -182,6 +227,8 @@ export class CellBoard {
 
   #mark() {
     const { view, count, mayMove, best, heat } = this.#scene;
+    const { chosen, target } = this.#chooser.marks;
+    /** @type {Record<string, string[] | undefined>} */
     const marks = {
       ...this.#chooser.marks,
       ...view.marks,
@@ -190,8 +237,12 @@ export class CellBoard {
       taken: Object.keys(view.pieces),
       countable: count && Object.keys(view.pieces),
     };
-    const sets = Object.keys(MARKS).map((mark) => [mark, new Set(marks[mark])]);
-    this.frame.classList.toggle("open", !marks.chosen.length && marks.target.length > MAX_DOTS);
+    const sets = Object.entries(MARKS).map(([mark, words]) => ({
+      mark,
+      words,
+      names: new Set(marks[mark]),
+    }));
+    this.frame.classList.toggle("open", !chosen.length && target.length > MAX_DOTS);
     const owners = new Map(
       count?.territory.flatMap((names, side) => names.map((name) => [name, side])),
     );
@@ -199,16 +250,16 @@ export class CellBoard {
     for (const overlay of this.grid.querySelectorAll(".heat-value, .badge, .markup"))
       overlay.remove();
     for (const [name, { node }] of this.#cells) {
-      for (const [mark, names] of sets) node.classList.toggle(mark, names.has(name));
-      const [side, kind] = view.pieces[name] ?? [];
+      for (const { mark, names } of sets) node.classList.toggle(mark, names.has(name));
+      const piece = view.pieces[name];
       const owner = owners.get(name);
       node.classList.toggle("owned", owners.has(name));
-      if (owners.has(name)) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
+      if (owner !== undefined) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
       const words = [
         name,
-        [this.game.sides[side], view.kinds[kind]?.name].filter(Boolean).join(" "),
-        ...sets.map(([mark, names]) => names.has(name) && MARKS[mark]),
-        owners.has(name) && `${this.game.sides[owner]} territory`,
+        piece && this.#pieceName(view, piece),
+        ...sets.map(({ words, names }) => names.has(name) && words),
+        owner !== undefined && `${this.game.sides[owner]} territory`,
       ];
       node.ariaLabel = words.filter(Boolean).join(", ");
       if (heat) node.prepend(heatCell(heat[name], maxValue));
@@ -219,24 +270,26 @@ export class CellBoard {
   }
 
   #drawMarkup() {
-    for (const [row, column, text] of markupOf(this.#scene.properties)) {
-      const cell = this.game.board.cells.find((it) => it.row === row && it.column === column);
-      this.#cells.get(cell?.name)?.node.append(html("span", { class: "markup" }, text));
+    for (const { row, column, text } of markupOf(this.#scene.properties)) {
+      const cell = this.board.cells.find((it) => it.row === row && it.column === column);
+      if (cell) this.#cell(cell.name).node.append(html("span", { class: "markup" }, text));
     }
   }
 
   /** The best moves, and the mistake that a person is asked to improve on. */
   #drawMoves() {
     const { view, best, mistake } = this.#scene;
-    const shown = best.map((line, rank) => ({ ...line, rank, kind: rank ? "other" : "first" }));
-    if (mistake) shown.push({ move: mistake, label: "?", kind: "wrong" });
+    const shown = best.map(({ move, label }, index) => {
+      return { move, label, rank: `${index + 1}`, kind: index === 0 ? "first" : "other" };
+    });
+    if (mistake) shown.push({ move: mistake, label: "?", rank: "?", kind: "wrong" });
     this.arrows.replaceChildren();
     for (const { move, label, rank, kind } of shown) {
       const path = view.moves.find(({ text }) => text === move)?.paths[0] ?? [];
-      const cells = path.map((name) => this.#cells.get(name));
+      const cells = path.map((name) => this.#cell(name));
       if (cells.length === 1) {
         // A small cell has room only for the rank.
-        const texts = [html("span", {}, label), html("b", {}, rank + 1 || label)];
+        const texts = [html("span", {}, label), html("b", {}, rank)];
         cells[0].node.append(html("span", { class: `badge ${kind}` }, ...texts));
       } else if (cells.length) {
         const points = cells.map(({ row, x }) => `${x + 0.5},${row + 0.5}`).join(" ");
@@ -253,49 +306,58 @@ export class CellBoard {
     if (ambiguous.length) {
       const pieces = new Set(ambiguous.map(({ piece }) => `${piece}`));
       const differ = pieces.size === ambiguous.length && ambiguous.every(({ piece }) => piece);
+      /** @param {Move} move */
       const draw = ({ piece, label }) =>
-        differ ? this.#drawPiece(this.#scene.view, piece) : label;
-      const cell = this.#cells.get(ambiguousAt);
-      this.#picker = picker(ambiguous, draw, cell, this, this.onMove);
+        differ && piece ? this.#drawPiece(this.#scene.view, piece) : label;
+      const cell = this.#cell(ambiguousAt);
+      this.#picker = picker(ambiguous, draw, cell, this, this.actions.onMove);
       this.#picker.addEventListener("mousedown", (event) => event.preventDefault());
       this.grid.append(this.#picker);
     }
-    if (hadFocus) (this.#picker?.firstChild ?? this.tabStop).focus({ preventScroll: true });
+    if (hadFocus)
+      (this.#picker?.querySelector("button") ?? this.#tabStop)?.focus({ preventScroll: true });
   }
 
-  /** Where pieces fall down a column, any cell of the column stands for the one where they land. */
+  /**
+   * Where pieces fall down a column, any cell of the column stands for the one where they land.
+   * @param {string} name
+   */
   #aimedAt(name) {
-    if (!this.game.board.has_gravity) return name;
-    const { column } = this.#cells.get(name);
-    return this.#chooser.marks.target.find((it) => this.#cells.get(it).column === column) ?? name;
+    if (!this.board.has_gravity) return name;
+    const { column } = this.#cell(name);
+    return this.#chooser.marks.target.find((it) => this.#cell(it).column === column) ?? name;
   }
 
+  /** @param {string} name */
   #click(name) {
     const { view, count, mayMove } = this.#scene;
-    if (count) return view.pieces[name] && this.onToggleDead(name);
-    if (mayMove && view.barred[name]) return this.onRefusal(view.barred[name]);
+    if (count) return view.pieces[name] && this.actions.onToggleDead(name);
+    if (mayMove && view.barred[name]) return this.actions.onRefusal(view.barred[name]);
     const move = this.#chooser.click(this.#aimedAt(name));
     if (move) this.#chooser.reset();
     this.#showPicker();
     this.#mark();
-    if (move) this.onMove(move.text);
+    if (move) this.actions.onMove(move.text);
     return move;
   }
 
+  /** @param {string} name */
   pieceToDrag(name) {
-    return this.#chooser.isSource(name) && this.#cells.get(name).piece;
+    return this.#chooser.isSource(name) && this.#cell(name).piece;
   }
 
+  /** @param {string} name */
   dragFrom(name) {
     this.#chooser.reset(name);
     this.#showPicker();
     this.#mark();
   }
 
+  /** @param {string} name */
   dropOn(name) {
-    const leadsOn = ({ path }) => path[1] === name || path.at(-1) === name;
     const { chosen, matching } = this.#chooser;
-    if (chosen.length && matching.some(leadsOn)) this.#wasDropped = Boolean(this.#click(name));
+    const leadsOn = matching.some(({ path }) => path[1] === name || path.at(-1) === name);
+    if (chosen.length && leadsOn) this.#wasDropped = Boolean(this.#click(name));
     else this.#cancel();
   }
 
@@ -305,18 +367,22 @@ export class CellBoard {
     this.#mark();
   }
 
+  /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.key === "Escape") return this.#cancel();
     if (!STEPS[event.key]) return;
     event.preventDefault();
     event.stopPropagation();
     const [down, across] = STEPS[event.key];
-    if (this.#picker?.contains(event.target)) {
+    const target = targetOf(event);
+    if (this.#picker?.contains(target)) {
       const isReversed = this.#picker.style.flexDirection === "column-reverse";
-      const isNext = across + (isReversed ? -down : down) > 0;
-      return event.target[isNext ? "nextSibling" : "previousSibling"]?.focus();
+      const step = across + (isReversed ? -down : down);
+      const choices = all(this.#picker, "button");
+      return choices[choices.indexOf(target) + step]?.focus();
     }
-    const here = this.#cells.get(event.target.dataset.cell);
+    const here = this.#cell(present(target.dataset.cell));
+    /** @param {Cell} cell */
     const distance = ({ row, column }) => {
       const ahead = (row - here.row) * down + (column - here.column) * across;
       const aside = Math.abs((row - here.row) * across + (column - here.column) * down);

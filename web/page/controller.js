@@ -1,11 +1,17 @@
 // Which game and position are shown, and every change to the game, by a person or an engine.
 
-import { sleep } from "./dom.js";
-import { Engine, awaited, settings } from "./engine.js";
-import { Game, isEngine, nameOf, resultAt } from "./game.js";
+import { present, sleep } from "./dom.js";
+import { awaited, Engine, settings } from "./engine.js";
+import { Game, isEngine, nameOf, ownResult } from "./game.js";
 
+// Milliseconds, so that a person can follow the game.
+const REPLY_DELAY = 450;
+const PASS_DELAY = 1100;
+
+/** @template T @param {T[]} items */
 const pick = (items) => items[Math.floor(Math.random() * items.length)];
 
+/** @returns {Series} */
 const newSeries = () => ({ id: crypto.randomUUID(), round: 0, tally: [0, 0, 0], opening: [] });
 
 function today() {
@@ -14,31 +20,48 @@ function today() {
   return parts.map((part) => `${part}`.padStart(2, "0")).join(".");
 }
 
+/** @param {Setup} setup @param {number} seat */
 function playerSettings({ game, players }, seat) {
   const { level: Level, evaluator: Evaluator, search: Search } = players[seat];
   return settings({ Game: game, Evaluator, Search, Level });
 }
 
 export class GameController {
-  game;
-  node; // the one that is shown, which always has its view
   isPaused = false;
   isCompiling = false;
-  searchingEngine;
-  deleted; // the last deleted line, while it can be put back
   delay = 0; // milliseconds between two engines' moves
-  #engines = []; // by seat
+  /** @type {Engine | undefined} */
+  searchingEngine;
+  /** @type {Game | undefined} */
+  #game;
+  /** @type {TreeNode | undefined} */
+  #node;
+  /** The node that is about to be shown. @type {TreeNode | undefined} */
+  #wanted;
+  /** By seat. @type {Engine[]} */
+  #engines = [];
   #generation = 0; // grows when play is interrupted, so that a late move can be dropped
-  #wanted; // the node that is about to be shown
   #isBusy = false;
 
-  constructor(onChange, onError) {
-    Object.assign(this, { onChange, onError });
+  /** @param {GameStore} storage @param {() => void} onChange @param {OnText} onError */
+  constructor(storage, onChange, onError) {
+    this.storage = storage;
+    this.onChange = onChange;
+    this.onError = onError;
     this.referee = new Engine(onError); // answers questions about the rules, and never searches
   }
 
+  get game() {
+    return present(this.#game);
+  }
+
+  /** The one that is shown, which always has its view. */
+  get node() {
+    return present(this.#node);
+  }
+
   get view() {
-    return this.node.view;
+    return present(this.node.view);
   }
 
   /** Whether a move here is a move of the game that is being played, and not a variation. */
@@ -52,91 +75,122 @@ export class GameController {
     return !this.isLive || !game.isEngineSide(view.side);
   }
 
-  ask(spec, ...lines) {
-    return awaited(this.referee.ask(settings({ Game: spec }), lines));
+  /**
+   * @template {keyof Answers} Command
+   * @param {string} spec @param {Command} command @param {{words?: string, position?: string}} [options]
+   */
+  ask(spec, command, options) {
+    return awaited(this.referee.ask(settings({ Game: spec }), command, options));
   }
 
+  /** @param {Game} game @param {TreeNode} node */
   async #fetchView(game, node) {
-    const view = node.view ?? (await this.ask(game.rules.spec, node.position, "view"));
-    return (node.view ??= view);
+    const view =
+      node.view ?? (await this.ask(game.rules.spec, "view", { position: node.position }));
+    node.view ??= view; // another request may have been answered first
+    return node.view;
   }
 
-  /** Starts a game. If the setup is refused, or `signal` is aborted, the old game goes on. */
+  /**
+   * Starts a game. If the setup is refused, or `signal` is aborted, the old game goes on.
+   * @param {Setup} setup @param {{series?: Series, signal?: AbortSignal}} options
+   */
   async begin(setup, { series = newSeries(), signal } = {}) {
-    await this.open(await this.#create(setup, series), { signal });
-  }
-
-  async #create(setup, series) {
-    const rules = await this.ask(setup.game, "describe");
-    const fen = setup.fen ?? series.fen ?? pick(rules.starts);
-    const tags = { date: today() };
-    const game = new Game(rules, {
-      id: crypto.randomUUID(),
-      tags,
-      tree: [{ fen }],
-      head: 0,
-      setup,
-      series: { ...series, fen },
-    });
-    if (game.hasEngine) {
-      const name = (side) => nameOf(setup.players[game.seat(side)], setup.players);
-      Object.assign(tags, { first: name(0), second: name(1) });
-    }
-    if (game.isEngineMatch) tags.round = `${series.round + 1}`;
-    return game;
-  }
-
-  /** Shows a game as `Game.toJSON` gave it. `place` is a node's number; by default, the end. */
-  async restore(stored, { place, isPaused = true } = {}) {
-    const game = new Game(await this.ask(stored.spec, "describe"), stored);
-    await this.open(game, { node: game.root.walk()[place], isPaused });
-  }
-
-  async open(game, { node = game.head ?? game.root.line().at(-1), isPaused, signal } = {}) {
-    const engines = [0, 1].map(() => new Engine(this.onError));
+    const game = await this.#create(setup, series);
+    const engines = this.#newEngines();
     try {
-      for (const needed of [game.root, game.head ?? game.root.line().at(-1), node])
-        await this.#fetchView(game, needed);
       await this.#prepare(game, engines);
       signal?.throwIfAborted();
     } catch (error) {
       for (const engine of engines) engine.close();
       throw error;
     }
+    this.#open(game, game.root, engines, false);
+  }
+
+  /** @param {Setup} setup @param {Series} series */
+  async #create(setup, series) {
+    const rules = await this.ask(setup.game, "describe");
+    const fen = setup.fen ?? series.fen ?? pick(rules.starts);
+    const game = new Game(rules, {
+      id: crypto.randomUUID(),
+      spec: rules.spec,
+      tags: { date: today() },
+      tree: [{ fen }],
+      head: 0,
+      setup,
+      series: { ...series, fen },
+    });
+    if (game.hasEngine) {
+      game.tags.first = nameOf(setup.players[game.seat(0)], setup.players);
+      game.tags.second = nameOf(setup.players[game.seat(1)], setup.players);
+    }
+    if (game.isEngineMatch) game.tags.round = `${series.round + 1}`;
+    await this.#fetchView(game, game.root);
+    return game;
+  }
+
+  /**
+   * Shows a stored game. `place` is a node's number; by default, the end. Its engines are set up
+   * only when they must move, so it can be seen and saved even if their evaluator is gone.
+   * @param {StoredGame} stored @param {{key?: string, place?: number, isPaused?: boolean}} options
+   */
+  async restore(stored, { key, place = -1, isPaused = true } = {}) {
+    const game = new Game(await this.ask(stored.spec, "describe"), stored, key);
+    const node = game.root.walk()[place] ?? game.end;
+    for (const needed of [game.root, game.end, node]) await this.#fetchView(game, needed);
+    game.hasSequel = await this.storage.hasSequel(game);
+    this.#open(game, node, this.#newEngines(), isPaused);
+  }
+
+  #newEngines() {
+    return [new Engine(this.onError), new Engine(this.onError)];
+  }
+
+  /** @param {Game} game @param {TreeNode} node @param {Engine[]} engines @param {boolean} isPaused */
+  #open(game, node, engines, isPaused) {
     this.#interrupt();
     for (const engine of this.#engines) engine.close();
     this.#engines = engines;
     this.#replace(game, node);
-    this.isPaused = Boolean(isPaused) && game.isEngineMatch;
+    this.isPaused = isPaused && game.isEngineMatch;
     this.#restart();
   }
 
+  /** @param {Game} game @param {TreeNode} node */
   #replace(game, node) {
-    Object.assign(this, { game, node, deleted: undefined });
+    this.#game = game;
+    this.#node = node;
     this.#wanted = undefined;
   }
 
-  async #prepare({ setup }, engines) {
-    for (const [seat, player] of setup?.players.entries() ?? []) {
+  /** @param {Game} game @param {Engine[]} engines */
+  async #prepare(game, engines) {
+    const setup = present(game.setup);
+    for (const [seat, player] of setup.players.entries()) {
       if (!isEngine(player)) continue;
       const options = playerSettings(setup, seat);
       await engines[seat].send(options, ["uginewgame"]);
-      engines[seat].ask(options, ["compiled"]).catch(() => {}); // it compiles while a person thinks
+      engines[seat].ask(options, "compiled").catch(() => {}); // it compiles while a person thinks
     }
   }
 
   /** The second game of a pair repeats the first one's opening, with the sides changed. */
   #nextSeries() {
-    const { series, tally } = this.game;
-    const round = series.round + 1;
-    return { ...series, round, tally, ...(round % 2 ? {} : { opening: [], fen: undefined }) };
+    const { series, tally, round } = this.game;
+    const next = { ...present(series), round: round + 1, tally };
+    return next.round % 2 === 1 ? next : { ...next, opening: [], fen: undefined };
   }
 
-  rematch() {
-    const { setup, isEngineMatch } = this.game;
-    return this.begin(setup, { series: isEngineMatch ? undefined : this.#nextSeries() });
+  /** Only a series' last game can add to its tally. Any other begins a new one. */
+  async rematch() {
+    const { game } = this;
+    const next = this.#nextSeries();
+    const isNew = game.isEngineMatch || (await this.storage.hasSequel(game));
+    await this.begin(present(game.setup), { series: isNew ? newSeries() : next });
   }
 
+  /** @param {TreeNode} node */
   async show(node) {
     this.#wanted = node;
     try {
@@ -146,17 +200,24 @@ export class GameController {
       throw error;
     }
     if (node !== this.#wanted) return;
-    [this.node, this.#wanted] = [node, undefined];
+    this.#node = node;
+    this.#wanted = undefined;
     this.onChange();
   }
 
-  /** Shows the node that `choose` finds. Quick key presses add up, even before a view has come. */
+  /**
+   * Shows the node that `choose` finds. Quick key presses add up, even before a view has come.
+   * @param {(from: TreeNode) => TreeNode | undefined} choose
+   */
   step(choose) {
     const from = this.#wanted ?? this.node;
     return this.show(choose(from) ?? from);
   }
 
-  /** A person's move, from the position that is shown. Returns its node. No move is replaced. */
+  /**
+   * A person's move, from the position that is shown. Returns its node. No move is replaced.
+   * @param {string} text
+   */
   async play(text) {
     if (!this.mayMove) return undefined;
     const { game, node } = this;
@@ -166,7 +227,7 @@ export class GameController {
       if (game !== this.game) return undefined;
       const isLive = node === game.head && !game.result;
       const child = isLive ? this.#advance(view) : this.#addVariation(node, view);
-      if (this.node === node) this.node = child;
+      if (this.node === node) this.#node = child;
       if (isLive) this.#restart();
       return child;
     } finally {
@@ -175,58 +236,74 @@ export class GameController {
     }
   }
 
+  /** @param {TreeNode} node @param {string} text */
   async #viewAfter(node, text) {
-    const view = await this.ask(this.game.rules.spec, `${node.position} ${text}`, "view");
-    if (view.plies !== node.view.plies + 1)
-      throw new Error(node.view.must_pass ? "the only move is to pass" : "give one move at a time");
+    const { plies, must_pass } = present(node.view);
+    const position = `${node.position} ${text}`;
+    const view = await this.ask(this.game.rules.spec, "view", { position });
+    if (view.plies !== plies + 1)
+      throw new Error(must_pass ? "the only move is to pass" : "give one move at a time");
     return view;
   }
 
-  /** Moves that were taken back become a variation. */
+  /** Moves that were taken back become a variation. @param {View} view */
   #advance(view) {
     const { game } = this;
-    const child = game.head.child(view.node);
+    const child = game.end.child(present(view.node));
     child.view = view;
     child.makeMainLine();
-    if (this.node === game.head) this.node = child;
+    if (this.node === game.head) this.#node = child;
     game.head = child;
     game.touch();
     return child;
   }
 
+  /** @param {TreeNode} node @param {View} view */
   #addVariation(node, view) {
-    const isEnd = node.parent && !node.children.length && resultAt(node);
+    const { game } = this;
+    let parent = node;
     // A move after a resignation would lengthen the game, so it follows a copy of the last move.
-    const isCopy = (other) => other !== node && other.fields.move === node.fields.move;
-    const parent = isEnd ? (node.siblings.find(isCopy) ?? node.twin()) : node;
+    if (node.parent && !node.children.length && ownResult(node)) {
+      const copy = node.siblings.find((it) => it !== node && it.fields.move === node.fields.move);
+      parent = copy ?? node.twin();
+    }
     const count = parent.children.length;
-    const child = Object.assign(parent.child(view.node), { view });
-    if (parent.children.length > count) this.game.touch();
+    const child = parent.child(present(view.node));
+    child.view = view;
+    // It replaces a move that was deleted from a finished game.
+    if (parent === game.head && !ownResult(parent) && count === 0) game.head = child;
+    if (parent.children.length > count) game.touch();
     return child;
   }
 
-  /** Adds the moves as a variation, and shows the first. Each is a node's fields. */
+  /**
+   * Adds the moves as a variation, and shows the first.
+   * @param {TreeNode} node @param {NodeFields[]} moves
+   */
   addLine(node, moves) {
-    moves.reduce((parent, fields) => parent.child(fields), node);
+    let last = node;
+    for (const fields of moves) last = last.child(fields);
     this.game.touch();
     return this.show(node.child(moves[0]));
   }
 
   /** Goes back to the last position in which a person had a choice. The moves stay in the tree. */
   async undo() {
-    const { game } = this;
-    if (this.node !== game.head) return this.step(({ parent }) => parent);
+    const { game, node: head } = this;
+    if (head !== game.head) return this.step(({ parent }) => parent);
     const generation = this.#interrupt();
     try {
-      if (game.head.fields.result) {
-        delete game.head.fields.result;
+      if (head.fields.result || game.declared) {
+        delete head.fields.result;
+        game.declared = null;
         return game.touch();
       }
-      for (let node = game.head.parent; node; node = node.parent) {
+      for (let node = head.parent; node; node = node.parent) {
         const view = await this.#fetchView(game, node);
         if (generation !== this.#generation) return;
         if (!game.isEngineSide(view.side) && !view.must_pass) {
-          game.head = this.node = node;
+          game.head = node;
+          this.#node = node;
           return game.touch();
         }
       }
@@ -237,39 +314,39 @@ export class GameController {
 
   /** The game goes on from the position that is shown. */
   playFromHere() {
-    this.node.makeMainLine();
-    this.game.head = this.node;
-    this.game.touch();
+    const { game, node } = this;
+    node.makeMainLine();
+    game.head = node;
+    game.declared = node.fields.result ?? null;
+    game.touch();
     this.#restart();
   }
 
   resign() {
-    const { game } = this;
-    const side = game.hasEngine ? +game.isEngineSide(0) : game.head.view.side;
-    if (game.head.children.length && game.head.parent) game.head = game.head.twin();
-    game.head.fields.result = {
-      winner: 1 - side,
-      result: `p${2 - side}win`,
-      reason: "resignation",
-      text: `${game.rules.sides[1 - side]} wins (resignation)`,
-    };
-    this.node = game.head;
+    const { game, node, view } = this;
+    let winner = 1 - view.side;
+    if (game.hasEngine) winner = game.isEngineSide(0) ? 0 : 1;
+    const end = node.children.length && node.parent ? node.twin() : node;
+    const text = `${game.rules.sides[winner]} wins (resignation)`;
+    end.fields.result = { winner, reason: "resignation", text };
+    this.#node = end;
     this.playFromHere();
   }
 
-  /** Marks the chain on a cell as dead, or as alive again, and counts anew. */
+  /** Marks the chain on a cell as dead, or as alive again, and counts anew. @param {string} cell */
   async toggleDead(cell) {
     const { game, node } = this;
-    const { dead } = node.fields.recount?.count ?? node.view.count;
-    const command = ["toggle", cell, ...dead].join(" ");
-    node.fields.recount = await this.ask(game.rules.spec, node.position, command);
+    const { dead } = present(node.fields.recount?.count ?? this.view.count);
+    const question = { position: node.position, words: [cell, ...dead].join(" ") };
+    node.fields.recount = await this.ask(game.rules.spec, "toggle", question);
     game.touch();
+    this.storage.keep(game); // another game may be shown by now
     this.onChange();
   }
 
   async promote() {
     const { game, node } = this;
-    const end = node.line().at(-1);
+    const end = node.lineEnd;
     await this.#fetchView(game, end);
     if (game !== this.game) return;
     node.promote();
@@ -281,37 +358,57 @@ export class GameController {
   /** Deletes the shown move, and all that follows it. */
   async deleteLine() {
     const { game, node } = this;
-    const { parent } = node;
+    const parent = present(node.parent);
     const others = parent.children.filter((child) => child !== node);
-    const end = others[0]?.line().at(-1) ?? parent;
+    const end = others[0]?.lineEnd ?? parent;
     await Promise.all([parent, end].map((it) => this.#fetchView(game, it)));
     if (node !== this.node) return;
-    this.deleted = { node, head: game.head, index: node.detach(), revision: game.revision + 1 };
-    if (game.head?.path().includes(node)) [game.head, this.isPaused] = [parent, game.isEngineMatch];
-    this.node = parent;
+    const head = game.head?.path().includes(node) ? game.head : undefined;
+    game.deleted.unshift({ node, head, index: node.detach(), siblings: others.length });
+    if (head) {
+      game.head = game.declared ? end : parent;
+      this.isPaused = game.isEngineMatch;
+    }
+    this.#node = parent;
     game.touch();
     this.#restart();
   }
 
-  putBack() {
+  /** The last deleted line. If another has taken its place, it comes back as a variation. */
+  async putBack() {
     const { game } = this;
-    const { node, head, index, revision } = this.deleted;
-    node.attach(game.revision === revision ? index : Math.max(index, 1));
-    if (game.revision === revision) game.head = head;
-    [this.node, this.deleted] = [node, undefined];
+    const [last] = game.deleted;
+    const { node, head, index, siblings } = last;
+    await Promise.all([node, node.lineEnd, head ?? node].map((it) => this.#fetchView(game, it)));
+    if (game !== this.game || game.deleted[0] !== last) return;
+    game.deleted.shift();
+    const isReplaced = node.siblings.length > siblings;
+    node.attach(isReplaced ? Math.max(index, 1) : index);
+    if (head && !isReplaced) game.head = head;
+    game.head?.makeMainLine();
+    this.#node = node;
     game.touch();
     this.#restart();
   }
 
-  pause(isPaused) {
+  /** @param {boolean} isPaused */
+  async pause(isPaused) {
+    const { game } = this;
+    if (!isPaused) game.hasSequel = await this.storage.hasSequel(game); // another tab may have gone on
+    if (game !== this.game) return;
     this.isPaused = isPaused;
     this.#restart();
   }
 
   #interrupt() {
     this.searchingEngine?.stop();
-    [this.searchingEngine, this.isCompiling] = [undefined, false];
+    this.#endSearch();
     return ++this.#generation;
+  }
+
+  #endSearch() {
+    this.searchingEngine = undefined;
+    this.isCompiling = false;
   }
 
   #restart() {
@@ -325,50 +422,57 @@ export class GameController {
     this.onChange();
   }
 
-  /** Makes every move that needs no person. */
+  /** Makes every move that needs no person. @param {number} generation */
   async #autoplay(generation) {
     const goesOn = () => generation === this.#generation;
     while (goesOn() && !this.isPaused && this.game.head) {
       const { game } = this;
-      const { head } = game;
+      const head = present(game.head);
+      const { side, must_pass, moves } = present(head.view);
       if (game.result) {
         if (!game.hasNextRound) return;
         await sleep(3 * this.delay);
-        const next = await this.#create(game.setup, this.#nextSeries());
-        await this.#fetchView(next, next.root);
+        if (!goesOn()) return;
+        const next = await this.#create(present(game.setup), this.#nextSeries());
         if (goesOn()) await this.#prepare(next, this.#engines);
         if (goesOn()) this.#replace(next, next.root);
       } else {
-        const isEngineTurn = game.isEngineSide(head.view.side);
-        if (!isEngineTurn && !head.view.must_pass) return;
-        const pause = sleep(game.isEngineMatch ? this.delay : isEngineTurn ? 450 : 1100);
-        const move = isEngineTurn ? await this.#think(goesOn) : head.view.moves[0].text;
+        const isEngineTurn = game.isEngineSide(side);
+        if (!isEngineTurn && !must_pass) return;
+        const delay = isEngineTurn ? REPLY_DELAY : PASS_DELAY;
+        const pause = sleep(game.isEngineMatch ? this.delay : delay);
+        const move = isEngineTurn ? await this.#think(head, goesOn) : moves[0].text;
         await pause;
-        const view = goesOn() && (await this.#viewAfter(head, move));
+        if (!goesOn()) return;
+        const view = await this.#viewAfter(head, move);
         if (goesOn()) this.#advance(view);
       }
       if (goesOn()) this.onChange();
     }
   }
 
-  async #think(goesOn) {
-    const { head, setup, series, isEngineMatch } = this.game;
-    const { plies, moves, side } = head.view;
-    if (isEngineMatch && plies < setup.opening) {
-      const isLegal = moves.some(({ text }) => text === series.opening[plies]);
-      return isLegal ? series.opening[plies] : (series.opening[plies] = pick(moves).text);
+  /** @param {TreeNode} head @param {() => boolean} goesOn */
+  async #think(head, goesOn) {
+    const { game } = this;
+    const setup = present(game.setup);
+    const { plies, moves, side } = present(head.view);
+    if (game.isEngineMatch && plies < setup.opening) {
+      const { opening } = present(game.series);
+      if (!moves.some(({ text }) => text === opening[plies])) opening[plies] = pick(moves).text;
+      return opening[plies];
     }
-    const seat = this.game.seat(side);
+    const seat = game.seat(side);
     const options = playerSettings(setup, seat);
-    const engine = (this.searchingEngine = this.#engines[seat]);
-    if (!(await engine.ask(options, ["compiled"])) && goesOn()) {
+    const engine = this.#engines[seat];
+    this.searchingEngine = engine;
+    if (!(await engine.ask(options, "compiled")) && goesOn()) {
       this.isCompiling = true;
       this.onChange();
     }
-    if (!goesOn()) return undefined;
+    if (!goesOn()) return "";
     const limit = setup.players[seat].level < 10 ? "" : `movetime ${setup.movetime}`;
     const answer = await engine.send(options, [head.position, `go ${limit}`]);
-    if (goesOn()) [this.searchingEngine, this.isCompiling] = [undefined, false];
+    if (goesOn()) this.#endSearch();
     return answer.split(" ")[1];
   }
 }

@@ -1,60 +1,122 @@
 // One game, played here or opened from a file: its tree, its players, and the series that it is of.
 
-import { capitalise } from "./dom.js";
+import { capitalise, present } from "./dom.js";
 import { readTree, writeTree } from "./tree.js";
 
+/** @param {Player} player */
 export const isEngine = (player) => player.kind === "engine";
 
+/** @param {Player} player */
 function describe(player) {
   if (!isEngine(player)) return "You";
   const extras = [player.evaluator, player.search].filter((value) => value !== "auto");
   return [`anyply level ${player.level}`, ...extras].join(" · ");
 }
 
-/** Two engines with the same settings are told apart by a letter. */
+/**
+ * Two engines with the same settings are told apart by a letter.
+ * @param {Player} player @param {Player[]} players
+ */
 export function nameOf(player, players) {
   const areAlike = players.every(isEngine) && describe(players[0]) === describe(players[1]);
   return describe(player) + (areAlike ? [" (A)", " (B)"][players.indexOf(player)] : "");
 }
 
-/** The result at a node, if the game ends there. By the rules, it is known once it has a view. */
-export const resultAt = ({ fields, view }) =>
-  fields.recount?.result ?? fields.result ?? view?.result;
+/** @param {Result} [result] */
+function scoreOf(result) {
+  if (!result) return "*";
+  if (result.winner === null) return "½-½";
+  return result.winner === 0 ? "1-0" : "0-1";
+}
 
-/** A game's record as web/files.py takes it. It needs no more than `Game.toJSON` gave. */
-export function recordOf({ spec, tags, tree }) {
-  const nodes = readTree(tree);
-  const declared = ({ fields }) => fields.recount?.result ?? fields.result;
-  const end = nodes[0].line().findLast(declared);
+/** A result that a person or a record gave at this node. @param {TreeNode} node */
+const givenResult = ({ fields }) => fields.recount?.result ?? fields.result;
+
+/**
+ * The result at a node, if its line ends there. By the rules, it is known once it has a view.
+ * @param {TreeNode} node
+ */
+export const ownResult = (node) => givenResult(node) ?? node.view?.result;
+
+/**
+ * A game that was stored without `declared` has its result only on the node where it ended.
+ * @param {StoredGame} stored @param {TreeNode[]} nodes
+ */
+function declaredResult({ declared, head }, nodes) {
+  if (declared !== undefined) return declared;
+  const end = head === undefined ? nodes[0].line().findLast((it) => it.fields.result) : nodes[head];
+  return end?.fields.result ?? null;
+}
+
+/** A game as web/files.py takes it. @param {StoredGame} stored @param {boolean} withReview */
+export function recordOf(stored, withReview) {
+  const nodes = readTree(stored.tree);
+  const end = nodes[0].lineEnd;
   for (const node of nodes) {
+    if (!withReview) delete node.fields.review;
     // A record has one result, so that of a former main line becomes a comment.
-    if (node !== end && declared(node))
-      node.text = `${node.text} ${capitalise(declared(node).text)}.`;
+    const result = givenResult(node);
+    if (result && node !== end)
+      node.fields.comment = `${node.fields.comment ?? ""} ${capitalise(result.text)}.`.trim();
   }
-  const { result, reason, margin } = (end && declared(end)) ?? {};
-  return { game: spec, tags, tree: writeTree(nodes[0]), result, reason, margin };
+  return {
+    game: stored.spec,
+    tags: stored.tags,
+    tree: writeTree(nodes),
+    given: givenResult(end),
+    declared: declaredResult(stored, nodes),
+  };
 }
 
 export class Game {
-  rules; // what web/views.py says of the game
-  root;
-  head; // where play goes on. A game from a file has none, so each move in it is a variation
-  setup; // the game, the two players, and how many games they play
-  series; // its id, the round, the first player's tally before this game, and the opening
-  source; // of a game from a file: the file's id and name, the game's index, and their count
-  isChanged; // whether it holds anything that would be lost without it
   revision = 0;
+  keptRevision = 0;
+  hasSequel = false; // whether a later game of its series was played
 
-  constructor(rules, { id, tags = {}, tree, head, setup, series, source, isChanged }) {
-    const nodes = readTree(tree);
-    Object.assign(this, { rules, id, tags, setup, series, source, isChanged });
-    [this.root, this.head] = [nodes[0], nodes[head]];
+  /** @param {Rules} rules @param {StoredGame} stored @param {string} key in the store, if it is there */
+  constructor(rules, stored, key = "") {
+    const nodes = readTree([...stored.tree, ...(stored.deleted?.tree ?? [])]);
+    /** @param {number} [number] */
+    const nodeAt = (number) => (number === undefined ? undefined : nodes[number]);
+    this.rules = rules;
+    this.key = key;
+    this.id = stored.id;
+    this.tags = stored.tags ?? {};
+    this.setup = stored.setup;
+    this.series = stored.series;
+    this.source = stored.source;
+    /** Whether it holds anything that would be lost without it. */
+    this.isChanged = Boolean(stored.isChanged);
+    this.root = nodes[0];
+    /** Where play goes on. A game from a file has none, so each move in it is a variation. */
+    this.head = nodeAt(stored.head);
+    /** The lines that can be put back, the latest first. @type {Deletion<TreeNode>[]} */
+    this.deleted = (stored.deleted?.lines ?? []).map((line) => ({
+      ...line,
+      node: nodes[line.node],
+      head: nodeAt(line.head),
+    }));
+    for (const { node } of this.deleted) node.detach();
+    /** The file's result, or a resignation. It outlasts edits, unless the rules end the new line. */
+    this.declared = declaredResult(stored, nodes);
   }
 
+  /** @returns {StoredGame} */
   toJSON() {
-    const { id, tags, setup, series, source, isChanged, root, rules } = this;
-    const [tree, head] = [writeTree(root), this.head && root.walk().indexOf(this.head)];
-    return { id, spec: rules.spec, tags, tree, head, setup, series, source, isChanged };
+    const { id, tags, setup, series, source, isChanged, declared } = this;
+    const kept = this.root.walk();
+    const nodes = [...kept, ...this.deleted.flatMap(({ node }) => node.walk())];
+    const items = writeTree(nodes);
+    const lines = this.deleted.map((line) => ({
+      ...line,
+      node: nodes.indexOf(line.node),
+      head: line.head && nodes.indexOf(line.head),
+    }));
+    const tree = items.slice(0, kept.length);
+    const deleted = { tree: items.slice(kept.length), lines };
+    const head = this.head && nodes.indexOf(this.head);
+    const { spec } = this.rules;
+    return { id, spec, tags, tree, head, declared, deleted, setup, series, source, isChanged };
   }
 
   /** Call it after each change. */
@@ -63,8 +125,18 @@ export class Game {
     this.isChanged = true;
   }
 
+  /** Where the game stands. */
+  get end() {
+    return this.head ?? this.root.lineEnd;
+  }
+
+  /** @param {TreeNode} node */
+  resultAt(node) {
+    return ownResult(node) ?? (this.declared && node === this.end ? this.declared : undefined);
+  }
+
   get result() {
-    return resultAt(this.head ?? this.root.line().findLast(resultAt) ?? this.root);
+    return this.resultAt(this.end);
   }
 
   get hasEngine() {
@@ -75,34 +147,45 @@ export class Game {
     return Boolean(this.setup?.players.every(isEngine));
   }
 
+  get round() {
+    return this.series?.round ?? 0;
+  }
+
   get hasNextRound() {
-    return this.isEngineMatch && this.series.round + 1 < this.setup.count;
+    if (!this.isEngineMatch || this.hasSequel) return false;
+    return this.round + 1 < present(this.setup).count;
   }
 
-  /** Which of the setup's players has this side. They change sides in each round. */
+  /**
+   * Which of the setup's players has this side. They change sides in each round.
+   * @param {number} side
+   */
   seat(side) {
-    return (side + this.series.round) % 2;
+    return (side + this.round) % 2;
   }
 
+  /** @param {number} side */
   isEngineSide(side) {
-    return this.hasEngine && isEngine(this.setup.players[this.seat(side)]);
+    return this.hasEngine && isEngine(present(this.setup).players[this.seat(side)]);
   }
 
+  /** @param {number} side */
   playerName(side) {
     return this.tags[side ? "second" : "first"] || capitalise(this.rules.sides[side]);
   }
 
   /** The first player's wins, draws and losses, with this game's. */
   get tally() {
-    const [tally, result] = [[...this.series.tally], this.result];
-    if (result) tally[result.winner === null ? 1 : 2 * this.seat(result.winner)]++;
-    return tally;
+    const [wins, draws, losses] = present(this.series).tally;
+    const { result } = this;
+    if (!result) return [wins, draws, losses];
+    if (result.winner === null) return [wins, draws + 1, losses];
+    return this.seat(result.winner) === 0 ? [wins + 1, draws, losses] : [wins, draws, losses + 1];
   }
 
   /** What a list of games shows. */
   get summary() {
     const { id, tags, source, series, isChanged, rules } = this;
-    const winner = this.result?.winner;
     return {
       id,
       isChanged,
@@ -114,7 +197,7 @@ export class Game {
         this.playerName(1),
         [rules.title, source?.name ?? tags.event].filter(Boolean).join(" · "),
         tags.date ?? "",
-        winner === undefined ? "*" : (["1-0", "0-1"][winner] ?? "½-½"),
+        scoreOf(this.result),
       ],
     };
   }

@@ -1,20 +1,31 @@
 // The dialog that lists and searches the games of a file, or those played or changed here.
 
-import { byId, capitalise, counted, html, setText } from "./dom.js";
+import { all, byId, capitalise, counted, html, messageOf, setText, targetOf } from "./dom.js";
 
 const PAGE_SIZE = 100; // more rows are added as the list is scrolled
 const OWN = "own";
+const EDITED = "edited";
 
+/** @param {string} text */
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 export class GameList {
-  #items = []; // each has a number, a row of texts, and either a `file` or a stored game's `key`
+  dialog = byId("game-list");
+  /** Each with the text that a search looks in. @type {(ListedGame & {text: string})[]} */
+  #items = [];
+  /** @type {ListedGame[]} */
   #found = [];
+  /** @type {StoredFile[]} */
   #files = [];
+  /** @type {Game | undefined} */
+  #shown;
 
-  /** `onChoose` gets an item. */
+  /** @param {GameStore} storage @param {RecordFiles} files @param {(item: ListedGame) => void} onChoose */
   constructor(storage, files, onChoose) {
-    Object.assign(this, { storage, files, onChoose, dialog: byId("game-list") });
+    this.storage = storage;
+    this.files = files;
+    this.onChoose = onChoose;
+    byId("list-address").textContent = location.host;
     byId("list-source").addEventListener("change", () => {
       byId("search").value = "";
       this.#load();
@@ -25,22 +36,27 @@ export class GameList {
       event.preventDefault();
       if (this.#found.length) this.#choose(this.#found[0]);
     });
-    byId("list-rows").addEventListener("scroll", ({ target }) => {
-      if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) this.#addRows();
+    const rows = byId("list-rows");
+    rows.addEventListener("scroll", () => {
+      if (rows.scrollTop + 2 * rows.clientHeight > rows.scrollHeight) this.#addRows();
     });
     this.dialog.addEventListener("keydown", (event) => this.#moveFocus(event));
   }
 
-  /** With the list of the file that has this id, or else of the games kept here. */
-  async open(fileId, currentId) {
+  /**
+   * With the list of the file that has this id, or else of the games kept here.
+   * @param {string | undefined} fileId @param {Game} shown
+   */
+  async open(fileId, shown) {
     const select = byId("list-source");
     const before = select.value;
-    [this.#files, this.currentId] = [await this.storage.files(), currentId];
+    this.#files = await this.storage.files();
+    this.#shown = shown;
     select.replaceChildren(
       html("option", { value: OWN }, "Played or changed here"),
       ...this.#files.map(({ id, name }) => html("option", { value: id }, name)),
     );
-    select.value = this.#files.some(({ id }) => id === fileId) ? fileId : OWN;
+    select.value = this.#files.find(({ id }) => id === fileId)?.id ?? OWN;
     if (select.value !== before) byId("search").value = "";
     this.dialog.showModal();
     byId("search").select();
@@ -49,23 +65,36 @@ export class GameList {
 
   async #load() {
     const { value } = byId("list-source");
-    const file = this.#files.find(({ id }) => id === value);
-    this.#items = this.#found = [];
+    this.#items = [];
+    this.#found = [];
     byId("list-rows").replaceChildren();
     setText(byId("list-count"), "Reading…");
     try {
-      const games = file
-        ? (await this.files.list(file)).map((row, at) => ({ row, file, id: `${file.id}/${at}` }))
-        : await this.storage.summaries();
+      const games = await this.#games(this.#files.find(({ id }) => id === value));
       if (value !== byId("list-source").value) return;
-      this.#items = games.map(({ row, id, key }, index) => {
-        const number = file ? index + 1 : games.length - index;
-        return { row, id, key, file, number, text: plain(row.join(" ")) };
+      this.#items = games.map((game) => {
+        const words = game.isEdited ? [...game.row, EDITED] : game.row;
+        return { ...game, text: plain(words.join(" ")) };
       });
       this.#search();
     } catch (error) {
-      setText(byId("list-count"), capitalise(error.message));
+      setText(byId("list-count"), capitalise(messageOf(error)));
     }
+  }
+
+  /** @param {StoredFile} [file] @returns {Promise<ListedGame[]>} */
+  async #games(file) {
+    const kept = await this.storage.summaries();
+    if (!file) {
+      return kept.map(({ id, key, row, file }, index) => {
+        return { id, key, row, number: kept.length - index, isEdited: Boolean(file) };
+      });
+    }
+    const edited = new Set(kept.map(({ id }) => id));
+    return (await this.files.list(file)).map((row, index) => {
+      const id = `${file.id}/${index}`;
+      return { id, file, row, number: index + 1, isEdited: edited.has(id) };
+    });
   }
 
   /** Each word must occur somewhere in a row. A number alone also finds the game that has it. */
@@ -75,10 +104,10 @@ export class GameList {
     const numbered = this.#items.filter(({ number }) => `${number}` === query.replace(/^#/, ""));
     const fitting = this.#items.filter(({ text }) => words.every((word) => text.includes(word)));
     this.#found = [...new Set([...numbered, ...fitting])];
-    const all = counted(this.#items.length, "game");
+    const total = counted(this.#items.length, "game");
     setText(
       byId("list-count"),
-      query ? `${this.#found.length.toLocaleString("en")} of ${all}` : all,
+      query ? `${this.#found.length.toLocaleString("en")} of ${total}` : total,
     );
     byId("list-rows").replaceChildren();
     byId("list-rows").scrollTop = 0;
@@ -91,33 +120,38 @@ export class GameList {
     byId("list-rows").append(...rows);
   }
 
+  /** @param {ListedGame} item */
   #row(item) {
-    const isCurrent = item.id === this.currentId;
-    const button = html(
-      "button",
-      { type: "button", "aria-current": isCurrent, onclick: () => this.#choose(item) },
-      ...[item.number, ...item.row].map((text) => html("span", {}, text)),
-    );
-    const remove = { type: "button", class: "remove", "aria-label": `Delete game ${item.number}` };
-    const onclick = () => {
-      if (!confirm(`Delete game ${item.number} for good?`)) return;
-      this.storage.forget(item.key, item.id);
-      this.#load();
-    };
-    const remover = html("button", { ...remove, disabled: isCurrent, onclick }, "×");
-    return html("li", {}, button, item.key && remover);
+    const { key, number } = item;
+    const isShown = key ? key === this.#shown?.key : item.id === this.#shown?.id;
+    const cells = [number, ...item.row].map((text) => html("span", {}, text));
+    if (item.isEdited) cells[1].prepend(html("small", { class: "edited" }, EDITED));
+    const choice = { type: "button", "aria-current": isShown, onclick: () => this.#choose(item) };
+    const row = html("li", {}, html("button", choice, ...cells));
+    if (key) {
+      const onclick = () => {
+        if (!confirm(`Delete game ${number} for good?`)) return;
+        this.storage.forget(key);
+        this.#load();
+      };
+      const remove = { type: "button", class: "remove", "aria-label": `Delete game ${number}` };
+      row.append(html("button", { ...remove, disabled: isShown, onclick }, "×"));
+    }
+    return row;
   }
 
+  /** @param {ListedGame} item */
   #choose(item) {
     this.dialog.close();
     this.onChoose(item);
   }
 
+  /** @param {KeyboardEvent} event */
   #moveFocus(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || event.target.matches("select")) return;
+    if (!step || targetOf(event).matches("select")) return;
     event.preventDefault();
-    const stops = [byId("search"), ...byId("list-rows").querySelectorAll("button:first-child")];
-    stops[stops.indexOf(event.target) + step]?.focus();
+    const stops = [byId("search"), ...all(byId("list-rows"), "button:first-child")];
+    stops[stops.indexOf(targetOf(event)) + step]?.focus();
   }
 }

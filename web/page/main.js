@@ -1,11 +1,9 @@
 // The entry point: makes the parts, binds the controls, and goes on where the last visit ended.
 
-import { Analyser } from "./analysis.js";
+import { Analyser, nodeAt } from "./analysis.js";
 import { GameController } from "./controller.js";
-import { byId, capitalise, once, setText } from "./dom.js";
+import { byId, capitalise, messageOf, once, present, setText, targetOf } from "./dom.js";
 import { GameList } from "./game_list.js";
-import { nodeAt } from "./graph.js";
-import { bindKeys } from "./keys.js";
 import { MoveList } from "./move_list.js";
 import { drawSource } from "./panels.js";
 import { Practice } from "./practice.js";
@@ -14,11 +12,41 @@ import { Reviewer } from "./review.js";
 import { SaveDialog } from "./saving.js";
 import { Screen } from "./screen.js";
 import { SetupDialog } from "./setup.js";
-import { Storage, readPlace, writePlace } from "./storage.js";
+import { GameStore, readPlace, writePlace } from "./storage.js";
 
-const showError = (message) => setText(byId("problem"), message && capitalise(message));
+// Most shortcuts press a button, so they work just when that button does.
+/** @type {Record<string, string>} */
+const BUTTONS = {
+  arrowleft: "back",
+  pageup: "back",
+  arrowright: "forward",
+  pagedown: "forward",
+  home: "to-start",
+  end: "to-end",
+  "[": "previous-mistake",
+  "]": "next-mistake",
+  a: "analyse",
+  f: "flip",
+  g: "list",
+  h: "hint",
+  n: "new",
+  o: "open",
+  p: "pause",
+  r: "review",
+  s: "save",
+  u: "undo",
+};
+/** @type {Record<string, string>} */
+const FIELDS = { "/": "typed", c: "comment" };
 
-/** Wraps a user's action: clears the last error, and shows any new one. */
+/** @param {string} message */
+const showError = (message) => setText(byId("problem"), capitalise(message));
+
+/**
+ * Wraps a user's action: clears the last error, and shows any new one.
+ * @template {unknown[]} Arguments @param {(...args: Arguments) => unknown} action
+ * @returns {(...args: Arguments) => Promise<void>}
+ */
 const guarded =
   (action) =>
   async (...args) => {
@@ -26,17 +54,29 @@ const guarded =
     try {
       await action(...args);
     } catch (error) {
-      showError(error.message);
+      showError(messageOf(error));
       if (error instanceof TypeError) reportError(error); // a fault of the page's own
     }
   };
 
-const controller = new GameController(render, showError);
+/** The page cannot start without the browser's database and the server. @param {unknown} error */
+function fail(error) {
+  showError(messageOf(error));
+  return Promise.reject(error);
+}
+
+const storage = await GameStore.open().catch(fail);
+const controller = new GameController(storage, render, showError);
+const catalogue = await controller.referee.ask([], "catalogue").catch(fail);
 const analyser = new Analyser(controller, () => screen.drawSoon(), showError);
 const reviewer = new Reviewer(controller, render, showError);
 const practice = new Practice(controller, reviewer, render);
-const show = guarded((node) => controller.show(node));
-const moveList = new MoveList(controller, show, (game) => (storage.keep(game), render()));
+const show = guarded((/** @type {TreeNode} */ node) => controller.show(node));
+const moveList = new MoveList(controller, show, (game) => {
+  storage.keep(game); // a series may have gone on to another game during the comment
+  render();
+});
+/** @type {Actions} */
 const actions = {
   onMove: guarded((text) => practice.play(text)),
   onToggleDead: guarded((cell) => controller.toggleDead(cell)),
@@ -47,19 +87,29 @@ const screen = new Screen(
   actions,
   showError,
 );
-let catalogue, storage, files, gameList, setupDialog;
+const files = new RecordFiles(storage, showError);
+const gameList = new GameList(storage, files, guarded(chooseGame));
+const saveDialog = new SaveDialog(storage, files);
+const setupDialog = new SetupDialog(catalogue, controller.referee, async (setup, signal) => {
+  await controller.begin(setup, { signal });
+  showError("");
+  leaveUnreadable();
+});
+/** @type {Game | undefined} */
 let shownGame;
-let lastSetup; // what the dialog for a new game offers
-let unreadable; // a file's game that is chosen but cannot be read: its `source`, and the `error`
+let lastSetup = catalogue.setup; // what the dialog for a new game offers
+/** A file's game that is chosen but cannot be read. @type {Place["unreadable"]} */
+let unreadable;
 
 /** Called after each change. It keeps the game first, so that what is seen is safe. */
 function render() {
   const { game, node, isPaused } = controller;
   if (game !== shownGame) {
-    if (shownGame && shownGame.id !== game.id) storage.release(shownGame);
+    if (shownGame && shownGame.key !== game.key) storage.release(shownGame);
     if (shownGame && shownGame.rules.spec !== game.rules.spec) screen.isFlipped = false;
     if (reviewer.progress) reviewer.cancel();
-    [shownGame, lastSetup] = [game, game.setup ?? lastSetup];
+    shownGame = game;
+    lastSetup = game.setup ?? lastSetup;
   }
   practice.update();
   const nodes = game.root.walk();
@@ -68,7 +118,7 @@ function render() {
     id: game.id,
     key: storage.keep(game),
     place: nodes.indexOf(node),
-    mistake: nodes.indexOf(practice.mistake),
+    mistake: practice.mistake ? nodes.indexOf(practice.mistake) : -1,
     isFlipped: screen.isFlipped,
     isAnalysing: analyser.isOn,
     pace: byId("pace").value,
@@ -78,63 +128,90 @@ function render() {
   });
   analyser.isHeld = Boolean(reviewer.progress || unreadable) || practice.isAsking;
   screen.draw();
-  drawSource(unreadable?.source ?? game.source);
+  drawSource(shownSource(), game.isChanged && !unreadable);
   document.body.classList.toggle("unreadable", Boolean(unreadable));
   byId("unreadable-cause").textContent = capitalise(unreadable?.error ?? "");
   analyser.update();
 }
 
-async function openStored(id, key, options) {
-  const stored = await storage.resume(id, key);
-  if (!stored) return false;
-  await controller.restore(stored, options);
-  return true;
+/**
+ * Whether the game is still kept, and now shown.
+ * @param {{id: string, key?: string, place?: number, isPaused?: boolean}} wanted
+ */
+async function openStored(wanted) {
+  const key = await storage.findKey(wanted);
+  if (key) await controller.restore(await storage.read(key), { ...wanted, key });
+  return Boolean(key);
 }
 
-/** A game that was changed here opens with its changes. */
+/**
+ * A game that was edited here opens with its edits, and is marked so.
+ * @param {StoredFile} file @param {number} index
+ */
 async function openFromFile(file, index) {
   const id = `${file.id}/${index}`;
   const source = { file: file.id, name: file.name, index, count: file.count };
-  const isChanged = (await storage.summaries()).some((summary) => summary.id === id);
-  const { record, error } = isChanged ? {} : await files.read(file, index);
-  if (error) controller.pause(controller.game.isEngineMatch);
-  else if (record) await controller.restore({ ...record, id, spec: record.game, source });
-  else await openStored(id);
-  unreadable = error && { source, error };
+  const edited = (await storage.summaries()).find((summary) => summary.id === id);
+  const { record, error } = edited ? {} : await files.read(file, index);
+  if (edited) await controller.restore({ ...(await storage.read(edited.key)), source }, edited);
+  else if (record) await controller.restore({ ...record, id, source });
+  else await controller.pause(controller.game.isEngineMatch);
+  unreadable = error ? { source, error } : undefined;
   render();
 }
 
-async function openFiles(chosen) {
-  let first;
-  document.body.ariaBusy = true;
-  try {
-    for (const file of chosen) {
-      const added = await files.add(file, controller.game.rules.spec);
-      if (!added.isCompanion) first ??= added;
-    }
-  } finally {
-    document.body.ariaBusy = false;
+/** Shows the game as its file has it. Each edited copy becomes a game of its own, so none is lost. */
+async function revert() {
+  const { game } = controller;
+  const source = present(game.source);
+  const file = await files.find(source.file);
+  for (const { key } of (await storage.summaries()).filter(({ id }) => id === game.id)) {
+    const copy = { ...(await storage.read(key)), id: crypto.randomUUID(), source: undefined };
+    await controller.restore(copy, { key });
+    controller.game.touch();
+    render();
   }
-  const { source } = unreadable ?? controller.game;
+  await openFromFile(file, source.index);
+}
+
+/** A file that cannot be opened does not hold up the others. @param {File[]} chosen */
+async function openFiles(chosen) {
+  const added = [];
+  const problems = [];
+  document.body.ariaBusy = "true";
+  for (const file of chosen) {
+    try {
+      added.push(await files.add(file, controller.game.rules.spec));
+    } catch (error) {
+      problems.push(`Cannot open ${file.name}: ${messageOf(error)}`);
+    }
+  }
+  document.body.ariaBusy = "false";
+  showError(problems.join("\n"));
+  if (!added.length) return;
+  const first = added.find(({ isCompanion }) => !isCompanion);
   if (first) await openFromFile(first, 0);
-  else if (source) await openFromFile(await files.find(source.file), source.index); // with names
+  else if (shownSource()) await stepInFile(0); // again, now with the companions' names
   if (!first || first.count > 1) await listGames();
 }
 
+const shownSource = () => unreadable?.source ?? controller.game.source;
+
 function listGames() {
-  const { source, id } = unreadable ?? controller.game;
-  return gameList.open(source?.file, id);
+  return gameList.open(shownSource()?.file, controller.game);
 }
 
+/** @param {ListedGame} item */
 async function chooseGame({ file, number, id, key }) {
   if (file) return openFromFile(file, number - 1);
-  await openStored(id, key);
+  if (!(await openStored({ id, key }))) throw new Error("this game was deleted in another tab");
   leaveUnreadable();
 }
 
+/** @param {number} step */
 async function stepInFile(step) {
-  const { source } = unreadable ?? controller.game;
-  await openFromFile(await files.find(source.file), source.index + step);
+  const { file, index } = present(shownSource());
+  await openFromFile(await files.find(file), index + step);
 }
 
 function leaveUnreadable() {
@@ -142,23 +219,48 @@ function leaveUnreadable() {
   render();
 }
 
+/** @param {Event} event */
 async function playTypedMove(event) {
   event.preventDefault();
   const move = byId("typed").value.replace(/\s/g, "");
   if (move && (await practice.play(move))) byId("typed").value = "";
 }
 
-function changeVariation(step) {
+/** @param {KeyboardEvent} event */
+function pressKey(event) {
+  const target = targetOf(event);
+  const key = event.key?.toLowerCase();
+  if (key === "escape" && Object.values(FIELDS).includes(target.id)) return target.blur();
+  const isTyping = target.matches("select, textarea, input:not([type=checkbox])");
+  if (isTyping || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   const { node } = controller;
-  const other = node.siblings[node.siblings.indexOf(node) + step];
-  if (other) show(other);
-  return node.siblings.length > 1;
+  if ((key === "arrowup" || key === "arrowdown") && node.siblings.length > 1) {
+    const other = node.siblings[node.siblings.indexOf(node) + (key === "arrowup" ? -1 : 1)];
+    if (other) show(other);
+    return event.preventDefault();
+  }
+  const control = document.getElementById(FIELDS[key] ?? BUTTONS[key]);
+  if (!control?.checkVisibility()) return;
+  event.preventDefault();
+  if (FIELDS[key]) control.focus();
+  else control.click();
 }
 
+/** Where the game stands if that is ahead, or else the end of the line. @param {TreeNode} node */
+function endFrom(node) {
+  const { head } = controller.game;
+  return head && node.line().includes(head, 1) ? head : node.lineEnd;
+}
+
+/** The action, and then a new drawing. @param {() => void} action */
+const redrawing = (action) => () => {
+  action();
+  render();
+};
+
 function bindControls() {
-  const saveDialog = new SaveDialog(storage, files);
-  const end = (node) =>
-    node.line().includes(controller.game.head, 1) ? controller.game.head : node.line().at(-1);
+  /** @type {Record<string, Listener>} */
   const clicks = {
     new: () => setupDialog.open(lastSetup),
     open: () => byId("file").click(),
@@ -166,72 +268,82 @@ function bindControls() {
     "record-name": listGames,
     "earlier-record": () => stepInFile(-1),
     "later-record": () => stepInFile(1),
+    revert: once(revert),
     "leave-unreadable": leaveUnreadable,
     save: () => saveDialog.open(controller.game),
     rematch: once(() => controller.rematch()),
     resign: once(() => controller.resign()),
     pause: () => controller.pause(!controller.isPaused),
-    hint: () => (analyser.hint(), render()),
+    hint: redrawing(() => analyser.hint()),
     undo: () => controller.undo(),
-    flip: () => ((screen.isFlipped = !screen.isFlipped), render()),
-    "to-game": once(() => controller.show(controller.game.head)),
+    flip: redrawing(() => {
+      screen.isFlipped = !screen.isFlipped;
+    }),
+    "to-game": once(() => controller.show(controller.game.end)),
     "play-here": once(() => controller.playFromHere()),
-    analyse: () => ((analyser.isOn = byId("analyse").checked), render()),
+    analyse: redrawing(() => {
+      analyser.isOn = byId("analyse").checked;
+    }),
     graph: (event) => controller.show(nodeAt(event, controller.node)),
     "to-start": () => controller.show(controller.game.root),
     back: () => controller.step(({ parent }) => parent),
     forward: () => controller.step(({ children }) => children[0]),
-    "to-end": () => controller.step(end),
+    "to-end": () => controller.step(endFrom),
     promote: () => controller.promote(),
     delete: once(() => controller.deleteLine()),
-    "put-back": () => controller.putBack(),
-    review: once(() => reviewer.run(+byId("review-time").value)),
-    "cancel-review": once(() => (reviewer.cancel(), render())),
+    "put-back": once(() => controller.putBack()),
+    review: once(() => reviewer.run(Number(byId("review-time").value))),
+    "cancel-review": once(redrawing(() => reviewer.cancel())),
     "first-mistake": () => practice.ask(practice.mistakes[0]),
     "previous-mistake": () => practice.ask(practice.find(-1)),
     "next-mistake": () => practice.ask(practice.find(1)),
     "go-on": () => practice.ask(practice.find(1)),
     "try-again": () => practice.ask(practice.mistake),
     reveal: once(() => practice.reveal()),
-    "end-practice": () => (practice.end(), render()),
+    "end-practice": redrawing(() => practice.end()),
   };
   for (const [id, action] of Object.entries(clicks))
     byId(id).addEventListener("click", guarded(action));
   for (const id of ["heat", "whose"]) byId(id).addEventListener("change", guarded(render));
-  byId("pace").addEventListener("input", () => (setPace(), render()));
+  byId("pace").addEventListener("input", redrawing(setPace));
   byId("typing").addEventListener("submit", guarded(playTypedMove));
-  byId("file").addEventListener("change", ({ target }) => {
-    const chosen = [...target.files];
-    target.value = ""; // or the same file could not be opened twice
+  byId("file").addEventListener("change", () => {
+    const chosen = [...(byId("file").files ?? [])];
+    byId("file").value = ""; // or the same file could not be opened twice
     if (chosen.length) guarded(openFiles)(chosen);
   });
   // Left to the browser, a dropped file would take the place of the page.
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     guarded(openFiles)([...event.dataTransfer.files]);
   });
-  bindKeys(changeVariation);
+  document.addEventListener("keydown", pressKey);
 }
 
 function setPace(value = byId("pace").value) {
   byId("pace").value = value;
-  controller.delay = 20 * (10 - value) ** 2;
+  controller.delay = 20 * (10 - Number(value)) ** 2;
 }
 
-/** Whether the last visit's game is back. If the command line asks for another, that comes first. */
+/**
+ * Whether the last visit's game is back. If the command line asks for another, that comes first.
+ * @param {Place} last
+ */
 async function resume(last) {
-  if (!last || (last.launch !== catalogue.launch && !catalogue.asks_first)) return false;
-  [screen.isFlipped, analyser.isOn] = [last.isFlipped, last.isAnalysing];
-  ({ lastSetup, unreadable } = last);
+  if (last.launch !== catalogue.launch && !catalogue.asks_first) return false;
+  screen.isFlipped = last.isFlipped;
+  analyser.isOn = last.isAnalysing;
+  lastSetup = last.lastSetup ?? lastSetup;
+  unreadable = last.unreadable;
   setPace(last.pace);
   // A series may still be running in the tab that this place is from.
-  const options = { place: last.place, isPaused: last.isPaused || Boolean(last.isBorrowed) };
+  const isPaused = last.isPaused || Boolean(last.isBorrowed);
   try {
-    if (!(await openStored(last.id, last.key, options))) return false;
+    if (!(await openStored({ ...last, isPaused }))) return false;
   } catch (error) {
-    showError(`your last game cannot go on here, and is kept under Games: ${error.message}`);
+    showError(`your last game cannot go on here, and is kept under Games: ${messageOf(error)}`);
     return false;
   }
   const mistake = controller.game.root.walk()[last.mistake];
@@ -240,18 +352,9 @@ async function resume(last) {
 }
 
 async function start() {
-  storage = await Storage.open(showError);
-  files = new RecordFiles(storage, showError);
-  gameList = new GameList(storage, files, guarded(chooseGame));
-  catalogue = await controller.referee.ask([], ["catalogue"]);
-  setupDialog = new SetupDialog(catalogue, controller.referee, async (setup, signal) => {
-    await controller.begin(setup, { signal });
-    showError("");
-    leaveUnreadable();
-  });
   setPace();
   const last = readPlace();
-  const isResumed = await resume(last);
+  const isResumed = last && (await resume(last));
   if (!isResumed) {
     unreadable = undefined;
     await controller.begin(catalogue.setup);

@@ -1,35 +1,69 @@
 // The list of moves, with its variations and comments, and the field for a comment.
 
-import { byId, html } from "./dom.js";
+import { byId, html, present } from "./dom.js";
 import { withoutCommands } from "./tree.js";
 
-// PGN's numeric annotation glyphs.
-const GLYPHS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 7: "□", 10: "=", 13: "∞" };
-Object.assign(GLYPHS, { 14: "⩲", 15: "⩱", 16: "±", 17: "∓", 18: "+−", 19: "−+" });
-const REVIEW_NAGS = { mistake: 2, blunder: 4 };
+// PGN's numeric annotation glyphs: those that judge a move, and those that describe the position.
+/** @type {Record<number, string>} */
+const MOVE_GLYPHS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!" };
+/** @type {Record<number, string>} */
+const OTHER_GLYPHS = {
+  7: "□",
+  10: "=",
+  13: "∞",
+  14: "⩲",
+  15: "⩱",
+  16: "±",
+  17: "∓",
+  18: "+−",
+  19: "−+",
+};
+const REVIEW_GLYPHS = { mistake: "?", blunder: "??" };
 const MAX_UNFOLDED = 1500; // in a larger tree, a variation is folded until it is entered
 
+/** @param {NodeFields} fields */
 function marksOf({ nags = [], review }) {
-  const isJudged = nags.some((nag) => nag <= 6);
-  const all = isJudged ? nags : [REVIEW_NAGS[review?.mark], ...nags];
-  return all.map((nag) => (nag > 6 && GLYPHS[nag] ? ` ${GLYPHS[nag]}` : GLYPHS[nag])).join("");
+  const own = nags.map((nag) => MOVE_GLYPHS[nag] ?? "").join("");
+  const found = review?.mark ? REVIEW_GLYPHS[review.mark] : "";
+  return [own || found, ...nags.flatMap((nag) => OTHER_GLYPHS[nag] ?? [])].join(" ");
 }
 
+/** @param {NodeFields} fields */
 const numberOf = ({ number, side }) => `${number}${side ? "…" : "."}`;
 
-/** A move with its number, as in "12… Nf6". */
+/** A move with its number, as in "12… Nf6". @param {TreeNode} node */
 export const moveName = ({ fields }) => `${numberOf(fields)} ${fields.label}`;
 
-export class MoveList {
-  #buttons = new Map(); // by node
-  #drawn = [];
-  #commented; // the game and node that the comment field belongs to
+/** @param {HTMLElement} paragraph @param {string} text */
+function addNote(paragraph, text) {
+  if (text) paragraph.append(html("i", { class: "note" }, text), " ");
+}
 
+export class MoveList {
+  list = byId("moves");
+  field = byId("comment");
+  /** @type {Map<TreeNode, HTMLElement>} */
+  #buttons = new Map();
+  /** @type {HTMLElement[]} */
+  #items = [];
+  /** What the list was built from. @type {{game: Game, revision: number, node: TreeNode} | undefined} */
+  #built;
+  /** What the comment field belongs to. @type {{game: Game, node: TreeNode, commands: string[]} | undefined} */
+  #commented;
+  #isFolded = false;
+  #entered = new Set(); // the nodes on the way to the shown one
+  #undone = new Set();
+
+  /**
+   * @param {GameController} controller
+   * @param {(node: TreeNode) => void} onChoose @param {(game: Game) => void} onComment
+   */
   constructor(controller, onChoose, onComment) {
-    Object.assign(this, { controller, onChoose, list: byId("moves"), field: byId("comment") });
+    this.controller = controller;
+    this.onChoose = onChoose;
     this.field.addEventListener("input", () => {
-      const { game, node } = this.#commented;
-      node.text = this.field.value;
+      const { game, node, commands } = present(this.#commented);
+      node.fields.comment = [...commands, this.field.value.trim()].join(" ").trim();
       game.touch();
       onComment(game);
     });
@@ -39,18 +73,19 @@ export class MoveList {
   draw() {
     const { game, node } = this.controller;
     const hadFocus = this.list.contains(document.activeElement);
-    const wanted = [game, game.revision, this.isFolded && node];
-    if (wanted.some((part, index) => part !== this.#drawn[index])) {
+    const built = this.#built;
+    const isSameTree = built?.game === game && built.revision === game.revision;
+    if (!isSameTree || (this.#isFolded && built.node !== node)) {
       this.#build();
-      this.#drawn = [game, game.revision, this.isFolded && node];
+      this.#built = { game, revision: game.revision, node };
     }
     const before = this.list.querySelector("[aria-current]");
     const current = this.#buttons.get(node);
     if (before !== current) {
       before?.removeAttribute("aria-current");
-      before?.setAttribute("tabindex", -1);
+      before?.setAttribute("tabindex", "-1");
       current?.setAttribute("aria-current", "step");
-      current?.setAttribute("tabindex", 0);
+      current?.setAttribute("tabindex", "0");
       this.#scrollTo(current);
     }
     if (hadFocus) current?.focus({ preventScroll: true });
@@ -60,12 +95,15 @@ export class MoveList {
 
   #fillField() {
     const { game, node } = this.controller;
-    this.#commented = { game, node };
+    this.#commented = { game, node, commands: node.commands };
     this.field.value = node.text;
     this.field.placeholder = node.fields.move ? `Comment on ${moveName(node)}` : "Comment";
   }
 
-  /** Not scrollIntoView, which on a phone would pull the page away from the board. */
+  /**
+   * Not scrollIntoView, which on a phone would pull the page away from the board.
+   * @param {HTMLElement} [button]
+   */
   #scrollTo(button) {
     const { list } = this;
     const top = button?.offsetTop ?? 0;
@@ -76,12 +114,13 @@ export class MoveList {
   #build() {
     const { game, node: shown } = this.controller;
     const { scrollTop } = this.list;
-    this.isFolded = game.root.walk().length > MAX_UNFOLDED;
-    this.entered = new Set(shown.path());
-    this.undone = new Set(game.head?.line().slice(1));
+    this.#isFolded = game.root.walk().length > MAX_UNFOLDED;
+    this.#entered = new Set(shown.path());
+    this.#undone = new Set(game.head?.line().slice(1));
     this.#buttons.clear();
-    this.items = [];
+    this.#items = [];
     this.#addComment(game.root.text);
+    /** @type {{number?: number, cells: HTMLElement[]} | undefined} */
     let row;
     for (const node of game.root.line().slice(1)) {
       const { number, side = 0, comment_before } = node.fields;
@@ -93,43 +132,50 @@ export class MoveList {
       for (const other of node.siblings.slice(1)) this.#addVariation(other, 1);
     }
     this.list.replaceChildren();
-    for (const item of this.items) this.list.append(item);
+    for (const item of this.#items) this.list.append(item);
     this.list.scrollTop = scrollTop;
   }
 
+  /** @param {number | undefined} number @param {number} side */
   #addRow(number, side) {
     const cells = [
       html("div", {}, side ? html("span", { class: "quiet" }, "…") : null),
       html("div"),
     ];
     const label = html("span", { class: "quiet" }, number);
-    this.items.push(html("li", { class: "main" }, label, ...cells));
+    this.#items.push(html("li", { class: "main" }, label, ...cells));
     return { number, cells };
   }
 
+  /** @param {string} text */
   #addComment(text) {
-    if (text) this.items.push(html("li", { class: "note" }, text));
+    if (text) this.#items.push(html("li", { class: "note" }, text));
     return Boolean(text);
   }
 
-  /** A paragraph for each run of moves. They are indented, not nested, so any depth will do. */
+  /**
+   * A paragraph for each run of moves. They are indented, not nested, so any depth will do.
+   * @param {TreeNode} first @param {number} depth
+   */
   #addVariation(first, depth) {
-    const isFolded = this.isFolded && !this.entered.has(first);
-    let paragraph, needsNumber;
+    const isFolded = this.#isFolded && !this.#entered.has(first);
+    /** @type {HTMLElement | undefined} */
+    let paragraph;
+    let needsNumber = true;
     for (const node of isFolded ? [first] : first.line()) {
       if (!paragraph) {
         paragraph = html("li", { class: node === first ? "variation first" : "variation" });
-        paragraph.style.setProperty("--depth", Math.min(depth, 6));
-        this.items.push(paragraph);
+        paragraph.style.setProperty("--depth", `${Math.min(depth, 6)}`);
+        this.#items.push(paragraph);
         needsNumber = true;
       }
       const { fields, parent, text } = node;
-      const note = (words) => words && paragraph.append(html("i", { class: "note" }, words), " ");
-      note(withoutCommands(fields.comment_before));
-      const isNumbered = fields.move && (needsNumber || fields.number !== parent.fields.number);
+      addNote(paragraph, withoutCommands(fields.comment_before));
+      const isNumbered = fields.move && (needsNumber || fields.number !== parent?.fields.number);
       const number = isNumbered && html("span", { class: "quiet" }, numberOf(fields));
       paragraph.append(html("span", { class: "move" }, number, this.#button(node)), " ");
-      note(isFolded ? node.children.length && "…" : text);
+      if (!isFolded) addNote(paragraph, text);
+      else if (node.children.length) addNote(paragraph, "…");
       needsNumber = Boolean(text);
       if (node === first || node.siblings.length === 1) continue;
       for (const other of node.siblings.slice(1)) this.#addVariation(other, depth + 1);
@@ -137,9 +183,10 @@ export class MoveList {
     }
   }
 
+  /** @param {TreeNode} node */
   #button(node) {
     const { label, unplayed, fen, review } = node.fields;
-    const kinds = [review?.mark, unplayed && "unplayed", this.undone.has(node) && "undone"];
+    const kinds = [review?.mark, unplayed && "unplayed", this.#undone.has(node) && "undone"];
     const attributes = {
       tabindex: -1,
       class: kinds.filter(Boolean).join(" "),

@@ -1,13 +1,24 @@
 // The panels around the board: the players, the status, the tally, and the book and tables.
 
-import { byId, capitalise, counted, html, once, setText } from "./dom.js";
-import { nameOf, resultAt } from "./game.js";
+import {
+  all,
+  byId,
+  capitalise,
+  counted,
+  html,
+  once,
+  setEnabled,
+  setShown,
+  setText,
+} from "./dom.js";
+import { nameOf } from "./game.js";
 import { drawPiece } from "./pieces.js";
 
+/** @param {HTMLElement} bar @param {GameController} controller @param {number} side */
 export function drawPlayerBar(bar, controller, side) {
   const { view, game, node } = controller;
   const { board, sides } = game.rules;
-  const isToMove = !resultAt(node) && view.side === side;
+  const isToMove = !game.resultAt(node) && view.side === side;
   const name = game.playerName(side);
   const count = Object.values(view.pieces).filter(([owner]) => owner === side).length;
   const timed = node.path().findLast((it) => it.fields.side === side && it.command("clk"));
@@ -22,10 +33,11 @@ export function drawPlayerBar(bar, controller, side) {
   );
 }
 
+/** @param {GameController} controller */
 export function statusOf(controller) {
   const { view, game, node, isLive } = controller;
   const mover = capitalise(game.rules.sides[view.side]);
-  const result = view.count ? (node.fields.recount ?? view).result : resultAt(node);
+  const result = view.count ? (node.fields.recount ?? view).result : game.resultAt(node);
   const remark = view.remark ? `. ${capitalise(view.remark)}` : "";
   if (node.fields.unplayed) return "This variation has an illegal move";
   if (result) return capitalise(result.text);
@@ -40,50 +52,59 @@ export function statusOf(controller) {
   return (game.hasEngine ? `Your move${after}` : `${mover} to move`) + remark;
 }
 
-/** The line below the status. */
+/** The line below the status. @param {GameController} controller */
 export function detailOf({ view, game, node }) {
   if (!view.count) return game.rules.goal;
   const recorded = node.fields.result && `The record says: ${node.fields.result.text}. `;
   return `${recorded ?? ""}Click a stone to mark it dead or alive.`;
 }
 
-export function drawTally({ game }) {
-  const { setup, series, isEngineMatch, hasEngine } = game;
-  byId("tally").hidden = !(isEngineMatch || (hasEngine && series.round > 0));
-  if (byId("tally").hidden) return;
+/** @param {Game} game */
+export function drawTally(game) {
+  const { setup, isEngineMatch, hasEngine } = game;
+  byId("tally").hidden = !(isEngineMatch || (hasEngine && game.round > 0));
+  if (!setup || byId("tally").hidden) return;
   const [wins, draws, losses] = game.tally;
   byId("tally-a").textContent = nameOf(setup.players[0], setup.players);
   byId("tally-b").textContent = nameOf(setup.players[1], setup.players);
   byId("tally-score").textContent = `${wins} – ${losses}`;
-  const round = `Game ${series.round + 1}${isEngineMatch ? ` of ${setup.count}` : ""}`;
+  const round = `Game ${game.round + 1}${isEngineMatch ? ` of ${setup.count}` : ""}`;
   byId("tally-note").textContent = `${round} · ${counted(draws, "draw")}`;
-  game.tally.forEach((count, index) => (byId("tally-bar").children[index].style.flexGrow = count));
+  all(byId("tally-bar"), "i").forEach((part, index) => {
+    part.style.flexGrow = `${game.tally[index]}`;
+  });
 }
 
-/** Which game of which file is shown. */
-export function drawSource(source) {
-  byId("record-file").hidden = !source;
+/**
+ * Which game of which file is shown.
+ * @param {Source | undefined} source @param {boolean} isEdited
+ */
+export function drawSource(source, isEdited) {
+  setShown({ "record-file": source, edited: source && isEdited });
   if (!source) return;
   const { index, count, name } = source;
   const place = `Game ${index + 1} of ${count.toLocaleString("en")} · `;
   byId("record-name").textContent = (count > 1 ? place : "") + name;
-  byId("earlier-record").hidden = byId("later-record").hidden = count === 1;
-  byId("earlier-record").disabled = index === 0;
-  byId("later-record").disabled = index + 1 === count;
+  setShown({ "earlier-record": count > 1, "later-record": count > 1 });
+  setEnabled({ "earlier-record": index > 0, "later-record": index + 1 < count });
 }
 
+/** @type {View["lookups"] | undefined} */
 let drawnLookups;
 
-/** What the opening book and the endgame tables have on the position, if anything. */
+/**
+ * What the opening book and the endgame tables have on the position, if anything.
+ * @param {View["lookups"] | undefined} lookups @param {OnText} onMove
+ */
 export function drawLookups(lookups, onMove) {
   if (lookups === drawnLookups) return;
   drawnLookups = lookups;
+  /** @param {Lookup["moves"][number]} entry */
   const entry = ({ move, label, note }) => {
     const parts = [html("b", {}, label), html("span", { class: "quiet" }, note)];
     return html("li", {}, html("button", { onclick: once(() => onMove(move)) }, ...parts));
   };
-  for (const name of ["book", "table"]) {
-    const found = lookups?.[name];
+  for (const [name, found] of Object.entries({ book: lookups?.book, table: lookups?.table })) {
     setText(byId(`${name}-title`), found?.title);
     byId(`${name}-moves`).replaceChildren(...(found?.moves.map(entry) ?? []));
     byId(name).hidden = !found;

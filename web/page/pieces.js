@@ -2,6 +2,7 @@
 
 import { svg } from "./dom.js";
 
+/** @type {Record<string, string>} */
 const SHAPES = {
   "♟": "pawn",
   "♞": "knight",
@@ -11,9 +12,11 @@ const SHAPES = {
   "♚": "king",
   "⛃": "crowned",
 };
+/** @type {Record<string, string>} */
 const MARKS = { x: "cross", o: "nought" };
 const DARK_INK = "#16181b";
 const LIGHT_INK = "#e9e6df";
+/** @type {Record<string, string[]>} */
 const COLOURS = {
   black: ["#24262b", LIGHT_INK],
   white: ["#faf7f0", DARK_INK],
@@ -29,7 +32,10 @@ const DEFAULT_COLOURS = [
 
 const NEUTRAL_COLOURS = ["#d8d2c4", DARK_INK];
 
-/** The colour of a side's pieces, and of the lines on them. A neutral piece's side is null. */
+/**
+ * The colour of a side's pieces, and of the lines on them. A neutral piece's side is null.
+ * @param {Rules} game @param {number | null} side
+ */
 export function coloursOf(game, side) {
   if (side === null) return NEUTRAL_COLOURS;
   const name = game.sides[side].toLowerCase();
@@ -37,6 +43,7 @@ export function coloursOf(game, side) {
   return CSS.supports("color", name) ? [name, DARK_INK] : DEFAULT_COLOURS[side];
 }
 
+/** @param {string} name @param {Child[]} more */
 export const shape = (name, ...more) =>
   svg(
     "svg",
@@ -45,13 +52,14 @@ export const shape = (name, ...more) =>
     ...more,
   );
 
-/** `piece` is one of a view's `kinds`. */
+/** @param {Rules} game @param {number | null} side @param {PieceKind | null} [piece] */
 export function drawPiece(game, side, piece) {
   const figure = piece?.figure ?? "";
   const isSoleKind = side !== null && !piece?.text && !figure;
   const known = SHAPES[figure] || (isSoleKind && MARKS[game.sides[side].toLowerCase()]);
-  const text = piece?.text && svg("text", { x: 50, y: 51 }, piece.text);
-  if (piece?.text?.length > 2) text.style.fontSize = `${100 / piece.text.length}px`;
+  const letters = piece?.text ?? "";
+  const text = letters && svg("text", { x: 50, y: 51 }, letters);
+  if (text && letters.length > 2) text.style.fontSize = `${100 / letters.length}px`;
   const node = known
     ? shape(known)
     : shape(game.board?.look === "chequered" ? "man" : "disc", text);

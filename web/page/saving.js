@@ -1,80 +1,105 @@
 // The dialog that saves one game, a series, or a whole file with its changes.
 
-import { byId, capitalise, counted, html, setText } from "./dom.js";
+import { all, byId, capitalise, counted, html, messageOf, setShown, setText } from "./dom.js";
 import { recordOf } from "./game.js";
 
+/**
+ * What can be saved. A number among `games` stands for that game of `file`, as it was read.
+ * @typedef {{title: string, name: string, games: (StoredGame | number)[], file?: StoredFile}} Scope
+ */
+
+/** @param {Scope} scope */
+const hasReview = ({ games }) =>
+  games.some((game) => typeof game !== "number" && game.tree.some(({ review }) => review));
+
 export class SaveDialog {
+  dialog = byId("saving");
+  problem = all(this.dialog, ".problem")[0];
+
+  /** @param {GameStore} storage @param {RecordFiles} files */
   constructor(storage, files) {
-    Object.assign(this, { storage, files, dialog: byId("saving") });
-    this.problem = this.dialog.querySelector(".problem");
+    this.storage = storage;
+    this.files = files;
   }
 
+  /** @param {Game} game */
   async open(game) {
     const scopes = await this.#scopes(game);
-    const choice = ({ title }, value) => {
-      const radio = html("input", { type: "radio", name: "scope", value, checked: !value });
-      return html("label", { class: "choice" }, radio, title);
+    let chosen = scopes[0];
+    /** @param {Scope} scope */
+    const choose = (scope) => {
+      chosen = scope;
+      setShown({ "review-choice": hasReview(scope) });
     };
-    byId("scopes").replaceChildren(...(scopes.length > 1 ? scopes.map(choice) : []));
-    const isReviewed = game.root.line().some(({ fields }) => fields.review);
-    byId("with-review").parentElement.hidden = !isReviewed;
-    const button = (suffix) => {
-      const chosen = () => scopes[this.dialog.querySelector("[name=scope]:checked")?.value ?? 0];
-      const onclick = () => this.#save(game, chosen(), suffix);
-      return html("button", { type: "button", class: "primary", onclick }, suffix);
-    };
-    byId("formats").replaceChildren(...game.rules.formats.map(button));
+    const choices = scopes.map((scope) => {
+      const onchange = () => choose(scope);
+      const radio = { type: "radio", name: "scope", checked: scope === chosen, onchange };
+      return html("label", { class: "choice" }, html("input", radio), scope.title);
+    });
+    byId("scopes").replaceChildren(...(scopes.length > 1 ? choices : []));
+    byId("with-review").checked = true;
+    choose(chosen);
+    const rows = game.rules.formats.map(({ suffix, leaves_out }) => {
+      const onclick = () => this.#save(game, chosen, suffix);
+      const button = html("button", { type: "button", class: "primary", onclick }, suffix);
+      const note = leaves_out ? `Leaves out ${leaves_out}` : "With variations and comments";
+      return html("div", {}, button, html("span", { class: "quiet" }, note));
+    });
+    byId("formats").replaceChildren(...rows);
     setText(this.problem, "");
     this.dialog.showModal();
   }
 
-  /** What can be saved. Each of a scope's `games` is a stored game's key, or a number in `file`. */
+  /** @param {Game} game */
   async #scopes(game) {
     const { series, source, rules } = game;
-    const key = this.storage.keep(game);
-    const scopes = [{ title: "This game", name: rules.name, games: [key] }];
+    const shown = structuredClone(game.toJSON());
+    /** @type {Scope[]} */
+    const scopes = [{ title: "This game", name: rules.name, games: [shown] }];
+    const related = (await this.storage.summaries()).filter(
+      (it) => (series && it.series === series.id) || (source && it.file === source.file),
+    );
     // Two tabs may each have a copy of a game. This tab's counts, or else the latest.
-    const all = (await this.storage.summaries()).reverse();
-    const copies = new Map(all.map((summary) => [summary.id, summary]));
-    copies.set(game.id, { ...game.summary, key });
-    const rounds = [...copies.values()].filter((it) => series && it.series === series.id);
-    if (rounds.length > 1) {
+    const keys = new Map(related.toReversed().map(({ id, key }) => [id, key]));
+    keys.delete(game.id);
+    const others = await Promise.all([...keys.values()].map((key) => this.storage.read(key)));
+    const games = [shown, ...others];
+    if (series && others.length) {
       scopes.push({
-        title: `All ${counted(rounds.length, "game")} of the series`,
+        title: `All ${counted(games.length, "game")} of the series`,
         name: `${rules.name}-series`,
-        games: rounds.sort((one, other) => one.round - other.round).map((it) => it.key),
+        games: games.toSorted(
+          (one, other) => (one.series?.round ?? 0) - (other.series?.round ?? 0),
+        ),
       });
     }
     const file = (await this.storage.files()).find(({ id }) => id === source?.file);
-    if (file?.count > 1) {
-      const gameAt = (_, index) => {
-        const copy = copies.get(`${file.id}/${index}`);
-        return copy?.isChanged ? copy.key : index + 1;
-      };
+    if (file && file.count > 1) {
+      const edited = new Map(
+        games.filter((it) => it.isChanged).map((it) => [it.source?.index, it]),
+      );
+      const changes = edited.size ? `, with your changes to ${edited.size}` : "";
       scopes.push({
-        title: `All ${counted(file.count, "game")} of ${file.name}, with your changes`,
+        title: `All ${counted(file.count, "game")} of ${file.name}${changes}`,
         name: file.name.replace(/\.\w+$/, ""),
-        games: Array.from({ length: file.count }, gameAt),
+        games: Array.from({ length: file.count }, (_, index) => edited.get(index) ?? index + 1),
         file,
       });
     }
     return scopes;
   }
 
+  /** @param {Game} game @param {Scope} scope @param {string} suffix */
   async #save(game, { name, games, file }, suffix) {
-    const read = async (item) => {
-      if (typeof item === "number") return item;
-      const stored = item.startsWith(`${game.id} `) ? game.toJSON() : await this.storage.read(item);
-      return { ...recordOf(stored), with_review: byId("with-review").checked };
-    };
+    const withReview = byId("with-review").checked || byId("review-choice").hidden === true;
     byId("formats").inert = true;
     byId("saving-title").textContent = "Saving…";
     try {
-      const records = await Promise.all(games.map(read));
+      const records = games.map((it) => (typeof it === "number" ? it : recordOf(it, withReview)));
       await this.files.download(name + suffix, records, game.rules.spec, file);
       this.dialog.close();
     } catch (error) {
-      setText(this.problem, capitalise(error.message));
+      setText(this.problem, capitalise(messageOf(error)));
     }
     byId("formats").inert = false;
     byId("saving-title").textContent = "Save as";

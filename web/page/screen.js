@@ -1,34 +1,45 @@
 // Draws the whole page from the controller's state.
 
-import { drawLines, scoreText } from "./analysis.js";
+import { drawGraph, drawLines, scoreText } from "./analysis.js";
 import { makeBoard } from "./boards.js";
-import { byId, setOptions, setText } from "./dom.js";
-import { drawGraph } from "./graph.js";
+import { byId, setEnabled, setOptions, setShown, setText } from "./dom.js";
 import { detailOf, drawLookups, drawPlayerBar, drawTally, statusOf } from "./panels.js";
 
 export class Screen {
   isFlipped = false;
+  #isTurned = false;
+  #spec = "";
+  #frame = 0;
+  /** @type {ReturnType<typeof makeBoard> | undefined} */
   #board;
-  #rules = {};
+  /** @type {{node: TreeNode, name: string, spec: string, values: Answers["heat"]} | undefined} */
   #heat;
-  #frame;
 
-  /** `parts` are the controller, analyser, reviewer, practice and move list; `actions` a board's. */
-  constructor(parts, actions, onError) {
-    Object.assign(this, { ...parts, actions, onError });
+  /**
+   * @param {{controller: GameController, analyser: Analyser, reviewer: Reviewer, practice: Practice, moveList: MoveList}} parts
+   * @param {Actions} actions @param {OnText} onError
+   */
+  constructor({ controller, analyser, reviewer, practice, moveList }, actions, onError) {
+    this.controller = controller;
+    this.analyser = analyser;
+    this.reviewer = reviewer;
+    this.practice = practice;
+    this.moveList = moveList;
+    this.actions = actions;
+    this.onError = onError;
   }
 
   draw() {
     const { controller } = this;
     const { game } = controller;
-    if (this.#rules.spec !== game.rules.spec) this.#changeGame(game.rules);
-    const engineIsFirst = game.isEngineSide(0) && !game.isEngineMatch;
-    const near = +(engineIsFirst !== this.isFlipped);
+    if (this.#spec !== game.rules.spec) this.#changeGame(game.rules);
+    const own = game.isEngineSide(0) && !game.isEngineMatch ? 1 : 0;
+    const near = this.isFlipped ? 1 - own : own;
     const bottom = game.rules.board?.bottom_side ?? null;
-    this.isTurned = bottom === null ? this.isFlipped : near !== bottom;
+    this.#isTurned = bottom === null ? this.isFlipped : near !== bottom;
     drawPlayerBar(byId("near"), controller, near);
     drawPlayerBar(byId("far"), controller, 1 - near);
-    drawTally(controller);
+    drawTally(game);
     const status = this.practice.status ?? statusOf(controller);
     if (byId("status").textContent !== status) byId("status").textContent = status; // it is read aloud
     setText(byId("detail"), detailOf(controller));
@@ -44,10 +55,11 @@ export class Screen {
     this.#frame = requestAnimationFrame(() => this.#drawBoard());
   }
 
+  /** @param {Rules} rules */
   #changeGame(rules) {
-    this.#rules = rules;
+    this.#spec = rules.spec;
     this.#board = makeBoard(rules, byId("board"), byId("choices"), this.actions);
-    document.body.style.setProperty("--shape", this.#board.shape);
+    document.body.style.setProperty("--shape", `${this.#board.shape}`);
     byId("game-name").textContent = rules.title;
     document.title = `${rules.title} · anyply`;
     byId("flip").hidden = !rules.board || rules.board.has_gravity;
@@ -57,12 +69,12 @@ export class Screen {
   }
 
   #drawButtons() {
-    const { game, node, view, isLive, isPaused, deleted } = this.controller;
+    const { game, node, view, isLive, isPaused } = this.controller;
     const { head, result, isEngineMatch } = game;
     const isFinished = Boolean(head && result) && !game.hasNextRound;
     const isWatched = isEngineMatch && node === head;
     const isAside = Boolean(head) && node !== head;
-    const shown = {
+    setShown({
       playing: !this.practice.mistake,
       rematch: isFinished && !isAside,
       pause: isEngineMatch && !isFinished,
@@ -73,14 +85,18 @@ export class Screen {
       resign: isLive && !isEngineMatch,
       "to-game": isAside,
       "play-here": isAside && !isEngineMatch && view.moves.length && !node.fields.unplayed,
-      "put-back": deleted,
-    };
-    for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
+      "put-back": game.deleted.length,
+    });
     byId("pause").textContent = isPaused ? "Resume" : "Pause";
-    byId("undo").disabled = !node.parent && !(head && node.fields.result);
-    byId("back").disabled = byId("to-start").disabled = byId("delete").disabled = !node.parent;
-    byId("forward").disabled = byId("to-end").disabled = !node.children.length;
-    byId("promote").disabled = node.isMainLine;
+    setEnabled({
+      undo: node.parent || (head && game.declared),
+      back: node.parent,
+      "to-start": node.parent,
+      delete: node.parent,
+      forward: node.children.length,
+      "to-end": node.children.length,
+      promote: !node.isMainLine,
+    });
   }
 
   /** The board, and all that changes as the analysis goes on. */
@@ -94,16 +110,16 @@ export class Screen {
       label: scoreText(found, Math.abs(found.value) < 995 ? 1 : 0),
     }));
     const isHeated = byId("heat").value !== "off" && this.#heat?.spec === game.rules.spec;
-    this.#board.show({
+    this.#board?.show({
       view,
       best,
       count: node.fields.recount?.count ?? view.count,
       properties: node.fields.properties,
-      mistake: node === practice.mistake?.parent && practice.mistake.fields.move,
+      mistake: node === practice.mistake?.parent ? practice.mistake?.fields.move : undefined,
       mayMove: controller.mayMove,
-      flipped: this.isTurned,
+      flipped: this.#isTurned,
       animated: !game.isEngineMatch || controller.delay >= 150,
-      heat: isHeated ? this.#heat.values : undefined,
+      heat: isHeated ? this.#heat?.values : undefined,
     });
     const owner = `Worth to ${game.rules.sides[view.side]}, in ${game.rules.unit}`;
     byId("heat-legend").hidden = !isHeated;
@@ -117,10 +133,14 @@ export class Screen {
   }
 
   async #fetchHeat() {
-    const [{ node, game }, name] = [this.controller, byId("heat").value];
+    const { node, game } = this.controller;
+    const name = byId("heat").value;
     if (name === "off" || (this.#heat?.node === node && this.#heat.name === name)) return;
     const { spec } = game.rules;
-    const values = await this.controller.ask(spec, node.position, `heat ${name}`);
+    const values = await this.controller.ask(spec, "heat", {
+      position: node.position,
+      words: name,
+    });
     this.#heat = { node, name, values, spec };
     this.#drawBoard();
   }

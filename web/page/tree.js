@@ -1,43 +1,44 @@
-// A game's tree of moves. Its JSON is that of records/json_tree.py, with more keys in each node:
-//
-//   label, side, number   the move as people read it, who made it, and its number
-//   result                a result that the rules do not give, such as a resignation
-//   recount               the result and the count, after a person corrected the dead stones
-//   review                what a review found
+// A game's tree of moves. `NodeFields` in types.d.ts lists what a node holds.
 
 const COMMAND = /\[%(\w+)\s*([^[\]]*)\] */g; // within a comment, as in [%clk 0:03:00]
 
 export const withoutCommands = (comment = "") => comment.replace(COMMAND, "").trim();
 
-export class Node {
-  children = []; // the first continues the line, and the others begin variations
-  view; // of its position, once that was shown
-  report; // of the analysis
+export class TreeNode {
+  /** The first continues the line, and the others begin variations. @type {TreeNode[]} */
+  children = [];
+  /** Of its position, once that was shown. @type {View | undefined} */
+  view;
+  /** @type {Analysis | undefined} */
+  report;
 
-  /** It becomes the parent's last child. */
+  /**
+   * It becomes the parent's last child.
+   * @param {NodeFields} fields @param {TreeNode} [parent]
+   */
   constructor(fields, parent) {
-    Object.assign(this, { fields, parent });
+    this.fields = fields;
+    this.parent = parent;
     parent?.children.push(this);
   }
 
-  /** The comment without its commands. Setting it keeps them. */
+  /** The comment without its commands. */
   get text() {
     return withoutCommands(this.fields.comment);
   }
 
-  set text(text) {
-    const commands = this.fields.comment?.match(COMMAND) ?? [];
-    this.fields.comment = [...commands, text]
-      .map((part) => part.trim())
-      .join(" ")
-      .trim();
+  /** The comment's commands, as they are written. */
+  get commands() {
+    return (this.fields.comment?.match(COMMAND) ?? []).map((command) => command.trim());
   }
 
+  /** @param {string} name */
   command(name) {
     const found = [...(this.fields.comment ?? "").matchAll(COMMAND)];
     return found.find((match) => match[1] === name)?.[2].trim();
   }
 
+  /** @returns {TreeNode[]} */
   get siblings() {
     return this.parent?.children ?? [this];
   }
@@ -48,15 +49,22 @@ export class Node {
 
   /** This node, its first child, and so on to the line's end. */
   line() {
-    const nodes = [];
-    for (let node = this; node; node = node.children[0]) nodes.push(node);
+    /** @type {TreeNode[]} */
+    const nodes = [this];
+    for (let node = this.children[0]; node; node = node.children[0]) nodes.push(node);
     return nodes;
+  }
+
+  get lineEnd() {
+    const line = this.line();
+    return line[line.length - 1];
   }
 
   /** The nodes from the root to this one. */
   path() {
-    const nodes = [];
-    for (let node = this; node; node = node.parent) nodes.push(node);
+    /** @type {TreeNode[]} */
+    const nodes = [this];
+    for (let node = this.parent; node; node = node.parent) nodes.push(node);
     return nodes.reverse();
   }
 
@@ -67,26 +75,31 @@ export class Node {
 
   /** This node and all below it, depth first. */
   walk() {
-    const [nodes, stack] = [[], [this]];
-    while (stack.length) {
-      nodes.push(stack.pop());
-      stack.push(...nodes.at(-1).children.toReversed());
+    const nodes = [];
+    /** @type {TreeNode[]} */
+    const stack = [this];
+    for (let node = stack.pop(); node; node = stack.pop()) {
+      nodes.push(node);
+      stack.push(...node.children.toReversed());
     }
     return nodes;
   }
 
-  /** The child with this move: the one that is there, or else a new last variation. */
+  /**
+   * The child with this move: the one that is there, or else a new last variation.
+   * @param {NodeFields} fields @returns {TreeNode}
+   */
   child(fields) {
     const found = this.children.find((child) => child.fields.move === fields.move);
-    return found ?? new Node({ ...fields }, this);
+    return found ?? new TreeNode({ ...fields }, this);
   }
 
   /** A new variation that repeats this node's move. */
   twin() {
     const { move, label, side, number, fen } = this.fields;
-    return Object.assign(new Node({ move, label, side, number, fen }, this.parent), {
-      view: this.view,
-    });
+    const twin = new TreeNode({ move, label, side, number, fen }, this.parent);
+    twin.view = this.view;
+    return twin;
   }
 
   /** Takes this node from among its siblings, and returns the place that it had. */
@@ -96,6 +109,7 @@ export class Node {
     return index;
   }
 
+  /** @param {number} index */
   attach(index) {
     this.siblings.splice(index, 0, this);
   }
@@ -121,17 +135,20 @@ export class Node {
   }
 }
 
-/** The nodes in the order of `items`, so the root comes first. */
+/** The nodes in the order of `items`, so the root comes first. @param {NodeFields[]} items */
 export function readTree(items) {
+  /** @type {TreeNode[]} */
   const nodes = [];
-  for (const { parent, ...fields } of items) nodes.push(new Node(fields, nodes.at(parent ?? -1)));
+  for (const { parent, ...fields } of items)
+    nodes.push(new TreeNode(fields, nodes.at(parent ?? -1)));
   return nodes;
 }
 
-export function writeTree(root) {
-  const numbers = new Map(root.walk().map((node, number) => [node, number]));
-  return [...numbers].map(([node, number]) => {
-    const parent = numbers.get(node.parent);
+/** Each of `nodes` must come after its parent. @param {TreeNode[]} nodes */
+export function writeTree(nodes) {
+  const numbers = new Map(nodes.map((node, number) => [node, number]));
+  return nodes.map((node, number) => {
+    const parent = node.parent && numbers.get(node.parent);
     return { ...node.fields, parent: parent === number - 1 ? undefined : parent };
   });
 }
