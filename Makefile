@@ -8,9 +8,10 @@ else
 PYTHON ?= python3
 BIN = $(VENV)/bin
 endif
+PAGE_CHECKS = .ci/page
 .DEFAULT_GOAL = run
 
-.PHONY: run test lint clean
+.PHONY: run test lint lint-page clean
 
 # Only the protocol may reach stdout, and only the engine may read stdin.
 run: $(VENV)/.engine
@@ -27,6 +28,15 @@ lint: $(VENV)/.tests
 	@link=$$(mktemp -d) && ln -s "$(CURDIR)" $$link/anyply && \
 	  MYPYPATH=$$link $(BIN)/mypy -p anyply; status=$$?; rm -r $$link; exit $$status
 
+# The board's page. Only this target needs Node.
+lint-page: $(PAGE_CHECKS)/node_modules/.package-lock.json
+	$(PAGE_CHECKS)/node_modules/.bin/biome check --error-on-warnings \
+	  --config-path $(PAGE_CHECKS)/biome.json $(ARGS) web/page/*.js web/page/*.ts
+	$(PAGE_CHECKS)/node_modules/.bin/tsc --project $(PAGE_CHECKS)
+
+$(PAGE_CHECKS)/node_modules/.package-lock.json: $(PAGE_CHECKS)/package-lock.json
+	cd $(PAGE_CHECKS) && npm ci --ignore-scripts
+
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -m venv $(VENV) </dev/null >&2
 
@@ -40,3 +50,4 @@ $(VENV)/.tests: setup.cfg | $(VENV)/pyvenv.cfg
 
 clean:
 	rm -rf $(VENV) build *.egg-info .mypy_cache .pytest_cache .ruff_cache .hypothesis
+	rm -rf $(PAGE_CHECKS)/node_modules

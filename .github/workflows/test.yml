@@ -1,4 +1,5 @@
-# The README's test command. Tests that need an outside program or reference data skip here.
+# The page's checks, and the README's test command.
+# Tests that need an outside program or reference data skip here.
 name: test
 
 on:
@@ -11,6 +12,15 @@ permissions:
   contents: read
 
 jobs:
+  page:
+    runs-on: ubuntu-latest  # it has Node
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: make lint-page
+
   test:
     strategy:
       fail-fast: false
