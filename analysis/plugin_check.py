@@ -1,16 +1,17 @@
 """Tests a plug-in game or evaluator on random play, for `anyply check`."""
 
+import functools
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 
 from ..base.errors import InputError
-from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
+from ..evaluators.evaluator import MAX_EVALUATION, Evaluator, probe_evaluate
 from ..games.conformance import ConformanceError, check_game, error_context, random_states
 from ..games.game import AnyGame, GameDefinition, Position
-from ..games.plugins import load_class, subclasses_in
+from ..games.plugins import instance_of, load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
 from ..games.state import State
-from ..jit.call import Call
+from ..jit.call import Call, explain_difference
 from ..search.limits import Limits
 from ..search.options import find_option
 from ..search.player import Player
@@ -73,23 +74,20 @@ def _check_search(spec: str, seed: int) -> None:
             player.think(state, Limits(nodes=_NODES))
 
 
-def _evaluate(evaluator: Evaluator, game: AnyGame, pos: Position) -> int:
-    return int(evaluator.evaluate(game, pos))
-
-
 def _check_evaluator(file: str, game: AnyGame, seed: int) -> Iterator[str]:
     with error_context(None):
-        evaluator = load_class(file, Evaluator, trusted=True)().for_thread()
+        evaluator = instance_of(load_class(file, Evaluator, trusted=True)).for_thread()
     states = [state for state in random_states(game, _EVALUATIONS, seed) if not state.result]
     scores = [_score(evaluator, state) for state in states]
-    _compare(
-        states, scores, lambda pos: _evaluate(evaluator, game, pos), "it gives {} another time"
-    )
+    again = functools.partial(probe_evaluate, evaluator, game)
+    _compare(states, scores, again, "it gives {} another time")
     yield f"ok: {type(evaluator).__name__} scores {len(states)} positions of {game.spec}"
     if len(set(scores)) == 1:
         yield f"note: every score is {scores[0]}; scores are whole hundredths, so a piece is 100"
-    call = Call(_evaluate, evaluator, game, game.start())
+    call = Call(probe_evaluate, evaluator, game, game.start())
     call.compile()
+    if call.failure == explain_difference(evaluator, "evaluate"):
+        raise ConformanceError(call.failure)
     if call.failure:
         yield f"note: it will play slowly, since it does not compile: {call.failure}"
     else:
@@ -111,6 +109,5 @@ def _compare(
 ) -> None:
     for state, score in zip(states[::-1], scores[::-1], strict=True):
         with error_context(state):
-            # Sums of floats may round either way.
-            if abs((again := score_of(state.position)) - score) > 1:
+            if (again := score_of(state.position)) != score:
                 raise ConformanceError(f"evaluate() gave {score}, but {fault.format(again)}")

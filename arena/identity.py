@@ -11,8 +11,10 @@ from pathlib import Path
 from .. import __version__
 from ..base.arguments import flag_of
 from ..base.files import open_binary, user_path
-from ..evaluators.registry import shipped_path
+from ..evaluators.digest import values_digest
+from ..evaluators.registry import load_evaluator, shipped_path
 from ..games.game import AnyGame
+from ..games.trials import rules_digest
 from ..parallel.portable import PortableSpec
 from ..protocol.client import default_protocol
 from ..search.options import NO_FILE
@@ -58,6 +60,8 @@ def files_of(match: Match) -> dict[str, str]:
     found = {}
     if digest := PortableSpec.of(match.settings.game).digest:
         found["the game's file"] = digest
+    if digest := rules_digest(match.game):
+        found["the game (its values, or a file that it reads)"] = digest
     if book := match.settings.openings_file:
         found[f"the openings file {book}"] = _digest(book)
     for number, engine in enumerate(match.engines, 1):
@@ -106,6 +110,9 @@ def _internal_files(engine: EngineConfig, game: AnyGame) -> _Items:
         yield f"file {spec}", evaluator.digest
     elif os.path.isfile(shipped):
         yield f"shipped weights {shipped.name}", _digest(shipped)
+    is_code = engine.evaluator is not None or evaluator.path.lower().endswith(".py")
+    if is_code and (digest := values_digest(load_evaluator(evaluator.spec, game), game)):
+        yield "evaluator (its values, or a file that it reads)", digest
     if book := _book_of(engine):
         yield f"book {book}", _digest(book)
 

@@ -59,7 +59,9 @@ def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     except Exception as error:
         if os.environ.get("ANYPLY_TRACEBACK"):
             raise
-        print(f"anyply: error: {type(error).__name__}: {error}", file=sys.stderr)
+        from ..jit.faults import describe_exception
+
+        print(f"anyply: error: {describe_exception(error)}", file=sys.stderr)
         print("Set ANYPLY_TRACEBACK=1 to see where.", file=sys.stderr)
         return 1
 

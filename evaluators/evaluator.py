@@ -1,16 +1,19 @@
 """The two interfaces: an evaluator scores positions for a search, and a policy picks moves."""
 
-import dataclasses
+import functools
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Self
+
+import numpy as np
 
 from ..base.errors import InputError
 from ..games.board import Board
-from ..games.game import AnyGame, Position
+from ..games.game import AnyGame, Game, Position
 from ..games.state import State
-from ..jit.struct import Struct
+from ..games.trials import compare_scores
+from ..jit.struct import Comparison, Struct, attributes_of, is_users
 from .wdl import Wdl
 
 MAX_EVALUATION = 3_999_999  # a search clips to this, which keeps room above for proven results
@@ -34,8 +37,30 @@ class Evaluator(Struct):
         return game.default_search
 
     def for_thread(self) -> Self:
-        """A copy for one search thread. Override it to give each copy its own scratch arrays."""
-        return dataclasses.replace(self)
+        """A copy for one search thread. It shares only the arrays that the constructor takes."""
+        copy, fields = object.__new__(type(self)), self.__dataclass_fields__
+        for name, value in attributes_of(self).items():
+            is_shared = name in fields and fields[name].init
+            is_copied = isinstance(value, np.ndarray) and not is_shared
+            vars(copy)[name] = value.copy() if is_copied else value
+        return copy
+
+    def _comparison(self, others: Sequence[Struct]) -> Comparison | None:
+        game = next((it for it in others if isinstance(it, Game)), None)
+        if game is None or not is_users(type(self)):
+            return None
+
+        def run(compiled: Callable[..., int]) -> str:
+            uncompiled = functools.partial(probe_evaluate, self.for_thread(), game)
+            return "" if compare_scores(game, compiled, uncompiled) else "evaluate"
+
+        arguments = self.for_thread(), game, game.start()
+        return Comparison(self, probe_evaluate, arguments, game.spec, run)
+
+
+def probe_evaluate(evaluator: Evaluator, game: AnyGame, pos: Position) -> int:
+    """As a search calls it. Compiled."""
+    return int(evaluator.evaluate(game, pos))
 
 
 class Policy(ABC):

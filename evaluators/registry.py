@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 from ..base.errors import InputError, brief, error_context
 from ..base.files import open_binary, open_regular, user_path
 from ..games.game import AnyGame
-from ..games.plugins import installed_class, load_class, with_defaults
+from ..games.plugins import installed_class, instance_of, load_class, with_defaults
 from .evaluator import Evaluator, Policy
 from .squares import evaluator as squares
 from .squares.table_file import read_table
@@ -91,11 +91,11 @@ def load_evaluator(
     if name in _TRAINED:
         return _own_copy(_load_shipped(name, game))
     if name.endswith(".py"):
-        return cast(Evaluator, load_class(spec, Evaluator, trusted)())
+        return cast(Evaluator, instance_of(load_class(spec, Evaluator, trusted)))
     if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
         return _load_file(user_path(spec), game)
     if installed := installed_class("anyply.evaluators", name, Evaluator):
-        return cast(Evaluator, installed())
+        return cast(Evaluator, instance_of(installed))
     known = ", ".join(evaluator_names(game))
     raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
 
@@ -108,7 +108,7 @@ def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
         check_game(source.weights, game)
         return _from_weights(source.weights, game)
     if isinstance(source, type) and issubclass(source, Evaluator):
-        return cast(Evaluator, with_defaults(source)())
+        return cast(Evaluator, instance_of(with_defaults(source)))
     if not isinstance(source, Evaluator | Policy):
         raise InputError(
             f"an evaluator is a name, a file or an anyply.Evaluator, not {brief(repr(source))};"

@@ -44,9 +44,6 @@ class CellAdapter(CellRules):
     def parameters(self) -> list["dataclasses.Field[Any]"]:  # type: ignore[override]
         return list(self.definition.parameters())
 
-    def written_class(self) -> type[GameDefinition]:
-        return type(self.definition)
-
     @property
     def goal_text(self) -> str:
         return str(self.definition.goal_text)

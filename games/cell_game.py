@@ -4,9 +4,11 @@ Reading order: this file, `cell_rules` (the adapter to `Game`), `cell_survey` (w
 show), `cell_notation` and `cell_adapter`.
 """
 
+import copy
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
+from ..jit.fingerprint import current_key
 from ..jit.memory import Array
 from .game import AnyGame, GameDefinition
 
@@ -57,10 +59,9 @@ class CellGame(GameDefinition):
         return None
 
     def as_game(self) -> AnyGame:
-        from ..jit.fingerprint import class_digest
         from .cell_adapter import adapt
 
-        key = type(self), self.spec, class_digest(type(self))
+        key = type(self), self.spec, current_key(self)
         if key not in _adapters:
-            _adapters[key] = adapt(self)
+            _adapters[key] = adapt(copy.copy(self))  # the user may change theirs
         return _adapters[key]

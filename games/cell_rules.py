@@ -12,11 +12,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..base.errors import InputError, brief, whole_number
+from ..jit.faults import describe_exception
 from ..jit.marks import checked, routine
 from ..jit.memory import Array, zeros
 from ..jit.packed import pack_bytes, pack_item, pack_items, unpack_bytes, unpack_item
-from .game import MAX_MARGIN, Game
-from .plugins import describe_exception, describe_fault
+from .game import MAX_MARGIN, Game, GameDefinition
 
 Packed = tuple[int, ...]
 
@@ -30,6 +30,10 @@ class CellRules(Game[Packed]):
 
     shape: ClassVar[tuple[int, ...]]
     some_move: ClassVar[Any] = 0  # shows the compiler the type of the moves
+
+    def written(self) -> GameDefinition:
+        definition: GameDefinition = self.definition
+        return definition
 
     def start(self) -> Packed:
         cells = unpack_bytes(self._empty, self.shape)
@@ -81,12 +85,12 @@ class CellRules(Game[Packed]):
         return int(found)
 
     @contextlib.contextmanager
-    def faults_of(self, method: str) -> Iterator[None]:
+    def faults(self) -> Iterator[None]:
         """Turns an exception into an InputError with the user's file and line."""
         try:
             yield
         except Exception as error:
-            raise InputError(describe_fault(error, getattr(self.definition, method))) from None
+            raise InputError(describe_exception(error, [self.definition])) from None
 
     def legal_moves(self, pos: Packed) -> list[int]:
         """Uncompiled, with checks that compiled code does not need."""
@@ -123,7 +127,7 @@ class CellRules(Game[Packed]):
             if not self.moves(pos, zeros(self.max_moves)):
                 self.outcome(pos)
         except Exception as error:
-            cause = describe_exception(error)
+            cause = describe_exception(error, [self.definition])
             raise InputError(f"the position '{brief(text)}' cannot be played: {cause}") from None
         return pos
 

@@ -48,7 +48,7 @@ def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
     """The positions of each game, and all the moves."""
     rng, games, played = random.Random(1), list[list[Packed]](), list[Played]()
     while len(games) < _FEWEST_GAMES or (len(played) < _POSITIONS and len(games) < _MOST_GAMES):
-        with rules.faults_of("start"):
+        with rules.faults():
             games.append(positions := [rules.start()])
         while len(positions) < _LONGEST_GAME and (step := _random_step(rules, positions[-1], rng)):
             positions.append(step[0])
@@ -60,15 +60,12 @@ def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Pac
     """None once the game is over."""
     doing = ""
     try:
-        with rules.faults_of("moves"):
-            moves = rules.legal_moves(pos)
-        if not moves:
-            with rules.faults_of("outcome"):
+        with rules.faults():
+            if not (moves := rules.legal_moves(pos)):
                 rules.outcome(pos)
-            return None
-        move = moves[int(rng.random() * len(moves))]
-        doing = f" for the move {unpack_item(move, 0)}"
-        with rules.faults_of("play"):
+                return None
+            move = moves[int(rng.random() * len(moves))]
+            doing = f" for the move {unpack_item(move, 0)}"
             after = rules.play(pos, move)
     except InputError as error:
         where = f"with side {pos[-1]} to move, and these cells:\n{rules.draw(pos)}"

@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..base.errors import InputError, brief
-from ..jit.bits import as_words, signed
-from ..jit.call import Call, start_compiling
-from ..jit.memory import Array, zeros
+from ..jit.bits import as_words
+from ..jit.call import Call, explain_difference
+from ..jit.faults import describe_exception
+from ..jit.memory import zeros
 from .board_check import check_symmetries
 from .cell_rules import CellRules
-from .game import MAX_MARGIN, MOVE_KEYS, AnyGame, Position
-from .plugins import describe_exception
-from .rules import rules_of, take_step
+from .game import MAX_MARGIN, MOVE_KEYS, NO_MOVE, AnyGame, Position
 from .state import MAX_PLIES, State
+from .trials import Turn, comparison_of, first_difference
 
 _SHOWN_PLIES = 100
 _SLOW = "Until that is mended it still plays, but far more slowly."
@@ -42,8 +42,7 @@ def _is_integer(value: object) -> bool:
 
 def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
     if isinstance(game, CellRules) and name == "moves":
-        with game.faults_of(name):
-            return game.legal_moves(pos)
+        return game.legal_moves(pos)
     out = zeros(game.max_moves)
     try:
         count = getattr(game, name)(pos, out)
@@ -53,10 +52,6 @@ def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
     fits = _is_integer(count) and 0 <= count <= game.max_moves
     _require(fits, f"{name}() must return how many moves it wrote to `out`, not {count!r}")
     return [int(move) for move in out[:count]]
-
-
-def _faults_of(game: AnyGame, method: str) -> contextlib.AbstractContextManager[None]:
-    return game.faults_of(method) if isinstance(game, CellRules) else contextlib.nullcontext()
 
 
 def check_definition(game: AnyGame) -> None:
@@ -85,8 +80,7 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
 
 
 def _check_outcome(game: AnyGame, pos: Position) -> None:
-    with _faults_of(game, "outcome"):
-        outcome = game.outcome(pos)
+    outcome = game.outcome(pos)
     fits = _is_integer(outcome) and abs(outcome) < MAX_MARGIN
     _require(fits, f"outcome() must be WIN, DRAW, LOSS or a margin, not {outcome!r}")
 
@@ -132,50 +126,18 @@ def check_planes(state: State) -> None:
     _require(len({cell for cell, _, _ in occupants}) == len(occupants), "two pieces share a cell")
 
 
-def probe_hooks(game: AnyGame, out: Array, scratch: Array, pos: Position) -> None:
-    out[0] = game.is_over(pos, scratch)
-    out[1] = game.outcome(pos) if out[0] else game.phase(pos)
-    out[2] = game.forced(pos)
-    out[3] = game.captures(pos, scratch)
-    for index in range(game.moves(pos, scratch)):
-        move = int(scratch[index])
-        out[4] += game.priority(pos, move, 9) + game.move_key(move) + game.is_quiet(pos, move)
-
-
-def probe_planes(game: AnyGame, out: Array, scratch: Array, pos: Position) -> None:
-    probe_hooks(game, out, scratch, pos)
-    for word in as_words(game.planes(pos)):
-        out[5] = signed(word) ^ out[5] >> 1
-
-
-class _CompiledCheck:
-    """Compares the compiled rules and hooks with the same code run as plain Python."""
-
-    def __init__(self, game: AnyGame) -> None:
-        self._probe = probe_planes if game.board else probe_hooks
-        self._out, self._scratch = zeros(6), zeros(game.max_moves)
-        self._call = Call(self._probe, game, self._out, self._scratch, game.start())
-        calls = self._call, rules_of(game).call
-        start_compiling(calls)
-        for call in calls:
-            call.compile()
-            _require(call.failure is None, f"it does not compile: {call.failure}\n{_SLOW}")
-
-    def __call__(self, state: State) -> None:
-        game, pos = state.game, state.position
-        message = "compiled and uncompiled code disagree on {}; does a number outgrow 64 bits?"
-        fields, moves = zeros(4 + len(pos)), zeros(game.max_moves)
-        before = (state.previous or state).position
-        count = take_step(game, fields, moves, before, state.last_move)
-        step = rules_of(game).step(before, state.last_move)
-        _require(fields[4:].tolist() == list(map(signed, step.position)), message.format("play()"))
-        _require(moves[:count].tolist() == step.moves, message.format("moves()"))
-        _require(fields[0] == step.key, message.format("hash()"))
-        expected = zeros(6)
-        self._probe(game, expected, self._scratch, pos)
-        self._out.fill(0)
-        self._call(pos)
-        _require((self._out == expected).all(), message.format("outcome(), planes() or a hook"))
+def _check_compiled(game: AnyGame, states: list[State]) -> None:
+    """As before any compiled play, but on these states, and a fault shows its moves."""
+    comparison = comparison_of(game)
+    call = Call(comparison.probe, *comparison.arguments)
+    call.compile()
+    _require(call.failure is None, f"it does not compile: {call.failure}\n{_SLOW}")
+    for state in states:
+        moves = state.legal_moves or [NO_MOVE]
+        following = moves[state.plies % len(moves)]
+        with error_context(state):
+            method = first_difference(comparison, call, [Turn(state.position, [], following)])
+            _require(not method, explain_difference(comparison.subject, method))
 
 
 def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
@@ -188,9 +150,7 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
             move = rng.choice(state.legal_moves)
             with error_context(state):
                 _require(state.plies < MAX_PLIES, _ENDLESS)
-                # Run uncompiled first, since only then does an exception show its line.
-                with _faults_of(game, "play"):
-                    after = game.play(state.position, move)
+                after = game.play(state.position, move)
                 _check_position(game, after, "play()")
                 is_over = not _moves(game, after, "moves")
                 state = state.play(move)
@@ -208,8 +168,8 @@ def error_context(state: State | None) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        has_message = isinstance(error, InputError | NotImplementedError) and str(error)
-        message = str(error) if has_message else describe_exception(error)
+        owners = [state.game.written()] if state and type(error) is not ConformanceError else []
+        message = describe_exception(error, owners)
         raise ConformanceError(message + (f"\n{_describe_state(state)}" if state else "")) from None
 
 
@@ -217,7 +177,7 @@ def _describe_state(state: State) -> str:
     if not state.previous:
         return "in the start position"
     steps = list(itertools.pairwise(state.history()))[-_SHOWN_PLIES:]
-    skipped = "... " * (state.plies > _SHOWN_PLIES)
+    skipped = "... " if state.plies > _SHOWN_PLIES else ""
     try:
         texts = " ".join(before.move_text(after.last_move) for before, after in steps)
         return f"after the moves {skipped}{texts}\n{state.game.draw(state.position)}"
@@ -254,10 +214,7 @@ def check_game(
     with error_context(None):
         for note in [*check_symmetries(game, states), *_margin_notes(states)]:
             on_note(note)
-    check_compiled = _CompiledCheck(game)
-    for state in states:
-        with error_context(state):
-            check_compiled(state)
+    _check_compiled(game, states)
     return len(states)
 
 

@@ -2,8 +2,8 @@
 
 A position is a flat tuple of integers (`int` or `U64`), and a move is an `int` that is not
 negative. A pass is a move, and a move that leaves the side to move as it was gives an extra turn.
-The methods marked "compiled" run inside the search and check nothing; the others are plain Python
-and check their input.
+The methods marked "compiled" run inside the search and trust their input; the others are plain
+Python and check theirs.
 
 A built-in game may also inherit optional parts, which are not public: `Tactics`, `Endgame`,
 `Features`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
@@ -11,13 +11,14 @@ A built-in game may also inherit optional parts, which are not public: `Tactics`
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.memory import Array
-from ..jit.struct import Struct
-from . import notation
+from ..jit.struct import Comparison, Struct, is_users
+from . import notation, trials
 from .board import Board, Cell, Piece
 from .net_inputs import NetInputs
 
@@ -73,9 +74,9 @@ class GameDefinition(Struct):
         """The `Game` that the search and all the tools use."""
         raise NotImplementedError
 
-    def written_class(self) -> type["GameDefinition"]:
-        """The class that its author wrote."""
-        return type(self)
+    def written(self) -> "GameDefinition":
+        """The game as its author wrote it."""
+        return self
 
 
 class Game(GameDefinition, Generic[P]):
@@ -109,6 +110,13 @@ class Game(GameDefinition, Generic[P]):
 
     def as_game(self) -> "AnyGame":
         return self
+
+    @cached_property
+    def _rules_digest(self) -> str:
+        return trials.examine(self)
+
+    def _comparison(self, others: Sequence[Struct]) -> Comparison | None:
+        return trials.comparison_of(self) if is_users(type(self.written())) else None
 
     def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
         """Whether `spec` names this game, apart from `ignored` and `only_scores` parameters."""

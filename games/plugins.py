@@ -1,10 +1,12 @@
 """Users' games and evaluators: from a file on the command line, or an installed entry point."""
 
-from pathlib import Path
+import contextlib
 from typing import Any
 
 from ..base.errors import InputError, brief
 from ..base.files import user_path
+from ..jit.faults import describe_exception, users_fault
+from ..jit.struct import is_users
 
 
 def load_class(file: str, base: type, trusted: bool) -> Any:
@@ -28,15 +30,16 @@ def _public_name(base: type) -> str:
 
 
 def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
-    from ..jit.plugins import is_loaded, load_module
+    from ..jit.plugins import folder_at
 
-    path = user_path(file)
-    if not trusted and not is_loaded(path):
+    path = user_path(file).resolve()
+    folder = folder_at(path.parent, reloads=trusted)
+    if not trusted and path not in folder.plug_ins:
         raise InputError(f"{brief(file)} is Python code, which loads only from the command line")
     if not path.is_file():
         raise InputError(f"cannot load {brief(file, 200)}: there is no such file")
     try:
-        module = load_module(path)
+        module = folder.load(path)
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {file}: {describe_exception(error)}") from None
     return [
@@ -48,39 +51,18 @@ def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
     ]
 
 
-def describe_exception(error: BaseException) -> str:
-    """An exception, with the last line of a plug-in file that led to it."""
-    import traceback
+def instance_of(kind: Any, **values: Any) -> Any:
+    """A user's `__post_init__` may fail, or unpickle a class from a module beside their file."""
+    if not is_users(kind):
+        return kind(**values)
+    from ..jit.plugins import plug_in_of
 
-    from ..jit.plugins import is_plugin_module
-
-    where = ""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if is_plugin_module(frame.f_globals.get("__name__", "")):
-            code = frame.f_code
-            inside = "" if code.co_name == "<module>" else f", in {code.co_name}"
-            where = f" ({Path(code.co_filename).name}, line {line}{inside})"
-    return f"{type(error).__name__}: {error}{where}"
-
-
-def describe_fault(error: BaseException, method: Any) -> str:
-    """An exception from a user's method, with its line; or the method's, if its result is wrong."""
-    import traceback
-
-    code = getattr(method, "__code__", None)
-    frames = [
-        it
-        for it in traceback.extract_tb(error.__traceback__)
-        if code and it.filename == code.co_filename
-    ]
-    is_ours = isinstance(error, InputError | NotImplementedError | OverflowError)
-    text = str(error) if is_ours else f"{type(error).__name__}: {error}"
-    if not code or isinstance(error, NotImplementedError):
-        return text
-    line, name = (
-        (frames[-1].lineno, frames[-1].name) if frames else (code.co_firstlineno, code.co_name)
-    )
-    return f"{text} ({Path(code.co_filename).name}, line {line}, in {name})"
+    source = plug_in_of(kind)
+    try:
+        with source[0].loading() if source else contextlib.nullcontext():
+            return kind(**values)
+    except Exception as error:
+        raise users_fault(error)  # noqa: B904 - it has its cause
 
 
 def with_defaults(kind: Any) -> Any:

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..base.errors import InputError, brief, whole_number
-from .plugins import installed_class, installed_names, load_class
+from ..jit.fingerprint import current_key
+from .plugins import installed_class, installed_names, instance_of, load_class, with_defaults
+from .trials import rules_digest
 
 if TYPE_CHECKING:
     from .game import AnyGame, GameDefinition
@@ -42,13 +44,11 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
     from .game import GameDefinition
 
     if isinstance(spec, type) and issubclass(spec, GameDefinition):
-        if needed := [it.name for it in spec.parameters() if it.default is it.default_factory]:
-            raise InputError(f"the field `{needed[0]}` of {spec.__name__} needs a default value")
-        spec = _instance(spec, ())  # type: ignore[arg-type]
+        spec = _instance(with_defaults(spec), (), current_key(spec))
     if isinstance(spec, GameDefinition):
         if spec.name.lower() not in built_in_games():
-            _from_files[spec.name.lower()] = spec.written_class()
-        return spec.as_game()
+            _from_files[spec.name.lower()] = type(spec.written())
+        return _as_game(spec)
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"give a game or its name, such as 'othello', not {brief(repr(spec))}")
     name, parameters = split_spec(os.fspath(spec).strip())
@@ -63,12 +63,18 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
     if kind is None:
         known = ", ".join([*built_in_games(), *installed_names(_ENTRY_POINTS), *_from_files])
         raise InputError(f"unknown game '{brief(name)}'; the games are {known}; {_VARIANTS_HINT}")
-    return _instance(kind, _parse_parameters(kind, parameters))
+    return _instance(kind, _parse_parameters(kind, parameters), current_key(kind))
 
 
 @functools.lru_cache(maxsize=64)
-def _instance(kind: type["GameDefinition"], values: tuple[tuple[str, Any], ...]) -> "AnyGame":
-    return kind(**dict(values)).as_game()
+def _instance(kind: Any, values: tuple[tuple[str, Any], ...], _version: str) -> "AnyGame":
+    return _as_game(instance_of(kind, **dict(values)))
+
+
+def _as_game(definition: "GameDefinition") -> "AnyGame":
+    game = definition.as_game()
+    rules_digest(game)  # which refuses a game of chance
+    return game
 
 
 def _parse_parameters(kind: type["GameDefinition"], text: str) -> tuple[tuple[str, Any], ...]:

@@ -1,26 +1,54 @@
 """Calls a plain Python function as machine code."""
 
 import ctypes
+import functools
 import math
 import os
 import sys
+import threading
+import time
 import zlib
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from .build import build_for, start
-from .struct import shape_of, to_words
+from .build import Build, Verdict, build_for, failure_of, is_settled, start
+from .faults import place_of, reported_fault, users_fault
+from .machine import Entry
+from .struct import Comparison, Struct, is_users, shape_of, structs_in, to_words
 
 # Uncompiled, the deepest search nests a few frames for each of a thousand plies.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 
 _SLOW = "warning: working slowly, since this does not compile: %s"
 _KNOWN_FAILURES = "ANYPLY_KNOWN_FAILURES"  # in the environment, so that workers repeat none
+_POLL_SECONDS = 0.5
 
 
 class CompiledCodeError(RuntimeError):
-    """Compiled code raised an exception, such as an index out of range with bounds checks on."""
+    """Unchecked compiled code raised, as at an index out of range with bounds checks on."""
+
+
+class _Arguments:
+    """Values as the words that machine code takes. The first word is for the result."""
+
+    def __init__(self, values: tuple[Any, ...]) -> None:
+        words = [0, *to_words(values)]
+        self.values = values
+        self._words = (ctypes.c_int64 * len(words))(*words)
+        self._address = ctypes.addressof(self._words)
+
+    def run(self, entry: Entry, *last: Any) -> int:
+        if last:
+            flat: list[Any] = []
+            for value in last:
+                flat += value if isinstance(value, tuple) else (value,)
+            self._words[-len(flat) :] = flat
+        if entry(self._address):
+            raise reported_fault(list(structs_in(self.values))) or CompiledCodeError(
+                "unchecked compiled code failed; to see where, set ANYPLY_UNCOMPILED=1"
+            )
+        return int(self._words[0])
 
 
 class Call:
@@ -28,58 +56,139 @@ class Call:
 
     The function returns an integer or None, and leaves other results in its arguments. A `Call`
     serves one thread at a time.
+
+    All compiled code is run through here. So this is where a user's game or evaluator must first
+    have passed its `Comparison`, and where an error in one becomes a `PluginError`.
     """
 
     def __init__(self, function: Callable[..., int | None], *arguments: Any) -> None:
         assert isinstance(function, FunctionType)
-        self._function, self._arguments = function, arguments
+        self._function, self._arguments = function, _Arguments(arguments)
         self._build = build_for(function, shape_of(arguments))
-        words = [0, *to_words(arguments)]
-        self._words = (ctypes.c_int64 * len(words))(*words)
-        self._address = ctypes.addressof(self._words)
+        structs = list(dict.fromkeys(structs_in(arguments)))
+        self._users = [it for it in structs if is_users(type(it))]
+        comparisons = [it._comparison(structs) for it in structs] if self._users else []
+        self._needs = [*map(_verdict_of, filter(None, comparisons)), self._build]
+        self._compiled_in = [
+            (owner, name, value)
+            for owner in self._users
+            for name, value in _values_of(owner).items()
+            if name in self._build.fingerprint.users_names
+        ]
+        self._entry: Entry | None = None
+        self._change: str | None = None
+        self._is_awaited = False  # whether anyone has asked for it to be compiled
 
     @property
     def is_compiled(self) -> bool:
-        return self._build.entry is not None
+        return self._ready_entry() is not None
+
+    def _ready_entry(self) -> Entry | None:
+        for owner, name, value in self._compiled_in:
+            if getattr(owner, name, None) is not value:
+                kind = type(owner).__name__
+                self._change = f"`{name}` changed once this {kind} was in use; make a new {kind}"
+                self._entry = None
+        if not self._entry and is_settled(self._needs) and not self._failure():
+            self._entry = self._build.entry
+        return self._entry
+
+    def _failure(self) -> str | None:
+        # While it compiles, a change may be the code's own, for which the compiler names the line.
+        return failure_of(self._needs) or (self._change if self._build.entry else None)
 
     @property
     def failure(self) -> str | None:
-        """Why the function cannot be compiled, once that is known.
+        """Why the function is not compiled, once that is known.
 
         Whoever reads it tells the user. If nobody has, running the function logs a warning.
         """
-        if failure := self._build.failure:
+        self._ready_entry()
+        if failure := self._failure():
             _is_news(failure)
         return failure
 
     def compile(self, timeout: float | None = None) -> bool:
         """Start the compiler if need be, and wait for it. Returns whether it has finished."""
-        return self._build.wait(math.inf if timeout is None else timeout)
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while not start_compiling([self]):  # each time, since Ctrl-C may have ended the compiler
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            for build in self._needs:
+                if not build.finished.is_set():
+                    build.finished.wait(min(left, _POLL_SECONDS))
+                    break
+        return True
 
     def __call__(self, *last: Any) -> int:
         """Run, with `last` in place of the last arguments: integers, or flat tuples of them.
 
         Pass the same number of them each time.
         """
-        entry = self._build.entry
-        if entry is None:
-            if (failure := self._build.failure) and _is_news(failure):
-                import logging
+        entry = self._entry
+        if entry is None or self._compiled_in:
+            entry = self._ready_entry()
+        if entry:
+            return self._arguments.run(entry, *last)
+        if self._is_awaited and (failure := self._failure()) and _is_news(failure):
+            import logging
 
-                logging.getLogger("anyply").warning(_SLOW, failure)
-            kept = self._arguments[: len(self._arguments) - len(last)]
-            return int(self._function(*kept, *last) or 0)
-        if last:
-            flat: list[Any] = []
-            for value in last:
-                flat += value if isinstance(value, tuple) else (value,)
-            self._words[-len(flat) :] = flat
-        if entry(self._address):
-            raise CompiledCodeError(
-                f"{self._function.__name__} failed; to see where, run `anyply check` on your file,"
-                " or set ANYPLY_UNCOMPILED=1"
-            )
-        return int(self._words[0])
+            logging.getLogger("anyply").warning(_SLOW, failure)
+        values = self._arguments.values
+        try:
+            return int(self._function(*values[: len(values) - len(last)], *last) or 0)
+        except Exception as error:
+            if not self._users or (fault := users_fault(error, self._users)) is error:
+                raise
+            raise fault from error
+
+
+class Helper(threading.Thread):
+    """A thread that helps a search. `finish` raises what it raised, such as a user's error."""
+
+    error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except Exception as error:
+            self.error = error
+
+    @staticmethod
+    def finish(helpers: Sequence["Helper"]) -> None:
+        for helper in helpers:
+            helper.join()
+        for helper in helpers:
+            if helper.error:
+                raise helper.error
+
+
+def _values_of(owner: Struct) -> dict[str, Any]:
+    """Its class's constants and its own attributes, as compiled code has them."""
+    scopes = reversed(type(owner).__mro__)
+    members = {name: it for scope in scopes for name, it in vars(scope).items()}
+    constants = {name: it for name, it in members.items() if not hasattr(it, "__get__")}
+    return constants | owner._compiled_fields
+
+
+def _verdict_of(comparison: Comparison) -> Build:
+    def compare(entry: Entry) -> str:
+        return comparison.run(functools.partial(_Arguments(comparison.arguments).run, entry))
+
+    def explain(method: str) -> str:
+        return explain_difference(comparison.subject, method)
+
+    assert isinstance(comparison.probe, FunctionType)
+    make = functools.partial(Verdict, values=comparison.values, compare=compare, explain=explain)
+    return build_for(comparison.probe, shape_of(comparison.arguments), make, comparison.values)
+
+
+def explain_difference(subject: object, method: str) -> str:
+    place = place_of(subject, method) or type(subject).__name__
+    return (
+        f"{place}: compiled and uncompiled code disagree on {method}() in a random game, so the"
+        " uncompiled code is used. Does a number outgrow 64 bits?"
+    )
 
 
 def _is_news(failure: str) -> bool:
@@ -100,8 +209,10 @@ def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
 
 def start_compiling(calls: Sequence[Call]) -> bool:
     """Compile the calls together, in the background. Returns whether all have finished."""
-    start(call._build for call in calls)
-    return all(call._build.finished.is_set() for call in calls)
+    for call in calls:
+        call._is_awaited = True
+    start([call._needs for call in calls])
+    return all(is_settled(call._needs) for call in calls)
 
 
 def compile_all(calls: Sequence[Call], report: Callable[[str], None]) -> None:

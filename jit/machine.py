@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 import llvmlite.binding as llvm
 
+from . import faults
+
 ENTRY_SYMBOL = "anyply_entry"
 
 # Takes the address of the words that hold the result and then the arguments. Returns 0, or
@@ -50,6 +52,7 @@ def target_machine() -> llvm.TargetMachine:
 def load_object(code: bytes, imports: list[str]) -> Entry:
     """Link an object file into this process. `imports` are the symbols that it needs."""
     with _loading:
+        llvm.add_symbol(faults.REPORT_SYMBOL, ctypes.cast(faults.report, ctypes.c_void_p).value)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         if not all(map(llvm.address_of_symbol, imports)):
             _load_numba_runtime()

@@ -2,12 +2,38 @@
 
 import dataclasses
 import struct
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from types import FrameType, ModuleType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 
 from .memory import aligned, zeros
+
+LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy"}
+
+
+def package_of(thing: object) -> str:
+    """The top-level package of a module, a class, a function or a frame."""
+    if isinstance(thing, FrameType):
+        name = thing.f_globals.get("__name__")
+    elif isinstance(thing, ModuleType):
+        name = thing.__name__
+    else:
+        name = getattr(thing, "__module__", None)
+    return (name or "").partition(".")[0]
+
+
+def is_users(thing: object) -> bool:
+    """Whether such a thing is neither ours nor that of a library we know."""
+    package = package_of(thing)
+    return package != "anyply" and package not in LIBRARIES
+
+
+def is_installed(file: str) -> bool:
+    return "site-packages" in file or "dist-packages" in file
 
 
 class Static(int):
@@ -31,16 +57,29 @@ class Variable:
         owner._words[self.slot] = int(value)
 
 
+class Comparison(NamedTuple):
+    """How to find out whether a user's object behaves the same compiled as in Python."""
+
+    subject: object  # whose methods are compared
+    probe: Callable[..., int | None]  # calls them
+    arguments: tuple[Any, ...]
+    values: str  # what the answer depends on, apart from the code
+    # Given the compiled probe, which takes its last arguments, it names a method that differs.
+    run: Callable[[Callable[..., int]], str]
+
+
 @dataclass_transform(eq_default=False)
 class Struct:
     """A dataclass with fixed fields, whose methods and class constants work in compiled code.
 
     Compiled code sees the fields that hold numbers, C-ordered arrays, tuples and other structs.
-    All dimensions of an array but the first are compiled in.
+    All dimensions of an array but the first are compiled in. In a user's class, every attribute of
+    the instance counts as a field.
     """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     _variable_count: ClassVar[int] = 0
+    unchecked: ClassVar[bool] = False  # whether a user's methods are compiled as ours are
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -56,17 +95,24 @@ class Struct:
         object.__setattr__(self, name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fields, and what `__post_init__` has added; not what is cached."""
-        cached = {name for scope in type(self).__mro__ for name in vars(scope)}
-        return {name: it for name, it in vars(self).items() if name not in cached} | _fields(self)
+        return attributes_of(self)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():  # pickling loses the alignment that vectors need
             vars(self)[name] = aligned(value) if _is_plain_array(value) else value
 
+    def _comparison(self, others: Sequence["Struct"]) -> Comparison | None:
+        """What must pass before compiled code is used on this struct and the `others`."""
+        return None
+
+    @cached_property
+    def _compiled_fields(self) -> dict[str, Any]:
+        """What compiled code sees, as it was at the first look. It keeps the arrays alive."""
+        return attributes_of(self) if is_users(type(self)) else _fields(self)
+
     @cached_property
     def _words(self) -> memoryview:
-        values = [0] * self._variable_count + to_words(tuple(_fields(self).values()))
+        values = [0] * self._variable_count + to_words(tuple(self._compiled_fields.values()))
         words = zeros(len(values) + 1)
         words[:-1] = values
         return memoryview(words)
@@ -82,6 +128,7 @@ class Shape(NamedTuple):
     kind: str
     detail: Any = None
     parts: tuple["Shape", ...] = ()
+    names: tuple[str, ...] = ()  # of a struct's fields
 
     @property
     def word_count(self) -> int:
@@ -90,32 +137,42 @@ class Shape(NamedTuple):
         return {"array": 2, "static": 0, "opaque": 0}.get(self.kind, 1)
 
 
-def shape_of(value: object) -> Shape:
+def shape_of(value: Any) -> Shape:
     if isinstance(value, Static):
         return Shape("static", int(value))
     if isinstance(value, bool | np.bool_):
         return Shape("boolean")
-    if isinstance(value, int | np.integer):
-        return Shape("uint64" if isinstance(value, np.uint64) else "int64")
+    if _is_word(value):
+        return Shape("uint64" if isinstance(value, np.uint64) or value >= 1 << 63 else "int64")
     if isinstance(value, float | np.floating):
         return Shape("float64")
     if isinstance(value, tuple):
         return Shape("tuple", type(value), tuple(map(shape_of, value)))
     if isinstance(value, Struct):
-        return Shape("struct", type(value), tuple(map(shape_of, _fields(value).values())))
+        fields = value._compiled_fields
+        return Shape("struct", type(value), tuple(map(shape_of, fields.values())), tuple(fields))
     if _is_plain_array(value):
         assert isinstance(value, np.ndarray)
         return Shape("array", (value.dtype, value.shape[1:]))
     return Shape("opaque")
 
 
+def structs_in(value: object) -> Iterator[Struct]:
+    if isinstance(value, Struct):
+        yield value
+        value = tuple(value._compiled_fields.values())
+    if isinstance(value, tuple):
+        for item in value:
+            yield from structs_in(item)
+
+
 def to_words(value: Any) -> list[int]:
     """The signed words that stand for `value`, in the order of its shape."""
     if isinstance(value, Static):
         return []
-    if isinstance(value, int | np.integer | np.bool_):
+    if _is_word(value):
         number = int(value)
-        return [number - (1 << 64) if number >> 63 == 1 else number]
+        return [number - (1 << 64) if number >= 1 << 63 else number]
     if isinstance(value, float | np.floating):
         return list(struct.unpack("q", struct.pack("d", value)))
     if isinstance(value, tuple):
@@ -123,6 +180,10 @@ def to_words(value: Any) -> list[int]:
     if isinstance(value, Struct):
         return [np.asarray(value._words).ctypes.data]
     return [value.ctypes.data, len(value)] if _is_plain_array(value) else []
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, int | np.integer | np.bool_) and -(1 << 63) <= int(value) < 1 << 64
 
 
 def _is_plain_array(value: object) -> bool:
@@ -137,3 +198,17 @@ def _is_plain_array(value: object) -> bool:
 
 def _fields(owner: Struct) -> dict[str, Any]:
     return {field.name: getattr(owner, field.name) for field in dataclasses.fields(owner)}
+
+
+def attributes_of(owner: Struct) -> dict[str, Any]:
+    """The fields, and whatever else has been set on the instance, but for what we cache there."""
+    cached = {
+        name
+        for scope in type(owner).__mro__
+        if not is_users(scope)
+        for name, member in vars(scope).items()
+        if isinstance(member, cached_property)
+    }
+    unset = [field.name for field in dataclasses.fields(owner) if field.name not in vars(owner)]
+    own = {name: value for name, value in vars(owner).items() if name not in cached}
+    return own | {name: getattr(owner, name) for name in unset if hasattr(owner, name)}

@@ -18,8 +18,8 @@ import cloudpickle
 from .. import __version__
 from ..base.arguments import argument
 from ..base.errors import InputError
+from ..jit.packing import pack
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
-from .packing import pack
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120

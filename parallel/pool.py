@@ -26,8 +26,9 @@ from ..base.bootstrap import child_command
 from ..base.errors import InputError
 from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
+from ..jit.faults import users_fault
+from ..jit.packing import pack
 from .jobs import MAX_ATTEMPTS, Numbered, NumberedResults, Task, WorkerError, Workers, close_context
-from .packing import pack
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
@@ -234,7 +235,8 @@ def main() -> None:
                 task = task or pickle.loads(packed)
                 result = task[0](task[1], pickle.loads(message[1:]))
             reply = cloudpickle.dumps((result, None))
-        except Exception as error:
+        except Exception as raised:
+            error = users_fault(raised)  # its traceback does not survive pickling
             if not isinstance(error, InputError):  # whose message says it all
                 error.add_note(f"In the worker:\n{traceback.format_exc()}")
             reply = cloudpickle.dumps((None, error))

@@ -338,4 +338,6 @@ class Server(ABC):
             hint = " (the line is not valid UTF-8)" * ("\ufffd" in request.line.text)
             self.report_error(request, " ".join(str(error).splitlines()) + hint)
         except Exception as error:  # a bug of ours or a plug-in's must not end the engine
-            self.report_error(request, " ".join(f"{type(error).__name__}: {error}".splitlines()))
+            from ..jit.faults import describe_exception  # it needs numpy, unlike a handshake
+
+            self.report_error(request, " ".join(describe_exception(error).splitlines()))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..base.errors import IllegalMoveError, InputError, brief, listing
-from ..evaluators.evaluator import Evaluator, Policy
+from ..evaluators.evaluator import Evaluator, Policy, probe_evaluate
 from ..evaluators.registry import evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
 from ..games.estimates import Estimates
@@ -19,6 +19,7 @@ from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
 from ..jit.call import Call, start_compiling
+from ..jit.faults import users_fault
 from .closing import run_closing
 from .control import Control
 from .levels import level_of
@@ -160,7 +161,10 @@ class Player:
         self._check_game(state)
         if not isinstance(self._parts.evaluator, Evaluator):
             raise InputError("this Evaluator picks moves, and gives no scores")
-        return int(self._parts.evaluator.evaluate(self.game, state.position))
+        try:
+            return probe_evaluate(self._parts.evaluator, self.game, state.position)
+        except Exception as error:
+            raise users_fault(error, [self._parts.evaluator])  # noqa: B904 - it has its cause
 
     def think(
         self,

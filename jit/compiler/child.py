@@ -16,8 +16,9 @@ from pathlib import Path
 
 import filelock
 
-from ..cache import Compiled, read_cached
-from ..fingerprint import fingerprint
+from ..build import Job
+from ..cache import Compiled, evict, read_cached, write_entry
+from ..fingerprint import Fingerprint
 
 _LOCK_TIMEOUT = 300  # seconds; after that, compile without the lock
 
@@ -27,34 +28,30 @@ def main() -> None:
     warnings.simplefilter("ignore")
     answer = os.fdopen(os.dup(1), "wb")
     sys.stdout = sys.stderr  # a plug-in's imports may print
-    sys.path[:], jobs = pickle.load(sys.stdin.buffer)
+    jobs: list[Job] = pickle.load(sys.stdin.buffer)
     try:
-        for path, expected, job in jobs:
-            with _locked(path):
-                compiled = read_cached(path) or _compile(job, expected, path)
+        for job in jobs:
+            with _locked(job.path) if job.path else contextlib.nullcontext():
+                compiled = read_cached(job.path) or _compile(job)
             answer.write(base64.b64encode(compiled.to_bytes()) + b"\n")
             answer.flush()
     except Exception as error:
         reason = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
         print(reason, file=sys.stderr, flush=True)
         os._exit(1)
+    evict()
     os._exit(0)
 
 
-def _compile(job: bytes, expected: str, path: Path) -> Compiled:
+def _compile(job: Job) -> Compiled:
     from .link import compile_object
 
-    function, arguments = pickle.loads(job)
-    if fingerprint(function, arguments) != expected:
-        raise RuntimeError("the source changed after this program started; start it again")
+    function, arguments = pickle.loads(job.packed)
+    fingerprint = Fingerprint(function, arguments).text
     compiled = compile_object(function, arguments)
-    partial = path.with_suffix(f".{os.getpid()}.tmp")
-    with contextlib.suppress(OSError):  # with no cache to write to, each start compiles
-        try:
-            partial.write_bytes(compiled.to_bytes())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    if fingerprint != job.fingerprint:
+        raise RuntimeError("the source changed after this program started; start it again")
+    write_entry(job.path, compiled.to_bytes())
     return compiled
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler
-from numba.core.callconv import RETCODE_OK
+from numba.core.callconv import RETCODE_OK, RETCODE_USEREXC
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
 from numba.core.imputils import fix_returning_optional
@@ -20,7 +20,7 @@ from numba.core.typing.typeof import typeof, typeof_impl
 
 from ..cache import checks_bounds
 from ..fingerprint import is_source
-from . import diagnosis, scratch
+from . import diagnosis, faults, scratch
 from .diagnosis import CompileError
 from .direct import builder as direct
 from .direct.emission import emit_body
@@ -55,7 +55,6 @@ class Unit:
         self.function, self.arguments, self.is_checked = function, arguments, is_checked
         self.symbol = f"{function.__module__}.{function.__qualname__}.{next(_serial_numbers)}"
         self.is_routine = hasattr(function, "is_routine")
-        self.starts_checks = hasattr(function, "is_checked")
         self.is_compiled, self.can_raise = False, True
         self.module: Any = None  # its own, if it went through Numba's passes
         self.result: Any = None
@@ -148,8 +147,10 @@ class Unit:
             callee = _declare(
                 builder.module, self.symbol, self.result, self.arguments, self._takes_values
             )
+        starts_checks = self.is_checked and not _is_caller_checked()
         if self.is_checked:
-            call = scratch.call_and_free if self.starts_checks else type(convention).call_function
+            has_own_arrays = starts_checks or hasattr(self.function, "is_checked")
+            call = scratch.call_and_free if has_own_arrays else type(convention).call_function
             status, result = call(convention, builder, callee, self.result, self.arguments, values)
             # A function that may return None says so in its status, and returns the bare value.
             typed = signature(self.result)
@@ -167,6 +168,14 @@ class Unit:
                 builder.raise_if(builder.icmp_signed("!=", code, RETCODE_OK))
                 return result
             status = convention._get_return_status(builder, code, builder.load(exception))
+        if starts_checks:
+            is_no_number = faults.is_no_number(context, builder, self.result, result)
+            has_failed = builder.select(status.is_error, cgutils.true_bit, is_no_number)
+            with cgutils.if_unlikely(builder, has_failed):
+                name = users_methods.get(self.function, self.function.__name__)
+                faults.report(builder, name, self.arguments, values)
+                builder.ret(RETCODE_USEREXC)
+            return result
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
         return result
@@ -183,10 +192,17 @@ def _declare(module: Any, symbol: str, result: Any, arguments: Any, takes_values
 units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
 _in_progress: list[Unit] = []
 _serial_numbers = itertools.count()
+users_methods: dict[FunctionType, str] = {}  # with their names; they are checked, as if so marked
+
+
+def _is_caller_checked() -> bool:
+    return bool(_in_progress) and _in_progress[-1].is_checked
 
 
 def unit_for(function: FunctionType, arguments: tuple[Any, ...]) -> Unit:
-    is_checked = hasattr(function, "is_checked") or any(it.is_checked for it in _in_progress[-1:])
+    is_checked = (
+        hasattr(function, "is_checked") or function in users_methods or _is_caller_checked()
+    )
     key = function, tuple(map(_widened, arguments)), is_checked
     if key not in units:
         unit = units[key] = Unit(*key)

@@ -1,6 +1,5 @@
 """Structs in compiled code: one pointer to their words, from which fields load as needed."""
 
-import dataclasses
 import functools
 import inspect
 from types import FunctionType
@@ -14,9 +13,9 @@ from numba.core.imputils import lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
-from ..struct import Shape, Variable
+from ..struct import Shape, Variable, is_users
 from .arrays import array_of
-from .functions import call_template, emit_call, unit_for
+from .functions import call_template, emit_call, unit_for, users_methods
 
 INT64 = ir.IntType(64)
 _MISSING = object()
@@ -27,8 +26,8 @@ class StructType(types.Type):
         self.shape, self.cls, self._hash = shape, shape.detail, hash(shape)
         self.fields: dict[str, tuple[Shape, int]] = {}
         slot = self.cls._variable_count
-        for field, part in zip(dataclasses.fields(self.cls), shape.parts, strict=True):
-            self.fields[field.name] = part, slot
+        for name, part in zip(shape.names, shape.parts, strict=True):
+            self.fields[name] = part, slot
             slot += part.word_count
         super().__init__(self.cls.__name__)
 
@@ -40,7 +39,11 @@ class StructType(types.Type):
         return self._hash
 
     def member(self, name: str) -> Any:
-        return inspect.getattr_static(self.cls, name, _MISSING)
+        member = inspect.getattr_static(self.cls, name, _MISSING)
+        function = getattr(member, "__func__", member)  # of a static method
+        if isinstance(function, FunctionType) and is_users(function) and not self.cls.unchecked:
+            users_methods[function] = name
+        return member
 
 
 @register_model(StructType)

@@ -2,11 +2,10 @@
 
 import collections
 import math
-import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...jit.call import Call
+from ...jit.call import Call, Helper
 from ...jit.memory import zeros
 from ..scores import MATE, to_score
 from ..search import Job, Line, Report, Search, Setup
@@ -98,7 +97,7 @@ class AlphaBeta(Search):
         for worker in workers:
             worker.begin(job, nodes)
         main, *helpers = workers
-        threads = [threading.Thread(target=it.run_as_helper, args=(job, main)) for it in helpers]
+        threads = [Helper(target=it.run_as_helper, args=(job, main)) for it in helpers]
         for thread in threads:
             thread.start()
         try:
@@ -107,8 +106,7 @@ class AlphaBeta(Search):
         finally:
             for worker in workers:
                 worker.searcher.halt()
-            for thread in threads:
-                thread.join()
+            Helper.finish(threads)
         for helper in helpers if _is_single_line(job) else ():
             line = helper.found()
             if line and (line.is_exact, helper.finished) > (lines[0].is_exact, depth):

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import threading
 import time
 from collections.abc import Generator, Iterator
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from ...games.rules import rules_of
 from ...games.state import State
-from ...jit.call import Call
+from ...jit.call import Call, Helper
 from ..limits import Limits
 from ..scores import to_score
 from ..search import Job, Line, Report, Search, Setup
@@ -121,7 +120,7 @@ class MonteCarlo(Search):
         # Uncompiled, more threads would only queue for the interpreter.
         calls = self._simulate[1:] if self.calls[0].is_compiled else []
         arguments = job.state.position, MAX_TRIALS
-        threads = [threading.Thread(target=call, args=arguments, daemon=True) for call in calls]
+        threads = [Helper(target=call, args=arguments, daemon=True) for call in calls]
         for thread in threads:
             thread.start()
         try:
@@ -131,8 +130,7 @@ class MonteCarlo(Search):
                 searcher.simulator.halt()
             raise
         finally:
-            for thread in threads:
-                thread.join()
+            Helper.finish(threads)
 
     def _can_stop_early(self, job: Job) -> bool:
         used, playouts = job.control.budget_used, self._playouts()

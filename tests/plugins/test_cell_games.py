@@ -11,7 +11,7 @@ from anyply import DRAW, CellGame, InputError, State, load_game
 from anyply.games.conformance import check_game
 from anyply.games.perft import Perft, count_leaves
 from anyply.games.rules import rules_of
-from anyply.jit.call import CompiledCodeError, run_compiled
+from anyply.jit.call import run_compiled
 from support import ROOT, anyply, starting, talk
 
 TEMPLATE = """import numpy as np
@@ -114,11 +114,11 @@ def test_compiled_code_checks_indices_values_and_the_number_of_moves(tmp_path):
     game = load_game(str(file))
     call = rules_of(game).call
     assert call.compile() and call.is_compiled
-    for mark in 50, 60:
+    for mark, fault in (50, "does not fit a cell.*line 17"), (60, "IndexError.*line 19"):
         state = State.start(game, f"0,0,0/0,0,0/0,0,{mark} 0")
-        with pytest.raises(CompiledCodeError, match="anyply check"):
+        with pytest.raises(InputError, match=fault):
             state.after("a1")
-    with pytest.raises(CompiledCodeError):
+    with pytest.raises(InputError, match="line 11, in moves"):
         rules_of(game).step(game.position_of(np.array([0] * 8 + [70]), 0))
 
 

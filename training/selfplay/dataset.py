@@ -20,6 +20,8 @@ from ...base.results import Notify
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.game import AnyGame
 from ...games.registry import GameSource, load_game
+from ...games.trials import rules_digest
+from ...jit.faults import PluginError
 from ...search.scores import MATE
 from .games import QUIET, Games, Trajectories, concatenated, replay
 from .rows import Batch, Columns, Rows, columns_of
@@ -132,6 +134,8 @@ class Dataset(Rows):
             if found := self._read(shard.path):
                 try:
                     replayed = replay(self.game, found[1])
+                except PluginError:
+                    raise
                 except InputError as error:
                     self._skip(shard.path, error)
                 else:
@@ -166,7 +170,10 @@ class Dataset(Rows):
 
     def _write(self, games: Games, seed: int, first: int, command: str) -> int:
         path = Path(*self.folders[:1], _PATTERN.replace("*", _digest(games, seed, first)))
-        stored = Weights(_KIND, self.game.spec, games._asdict(), {"first": first}, command, seed)
+        settings: dict[str, object] = {"first": first}
+        if rules := rules_digest(self.game):
+            settings["rules"] = rules
+        stored = Weights(_KIND, self.game.spec, games._asdict(), settings, command, seed)
         if self.folders:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_weights(path, stored)
@@ -188,6 +195,11 @@ class Dataset(Rows):
             self.game = _game_of(stored, path)
         if stored.game != self.game.spec:
             raise InputError(f"{path} holds games of {brief(stored.game)}, not of {self.game.spec}")
+        if stored.settings.get("rules") not in (None, rules_digest(self.game)):
+            raise InputError(
+                f"{path} was played under other rules: the code of {self.game.name}, or a value"
+                " that it uses, has changed since. Undo that, or give another folder"
+            )
         numbers = range(stored.settings["first"], stored.settings["first"] + len(games.lengths))
         return Shard(path, stored.seed, numbers, len(games.moves)), games
 

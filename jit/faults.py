@@ -1,0 +1,140 @@
+"""Errors in users' code, told with their file and line.
+
+Compiled code knows no lines. When a user's method fails there, the caller reports the method's
+name and arguments (compiler/faults.py), and the method is run on them again in Python.
+"""
+
+import collections
+import ctypes
+import json
+import math
+import struct
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import InputError
+from .struct import Struct, is_installed, is_users, to_words
+
+REPORT_SYMBOL = "anyply_report_fault"
+
+_thread = threading.local()
+
+
+class PluginError(InputError):
+    """A user's game or evaluator failed."""
+
+
+def describe_exception(error: BaseException, owners: Sequence[object] = ()) -> str:
+    """An exception, with the last line of a user's code that led to it.
+
+    If it arose in our code, from what a method of one of the `owners` returned, with that method's.
+    """
+    place = _place_of(error, owners)
+    has_message = isinstance(error, InputError | NotImplementedError) and str(error)
+    text = str(error) if has_message else f"{type(error).__name__}: {error}"
+    return f"{text} ({place})" if place and not isinstance(error, PluginError) else text
+
+
+def users_fault(error: Exception, owners: Sequence[object] = ()) -> Exception:
+    """A PluginError if a user's code caused the error, and else the error itself."""
+    is_told = isinstance(error, PluginError) or (isinstance(error, InputError) and not owners)
+    if is_told or not _place_of(error, owners):
+        return error
+    fault = PluginError(describe_exception(error, owners))
+    fault.__cause__ = error
+    return fault
+
+
+def _place_of(error: BaseException, owners: Sequence[object]) -> str:
+    import traceback
+
+    frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+    for frame, line in frames:
+        if _is_users_frame(frame):
+            code = frame.f_code
+            inside = "" if code.co_name == "<module>" else f", in {code.co_name}"
+            return f"{Path(code.co_filename).name}, line {line}{inside}"
+    # Our methods that call a user's are named after theirs.
+    names = [
+        frame.f_code.co_name.removeprefix("legal_").removeprefix("probe_") for frame, _ in frames
+    ]
+    places = (place_of(owner, name) for name in names for owner in owners)
+    return next(filter(None, places), "")
+
+
+def _is_users_frame(frame: FrameType) -> bool:
+    if not is_users(frame):
+        return False
+    is_plug_in = isinstance(frame.f_locals.get("self"), Struct)
+    return is_plug_in or not is_installed(frame.f_code.co_filename)
+
+
+def place_of(owner: object, method: str) -> str:
+    """Where a user has defined this method; empty if they have not."""
+    function = getattr(type(owner), method, None)
+    if not (is_users(function) and (code := getattr(function, "__code__", None))):
+        return ""
+    return f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {method}"
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.POINTER(ctypes.c_int64))
+def report(text: bytes, words: Any) -> None:
+    """Compiled code calls this, with JSON: the method's name, and the layouts of its arguments."""
+    method, layouts = json.loads(text)
+    reader = (words[index] for index in range(1 << 30))
+    _thread.fault = method, [_read(layout, reader) for layout in layouts]
+
+
+class _Address(int):
+    """Stands for a struct."""
+
+
+def _read(layout: list[Any], words: Iterator[int]) -> Any:
+    match layout:
+        case ["tuple", names, parts]:
+            items = [_read(part, words) for part in parts]
+            return collections.namedtuple("Position", names)(*items) if names else tuple(items)
+        case ["array", dtype]:
+            address, length = next(words), next(words)
+            content = ctypes.string_at(address, length * np.dtype(dtype).itemsize)
+            return np.frombuffer(content, dtype).copy()
+        case ["struct"]:
+            return _Address(next(words))
+        case ["uint64"]:
+            return np.uint64(next(words) % (1 << 64))
+        case ["float64"]:
+            return struct.unpack("d", struct.pack("q", next(words)))[0]
+        case ["int64"]:
+            return next(words)
+    return None
+
+
+def reported_fault(structs: Sequence[Struct]) -> Exception | None:
+    """The error of the method that this thread's compiled code has reported, if any."""
+    if not (reported := vars(_thread).pop("fault", None)):
+        return None
+    by_address = {to_words(it)[0]: it for it in structs}
+    method, given = reported
+    arguments = [by_address.get(it) if isinstance(it, _Address) else it for it in given]
+    owners = [it for it in structs if place_of(it, method)]
+    if not owners:
+        return None
+    # A static method has no `self`.
+    has_self = bool(arguments) and hasattr(arguments[0], method)
+    owner = arguments.pop(0) if has_self else owners[0]
+    place = place_of(owner, method) or place_of(owners[0], method)
+    try:
+        result = getattr(owner, method)(*arguments)
+    except Exception as error:
+        return users_fault(error, owners)
+    if result is None or (isinstance(result, float | np.floating) and not math.isfinite(result)):
+        return PluginError(f"{method}() returned {result} ({place})")
+    return PluginError(
+        f"{method}() fails when compiled, but not in Python; does a number outgrow 64 bits?"
+        f" ({place})"
+    )
