@@ -1,9 +1,7 @@
 """What analyses the moves: our own search, or an outside engine."""
 
-import contextlib
 import dataclasses
 from abc import ABC, abstractmethod
-from typing import NamedTuple
 
 from ..arena.engine_config import EngineConfig
 from ..arena.players import ExternalPlayer
@@ -11,22 +9,12 @@ from ..base.errors import InputError
 from ..evaluators.wdl import Wdl
 from ..games.game import NULL_MOVE, AnyGame
 from ..games.state import State
-from ..protocol.client import MoveRequest
+from ..protocol.client import Finding, MoveRequest
 from ..protocol.process import EngineError
 from ..search.control import Control
 from ..search.limits import Limits
 from ..search.player import Player
 from ..search.scores import Score, final_score, to_score
-
-
-class Finding(NamedTuple):
-    """What one search found, for the side to move."""
-
-    score: Score | None  # some outside engines give none
-    moves: tuple[int, ...]
-    depth: int = 0
-    nodes: int = 0
-    is_exact: bool = False
 
 
 class CancelledError(Exception):
@@ -80,8 +68,7 @@ class OwnAnalyst(Analyst):
         report = self._player.think(state, limits, control=control, lines=1, full_strength=True)
         if control.stopped:
             raise CancelledError
-        line = report.lines[0]
-        return Finding(line.score, line.moves, report.depth, report.nodes, report.is_exact)
+        return Finding.of(report)
 
 
 class OutsideAnalyst(Analyst):
@@ -105,7 +92,7 @@ class OutsideAnalyst(Analyst):
         sign = 1 if after.side == state.side else -1  # a game may give extra turns
         if after.is_over:
             final = to_score(sign * final_score(outcome_of(after), 1))
-            return Finding(final, (move,), is_exact=True)
+            return Finding((move,), final, is_exact=True)
         reply = self._search(after, limits)
         score = reply.score and Score(reply.score.unit, sign * reply.score.value)
         if score and score.unit == "mate" and score.value > 0:
@@ -123,11 +110,9 @@ class OutsideAnalyst(Analyst):
             reply = self._engine.think(request, self._config.time_allowed(limits))
         except EngineError as error:
             raise InputError(f"the engine {error}, in the position {state.fen}") from None
-        if reply.move is None:
+        if not reply.moves:
             raise InputError("the engine resigned, and named no move; turn its resigning off")
-        line = _legal_line(state, reply.pv)
-        moves = line if line[:1] == (reply.move,) else (reply.move,)
-        return Finding(reply.score, moves, reply.depth or 0)
+        return reply
 
     def close(self) -> None:
         self._engine.close()
@@ -139,12 +124,3 @@ def outcome_of(state: State) -> int:
     if result is None or result.winner is None:
         return 0
     return (round(100 * result.margin) or 1) * (1 if result.winner == state.side else -1)
-
-
-def _legal_line(state: State, texts: tuple[str, ...]) -> tuple[int, ...]:
-    """As much of an engine's line as is legal, with any forced passes that it left out."""
-    last = state
-    with contextlib.suppress(InputError):
-        for text in texts:
-            last = last.after([text])
-    return tuple(it.last_move for it in last.history()[state.plies + 1 :])

@@ -6,9 +6,10 @@ from ..games.estimates import Estimates
 from ..games.game import AnyGame, part_of
 from ..games.state import State
 from ..games.tablebase import Tablebase
+from ..protocol.client import Finding
 from ..search.scores import Score
 from ..search.tables.probe import TABLE_WIN
-from .analysts import Analyst, Finding
+from .analysts import Analyst
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
 SIGNS = {"blunder": "??", "mistake": "?", None: ""}
@@ -94,7 +95,7 @@ def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysi
 
 def _best_and_played(analyst: Analyst, state: State, move: int) -> tuple[Finding, Finding]:
     if state.is_over:  # the record plays on past a draw by rule
-        draw = Finding(Score("cp", 0), (move,), is_exact=True)
+        draw = Finding((move,), Score("cp", 0), is_exact=True)
         return draw, draw
     best = analyst.best(state)
     if move == best.moves[0] or move not in state.legal_moves:  # a null move is not searched

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ..base.errors import InputError, error_context, whole_number
 from ..base.results import Fields
 from ..games.state import State
+from ..protocol.client import Finding
 from ..records.record import Record
 from ..search.scores import final_score, to_score
-from .analysts import Analyst, Finding, outcome_of
+from .analysts import Analyst, outcome_of
 from .moves import as_number, mate_of
 
 _MOVE_SCORE = re.compile(r"(?i)(?<![^\s;])([a-h][1-8]|pa|ps|pass) *: *([+-]?[0-9]{1,3})\b")  # OBF's
@@ -72,7 +73,7 @@ def analyse_position(
     analyst: Analyst, state: State, problem: Problem, number: int
 ) -> PositionAnalysis:
     if state.is_over:
-        found = Finding(to_score(final_score(outcome_of(state), 0)), (), is_exact=True)
+        found = Finding((), to_score(final_score(outcome_of(state), 0)), is_exact=True)
     else:
         found = analyst.best(state, problem.mate)
     pv, score = state.line_text(found.moves), found.score

@@ -9,7 +9,7 @@ from .. import __version__
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from ..protocol.client import LimitError, MoveReply, MoveRequest, client_class, default_protocol
+from ..protocol.client import Finding, LimitError, MoveRequest, client_class, default_protocol
 from ..protocol.pondering import PonderingClient
 from ..protocol.process import EngineError, EngineTimeoutError, Log
 from ..search.alphabeta.deepening import AlphaBeta
@@ -29,7 +29,7 @@ class MatchPlayer(Protocol):
     warnings: list[str]  # such as of a limit that it cannot be given
 
     def new_game(self, state: State, seed: str) -> None: ...
-    def think(self, request: MoveRequest, seconds: float) -> MoveReply: ...
+    def think(self, request: MoveRequest, seconds: float) -> Finding: ...
     def ponder(self, request: MoveRequest) -> None: ...
     def end_game(self) -> None: ...
     def close(self) -> None: ...
@@ -69,7 +69,7 @@ class InternalPlayer:
         self._player.set_option("Seed", stable_hash(f"{seed} {own_seed}") or 1)
         self._player.new_game()
 
-    def think(self, request: MoveRequest, seconds: float) -> MoveReply:
+    def think(self, request: MoveRequest, seconds: float) -> Finding:
         report = self._end_pondering(request.state)
         report = report or self._player.think(request.state, request.limits)
         line = report.line.moves
@@ -80,7 +80,7 @@ class InternalPlayer:
             )
         score = report.score if report.depth > 0 or report.nodes > 0 else None
         ponder = line[1] if self.config.ponders and len(line) > 1 else None
-        return MoveReply(report.move, score, report.depth, ponder=ponder)
+        return Finding.of(report)._replace(score=score, ponder=ponder)
 
     def ponder(self, request: MoveRequest) -> None:
         state, control = request.state, Control(pondering=True)
@@ -157,7 +157,7 @@ class ExternalPlayer:
                 raise
             self._client.new_game(state, self.config.limits)  # it may have died between games
 
-    def think(self, request: MoveRequest, seconds: float) -> MoveReply:
+    def think(self, request: MoveRequest, seconds: float) -> Finding:
         return self._client.think(request, seconds)
 
     def ponder(self, request: MoveRequest) -> None:

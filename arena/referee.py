@@ -108,9 +108,9 @@ class Referee:
         self.moves[side] += 1
         if spent > time_allowed:
             raise EngineTimeoutError("did not answer in time")
-        if reply.move is None:
+        if not reply.moves:
             return False
-        self._play(reply.move)
+        self._play(reply.moves[0])
         self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
         self._scores[side].append(_centipawns(reply.score) * (-1 if side else 1))
         is_timed = limits.clock is not None or limits.movetime is not None
@@ -174,12 +174,12 @@ def _centipawns(score: Score | None) -> float:
     return score.value if score.unit == "cp" else math.inf if score.value > 0 else -math.inf
 
 
-def _comment(score: Score | None, depth: int | None, seconds: float | None) -> str:
+def _comment(score: Score | None, depth: int, seconds: float | None) -> str:
     """As Cute Chess writes it: `+0.35/12 0.120s`. The time is left out in an untimed game."""
     parts = []
     if score:
         value = _score_text(score)
-        parts.append(value if depth is None else f"{value}/{depth}")
+        parts.append(f"{value}/{depth}" if depth else value)
     if seconds is not None:
         parts.append(f"{seconds:.3f}s")
     return " ".join(parts)

@@ -5,19 +5,21 @@ handled here. It raises EngineError to forfeit the game, and InputError to stop 
 a refused option or a position that cannot be sent.
 """
 
+import contextlib
 import importlib
 import itertools
 import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from ..base.errors import InputError, brief, whole_number
 from ..games.game import AnyGame
 from ..games.state import State
 from ..search.limits import Limits
 from ..search.scores import Score
+from ..search.search import Report
 from .process import EngineMoveError, Log, Process
 
 T = TypeVar("T")
@@ -43,15 +45,34 @@ class MoveRequest(NamedTuple):
     state: State
     limits: Limits  # `clock` is what the mover has left
     opponent: Limits
-    is_analysis: bool = False  # so a score is wanted, even where it takes another command
+    is_analysis: bool = False  # so a score and a line are wanted, even where that costs time
+
+    def line(self, move: int, texts: Sequence[str]) -> tuple[int, ...]:
+        """The move, and as much of its line as is legal, with the forced passes put in."""
+        if not self.is_analysis:
+            return (move,)
+        last = self.state
+        with contextlib.suppress(InputError):
+            for text in texts:
+                last = last.after([text])
+        line = tuple(it.last_move for it in last.history()[self.state.plies + 1 :])
+        return line if line[:1] == (move,) else (move,)
 
 
-class MoveReply(NamedTuple):
-    move: int | None  # None resigns
+class Finding(NamedTuple):
+    """What an engine found, whether it is our own or an outside one."""
+
+    moves: tuple[int, ...]  # its move, and the line that it expects; with none, it resigns
     score: Score | None = None  # for the mover
-    depth: int | None = None
-    pv: tuple[str, ...] = ()  # the line that goes with the score, as the engine wrote it
+    depth: int = 0  # 0 if it is not known, like `nodes`
+    nodes: int = 0
+    is_exact: bool = False
     ponder: int | None = None  # the reply that it expects, if it is to ponder
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        line = report.line
+        return cls(line.moves, line.score, report.depth, report.nodes, report.is_exact)
 
 
 class DeclaredOption(NamedTuple):
@@ -126,7 +147,7 @@ class Client(ABC):
         """Start a game that goes on from `state`, and return once the engine is ready."""
 
     @abstractmethod
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def request_move(self, request: MoveRequest) -> Finding:
         """Send the moves that the engine has not seen, and ask for its move. This is timed."""
 
     # Helpers for subclasses.
@@ -173,7 +194,7 @@ class Client(ABC):
         self.start(limits)
         self._with_deadline(SECONDS_TO_GET_READY, lambda: self.start_game(state, limits))
 
-    def think(self, request: MoveRequest, seconds: float) -> MoveReply:
+    def think(self, request: MoveRequest, seconds: float) -> Finding:
         return self._with_deadline(seconds, lambda: self.request_move(request))
 
     def close(self, gracefully: bool = True) -> None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from ..base.errors import InputError
 from ..games.state import State
-from .client import Client, MoveReply, MoveRequest
+from .client import Client, Finding, MoveRequest
 
 _SECONDS_TO_STOP = 10
 
@@ -23,17 +23,17 @@ class PonderingClient(Client):
         """Send the position, and start the search."""
 
     @abstractmethod
-    def parse_reply(self, state: State, lines: list[str]) -> MoveReply:
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
         """From the lines up to the one with the move."""
 
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def request_move(self, request: MoveRequest) -> Finding:
         if self._pondered == request.state:
             self._pondered = None
             self.send(self.ponder_hit_command)
         else:
             self._stop_pondering()
             self.send_request(request, is_pondering=False)
-        return self.parse_reply(request.state, self.receive_until(self.reply_word))
+        return self.parse_reply(request, self.receive_until(self.reply_word))
 
     def ponder(self, request: MoveRequest) -> None:
         """The request's state is the one after the move that the engine expects."""

@@ -9,7 +9,7 @@ from ...evaluators.wdl import Wdl
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, LimitError, MoveReply, MoveRequest, moves_since
+from ..client import Client, Finding, LimitError, MoveRequest, moves_since
 from ..process import EngineError
 from .wire import colours_of, limits_text
 
@@ -93,7 +93,7 @@ class GtpClient(Client):
         else:
             raise InputError("GTP cannot set up an Othello board; give the openings as moves")
 
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def request_move(self, request: MoveRequest) -> Finding:
         state, limits = request.state, request.limits
         colour = colours_of(self.game)[state.side]
         self._send_new_moves(state)
@@ -105,19 +105,19 @@ class GtpClient(Client):
             self._command(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
         self._known_plies += 1
         if request.is_analysis and "lz-genmove_analyze" in self._commands:
-            return self._analysed_move(state, colour)
+            return self._analysed_move(request, colour)
         text = self._command(f"genmove {colour}")
-        return MoveReply(None if text.lower() == "resign" else self.legal_move(state, text))
+        return Finding(() if text.lower() == "resign" else (self.legal_move(state, text),))
 
-    def _analysed_move(self, state: State, colour: str) -> MoveReply:
+    def _analysed_move(self, request: MoveRequest, colour: str) -> Finding:
         """Leela Zero's command, which KataGo has too. Its best line holds even if it resigns."""
         reply = self._command(f"lz-genmove_analyze {colour} 10")
         best = r"(?m)^info move \S+ .*?\bwinrate ([0-9]{1,5})\b.*?\bpv (.+?)(?: info .*)?$"
         if not (found := re.findall(best, reply)):
-            return MoveReply(self.legal_move(state, [*reply.split(), ""][-2:][0]))
+            return Finding((self.legal_move(request.state, (reply.split() or [""])[-1]),))
         chance, pv = min(max(int(found[-1][0]) / 10_000, 0.001), 0.999), found[-1][1].split()
         score = Score("cp", round(Wdl.unfitted(self.game.clear_lead).score_at(chance)))
-        return MoveReply(self.legal_move(state, pv[0]), score, None, tuple(pv))
+        return Finding(request.line(self.legal_move(request.state, pv[0]), pv), score)
 
     def _send_new_moves(self, state: State) -> None:
         for before, move in moves_since(state, self._known_plies):

@@ -7,7 +7,7 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import DeclaredOption, MoveReply, MoveRequest, moves_since
+from ..client import DeclaredOption, Finding, MoveRequest, moves_since
 from ..pondering import PonderingClient
 from ..process import EngineError
 from . import notation, wire
@@ -72,19 +72,20 @@ class HubClient(PonderingClient):
         if is_pondering:
             self._moves.pop()  # the opponent may play another
 
-    def parse_reply(self, state: State, lines: list[str]) -> MoveReply:
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
         done = next(iter(_fields_of("done", lines)), {})
         text = done.get("move")
         if not text:
             raise EngineError(f"gave no move: '{brief(' / '.join(lines[-2:]), 200)}'")
-        move = self.legal_move(state, text)
-        ponder = self.expected_move(state, move, done.get("ponder"))
+        move = self.legal_move(request.state, text)
+        ponder = self.expected_move(request.state, move, done.get("ponder"))
         for fields in reversed(_fields_of("info", lines)):
             with contextlib.suppress(InputError, KeyError, OverflowError):
                 score = notation.read_score(wire.real_number(fields["score"], "a score"))
-                depth = whole_number(fields["depth"], "a depth") if "depth" in fields else None
-                return MoveReply(move, score, depth, tuple(fields.get("pv", "").split()), ponder)
-        return MoveReply(move, ponder=ponder)
+                depth = whole_number(fields["depth"], "a depth") if "depth" in fields else 0
+                line = request.line(move, fields.get("pv", "").split())
+                return Finding(line, score, depth, ponder=ponder)
+        return Finding((move,), ponder=ponder)
 
 
 def _declared_option(param: dict[str, str]) -> DeclaredOption:

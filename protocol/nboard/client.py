@@ -10,7 +10,7 @@ from ...records.othello.ggf import Move, game_text
 from ...records.record import Record
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, LimitError, MoveReply, MoveRequest, moves_since
+from ..client import Client, Finding, LimitError, MoveRequest, moves_since
 
 _FULL_DEPTH = 60
 _UNLIMITED_CLOCK = "99:00:00"  # engines take a game with no clock for one with no time left
@@ -61,7 +61,7 @@ class NBoardClient(Client):
         self._set_game(state, limits)
         self._synchronise()
 
-    def request_move(self, request: MoveRequest) -> MoveReply:
+    def request_move(self, request: MoveRequest) -> Finding:
         state = request.state
         if request.limits.clock is not None:
             self._set_game(state, request.limits)  # the only way to say what is on the clock
@@ -73,11 +73,11 @@ class NBoardClient(Client):
         move = Move.parse("/".join(last.split()[1:]))  # Edax has spaces for slashes
         depths = re.findall(r"(?m)^search(?: +\S+){3} +([0-9]{1,2})\b", "\n".join(reports))
         lines = re.findall(r"(?m)^search +(\S+)", "\n".join(reports)) or [""]
-        return MoveReply(
-            self.legal_move(state, move.text),
+        pv = [Move.parse(text).text for text in re.findall(r"\w\w", lines[-1])]
+        return Finding(
+            request.line(self.legal_move(state, move.text), pv),
             None if move.score is None else Score("cp", round(100 * move.score)),
-            int(depths[-1]) if depths else None,
-            tuple(Move.parse(text).text for text in re.findall(r"\w\w", lines[-1])),
+            int(depths[-1]) if depths else 0,
         )
 
     def _set_depth(self, depth: int | None) -> None:

@@ -8,7 +8,7 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import DeclaredOption, MoveReply, MoveRequest, moves_since
+from ..client import DeclaredOption, Finding, MoveRequest, moves_since
 from ..pondering import PonderingClient
 from .wire import CHESS960, colour_letter
 
@@ -58,13 +58,13 @@ class UciClient(PonderingClient):
         if is_pondering:
             self._moves.pop()  # the opponent may play another
 
-    def parse_reply(self, state: State, lines: list[str]) -> MoveReply:
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
         *reports, last = lines
         after = dict(itertools.pairwise(last.split()))
-        move = self.legal_move(state, after.get("bestmove", ""))
-        scored = filter(None, (_reply_with_score(move, line) for line in reversed(reports)))
-        ponder = self.expected_move(state, move, after.get("ponder"))
-        return next(scored, MoveReply(move))._replace(ponder=ponder)
+        move = self.legal_move(request.state, after.get("bestmove", ""))
+        scored = filter(None, (_with_score(request, move, line) for line in reversed(reports)))
+        ponder = self.expected_move(request.state, move, after.get("ponder"))
+        return next(scored, Finding((move,)))._replace(ponder=ponder)
 
     def _go_line(self, request: MoveRequest, is_pondering: bool) -> str:
         own, side = request.limits, request.state.side
@@ -103,15 +103,15 @@ def _milliseconds(seconds: float | None) -> int | None:
     return None if seconds is None else max(round(1000 * seconds), 0)
 
 
-def _reply_with_score(move: int, line: str) -> MoveReply | None:
+def _with_score(request: MoveRequest, move: int, line: str) -> Finding | None:
     """The move with the score of an `info` line, or None if the line has no first-PV score."""
     words = line.partition(" string ")[0].split()
     after = dict(itertools.pairwise(words))
     if words[:1] == ["info"] and after.get("multipv", "1") == "1":
         with contextlib.suppress(InputError, KeyError):
             value = whole_number(after[after["score"]], "a score")
-            depth = whole_number(after["depth"], "a depth") if "depth" in after else None
+            depth = whole_number(after["depth"], "a depth") if "depth" in after else 0
             score = Score("mate" if after["score"] == "mate" else "cp", value)
             pv = words[words.index("pv") + 1 :] if "pv" in words else []
-            return MoveReply(move, score, depth, tuple(pv))
+            return Finding(request.line(move, pv), score, depth)
     return None

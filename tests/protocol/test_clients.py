@@ -22,7 +22,7 @@ def play_out(client, state, limits):
         while not state.is_over:
             forced = state.must_pass and state.game.name == "othello"
             request = MoveRequest(state, limits, limits)
-            move = state.game.pass_move if forced else client.think(request, PATIENCE).move
+            move = state.game.pass_move if forced else client.think(request, PATIENCE).moves[0]
             state = state.play(move)
     finally:
         client.close()
@@ -91,10 +91,10 @@ def answer_of(client, limits):
 
 
 def test_other_engines_spellings():
-    assert answer_of(scripted("gtp", "= Resign"), Limits()).move is None
-    assert answer_of(scripted("gtp", "=d3"), Limits()).move == 19
+    assert answer_of(scripted("gtp", "= Resign"), Limits()).moves == ()
+    assert answer_of(scripted("gtp", "=d3"), Limits()).moves == (19,)
     answer = answer_of(scripted("nboard", "=== d3 -1.50 0.0"), Limits(depth=1))
-    assert (answer.move, answer.score.value) == (19, -150)
+    assert (answer.moves, answer.score.value) == ((19,), -150)
 
 
 @pytest.mark.parametrize(
