@@ -14,7 +14,7 @@ from ..parallel.jobs import Workers
 from ..protocol.replaying import Replayer
 from ..records.record import Record
 from ..search.player import Player
-from ..search.policy import PolicyMover
+from ..search.simple import PolicyMover
 from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
 from .moves import MoveAnalysis, analyse_move
 from .positions import PositionAnalysis, Problem, analyse_position, is_position, problem_of

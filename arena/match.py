@@ -7,6 +7,8 @@ id. So neither the number of workers nor an interruption changes the result.
 import contextlib
 import dataclasses
 import itertools
+import math
+import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -50,7 +52,6 @@ class Match:
         self.standings = Standings(count)
         self.verdict: str | None = None  # why it stopped early, if it did
         self.last_id = 0  # the id of the last game counted
-        self._is_stopped = False
         self._faults = 0
         self._warned: set[str] = set()
 
@@ -74,10 +75,6 @@ class Match:
     def rename(self, player: int, name: str) -> None:
         self.engines[player] = dataclasses.replace(self.engines[player], name=name)
 
-    def stop(self) -> None:
-        """Make `play` return after the next game that it counts. Call it from a callback."""
-        self._is_stopped = True
-
     def _ids(self) -> Iterator[int]:
         return filter(self.includes, range(1, (self._games + 1) * len(self.pairings) + 1))
 
@@ -98,16 +95,22 @@ class Match:
         on_finished: Callable[[FinishedGame], None] = lambda _: None,
         keeps_log: bool = False,
         notify: Callable[[str], None] = lambda _: None,
+        deadline: float = math.inf,
     ) -> None:
-        """Count the `earlier` games, and play the rest. `notify` gets forfeits and warnings."""
+        """Count the `earlier` games, and play the rest. `notify` gets forfeits and warnings.
+
+        It starts no pair of games but the first that would end after `deadline`.
+        """
         worker = MatchWorker(self.settings, self.engines, keeps_log)
         earlier = earlier or {}
-        jobs = (self._job(game_id) for game_id in self._ids() if game_id not in earlier)
+        unplayed = (game_id for game_id in self._ids() if game_id not in earlier)
+        jobs = map(self._job, self._in_time(unplayed, deadline))
         uncounted = dict(earlier)  # and those that finish before a game with a lower id
         with contextlib.closing(workers.map(MatchWorker.play, worker, jobs)) as finished:
             for game_id in self._ids():
                 while game_id not in uncounted:
-                    played = next(finished)
+                    if not (played := next(finished, None)):
+                        return  # the time is up
                     on_finished(played)
                     self._report_problems(played, notify)
                     uncounted[played.summary.id] = played.summary
@@ -117,8 +120,18 @@ class Match:
                 if self.standings.repeated_pairs >= max(self.standings.games // 2 / 4, 1):
                     self._warn_of_repeats(notify)
                 on_counted()
-                if self.verdict or self._is_stopped:
+                if self.verdict:
                     break
+
+    def _in_time(self, ids: Iterator[int], deadline: float) -> Iterator[int]:
+        began = time.monotonic()
+        for started, game_id in enumerate(ids):
+            now, counted = time.monotonic(), self.standings.games
+            seconds_a_game = (now - began) / max(counted, 1)
+            pair_ends = now + seconds_a_game * (started - counted + 2)
+            if started and started % 2 == 0 and pair_ends > deadline:
+                return
+            yield game_id
 
     def _warn_of_repeats(self, notify: Callable[[str], None]) -> None:
         remedy = f"give more {argument('openings')}, or more {argument('opening_plies')}"
@@ -159,6 +172,8 @@ def play_match(
     games: int,
     *,
     workers: Workers | None = None,
+    deadline: float = math.inf,
+    on_games: Callable[[int], None] = lambda _: None,
     **settings: Any,
 ) -> Results:
     """Play a match without storing it, and return the first engine's results.
@@ -166,5 +181,8 @@ def play_match(
     An engine is an `EngineConfig`, or its keys as text. `settings` go to `MatchSettings`.
     """
     match = Match(MatchSettings(game, [first, second], **settings), games)
-    match.play(workers or open_workers())
-    return match.standings.totals[0]
+    results = match.standings.totals[0]
+    match.play(
+        workers or open_workers(), on_counted=lambda: on_games(results.games), deadline=deadline
+    )
+    return results

@@ -1,6 +1,7 @@
 """An engine in a match: our own in this process, or an external one behind a pipe."""
 
 import contextlib
+import functools
 import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, Protocol
@@ -12,12 +13,11 @@ from ..games.state import State
 from ..protocol.client import Finding, LimitError, MoveRequest, client_class, default_protocol
 from ..protocol.pondering import PonderingClient
 from ..protocol.process import EngineError, EngineTimeoutError, Log
-from ..search.alphabeta.deepening import AlphaBeta
 from ..search.control import Control
-from ..search.levels import level_of
 from ..search.limits import Limits
 from ..search.player import Player
 from ..search.search import Report
+from ..search.seats import AlphaBetaSeat, seat_for
 from .engine_config import EngineConfig
 
 _TRIAL_MOVE_SECONDS = 10
@@ -47,22 +47,20 @@ class InternalPlayer:
     engine_name = f"anyply {__version__}"
 
     def __init__(self, config: EngineConfig, options: dict[str, object], log: Log | None) -> None:
-        self.config, self._log = config, log
+        self.config, self._options, self._log = config, options, log
         self.warnings: list[str] = []
-        self._player = Player(
-            options, lambda it: self.warnings.append(it.removeprefix("warning: "))
-        )
-        self._player.prepare()
+        self.seat = None if log or config.ponders else seat_for(options, config.limits)
         self._thread = ThreadPoolExecutor(1)
         self._pondering: _Pondering | None = None
 
-    @property
-    def bare_search(self) -> AlphaBeta | None:
-        """Its search, if a move is nothing but one thread's alpha-beta for one line."""
-        player, options = self._player, self._player.options
-        has_extras = self._log or self.config.ponders or level_of(options) or any(player.lookups)
-        is_bare = not has_extras and options["Threads"] == options["MultiPV"] == "1"
-        return player.search if is_bare and isinstance(player.search, AlphaBeta) else None
+    @functools.cached_property
+    def _player(self) -> Player:
+        """One that plays all its games from its seat needs none."""
+        player = Player(
+            self._options, lambda it: self.warnings.append(it.removeprefix("warning: "))
+        )
+        player.prepare()
+        return player
 
     def new_game(self, state: State, seed: str) -> None:
         own_seed = self.config.options.get("Seed", "")
@@ -104,10 +102,9 @@ class InternalPlayer:
 
     def close(self) -> None:
         self._thread.shutdown()
-        search = self._player.search
         # A worker may live long, so it keeps no table of a size that one match asked for.
-        if isinstance(search, AlphaBeta) and "Hash" not in self.config.options:
-            search.release_table()
+        if isinstance(self.seat, AlphaBetaSeat) and "Hash" not in self.config.options:
+            self.seat.root.searcher.table.give_back()
 
 
 class ExternalPlayer:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from ..games.state import MAX_PLIES, Result, State
 from ..protocol.client import MoveRequest
 from ..protocol.process import EngineError, EngineTimeoutError
-from ..search.alphabeta.aspiration import NO_SCORE
 from ..search.limits import Limits
-from ..search.scores import Score, to_score
+from ..search.scores import NO_SCORE, Score, to_score
 from .compiled_game import CompiledGame
 from .players import MatchPlayer
 
@@ -68,10 +67,10 @@ class Referee:
     def play(self, seed: str, compiled: CompiledGame) -> Result:
         side = 0
         try:
+            if compiled.suits(self._players, self._state):
+                return self._play_compiled(compiled)
             for side, player in enumerate(self._players):
                 player.new_game(self._state, f"{seed} {side}")
-            if compiled.suits(self._players):
-                return self._play_compiled(compiled)
             while not (result := self._state.result or self._adjudicate(self._state.plies)):
                 side = self._state.side
                 if not self._play_move(side):
@@ -139,15 +138,11 @@ class Referee:
         state, game = self._state, self._state.game
         line = compiled.play(self._players, state, min(self._adjudication.max_plies, MAX_PLIES))
         self.texts += map(game.move_text, line.positions, line.moves)
-        searches = zip(line.depths, line.seconds, strict=True)
-        for ply, (pos, score) in enumerate(
-            zip(line.positions, line.scores, strict=False), state.plies + 1
-        ):
+        self.seconds, self.moves = line.seconds, line.choices
+        searches = zip(line.scores, line.depths, strict=True)
+        for ply, (score, depth) in enumerate(searches, state.plies + 1):
             if score != NO_SCORE:
-                side, (depth, spent) = game.side(pos), next(searches)
                 self.comments[ply] = _search_comment(score, depth)
-                self.seconds[side] += spent
-                self.moves[side] += 1
         # The result needs the history only as far back as a repetition can reach.
         if (first := len(line.moves) - game.reversible_plies(line.positions[-1])) > 0:
             state = State(game, line.positions[first])

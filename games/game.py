@@ -90,6 +90,7 @@ class Game(GameDefinition, Generic[P]):
     default_evaluator: ClassVar[str] = "none"
     default_search: ClassVar[str] = "alphabeta"
     clear_lead: ClassVar[int] = 100  # the score at which the leader wins about three games in four
+    search_tuning: ClassVar[dict[str, Any]] = {}  # in place of the defaults of `SearchParameters`
 
     # Set from the hooks that a subclass has, so that the search can leave out what is unused.
     has_captures: ClassVar[bool]

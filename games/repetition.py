@@ -1,6 +1,16 @@
-"""The one repetition rule, for the referee, the searches and self-play."""
+"""The rules on repeating a position, for the referee, the searches and the game runner."""
 
 from ..jit.memory import Array
+from ..jit.struct import Struct
+from .game import Position
+
+
+class Superko(Struct):
+    """An optional part of a game: no move but a pass may bring back an earlier board."""
+
+    def superko_key(self, pos: Position) -> int:
+        """A hash of what may not recur, or 0 if the rule is off. Compiled."""
+        return 0
 
 
 def is_repetition(keys: Array | list[int], here: int, reversible_plies: int, ply: int = 0) -> bool:

@@ -1,10 +1,9 @@
-"""The search's margins, reductions and time plan, and the values tuned for the built-in games."""
+"""The search's margins, reductions and time plan. A game may have its own `search_tuning`."""
 
 import dataclasses
 from typing import Any
 
 from ..games.game import AnyGame
-from ..games.registry import load_game
 from ..jit.struct import Static, Struct
 
 
@@ -70,60 +69,12 @@ class SearchParameters(Struct):
     min_moves: int = 1
 
 
-_TUNED: dict[str, dict[str, Any]] = {
-    "bachet": {"bench_depth": 1000},
-    "chess": {
-        "techniques": "quiescence quiescence-table singular-extension reductions"
-        " adaptive-reductions null-move continuation-history futility see-pruning endings"
-        " correction-history",
-        "bench_depth": 11,
-        "aspiration_margin": 25,
-        "futility_margin": 65,
-        "razoring_margin": 450,
-        "see_margin": 100,
-        "correction_margin": 1600,
-        "late_move_count": 7,
-        "base_moves": 20.0,
-    },
-    "draughts": {
-        "techniques": "quiescence forced-extension reductions probcut",
-        "bench_depth": 14,
-        "aspiration_margin": 15,
-        "widest_aspiration_margin": 3000,
-        "reduction_percent": 160,
-        "probcut_error": (20.0, 0.0, 0.0, 0.0, 0.0, 5.0),
-        "base_moves": 12.0,
-        "moves_per_piece": 2 / 3,
-    },
-    "go": {"bench_depth": 4, "base_moves": 0.0, "moves_per_empty_cell": 1 / 3, "min_moves": 17},
-    "othello": {
-        "techniques": "shallow-ordering probcut",
-        "bench_depth": 11,
-        "aspiration_margin": 150,
-        "widest_aspiration_margin": 3000,
-        "ordering_margin": 150,
-        "min_shallow_ordering_depth": 6,
-        "min_probcut_depth": 2,
-        "probcut_percent": 90,
-        "probcut_gate_percent": 40,
-        "probcut_error": (528.444, -10.07, 0.067, 25.458, -36.313, 0.0),
-        "min_probcut_error": 100,
-        "base_moves": -5.0,  # the last moves are solved at once
-        "moves_per_empty_cell": 0.5,
-        "min_moves": 2,
-    },
-    "tictactoe": {"bench_depth": 9, "base_moves": 1.0, "moves_per_empty_cell": 0.5},
-}
-
-
 def parameters_for(game: AnyGame) -> SearchParameters:
     values = {field.name: field.default for field in dataclasses.fields(SearchParameters)}
     for name, default in values.items():
         if name.endswith("_margin") and isinstance(default, int) and default:
             values[name] = max(default * int(game.clear_lead) // 200, 1)
-    # A user's game may have a built-in one's name.
-    if game.name in _TUNED and isinstance(game, type(load_game(game.name))):
-        values |= _TUNED[game.name]
+    values |= game.search_tuning
     compiled: dict[str, Any] = {
         name: Static(value) if isinstance(value, int) else value for name, value in values.items()
     }

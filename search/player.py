@@ -26,7 +26,6 @@ from .levels import level_of
 from .limits import Limits
 from .lookups import Lookups
 from .options import OPTIONS, SEARCHES, Option, find_option
-from .policy import PolicyMover
 from .search import Job, Report, Search, Setup
 from .time_management import allocate_time, expected_moves
 
@@ -213,6 +212,9 @@ class Player:
                 report = found._replace(seconds=control.elapsed)
                 if on_report:
                     on_report(report)
+        except KeyboardInterrupt:
+            control.stop()
+            raise
         finally:
             control.finish(limits.infinite)
         return report
@@ -247,6 +249,8 @@ def _assemble(
     if isinstance(evaluator, Policy):
         if name != "auto":
             raise InputError(f"{options['Evaluator']} picks moves itself, so Search must be auto")
+        from .simple import PolicyMover
+
         return _Parts(game, evaluator, PolicyMover(setup, evaluator))
     name = setup.evaluator.preferred_search(game) if name == "auto" else name
     module, _, kind = SEARCHES[name].rpartition(".")

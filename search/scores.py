@@ -10,6 +10,7 @@ DECIDED = MAX_EVALUATION + 1  # plus the margin: a proven win beats any evaluati
 MATE = 2 * DECIDED  # less the plies to the end: a quicker win is better
 MATE_BOUND = MATE - 2048
 INFINITY = MATE + 1
+NO_SCORE = INFINITY
 
 
 def final_score(outcome: int, ply: int) -> int:

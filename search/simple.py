@@ -1,9 +1,11 @@
 """The simple players. Each scores every move in full and breaks ties at random."""
 
+import functools
 from collections.abc import Iterator
 from typing import ClassVar
 
-from ..evaluators.evaluator import MAX_EVALUATION, Evaluator
+from ..base.interrupts import interruptibly
+from ..evaluators.evaluator import MAX_EVALUATION, Evaluator, Policy
 from ..games.game import Position, turn_sign
 from ..jit.call import Call
 from ..jit.marks import routine
@@ -48,10 +50,13 @@ def score_move(
 
 def mobility(s: Searcher, pos: Position, side: int, ply: int) -> int:
     """How many moves `side` has, not counting a pass. It has none unless it is to move."""
-    count = real = s.game.moves(pos, s.moves[ply]) if s.game.side(pos) == side else 0
+    if s.game.side(pos) != side:
+        return 0
+    count = s.game.moves(pos, s.moves[ply])
     for index in range(count):
-        real -= s.moves[ply, index] == s.game.pass_move
-    return int(real)
+        if s.moves[ply, index] == s.game.pass_move:
+            return count - 1
+    return count
 
 
 def mean_mobility_after_reply(s: Searcher, pos: Position, side: int) -> int:
@@ -85,6 +90,18 @@ class RandomMover(Search):
         yield Report(tuple(Line(Score("cp", 0), (move,)) for move in moves), depth=0)
 
 
+class PolicyMover(Search):
+    """Lets a policy, which needs no search, stand where a search does."""
+
+    def __init__(self, setup: Setup, policy: Policy) -> None:
+        super().__init__(setup)
+        self.policy = policy
+
+    def run(self, job: Job) -> Iterator[Report]:
+        move = self.policy.choose(job.state, job.moves, job.rng)
+        yield Report((Line(Score("cp", 0), (move,)),), depth=0)
+
+
 class Minimax(RandomMover):
     """Deepens until a limit is reached. With no time for one ply, it moves at random."""
 
@@ -98,12 +115,16 @@ class Minimax(RandomMover):
 
     def run(self, job: Job) -> Iterator[Report]:
         s, report = self._searcher, None
-        s.begin(job.state, job.moves, job.limits.nodes)
+        s.begin_at(job.state, job.moves, job.limits.nodes)
         job.control.on_halt(s.halt)
         tie_breaks = [job.rng.random() for _ in job.moves]
         for depth in range(1, (self.fixed_depth or last_depth(job, self.setup)) + 1):
             unproven = s.unproven
-            self.calls[0](job.state.position, depth, self.measure)
+            work = functools.partial(self.calls[0], job.state.position, depth, self.measure)
+            if depth == 1:
+                work()
+            else:
+                interruptibly(work, s.halt)
             if s.is_halted():
                 break
             scored = zip(

@@ -1,4 +1,4 @@
-"""The parts of a search that suit some games only. `parameters` has each game's choice."""
+"""The parts of a search that suit some games only. Each game's tuning has its choice."""
 
 import dataclasses
 
@@ -27,24 +27,19 @@ class Techniques(Struct):
 
 
 NAMES = tuple(field.name.replace("_", "-") for field in dataclasses.fields(Techniques))
-_RELEASED_SPELLINGS = {
-    "informed-reductions": "adaptive-reductions",
-    "follow-ups": "continuation-history",
-    "exchange-pruning": "see-pruning",
-    "hindsight": "correction-history",
-    "look-ahead": "shallow-ordering",
-}
 
 
 def parse_techniques(text: str) -> Techniques:
     """From left to right: `name` adds one, `-name` drops one, and `none` drops all."""
     chosen: set[str] = set()
     for word in text.lower().replace(",", " ").split():
-        name = _RELEASED_SPELLINGS.get(word.lstrip("+-"), word.lstrip("+-"))
+        name = word.lstrip("+-")
         if word == "none":
             chosen.clear()
+        elif name in NAMES and word.startswith("-"):
+            chosen.discard(name)
         elif name in NAMES:
-            (chosen.discard if word[0] == "-" else chosen.add)(name)
+            chosen.add(name)
         elif word != "auto":
             raise InputError(f"unknown technique '{brief(word)}'; use none, {', '.join(NAMES)}")
     return Techniques(*(Static(name in chosen) for name in NAMES))

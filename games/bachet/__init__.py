@@ -1,7 +1,7 @@
 """Bachet's game: take 1 to `take` stones from one heap. Whoever cannot move loses."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ...jit.bits import U64
@@ -27,6 +27,7 @@ class Bachet(Game[Position], Endgame):
     sides = ("player 1", "player 2")
     max_moves = MAX_STONES
     max_depth = MAX_STONES + 1
+    search_tuning: ClassVar = {"bench_depth": 1000}
     # Evaluators need cells: they see the heap's binary digits, as pieces of the side to move.
     board = Board(
         1,

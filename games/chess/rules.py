@@ -1,6 +1,7 @@
 """Chess and Chess960 as a `Game`. One compiled search serves both."""
 
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from ...base.errors import InputError, brief
 from ...jit.bits import U64, mix, popcount
@@ -49,6 +50,19 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
     null_move_texts = ("0000", "--", "Z0")
     default_evaluator = "nnue"
     clear_lead = 200
+    search_tuning: ClassVar = {
+        "techniques": "quiescence quiescence-table singular-extension reductions"
+        " adaptive-reductions null-move continuation-history futility see-pruning endings"
+        " correction-history",
+        "bench_depth": 11,
+        "aspiration_margin": 25,
+        "futility_margin": 65,
+        "razoring_margin": 450,
+        "see_margin": 100,
+        "correction_margin": 1600,
+        "late_move_count": 7,
+        "base_moves": 20.0,
+    }
     board = BOARD
     net_inputs = NetInputs(king="king")
     phases = _MAX_PHASE + 1

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from ...base.errors import InputError
 from ...jit.bits import U64, lowest, mix, popcount, unsigned
@@ -28,6 +29,16 @@ class Draughts(Game[Position], DraughtsTablebase):
     first_position: Position = dataclasses.field(init=False)
 
     default_evaluator = "nnue"
+    search_tuning: ClassVar = {
+        "techniques": "quiescence forced-extension reductions probcut",
+        "bench_depth": 14,
+        "aspiration_margin": 15,
+        "widest_aspiration_margin": 3000,
+        "reduction_percent": 160,
+        "probcut_error": (20.0, 0.0, 0.0, 0.0, 0.0, 5.0),
+        "base_moves": 12.0,
+        "moves_per_piece": 2 / 3,
+    }
     phases = _DRAWN_ENDING + 1
 
     def __post_init__(self) -> None:

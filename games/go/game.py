@@ -2,15 +2,24 @@
 
 from collections.abc import Callable, Collection
 
+from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
 from ..estimates import Closing, Estimate, Estimates
+from ..repetition import Superko
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
+from .position import Position
 from .rules import GoRules
 from .superko import without_superko_moves
 
 
-class Go(GoRules, HistoryRules, Playouts, Estimates):
+class Go(GoRules, HistoryRules, Playouts, Estimates, Superko):
+    def superko_key(self, pos: Position) -> int:
+        key = U64(0)
+        for word in as_words(self.planes(pos)):
+            key = mix(key, word)
+        return signed(key) if self.superko else 0
+
     def allowed_moves(self, state: State, moves: list[int]) -> list[int]:
         return without_superko_moves(self, state, moves) if self.superko else moves
 

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from ...base.errors import IllegalMoveError, InputError
 from ...jit.bits import U64, lowest
@@ -64,6 +65,12 @@ class GoRules(Game[Position]):
     pass_move = PASS
     default_search = "mcts"
     clear_lead = 500
+    search_tuning: ClassVar = {
+        "bench_depth": 4,
+        "base_moves": 0.0,
+        "moves_per_empty_cell": 1 / 3,
+        "min_moves": 17,
+    }
 
     def __post_init__(self) -> None:
         if not 2 <= self.size <= MAX_SIZE:

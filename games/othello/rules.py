@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.memory import Array
@@ -32,6 +33,22 @@ class Othello(Game[Position], Endgame):
     max_moves = 3 * 60  # the solver keeps three words for each
     pass_move = PASS
     clear_lead = 800
+    search_tuning: ClassVar = {
+        "techniques": "shallow-ordering probcut",
+        "bench_depth": 11,
+        "aspiration_margin": 150,
+        "widest_aspiration_margin": 3000,
+        "ordering_margin": 150,
+        "min_shallow_ordering_depth": 6,
+        "min_probcut_depth": 2,
+        "probcut_percent": 90,
+        "probcut_gate_percent": 40,
+        "probcut_error": (528.444, -10.07, 0.067, 25.458, -36.313, 0.0),
+        "min_probcut_error": 100,
+        "base_moves": -5.0,  # the last moves are solved at once
+        "moves_per_empty_cell": 0.5,
+        "min_moves": 2,
+    }
     phases = 15
     net_inputs = NetInputs(units=32, uses_patterns=True)
 

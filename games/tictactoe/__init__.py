@@ -1,6 +1,6 @@
 """Tic-tac-toe: the shortest example of a game."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ...base.errors import InputError
 from ...jit.bits import U64, bit
@@ -27,6 +27,7 @@ def has_line(marks: U64) -> bool:
 class TicTacToe(Game[Position]):
     sides = ("X", "O")
     max_moves = 9
+    search_tuning: ClassVar = {"bench_depth": 9, "base_moves": 1.0, "moves_per_empty_cell": 0.5}
     board = Board.grid(3, 3, symmetry="all")
 
     def start(self) -> Position:

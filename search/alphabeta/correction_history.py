@@ -16,7 +16,8 @@ class CorrectionHistory(Struct):
 
     @classmethod
     def create(cls, is_used: bool, limit: int) -> "CorrectionHistory":
-        return cls(zeros((2 * is_used, 3, _SLOTS), np.int16 if limit < 1 << 15 else int), limit)
+        sides = 2 if is_used else 0
+        return cls(zeros((sides, 3, _SLOTS), np.int16 if limit < 1 << 15 else int), limit)
 
     def correction(self, side: int, keys: tuple[U64, U64, U64]) -> int:
         total = 0

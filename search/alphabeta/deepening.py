@@ -1,24 +1,21 @@
 """Iterative deepening, with MultiPV and helper threads."""
 
-import collections
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...base.interrupts import interruptibly
 from ...jit.call import Call, Helper
-from ...jit.memory import zeros
-from ..scores import MATE, to_score
+from ..scores import MATE, NO_SCORE, to_score
 from ..search import Job, Line, Report, Search, Setup
-from .aspiration import NO_SCORE, RootSearch, deepen
-from .searcher import PV_LENGTH, UNLIMITED, Searcher
+from .aspiration import RootSearch, deepen
+from .searcher import UNLIMITED, Searcher
 from .solver import SolvingSearcher
 from .table import TranspositionTable
 
 _FULL_WIDTH_MATES = 5  # `go mate` tries every line up to so many moves
-SOLVING_RATIO = 25  # solve once that costs at most so many times what was spent so far
-
-# By megabytes. The system takes longer to supply a table's pages than a short match takes to play.
-_spare_tables = collections.defaultdict[int, list[TranspositionTable]](list)
+_BRIEF_NODES = 5000  # after fewer, the next depth is too short for Ctrl-C to matter
 
 
 class RootLine(NamedTuple):
@@ -27,40 +24,47 @@ class RootLine(NamedTuple):
     is_exact: bool
 
 
-class Worker:
+class SearchThread:
     """One thread's searcher, and the call that runs it."""
 
     def __init__(self, setup: Setup, searcher: Searcher) -> None:
         self.setup, self.searcher = setup, searcher
         self.finished = -1  # the depth, as a helper
-        self.root = RootSearch(self.searcher, zeros(3 + PV_LENGTH))
-        self.call = Call(deepen, self.root, setup.game.start(), 0, 0, 0, 0)
+        self.root = RootSearch.create(searcher)
+        self.call = Call(deepen, self.root, setup.game.start())
 
     def begin(self, job: Job, nodes: int | None) -> None:
-        state, root = job.state, self.root
-        self.searcher.begin(state, job.moves, nodes)
+        self.searcher.begin_at(job.state, job.moves, nodes)
+        self.root.begin(job.state.position, last_depth(job, self.setup))
         job.control.on_halt(self.searcher.halt)
-        cost = min(self.searcher.endgame.solving_nodes(state.position), UNLIMITED)
-        root.solves_after = math.ceil(cost / SOLVING_RATIO)
-        root.last_depth, root.mate_to_beat = last_depth(job, self.setup), 0
+
+    def deepen(self, job: Job) -> int:
+        """Returns the last depth finished, or -1."""
+        work = functools.partial(self.call, job.state.position)
+        if self.searcher.nodes < _BRIEF_NODES and not self.root.mate_to_beat:
+            self.root.soft_nodes = _BRIEF_NODES
+            return work()
+        self.root.soft_nodes = UNLIMITED
+        return interruptibly(work, self.searcher.halt)
 
     def found(self) -> RootLine | None:
-        score, is_exact, length, *moves = self.root.line.tolist()
-        return RootLine(score, tuple(moves[:length]), bool(is_exact)) if length else None
+        root = self.root
+        moves = tuple(root.line[: root.line_length].tolist())
+        return RootLine(root.score, moves, bool(root.is_exact)) if moves else None
 
     def quickest_win(self, job: Job, best: RootLine, moves: int) -> RootLine:
         """The quickest win in up to `moves`, by a full-width search if that is short, or `best`."""
         plies = min(2 * moves, MATE - best.score - 1, job.state.game.max_depth)
         if not 0 < plies <= 2 * _FULL_WIDTH_MATES:
             return best
-        self.root.mate_to_beat = MATE - plies - 1
-        self.call(job.state.position, 0, 0, 0, NO_SCORE)
+        self.root.rank, self.root.mate_to_beat = 0, MATE - plies - 1
+        self.deepen(job)
         is_proven = best.score == self.root.mate_to_beat and not self.searcher.is_halted()
         return self.found() or best._replace(is_exact=is_proven)
 
-    def run_as_helper(self, job: Job, main: "Worker") -> None:
+    def run_as_helper(self, job: Job, main: "SearchThread") -> None:
         """Run the same search. The first thread to finish it ends it, if one line is enough."""
-        self.finished = self.call(job.state.position, 0, 0, self.root.last_depth, NO_SCORE)
+        self.finished = self.call(job.state.position)
         if _is_single_line(job) and not self.searcher.is_halted():
             main.searcher.halt()
 
@@ -68,20 +72,11 @@ class Worker:
 class AlphaBeta(Search):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        try:
-            self._table = _spare_tables[setup.megabytes].pop()
-            self._table.clear()
-        except IndexError:
-            self._table = TranspositionTable.of_size(setup.megabytes)
+        self._table = TranspositionTable.of_size(setup.megabytes)
         main = SolvingSearcher.create(setup, self._table)
         helpers = [main.for_helper(setup) for _ in range(setup.threads - 1)]
-        self._workers = [Worker(setup, searcher) for searcher in (main, *helpers)]
-        self.calls, self.root = [self._workers[0].call], self._workers[0].root
-
-    def release_table(self) -> None:
-        """Leave it to the next search that is made. This one must not run again."""
-        _spare_tables[self.setup.megabytes].append(self._table)
-        del self._table
+        self._workers = [SearchThread(setup, searcher) for searcher in (main, *helpers)]
+        self.calls = [self._workers[0].call]
 
     def new_game(self) -> None:
         self._table.clear()
@@ -93,7 +88,9 @@ class AlphaBeta(Search):
         workers = self._workers if self.calls[0].is_compiled else self._workers[:1]
         self._table.next_search()
         self._table.shared_moves.is_used = len(workers) > 1
-        nodes = None if job.limits.nodes is None else -(-job.limits.nodes // len(workers))
+        nodes = job.limits.nodes
+        if nodes is not None:
+            nodes = math.ceil(min(nodes, UNLIMITED) / len(workers))
         for worker in workers:
             worker.begin(job, nodes)
         main, *helpers = workers
@@ -113,7 +110,7 @@ class AlphaBeta(Search):
                 depth, lines = helper.finished, [line]
                 yield self._report(workers, depth, lines)
 
-    def _report(self, workers: list[Worker], depth: int, lines: list[RootLine]) -> Report:
+    def _report(self, workers: list[SearchThread], depth: int, lines: list[RootLine]) -> Report:
         return Report(
             tuple(Line(to_score(line.score), line.moves) for line in lines),
             depth,
@@ -125,18 +122,21 @@ class AlphaBeta(Search):
 
     def _deepen(self, job: Job) -> Iterator[tuple[int, list[RootLine]]]:
         """Each finished depth with its lines, and after a halt, what is known by then."""
-        worker, limits, pos = self._workers[0], job.limits, job.state.position
-        last, count = worker.root.last_depth, min(job.line_count, len(job.moves))
+        worker, root, limits = self._workers[0], self._workers[0].root, job.limits
+        last, count = root.last_depth, min(job.line_count, len(job.moves))
         # With nothing to do between depths, one call runs through them all.
         pauses = job.is_watched or count > 1 or limits.is_timed or limits.mate is not None
         lines: list[RootLine] = []
         finished = depth = 0
         while True:
-            until = max(depth, 1 if count == 1 else 0) if pauses else last
+            if pauses:
+                # Depth 0 only orders the moves, so a single line goes straight on.
+                root.until = min(max(depth, 1) if count == 1 else depth, last)
             deeper: list[RootLine] = []
             for rank in range(count if depth else 1):
-                expected = lines[rank].score if rank < len(lines) else NO_SCORE
-                reached = worker.call(pos, rank, depth, min(until, last), expected)
+                root.rank, root.depth = rank, depth
+                root.score = lines[rank].score if rank < len(lines) else NO_SCORE
+                reached = worker.deepen(job)
                 if found := worker.found():
                     deeper.append(found)
                 if worker.searcher.is_halted():
@@ -150,7 +150,7 @@ class AlphaBeta(Search):
                 else:
                     yield finished, lines if finished else deeper or lines
                 return
-            finished, lines, depth = reached, deeper, worker.root.next_depth
+            finished, lines, depth = reached, deeper, root.depth
             if finished == 0 < last:
                 continue
             yield finished, lines

@@ -10,7 +10,7 @@ from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, MATE, child_window, final_score
 from .ordering import pick_move, put_first, score_moves, update_histories
 from .searcher import Searcher
-from .table import LOWER, SOLVED, UPPER, Entry, proves_mate
+from .table import LOWER, SOLVED, UPPER, Entry, only_move, proves_mate
 
 # "No win so soon" is stored under another key, so that it replaces nothing else about the position.
 _NO_WIN, _NO_LOSS = U64(0x6A09E667F3BCC908), U64(0x3C6EF372FE94F82B)
@@ -20,7 +20,7 @@ def probe(s: Searcher, pos: Position, key: U64, ply: int) -> Entry:
     """The table's entry. If a draw by rule could come before its win, only its move."""
     entry = s.table.probe(key, ply)
     if abs(entry.score) >= DECIDED and MATE - abs(entry.score) - ply > s.game.plies_to_draw(pos):
-        return Entry(0, -1, 0, entry.move_key)
+        return only_move(entry.move_key)
     return entry
 
 
@@ -53,7 +53,7 @@ def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int)
         return 0
 
     unproven, count = s.unproven, game.moves(pos, moves)
-    first_scored = int(put_first(s, count, ply, entry.move_key))
+    first_scored = 1 if put_first(s, count, ply, entry.move_key) else 0
     best, best_move = -INFINITY, 0
     for index in range(count):
         if index == first_scored:

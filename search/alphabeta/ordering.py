@@ -26,7 +26,8 @@ def score_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, tr
     for index in range(max(tried, 0), count):
         move = int(moves[index])
         score = game.priority(pos, move, depth) * PRIORITY + history_score(s, side, move, ply)
-        move_scores[index] = score + (2 * (move == first) + (move == second)) * _KILLER
+        bonus = 2 * _KILLER if move == first else _KILLER if move == second else 0
+        move_scores[index] = score + bonus
 
 
 def history_score(s: Searcher, side: int, move: int, ply: int) -> int:
@@ -76,19 +77,12 @@ def update_histories(s: Searcher, pos: Position, index: int, depth: int, ply: in
         if move >= 0 and game.is_quiet(pos, move):
             _update(s.history[side], game.move_key(move), change)
             if s.techniques.continuation_history:
-                _update(
-                    s.continuation_history[side, s.piece_tos[ply + 1]],
-                    s.tactics.piece_to(move),
-                    change,
-                )
-                _update(
-                    s.continuation_history[2 + side, s.piece_tos[ply]],
-                    s.tactics.piece_to(move),
-                    change,
-                )
+                piece_to = s.tactics.piece_to(move)
+                _update(s.continuation_history[side, s.piece_tos[ply + 1]], piece_to, change)
+                _update(s.continuation_history[2 + side, s.piece_tos[ply]], piece_to, change)
 
 
 def _update(history: Array, key: int, change: int) -> None:
     """History gravity: each update decays the old value, which keeps it within its limit."""
     old = int(history[key])
-    history[key] = old + change - (old * abs(change) >> _HISTORY_LIMIT_BITS)
+    history[key] = old + change - ((old * abs(change)) >> _HISTORY_LIMIT_BITS)

@@ -10,7 +10,9 @@ from .table import Entry, decides
 
 
 def needs_static_eval(s: Searcher) -> bool:
-    return s.techniques.futility + s.techniques.null_move + s.techniques.see_pruning != 0
+    return (
+        s.techniques.futility != 0 or s.techniques.null_move != 0 or s.techniques.see_pruning != 0
+    )
 
 
 def set_static_eval(s: Searcher, pos: Position, ply: int) -> None:
@@ -27,7 +29,8 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
 
     if s.techniques.futility and depth <= p.max_futility_depth:
         # Reverse futility pruning: so far above beta, no reply is likely to bring the score down.
-        if estimate - p.futility_margin * (depth - s.is_improving(ply)) >= beta:
+        plies = depth - 1 if s.is_improving(ply) else depth
+        if estimate - p.futility_margin * plies >= beta:
             return (estimate + beta) // 2
         # Razoring: so far below it, only a capture can help.
         if estimate + p.razoring_margin * depth < beta and depth <= p.max_razoring_depth:
@@ -68,8 +71,11 @@ def is_futile(s: Searcher, depth: int, reduction: int, alpha: int, tried: int, p
     p = s.parameters
     if not s.techniques.futility or depth - reduction > p.max_futility_depth:
         return False
-    is_late = tried >= (p.late_move_count + depth * depth) >> (not s.is_improving(ply))
-    return is_late or s.static_evals[ply + 2] + p.futility_margin * (depth - reduction + 1) <= alpha
+    most_moves = p.late_move_count + depth * depth
+    if not s.is_improving(ply):
+        most_moves //= 2
+    best_hope = s.static_evals[ply + 2] + p.futility_margin * (depth - reduction + 1)
+    return tried >= most_moves or bool(best_hope <= alpha)
 
 
 def fails_see(s: Searcher, pos: Position, move: int, depth: int) -> bool:

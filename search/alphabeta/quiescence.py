@@ -5,7 +5,7 @@ from ...jit.marks import routine
 from ..scores import DECIDED, INFINITY, child_window, final_score
 from .ordering import pick_move, score_moves
 from .searcher import Searcher
-from .table import LOWER, UPPER, Entry, decides
+from .table import LOWER, UPPER, Entry, decides, only_move
 
 
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
@@ -43,7 +43,7 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
         stand_pat = s.evaluate(pos)
 
     # Wins and losses in the table are left to the main search, which knows when they hold.
-    best, entry = stand_pat, s.table.probe(key, ply) if uses_table else Entry(0, -1, 0, -1)
+    best, entry = stand_pat, s.table.probe(key, ply) if uses_table else only_move(-1)
     if entry.bound and abs(entry.score) < DECIDED:
         if beta - alpha == 1 and decides(entry, beta):
             s.unproven += 1

@@ -22,18 +22,26 @@ def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -
 def late_move_reduction(s: Searcher, pos: Position, node: Node, move: int, tried: int) -> int:
     """By how many plies a quiet move's first search is reduced."""
     p, adapts, depth, ply = s.parameters, s.techniques.adaptive_reductions, node.depth, node.ply
-    if not s.techniques.reductions or depth < p.min_reduction_depth or tried < 2 - adapts:
+    first_reduced = 1 if adapts else 2
+    if not s.techniques.reductions or depth < p.min_reduction_depth or tried < first_reduced:
         return 0
     parts = int(_REDUCTIONS[min(depth, 63), min(tried, 63)]) * p.reduction_percent // 100
     if adapts:
-        is_killer = move == s.killers[ply, 0] or move == s.killers[ply, 1]
-        has_table_capture = node.has_table_move and not s.game.is_quiet(pos, int(s.moves[ply, 0]))
-        more = p.base_reduction + p.cut_node_reduction * int(s.is_cut_node[ply])
-        more += p.table_capture_reduction * has_table_capture
-        more += p.worsening_reduction * (not s.is_improving(ply)) + p.killer_reduction * is_killer
-        parts += more * (_PLY // 100)
+        hundredths = p.base_reduction
+        if s.is_cut_node[ply]:
+            hundredths += p.cut_node_reduction
+        if node.has_table_move and not s.game.is_quiet(pos, int(s.moves[ply, 0])):
+            hundredths += p.table_capture_reduction
+        if not s.is_improving(ply):
+            hundredths += p.worsening_reduction
+        if move == s.killers[ply, 0] or move == s.killers[ply, 1]:
+            hundredths += p.killer_reduction
+        parts += hundredths * (_PLY // 100)
         parts -= history_score(s, s.game.side(pos), move, ply) * (_PLY // p.history_per_ply)
-    return min(max((parts + _ROUNDING) // _PLY - node.is_pv, 0), depth - 2)
+    plies = (parts + _ROUNDING) // _PLY
+    if node.is_pv:
+        plies -= 1
+    return min(max(plies, 0), depth - 2)
 
 
 def internal_iterative_reduction(s: Searcher, depth: int) -> int:

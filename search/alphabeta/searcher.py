@@ -71,12 +71,14 @@ class Searcher(Struct):
     seldepth = Variable()
     root_depth = Variable()
     past_plies = Variable()  # the root's index in `keys`
+    repeats = Variable()  # see `begin`
     root_count = Variable()  # the root's moves are `moves[0]`
     root_score = Variable()
 
     @classmethod
     def create(cls, setup: Setup, table: TranspositionTable) -> "Searcher":
         game, plies = setup.game, setup.game.max_depth + 2
+        continuations = 4 if setup.techniques.continuation_history else 0
         searcher = cls(
             game,
             part_of(game, Tactics),
@@ -87,13 +89,11 @@ class Searcher(Struct):
             table,
             setup.prober or empty_prober(game),
             history=zeros((2, MOVE_KEYS), np.int32),
-            continuation_history=zeros(
-                (4 * setup.techniques.continuation_history, PIECE_TO_KEYS, PIECE_TO_KEYS), np.int16
-            ),
+            continuation_history=zeros((continuations, PIECE_TO_KEYS, PIECE_TO_KEYS), np.int16),
             correction_history=CorrectionHistory.create(
                 setup.techniques.correction_history != 0, setup.parameters.correction_margin
             ),
-            keys=zeros(MAX_PLIES * game.can_repeat + plies),
+            keys=zeros(MAX_PLIES + plies if game.can_repeat else plies),
             moves=zeros((plies, game.max_moves)),
             move_scores=zeros((plies, game.max_moves)),
             deferred=zeros((plies, game.max_moves, 2)),
@@ -121,16 +121,30 @@ class Searcher(Struct):
         self.continuation_history.fill(0)
         self.correction_history.entries.fill(0)
         self.killers.fill(NO_MOVE)
+        self.repeats = 0
 
-    def begin(self, state: State, moves: list[int], node_limit: int | None) -> None:
-        keys = [*state.recent_keys(), state.key]
-        if not _repeated(keys) <= _repeated(self.keys[: self.past_plies + 1].tolist()):
+    def begin(self, keys: Array, repeats: int, moves: Array, node_limit: int) -> None:
+        """Set up the root, to choose among `moves`. Compiled code calls this too.
+
+        `keys` are the hashes of the positions that could still recur, the root's last. `repeats`
+        is 0 if none of them has stood twice, and else changes whenever another does.
+        """
+        if repeats and repeats != self.repeats:
             self.table.expire_proofs()  # the line of a mate may now run into a draw
-        self.keys[: len(keys)], self.past_plies = keys, len(keys) - 1
-        self.moves[0, : len(moves)] = moves
+        self.repeats, self.past_plies = repeats, len(keys) - 1
+        for index in range(len(keys)):
+            self.keys[index] = keys[index]
         self.root_count = len(moves)
+        for index in range(len(moves)):
+            self.moves[0, index] = moves[index]
         self.nodes = self.seldepth = 0
-        self.node_limit = UNLIMITED if node_limit is None else max(min(node_limit, UNLIMITED), 0)
+        self.node_limit = node_limit
+
+    def begin_at(self, state: State, moves: list[int], node_limit: int | None) -> None:
+        keys = [*state.recent_keys(), state.key]
+        repeats = hash(tuple(key for key, count in Counter(keys).items() if count > 1) or 0)
+        node_limit = UNLIMITED if node_limit is None else max(min(node_limit, UNLIMITED), 0)
+        self.begin(keys, repeats, moves, node_limit)
 
     def halt(self) -> None:
         self.node_limit = 0
@@ -190,7 +204,8 @@ class Searcher(Struct):
                 self.unproven += 1  # true of this path only
                 return True
         if game.drawn(pos):
-            self.unproven += game.can_repeat  # the hash may leave out the rule's counter
+            if game.can_repeat:
+                self.unproven += 1  # the hash may leave out the rule's counter
             return True
         return False
 
@@ -201,7 +216,3 @@ class Searcher(Struct):
         for index in range(length):
             self.pv[ply, index + 1] = self.pv[ply + 1, index]
         self.pv_lengths[ply] = length + 1
-
-
-def _repeated(keys: list[int]) -> set[int]:
-    return {key for key, count in Counter(keys).items() if count > 1}

@@ -27,7 +27,7 @@ class SharedMoves(Struct):
         """An upper bound on the move's score, or BUSY, or UNKNOWN."""
         entry = self.entries[scale_down(key, _SLOTS)]
         score = int(entry[0])
-        return score if entry[1] ^ score == signed(key) else UNKNOWN
+        return score if (entry[1] ^ score) == signed(key) else UNKNOWN
 
     def store(self, key: U64, score: int) -> None:
         entry = self.entries[scale_down(key, _SLOTS)]

@@ -12,7 +12,7 @@ from .table import LOWER, SOLVED, Entry
 def applies(s: Searcher, entry: Entry, node: Node) -> bool:
     """Whether the table's move has a score that is deep enough to measure the others by."""
     is_on = s.techniques.singular_extension != 0 and node.depth >= s.parameters.min_singular_depth
-    is_deep = entry.bound & LOWER != 0 and node.depth - 3 <= entry.depth < SOLVED
+    is_deep = (entry.bound & LOWER) != 0 and node.depth - 3 <= entry.depth < SOLVED
     return is_on and node.ply < 2 * s.root_depth and is_deep and abs(entry.score) < DECIDED // 2
 
 
@@ -25,7 +25,7 @@ def examine(s: Searcher, pos: Position, entry: Entry, node: Node) -> tuple[int, 
         return NOT_PRUNED, 2 if is_far_better and not node.is_pv else 1
     if node.beta <= score < DECIDED and not node.is_pv:
         return score, 0  # multi-cut: two moves fail high
-    return NOT_PRUNED, -int(entry.score >= node.beta)
+    return NOT_PRUNED, -1 if entry.score >= node.beta else 0
 
 
 def _search_others(s: Searcher, pos: Position, node: Node, beta: int) -> int:

@@ -1,5 +1,6 @@
 """The transposition table, which all threads share without locks."""
 
+import collections
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,11 @@ class Entry(NamedTuple):
     move_key: int
 
 
+def only_move(move_key: int) -> Entry:
+    """An entry that says nothing of the score. A `move_key` of -1 is no move either."""
+    return Entry(0, -1, 0, move_key)
+
+
 def proves_mate(entry: Entry) -> bool:
     """Whether the mover wins, or loses, outright in at most the plies that the score says."""
     return abs(entry.score) >= MATE_BOUND and decides(entry, 0)
@@ -36,7 +42,8 @@ def proves_mate(entry: Entry) -> bool:
 
 def decides(entry: Entry, threshold: int) -> bool:
     """Whether the entry's bound tells if the true score reaches `threshold`."""
-    return entry.bound & (LOWER if entry.score >= threshold else UPPER) != 0
+    needed = LOWER if entry.score >= threshold else UPPER
+    return (entry.bound & needed) != 0
 
 
 class TranspositionTable(Struct):
@@ -62,6 +69,20 @@ class TranspositionTable(Struct):
         table.clear()
         return table
 
+    @classmethod
+    def borrow(cls, megabytes: int) -> "TranspositionTable":
+        """The system takes longer to supply a table's pages than a short match takes to play."""
+        try:
+            table = _spare_tables[max(megabytes << 17, _BUCKET)].pop()
+        except IndexError:
+            return cls.of_size(megabytes)
+        table.clear()
+        return table
+
+    def give_back(self) -> None:
+        """Leave it to the next `borrow`. Nothing may use it until then."""
+        _spare_tables[len(self.words)].append(self)
+
     def clear(self) -> None:
         if self.age > _AGES // 2:  # or the ages could run out in mid-game, and alter its moves
             self.words.fill(0)
@@ -80,7 +101,8 @@ class TranspositionTable(Struct):
 
     def hashfull(self) -> int:
         """How many of a thousand entries this search has written."""
-        return int(np.count_nonzero(self.words[:2000:2] >> 27 & _AGES - 1 == self.age))
+        entries = self.words[:2000:2]
+        return int(np.count_nonzero(_age_of(entries) == self.age))
 
     def bucket(self, key: U64) -> int:
         return scale_down(key, len(self.words) >> 3) * _BUCKET
@@ -92,29 +114,30 @@ class TranspositionTable(Struct):
         start = self.bucket(key)
         for slot in range(0, _BUCKET, 2):
             data = int(self.words[start + slot])
-            matches = data ^ self.words[start + slot + 1] == signed(key)
-            age = data >> 27 & _AGES - 1
+            matches = (data ^ self.words[start + slot + 1]) == signed(key)
+            age = _age_of(data)
             if matches and age >= self.first_age:
                 entry = _unpack(data, ply)
                 if abs(entry.score) >= DECIDED and age < self.first_proof_age:
-                    return Entry(0, -1, 0, entry.move_key)
+                    return only_move(entry.move_key)
                 return entry
-        return Entry(0, -1, 0, -1)
+        return only_move(-1)
 
     def store(self, key: U64, entry: Entry, ply: int) -> None:
         start = self.bucket(key)
         victim, least_priority = 0, 2 * SOLVED
         for slot in range(0, _BUCKET, 2):
             data = int(self.words[start + slot])
-            age = data >> 27 & _AGES - 1
-            priority = (data >> 16 & SOLVED - 1) - 4 * (self.age - age)
-            if age < self.first_age or data ^ self.words[start + slot + 1] == signed(key):
+            age = _age_of(data)
+            priority = _depth_of(data) % SOLVED - 4 * (self.age - age)
+            if age < self.first_age or (data ^ self.words[start + slot + 1]) == signed(key):
                 is_shallow = entry.depth + _KEEPS_DEEPER_BY < priority and not proves_mate(entry)
                 if age >= self.first_age and is_shallow:
                     return
                 victim = slot
                 break
-            priority += _MATE_PRIORITY * proves_mate(_unpack(data, 0))
+            if proves_mate(_unpack(data, 0)):
+                priority += _MATE_PRIORITY
             if priority < least_priority:
                 victim, least_priority = slot, priority
         data = _shift_mate(entry.score, ply) << 40 | self.age << 27 | entry.depth << 16
@@ -123,9 +146,20 @@ class TranspositionTable(Struct):
         self.words[start + victim + 1] = data ^ signed(key)
 
 
+_spare_tables = collections.defaultdict[int, list[TranspositionTable]](list)  # by their words
+
+
 def _unpack(data: int, ply: int) -> Entry:
-    score = _shift_mate(data >> 40, -ply)
-    return Entry(data >> 14 & 3, data >> 16 & 2 * SOLVED - 1, score, data & MOVE_KEYS - 1)
+    bound, score = (data >> 14) & EXACT, _shift_mate(data >> 40, -ply)
+    return Entry(bound, _depth_of(data), score, data & (MOVE_KEYS - 1))
+
+
+def _age_of(data: Array) -> Array:
+    return (data >> 27) & (_AGES - 1)
+
+
+def _depth_of(data: int) -> int:
+    return (data >> 16) & (2 * SOLVED - 1)
 
 
 def _shift_mate(score: int, plies: int) -> int:

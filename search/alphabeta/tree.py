@@ -30,7 +30,8 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     s.table.prefetch(key)
     unproven, prunes = s.unproven, pruning.needs_static_eval(s)
     count = 0 if prunes else game.moves(pos, s.moves[ply])
-    if game.is_over(pos, s.moves[ply]) if prunes else count == 0:
+    is_over = game.is_over(pos, s.moves[ply]) if prunes else count == 0
+    if is_over:
         return final_score(game.outcome(pos), ply)
     if prunes:
         pruning.set_static_eval(s, pos, ply)
@@ -47,12 +48,14 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         s.unproven = unproven
         return entry.score
     if not is_pv and entry.depth >= depth and decides(entry, beta):
-        s.unproven += entry.depth < SOLVED
+        if entry.depth < SOLVED:
+            s.unproven += 1
         return entry.score
 
     # 4. Reverse futility pruning, razoring and null-move pruning.
     is_forced = game.forced(pos)
-    s.is_cut_node[ply] &= not is_pv
+    if is_pv:
+        s.is_cut_node[ply] = False
     if prunes:
         if not is_forced and not is_pv:
             score = pruning.prune_node(s, pos, entry, depth, beta, ply)
@@ -90,7 +93,8 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         _update_correction(s, pos, Entry(bound, depth, best, 0), best_move, ply)
     if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
         s.unproven = unproven  # a win is proven, whatever the other moves' scores rest on
-    depth += SOLVED * (s.unproven == unproven)
+    if s.unproven == unproven:
+        depth += SOLVED
     move_key = entry.move_key if bound == UPPER and entry.bound else game.move_key(best_move)
     return _store(s, key, entry, Entry(bound, depth, best, move_key), ply)
 
@@ -121,8 +125,10 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
             continue
 
         new_depth = depth_after(s, pos, move, count, depth)
-        reduction *= new_depth < depth
-        new_depth += extension * (index == 0)
+        if new_depth >= depth:  # the move is extended
+            reduction = 0
+        if index == 0:
+            new_depth += extension
         score = search_move(s, pos, node, move, new_depth, reduction, alpha, index == 0)
         if s.is_halted():
             break
@@ -147,7 +153,7 @@ def _select_move(
     Returns its reduction, and whether quiet moves are skipped from here on.
     """
     count, depth, ply, alpha = node.move_count, node.depth, node.ply, max(node.alpha, best)
-    first_scored = int(node.has_table_move)
+    first_scored = 1 if node.has_table_move else 0
     if index == first_scored:
         _order_moves(s, pos, count, depth, ply, index)
     is_in_place = index < first_scored or skips_quiets
@@ -217,7 +223,8 @@ def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, p
     """Hand the position to the kind of search that suits its depth and window."""
     if s.prober.may_hold(pos) and (score := s.prober.score(pos, ply)) != NO_RESULT:
         s.pv_lengths[ply] = 0
-        s.unproven += abs(score) < MATE_BOUND  # the rest may turn on a count that the hash lacks
+        if abs(score) < MATE_BOUND:
+            s.unproven += 1  # it may turn on a count that the hash lacks
         return score
     if depth <= 0 or ply >= s.game.max_depth:
         return quiescence(s, pos, 0, alpha, beta, ply)
@@ -240,11 +247,20 @@ def _order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, t
     score_moves(s, pos, count, depth, ply, tried)
     is_on = s.techniques.shallow_ordering != 0 and s.evaluator.predicts_margin
     if is_on and depth >= s.parameters.min_shallow_ordering_depth and count - tried > 1:
-        shallow = max(min(depth, s.endgame.plies_left(pos) - 6) - 6, 0) // 3
+        shallow = _ordering_depth(depth, s.endgame.plies_left(pos))
         for index in range(tried, count):
             after = s.play(pos, int(s.moves[ply, index]))
             score = turn_sign(s.game, pos, after) * shallow_search(s, after, shallow, ply + 1)
             s.move_scores[ply, index] += score * (PRIORITY // s.parameters.ordering_margin)
+
+
+def _ordering_depth(depth: int, plies_left: int) -> int:
+    """Of the search that orders a node's moves: a ply for every three of the node's beyond six.
+
+    The last six plies of a game are solved so cheaply that they do not count.
+    """
+    costly_plies = min(depth, plies_left - 6)
+    return max(costly_plies - 6, 0) // 3
 
 
 @routine

@@ -127,8 +127,7 @@ FLAGS = {
 
 SEARCHES = "auto alphabeta mcts random greedy tactical minimax mean fewest-replies most-moves"
 TECHNIQUES = """auto none quiescence forced-extension singular-extension reductions
-    informed-reductions follow-ups null-move futility exchange-pruning endings hindsight probcut
-    look-ahead light-playouts quiescence-table
+    null-move futility endings probcut light-playouts quiescence-table
     adaptive-reductions continuation-history see-pruning correction-history shallow-ordering"""
 GAMES = """draughts chess tictactoe bachet:stones=21,take=3 go:size=9,komi=6.5
     othello:size=4 othello:size=6 chess:variant=960 draughts:variant=international

@@ -13,7 +13,6 @@ from anyply.parallel import open_workers
 from anyply.training.budget import Budget
 from anyply.training.evolution import classic, perturbations
 from anyply.training.evolution.run import Evolution
-from anyply.training.selfplay.runner import GameRunner
 from anyply.training.selfplay.targets import Samples
 from support import anyply
 
@@ -125,27 +124,6 @@ def test_a_new_net_counts_pieces_where_they_can_be_captured(tmp_path, layers, ac
     net = Net.create(game.board, Evolution(game, tmp_path / "unused", choices, 1).recipe.best)
     even, ahead = (State.start(game, f"W:W31-50:B1-{last}").position for last in (20, 19))
     assert 60 < net.evaluate(game, ahead) - net.evaluate(game, even) < 140
-
-
-class Follower:
-    def __init__(self, state):
-        self.state = state
-
-    def pick(self, runner, pos):
-        assert self.state.position == pos and self.state.result is None
-        move = runner.random_move()
-        self.state = self.state.play(move)
-        return move
-
-
-@pytest.mark.parametrize("fen", ["W:WK50,K49:BK1,K2", "W:WK46:BK15", "W:W31,32:B18,19"])
-def test_the_runner_ends_games_as_the_rules_do(fen):
-    game = load_game("draughts")
-    runner = GameRunner.create(game)
-    for seed in range(10):
-        follower = Follower(State.start(game, fen))
-        score = runner.play([runner.seat(follower, follower.state.position)], seed, 0)
-        assert np.sign(score) == {0: 1, 1: -1, None: 0}[follower.state.result.winner]
 
 
 def test_swiss_rounds_avoid_a_rematch():

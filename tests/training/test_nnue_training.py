@@ -1,22 +1,18 @@
 """`anyply selfplay` and `anyply train nnue`, on a plug-in."""
 
 import json
-import math
 import re
 import shutil
 import subprocess
 import time
-import types
 
 import numpy as np
 import pytest
 
 from anyply import Player, State, load_game
 from anyply.evaluators.weights import read_weights, write_weights
-from anyply.parallel import open_workers
 from anyply.search.scores import DECIDED
 from anyply.training.nnue.calibration import fit_wdl
-from anyply.training.selfplay import duel, generate
 from anyply.training.selfplay.dataset import Dataset
 from anyply.training.selfplay.targets import HELD_OUT, Link, label
 from support import ANYPLY, PATIENCE, ROOT, anyply, limited
@@ -161,24 +157,3 @@ def test_the_curve_is_recovered_from_results():
     leads = scores + rng.logistic(0, 70, len(scores))
     results = np.sign(leads) * (np.abs(leads) > 40)
     assert fit_wdl(load_game("tictactoe"), scores, results) == pytest.approx((40, 70), abs=3)
-
-
-@pytest.mark.parametrize(
-    ("pair_seconds", "deadline", "games"),
-    [(3, math.inf, 100), (0.25, 0, 40), (3, 0, 6), (3, 30, 24)],
-)
-def test_slow_games_do_not_keep_a_rounds_test_far_past_its_time(
-    monkeypatch, pair_seconds, deadline, games
-):
-    played = []
-
-    def play_pairs(_, numbers):
-        played.extend(numbers)
-        return [[2, 1] for _ in numbers]
-
-    clock = types.SimpleNamespace(monotonic=lambda: pair_seconds * len(played))
-    monkeypatch.setattr(duel.Duel, "play_pairs", play_pairs)
-    monkeypatch.setattr(duel, "time", clock)
-    monkeypatch.setattr(generate, "time", clock)
-    results = duel.Duel(None, None, 1, 0, 0, 1).play(open_workers(), 100, deadline)
-    assert (results.games, played) == (games, list(range(games // 2)))

@@ -6,19 +6,22 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ...arena.engine_config import EngineConfig
 from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.net.layers import Network
-from ...evaluators.policies.move_net import MoveNet, input_count
+from ...evaluators.policies.move_net import MoveNet, MoveNetPolicy, input_count
 from ...evaluators.weights import Weights
-from ...games.game import AnyGame, Position
+from ...games.game import AnyGame
 from ...jit.call import Call
 from ...jit.memory import Array
-from ...jit.struct import Struct
 from ...parallel.jobs import Workers
+from ...search.limits import Limits
+from ...search.runner import GameRunner, Seated, Terms
+from ...search.seats import PolicySeat
 from ..budget import Budget
-from ..selfplay.players import SearchPlayer
-from ..selfplay.runner import GameRunner
+from ..selfplay.games import MAX_PLIES
+from ..trial import engine
 from .recipe import Environment, Recipe, Settings
 
 _WIN_POINTS, _MAN_POINTS, _KING_POINTS = 250, 3, 7
@@ -28,21 +31,8 @@ _HALL_SIZE = 256  # the oldest leave, since the final round robin takes the squa
 _PAIRINGS_PER_JOB = 4
 
 
-class PolicyPlayer(Struct):
-    net: MoveNet
-
-    def pick(self, runner: GameRunner, pos: Position) -> int:
-        moves, count = runner.legal_moves, runner.legal_count
-        return self.net.best_move(runner.game, pos, runner.planes, runner.plies, moves, count)
-
-
-def _seat(runner: GameRunner, network: Network) -> Call:
-    return runner.seat(PolicyPlayer(MoveNet.create(board_of(runner.game, "net"), network)))
-
-
-def _test_seats(runner: GameRunner, env: Environment, network: Network) -> list[Call]:
-    opponent = SearchPlayer.create(env.game, env.opponent, env.depth)
-    return [_seat(runner, network), runner.seat(opponent)]
+def _seat(runner: GameRunner, network: Network) -> Seated:
+    return runner.seat(PolicySeat(MoveNet.create(board_of(runner.game, "net"), network)))
 
 
 def winners_points(men: int, kings: int, plies: int) -> int:
@@ -59,10 +49,10 @@ def _play_pairings(
     points, kinds = np.zeros(len(networks), np.int64), len(board_of(game, "net").pieces)
     for one, other, seed in pairings:
         seats = {net: _seat(runner, networks[net]) for net in (one, other)}
-        seats[one].compile()  # all nets have one shape, and so share their code
         for nets in (one, other), (other, one):
-            if score := runner.play([seats[net] for net in nets], seed, env.opening):
-                side = int(score < 0)
+            runner.play([seats[net] for net in nets], Terms(MAX_PLIES, env.opening), seed)
+            if score := runner.final_score():
+                side = 0 if score > 0 else 1
                 left = np.bitwise_count(runner.planes[runner.plies]).reshape(2, kinds, -1)[side]
                 men, kings = int(left[0].sum()), int(left[1:].sum())
                 points[nets[side]] += winners_points(men, kings, runner.plies)
@@ -104,17 +94,8 @@ class Classic(Recipe):
         self._rounds = (settings.population - 1).bit_length() + 2  # ceil(log2 N) + 2
         self.games_per_generation = self._rounds * (settings.population // 2) * 2
 
-    @staticmethod
-    def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
-        env, runner = context[0], GameRunner.create(context[0].game)
-        seats = _test_seats(runner, *context)
-        for seat in seats:
-            seat.compile()
-        return [
-            sign * runner.play(seats[::sign], seed, env.opening)
-            for seed in seeds
-            for sign in (1, -1)
-        ]
+    def engine(self, network: Network) -> EngineConfig:
+        return engine(MoveNetPolicy(MoveNet.create(self.board, network)), Limits(depth=1), "auto")
 
     def _network(self, genes: Array) -> Network:
         parts = np.split(genes, np.cumsum([math.prod(shape) for shape in self.shapes])[:-1])
@@ -137,7 +118,7 @@ class Classic(Recipe):
         return np.array([*parents, *children])
 
     def calls(self) -> list[Call]:
-        return _test_seats(GameRunner.create(self.env.game), self.env, self.best)
+        return [_seat(GameRunner.create(self.env.game), self.best).call]
 
     def advance(self, generation: int, workers: Workers) -> str:
         rng, size = self.rng(generation), self.settings.population

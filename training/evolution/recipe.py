@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from ...arena.engine_config import EngineConfig
 from ...evaluators.evaluator import Evaluator, board_of
 from ...evaluators.net.layers import Network, layer_shapes
 from ...evaluators.weights import Weights
@@ -15,10 +16,11 @@ from ...games.state import State
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
+from ...search.limits import Limits
 from ..budget import Budget
+from ..trial import Trial, engine
 
 TEST_GAMES = 100
-_TEST_JOBS = 5
 _OPENING_PLIES = 6
 
 
@@ -58,10 +60,9 @@ class Recipe(ABC):
         self.board, self.settings, self.seed = board_of(game, "net"), settings, seed
         self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
 
-    @staticmethod
     @abstractmethod
-    def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
-        """A job: the net's final scores against the opponent, with each side of each opening."""
+    def engine(self, network: Network) -> EngineConfig:
+        """The net as a player in a match."""
 
     @abstractmethod
     def begin(self, saved: Sequence[Network]) -> None:
@@ -94,9 +95,9 @@ class Recipe(ABC):
 
     def test(self, network: Network, workers: Workers) -> float:
         """The net's share of the points against the opponent, always from the same openings."""
-        jobs = [range(first, TEST_GAMES // 2, _TEST_JOBS) for first in range(_TEST_JOBS)]
-        scores = np.concatenate(list(workers.map(self.play_test, (self.env, network), jobs)))
-        return float(np.sign(scores).mean() + 1) / 2
+        opponent = engine(self.env.opponent, Limits(depth=self.settings.depth))
+        trial = Trial(self.env.game, self.engine(network), opponent, self.env.opening)
+        return trial.play(TEST_GAMES, workers).score
 
 
 def _opening_plies(game: AnyGame) -> int:

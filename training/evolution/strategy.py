@@ -9,9 +9,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...arena.engine_config import EngineConfig
 from ...base.arguments import argument
 from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
+from ...evaluators.net.evaluator import Net
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
@@ -20,9 +22,11 @@ from ...games.inputs import input_count
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
+from ...search.limits import Limits
 from ..budget import Budget
 from ..selfplay.games import concatenated
 from ..selfplay.targets import Samples
+from ..trial import engine
 from .episodes import NO_OPPONENT, Episodes
 from .perturbations import BATCH, dense_inputs, estimator_for
 from .recipe import Environment, Recipe, Settings
@@ -60,12 +64,11 @@ class WeightSharing:
 
 
 def _play_episodes(env: Environment, network: Network, rng: np.random.Generator) -> Samples:
-    episodes, parts = Episodes(env, network.scaled(env.game.clear_lead), is_training=True), []
+    episodes, parts = Episodes(env, network.scaled(env.game.clear_lead)), []
     for number in range(_GAMES):
         opening = int(rng.integers(2 * env.opening + 1))
         opponent_side = NO_OPPONENT if number % _OPPONENT_EVERY else int(rng.integers(2))
-        episodes.play(int(rng.integers(1 << 62)), opening, opponent_side)
-        parts.append(episodes.last_samples())
+        parts.append(episodes.play(int(rng.integers(1 << 62)), opening, opponent_side))
     return concatenated(parts)
 
 
@@ -130,14 +133,8 @@ class Strategy(Recipe):
         self.inputs = input_count(self.board)
         self.games_per_generation = settings.population * _GAMES
 
-    @staticmethod
-    def play_test(context: tuple[Environment, Network], seeds: range) -> list[int]:
-        env, episodes = context[0], Episodes(*context, is_training=False)
-        return [
-            episodes.play(seed, env.opening, opponent_side) * (2 * opponent_side - 1)
-            for seed in seeds
-            for opponent_side in (0, 1)
-        ]
+    def engine(self, network: Network) -> EngineConfig:
+        return engine(Net.create(self.board, network), Limits(depth=self.settings.depth))
 
     def begin(self, saved: Sequence[Network]) -> None:
         game = self.env.game
@@ -162,8 +159,8 @@ class Strategy(Recipe):
         self.best = self.parent.scaled(game.clear_lead)
 
     def calls(self) -> list[Call]:
-        episodes = Episodes(self.env, self.best, is_training=False)
-        return [episodes.call, *estimator_for(self.env.game, self.parent).calls]
+        episodes = Episodes(self.env, self.best)
+        return [episodes.seated.call, *estimator_for(self.env.game, self.parent).calls]
 
     def advance(self, generation: int, workers: Workers) -> str:
         rate = _LEARNING_RATE / (1 + generation / _RATE_DECAY) ** 0.5

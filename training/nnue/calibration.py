@@ -7,8 +7,9 @@ from scipy.special import expit
 from ...evaluators.wdl import Wdl
 from ...games.game import AnyGame
 from ...jit.memory import Array
+from ...search.runner import QUIET
 from ...search.scores import DECIDED
-from ..selfplay.games import QUIET, UNSCORED, Trajectories, result_of
+from ..selfplay.games import UNSCORED, Trajectories, result_of
 
 _FEWEST_SCORES = 1000
 _SCALES = 0.25, 10  # in clear leads
@@ -17,10 +18,10 @@ _SCALES = 0.25, 10  # in clear leads
 def scores_and_results(game: AnyGame, games: Trajectories) -> tuple[Array, Array]:
     """The search's heuristic scores in quiet positions, and the movers' results from -1 to 1."""
     last = np.cumsum(games.lengths) - 1
-    finals = games.scores[last] * (1 - 2 * games.sides[last].astype(int))
-    results = np.repeat(result_of(game, finals), games.lengths)
-    results *= 1 - 2 * games.sides.astype(int)
-    is_heuristic = (games.flags & (QUIET | UNSCORED) == QUIET) & (np.abs(games.scores) < DECIDED)
+    signs = np.where(games.sides == 0, 1, -1)  # between the mover's view and the first player's
+    results = signs * np.repeat(result_of(game, games.scores[last] * signs[last]), games.lengths)
+    is_scored = (games.flags & (QUIET | UNSCORED)) == QUIET
+    is_heuristic = is_scored & (np.abs(games.scores) < DECIDED)
     return games.scores[is_heuristic].astype(float), results[is_heuristic]
 
 

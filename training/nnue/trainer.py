@@ -27,10 +27,10 @@ from ...search.limits import Limits
 from ..budget import Budget
 from ..checkpoint import CheckpointFolder
 from ..selfplay.dataset import Dataset, Shard
-from ..selfplay.duel import Duel
 from ..selfplay.games import concatenated, replay
 from ..selfplay.generate import SelfPlay, add_games, survey
 from ..selfplay.targets import Link, Samples
+from ..trial import Trial, engine
 from .calibration import fit_scale, fit_wdl, scores_and_results
 from .fit import Fitter, Schedule
 from .network import from_layers, initial_weights, to_layers
@@ -39,7 +39,7 @@ _FIRST_GAMES, _FIRST_SECONDS = 1000, 4
 _GROWTH = 0.5  # a round adds this share to the games, or to the time, so far
 _STALE = 0.25  # this share of its own games, the oldest, came from nets too weak to learn from
 _FIT_SHARE, _MATCH_SHARE = 0.3, 0.08  # of a round's time
-_MATCH_NODES = 3  # times those of self-play
+_MATCH_NODES = 6  # times those of self-play, which finishes its last depth
 _MARGIN_UNIT = 2.5  # clear leads that an output of 1 stands for, in a game of margins
 _CALIBRATION_SHARDS = 3
 _SEARCH_GAMES, _SEARCH_LIMITS = 60, Limits(movetime=0.01)  # the match that chooses the search
@@ -239,11 +239,11 @@ class Trainer:
         fit_seconds = time.monotonic() - began
 
         on_progress("testing")
-        new, old = self._self_play(net), self._self_play(self._best)
-        nodes, opening = _MATCH_NODES * new.settings.nodes, new.settings.openings[0]
-        players, seed = (new.evaluator, old.evaluator), int(rng.integers(1 << 62))
-        duel = Duel(new.game, players, nodes, opening, new.settings.adjudication, seed)
-        results = duel.play(workers, recipe.match, time.monotonic() + _MATCH_SHARE * length)
+        limits = Limits(nodes=_MATCH_NODES * self._self_play(net).settings.nodes)
+        old = Nnue.create(self._best) if self._best else recipe.start
+        trial = Trial(self._spec, engine(Nnue.create(net), limits), engine(old, limits))
+        deadline, seed = time.monotonic() + _MATCH_SHARE * length, int(rng.integers(1 << 62))
+        results = trial.play(recipe.match, workers, deadline, seed)
         counts = self.games, self.dataset.positions, self.seconds, fit_seconds
         self.rounds.append(Round(*counts, fitted or 0, held_out, results.outcomes, results.pairs))
         if self.rounds[-1].is_best:

@@ -1,6 +1,7 @@
 """`anyply.train("regression", ...)`: the training, its plot and its closing match."""
 
 import functools
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -22,14 +23,17 @@ from ...base.results import Fields
 from ...evaluators.registry import EvaluatorSource, evaluator_files
 from ...evaluators.weights import weights_kind, write_weights
 from ...parallel.jobs import Workers, usable_cores
+from ...search.limits import Limits
 from ..budget import Budget
 from ..checkpoint import CheckpointFolder
 from ..run import DEFAULT_MINUTES, Output, Run, TrainingResult, training_result
 from ..selfplay.run import DataSources, data_folders
+from ..trial import Trial, engine
 from .classic import GAMES, Tournament, train_classic
-from .closing_match import TIME_SHARE, ClosingMatch
 from .recipe import Recipe
 from .trainer import Trainer
+
+TIME_SHARE = 0.04  # of the time limit, for the closing match
 
 
 class _Trained(NamedTuple):
@@ -37,7 +41,7 @@ class _Trained(NamedTuple):
     seed: int
     games: int
     rounds: list[Fields]
-    match: ClosingMatch
+    match: Trial
 
 
 def train(
@@ -95,11 +99,13 @@ def train(
         text, tested, closing = f"wrote {out.path}: {trained.text}", None, trained.match
         if match:
             on_games = functools.partial(run.listener.update, "closing match", total=match)
-            limits = match, TIME_SHARE * total.seconds
-            found = closing.play(run.source, out.path, *limits, workers, on_games)
-            tested = Fields(opponent=closing.opponent, games=found.games, score=found.score)
-            terms = f"{found.games} games at depth {closing.depth}"
-            text += f"\nagainst {closing.opponent}, {terms}: {found}"
+            closing.compile()
+            deadline = time.monotonic() + TIME_SHARE * total.seconds
+            found = closing.play(match, workers, deadline, on_games=on_games)
+            opponent = "random" if is_classic else closing.theirs.options["Evaluator"]
+            tested = Fields(opponent=opponent, games=found.games, score=found.score)
+            terms = f"{found.games} games at depth {closing.ours.limits.depth}"
+            text += f"\nagainst {opponent}, {terms}: {found}"
     counts = trained.seed, trained.games
     return training_result(
         "regression", run, out, text, *counts, rounds=trained.rounds, match=tested
@@ -146,7 +152,8 @@ def _train_in_rounds(
         raise
     draw()
     last, rows = trainer.last_round, [Fields(found._asdict()) for found in rounds]
-    return _Trained(str(last), recipe.seed, last.games, rows, ClosingMatch.against(recipe.start))
+    ours, theirs = (engine(it, Limits(depth=4)) for it in (out.path.absolute(), recipe.start))
+    return _Trained(str(last), recipe.seed, last.games, rows, Trial(run.source, ours, theirs))
 
 
 def _train_classic(
@@ -172,7 +179,9 @@ def _train_classic(
     errors = ", ".join(f"{name} {error:.3f}" for name, error in named if error is not None)
     rounds = [Fields(games=found.games, fitted_error=fitted, held_out_error=held_out)]
     text = f"{counted(found.games, 'game')}; {errors}"
-    return _Trained(text, tournament.seed, found.games, rounds, ClosingMatch.against_random())
+    ours = engine(out.path.absolute(), Limits(depth=1), "greedy")
+    closing = Trial(run.source, ours, engine("none", Limits(depth=1), "random"), opening_plies=0)
+    return _Trained(text, tournament.seed, found.games, rounds, closing)
 
 
 def _plot(

@@ -25,7 +25,7 @@ from ..budget import Budget
 from ..checkpoint import CheckpointFolder
 from ..selfplay.dataset import Dataset
 from ..selfplay.games import Games, Trajectories, concatenated, replay
-from ..selfplay.generate import SelfPlay, Settings, add_games, play_games, survey
+from ..selfplay.generate import Exploration, SelfPlay, add_games, play_games, survey
 from ..selfplay.targets import Link, Samples, label
 from .design import Rows
 from .recipe import Recipe
@@ -87,7 +87,7 @@ class Trainer:
             games = counted(stored.rounds[-1].games, "game")
             say(f"resuming {self._checkpoint.folder} after {games}")
 
-        self_play = self._self_play(shape.zeros(), Settings(1, range(1)))
+        self_play = self._self_play(shape.zeros(), Exploration(1, range(1)))
         compile_all([self_play.call, *self._ridge.design.calls(Samples.empty(game))], say)
         margin, opening = survey(game)
         link = stored.link if stored else Link(margin > 0, float(margin or _FIRST_SCALE))
@@ -96,7 +96,7 @@ class Trainer:
         self.state = stored or TrainerState(self._prior, link, opening)
         self._began = time.monotonic() - self.last_round.seconds
 
-    def _self_play(self, weights: Array, settings: Settings) -> SelfPlay:
+    def _self_play(self, weights: Array, settings: Exploration) -> SelfPlay:
         evaluator = Regression.create(self._game, self._shape.model(weights))
         return SelfPlay(self._portable, evaluator, settings, self._recipe.seed)
 
@@ -177,7 +177,7 @@ class Trainer:
     ) -> Iterator[Trajectories]:
         game, recipe, state = self._game, self._recipe, self.state
         adjudicates = game.counts_material and not state.link.is_margin
-        settings = Settings(
+        settings = Exploration(
             recipe.nodes,
             range(state.opening + 1),
             recipe.explore,

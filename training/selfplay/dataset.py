@@ -22,10 +22,10 @@ from ...games.game import AnyGame
 from ...games.registry import GameSource, load_game
 from ...games.trials import rules_digest
 from ...jit.faults import PluginError
+from ...search.runner import QUIET
 from ...search.scores import MATE
-from .games import QUIET, Games, Trajectories, concatenated, replay
+from .games import MAX_PLIES, Games, Trajectories, concatenated, replay
 from .rows import Batch, Columns, Rows, columns_of
-from .runner import MAX_PLIES
 
 _KIND = "games"
 _PATTERN = "games-*.npz"

@@ -11,12 +11,11 @@ from ...jit.bits import as_words
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...records.record import Record
+from ...search.runner import QUIET, GameRunner, is_quiet
 from ...search.scores import DECIDED, MATE
 
-# A position's flags.
-QUIET = 1  # a search could evaluate it, so it is fit to learn from
-BEST_PLAYED = 2  # the search's own move was played, not a random one
-UNSCORED = 4  # its score says nothing, so it learns from the game's result
+MAX_PLIES = 1024  # a longer game is a draw
+UNSCORED = 4  # a flag beside the runner's: the score says nothing, so learn from the result
 
 Columns = TypeVar("Columns", bound=tuple[Array, ...])
 
@@ -56,13 +55,15 @@ def write_planes(game: AnyGame, pos: Position, out: Array) -> None:
         out[index] = word
 
 
-def is_quiet(game: AnyGame, pos: Position, best_move: int) -> bool:
-    return not game.has_captures or (not game.forced(pos) and game.is_quiet(pos, best_move))
+def last_game(runner: GameRunner) -> Games:
+    rows = runner.plies + 1
+    moves, scores, flags = (it[:rows].copy() for it in (runner.moves, runner.scores, runner.flags))
+    return Games(moves, scores, flags, np.array([rows], np.int32))
 
 
 def result_of(game: AnyGame, final_score: Array) -> Array:
     """From -1 to 1. A game that was adjudicated is a draw, unless one side was far ahead."""
-    return np.sign(final_score) * (np.abs(final_score) > 2 * game.clear_lead)
+    return np.where(np.abs(final_score) > 2 * game.clear_lead, np.sign(final_score), 0)
 
 
 def _phase(game: AnyGame, pos: Position) -> int:
@@ -106,7 +107,7 @@ def from_records(records: Sequence[Record]) -> Trajectories:
         for state, after in zip(states, [*states[1:], None], strict=True):
             pos, score, flags = state.position, 0, 0
             if after:
-                flags = UNSCORED + QUIET * is_quiet(game, pos, after.last_move)
+                flags = UNSCORED | QUIET if is_quiet(game, pos, after.last_move) else UNSCORED
             elif result.winner is not None:
                 score = DECIDED + round(100 * result.margin) if result.margin else MATE
                 score *= 1 if result.winner == state.side else -1

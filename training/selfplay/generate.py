@@ -2,13 +2,12 @@
 
 import functools
 import random
+import statistics
 import sys
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 from ...base.errors import InputError
 from ...evaluators.evaluator import Evaluator, board_of
@@ -18,14 +17,15 @@ from ...games.registry import GameSource, load_game
 from ...jit.call import Call
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
+from ...search.runner import NOT_ASKED, GameRunner, Seat, Seated, Terms
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
+from ...search.seats import AlphaBetaSeat
 from .dataset import Dataset
-from .games import Games, concatenated
-from .players import RandomPlayer, RecordingPlayer, SearchPlayer
-from .runner import GameRunner
+from .games import MAX_PLIES, UNSCORED, Games, concatenated, last_game
 
 _JOB_SECONDS = 0.25
 _MAX_OPENING = 12
+_ADJUDICATION_PLY = 600
 # For data sets:
 _NODES = 150
 _EPSILON = 0.02
@@ -33,7 +33,7 @@ _ADJUDICATION = 7  # clear leads
 _PLAYED_OUT = 0.15  # a net must also learn to finish a won game
 
 
-class Settings(NamedTuple):
+class Exploration(NamedTuple):
     nodes: int  # a move's search starts no further depth after so many
     openings: range  # how many first plies may be random
     epsilon: float = 0  # the share of later moves that are random
@@ -55,7 +55,7 @@ class SelfPlay:
 
     game: PortableSpec
     evaluator: Evaluator | PortableSpec
-    settings: Settings
+    settings: Exploration
     seed: int
 
     @classmethod
@@ -69,7 +69,7 @@ class SelfPlay:
         sent = PortableSpec.of(evaluator, evaluator_names(game))
         found = evaluator_here(sent, game)
         margin, opening = survey(game)
-        settings = Settings(
+        settings = Exploration(
             nodes or _NODES,
             range(opening // 2, opening + 1),
             _EPSILON,
@@ -84,30 +84,31 @@ class SelfPlay:
         return {name: value for name, value in vars(self).items() if name != "_parts"}
 
     @functools.cached_property
-    def _parts(self) -> tuple[GameRunner, RecordingPlayer, Call]:
-        game, settings = load_game(self.game.local_spec()), self.settings
-        search = SearchPlayer.create(
-            game, evaluator_here(self.evaluator, game), nodes=settings.nodes
-        )
-        player = RecordingPlayer(search, round(1000 * settings.epsilon), settings.is_scored)
-        runner = GameRunner.create(game)
-        return runner, player, runner.seat(player)
+    def _parts(self) -> tuple[GameRunner, Seated]:
+        game = load_game(self.game.local_spec())
+        runner, evaluator = GameRunner.create(game), evaluator_here(self.evaluator, game)
+        seat = AlphaBetaSeat.for_training(game, evaluator, nodes=self.settings.nodes)
+        return runner, runner.seat(seat)
 
     @property
     def call(self) -> Call:
-        return self._parts[2]
+        return self._parts[1].call
 
     def play(self, numbers: range) -> Games:
-        (runner, player, seat), settings, games = self._parts, self.settings, []
-        seat.compile()
-        for number in numbers:
-            rng = random.Random(self.seed << 64 | number)
-            is_played_out = rng.random() < settings.played_out
-            player.adjudication = INFINITY if is_played_out else settings.adjudication
-            player.search.new_game()
-            runner.play([seat], rng.getrandbits(62), rng.choice(settings.openings))
-            games.append(runner.last_game())
-        return concatenated(games)
+        return concatenated([self._play_game(number) for number in numbers])
+
+    def _play_game(self, number: int) -> Games:
+        (runner, seat), settings = self._parts, self.settings
+        rng = random.Random(self.seed << 64 | number)
+        adjudication = INFINITY if rng.random() < settings.played_out else settings.adjudication
+        seed, opening = rng.getrandbits(62), rng.choice(settings.openings)
+        terms = Terms(MAX_PLIES, opening, settings.epsilon, adjudication, _ADJUDICATION_PLY)
+        runner.play([seat], terms, seed)
+        played = last_game(runner)
+        if not settings.is_scored:
+            played.flags[runner.depths[: len(played.flags)] != NOT_ASKED] |= UNSCORED
+            played.flags[-1] = 0
+        return played
 
 
 def evaluator_here(sent: Evaluator | PortableSpec, game: AnyGame) -> Evaluator:
@@ -120,16 +121,17 @@ def evaluator_here(sent: Evaluator | PortableSpec, game: AnyGame) -> Evaluator:
 @functools.cache
 def survey(game: AnyGame) -> Survey:
     runner = GameRunner.create(game)
-    seat = runner.seat(RandomPlayer())
-    seat.compile()
-    games = np.array([(runner.play([seat], seed, 0), runner.plies) for seed in range(16)])
-    finals = np.abs(games[:, 0])
-    margins = finals[(finals > DECIDED) & (finals < MATE_BOUND)] - DECIDED
-    opening = min(int(games[:, 1].mean() + 1) // 4, _MAX_OPENING)
-    return Survey(int(margins.max(initial=0)), opening)
+    seat, finals, lengths = runner.seat(Seat()), [], []
+    for seed in range(16):
+        runner.play([seat], Terms(MAX_PLIES), seed)
+        finals.append(abs(runner.final_score()))
+        lengths.append(runner.plies)
+    margins = [final - DECIDED for final in finals if DECIDED < final < MATE_BOUND]
+    opening = min(int(statistics.mean(lengths) + 1) // 4, _MAX_OPENING)
+    return Survey(max(margins, default=0), opening)
 
 
-def job_size(finished: int, began: float, workers: Workers, left: int) -> int:
+def _job_size(finished: int, began: float, workers: Workers, left: int) -> int:
     """So many that a job is short, at the pace so far, and that every worker gets some."""
     pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
     return max(min(int(pace * _JOB_SECONDS), left // workers.count), 1)
@@ -144,7 +146,7 @@ def play_games(
     def jobs() -> Iterator[range]:
         left = numbers
         while left and (left == numbers or time.monotonic() < deadline):
-            size = job_size(finished, began, workers, len(left))
+            size = _job_size(finished, began, workers, len(left))
             yield left[:size]
             left = left[size:]
 

@@ -7,8 +7,9 @@ import numpy as np
 from ...games.game import AnyGame
 from ...games.inputs import inputs_of
 from ...jit.memory import Array
+from ...search.runner import QUIET
 from ...search.scores import DECIDED, MATE_BOUND
-from .games import QUIET, UNSCORED, Games, Trajectories, position_columns, result_of
+from .games import UNSCORED, Games, Trajectories, position_columns, result_of
 
 _WIN = 10  # clear leads: the score of an outright win, which no evaluation passes
 
@@ -81,11 +82,11 @@ class Batch(Rows):
 def columns_of(game: AnyGame, games: Games, replayed: Trajectories, first_id: int) -> Columns:
     ids = np.repeat(np.arange(len(games.lengths)), games.lengths)
     last_rows = np.cumsum(games.lengths) - 1
-    signs = 1 - 2 * replayed.sides.astype(np.int64)
+    signs = np.where(replayed.sides == 0, 1, -1)
     results = (result_of(game, games.scores) * signs)[last_rows][ids] * signs
     sources = _scored_rows(games, ids, last_rows)
     scores = (_in_hundredths(game, games.scores) * signs)[sources] * signs
-    quiet = games.flags & QUIET != 0
+    quiet = (games.flags & QUIET) != 0
     columns = replayed.planes, replayed.sides, scores, results, games.moves, first_id + ids, quiet
     return Columns._make(np.delete(column, last_rows, axis=0) for column in columns)
 
@@ -102,7 +103,7 @@ def _scored_rows(games: Games, ids: Array, last_rows: Array) -> Array:
     A random opening is not searched, and with no evaluator only a proven score counts.
     """
     is_estimate = (games.scores != 0) & (np.abs(games.scores) < DECIDED)
-    has_evaluator = (np.bincount(ids, is_estimate) > 0)[ids] | (games.flags & UNSCORED == 0)
+    has_evaluator = (np.bincount(ids, is_estimate) > 0)[ids] | ((games.flags & UNSCORED) == 0)
     is_scored = (games.scores != 0) | ((games.flags != 0) & has_evaluator)
     is_scored[last_rows] = True
     scored = np.flatnonzero(is_scored)

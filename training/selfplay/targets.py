@@ -8,8 +8,9 @@ from scipy.linalg import solve_banded
 
 from ...games.game import AnyGame
 from ...jit.memory import Array, zeros
+from ...search.runner import BEST_PLAYED, QUIET
 from ...search.scores import DECIDED, MATE_BOUND
-from .games import BEST_PLAYED, QUIET, UNSCORED, Trajectories, position_columns
+from .games import UNSCORED, Trajectories, position_columns
 
 HELD_OUT = 25  # one game in so many only measures the error
 
@@ -71,11 +72,12 @@ def label(games: Trajectories, first_number: int, link: Link, td_lambda: float) 
 
     A proven score stands as it is, and what follows a random move says nothing of best play.
     """
-    lambdas = np.where(games.flags & UNSCORED, 1, td_lambda * (games.flags & BEST_PLAYED != 0))
-    lambdas *= np.abs(games.scores) < DECIDED
+    lambdas = np.where(games.flags & BEST_PLAYED, td_lambda, 0.0)
+    lambdas[(games.flags & UNSCORED) != 0] = 1
+    lambdas[np.abs(games.scores) >= DECIDED] = 0
     labels = td_targets(link.search_labels(games.scores), games.sides, lambdas)
     samples = Samples(games.planes, games.sides, games.phases, labels.astype(np.float32))
     numbers = first_number + np.arange(len(games.lengths))
     is_held = np.repeat(numbers % HELD_OUT == HELD_OUT - 1, games.lengths)
-    is_quiet = games.flags & QUIET != 0
+    is_quiet = (games.flags & QUIET) != 0
     return [samples.take(is_quiet & ~is_held), samples.take(is_quiet & is_held)]
