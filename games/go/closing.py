@@ -16,6 +16,8 @@ from .position import PASS, PASSES, PRISONERS, own_and_other, stones
 from .scoring import final_status
 
 _PLAYOUTS_TO_PLAY_ON = 200
+_CLOSE_GAME = 300  # hundredths: within such a lead, a needless stone might cost the game
+_BEYOND_DOUBT = 0.92  # of playouts, for each point of a side that is far ahead
 
 
 def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:
@@ -47,7 +49,14 @@ def _needed_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
     wanted = survey.neutral & ~survey.shared
     if pos[PASSES] and not is_any(survey.unclaimed):  # an opponent may leave the dame unfilled
         wanted = from_points(())
-    if not game.by_territory and game.outcome(pos) <= 0 < _counted_lead(state, survey):
+    lead = _counted_lead(state, survey)
+    # A large area may be counted as one side's only because the stones in it are likelier dead.
+    not_own_eyes = adjacent(pack(game.on_board) & ~own_and_other(pos)[0])
+    if lead > 100 * game.size:
+        wanted = wanted | (survey.owned_less_than(_BEYOND_DOUBT) & not_own_eyes)
+    elif abs(lead) > _CLOSE_GAME:
+        wanted = wanted | (survey.disputed & not_own_eyes)
+    if not game.by_territory and game.outcome(pos) <= 0 < lead:
         # A referee may take every stone as alive, and that would cost the game.
         dead = survey.dead & own_and_other(pos)[1]
         wanted = wanted | flood(dead, survey.areas[state.side] & ~survey.living[state.side])

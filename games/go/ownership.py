@@ -123,15 +123,20 @@ class Survey:
         # The liberties that chains in a seki share, which most playouts leave empty.
         self.shared = self.neutral & _where(ownership[EMPTY] > 0.5)
         is_sure = ownership >= _SETTLED_SHARE
-        blacks, whites, nobodys = (_where(is_sure[owner]) for owner in (BLACK, WHITE, EMPTY))
+        owned = _where(is_sure[BLACK] | is_sure[WHITE])
         # Points that only an open border keeps neutral: they have an owner, or touch no stone.
-        self.unclaimed = self.neutral & (blacks | whites | ~adjacent(black | white))
-        self.disputed = (black_area & ~blacks) | (white_area & ~whites)
-        unsettled = on_board & ~(blacks | whites | nobodys)
+        self.unclaimed = self.neutral & (owned | ~adjacent(black | white))
+        self.disputed = self.owned_less_than(_SETTLED_SHARE)
+        unsettled = on_board & ~_where(is_sure.any(axis=0))
         self.looks_unsettled = size_of(unsettled) > _MAX_UNSETTLED_SHARE * game.size**2
         # Against a large handicap, playouts give Black the whole board before the game has begun.
         is_sparse = 3 * size_of(all_black | all_white) < game.size**2
         self.is_early = is_sparse and not (is_any(black_area) and is_any(white_area))
+
+    def owned_less_than(self, share: float) -> Vector:
+        """The points that the count gives to a side, but fewer than `share` of the playouts do."""
+        (black_area, white_area), is_weak = self.areas, self.ownership < share
+        return (black_area & _where(is_weak[BLACK])) | (white_area & _where(is_weak[WHITE]))
 
 
 def _where(is_chosen: Array) -> Vector:

@@ -63,12 +63,11 @@ class GoSimulator(Simulator):
 
     def _scoring_mode_at(self, state: State) -> int:
         seen = glance(self.game, state.position)
+        if not seen or (not state.position[PASSES] and (seen.looks_unsettled or seen.is_early)):
+            return DEAD_REMOVED if self.game.by_territory else ALL_ALIVE
         if self.game.by_territory:
-            is_near_end = seen and size_of(seen.neutral) <= self.game.size
-            return NEAR_END if is_near_end else DEAD_REMOVED
-        if not seen or not is_any(seen.doubtful):
-            return ALL_ALIVE
-        if not state.position[PASSES] and (seen.looks_unsettled or seen.is_early):
+            return NEAR_END if size_of(seen.neutral) <= self.game.size else DEAD_REMOVED
+        if not is_any(seen.doubtful):
             return ALL_ALIVE
         return WORSE_FOR_WHITE if state.side else WORSE_FOR_BLACK
 
