@@ -34,7 +34,7 @@ PROTOCOLS = {
     ),
     "hub": Protocol("hub.server.HubServer", r"(?i)(hub|init|pos|level|set-param|new-game)\b"),
     "nboard": Protocol("nboard.server.NBoardServer", r"(?i)(nboard|set|ping|hint)\b"),
-    "uci": Protocol("uci.interactive.InteractiveUciServer", r""),
+    "uci": Protocol("uci.server.UciServer", r""),
 }
 
 

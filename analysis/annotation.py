@@ -78,8 +78,9 @@ def _add_notes(node: Node, row: MoveAnalysis) -> None:
         node.comment = f"{_evaluation(row, sign)} {node.comment}".strip()
     else:
         chance, lead = row.chance if sign > 0 else 1 - row.chance, sign * row.points + 0.0
-        # SGF's own value, and the one that Sabaki draws as a graph.
+        # SGF's own value, and those that Sabaki draws as graphs.
         node.properties |= {"V": [f"{lead:g}"], "SBKV": [f"{100 * chance:.2f}"]}
+        node.properties["SBKS"] = [f"{lead:.2f}"]
         words.append(f"{sides[0]} has {chance:.0%} and {lead:+.1f} points")
     if row.mark:
         mark = "" if node.mark else SIGNS[row.mark]  # a mark of the user's stays alone

@@ -10,8 +10,14 @@ from .. import __version__
 from ..base.errors import InputError, brief
 from ..games.game import AnyGame
 from ..games.state import State
-from ..protocol.client import Finding, LimitError, MoveRequest, client_class, default_protocol
-from ..protocol.pondering import PonderingClient
+from ..protocol.client import (
+    Finding,
+    LimitError,
+    MoveRequest,
+    PonderingClient,
+    client_class,
+    default_protocol,
+)
 from ..protocol.process import EngineError, EngineTimeoutError, Log
 from ..search.control import Control
 from ..search.limits import Limits

@@ -7,7 +7,7 @@ from ..jit.call import Call
 from .state import State
 
 
-class Estimate(NamedTuple):
+class CountEstimate(NamedTuple):
     lead: float  # in points, for the first player
     deviation: float  # the standard deviation of the lead at the game's end
     ownership: list[float]  # for each of the board's cells: 1 is the first player's, -1 the other's
@@ -21,7 +21,7 @@ class Closing(NamedTuple):
 
 
 class Estimates:
-    def estimate(self, state: State, playouts: int) -> Estimate | None:
+    def estimate(self, state: State, playouts: int) -> CountEstimate | None:
         """The same state always gives the same estimate. It may wait for the compiler."""
         return None
 

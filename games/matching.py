@@ -12,7 +12,7 @@ from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .game import AnyGame, Position
-from .rules import Step, rules_of
+from .rules import Reached, rules_of
 from .state import MAX_PLIES, State
 
 Pattern: TypeAlias = tuple[int, int]
@@ -55,7 +55,7 @@ class _DeferredState(State):
         return rules_of(self.game).position_of(self._rows[self._row, _HEAD:])
 
     @functools.cached_property
-    def _step(self) -> Step:  # type: ignore[override]
+    def _step(self) -> Reached:  # type: ignore[override]
         return rules_of(self.game).step(self.position)
 
 

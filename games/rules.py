@@ -11,9 +11,10 @@ from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
 from .tactics import Tactics
 
 _COMPILE_AFTER_STEPS = 5000  # compile in the background, which long record files need
+_KEY, _SIDE, _REVERSIBLE_PLIES, _DRAWN, _WORDS = range(5)  # places in `fields`
 
 
-class Step(NamedTuple):
+class Reached(NamedTuple):
     """A position with everything that `State` needs of it, from one compiled call."""
 
     position: Position
@@ -25,24 +26,24 @@ class Step(NamedTuple):
 
 
 def take_step(game: AnyGame, fields: Array, moves: Array, pos: Position, move: int) -> int:
-    """Writes a `Step`'s four scalars to `fields`, then the position's words. Compiled."""
+    """Describes the next position in `fields` and `moves`. Compiled."""
     after = pos if move == NO_MOVE else game.play(pos, move)
     count = game.moves(after, moves)
-    fields[0] = signed(game.hash(after))
-    fields[1] = game.side(after)
-    fields[2] = game.reversible_plies(after)
-    fields[3] = count > 0 and game.drawn(after)
+    fields[_KEY] = signed(game.hash(after))
+    fields[_SIDE] = game.side(after)
+    fields[_REVERSIBLE_PLIES] = game.reversible_plies(after)
+    fields[_DRAWN] = 1 if count > 0 and game.drawn(after) else 0
     for index, word in enumerate(as_words(after)):
-        fields[4 + index] = signed(word)
+        fields[_WORDS + index] = signed(word)
     return count
 
 
 class Rules:
     def __init__(self, game: AnyGame) -> None:
         self._game, self._model = game, game.start()
-        self._fields, self._moves = zeros(4 + len(self._model)), zeros(game.max_moves)
+        self._fields, self._moves = zeros(_WORDS + len(self._model)), zeros(game.max_moves)
         self.call = Call(take_step, game, self._fields, self._moves, self._model, NO_MOVE)
-        self._words = self._fields[4:].view("uint64")
+        self._words = self._fields[_WORDS:].view("uint64")
         self._int_fields = [index for index, part in enumerate(self._model) if type(part) is int]
         self._lock, self._steps = threading.Lock(), 0
 
@@ -58,7 +59,7 @@ class Rules:
             parts[index] = int(words[index])
         return tuple.__new__(type(self._model), parts)
 
-    def step(self, pos: Position, move: int = NO_MOVE) -> Step:
+    def step(self, pos: Position, move: int = NO_MOVE) -> Reached:
         """Play the legal `move`, if one is given, and describe the position."""
         if move == NULL_MOVE:
             pos, move = part_of(self._game, Tactics).after_null_move(pos), NO_MOVE
@@ -70,10 +71,10 @@ class Rules:
             fields, moves = self._fields.tolist(), self._moves[:count].tolist()
             parts = [*self._words.flat]  # much faster than `like`, for reading records
         for index in self._int_fields:
-            parts[index] = fields[4 + index]
+            parts[index] = fields[_WORDS + index]
         position = tuple.__new__(type(self._model), parts)
-        key, side, reversible_plies, drawn = fields[:4]
-        return tuple.__new__(Step, (position, moves, key, side, reversible_plies, drawn != 0))
+        key, side, reversible_plies, drawn = fields[:_WORDS]
+        return tuple.__new__(Reached, (position, moves, key, side, reversible_plies, drawn != 0))
 
 
 @functools.lru_cache(maxsize=64)

@@ -47,6 +47,7 @@ class Count(NamedTuple):
     result: Result
     dead: tuple[str, ...]
     territory: tuple[tuple[str, ...], tuple[str, ...]]  # by side
+    doubt: str = ""  # why the game looks unfinished, if it does; the result's reason says so too
 
 
 class HistoryRules:

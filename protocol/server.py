@@ -212,6 +212,18 @@ class Server(ABC):
 
         threading.Thread(target=run, name="search", daemon=True).start()
 
+    def send_no_move(self, line: str, infinite: bool, pondering: bool) -> None:
+        """End a search that has no move to give, but no sooner than one that had."""
+        if self.task or not (infinite or pondering):  # a search that failed has waited already
+            self.send(line)
+            return
+
+        def wait(control: Control) -> None:
+            control.finish(infinite)
+            self.send(line)
+
+        self.start_search(wait, infinite=infinite, pondering=pondering)
+
     def get_ready(self) -> None:
         """Wait a while for the compiler. The wait is not charged to a queued search."""
         if not self.task:
@@ -335,7 +347,7 @@ class Server(ABC):
         try:
             yield
         except InputError as error:
-            hint = " (the line is not valid UTF-8)" * ("\ufffd" in request.line.text)
+            hint = " (the line is not valid UTF-8)" if "\ufffd" in request.line.text else ""
             self.report_error(request, " ".join(str(error).splitlines()) + hint)
         except Exception as error:  # a bug of ours or a plug-in's must not end the engine
             from ..jit.faults import describe_exception  # it needs numpy, unlike a handshake

@@ -44,7 +44,7 @@ def level_of(options: Mapping[str, str]) -> Level | None:
     elo = int(options["UCI_Elo"])
     above = max(bisect.bisect_left(LEVEL_ELOS, elo), 1)
     share = (elo - LEVEL_ELOS[above - 1]) / (LEVEL_ELOS[above] - LEVEL_ELOS[above - 1])
-    weak, strong = LEVELS[above], LEVELS[above + 1]
+    weak, strong = LEVELS[above], LEVELS[above + 1]  # these count from 1
 
     def between(low: float, high: float) -> float:
         """Geometric, since strength follows the logarithm of these."""

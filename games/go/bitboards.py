@@ -56,9 +56,10 @@ def adjacent(points: Vector) -> Vector:
     """The neighbours of `points`, the margin included."""
     below = shuffle(points, (7, 0, 1, 2, 3, 4, 5, 6))
     above = shuffle(points, (1, 2, 3, 4, 5, 6, 7, 0))
-    across = points << 1 | below >> 63 | points >> 1 | above << 63
-    upward = points << STRIDE | below >> 64 - STRIDE
-    return across | upward | points >> STRIDE | above << 64 - STRIDE
+    right, left = (points << 1) | (below >> 63), (points >> 1) | (above << 63)
+    up = (points << STRIDE) | (below >> (64 - STRIDE))
+    down = (points >> STRIDE) | (above << (64 - STRIDE))
+    return right | left | up | down
 
 
 def flood(seeds: Vector, within: Vector) -> Vector:
@@ -94,7 +95,7 @@ def areas(black: Vector, white: Vector, on_board: Vector) -> tuple[Vector, Vecto
     """Tromp-Taylor areas: each side's stones, and the empty points that reach only those."""
     empty = on_board & ~(black | white)
     near_black, near_white = flood(adjacent(black), empty), flood(adjacent(white), empty)
-    return black | near_black & ~near_white, white | near_white & ~near_black
+    return black | (near_black & ~near_white), white | (near_white & ~near_black)
 
 
 def words_of(v: Vector) -> tuple[U64, ...]:

@@ -72,21 +72,26 @@ class Chains(Struct):
     def liberties(self, head: int) -> Vector:
         return self.border(head) & self.points(EMPTY)
 
+    def _flags(self, point: int) -> int:
+        return int(self.patterns[self.pattern_codes[point]])
+
     def empty_neighbours(self, point: int) -> int:
-        return int(self.patterns[self.pattern_codes[point]]) >> EMPTIES_SHIFT
+        return self._flags(point) >> EMPTIES_SHIFT
 
     def is_eye(self, point: int, colour: int) -> bool:
-        return int(self.patterns[self.pattern_codes[point]]) & EYE << colour != 0
+        return (self._flags(point) & (EYE << colour)) != 0
 
     def matches_pattern(self, point: int, colour: int) -> bool:
-        return int(self.patterns[self.pattern_codes[point]]) & PATTERN << colour != 0
+        return (self._flags(point) & (PATTERN << colour)) != 0
 
     def adjacent_chains(self, point: int) -> tuple[int, int, int, int]:
         """Each head once, and NO_POINT in the other places."""
         heads = self.heads
         a, b = int(heads[point - STRIDE]), int(heads[point - 1])
         c, d = int(heads[point + 1]), int(heads[point + STRIDE])
-        return a, b * (b != a), c * ((c != a) & (c != b)), d * ((d != a) & (d != b) & (d != c))
+        d = NO_POINT if (d == a) | (d == b) | (d == c) else d
+        c = NO_POINT if (c == a) | (c == b) else c
+        return a, NO_POINT if b == a else b, c, d
 
     def is_playable(self, point: int, colour: int) -> bool:
         """Whether an empty point is neither the ko nor suicide."""
@@ -205,4 +210,4 @@ class Chains(Struct):
 
     def _update_codes(self, point: int, change: int) -> None:
         for index in range(8):
-            self.pattern_codes[point - SURROUNDING[index]] += change << 2 * index
+            self.pattern_codes[point - SURROUNDING[index]] += change << (2 * index)

@@ -11,13 +11,14 @@ from ..estimates import Closing
 from ..state import State
 from .bitboards import adjacent, areas, flood, from_points, is_any, point_bit, size_of, to_points
 from .editing import go_of
-from .ownership import COUNT_PLAYOUTS, Survey, expected_lead, glance, owner_map_of
+from .ownership import COUNT_PLAYOUTS, BoardSurvey, expected_lead, glance, owner_map_of
 from .position import PASS, PASSES, PRISONERS, own_and_other, stones
 from .scoring import final_status
 
 _PLAYOUTS_TO_PLAY_ON = 200
 _CLOSE_GAME = 300  # hundredths: within such a lead, a needless stone might cost the game
-_BEYOND_DOUBT = 0.92  # of playouts, for each point of a side that is far ahead
+_FIRM_SHARE = 0.8  # of playouts that agree with the count on a point
+_MAX_SHAKY_SHARE = 0.2  # of the board; playouts misjudge so much in games that are really over
 
 
 def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:
@@ -35,7 +36,9 @@ def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Cl
         return playing_on
     # Fewer playouts may withhold the pass, but only the count's own may allow it.
     for playouts in _PLAYOUTS_TO_PLAY_ON, COUNT_PLAYOUTS:
-        survey = Survey(game, pos, owner_map_of(game).shares(pos, playouts, is_halted=is_halted))
+        survey = BoardSurvey(
+            game, pos, owner_map_of(game).shares(pos, playouts, is_halted=is_halted)
+        )
         if survey.is_early and not pos[PASSES]:
             return playing_on
         if needed := _needed_moves(state, moves, survey):
@@ -43,29 +46,32 @@ def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Cl
     return Closing(moves, _last_moves(state, moves, survey))
 
 
-def _needed_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
+def _needed_moves(state: State, moves: list[int], survey: BoardSurvey) -> list[int]:
     """The moves that must come before a pass."""
     game, pos = go_of(state), state.position
-    wanted = survey.neutral & ~survey.shared
-    if pos[PASSES] and not is_any(survey.unclaimed):  # an opponent may leave the dame unfilled
-        wanted = from_points(())
-    lead = _counted_lead(state, survey)
+    lead, (own, other) = _counted_lead(state, survey), own_and_other(pos)
     # A large area may be counted as one side's only because the stones in it are likelier dead.
-    not_own_eyes = adjacent(pack(game.on_board) & ~own_and_other(pos)[0])
-    if lead > 100 * game.size:
-        wanted = wanted | (survey.owned_less_than(_BEYOND_DOUBT) & not_own_eyes)
-    elif abs(lead) > _CLOSE_GAME:
-        wanted = wanted | (survey.disputed & not_own_eyes)
+    shaky = survey.owned_less_than(_FIRM_SHARE)
+    if pos[PASSES]:  # the opponent is content, and may leave the dame unfilled
+        must_close = is_any(survey.unclaimed)
+        must_settle = size_of(shaky) > _MAX_SHAKY_SHARE * game.size**2 and abs(lead) > _CLOSE_GAME
+    else:
+        must_close = True
+        must_settle = abs(lead) > _CLOSE_GAME or is_any(survey.disputed & (own | other))
+    wanted = survey.neutral & ~survey.shared if must_close else from_points(())
+    if must_settle:
+        not_own_eyes = adjacent(pack(game.on_board) & ~own)
+        wanted = wanted | (shaky & not_own_eyes)
     if not game.by_territory and game.outcome(pos) <= 0 < lead:
         # A referee may take every stone as alive, and that would cost the game.
-        dead = survey.dead & own_and_other(pos)[1]
+        dead = survey.dead & other
         wanted = wanted | flood(dead, survey.areas[state.side] & ~survey.living[state.side])
         if captures := [*_safe_moves(state, moves, adjacent(dead))]:
             return captures
     return [*_safe_moves(state, moves, wanted)]
 
 
-def _last_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
+def _last_moves(state: State, moves: list[int], survey: BoardSurvey) -> list[int]:
     """A pass if it wins or the game is lost anyway; else disputed points, and captures."""
     game, pos = go_of(state), state.position
     if is_any(survey.disputed) and not pos[PASSES]:
@@ -78,7 +84,7 @@ def _last_moves(state: State, moves: list[int], survey: Survey) -> list[int]:
     return [PASS] if lead > 0 or expected < 0.25 else _moves_on(moves, wanted)
 
 
-def _counted_lead(state: State, survey: Survey) -> int:
+def _counted_lead(state: State, survey: BoardSurvey) -> int:
     """The mover's, in hundredths, with the dead stones removed."""
     pos = state.position
     lead = go_of(state).lead_without_dead(*stones(pos), pos[PRISONERS], survey.dead)

@@ -55,8 +55,8 @@ def with_stones(
     """
     game, (old_black, old_white) = go_of(state), stones(state.position)
     new_black, new_white, cleared = from_points(black), from_points(white), from_points(empty)
-    planes = words_of((old_black & ~cleared | new_black) & ~new_white)
-    planes += words_of(old_white & ~cleared & ~new_black | new_white)
+    planes = words_of(((old_black & ~cleared) | new_black) & ~new_white)
+    planes += words_of((old_white & ~cleared & ~new_black) | new_white)
     return State(game, game.set_up(planes, state.side if side is None else side))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
-from ..estimates import Closing, Estimate, Estimates
+from ..estimates import Closing, CountEstimate, Estimates
 from ..repetition import Superko
 from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
@@ -42,7 +42,7 @@ class Go(GoRules, HistoryRules, Playouts, Estimates, Superko):
         """Under territory scoring, capturing dead stones would cost points."""
         return self.by_territory
 
-    def estimate(self, state: State, playouts: int) -> Estimate:
+    def estimate(self, state: State, playouts: int) -> CountEstimate:
         from .ownership import estimate
 
         return estimate(self, state, playouts)

@@ -34,7 +34,9 @@ def grid(size: int) -> Board:
 
 def max_handicap(size: int) -> int:
     """How many stones have fixed places."""
-    return 0 if size < 7 else 9 if size % 2 and size > 7 else 4
+    if size < 7:
+        return 0
+    return 9 if size % 2 and size > 7 else 4
 
 
 def handicap_points(size: int, count: int) -> list[int]:
@@ -46,8 +48,9 @@ def handicap_points(size: int, count: int) -> list[int]:
     middle, high = size // 2, size - 1 - low
     corners = [(low, low), (high, high), (low, high), (high, low)]
     sides = [(low, middle), (high, middle), (middle, low), (middle, high)]
-    has_centre = count > 4 and count % 2
-    places = [*corners, *sides][: count - has_centre] + [(middle, middle)] * has_centre
+    places = [*corners, *sides, (middle, middle)][:count]
+    if count in (5, 7):
+        places[-1] = middle, middle
     return [point_at(column, row) for column, row in places]
 
 

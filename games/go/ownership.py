@@ -11,7 +11,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, pack
-from ..estimates import Estimate
+from ..estimates import CountEstimate
 from ..state import State
 from .bitboards import (
     POINTS,
@@ -107,7 +107,7 @@ def count_owners(owner_map: OwnerMap, pos: Position, playouts: int) -> None:
                 owner_map.counts[owner, point] += 1
 
 
-class Survey:
+class BoardSurvey:
     """A board as the count would see it, given each point's `ownership`. Sets are bitboards."""
 
     def __init__(
@@ -143,17 +143,17 @@ def _where(is_chosen: Array) -> Vector:
     return from_points(np.flatnonzero(is_chosen))
 
 
-def glance(game: GoRules, pos: Position) -> Survey | None:
+def glance(game: GoRules, pos: Position) -> BoardSurvey | None:
     """A rough survey, which is quick enough for every move. None until playouts are compiled."""
     return _glance(game, pos) if owner_map_of(game).call.is_compiled else None
 
 
 @functools.lru_cache(maxsize=1)
-def _glance(game: GoRules, pos: Position) -> Survey:
-    return Survey(game, pos, owner_map_of(game).shares(pos, _BATCH))
+def _glance(game: GoRules, pos: Position) -> BoardSurvey:
+    return BoardSurvey(game, pos, owner_map_of(game).shares(pos, _BATCH))
 
 
-def estimate(game: GoRules, state: State, playouts: int) -> Estimate:
+def estimate(game: GoRules, state: State, playouts: int) -> CountEstimate:
     pos, owner_map = state.position, owner_map_of(game)
     owner_map.call.compile()
     shares = owner_map.shares(pos, playouts, first=BLACK + state.side)
@@ -162,7 +162,7 @@ def estimate(game: GoRules, state: State, playouts: int) -> Estimate:
     deviation = math.sqrt(max(owner_map.squared_leads / playouts - ownership.sum() ** 2, 0))
     if count := state.count:
         lead, deviation = count.result.margin * (-1 if count.result.winner else 1), 0
-    return Estimate(lead, deviation, [float(ownership[cell.bit]) for cell in game.board.cells])
+    return CountEstimate(lead, deviation, [float(ownership[cell.bit]) for cell in game.board.cells])
 
 
 def expected_lead(game: GoRules, pos: Position, ownership: Array) -> float:

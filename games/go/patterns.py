@@ -49,7 +49,7 @@ def pattern_table() -> Array:
     table = np.zeros((4,) * len(SURROUNDING), np.uint8)
     for own, other in (BLACK, WHITE), (WHITE, BLACK):
         for pattern in _FOR_BOTH:
-            _mark(table, pattern, own, other, PATTERN << BLACK | PATTERN << WHITE)
+            _mark(table, pattern, own, other, (PATTERN << BLACK) | (PATTERN << WHITE))
         for pattern in _FOR_X:
             _mark(table, pattern, own, other, PATTERN << own)
         # An eye is false once the opponent holds two of its corners, or one on the edge.

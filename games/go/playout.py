@@ -1,5 +1,6 @@
 """The playout policy, as in MoGo: a local reply to the last move if there is one, else random."""
 
+from ...jit.bits import U64
 from ...jit.marks import routine
 from ...jit.memory import Array, zeros
 from ...jit.randomness import Random
@@ -14,6 +15,10 @@ from .position import NO_POINT, PASS
 # in every playout.
 _ATARI_RATE, _NAKADE_RATE, _TWO_LIBERTY_RATE = 240, 200, 210
 _PATTERN_RATE, _OLDER_RATE, _CAPTURE_RATE = 245, 100, 150  # older: patterns at the move before
+
+
+def _byte(word: U64, index: int) -> U64:
+    return (word >> (8 * index)) & 255
 
 
 class Playout(Struct):
@@ -58,17 +63,17 @@ class Playout(Struct):
         rolls, last, before_last = self.random.word(), self.last, self.before_last
         self.candidate_count = 0
         if last != PASS:
-            if rolls & 255 < _ATARI_RATE:
+            if _byte(rolls, 0) < _ATARI_RATE:
                 self._add_tactical_moves(colour, 1)
-            if self.candidate_count == 0 and rolls >> 8 & 255 < _NAKADE_RATE:
+            if self.candidate_count == 0 and _byte(rolls, 1) < _NAKADE_RATE:
                 self._add_nakade(colour)
-            if self.candidate_count == 0 and rolls >> 16 & 255 < _TWO_LIBERTY_RATE:
+            if self.candidate_count == 0 and _byte(rolls, 2) < _TWO_LIBERTY_RATE:
                 self._add_tactical_moves(colour, 2)
-            if self.candidate_count == 0 and rolls >> 24 & 255 < _PATTERN_RATE:
+            if self.candidate_count == 0 and _byte(rolls, 3) < _PATTERN_RATE:
                 self._add_patterns(last, colour)
-        if self.candidate_count == 0 and before_last != PASS and rolls >> 32 & 255 < _OLDER_RATE:
+        if self.candidate_count == 0 and before_last != PASS and _byte(rolls, 4) < _OLDER_RATE:
             self._add_patterns(before_last, colour)
-        if self.candidate_count == 0 and rolls >> 40 & 255 < _CAPTURE_RATE:
+        if self.candidate_count == 0 and _byte(rolls, 5) < _CAPTURE_RATE:
             self._add_captures(colour)
         if self.candidate_count:
             return int(self.candidates[self.random.below(self.candidate_count)])
@@ -76,7 +81,8 @@ class Playout(Struct):
 
     def _add(self, point: int) -> None:
         self.candidates[self.candidate_count] = point
-        self.candidate_count += point != NO_POINT and point != self.board.ko
+        if point != NO_POINT and point != self.board.ko:
+            self.candidate_count += 1
 
     def _add_tactical_moves(self, colour: int, liberties: int) -> None:
         """Attack the last stone's chain, and defend ours next to it, if they have `liberties`."""

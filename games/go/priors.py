@@ -37,7 +37,7 @@ def compute_priors(board: Chains, colour: int, last: int, priors: Array) -> None
     """Fill `priors[WINS or LOSSES, point]` for each empty point."""
     near_stones = board.points(BLACK) | board.points(WHITE)
     for _ in range(2):
-        near_stones = near_stones | adjacent(near_stones) & board.points(EMPTY)
+        near_stones = near_stones | (adjacent(near_stones) & board.points(EMPTY))
     for index in range(board.empty_count):
         point = int(board.empties[index])
         priors[WINS, point] = priors[LOSSES, point] = _EVEN

@@ -86,7 +86,9 @@ class GoRules(Game[Position]):
         self.komi = round(float(self.komi), 2) + 0.0  # adding zero drops the sign of -0.0
         self.on_board = words_of(from_points(self.board.by_bit))
         black = from_points(handicap_points(self.size, self.handicap) if self.handicap else ())
-        self.first_position = position(black, from_points(()), NO_POINT, 0, 0, self.handicap > 0)
+        self.first_position = position(
+            black, from_points(()), NO_POINT, 0, 0, 1 if self.handicap else 0
+        )
 
     @cached_property
     def board(self) -> Board:  # type: ignore[override]
@@ -110,7 +112,8 @@ class GoRules(Game[Position]):
                 place = lowest(left)
                 left &= left - 1
                 point = 64 * word + place
-                if lane(has_liberty, word) >> place & 1 or self.can_fill(point, own, other, empty):
+                is_next_to_empty = (lane(has_liberty, word) >> place) & 1
+                if is_next_to_empty or self.can_fill(point, own, other, empty):
                     out[count] = point
                     count += 1
         out[count] = PASS
@@ -141,7 +144,8 @@ class GoRules(Game[Position]):
             elif gain == 1 and not is_any(neighbours(move) & (own | empty)):
                 ko = first_point(taken)
         black, white = (other, own) if pos[SIDE] else (own, other)
-        captured = pos[PRISONERS] + (1 - 2 * pos[SIDE]) * gain if self.by_territory else 0
+        blacks_gain = -gain if pos[SIDE] else gain
+        captured = pos[PRISONERS] + blacks_gain if self.by_territory else 0
         return position(black, white, ko, passes, captured, 1 - pos[SIDE])
 
     def lead_after_komi(self, points: int) -> int:
@@ -163,7 +167,8 @@ class GoRules(Game[Position]):
 
     def outcome(self, pos: Position) -> int:
         black, white = stones(pos)
-        return (1 - 2 * self.side(pos)) * self.lead(black, white, pos[PRISONERS])
+        lead = self.lead(black, white, pos[PRISONERS])
+        return -lead if self.side(pos) else lead
 
     def planes(self, pos: Position) -> tuple[U64, ...]:
         return pos[:16]
@@ -174,7 +179,7 @@ class GoRules(Game[Position]):
 
     def score_text(self, black: int, white: int) -> str:
         unit = "territory and prisoners" if self.by_territory else "area"
-        extra = f", {self.compensation} for the handicap" * bool(self.compensation)
+        extra = f", {self.compensation} for the handicap" if self.compensation else ""
         return f"{black}-{white} in {unit}, komi {self.komi:g}{extra}"
 
     def parse_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:

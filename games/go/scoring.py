@@ -18,8 +18,11 @@ from .bitboards import (
     to_points,
 )
 from .editing import go_of
-from .ownership import COUNT_PLAYOUTS, Survey, owner_map_of
+from .ownership import COUNT_PLAYOUTS, BoardSurvey, owner_map_of
 from .position import PASS, stones
+from .rules import GoRules
+
+_MAX_DISPUTED_SHARE = 0.25  # of the board; playouts misjudge a little in finished games too
 
 
 class PointStatus(NamedTuple):
@@ -30,7 +33,7 @@ class PointStatus(NamedTuple):
     black_territory: list[int]
     white_territory: list[int]
     neutral: list[int]
-    unenclosed: list[int]  # those of the neutral points that lie behind open borders
+    doubt: str  # why the game looks unfinished, if it does
 
 
 def final_status(state: State, named_dead: Collection[str] | None = None) -> PointStatus:
@@ -42,10 +45,9 @@ def final_status(state: State, named_dead: Collection[str] | None = None) -> Poi
     owner_map = owner_map_of(game)
     owner_map.call.compile()
     named = None if named_dead is None else _chains_on(state, named_dead)
-    survey = Survey(game, pos, owner_map.shares(pos, COUNT_PLAYOUTS), named)
+    survey = BoardSurvey(game, pos, owner_map.shares(pos, COUNT_PLAYOUTS), named)
     (black, white), (black_area, white_area), neutral = survey.living, survey.areas, survey.neutral
-    dame = adjacent(black) & adjacent(white)
-    unenclosed, shared = flood(survey.unclaimed & ~dame, neutral), adjacent(survey.shared)
+    shared = adjacent(survey.shared)
     seki = flood(shared, black) | flood(shared, white)
     black_territory, white_territory = black_area ^ black, white_area ^ white
     if game.by_territory:
@@ -54,8 +56,18 @@ def final_status(state: State, named_dead: Collection[str] | None = None) -> Poi
         unscored |= _forced_connections(white & ~seki, white_territory)
         black_territory, white_territory = black_territory & ~unscored, white_territory & ~unscored
         neutral = neutral | unscored
-    groups = survey.dead, seki, black_territory, white_territory, neutral, unenclosed
-    return PointStatus(*map(to_points, groups))
+    groups = survey.dead, seki, black_territory, white_territory, neutral
+    return PointStatus._make([*map(to_points, groups), _doubt(game, survey)])
+
+
+def _doubt(game: GoRules, survey: BoardSurvey) -> str:
+    black, white = survey.living
+    dame = adjacent(black) & adjacent(white)
+    if unenclosed := size_of(flood(survey.unclaimed & ~dame, survey.neutral)):
+        return f"open borders leave {counted(unenclosed, 'point')} neutral"
+    if (disputed := size_of(survey.disputed)) > _MAX_DISPUTED_SHARE * game.size**2:
+        return f"open fights leave {counted(disputed, 'point')} in doubt"
+    return ""
 
 
 def _chains_on(state: State, names: Collection[str]) -> Vector:
@@ -98,12 +110,12 @@ def count(state: State, named_dead: Collection[str] | None = None) -> Count:
     reason = game.score_text(*scores)
     if status.dead:
         reason += f", {counted(len(status.dead), 'dead stone')} lifted"
-    if status.unenclosed:
-        reason += f"; open borders leave {counted(len(status.unenclosed), 'point')} neutral"
+    if status.doubt:
+        reason += f"; {status.doubt}"
     winner = 0 if lead > 0 else 1
     result = Result(winner if lead else None, reason, abs(lead) / 100)
     owned = names(status.black_territory), names(status.white_territory)
-    return Count(result, names(status.dead), owned)
+    return Count(result, names(status.dead), owned, status.doubt)
 
 
 def _stones_lost(state: State) -> list[int]:

@@ -61,7 +61,7 @@ def without_superko_moves(game: GoRules, state: State, moves: list[int]) -> list
     history, pos = _history_of(state), state.position
     own = stones_of(pos)[state.side]
     # Filter cheaply first: a move can repeat a board only if the mover's stones have stood so.
-    candidates = {move for move in moves if own | 1 << move in history.stone_sets}
+    candidates = {move for move in moves if (own | (1 << move)) in history.stone_sets}
     if game.suicide:
         black, white = stones(pos)
         next_to_empty = adjacent(game.empty_points(black | white))

@@ -24,8 +24,8 @@ def joined_liberties(board: Chains, point: int, colour: int) -> Vector:
     """The liberties of a stone on `point` and the chains that it joins, before captures."""
     border = neighbours(point)
     for step in ORTHOGONAL:
-        is_own = board.colours[point + step] == colour
-        border = border | board.border(board.heads[point + step] * is_own)
+        head, is_own = int(board.heads[point + step]), board.colours[point + step] == colour
+        border = border | board.border(head if is_own else NO_POINT)
     return border & board.points(EMPTY) & ~point_bit(point)
 
 
@@ -81,7 +81,8 @@ def nakade_point(shape: Vector) -> int:
             best, most = point, links
     # It is adjacent to all the other points, except one that completes a square.
     has_square = ends // 2 >= count
-    return best if most + has_square >= count - 1 else NO_POINT
+    links_needed = count - 2 if has_square else count - 1
+    return best if most >= links_needed else NO_POINT
 
 
 @routine
@@ -92,7 +93,7 @@ def vital_point(board: Chains, seed: int, attacker: int) -> int:
         border = adjacent(eye)
         if is_any(border & board.points(attacker)):
             break
-        eye = eye | border & board.points(EMPTY)
+        eye = eye | (border & board.points(EMPTY))
         if size_of(eye) == count:
             return nakade_point(eye) if count >= 3 else NO_POINT
         count = size_of(eye)

@@ -1,21 +1,19 @@
-"""Leela Zero's and KataGo's analysis commands, which Go GUIs show on the board."""
+"""Leela Zero's and KataGo's analysis: its arguments, and its lines, for the side to move."""
 
 import contextlib
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
-from ...base.errors import brief
+from ...base.errors import InputError, brief
+from ...games.estimates import CountEstimate, Estimates
+from ...games.game import part_of
 from ...search.control import Control
-from ...search.limits import Limits
-from ..server import Role, command
+from ...search.player import Player
+from ...search.search import Line, Report
 from . import wire
-from .session import GtpSession
-
-if TYPE_CHECKING:
-    from ...games.state import State
-    from ...search.search import Report
+from .board import GtpBoard
 
 _LINES = 12  # unless MultiPV asks for more
 _SHORTEST_INTERVAL = 0.05
@@ -23,116 +21,86 @@ _KATA_EXTRAS = (
     *("ownership", "ownershipstdev", "movesownership", "movesownershipstdev", "rootinfo"),
     *("pvvisits", "pvedgevisits", "noresultvalue"),  # these are accepted, and add nothing
 )
+_FEWEST_PLAYOUTS, _MOST_PLAYOUTS = 32, 1024  # for one estimate of the score
+_CONFIDENCE = 1.96  # standard errors, for `lcb`
 
 
-class AnalyzeArguments(NamedTuple):
-    side: int
-    state: "State"
-    interval: float
-    candidates: tuple[int, ...]
-    lines: int
-    extras: frozenset[str] | None  # KataGo's optional fields; None for Leela Zero's commands
+class Analysis:
+    """The tree counts only wins, so scores and ownership come from playouts of their own."""
 
-
-class AnalysisCommands(GtpSession):
-    @command("lz-analyze", "kata-analyze", role=Role.SEARCH)
-    def _analyse(self, arguments: str) -> None:
-        parsed = self._parse_arguments(arguments)
-        state = parsed.state
-
-        def analyse(control: Control) -> None:
-            # If it is stopped while the compiler is still running, it reports nothing.
-            if not state.is_over and self.player.prepare(control=control):
-                with self._streaming(parsed, control) as on_report:
-                    self.player.think(
-                        state,
-                        Limits(infinite=True, searchmoves=parsed.candidates),
-                        control=control,
-                        on_report=on_report,
-                        lines=parsed.lines,
-                        full_strength=True,
-                    )
-            control.finish(infinite=True)
-            self.reply()
-
-        self.open_reply()
-        self.start_search(analyse, stops_on_input=True)
-
-    @command("lz-genmove_analyze", "kata-genmove_analyze", role=Role.SEARCH)
-    def _analyse_and_move(self, arguments: str) -> None:
-        parsed = self._parse_arguments(arguments)
-        side, state, candidates = parsed.side, parsed.state, parsed.candidates
-        lines = None if self.player.search.has_depth else parsed.lines  # they cost alpha-beta depth
-
-        def think(control: Control) -> None:
-            with self._streaming(parsed, control) as on_report:
-                choice = self.generate_move(side, state, control, candidates, on_report, lines)
-            self.reply(f"play {choice}")
-
-        self.open_reply()
-        self.start_search(think)
-
-    @command("stop")
-    def _stop(self, _: str) -> None:
-        """KataGo's command, with which GUIs end an analysis. Its arrival has done that."""
-
-    def _parse_arguments(self, arguments: str) -> AnalyzeArguments:
+    def __init__(self, name: str, arguments: str, board: GtpBoard, player: Player) -> None:
         """`[COLOUR] [CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES | KEY VALUE]...`"""
-        board, words = self.board, arguments.lower().split()
-        side = board.side(words.pop(0)) if words and words[0] in wire.COLOURS else board.state.side
-        state, interval, rest = board.with_to_move(side), 1.0, iter(words)
-        named: dict[str, set[str]] = {"avoid": set(), "allow": set()}
-        counts, extras = dict[str, int](), set[str]()
-        is_kata = self.request.name.startswith("kata-")
+        words = arguments.lower().split()
+        has_colour = words and words[0] in wire.COLOURS
+        self.side = board.side(words.pop(0)) if has_colour else board.state.side
+        self.state, self._wdl = board.with_to_move(self.side), player.wdl
+        self._is_kata, self._sign = name.startswith("kata-"), -1 if self.state.side else 1
+        self._extras: set[str] = set()  # KataGo's optional fields, in lower case
+        self._estimates: dict[int | None, tuple[int, CountEstimate | None]] = {}  # with playouts
+        named: dict[str, set[str]] = {}
+        counts, centiseconds, rest = dict[str, int](), 100, iter(words)
         for word in rest:
-            if word in named:
-                owner, vertices = board.side(next(rest, "")), next(rest, "").split(",")
-                if wire.integer(next(rest, ""), "the number of plies") > 0 and owner == side:
-                    named[word].update(vertices)
+            if word in ("avoid", "allow"):
+                owner, vertices = board.side(next(rest, "")), self._vertices(next(rest, ""))
+                if wire.integer(next(rest, ""), "the number of plies") > 0 and owner == self.side:
+                    named.setdefault(word, set()).update(vertices)
             elif word in ("minmoves", "maxmoves"):
                 counts[word] = max(wire.integer(next(rest, ""), word), 1)
-            elif is_kata and word in _KATA_EXTRAS:
+            elif self._is_kata and word in _KATA_EXTRAS:
                 if (value := next(rest, "")) not in ("true", "false"):
                     raise wire.syntax_error(f"{word} is true or false, not '{brief(value)}'")
-                (extras.add if value == "true" else extras.discard)(word)
+                self._extras = self._extras | {word} if value == "true" else self._extras - {word}
             elif word == "interval" or word.isdigit():
-                interval = wire.integer(word if word.isdigit() else next(rest, ""), word) / 100
+                centiseconds = wire.integer(word if word.isdigit() else next(rest, ""), word)
             else:
-                raise wire.syntax_error(f"'{brief(word)}' is no key of {self.request.name}")
-        texts = {state.move_text(move).lower(): move for move in state.legal_moves}
-        wanted = (named["allow"] or texts.keys()) - named["avoid"]
-        candidates = tuple(move for text, move in texts.items() if text in wanted)
-        interval = min(max(interval, _SHORTEST_INTERVAL), 3600)
-        lines = max(_LINES, int(self.player.options["MultiPV"]), counts.get("minmoves", 0))
-        return AnalyzeArguments(
-            side,
-            state,
-            interval,
-            candidates if any(named.values()) else (),
-            min(lines, counts.get("maxmoves", lines)),
-            frozenset(extras) if is_kata else None,
-        )
+                raise wire.syntax_error(f"'{brief(word)}' is no key of {name}")
+        legal = self._legal_moves()
+        wanted = named.get("allow", set(legal)) - named.get("avoid", set())
+        self.candidates = tuple(move for text, move in legal.items() if text in wanted)
+        if legal and not self.candidates:
+            raise InputError("allow and avoid leave no legal move")
+        if not named:
+            self.candidates = ()  # so that a book may be used
+        self._interval = min(max(centiseconds / 100, _SHORTEST_INTERVAL), 3600)
+        lines = max(_LINES, int(player.options["MultiPV"]), counts.get("minmoves", 0))
+        self.lines = min(lines, counts.get("maxmoves", lines))
+
+    def _legal_moves(self) -> dict[str, int]:
+        return {self.state.move_text(move).lower(): move for move in self.state.legal_moves}
+
+    def _vertices(self, text: str) -> set[str]:
+        """A list with commas. `c3:d4` is the rectangle with these corners."""
+        board = self.state.game.board
+        cells = {cell.name.lower(): cell for cell in board.cells} if board else {}
+        known, found = {*cells, *self._legal_moves(), "pass", "resign"}, set()
+        for item in text.split(","):
+            one, _, other = item.partition(":")
+            if item in known:
+                found.add(item)
+            elif one in cells and other in cells:
+                top, bottom = sorted([cells[one].row, cells[other].row])
+                left, right = sorted([cells[one].column, cells[other].column])
+                for name, cell in cells.items():
+                    if top <= cell.row <= bottom and left <= cell.column <= right:
+                        found.add(name)
+            else:
+                raise wire.syntax_error(f"'{brief(item)}' is no vertex, nor a range like C3:D4")
+        return found
 
     @contextlib.contextmanager
-    def _streaming(
-        self, parsed: AnalyzeArguments, control: Control
-    ) -> Iterator[Callable[["Report"], None]]:
+    def streaming(
+        self, send: Callable[[str], None], control: Control
+    ) -> Iterator[Callable[[Report], None]]:
         """Sends the newest report at each interval, and at the end."""
-        from .info import KataInfo, LeelaInfo
-
-        given = parsed.state, self.player.wdl, parsed.lines
-        info = (
-            LeelaInfo(*given) if parsed.extras is None else KataInfo(*given, parsed.extras, control)
-        )
         newest: deque[Report] = deque(maxlen=1)
         ended = threading.Event()
 
         def send_newest() -> None:
             if newest:
-                self.send(info.line(newest.pop()))
+                send(self._text(newest.pop(), is_hurried=control.stopped))
 
         def tick() -> None:
-            while not ended.wait(parsed.interval):
+            while not ended.wait(self._interval):
                 send_newest()
 
         ticker = threading.Thread(target=tick, daemon=True)
@@ -143,3 +111,59 @@ class AnalysisCommands(GtpSession):
             ended.set()
             ticker.join()
         send_newest()
+
+    def _text(self, report: Report, is_hurried: bool) -> str:
+        parts, has_visits = [], any(line.visits for line in report.lines)
+        for order, line in enumerate(report.lines[: self.lines]):
+            pv = list(map(wire.capitalised, self.state.line_text(line.moves)))
+            visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
+            chance, prior, estimate = self._chance(line), line.prior or 0, None
+            lcb = max(chance - _CONFIDENCE * math.sqrt(0.25 / max(visits, 1)), 0)
+            if self._is_kata:
+                estimate = self._estimate(line.moves[0], 0 if is_hurried else visits)
+                fields = self._kata_fields(line, visits, estimate)
+                fields += f" prior {prior:.6f} lcb {lcb:.6f} utilityLcb {2 * lcb - 1:.6f}"
+            else:
+                fields = f"visits {visits} winrate {round(10_000 * chance)}"
+                fields += f" prior {round(10_000 * prior)} lcb {round(10_000 * lcb)}"
+            parts.append(f"info move {pv[0]} {fields} order {order} pv {' '.join(pv)}")
+            parts += self._ownership("movesOwnership", estimate)
+        if self._extras:
+            estimate = self._estimate(None, 0 if is_hurried else report.nodes)
+            if "rootinfo" in self._extras:
+                parts.append(f"rootInfo {self._kata_fields(report.line, report.nodes, estimate)}")
+            parts += self._ownership("ownership", estimate)
+        return " ".join(parts)
+
+    def _chance(self, line: Line) -> float:
+        return line.score.win_chance(self._wdl) if line.win_rate is None else line.win_rate
+
+    def _kata_fields(self, line: Line, visits: int, estimate: CountEstimate | None) -> str:
+        """Each number has a decimal point, by which Sabaki tells it from Leela Zero's."""
+        chance, deviation = self._chance(line), 0.0
+        lead = line.score.value / 100 if line.score.unit == "cp" else 0
+        if estimate:
+            lead, deviation = self._sign * estimate.lead, estimate.deviation
+        return (
+            f"visits {visits} utility {2 * chance - 1:.6f} winrate {chance:.6f}"
+            f" scoreMean {lead:.2f} scoreStdev {deviation:.2f} scoreLead {lead:.2f}"
+            f" scoreSelfplay {lead:.2f}"
+        )
+
+    def _ownership(self, name: str, estimate: CountEstimate | None) -> Iterator[str]:
+        if estimate and name.lower() in self._extras:
+            yield name + "".join(f" {self._sign * it:z.3f}" for it in estimate.ownership)
+        if estimate and f"{name.lower()}stdev" in self._extras:
+            yield f"{name}Stdev" + "".join(
+                f" {math.sqrt(1 - it**2):.3f}" for it in estimate.ownership
+            )
+
+    def _estimate(self, move: int | None, visits: int) -> CountEstimate | None:
+        """After the move, or at the root. It is made again each time that the visits double."""
+        playouts, estimate = self._estimates.get(move, (0, None))
+        wanted = min(max(visits // 4, _FEWEST_PLAYOUTS), _MOST_PLAYOUTS)
+        if wanted >= 2 * playouts:
+            state = self.state if move is None else self.state.play(move)
+            estimate = part_of(state.game, Estimates).estimate(state, wanted)
+            self._estimates[move] = wanted, estimate
+        return estimate

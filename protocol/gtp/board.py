@@ -1,5 +1,7 @@
 """The board as a GTP controller sees it: each move names its colour, and can be undone."""
 
+from collections.abc import Callable
+
 from ...base.errors import InputError, MalformedMoveError, brief, error_context
 from ...games.game import AnyGame, part_of
 from ...games.state import HistoryRules, State
@@ -8,10 +10,10 @@ from .wire import COLOURS, colours_of, syntax_error
 
 
 class GtpBoard:
-    """For any game. `GoBoard` adds what only Go has."""
+    """For any game. `GoBoard` adds what only Go has. A change gives a new board."""
 
-    def __init__(self, state: State) -> None:
-        self.states = [state]  # one for each `play`, which may include an implied pass
+    def __init__(self, *states: State) -> None:
+        self.states = states  # one for each `play`, which may include an implied pass
 
     @property
     def state(self) -> State:
@@ -39,7 +41,7 @@ class GtpBoard:
             return state.play(self.game.pass_move)
         raise InputError(f"illegal move: it is {self.colours[state.side]}'s turn")
 
-    def play(self, side: int, text: str) -> None:
+    def played(self, side: int, text: str) -> "GtpBoard":
         state = self.with_to_move(side)
         if not (state.is_over and text.lower() == "pass"):  # some controllers end with two passes
             try:
@@ -48,7 +50,10 @@ class GtpBoard:
                 raise syntax_error(str(error)) from None
             except InputError as error:
                 raise InputError(f"illegal move: {error}") from None
-        self.states.append(state)
+        return self.with_states(*self.states, state)
+
+    def with_states(self, *states: State) -> "GtpBoard":
+        return GtpBoard(*states)
 
     def after(self, state: State, text: str) -> State:
         return state.play(state.parse_move(text))
@@ -56,10 +61,10 @@ class GtpBoard:
     def cleared(self) -> "GtpBoard":
         return GtpBoard(State.start(self.game))
 
-    def undo(self) -> None:
+    def undone(self) -> "GtpBoard":
         if len(self.states) == 1:
             raise InputError("cannot undo: no move has been played")
-        self.states.pop()
+        return self.with_states(*self.states[:-1])
 
     def resized(self, size: int) -> "GtpBoard":
         board = self.game.board
@@ -77,12 +82,14 @@ class GtpBoard:
         """Only in Go: Othello GUIs do not accept `resign`."""
         return False
 
-    def score(self) -> str:
+    def score(self, notify: Callable[[str], None]) -> str:
         """Go can be scored before it is over."""
         count = part_of(self.game, HistoryRules).final_count(self.state)
         result = count.result if count else self.state.result
         if result is None:
             raise InputError("cannot score: the game is not over")
+        if count and count.doubt:  # the reply has no room for it
+            notify(f"warning: {count.doubt}")
         if result.winner is None:
             return "0"
         letter = self.colours[result.winner][0].upper()

@@ -8,6 +8,7 @@ from ...base.errors import IllegalMoveError, InputError, brief, error_context
 from ...base.files import atomic_write, open_binary, user_path
 from ...games.go import editing
 from ...games.go.grid import free_handicap_points, handicap_points
+from ...games.go.position import PASS
 from ...games.go.rules import MAX_KOMI, GoRules
 from ...games.go.scoring import final_status
 from ...games.state import MAX_PLIES, State
@@ -15,12 +16,28 @@ from ...search.search import Report
 from .board import GtpBoard
 from .wire import syntax_error, vertex
 
-_STATUSES = ("alive", "dead", "seki", "black_territory", "white_territory", "dame")
 _KGS_RULES = {"chinese": "chinese", "japanese": "japanese", "aga": "aga", "new_zealand": "nz"}
 _PLAYOUTS_TO_RESIGN = 100
 
 
 class GoBoard(GtpBoard):
+    def __init__(self, *states: State, named_stones: int = 0) -> None:
+        super().__init__(*states)
+        self._named_stones = named_stones  # by set_free_handicap
+
+    def with_states(self, *states: State) -> GtpBoard:
+        """Sabaki sends any set-up's black stones as a handicap, and then plays the white ones.
+
+        So the stones are no handicap if White goes on to place two in a row.
+        """
+        board = GoBoard(*states, named_stones=self._named_stones)
+        if not self._named_stones:
+            return board
+        white_stones = [it for it in states[1:3] if it.side == 0 and it.last_move != PASS]
+        handicap = 0 if len(white_stones) == 2 else self._named_stones
+        is_changed = handicap != self.game.free_handicap
+        return board._with_parameters(free_handicap=handicap) if is_changed else board
+
     @property
     def game(self) -> GoRules:
         return editing.go_of(self.state)
@@ -54,9 +71,8 @@ class GoBoard(GtpBoard):
 
     def _with_parameters(self, **parameters: Any) -> GtpBoard:
         history = editing.with_parameters(self.state, **parameters).history()
-        board = GoBoard(history[0])
-        board.states = [history[state.plies] for state in self.states]
-        return board
+        states = (history[state.plies] for state in self.states)
+        return GoBoard(*states, named_stones=self._named_stones)
 
     def should_resign(self, side: int, report: Report, threshold: float) -> bool:
         chance = report.line.win_rate
@@ -69,18 +85,24 @@ class GoBoard(GtpBoard):
         return chance < threshold and not (is_too_early or is_to_be_counted)
 
     def points_with_status(self, name: str) -> str:
-        if name not in _STATUSES:
-            raise syntax_error(f"the status is one of {', '.join(_STATUSES)}, not '{brief(name)}'")
         found, (black, white) = final_status(self.state), editing.stone_points(self.state)
-        alive = {*black, *white} - {*found.dead, *found.seki}
-        groups = alive, found.dead, found.seki, found.black_territory, found.white_territory
-        return self._vertices(sorted([*groups, found.neutral][_STATUSES.index(name)]))
+        groups = {
+            "alive": sorted({*black, *white} - {*found.dead, *found.seki}),
+            "dead": found.dead,
+            "seki": found.seki,
+            "black_territory": found.black_territory,
+            "white_territory": found.white_territory,
+            "dame": found.neutral,
+        }
+        if name not in groups:
+            raise syntax_error(f"the status is one of {', '.join(groups)}, not '{brief(name)}'")
+        return self._vertices(groups[name])
 
     def place_handicap(self, count: int, is_fixed: bool) -> tuple[GtpBoard, str]:
         self._check_empty()
         with error_context("invalid number of stones"):
             points = (handicap_points if is_fixed else free_handicap_points)(self.game.size, count)
-        return self._with_handicap(points), self._vertices(points)
+        return GoBoard(self._with_handicap(points)), self._vertices(points)
 
     def set_handicap(self, names: list[str]) -> GtpBoard:
         self._check_empty()
@@ -88,11 +110,11 @@ class GoBoard(GtpBoard):
         points = {cells[name.lower()].bit for name in names if name.lower() in cells}
         if len(points) != len(names) or not 2 <= len(points) < len(cells):
             raise InputError("bad vertex list: name two or more points, each once, but not all")
-        return self._with_handicap(points)
+        return GoBoard(self._with_handicap(points), named_stones=len(points))
 
-    def _with_handicap(self, points: Collection[int]) -> GtpBoard:
+    def _with_handicap(self, points: Collection[int]) -> State:
         game = editing.game_with(self.game, handicap=0, free_handicap=len(points))
-        return GoBoard(editing.with_stones(State.start(game), points, side=1))
+        return editing.with_stones(State.start(game), points, side=1)
 
     def _check_empty(self) -> None:
         if any(editing.stone_points(self.state)):
@@ -113,10 +135,8 @@ class GoBoard(GtpBoard):
                 raise record
         except (InputError, OSError) as error:
             raise InputError(f"cannot load file: {error}") from None
-        board = GoBoard(record.state)
-        board.states = record.state.history()
         # The record may repeat a board, but our own moves must still keep superko.
-        return board._with_parameters(superko=self.game.superko)
+        return GoBoard(*record.state.history())._with_parameters(superko=self.game.superko)
 
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""

@@ -1,16 +1,30 @@
-"""The GTP server, with the commands that every game has."""
+"""The GTP server. It loads a game, and the modules that need one, only once a command does."""
+
+import contextlib
+import re
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ... import __version__
 from ...base.errors import InputError, brief
 from ...games.registry import load_game, split_spec
 from ...search.control import Control
+from ...search.limits import Limits
 from ...search.options import find_option
-from ..server import Role, command
+from ..server import Request, Role, Server, command
 from . import wire
-from .analysis import AnalysisCommands
 from .clock import Clock, TimeSettings
-from .go_commands import GoCommands
-from .gogui import GoGuiCommands
+
+if TYPE_CHECKING:
+    from ...games.board import Board
+    from ...games.state import State
+    from ...search.search import Report
+    from .analysis import Analysis
+    from .board import GtpBoard
+    from .go_board import GoBoard
 
 _GAMES = {"go": "go", "othello": "othello", "reversi": "othello"}
 _KGS_CLOCKS = {
@@ -21,7 +35,109 @@ _KGS_CLOCKS = {
 }
 
 
-class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
+class GtpServer(Server):
+    title = "GTP"
+    default_game = "go"
+    other_games = ("othello",)
+    role_of_unknown = Role.QUEUED  # replies come in the order of the commands
+
+    def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
+        super().__init__(write, options)
+        self.clocks = Clock(), Clock()
+        self.limits = Limits()
+        self.last_error = ""
+        self._board: GtpBoard | None = None
+        self._reply_is_open = False
+        self._loaded_files: tuple[
+            str, ...
+        ] = ()  # a board has no variations, so never replace these
+
+    @property
+    def board(self) -> "GtpBoard":
+        if self._board is None or self._board.game is not self.player.game:
+            self.set_up(None)
+        assert self._board
+        return self._board
+
+    @board.setter
+    def board(self, board: "GtpBoard") -> None:
+        if board.game is not self.player.game:
+            self.player.set_option("Game", board.game.spec)
+        self._board = board
+
+    def set_up(self, fen: str | None) -> None:
+        from ...games.state import State
+        from .board import GtpBoard
+
+        state = State.start(self.player.game, fen)
+        if state.game.name == "go":
+            from .go_board import GoBoard
+
+            self._board = GoBoard(state)
+        else:
+            self._board = GtpBoard(state)
+
+    def split(self, text: str) -> tuple[str, str] | None:
+        parts = wire.split_command(text)
+        return parts and (parts.name, parts.arguments)
+
+    def execute(self, request: Request) -> None:
+        """A command returns its reply. A search sends its own, when it ends."""
+        text = super().execute(request)
+        if request.role != Role.SEARCH:
+            self.reply(text or "")
+
+    def reply(self, text: str = "") -> None:
+        """Send a success reply, or finish an open one. Blank lines would end it, so are dropped."""
+        self._answer("=", self.request, text)
+
+    def open_reply(self) -> None:
+        self._reply_is_open = True
+        self.send(f"={_id_of(self.request)} ")
+
+    def _answer(self, mark: str, request: Request, text: str) -> None:
+        first, *others = text.split("\n")
+        head = first if self._reply_is_open else f"{mark}{_id_of(request)} {first}"
+        self._reply_is_open = False
+        self.send(*filter(str.strip, [head, *others]), "")
+
+    def report_error(self, request: Request, message: str) -> None:
+        self.last_error = message
+        standard = message.partition(":")[0]
+        self._answer("?", request, standard if standard in wire.STANDARD_ERRORS else message)
+
+    def unknown_command(self, request: Request) -> None:
+        raise InputError(f"unknown command: '{brief(request.name)}' is not in list_commands")
+
+    def notify(self, message: str) -> None:
+        """GTP has no line for this, but GUIs show stderr in their consoles."""
+        with contextlib.suppress(OSError):
+            print(message, file=sys.stderr, flush=True)
+
+    def generate_move(
+        self,
+        side: int,
+        state: "State",
+        control: Control,
+        candidates: tuple[int, ...] = (),
+        on_report: Callable[["Report"], None] | None = None,
+        lines: int | None = None,
+        plays: bool = True,
+    ) -> str:
+        """Search, and return a vertex, `pass` or `resign`. If it `plays`, the move is made."""
+        began, choice = control.began, "pass"
+        if not state.is_over:
+            limits = replace(self.clocks[side].applied_to(self.limits), searchmoves=candidates)
+            report = self.think(state, limits, control, on_report, lines)
+            threshold = int(self.player.options["Resign"]) / 100
+            resigns = self.board.should_resign(side, report, threshold)
+            choice = "resign" if resigns else wire.vertex(state, report.move)
+        if plays:
+            self.clocks[side].spend(time.monotonic() - began)
+            if choice != "resign":
+                self.board = self.board.played(side, choice)
+        return choice
+
     # About the engine. None of these loads a game.
 
     @command("protocol_version")
@@ -143,7 +259,7 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
     @command("play")
     def _play(self, arguments: str) -> None:
         colour, vertex = wire.words(arguments, "COLOUR VERTEX")
-        self.board.play(self.board.side(colour), vertex)
+        self.board = self.board.played(self.board.side(colour), vertex)
 
     @command("genmove", "reg_genmove", role=Role.SEARCH)
     def _genmove(self, arguments: str) -> None:
@@ -157,7 +273,7 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
 
     @command("undo")
     def _undo(self, _: str) -> None:
-        self.board.undo()
+        self.board = self.board.undone()
 
     @command("showboard")
     def _show_board(self, _: str) -> str:
@@ -168,11 +284,162 @@ class GtpServer(AnalysisCommands, GoCommands, GoGuiCommands):
 
     @command("final_score")
     def _final_score(self, _: str) -> str:
-        return self.board.score()
+        return self.board.score(self.notify)
+
+    # Leela Zero's and KataGo's analysis, which Go GUIs show on the board.
+
+    @command("lz-analyze", "kata-analyze", role=Role.SEARCH)
+    def _analyse(self, arguments: str) -> None:
+        analysis = self._analysis(arguments)
+
+        def analyse(control: Control) -> None:
+            # If it is stopped while the compiler is still running, it reports nothing.
+            if not analysis.state.is_over and self.player.prepare(control=control):
+                limits = Limits(infinite=True, searchmoves=analysis.candidates)
+                with analysis.streaming(self.send, control) as on_report:
+                    self.think(
+                        analysis.state,
+                        limits,
+                        control,
+                        on_report,
+                        analysis.lines,
+                        full_strength=True,
+                    )
+            control.finish(infinite=True)
+            self.reply()
+
+        self.open_reply()
+        self.start_search(analyse, stops_on_input=True)
+
+    @command("lz-genmove_analyze", "kata-genmove_analyze", role=Role.SEARCH)
+    def _analyse_and_move(self, arguments: str) -> None:
+        analysis = self._analysis(arguments)
+        side, state, candidates = analysis.side, analysis.state, analysis.candidates
+        lines = None if self.player.search.has_depth else analysis.lines  # they cost depth
+
+        def think(control: Control) -> None:
+            with analysis.streaming(self.send, control) as on_report:
+                choice = self.generate_move(side, state, control, candidates, on_report, lines)
+            self.reply(f"play {choice}")
+
+        self.open_reply()
+        self.start_search(think)
+
+    def _analysis(self, arguments: str) -> "Analysis":
+        from .analysis import Analysis
+
+        return Analysis(self.request.name, arguments, self.board, self.player)
+
+    @command("stop")
+    def _stop(self, _: str) -> None:
+        """KataGo's command, with which GUIs end an analysis. Its arrival has done that."""
+
+    # For Go alone.
+
+    @property
+    def _go_board(self) -> "GoBoard":
+        from .go_board import GoBoard
+
+        if not isinstance(self.board, GoBoard):
+            raise InputError(f"{self.request.name} is for Go, not for {self.board.game.name}")
+        return self.board
+
+    @command("fixed_handicap", "place_free_handicap")
+    def _place_handicap(self, arguments: str) -> str:
+        count = wire.integer(arguments, "the number of stones")
+        is_fixed = self.request.name == "fixed_handicap"
+        self.board, vertices = self._go_board.place_handicap(count, is_fixed)
+        return vertices
+
+    @command("set_free_handicap")
+    def _set_handicap(self, arguments: str) -> None:
+        self.board = self._go_board.set_handicap(arguments.split())
+
+    @command("final_status_list")
+    def _final_status_list(self, arguments: str) -> str:
+        return self._go_board.points_with_status(arguments.lower())
+
+    @command("loadsgf")
+    def _load(self, arguments: str) -> None:
+        found = re.fullmatch(r"(.+?)(?:\s([0-9]{1,9}))?", arguments)
+        if not found:
+            raise wire.syntax_error("write loadsgf FILE, then perhaps a move's number")
+        file, number = found[1].strip(), found[2]
+        move_limit = max(int(number) - 1, 0) if number else None
+        self.board = self._go_board.loaded(file, move_limit)
+        self._loaded_files = (*self._loaded_files[-99:], file)
+
+    @command("printsgf")
+    def _print(self, arguments: str) -> str:
+        return self._go_board.sgf(arguments, self._loaded_files)
+
+    @command("kgs-rules")
+    def _rules(self, arguments: str) -> None:
+        self.board = self._go_board.with_rules(arguments.lower())
+
+    @command("kgs-genmove_cleanup", role=Role.SEARCH)
+    def _clean_up(self, arguments: str) -> None:
+        """Like genmove, but it does not pass while the opponent has dead stones on the board."""
+        from ...games.go.closing import cleanup_moves
+
+        side = self._go_board.side(arguments)
+        state = self.board.with_to_move(side)
+
+        def think(control: Control) -> None:
+            self.reply(self.generate_move(side, state, control, tuple(cleanup_moves(state))))
+
+        self.start_search(think)
+
+    # With these, GoGui lets the engine referee a game that is not Go.
+
+    @property
+    def _grid(self) -> "Board":
+        game = self.board.game
+        if game.board is None:
+            raise InputError(f"{game.name} has no board")
+        return game.board
+
+    @command("gogui-rules_game_id")
+    def _game_id(self, _: str) -> str:
+        return self.board.game.name.capitalize()
+
+    @command("gogui-rules_board_size")
+    def _rules_board_size(self, _: str) -> str:
+        return str(max(self._grid.rows, self._grid.columns))
+
+    @command("gogui-rules_board")
+    def _rows(self, _: str) -> str:
+        board, state = self._grid, self.board.state
+        rows = [["."] * board.columns for _ in range(board.rows)]
+        for cell, side, _piece in board.occupants(state.game.planes(state.position)):
+            rows[cell.row][cell.column] = "X" if self.board.colours[side] == "black" else "O"
+        if board.row_labels[:1] == ("1",):  # GoGui has row 1 at the bottom
+            rows.reverse()
+        return "\n".join(map("".join, rows))
+
+    @command("gogui-rules_legal_moves")
+    def _legal_moves(self, _: str) -> str:
+        state = self.board.state
+        legal = [] if state.is_over else state.legal_moves
+        return " ".join(wire.vertex(state, move) for move in legal)
+
+    @command("gogui-rules_side_to_move")
+    def _side_to_move(self, _: str) -> str:
+        return self.board.colours[self.board.state.side]
+
+    @command("gogui-rules_final_result")
+    def _final_result(self, _: str) -> str:
+        state = self.board.state
+        return state.describe_result(state.final_result).capitalize()
+
+
+def _id_of(request: Request) -> str:
+    parts = wire.split_command(request.line.text)
+    return parts.id if parts else ""
 
 
 def _settings(main: str, period: str = "0", stones: str = "0") -> TimeSettings | None:
     """A period with no stones to play in it is GTP's way to say that there is no clock."""
-    seconds = [max(wire.number(text, "a time"), 0) for text in (main, period)]
+    main_time, period_time = (max(wire.number(text, "a time"), 0) for text in (main, period))
     count = max(wire.integer(stones, "the number of stones"), 0)
-    return None if seconds[1] and not count else TimeSettings(seconds[0], seconds[1], count)
+    return None if period_time and not count else TimeSettings(main_time, period_time, count)

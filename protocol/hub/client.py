@@ -7,8 +7,7 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import DeclaredOption, Finding, MoveRequest, moves_since
-from ..pondering import PonderingClient
+from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient, moves_since
 from ..process import EngineError
 from . import notation, wire
 

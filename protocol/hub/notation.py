@@ -34,7 +34,7 @@ def fen_of(game: AnyGame, text: str) -> str:
         raise InputError(f"the position '{brief(text)}' must be W or B, then {count} of w b W B e")
     fields: dict[str, list[str]] = {"W": [], "B": [], "E": []}
     for square, symbol in enumerate(text[1:], 1):
-        fields[symbol.upper()].append("K" * symbol.isupper() + str(square))
+        fields[symbol.upper()].append(f"K{square}" if symbol.isupper() else str(square))
     return f"{text[0]}:W{','.join(fields['W'])}:B{','.join(fields['B'])}"
 
 

@@ -1,7 +1,6 @@
 """The Hub server. As the protocol asks, it ignores commands and names that it does not know."""
 
-import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING
 
 from ... import __version__
@@ -54,7 +53,12 @@ class HubServer(Server):
         if request.name in ("pos", "level"):
             self._refused.add(request.name)
         elif request.name == "go":
-            self.send("done")
+            modes = request.arguments.lower().split()
+            self.send_no_move("done", self._limits_for(modes).infinite, "ponder" in modes)
+
+    def _limits_for(self, modes: Collection[str]) -> Limits:
+        is_endless = "analyze" in modes and self._limits == Limits()
+        return Limits(infinite=True) if is_endless else self._limits
 
     @command("hub", role=Role.QUERY)
     def _identify(self, _: str) -> None:
@@ -131,10 +135,8 @@ class HubServer(Server):
         from . import notation
 
         self._new_level = {}
-        modes, state, limits = wire.parse_fields(arguments), self._state_to_search(), self._limits
-        is_analysis = "analyze" in modes
-        if is_analysis and limits == Limits():
-            limits = dataclasses.replace(limits, infinite=True)
+        modes, state = wire.parse_fields(arguments), self._state_to_search()
+        limits, is_analysis = self._limits_for(modes), "analyze" in modes
 
         def send_info(report: "Report") -> None:
             fields = {

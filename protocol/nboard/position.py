@@ -13,49 +13,49 @@ from ...search.search import Line, Report
 _MOST_EMPTIES_SOLVED = 22  # where that is deeper than the depth that was set
 
 
-class Clock(NamedTuple):
+class GgfClock(NamedTuple):
     seconds: float
     increment: float
     grace: float  # added once, when the time has run out
 
     @classmethod
-    def parse(cls, text: str) -> "Clock | None":
+    def parse(cls, text: str) -> "GgfClock | None":
         """From GGF's `TIME/INCREMENT/GRACE`. A plain 0 is no clock, and 0.0 is no time left."""
         seconds, increment, grace = map(read_seconds, [*text.split("/"), "", ""][:3])
         if not seconds and not text.startswith("0."):
             return None
         return cls(seconds or 0, increment or 0, 120 if grace is None else grace)
 
-    def after(self, move: Move) -> "Clock":
+    def after(self, move: Move) -> "GgfClock":
         left = self.seconds - (move.seconds or 0)
         if left < 0:
-            return Clock(left + self.grace + self.increment, self.increment, 0)
+            return GgfClock(left + self.grace + self.increment, self.increment, 0)
         return self._replace(seconds=left + self.increment)
 
 
-class Position(NamedTuple):
+class TimedPosition(NamedTuple):
     state: State
-    clocks: tuple[Clock | None, ...] = (None, None)
+    clocks: tuple[GgfClock | None, ...] = (None, None)
 
     @classmethod
-    def parse(cls, text: str, game: AnyGame) -> "Position":
+    def parse(cls, text: str, game: AnyGame) -> "TimedPosition":
         record, moves = parse_game(text, game)
         if record.game.spec != game.spec:
             raise InputError(f"the board has another size; start with --game {record.game.spec}")
         texts = (record.tags.get(name, record.tags.get("TI", "")) for name in ("TB", "TW"))
-        position = cls(record.state, tuple(map(Clock.parse, texts)))
+        position = cls(record.state, tuple(map(GgfClock.parse, texts)))
         for side, move in moves:
             position = position._with_time_spent(side, move)
         return position
 
-    def after(self, text: str) -> "Position":
+    def after(self, text: str) -> "TimedPosition":
         move = Move.parse(text)
         if self.state.is_over and move.text == "pass":
             return self
         state = self.state.after([move.text], self.state.plies + 1)
         return self._replace(state=state)._with_time_spent(1 - state.side, move)
 
-    def _with_time_spent(self, side: int, move: Move) -> "Position":
+    def _with_time_spent(self, side: int, move: Move) -> "TimedPosition":
         clocks = list(self.clocks)
         clocks[side] = clock.after(move) if (clock := clocks[side]) else None
         return self._replace(clocks=tuple(clocks))
@@ -76,7 +76,9 @@ def with_endgame_depth(limits: Limits, state: State) -> Limits:
 def discs(line: Line) -> float:
     """The score in discs. A proven win with no margin counts as one disc."""
     score = line.score
-    return score.value / 100 if score.unit == "cp" else 1 if score.value > 0 else -1
+    if score.unit == "mate":
+        return 1 if score.value > 0 else -1
+    return score.value / 100
 
 
 def search_lines(report: Report, state: State) -> list[str]:

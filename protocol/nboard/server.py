@@ -15,7 +15,7 @@ from ..server import Request, Role, Server, command
 if TYPE_CHECKING:
     from ...games.state import State
     from ...search.search import Report
-    from .position import Position
+    from .position import TimedPosition
 
 
 class NBoardServer(Server):
@@ -26,7 +26,7 @@ class NBoardServer(Server):
         super().__init__(write, options)
         self._check_game(options.get("Game", self.default_game))
         self._limits = Limits()
-        self._position: Position | None = None  # None for the start position
+        self._position: TimedPosition | None = None  # None for the start position
         self._position_failed = False
 
     def _check_game(self, spec: str) -> None:
@@ -34,13 +34,13 @@ class NBoardServer(Server):
             raise InputError("the NBoard protocol is for Othello only")
 
     @property
-    def position(self) -> "Position":
+    def position(self) -> "TimedPosition":
         from ...games.state import State
-        from .position import Position
+        from .position import TimedPosition
 
         if self._position_failed:
             raise InputError("there is no position, since the last one was refused")
-        return self._position or Position(State.start(self.player.game))
+        return self._position or TimedPosition(State.start(self.player.game))
 
     def split(self, text: str) -> tuple[str, str] | None:
         """`set game` and the like are commands of their own."""
@@ -96,9 +96,12 @@ class NBoardServer(Server):
 
     @command("set game")
     def _set_game(self, arguments: str) -> None:
-        from .position import Position
+        from .position import TimedPosition
 
-        self._position, self._position_failed = Position.parse(arguments, self.player.game), False
+        self._position, self._position_failed = (
+            TimedPosition.parse(arguments, self.player.game),
+            False,
+        )
         if self._position.state.plies == 0:
             self.player.new_game()
 
@@ -153,8 +156,8 @@ class NBoardServer(Server):
                     score = discs(self._analyse_one(state, step, 1).lines[0])
                 if control.stopped:
                     break
-                # NBoard's graph is from Black's side. Adding zero drops the sign of -0.0.
-                self.send(f"analysis {state.plies} {score * (-1) ** state.side + 0.0:.2f}")
+                # NBoard's graph is from Black's side.
+                self.send(f"analysis {state.plies} {-score if state.side else score:z.2f}")
             self.send("status")
 
         self.notify("analysing")

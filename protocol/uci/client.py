@@ -8,8 +8,7 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import DeclaredOption, Finding, MoveRequest, moves_since
-from ..pondering import PonderingClient
+from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient, moves_since
 from .wire import CHESS960, colour_letter
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ... import __version__
-from ...base.errors import InputError, brief
+from ...base.errors import InputError, brief, whole_number
 from ...search.control import Control
 from ...search.options import OPTIONS, find_option
 from ..server import Request, Role, Server, command
@@ -80,9 +80,13 @@ class UciServer(Server):
         if request.name == "position":
             self._position_failed = True  # or `go` would answer for an older board
         elif request.name == "go":
-            self.send("bestmove (none)")
+            self._send_no_move(request.arguments)
         elif request.name == "isready":
             self.send("readyok")
+
+    def _send_no_move(self, arguments: str) -> None:
+        words = wire.words_of(arguments.lower())
+        self.send_no_move("bestmove (none)", "infinite" in words, "ponder" in words)
 
     def unknown_command(self, request: Request) -> None:
         raise InputError(f"unknown command '{brief(request.name)}'; try help")
@@ -185,7 +189,7 @@ class UciServer(Server):
         if state.is_over:
             self.send(wire.final_info_line(state, shows_wdl))
             self.notify(f"the game is over: {state.describe_result()}")
-            self.send("bestmove (none)")
+            self._send_no_move(arguments)
             return
 
         def send_info(report: "Report") -> None:
@@ -196,7 +200,7 @@ class UciServer(Server):
             # Some UGI match runners hang on a ponder move, and an extra turn leaves none to expect.
             is_wanted = self._handshake == "uci" or self.player.options["Ponder"] == "true"
             has_reply = is_wanted and state.play(report.move).side != state.side
-            moves = state.line_text(report.line.moves[: 1 + has_reply])
+            moves = state.line_text(report.line.moves[: 2 if has_reply else 1])
             self.send("bestmove " + " ponder ".join(moves))
 
         self.start_search(think, infinite=limits.infinite, pondering=pondering)
@@ -231,3 +235,88 @@ class UciServer(Server):
     @command("quit", "exit", role=Role.QUIT)
     def _quit(self, _: str) -> None:
         """quit | exit: leave"""
+
+    # These are not standard. They are for a person at a terminal.
+
+    @command("d", "board", role=Role.QUERY)
+    def _draw(self, _: str) -> None:
+        """d | board: draw the board"""
+        state = self.state
+        game = state.game
+        status = state.describe_result() if state.result else f"{game.sides[state.side]} to move"
+        self.send(game.draw(state.position), status, f"fen: {state.fen}")
+
+    @command("moves", role=Role.QUERY)
+    def _list_moves(self, _: str) -> None:
+        """moves: list the legal moves"""
+        state = self.state
+        legal = [] if state.is_over else state.legal_moves
+        self.send(" ".join(["moves:", *map(state.move_text, legal)]))
+
+    @command("move")
+    def _move(self, arguments: str) -> None:
+        """move M ...: play on the current board"""
+        if not (texts := wire.words_of(arguments)):
+            raise InputError("move needs a move; see moves")
+        state = self.state
+        with self.suggesting_game():
+            self.state = state.after(texts, state.plies + 1)
+
+    @command("undo")
+    def _undo(self, _: str) -> None:
+        """undo: take the last move back"""
+        if (previous := self.state.previous) is None:
+            raise InputError("there is no move to undo")
+        self.state = previous
+
+    @command("eval")
+    def _evaluate(self, _: str) -> None:
+        """eval: the evaluator's score for the side to move, in hundredths"""
+        self.send(f"eval: {self.player.evaluate(self.state)}")
+
+    @command("perft", role=Role.SEARCH)
+    def _perft(self, arguments: str) -> None:
+        """perft N: count the positions N plies ahead"""
+        from ...games.perft import Perft
+
+        state, depth = self.state, whole_number(" ".join(wire.words_of(arguments)), "perft's depth")
+        perft = Perft(state.game)
+
+        def count(control: Control) -> None:
+            control.on_halt(perft.halt)
+            self.player.wait_for([perft.call], control=control)
+            total = 0 if depth else 1
+            for move, leaves in perft.divide(state, depth) if depth else ():
+                self.send(f"{state.move_text(move)}: {leaves}")
+                total += leaves
+            self.send("info string perft was stopped" if control.halted else f"nodes: {total}")
+
+        self.start_search(count)
+
+    @command("bench", role=Role.SEARCH)
+    def _bench(self, arguments: str) -> None:
+        """bench [DEPTH]: search fixed positions, for the node count and the speed"""
+        from ...search.bench import bench
+
+        words = wire.words_of(arguments)
+        depth = whole_number(" ".join(words), "bench's depth") if words else None
+
+        def measure(control: Control) -> None:
+            reports = list(bench(self.player, control, depth))
+            if control.stopped:
+                self.notify("bench was stopped")
+                return
+            nodes = sum(report.nodes for report in reports)
+            seconds = max(sum(report.seconds for report in reports), 1e-6)
+            if visits := sum(report.lines[0].visits for report in reports):
+                self.send(f"best moves' visits: {visits}")  # the count of playouts is fixed
+            self.send(f"nodes: {nodes}", f"nodes/s: {int(nodes / seconds)}")
+
+        self.start_search(measure)
+
+    @command("help", role=Role.QUERY)
+    def _help(self, _: str) -> None:
+        """help: this list"""
+        texts = dict.fromkeys(known.run.__doc__ for known in self.commands.values())
+        rows = [text.split(": ", 1) for text in texts if text]
+        self.send(*(f"  {usage}\n      {meaning}" for usage, meaning in rows))

@@ -30,7 +30,8 @@ def words_of(arguments: str) -> list[str]:
 
 def colour_letter(game: "AnyGame", side: int) -> str:
     """The `w` or `b` of a side's clock. In a game without colours the first player is `w`."""
-    return "w" if side == (game.sides[0] == "black") else "b"
+    letters = "bw" if game.sides[0] == "black" else "wb"
+    return letters[side]
 
 
 def parse_position(arguments: str, game: "AnyGame") -> tuple[str | None, list[str], list[str]]:
@@ -152,20 +153,26 @@ def info_lines(report: "Report", state: "State", wdl: "Wdl | None" = None) -> li
 def _wdl_field(score: "Score", is_exact: bool, wdl: "Wdl") -> str:
     """In thousandths, which add up to 1000."""
     if is_exact or score.unit == "mate":
-        win, loss = 1000 * (score.value > 0), 1000 * (score.value < 0)
-    else:
-        win, _, loss = (round(1000 * chance) for chance in wdl.chances(score.value))
+        return _certain_wdl_field(score.value)
+    win, _, loss = (round(1000 * chance) for chance in wdl.chances(score.value))
     return f" wdl {win} {max(1000 - win - loss, 0)} {min(loss, 1000 - win)}"
+
+
+def _certain_wdl_field(lead: float) -> str:
+    if lead == 0:
+        return " wdl 0 1000 0"
+    return " wdl 1000 0 0" if lead > 0 else " wdl 0 0 1000"
 
 
 def final_info_line(state: "State", shows_wdl: bool) -> str:
     """The score of a finished game, for the side to move."""
     result = state.result
     assert result
-    has_won = result.winner == state.side
-    if result.winner is None or result.margin:
-        score = f"cp {round(100 * result.margin) * (1 if has_won else -1)}"
+    sign = 1 if result.winner == state.side else -1
+    if result.winner is None:
+        score, sign = "cp 0", 0
+    elif result.margin:
+        score = f"cp {sign * round(100 * result.margin)}"
     else:
-        score = f"mate {int(has_won)}"  # controllers read `mate 0` as a loss
-    wdl = "0 1000 0" if result.winner is None else "1000 0 0" if has_won else "0 0 1000"
-    return f"info depth 0 score {score}" + f" wdl {wdl}" * shows_wdl
+        score = "mate 1" if sign > 0 else "mate 0"  # controllers read `mate 0` as a loss
+    return f"info depth 0 score {score}{_certain_wdl_field(sign) if shows_wdl else ''}"

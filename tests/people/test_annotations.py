@@ -99,6 +99,7 @@ def test_go_gets_points_and_chances(tmp_path):
     blunder, better = sgf.Sgf_game.from_bytes(text.encode()).get_root()
     assert blunder.get("C").startswith("mine\n") and blunder.get_raw("TR") == b"aa"
     assert blunder.has_property("BM") and better.get_move() == ("b", (4, 4))
+    assert float(blunder.get_raw("SBKS")) == pytest.approx(float(blunder.get_raw("V")), abs=0.01)
     (row,) = analyse(State.start("go:komi=6.5", WALLS).after("pass"), nodes=2000)
     assert row.points == pytest.approx(45 - 36 - 6.5, abs=1) and row.chance > 0.9
 

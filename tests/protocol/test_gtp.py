@@ -346,7 +346,8 @@ def test_every_option_can_be_sent_back():
 
 
 MOVE_INFO = (
-    r"info move (\w+) visits \d+ winrate \d{1,5} prior \d+ order \d+ pv \1(?: [A-Z]\d| pass)*"
+    r"info move (\w+) visits \d+ winrate \d{1,5} prior \d+ lcb \d{1,5} order \d+"
+    r" pv \1(?: [A-Z]\d| pass)*"
 )
 
 
@@ -362,6 +363,46 @@ def test_lz_analyze_streams_until_the_next_command():
         *_, info, played = engine.ask("anyply-limits nodes 300 / lz-genmove_analyze w 5", "play")
         assert re.findall(MOVE_INFO, info)[0] == played.split()[1]
         assert engine.ask(f"play b {played.split()[1]}", "?")[-1] == "? illegal move"
+
+
+def test_allow_and_avoid_take_ranges_and_refuse_what_is_no_vertex():
+    analyse = "lz-genmove_analyze b 9999"
+    found = replies(
+        "anyply-limits nodes 1000 / anyply-set_option Resign 0"
+        f" / {analyse} allow b D4:C3,e5 1 avoid b d3:d3 1 avoid w c3 1"
+        " / lz-analyze 50 allow w Z99 1 / lz-analyze 50 avoid b a1:k9 1"
+        " / kata-analyze allow b c3: 1"
+        " / play b a9 / lz-analyze w allow w a9 1 / lz-analyze w avoid w a1:j9,pass 1"
+    )
+    assert set(re.findall(MOVE_INFO, found[2])) <= {"C3", "C4", "D4", "E5"}
+    assert len(re.findall(MOVE_INFO, found[2])) >= 3
+    assert (
+        found[3:] == ["? syntax error"] * 3 + ["="] + ["? allow and avoid leave no legal move"] * 2
+    )
+
+
+def test_a_set_up_that_sabaki_sends_as_a_handicap_gives_white_no_points():
+    black, white = (" ".join(f"{column}{row}" for row in range(1, 10)) for column in "EF")
+    check(
+        f"""
+        komi 0.5
+        set_free_handicap {black}
+        {stones("W", white)}
+        final_score -> = B\\+8.5
+        komi 1.5
+        final_score -> = B\\+7.5
+        printsgf -> (?!.*HA).*
+        clear_board
+        set_free_handicap {black}
+        play W F1
+        play W F2
+        undo
+        printsgf -> .*HA\\[9\\].*
+        play B pass
+        {stones("W", white.removeprefix("F1"))}
+        final_score -> = W\\+1.5
+        """
+    )
 
 
 def test_a_blank_line_or_stop_ends_an_analysis():

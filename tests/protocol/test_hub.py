@@ -1,7 +1,7 @@
+import logging
 import random
 import re
 import threading
-import time
 
 import pytest
 
@@ -167,8 +167,8 @@ def test_each_go_gets_its_own_done():
 def test_a_solved_game_waits_idly_for_the_controller(engine, go, release):
     engine.ask(f"{WON} / go {go}", "info")
     before = engine.cpu_seconds()
-    assert not starting(engine.during(0.5), "done")
-    assert engine.cpu_seconds() - before < 0.2
+    assert not starting(engine.during(0.3), "done")
+    assert engine.cpu_seconds() - before < 0.12
     assert moves(engine.ask(release, "done")) == ["32x23x28"]
 
 
@@ -197,6 +197,7 @@ def test_pydraughts_plays_a_whole_game(ponders, caplog):
     draughts = pytest.importorskip("draughts")
     from draughts.engine import HubEngine, Limit
 
+    caplog.set_level(logging.DEBUG, "pydraughts")
     # It resolves the first word's links, which would leave the virtual environment.
     engine = HubEngine(["/usr/bin/env", *ANYPLY, "hub"])
     try:
@@ -224,21 +225,35 @@ def test_pydraughts_plays_a_whole_game(ponders, caplog):
             if not is_hit:
                 answer = engine.play(board, limit, ponder=False)
         assert len(board.move_stack) > 20 and (hits > 0) == ponders
-        assert "score" in answer.info and not caplog.records
+        assert "score" in answer.info and not [
+            it for it in caplog.records if it.levelno > logging.DEBUG
+        ]
     finally:
         engine.quit()
         engine.p.communicate(timeout=PATIENCE)
 
 
 def ponder(engine, board, limit, release):
-    answers = []
+    """pydraughts logs each line that it receives, and the first `info` shows that it ponders."""
+    answers, has_reported, handler = [], threading.Event(), logging.Handler()
+    handler.emit = lambda record: " info " in record.getMessage() and has_reported.set()
+    logging.getLogger("pydraughts").addHandler(handler)
     thread = threading.Thread(target=lambda: answers.append(engine.play(board, limit, True)))
     thread.start()
-    while engine._last_sent != "go ponder":
-        time.sleep(0.002)
+    assert has_reported.wait(PATIENCE)
+    logging.getLogger("pydraughts").removeHandler(handler)
     release()
     thread.join(PATIENCE)
     return answers[0]
+
+
+def test_a_finished_game_is_pondered_until_it_is_released(engine):
+    for release in "stop", "ponder-hit":
+        lines = engine.ask("pos pos=B:W32:B / go ponder / ping", "pong") + engine.ask(
+            "ping", "pong"
+        )
+        assert starting(lines, "error") and not starting(lines, "done")
+        assert engine.ask(release, "done") == ["done"]
 
 
 def test_our_client_plays_our_server():
@@ -257,7 +272,7 @@ def test_our_client_plays_our_server():
     assert state.plies > 4
 
 
-@pytest.mark.parametrize(("name", "cause"), [("tt-size", "no parameter"), ("hash", "Hash must be")])
+@pytest.mark.parametrize(("name", "cause"), [("tt-size", "no parameter"), ("hash", "hash must be")])
 def test_our_client_reports_a_bad_parameter(name, cause):
     with pytest.raises(InputError, match=cause):
         HubClient([*ANYPLY, "hub"], START.game, {name: "0"}).new_game(START, Limits())

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from anyply.games.registry import load_game
-from anyply.protocol.nboard.position import Position
+from anyply.protocol.nboard.position import TimedPosition
 from anyply.search.limits import Limits
 from support import OVER, PASS, Engine, anyply, reference_data, starting, talk
 
@@ -31,7 +31,7 @@ def session(script):
 
 
 def test_a_whole_game_in_which_go_never_plays_its_move():
-    state = Position.parse(ggf(PASS), load_game("othello")).state
+    state = TimedPosition.parse(ggf(PASS), load_game("othello")).state
     with Engine() as engine:
         update = f"nboard 2 / set game {ggf(PASS)} / set depth 2"
         while not state.is_over:
@@ -111,7 +111,7 @@ def test_after_a_bad_game_there_is_no_move_until_a_good_one():
     [("15:00", 829), ("1:00:00/10", 3549), ("1:00//2:00", 109), ("0.5//0", -70.5), ("0", None)],
 )
 def test_the_clock_is_what_the_moves_have_left(clock, left):
-    position = Position.parse(ggf("f5//1:01 d6/1.5/500", clock=clock), load_game("othello"))
+    position = TimedPosition.parse(ggf("f5//1:01 d6/1.5/500", clock=clock), load_game("othello"))
     assert position.after("C3//10").after("D3//7").with_clock(Limits()).clock == left
 
 

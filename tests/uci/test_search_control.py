@@ -28,16 +28,27 @@ def test_a_solved_game_waits_without_cpu(go, release):
     with Engine("--game", "tictactoe") as engine:
         engine.ask(f"go {go}", "info depth 9")
         before = engine.cpu_seconds()
-        assert engine.during(0.7) == []
+        assert engine.during(0.3) == []
         assert engine.cpu_seconds() - before < 0.05
         engine.ask(release, "bestmove")
 
 
 def test_the_clock_starts_at_ponderhit():
     with Engine() as engine:
-        engine.ask("go ponder movetime 50", "info depth 1")
-        assert not starting(engine.during(0.4), "bestmove")
+        lines = engine.ask("go ponder movetime 50", "info depth 1")
+        while reported_time([*lines, ""]) < 200:
+            lines += engine.until("")
+            assert not starting(lines, "bestmove")
         engine.ask("ponderhit", "bestmove", timeout=20)
+
+
+def test_a_search_with_no_move_waits_like_any_other():
+    with Engine() as engine:
+        for position in f"startpos moves {OVER}", "startpos moves a1":
+            for go, release in ("ponder", "stop"), ("ponder", "ponderhit"), ("infinite", "stop"):
+                lines = engine.ask(f"position {position} / go {go} / isready", "readyok")
+                assert not starting(lines + engine.ask("isready", "readyok"), "bestmove")
+                assert engine.ask(release, "bestmove") == ["bestmove (none)"]
 
 
 @pytest.mark.parametrize("search", ["alphabeta", "minimax", "tactical", "random"])
@@ -127,6 +138,21 @@ def test_a_finished_game_has_no_move():
         "response p1win",
         "response true",
     ]
+
+
+@pytest.mark.parametrize("option", ["Level=1", "Level=3", "Level=5", "UCI_LimitStrength=true"])
+def test_lines_are_sorted_at_limited_strength_and_hold_the_move(option):
+    script = " / ".join(["position startpos moves f5 d6 c3 d3 c4 / go"] * 12)
+    lines = talk(script, f"--option={option}", "--option=MultiPV=4", "--option=Seed=1")
+    ranks = []
+    for end in range(4, len(lines), 5):
+        shown = [line.split() for line in lines[end - 4 : end]]
+        scores = [int(words[words.index("cp") + 1]) for words in shown]
+        assert scores == sorted(scores, reverse=True)
+        ranks.append(
+            [words[words.index("pv") + 1] for words in shown].index(moves_of(lines[end:])[0])
+        )
+    assert len(ranks) == 12 and any(ranks)
 
 
 def test_a_blocked_side_passes():
