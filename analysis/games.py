@@ -117,6 +117,8 @@ class ReviewRun:
                     yield it if isinstance(it, InputError) else self._review(number, it, rows)
 
     def _review(self, number: int, record: Record, rows: Iterator[Any]) -> Review:
+        if record.warning:
+            self.listener.say(f"warning: game {number}: {record.warning}")
         if is_position(record):
             review = Review(number, record, [], next(rows))
             self.listener.update("positions", number, None, f"{number} done")

@@ -13,6 +13,9 @@ from .analysts import Analyst, outcome_of
 from .moves import as_number, mate_of
 
 _MOVE_SCORE = re.compile(r"(?i)(?<![^\s;])([a-h][1-8]|pa|ps|pass) *: *([+-]?[0-9]{1,3})\b")  # OBF's
+# What people write around an answer's moves: a number, a check or a mark set apart, or a word.
+_NOT_A_MOVE = re.compile(r"(?<!\S)(?:[0-9]{1,3}\.+|(?:[+#!?]+|e\.?p\.?|or|mate)(?!\S))")
+_MATE = re.compile(r"(?<!\S)#([+-]?[0-9]+)")  # ChestUCI's answer, as in bm #-3
 
 
 class PositionAnalysis(Fields):
@@ -37,7 +40,7 @@ class Problem(NamedTuple):
     name: str | None
     best: tuple[str, ...]  # one of these must be played
     avoid: tuple[str, ...]
-    mate: int | None  # a win must be found in at most so many moves
+    mate: int | None  # a win in at most so many moves must be found; if negative, a loss
 
     @property
     def has_answer(self) -> bool:
@@ -53,20 +56,27 @@ def is_position(record: Record) -> bool:
 def problem_of(record: Record) -> Problem:
     """From EPD's operations, or from OBF's score of each move. Raises InputError for a bad one."""
     state, tags = record.state, {name.lower(): it for name, it in record.tags.items()}
+    if in_answer := _MATE.search(tags.get("bm", "")):
+        tags = {"dm": in_answer[1]} | tags | {"bm": _MATE.sub("", tags["bm"])}
     best, avoid = (_moves(state, name, tags.get(name, "")) for name in ("bm", "am"))
     if not best and (scores := _MOVE_SCORE.findall(record.comments.get(0, ""))):
         top = max(int(score) for _, score in scores)
         texts = " ".join(move for move, score in scores if int(score) == top)
         best = _moves(state, "its best moves", re.sub(r"(?i)\bp[as]\b", "pass", texts))
     mate = whole_number(tags["dm"], "dm", 4) if "dm" in tags else None
-    if mate is not None and mate < 1:
-        raise InputError(f"dm must be 1 or more, not {mate}")
+    if mate == 0:
+        raise InputError("dm must be 1 or more for a win, or negative for a loss, not 0")
     return Problem(tags.get("id"), best, avoid, mate)
 
 
 def _moves(state: State, name: str, text: str) -> tuple[str, ...]:
     with error_context(name):
-        return tuple(state.move_text(state.parse_move(it)) for it in text.replace(",", " ").split())
+        words = _NOT_A_MOVE.sub("", text.replace(",", " ")).split()
+        return tuple(state.move_text(state.parse_move(word)) for word in words)
+
+
+def _is_as_quick(found: int, wanted: int) -> bool:
+    return 0 < found <= wanted or wanted <= found < 0
 
 
 def analyse_position(
@@ -75,7 +85,7 @@ def analyse_position(
     if state.is_over:
         found = Finding((), to_score(final_score(outcome_of(state), 0)), is_exact=True)
     else:
-        found = analyst.best(state, problem.mate)
+        found = analyst.best(state, problem.mate if (problem.mate or 0) > 0 else None)
     pv, score = state.line_text(found.moves), found.score
     row = PositionAnalysis(
         game=number,
@@ -93,6 +103,6 @@ def analyse_position(
         row["solved"] = (
             (not problem.best or row.best in problem.best)
             and row.best not in problem.avoid
-            and (not problem.mate or 0 < (row.mate or 0) <= problem.mate)
+            and (not problem.mate or _is_as_quick(row.mate or 0, problem.mate))
         )
     return row

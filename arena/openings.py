@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..base.arguments import argument
 from ..base.errors import InputError, brief, error_context
-from ..base.files import content_lines, decode, open_binary, user_path
+from ..base.files import content_lines, open_binary, peek_text, user_path
 from ..games.game import AnyGame
 from ..games.starts import start_fens
 from ..games.state import State
@@ -83,12 +83,11 @@ class Openings:
 
     def _read(self, path: Path) -> Iterator[tuple[str, Opening | str]]:
         with open_binary(path) as stream:
-            start = stream.peek(4096)
+            start = peek_text(stream)
             found = detect_format(path, start, self._game)
             # A book with one opening a line is parsed here, and lazily, since it may have millions
             # of lines. Unlike a record, it may also use `startpos`, `fen` and `moves`.
-            text = decode(start)
-            if found and not _is_line_book(found, path, text):
+            if found and not _is_line_book(found, path, start):
                 for number, record in enumerate(found.read(stream, self._game), 1):
                     with error_context(f"{self._source}, game {number}"):
                         if isinstance(record, InputError):

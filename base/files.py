@@ -3,11 +3,13 @@
 import contextlib
 import glob
 import io
+import itertools
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 from .errors import InputError, brief
 
@@ -15,9 +17,10 @@ if sys.platform != "win32":
     import fcntl
 
 # Given more code pages to choose from, chardet takes a lone accent for a letter of another script.
-WESTERN = ("cp1252",)
+CODE_PAGES = ("cp1252", "cp1251")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _BLOCK = 1 << 16
+_FIELD_END = re.compile(rb"[\r\n;/]|(?<![\x80-\xff])[\]{}]")  # a bracket may be a second byte
 
 
 def user_path(text: str | Path) -> Path:
@@ -41,61 +44,36 @@ def open_regular(path: Path) -> io.BufferedReader:
     return open_binary(path)
 
 
-def encoding_of(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
-    """The encoding of `data`, in lower case: a form of Unicode, or one of `code_pages`."""
+def decode_stream(
+    stream: io.BufferedReader, code_pages: Sequence[str] = CODE_PAGES, declared: str | None = None
+) -> TextIO:
+    """The whole stream in one encoding: Unicode, the `declared` one, or one of `code_pages`."""
     import chardet  # imported late, since the engine's start reads no text file
 
-    found = chardet.detect(data, max_bytes=1 << 20, include_encodings=(*_UNICODE, *code_pages))
-    return (found["encoding"] or code_pages[0]).lower()  # None for binary data
+    found = chardet.detect(_sample(stream), include_encodings=(*_UNICODE, *code_pages))
+    encoding = (found["encoding"] or "utf-8").lower()  # None for binary data
+    if declared and not encoding.startswith("utf"):  # an editor that converts leaves the old name
+        encoding = declared
+    return io.TextIOWrapper(stream, encoding, "replace")
 
 
-def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
-    return data.decode(encoding_of(data, code_pages), "replace")
+def _sample(stream: io.BufferedReader) -> bytes:
+    """The first fields that are not ASCII. Among many moves, a few names would not count."""
+    data = stream.peek(_BLOCK)
+    if b"\0" in data:  # UTF-16 cannot be cut at single bytes
+        return data
+    if stream.seekable():
+        offset = stream.tell()
+        blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
+        data = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, blocks), 4))
+        stream.seek(offset)
+    fields = (field for field in _FIELD_END.split(data) if not field.isascii())
+    return b"\n".join(dict.fromkeys(fields))
 
 
 def peek_text(stream: io.BufferedReader) -> str:
-    """The start of the text, without consuming it."""
-    return decode(stream.peek(4096))
-
-
-def decode_stream(stream: io.BufferedReader) -> TextIO:
-    """Text from UTF-8, UTF-16 or Latin-1 bytes, with any line ends and no byte-order mark."""
-    if (encoding := encoding_of(stream.peek(4096))).startswith("utf-16"):
-        return io.TextIOWrapper(stream, encoding, "replace")
-    return io.TextIOWrapper(io.BufferedReader(_Utf8Transcoder(stream)), "utf-8-sig")
-
-
-class _Utf8Transcoder(io.RawIOBase):
-    """Converts to UTF-8, detecting each line's encoding separately.
-
-    A collection of games is often joined from many files, and its first accent may come late.
-    """
-
-    def __init__(self, stream: io.BufferedReader) -> None:
-        self._stream, self._ready = stream, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if count := self._ready.readinto(buffer):
-            return count
-        block = self._stream.read1(_BLOCK)
-        if not block.endswith(b"\n"):
-            block += self._stream.readline(_BLOCK)
-        for _ in range(3):  # a longer line is cut, but not inside a character
-            if not block[-1:].isascii() and b"\x80" <= self._stream.peek(1)[:1] < b"\xc0":
-                block += self._stream.read(1)
-        if not block.isascii():
-            # Most files are UTF-8 throughout, and one call for many lines is much quicker.
-            parts = [block] if encoding_of(block) == "utf-8" else block.splitlines(True)
-            block = b"".join(it if it.isascii() else decode(it).encode() for it in parts)
-        self._ready = io.BytesIO(block)
-        return self._ready.readinto(buffer)
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()
+    """The stream's start, unconsumed, for telling its format. Only its ASCII is reliable."""
+    return stream.peek(4096)[:8192].replace(b"\0", b"").decode("utf-8-sig", "ignore")
 
 
 def content_lines(
@@ -110,8 +88,8 @@ def content_lines(
     for number, line in enumerate(iter(lambda: text.readline(longest), ""), 1):
         if len(line) == longest and not line.endswith("\n"):
             raise InputError(f"line {number} is longer than {megabytes} MB; each holds {wanted}")
-        # Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.
-        line = line.strip().strip("\ufeff\x1a")
+        # Files that were joined keep their byte-order marks, and old programs leave Ctrl-Z or NUL.
+        line = line.strip().strip("\ufeff\x1a\0").strip()
         if not line or line.startswith(("#", "%", ";", "//", "```")):
             continue
         has_content = has_content or bool(is_content(line))
@@ -121,10 +99,6 @@ def content_lines(
             title_line = title_line or number
     if title_line and not has_content:
         raise InputError(f"line {title_line} and all below it lack what each holds: {wanted}")
-
-
-def open_text(path: Path) -> TextIO:
-    return decode_stream(open_binary(path))
 
 
 @contextlib.contextmanager

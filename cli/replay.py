@@ -90,13 +90,17 @@ def _print_error(settings: ReplaySettings, file: str, number: int, error: InputE
 
 def _print_record(settings: ReplaySettings, file: str, number: int, record: Record) -> None:
     state, game, conflict = record.state, record.game, record.conflicting_result
-    warning = f"by the rules: {conflict.describe(game)}" if conflict else ""
+    by_rules = f"by the rules: {conflict.describe(game)}" if conflict else ""
+    warning = "; ".join(filter(None, [by_rules, record.warning]))
     if settings.json:
         fields = {"file": file, "number": number, "game": game.spec}
         fields |= {"plies": state.plies, "fen": state.fen, **result_fields(record.result)}
         fields |= {"over": state.final_result is not None, "tags": record.tags}
         print(json.dumps(fields | ({"warning": warning} if warning else {})))
-    elif not settings.out:
+    elif settings.out:
+        if record.warning:
+            notify(f"warning: {file}, game {number}: {record.warning}")
+    else:
         first, second = (brief(name, 40) for name in record.player_names)
         players = f"{first or '?'} v {second or '?'}, " if first or second else ""
         place = f"{file} {number}" if len(settings.files) > 1 else number

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..base.errors import InputError, brief
 from ..base.files import content_lines
-from ..games.chess.fen import OPCODE, START, STRING, write_fen
+from ..games.chess.fen import OPCODE, START, is_chess960, write_fen
 from ..games.chess.notation import move_pattern, write_san
 from ..games.game import AnyGame
 from ..games.registry import load_game
@@ -15,23 +15,26 @@ from ..games.state import State
 from .pgn import pgn_format
 from .pgn.dialect import Dialect
 from .pgn.tokens import DASH, DOTS
-from .record import DRAWS, Entry, Format, Record, encoded, one_line, parse_lines, unused_name
+from .positions import NEXT_OPCODE, operations
+from .record import DRAWS, Format, Record, RecordEntry, encoded, one_line, parse_lines, unused_name
 
 _TOKEN_KINDS = rf"""
       (?P<line_comment> ; .* )
     | (?P<result> \* | (?: 0[.,]5 [ ]?{DASH}[ ]? 0[.,]5
+                         | (?:1/2|\u00bd) {DASH} 0 | 0 {DASH} (?:1/2|\u00bd)
                          | (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
                          | 1 [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? 1 ) (?!\w) )
     | (?P<number> [0-9]{{1,9}} (?=[\s.\u2026]) {DOTS} )
     | (?P<glyph>  e\.?p\b | <[^<>\n]*> | N(?!\w) | , | \+ | \# | =
                   | (?:{DASH}|/) (?=[+=]|/[+=]) | (?<=[+=/]) (?:{DASH}|/)
                   | [\u00b1\u2213\u221e\u2a71\u2a72\u25a1\u2190-\u21ff] )
-    | (?P<move>   [^\s(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
+    | (?P<move>   [^\s\0(){{\[$;,*!?.\u2026]+ (?: (?<=[18]) \([NBRQ]\) | (?<=[36]e) \.p )? )
 """
 _CHESS960 = "chess:variant=960"
 _VARIANTS = dict.fromkeys(("chess", "standard", "normal"), "chess") | dict.fromkeys(
     ("chess960", "960", "fischerandom", "fischerrandom", "freestyle"), _CHESS960
 )
+_FORFEITS = {"+/-": 0, "-/+": 1, "+:-": 0, "-:+": 1, "1F-0F": 0, "0F-1F": 1}
 _COUNTERS = ("hmvc", "fmvn")  # opcodes whose values go in the position
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 
@@ -40,7 +43,7 @@ class Pgn(Dialect):
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
     move_pattern = staticmethod(move_pattern)
-    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
+    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS) | _FORFEITS
     required_tags: ClassVar = {
         name: "????.??.??" if name == "Date" else "?"
         for name in ("Event", "Site", "Date", "Round", "White", "Black")
@@ -75,48 +78,38 @@ class _Pgn960(Pgn):
 
 
 def _possible_starts(game: AnyGame, fen: str | None) -> list[State]:
-    """Where no variant is named, castling rights that only Chess960 can have may tell.
-
-    Files of rooks do. KQkq may be a careless FEN of standard chess, so that is tried first.
-    """
-    rights = "".join((fen or "").split(maxsplit=3)[2:3])
-    if game.spec != "chess" or not re.fullmatch("[KQkqA-Ha-h]{1,4}", rights):
+    """Where no variant is named, the castling rights tell, or else a later castling does."""
+    if game.spec != "chess" or not fen:
         return [State.start(game, fen)]
-    if re.search("[B-Gb-g]", rights):
+    if is_chess960(fen):
         return [State.start(_CHESS960, fen)]
     standard, other = State.start(game, fen), load_game(_CHESS960)
-    if (pos := other.parse_position(fen or "")) == standard.position:
+    if (pos := other.parse_position(fen)) == standard.position:
         return [standard]
-    return [State(other, pos)] if re.search("[AHah]", rights) else [standard, State(other, pos)]
+    names_files = re.search("[AHah]", fen.split()[2])
+    return [State(other, pos)] if names_files else [standard, State(other, pos)]
 
 
 def _is_pgn(start: str) -> bool:
     first_move = r"(?:[a-h][34]|N[acfh]3)[!?]*\s+(?:[a-h][56]\b|N[acfh]6|[({$])"
+    first_move += r"(?!\s+2\.\s*[b-f]6)"  # 1. c4 c5 may be Othello
     return re.search(rf'\[FEN\s+"{_BOARD}|\b1\.\s*{first_move}', start) is not None
 
 
-def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
+def _read_epd(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEntry]:
     """Each position is a game of no moves, with its operations as tags."""
     chess, lines = game or load_game("chess"), content_lines(stream, _has_ranks, "a FEN")
-    return parse_lines(
-        lines, lambda fen: Record(_possible_starts(chess, fen)[0], tags=_operations(fen))
-    )
+    return parse_lines(lines, lambda line: _epd_record(chess, line))
 
 
 def _has_ranks(line: str) -> bool:
     return line.count("/") > 2
 
 
-def _operations(line: str) -> dict[str, str]:
-    rest = "".join(line.split(maxsplit=4)[4:])
-    found = re.findall(rf'(?<![^\s;])([A-Za-z]\w*)((?:{STRING}|"[^"]*"|[^;])*)', rest)
-    return {name: _operand(text.strip()) for name, text in found if name not in _COUNTERS}
-
-
-def _operand(text: str) -> str:
-    if re.fullmatch(STRING, text):
-        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
-    return text.strip('"') if text.count('"') < 3 else text
+def _epd_record(game: AnyGame, line: str) -> Record:
+    found = operations("".join(line.split(maxsplit=4)[4:]))
+    tags = {name: operand for name, operand in found.items() if name not in _COUNTERS}
+    return Record(_possible_starts(game, line)[0], tags=tags)
 
 
 def _write_epd(record: Record) -> bytes:
@@ -135,6 +128,7 @@ def _operation(opcode: str, value: str) -> str:
     """Text is quoted; moves and numbers are not."""
     if re.fullmatch(r"[abps]m|supm|pv", opcode):
         is_bare = bool(re.fullmatch(r"([\w+#=!?-]+( (?!$)|$))*+", value))
+        is_bare = is_bare and not re.search(NEXT_OPCODE, f" {value}")
     else:
         is_text = re.fullmatch(r"id|eco|nic|[cv][0-9]", opcode)
         is_bare = not is_text and bool(re.fullmatch(r"([+-]?[0-9]+(\.[0-9]+)?)?", value))
@@ -143,7 +137,7 @@ def _operation(opcode: str, value: str) -> str:
 
 
 def _is_epd(start: str) -> bool:
-    return re.search(rf"(?m)^\s*{_BOARD}", start) is not None
+    return re.search(rf"(?m)^[ \t]*{_BOARD}", start) is not None
 
 
 FORMATS = [

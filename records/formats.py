@@ -8,20 +8,21 @@ import contextlib
 import functools
 import importlib
 import importlib.util
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..base.arguments import argument
 from ..base.errors import InputError, brief
-from ..base.files import atomic_write, decode, open_binary, user_path
+from ..base.files import atomic_write, open_binary, peek_text, user_path
 from ..base.outputs import FileKind
 from ..games.game import AnyGame
 from ..games.registry import built_in_games
 from ..games.state import State
 from .jsonl import JSON_LINES
 from .positions import POSITIONS, is_position
-from .record import Entry, Format, Record, Upload, Writer
+from .record import Format, Record, RecordEntry, Upload, Writer
 
 
 @functools.cache
@@ -46,38 +47,42 @@ def _suffix_list(formats: Iterable[Format]) -> str:
     return ", ".join(dict.fromkeys(found.suffixes[0] for found in formats))
 
 
-def detect_format(path: Path, start: bytes, game: AnyGame | None) -> Format | None:
+def detect_format(path: Path, start: str, game: AnyGame | None) -> Format | None:
     """By the suffix, and where that leaves a choice, by the first bytes."""
     formats = formats_of(game)
     named = [found for found in formats if path.suffix.lower() in found.suffixes]
-    text = decode(start)
     # A .txt file may be in any format.
     candidates = [*named, *formats] if not named or path.suffix.lower() == ".txt" else named
-    fitting = [found for found in candidates if found.recognises(text)]
+    fitting = [found for found in candidates if found.recognises(start)]
     return next(iter(fitting or named), None)
 
 
-def _format_of_bare_text(start: bytes, game: AnyGame | None) -> Format | None:
+def _format_of_bare_text(start: str, game: AnyGame | None) -> Format | None:
     """Positions or moves alone may be of many games, so the user must have named one."""
     if game is None:
         return None
-    if any(is_position(line, game) for line in decode(start).splitlines() if line.strip()):
+    if any(is_position(line, game) for line in start.splitlines() if line.strip()):
         return POSITIONS
     first = State.start(game)
-    for word in re.findall(r"(?m)^\W*(?:1\. *)?([\w-]+)", decode(start)):
+    for word in re.findall(r"(?m)^\W*(?:1\. *)?([\w-]+)", start):
         with contextlib.suppress(InputError):
             first.parse_move(word)
             return next((found for found in formats_of(game) if found.takes_bare_moves), None)
     return None
 
 
+def _open_stdin() -> io.BufferedReader:
+    """With room for all that a pipe holds, since that is all that tells its encoding."""
+    return io.BufferedReader(io.FileIO(0, closefd=False), 1 << 16)
+
+
 def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Record | InputError]:
     """A record or an error for each game; raises InputError for the whole file. `-` is stdin."""
     file = user_path(path)
-    with open(0, "rb", closefd=False) if path == "-" else open_binary(file) as stream:
-        start = stream.peek(4096)
-        if not start:
+    with _open_stdin() if path == "-" else open_binary(file) as stream:
+        if not stream.peek(1):
             return
+        start = peek_text(stream)
         found = detect_format(file, start, game) or _format_of_bare_text(start, game)
         if found is None:
             kind = f"{game.name} record" if game else "game record"
@@ -102,12 +107,12 @@ def numbered_records(path: str, game: AnyGame | None) -> Iterator[tuple[int, Rec
 
 def list_games(
     data: bytes, suffix: str, fallback: AnyGame, companions: Mapping[str, bytes] | None = None
-) -> list[Entry]:
+) -> list[RecordEntry]:
     """The games of a file, by their headers. `companions` are files that came with it, by name.
 
     A file that does not name its game is tried as one of `fallback`.
     """
-    found = detect_format(Path(f"record{suffix}"), data[:4096], None)
+    found = detect_format(Path(f"record{suffix}"), peek_text(Upload(data, {})), None)
     if found is None:
         known = _suffix_list(formats_of(None))
         raise InputError(f"this file is no game record; the formats are {known}")

@@ -21,5 +21,5 @@ def line_text(state: State, moves: Iterable[str]) -> list[str]:
 def move_number(state: State) -> int:
     """Of the move to be made. It goes up whenever the turn comes back to the first player."""
     history = state.history()
-    turns = sum(before.side > after.side for before, after in itertools.pairwise(history))
+    turns = sum(1 for before, after in itertools.pairwise(history) if before.side > after.side)
     return formats_of(state.game)[0].first_number(history[0]) + turns

@@ -9,10 +9,15 @@ from ..base.errors import InputError, brief
 from ..base.files import content_lines
 from ..games.game import AnyGame
 from ..games.state import State
-from .record import Entry, Format, Record, parse_lines
+from .record import Format, Record, RecordEntry, parse_lines
 
-_OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
-NAMES_ANSWER = re.compile(r"(?i);\s*[abd]m\s")
+_STRING = r'(?<!\\)"(?:[^"\\]|\\.)*+"'  # with escapes as python-chess has them
+# In many suites a semicolon is missing, so one of the usual opcodes ends an operand too.
+NEXT_OPCODE = r'\s(?:(?:[abd]m|id|ce|pv|ac[dns]|hmvc|fmvn)\s|c[0-9]\s++")'
+_OPERATION = re.compile(
+    rf'(?<![^\s;"])([A-Za-z]\w*)((?:{_STRING}|"[^"]*"|(?!{NEXT_OPCODE})[^;])*+)'
+)
+NAMES_ANSWER = re.compile(r"(?i);\s*+[abd]m\s")
 
 
 def is_position(line: str, game: AnyGame) -> bool:
@@ -22,22 +27,25 @@ def is_position(line: str, game: AnyGame) -> bool:
     return bool(NAMES_ANSWER.search(line))
 
 
-def operations(line: str) -> dict[str, str]:
-    """Those after the line's position, by name."""
-    tags = {}
-    for text in filter(str.strip, _OPERATION.findall(line.partition(";")[2])):
-        name, *operand = text.split(maxsplit=1)
-        if not name[0].isalnum():
-            raise InputError(f"'{brief(text.strip())}' is no operation, such as bm MOVE or id NAME")
-        tags[name] = "".join(operand).strip().strip('"')
-    return tags
+def operations(text: str) -> dict[str, str]:
+    """By opcode, from the text that follows a position."""
+    return {name: _operand(operand.strip()) for name, operand in _OPERATION.findall(text)}
+
+
+def _operand(text: str) -> str:
+    if re.fullmatch(_STRING, text):
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text.strip('"') if text.count('"') < 3 else text
 
 
 def _parse(line: str, game: AnyGame) -> Record:
-    return Record(State.start(game, line.partition(";")[0]), tags=operations(line))
+    position, _, rest = line.partition(";")
+    if stray := re.search(r"(?:^|;)\s*+([^\w\s;][^;]*)", re.sub(_STRING, "_", rest)):
+        raise InputError(f"'{brief(stray[1].strip())}' is no operation, such as bm MOVE or id NAME")
+    return Record(State.start(game, position), tags=operations(rest))
 
 
-def _entries(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
+def _entries(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEntry]:
     assert game  # a position does not name its game
     lines = content_lines(stream, lambda line: is_position(line, game), "a position")
     return parse_lines(lines, lambda line: _parse(line, game))

@@ -1,11 +1,11 @@
-"""A recorded game, and what a file format must offer."""
+"""A recorded game, what a file format must offer, and the parts that the formats share."""
 
 import functools
 import io
 import itertools
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from ..base.errors import InputError, error_context
 from ..games.game import AnyGame
@@ -15,6 +15,7 @@ from .tree import Node
 NO_REASON = "as recorded"  # of a result that the rules do not explain
 DRAWS = ("1/2-1/2", "1/2", "0.5-0.5", "0,5-0,5")  # spellings of a drawn result
 PLAYER_TAGS = ("first", "second")  # the players' names, by side
+_CHUNK = 1 << 16  # longer than any match of a marker between games
 
 
 class Record:
@@ -36,6 +37,7 @@ class Record:
         if isinstance(state, State):
             self.root.extend(state)
         self.result, self.tags = result, {} if tags is None else tags
+        self.warning = ""  # what the reader had to assume
         if comments:
             self.comments = comments
 
@@ -76,23 +78,23 @@ class Record:
     @property
     def comments(self) -> Mapping[int, str]:
         """By the plies played."""
-        found: dict[int, str] = {}
+        found: dict[int, list[str]] = {}
         nodes, own = self.root.line(), set(self.main_line())
         for node in nodes:
             ply = node.state.plies if node in own else 0
             for place, text in (max(ply - 1, 0), node.comment_before), (ply, node.comment):
                 if text:
-                    found[place] = f"{found[place]}\n{text}" if place in found else text
-        return found
+                    found.setdefault(place, []).append(text)
+        return {ply: "\n".join(texts) for ply, texts in found.items()}
 
     @comments.setter
     def comments(self, comments: Mapping[int, str]) -> None:
         by_ply = {node.state.plies: node for node in reversed(self.main_line())}
-        for node in self.root.line():
-            node.comment = node.comment_before = ""
+        texts: dict[Node, list[str]] = {}
         for ply, text in comments.items():
-            node = by_ply[min(max(ply, 0), len(by_ply) - 1)]
-            node.comment = f"{node.comment}\n{text}" if node.comment else text
+            texts.setdefault(by_ply[min(max(ply, 0), len(by_ply) - 1)], []).append(text)
+        for node in self.root.line():
+            node.comment, node.comment_before = "\n".join(filter(None, texts.get(node, ()))), ""
 
     @property
     def game(self) -> AnyGame:
@@ -125,7 +127,7 @@ class Record:
         return None
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     """A game in a file's list, known by its header alone."""
 
     tags: dict[str, str]  # named as a record's
@@ -134,14 +136,14 @@ class Entry(NamedTuple):
     source: bytes = b""  # the game in its file's format, if such pieces can be joined into a file
 
     @classmethod
-    def failing(cls, error: InputError) -> "Entry":
+    def failing(cls, error: InputError) -> "RecordEntry":
         def fail() -> Record:
             raise error
 
         return cls({}, "", fail)
 
 
-def read_each(entries: Iterable[Entry]) -> Iterator[Record | InputError]:
+def read_each(entries: Iterable[RecordEntry]) -> Iterator[Record | InputError]:
     """Errors are yielded, so that a broken game does not hide the later ones."""
     for entry in entries:
         try:
@@ -171,7 +173,7 @@ class Format(NamedTuple):
 
     name: str
     suffixes: tuple[str, ...]  # with the dot, in lower case
-    entries: Callable[[io.BufferedReader, AnyGame | None], Iterator[Entry]]
+    entries: Callable[[io.BufferedReader, AnyGame | None], Iterator[RecordEntry]]
     write: Writer | None = None
     recognises: Callable[[str], bool] = lambda _: False
     takes_bare_moves: bool = False  # it can read a file that has only moves
@@ -195,7 +197,9 @@ def one_line(text: str) -> str:
 
 def unused_name(name: str, used: Container[str]) -> str:
     """Append underscores until the name is free, so that no tag replaces another."""
-    return next(it for count in itertools.count() if (it := name + "_" * count) not in used)
+    while name in used:
+        name += "_"
+    return name
 
 
 def encoded(text: str, what: str) -> bytes:
@@ -207,7 +211,7 @@ def encoded(text: str, what: str) -> bytes:
 
 def parse_lines(
     lines: Iterable[tuple[int, str]], parse: Callable[[str], Record]
-) -> Iterator[Entry]:
+) -> Iterator[RecordEntry]:
     """For a format with a game on each of the numbered `lines`, and no header."""
 
     def read(number: int, line: str) -> Record:
@@ -216,4 +220,30 @@ def parse_lines(
 
     for number, line in lines:
         source = f"{line}\n".encode(errors="replace")
-        yield Entry({}, "", functools.partial(read, number, line), source)
+        yield RecordEntry({}, "", functools.partial(read, number, line), source)
+
+
+def split_before(
+    stream: TextIO, marker: re.Pattern[str], megabytes: int
+) -> Iterator[str | InputError]:
+    """Cut before each `marker`, so that a broken game spoils no other. A long piece is an error."""
+    parts: list[str] = []
+    size, text = 0, stream.read(_CHUNK)
+
+    def piece(end: str) -> str | InputError:
+        if size + len(end) > megabytes << 20:
+            return InputError(f"the game's text is longer than {megabytes} MB")
+        return "".join([*parts, end])
+
+    while text:
+        following, cut = stream.read(_CHUNK), 0
+        for found in marker.finditer(text + following):
+            if found.start() >= len(text):
+                break
+            yield piece(text[cut : found.start()])
+            parts, size, cut = [], 0, found.start()
+        size += len(text) - cut
+        if size <= megabytes << 20:
+            parts.append(text[cut:])
+        text = following
+    yield piece("")

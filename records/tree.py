@@ -95,7 +95,7 @@ class Node:
         if self.unplayed:
             raise InputError("this variation has an illegal move, so it cannot go on")
         node = self
-        for state in self._states_to(self.state.after([text], self.state.plies + 1, resumes=True)):
+        for state in self.states_to(self.state.after([text], self.state.plies + 1, resumes=True)):
             same = (it for it in node.children if it.has_move and it.move == _move_text(state))
             node = next(same, None) or Node(state, node)
         return node
@@ -103,11 +103,12 @@ class Node:
     def extend(self, state: State) -> "Node":
         """Add a new line that leads to `state`, which follows from this node's. Gives its end."""
         node = self
-        for step in self._states_to(state):
+        for step in self.states_to(state):
             node = Node(step, node)
         return node
 
-    def _states_to(self, last: State) -> list[State]:
+    def states_to(self, last: State) -> list[State]:
+        """Those after this node's, up to `last`."""
         states, plies = [], self.state.plies
         while last.previous and last.plies > plies:
             states.append(last)
@@ -162,7 +163,7 @@ def nesting_of(root: Node) -> int:
     depths = {root: 0}
     for node in root.walk():
         for index, child in enumerate(node.children):
-            depths[child] = depths[node] + (index > 0)
+            depths[child] = depths[node] + 1 if index else depths[node]
     return max(depths.values())
 
 

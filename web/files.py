@@ -9,16 +9,15 @@ from ..base.errors import InputError, error_context
 from ..games.game import AnyGame
 from ..games.state import Result
 from ..records.formats import list_games, writer_for
-from ..records.json_tree import tree_to_json
-from ..records.jsonl import from_json
+from ..records.jsonl import from_json, tree_to_json
 from ..records.notation import move_number
-from ..records.record import NO_REASON, PLAYER_TAGS, Entry, Record
+from ..records.record import NO_REASON, PLAYER_TAGS, Record, RecordEntry
 from ..records.tree import Node
 from .views import describe_move, describe_result
 
 
 class OpenFile(NamedTuple):
-    entries: Sequence[Entry] = ()
+    entries: Sequence[RecordEntry] = ()
     suffix: str = ""
 
     @classmethod
@@ -38,7 +37,7 @@ class OpenFile(NamedTuple):
             for entry in self.entries
         ]
 
-    def _entry(self, number: int) -> Entry:
+    def _entry(self, number: int) -> RecordEntry:
         if not 1 <= number <= len(self.entries):
             raise InputError(f"the file has no game {number}")
         return self.entries[number - 1]

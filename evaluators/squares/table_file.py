@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from ...base.errors import InputError, brief
-from ...base.files import open_text
+from ...base.files import decode_stream, open_binary
 from ...games.board import Board
 from ...games.game import AnyGame, Grid
 from ..evaluator import board_of
@@ -18,13 +18,14 @@ _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2}
 _ERROR_CELL = r"#(?:[A-Z\u00a1\u00bf][A-Z/0]*[!?]|N/?[ABDV])(?=[\t\"',;]| +[-+0-9]|\s*$)"
 # A cell that was meant as a number: such an error, or an accountant's negative, as (2) or 2-.
 _BAD_NUMBER = re.compile(rf"{_ERROR_CELL}|\([0-9.,]{{1,3}}\)|[0-9.,]+-")
+_COMMENT = re.compile(rf"(?!{_ERROR_CELL})#|//")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _TO_ASCII = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "})
 
 
 def read_table(path: Path, game: AnyGame) -> Squares:
     board = board_of(game, "squares")
-    with open_text(path) as stream:
+    with decode_stream(open_binary(path)) as stream:
         text = stream.read(_MAX_CHARACTERS + 1)
     try:
         if len(text) > _MAX_CHARACTERS or "\0" in text:
@@ -34,42 +35,48 @@ def read_table(path: Path, game: AnyGame) -> Squares:
         raise InputError(f"{path}: {error}") from None
 
 
-def _fields(line: str) -> list[str]:
-    """A line's cells, without its comment. A comma may be a separator or a decimal mark."""
-    line = re.split(rf"(?!{_ERROR_CELL})#|//", line.translate(_TO_ASCII))[0].strip()
-    words = line.split()
-    if ";" in line:
-        fields = line.split(";")
-    elif "," in line and (len(words) == 1 or '"' in line or re.search(r",\s|\s,|,.*,\S*,", line)):
-        is_spaced = len(words) > 1 and all(_NUMBER.fullmatch(w) and w[-1] != "," for w in words)
-        fields = words if is_spaced else next(csv.reader([line[:10_000]], skipinitialspace=True))
-    else:
-        fields = words
-    fields = [field.strip().strip("\"'").strip() for field in fields]
-    while fields and not fields[-1]:  # a spreadsheet pads its rows
-        fields.pop()
-    return fields
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Without the empty ones with which a spreadsheet pads its rows."""
+    line = " ".join(line.split()) if delimiter == " " else line
+    row = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+    cells = [cell.strip().strip("'") for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _numeric_rows(text: str) -> dict[int, list[float]]:
-    """The rows, by line number. A line that is mostly words is a title or a heading."""
-    rows = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = _fields(line)
+    """The rows, by line number. Titles and headings are left out."""
+    lines = [_COMMENT.split(line)[0] for line in text.translate(_TO_ASCII).split("\n")]
+    # A comma may be a decimal mark, so the delimiter is the one that gives the most numbers.
+    tables = {delimiter: [_cells(line, delimiter) for line in lines] for delimiter in ";\t, "}
+    delimiter = max(tables, key=lambda it: _fitness(tables[it]))
+    width, rows = max(map(_count_numbers, tables[delimiter])), {}
+    for number, cells in enumerate(tables[delimiter], 1):
         fields = list(itertools.dropwhile(lambda cell: not cell, cells))
-        invalid = [field for field in fields if not _NUMBER.fullmatch(field)]
-        is_row = len(fields) > 2 and any(_BAD_NUMBER.fullmatch(field) for field in invalid)
-        if 2 * len(invalid) >= len(fields) and not is_row:
+        count = _count_numbers(fields) + len(list(filter(_BAD_NUMBER.fullmatch, fields)))
+        is_as_wide = delimiter != " " and len(fields) >= width  # with spaces, a title may be too
+        if 2 * count <= len(fields) and not (count and is_as_wide):
             continue
-        if invalid:
-            fault = f"'{brief(invalid[0])}' is not a number" if invalid[0] else "a cell is empty"
-            column = cells.index(invalid[0], len(cells) - len(fields)) + 1
-            raise InputError(f"line {number}: {fault} (column {column})")
+        for column, field in enumerate(fields, len(cells) - len(fields) + 1):
+            if not _NUMBER.fullmatch(field):
+                fault = f"'{brief(field)}' is not a number" if field else "a cell is empty"
+                raise InputError(f"line {number}: {fault} (column {column})")
         rows[number] = fields
     if not rows:
         raise InputError("it holds no rows of numbers")
     _refuse_thousands_separators(rows)
     return {line: [float(field.replace(",", ".")) for field in row] for line, row in rows.items()}
+
+
+def _fitness(table: list[list[str]]) -> tuple[int, int]:
+    """The numbers in rows that have nothing else, and then all the numbers."""
+    counts = [(_count_numbers(cells), len(cells)) for cells in table]
+    return sum(count for count, width in counts if count == width), sum(it for it, _ in counts)
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return len(list(filter(_NUMBER.fullmatch, cells)))
 
 
 def _refuse_thousands_separators(rows: dict[int, list[str]]) -> None:

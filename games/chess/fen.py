@@ -22,7 +22,8 @@ SIDES = ("white", "black")
 _SYMBOLS = "".join(piece.symbols[side] for side in (0, 1) for piece in PIECES)
 _FILES = "abcdefgh"
 OPCODE = r"[A-Za-z]{2}\w*|[A-Za-z][0-9]+"
-STRING = r'"(?:[^"\\]|\\.)*+"'  # an operand, with escapes as python-chess has them
+_STRING = r'(?<!\\)"(?:[^"\\]|\\.)*+"'  # an operand, with escapes as python-chess has them
+_FILE_E = FILE_A << 4
 _MAX_COUNTER = 1_000_000
 
 
@@ -49,7 +50,7 @@ def read_fen(text: str, is_960: bool = False) -> Position:
     fields = text.rstrip("; \t").replace(";", " ;", 1).split(maxsplit=4)
     if len(fields) < 2 or fields[1].lower() not in ("w", "b"):
         raise InputError(f"the FEN '{brief(text)}' has no w or b to move; write it as in {START}")
-    rows, mover, castling, passed, rest = [*fields, *["-", "-", ""][len(fields) - 2 :]]
+    rows, mover, castling, passed, rest = fields + ["", "", "-", "-", ""][len(fields) :]
     side = "wb".index(mover.lower())
     pos = set_up(_read_rows(rows), side)
     clock, number = _read_counters(rest)
@@ -62,7 +63,7 @@ def set_up(planes: tuple[U64, ...], side: int) -> Position:
     by_side = planes[: len(PIECES)], planes[len(PIECES) :]
     for name, pieces in zip(SIDES, by_side, strict=True):
         if (count := popcount(pieces[KING])) != 1:
-            raise _impossible(f"{name} has {count or 'no'} king{'s' * (count > 1)}")
+            raise _impossible(f"{name} has {count} kings" if count else f"{name} has no king")
         if (count := popcount(pieces[PAWN])) > 8:
             raise _impossible(f"{name} has {count} pawns")
         if (count := sum(map(popcount, pieces))) > 16:
@@ -100,7 +101,7 @@ def _read_rows(text: str) -> tuple[U64, ...]:
                     f"rank {rank + 1} of the FEN holds '{brief(symbol)}'; use {_SYMBOLS} and 1-8"
                 )
             if symbol in _SYMBOLS and file < 8:
-                planes[_SYMBOLS.index(symbol)] |= 1 << 8 * rank + file
+                planes[_SYMBOLS.index(symbol)] |= 1 << (8 * rank + file)
             file += 1 if symbol in _SYMBOLS else int(symbol)
         if file != 8:
             raise InputError(f"rank {rank + 1} of the FEN has {file} squares, but needs 8")
@@ -109,21 +110,21 @@ def _read_rows(text: str) -> tuple[U64, ...]:
 
 def _rooks_by_wing(pos: Position, side: int, is_960: bool = True) -> tuple[U64, U64]:
     """The rooks that stand where they could castle: on the kingside, and on the queenside."""
-    at_home = home_rank(side) & (pos.own if side == pos.plies & 1 else pos.other)
+    at_home = home_rank(side) & (pos.own if side == pos.plies % 2 else pos.other)
     king, rooks = at_home & pos.kings, at_home & pos.straight & ~pos.diagonal
     if not is_960:
-        king, rooks = king & FILE_A << 4, rooks & (FILE_A | FILE_H)
-    return (rooks & ~(king - 1), rooks & king - 1) if king else (U64(0), U64(0))
+        king, rooks = king & _FILE_E, rooks & (FILE_A | FILE_H)
+    return (rooks & ~(king - 1), rooks & (king - 1)) if king else (U64(0), U64(0))
 
 
 def _castling_rook(pos: Position, letter: str, is_960: bool = True) -> U64:
     """K and Q name the outermost rook of a wing (X-FEN), and other letters a file."""
-    short, long = _rooks_by_wing(pos, int(letter.islower()), is_960)
+    short, long = _rooks_by_wing(pos, 1 if letter.islower() else 0, is_960)
     if letter in "Kk":
         return bit(highest(short)) if short else short
     if letter in "Qq":
         return bit(lowest(long)) if long else long
-    return (short | long) & FILE_A << _FILES.index(letter.lower())
+    return (short | long) & (FILE_A << _FILES.index(letter.lower()))
 
 
 def _write_castling(pos: Position, names_files: bool) -> str:
@@ -136,11 +137,36 @@ def _write_castling(pos: Position, names_files: bool) -> str:
     return letters or "-"
 
 
+def is_chess960(text: str) -> bool:
+    """Whether a FEN's castling rights are those of Chess960, and no careless ones of chess."""
+    rights = "".join(text.split(maxsplit=3)[2:3])
+    if not re.fullmatch("[KQkqA-Ha-h]{1,4}", rights):
+        return False
+    return bool(re.search("[B-Gb-g]", rights)) or _fits_only_960(
+        read_fen(text, is_960=True), rights
+    )
+
+
+def _fits_only_960(pos: Position, letters: str) -> bool:
+    """Each right has its rook, both sides began on the same files, and those are not the usual."""
+    rooks = [_castling_rook(pos, letter) for letter in letters if letter != "-"]
+    if not all(rooks):
+        return False
+    kings = [pos.kings & home_rank(side) for side in (0, 1) if sum(rooks) & home_rank(side)]
+    king_files, rook_files = ({lowest(it) % 8 for it in pieces} for pieces in (kings, rooks))
+    if len(king_files) != 1 or len(rook_files) > 2:
+        return False
+    return king_files != {4} or not rook_files <= {0, 7}
+
+
 def _read_castling(pos: Position, text: str, is_960: bool) -> U64:
     rights, subject = U64(0), f"the FEN's castling rights are '{brief(text)}'"
     if not re.fullmatch("[-KQkqA-Ha-h]+", text):
-        raise InputError(f"{subject}; use KQkq{', the files of the rooks,' * is_960} or -")
-    if not is_960 and re.search("[B-Gb-g]", text):
+        letters = "KQkq, the files of the rooks," if is_960 else "KQkq"
+        raise InputError(f"{subject}; use {letters} or -")
+    if not is_960 and (
+        re.search("[B-Gb-g]", text) or (len(text) == 4 and _fits_only_960(pos, text))
+    ):
         raise InputError(f"{subject}, as in Chess960; set UCI_Chess960, or play chess:variant=960")
     for letter in text.replace("-", ""):
         rights |= _castling_rook(pos, letter, is_960)
@@ -174,7 +200,7 @@ def _read_counters(text: str) -> tuple[int, int]:
             counters[name] = words.pop(0)
     if words and not re.fullmatch(OPCODE, words[0]):
         raise InputError(f"the FEN ends in '{brief(' '.join(words))}', which is no EPD operation")
-    unquoted = re.sub(rf'{STRING}|"[^"]*"', "", text)
+    unquoted = re.sub(rf'{_STRING}|"[^"]*"', "", text)
     counters |= re.findall(r"(?<![^\s;])(hmvc|fmvn)\s+([^\s;]+)", unquoted)
     clock = _counter(counters["hmvc"], "the FEN's halfmove clock")
     return clock, _counter(counters["fmvn"], "the FEN's move number")

@@ -49,18 +49,20 @@ def write_san(before: State, after: State) -> str:
     """The move that leads from one state to the next."""
     if after.last_move == NULL_MOVE:
         return "--"
-    check = "" if not after.position.checkers else "+" if after.legal_moves else "#"
-    return _san(before.position, after.last_move, before.legal_moves) + check
+    text = _san(before.position, after.last_move, before.legal_moves)
+    if after.position.checkers:
+        text += "+" if after.legal_moves else "#"
+    return text
 
 
 def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
     piece, origin, target = piece_of(move), origin_of(move), target_of(move)
     if is_castling(move):
         return "O-O" if is_kingside(move) else "O-O-O"
-    takes, name = "x" * bool(is_capture(pos, move)), square_name(origin)
+    takes, name = "x" if is_capture(pos, move) else "", square_name(origin)
     if piece == PAWN:
         promotion = "=" + _LETTERS[promotion_of(move)] if is_promotion(move) else ""
-        return name[0] * bool(takes) + takes + square_name(target) + promotion
+        return (f"{name[0]}x" if takes else "") + square_name(target) + promotion
     others = [
         square_name(origin_of(other))
         for other in legal
@@ -132,7 +134,8 @@ def _pattern(text: str) -> tuple[int, int]:
     knows_piece = bool(letter or promotion or not (file and rank))
     if piece == PAWN and not file:
         file = name[0]  # a pawn's capture always names its file
-    mask = new_move(7 * knows_piece, 7 * bool(file) + 56 * bool(rank), 63)
+    origin_mask = (0o07 if file else 0) | (0o70 if rank else 0)
+    mask = new_move(7 if knows_piece else 0, origin_mask, 0o77)
     bits = new_move(
         piece, BOARD.by_name[(file or "a") + (rank or "1")].bit, BOARD.by_name[name].bit
     )

@@ -71,7 +71,7 @@ class Notation:
             if not targets and route[-1] == end:
                 yield route
             origin = self._bits[route[-1]]
-            is_king = kings >> origin & 1
+            is_king = kings & (1 << origin)
             reach = rules.size if is_king and rules.kings_fly else 1
             for step in STEPS if is_king or rules.men_capture_backwards else forward:
                 line = [self._by_bit[it] for it in diagonal(origin, step) if it in self._by_bit]
@@ -102,7 +102,7 @@ class Notation:
         found = [
             move
             for start in starts
-            if (piece := 1 << self._bits[start] & int(pos.own))
+            if (piece := (1 << self._bits[start]) & int(pos.own))
             for move in legal
             if move & piece and self._fits(pos, move, [start, *rest])
         ]
@@ -149,7 +149,8 @@ class Notation:
         fields = {}
         for colour, men, kings in zip(self._colours, planes[::2], planes[1::2], strict=True):
             crowned, squares = self._squares_of(kings), self._squares_of(men | kings)
-            fields[colour] = ",".join("K" * (it in crowned) + self._names[it] for it in squares)
+            names = (("K" if it in crowned else "") + self._names[it] for it in squares)
+            fields[colour] = ",".join(names)
         return f"{self._colours[side]}:W{fields['W']}:B{fields['B']}"
 
     def read_fen(self, text: str) -> tuple[tuple[U64, ...], int]:
@@ -168,9 +169,9 @@ class Notation:
         planes = [0] * 4
         for field in fields:
             for item in filter(None, field[1:].strip().split(",")):
-                plane = 2 * self._colours.index(field[0]) + item.startswith("K")
+                plane = 2 * self._colours.index(field[0]) + (1 if item.startswith("K") else 0)
                 for square in self._read_range(item):
-                    if sum(planes) >> self._bits[square] & 1:
+                    if sum(planes) & (1 << self._bits[square]):
                         raise InputError(f"has two pieces on square {self._names[square]}")
                     planes[plane] |= 1 << self._bits[square]
         return tuple(map(U64, planes)), self._colours.index(side)

@@ -142,7 +142,7 @@ class GoBoard(GtpBoard):
         """The game so far: written to `file`, or else returned."""
         from ...base.outputs import check_output
         from ...records.formats import records_kind
-        from ...records.go.sgf_writer import sgf_bytes
+        from ...records.go.sgf import sgf_bytes
         from ...records.record import Record
 
         data = sgf_bytes(Record(self.state))

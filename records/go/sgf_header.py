@@ -8,8 +8,9 @@ from sgfmill import sgf_grammar
 from ...base.errors import InputError, brief
 from ...games.go.editing import game_with, go_of
 from ...games.go.rules import GoRules
-from ...games.state import Result, State
+from ...games.state import Result
 from ..record import NO_REASON, Record
+from ..tree import Node
 from .sgf_text import Properties, escaped, text_of, unescaped
 
 _COMMON = {"PB": "first", "PW": "second", "EV": "event", "PC": "site", "DT": "date", "RO": "round"}
@@ -27,36 +28,52 @@ _RULE_PATTERNS = {
     "nz": r"\bnz\b|zealand|tromp",
     "chinese": r"chin|^cn$|goe|\bing\b|area|中国",
 }
+_USUAL_KOMI = {"chinese": 7.5, "japanese": 6.5, "aga": 7.5, "nz": 7}
 _REASONS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
+# Results in Korean, Chinese and Japanese, as in 170수 백불계승 or 黑中盘胜.
+_ASIAN_WIN = re.compile(r"(?:([흑黑黒])|[백白])(.{0,20})[승胜勝]")
+_ASIAN_ENDINGS = {"R": "불계|中[盘盤押]", "T": "시간|超时|时间|時間", "F": "기권|반칙|反則"}
+_ASIAN_POINTS = re.compile(r"\s*(?:([0-9]{1,3}(?:\.5)?)\s*[집目호]\s*([반半])?|([반半])[집目])")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?")
-_JAPANESE_KOMI = re.compile(r"(\d{1,2})目(半)?")  # as the Nihon Ki-in writes it, in KO
 
 
 def game_of(root: Properties, base: GoRules) -> GoRules:
-    """`base` gives the defaults. Handicap stones count as freely placed."""
+    """`base` gives the defaults. Handicap stones count as freely placed.
+
+    Cyberoro, Sina and the Nihon Ki-in write KO for the komi, and HD for the handicap.
+    """
     if text_of(root, "GM") not in ("", "1"):
         raise InputError(f"GM[{brief(text_of(root, 'GM'))}] is not Go, which is GM[1]")
     size = text_of(root, "SZ") if "SZ" in root else "19"
     if not (square := re.fullmatch(r"([0-9]{1,3})(?::\1)?", size)):
         raise InputError(f"SZ[{brief(size)}] is not the size of a square board")
-    found = _rules(text_of(root, "RU"))
-    if text_of(root, "KM"):
-        found["komi"] = _komi(root, found.get("rules") == "chinese")
-    elif komi := _JAPANESE_KOMI.search(text_of(root, "KO")):
-        found = {"rules": "japanese", "komi": int(komi[1]) + 0.5 * bool(komi[2])} | found
+    stones = _handicap(text_of(root, "HA") or text_of(root, "HD"))
+    found, other_komi = _rules(text_of(root, "RU"), stones), text_of(root, "KO")
+    if _lacks_komi(root):
+        found["komi"] = _USUAL_KOMI[found.get("rules", base.rules)]
+    elif text_of(root, "KM"):
+        found["komi"] = _komi(root, "KM", found.get("rules") == "chinese")
+    elif _NUMBER.fullmatch(other_komi):
+        found["komi"] = _komi(root, "KO", found.get("rules") == "chinese")
+    elif words := _ASIAN_POINTS.search(other_komi[:100]):
+        found = {"rules": "japanese", "komi": _points(words)} | found
     game = game_with(base, size=int(square[1]), handicap=0, free_handicap=0, **found)
-    if (stones := _handicap(text_of(root, "HA"))) >= game.size**2:
+    if stones >= game.size**2:
         raise InputError(f"HA[{stones}] is more stones than a board of {game.size} can take")
     return game_with(game, free_handicap=stones)
 
 
-def _rules(text: str) -> dict[str, Any]:
+def _rules(text: str, handicap: int) -> dict[str, Any]:
+    """From a name, or from KataGo's list, such as koSIMPLEscoreAREAtaxNONEsui1whbN."""
     text = text.lower()
     names = (name for name, words in _RULE_PATTERNS.items() if re.search(words, text))
     found: dict[str, Any] = {"rules": name} if (name := next(names, None)) else {}
-    if ", suicide" in text:
+    if handicap and "scorearea" in text:  # the area rules differ in what White gets for the stones
+        bonus = re.search("whb(n-1|n)", text)
+        found["rules"] = {"n": "chinese", "n-1": "aga"}.get(bonus[1] if bonus else "", "nz")
+    if re.search(', suicide|sui1|"suicide": ?true', text):
         found["suicide"] = True
-    if ", simple ko" in text:
+    if re.search(', simple ko|^kosimple|"ko": ?"simple', text):
         found["superko"] = False
     return found
 
@@ -70,26 +87,37 @@ def _handicap(text: str) -> int:
     return int(text) if re.fullmatch("[0-9]{1,4}", text) and int(text) > 1 else 0
 
 
-def _komi(root: Properties, is_chinese: bool) -> float:
-    """Fox writes hundredths, and under Chinese rules counts in stones, of two points each."""
-    if not _NUMBER.fullmatch(text := text_of(root, "KM")):
-        raise InputError(f"the komi KM[{brief(text)}] is no number")
+def _is_from_fox(root: Properties) -> bool:
+    return any(b"foxwq" in value for value in root.get("AP", ()))
+
+
+def _lacks_komi(root: Properties) -> bool:
+    """Fox writes KM[0] for an even game. One that has no komi is HA[1] there."""
+    is_even = text_of(root, "HA") in ("", "0") and "AB" not in root
+    return is_even and text_of(root, "KM") == "0" and _is_from_fox(root)
+
+
+def _komi(root: Properties, name: str, is_chinese: bool) -> float:
+    """Fox writes hundredths. In China a komi may be counted in stones, of two points each."""
+    if not _NUMBER.fullmatch(text := text_of(root, name)):
+        raise InputError(f"the komi {name}[{brief(text)}] is no number")
     komi = float(text.replace(",", "."))
-    is_fox = any(b"foxwq" in value for value in root.get("AP", ()))
-    if text.isdigit() and komi % 25 == 0 and (is_fox or komi > 200):
+    if text.isdigit() and komi % 25 == 0 and (_is_from_fox(root) or komi > 200):
         in_stones = komi % 50 or (is_chinese and komi < 500)
         return komi / (50 if in_stones else 100)
-    return komi
+    return 2 * komi if name == "KO" and komi % 0.5 == 0.25 else komi
 
 
-def result_of(root: Properties, state: State) -> Result | None:
-    result = _result(text_of(root, "RE"))
-    if result and result.reason == NO_REASON and (counted := state.final_result):
-        return counted if counted._replace(reason=result.reason) == result else result
-    return result
+def _points(words: re.Match[str]) -> float:
+    whole, *halves = words.groups()
+    return float(whole or 0) + (0.5 if any(halves) else 0)
 
 
 def _result(text: str) -> Result | None:
+    if won := _ASIAN_WIN.search(text):
+        ending = next((key for key, it in _ASIAN_ENDINGS.items() if re.search(it, text)), "")
+        points = _ASIAN_POINTS.search(text[won.start() : won.end() + 10])
+        text = f"{'B' if won[1] else 'W'}+{_points(points) if points else ending}"
     winner, plus, how = (part.strip() for part in text.upper().partition("+"))
     if winner in ("0", "DRAW", "JIGO"):
         return Result(None, NO_REASON)
@@ -109,7 +137,7 @@ def _result_text(result: Result | None) -> str:
 def _derived_properties(record: Record) -> dict[str, str]:
     """Properties that follow from the game. If the source spells one otherwise, a tag keeps it."""
     game = go_of(record.state)
-    extras = ", suicide" * game.suicide + ", simple ko" * (not game.superko)
+    extras = (", suicide" if game.suicide else "") + ("" if game.superko else ", simple ko")
     return {
         "RU": _RULE_NAMES[game.rules] + extras,
         "HA": str(game.handicap + game.free_handicap or ""),
@@ -121,7 +149,9 @@ def _still_holds(name: str, text: str, record: Record) -> bool:
     """Whether a kept spelling is still true: the game may have changed since it was read."""
     derived = _derived_properties(record)[name]
     if name == "RU":
-        return go_of(record.state).rules == str(_rules(text).get("rules", "chinese"))
+        game = go_of(record.state)
+        named = _rules(text, game.handicap + game.free_handicap)
+        return game.rules == str(named.get("rules", "chinese"))
     if name == "HA":
         return _handicap(text) == _handicap(derived)
     if _result(text) is None:  # such as RE[Void], which must not hide a result given since
@@ -141,8 +171,14 @@ def notes_of(root: Properties) -> Properties:
     return {name: values for name, values in root.items() if name in kept}
 
 
-def tags_of(root: Properties, record: Record) -> dict[str, str]:
-    tags, derived = {}, _derived_properties(record)
+def record_of(root: Properties, tree: Node) -> Record:
+    record, result = Record(tree), _result(text_of(root, "RE"))
+    counted = result and result.reason == NO_REASON and record.state.final_result
+    record.result = counted if counted and counted._replace(reason=NO_REASON) == result else result
+    if _lacks_komi(root):
+        komi = go_of(tree.state).komi
+        record.warning = f"Fox writes KM[0] for an even game, so the komi is taken to be {komi:g}"
+    tags, derived = record.tags, _derived_properties(record)
     for name, values in root.items():
         if len(values) == 1 or name in _SINGLE_VALUED or name in derived:
             text = "; ".join(dict.fromkeys(filter(None, map(unescaped, values))))
@@ -153,12 +189,13 @@ def tags_of(root: Properties, record: Record) -> dict[str, str]:
     for value in root.get(_EXTRA_TAGS, ()):
         key, rest = sgf_grammar.parse_compose(value)
         tags.setdefault(unescaped(key), unescaped(rest or b""))
-    return tags
+    return record
 
 
 def root_of(record: Record) -> Properties:
     game, derived = go_of(record.state), _derived_properties(record)
-    komi = f"{game.komi:g}" if game.komi < 25 else str(game.komi)  # a bare 375 is Fox's
+    may_look_like_foxs = game.komi >= 25 or "foxwq" in record.tags.get("AP", "")
+    komi = str(game.komi) if may_look_like_foxs else f"{game.komi:g}"
     texts = {"GM": "1", "FF": "4", "CA": "UTF-8", "SZ": str(game.size), "KM": komi} | derived
     root = {name: [escaped(text)] for name, text in texts.items() if text}
     names = {tag: name for name, tag in _COMMON.items()}

@@ -1,17 +1,17 @@
 """SGF's syntax, through sgfmill's grammar: encodings, game trees and escapes."""
 
+import codecs
 import contextlib
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from sgfmill import sgf_grammar
 
 from ...base.errors import InputError
-from ...base.files import WESTERN, decode_stream, encoding_of
-from ..splitting import split_before
-from ..tree import check_size
+from ...base.files import CODE_PAGES, decode_stream, peek_text
+from ..record import split_before
 
 Properties: TypeAlias = dict[str, list[bytes]]  # each property's values, in UTF-8 and still escaped
 Tree: TypeAlias = Any  # sgfmill's: a `sequence` of Properties, and then its `children`
@@ -28,21 +28,18 @@ _TO_PARENTHESIS = re.compile(rf"(?s)(?:[^()\[]++|{_VALUE})*+([()])")
 _FIRST_NODE = re.compile(rf"(?s)\(\s*;(?:[^();\[]++|{_VALUE})*+")
 _LOWER_CASE_NAME = re.compile(rb"(?<![A-Za-z])[a-z]{1,9}(?=\s{0,9}\[)")
 _VALUE_OR_NAME = re.compile(rb"(?s)(\[(?:[^\]\\]|\\.)*+\]?)|" + _LOWER_CASE_NAME.pattern)
-_CODE_PAGES = (*WESTERN, "cp932", "gb18030", "cp949", "big5")
+_CODE_PAGES = (*CODE_PAGES, "cp932", "gb18030", "cp949", "big5")
+# A file that declares one of these mostly has Windows's larger set of characters.
+_SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _MAX_MEGABYTES = 16
 
 
 def game_texts(stream: io.BufferedReader) -> Iterator[str | InputError]:
     """Each game's text. Decode before parsing: in Shift JIS, a second byte may be `]`."""
-    is_utf16 = encoding_of(stream.peek(4096)).startswith("utf-16")
-    text = decode_stream(stream) if is_utf16 else io.TextIOWrapper(stream, "latin-1", newline="")
+    text = decode_stream(stream, _CODE_PAGES, _declared_code_page(peek_text(stream)))
     is_empty = True
     for piece in split_before(text, ROOT, _MAX_MEGABYTES):
-        if isinstance(piece, InputError):
-            games: Iterable[str | InputError] = [piece]
-        else:
-            games = _games_in(piece if is_utf16 else _decode(piece))
-        for game in games:
+        for game in [piece] if isinstance(piece, InputError) else _games_in(piece):
             is_empty = False
             yield game
     if is_empty:
@@ -62,23 +59,11 @@ def _games_in(text: str) -> Iterator[str]:
         yield text[start.start() : offset]
 
 
-def _decode(raw: str) -> str:
-    """`raw` has a character for each byte. Editors that save as UTF-8 leave the old CA in."""
-    if raw.isascii():
-        return raw
-    data = raw.encode("latin-1")
-    encoding = encoding_of(data, _CODE_PAGES)
-    if not encoding.startswith("utf-8"):
-        encoding = _declared_code_page(raw) or encoding
-    return data.decode(encoding, "replace")
-
-
-def _declared_code_page(raw: str) -> str | None:
-    if found := re.search(r"CA\[\s*([\w-]{1,30})\s*\]", raw, re.ASCII):
-        name = found[1].lower()
+def _declared_code_page(start: str) -> str | None:
+    if found := re.search(r"CA\[\s*(?!(?i:utf))([\w-]{1,30})\s*\]", start, re.ASCII):
         with contextlib.suppress(LookupError, UnicodeError):
-            if not name.startswith("utf") and b"(;[]".decode(name, "replace") == "(;[]":
-                return "gb18030" if name == "gb2312" else name  # such files are mostly GBK
+            if b"(;[]".decode(name := codecs.lookup(found[1]).name, "replace") == "(;[]":
+                return _SUPERSETS.get(name, name)
     return None
 
 
@@ -87,12 +72,10 @@ def parse_tree(text: str) -> Tree:
     if _LOWER_CASE_NAME.search(data):  # sgfmill would drop those properties silently
         data = _VALUE_OR_NAME.sub(lambda found: found[1] or found[0].upper(), data)
     try:
-        tree = sgf_grammar.parse_sgf_game(data)
+        return sgf_grammar.parse_sgf_game(data)
     except ValueError as error:
         moves = sum(token in (("I", b"B"), ("I", b"W")) for token in sgf_grammar.tokenise(data)[0])
         raise InputError(f"the SGF is broken near move {moves}: {error}") from None
-    _check_size(tree)
-    return tree
 
 
 def parse_root(text: str) -> Properties:
@@ -112,14 +95,6 @@ def in_utf8(text: str) -> bytes:
     return f"{text}\n".encode(errors="replace")
 
 
-def _check_size(tree: Tree) -> None:
-    level, count, depth = [tree], 0, 0
-    while level:
-        count, depth = count + sum(len(it.sequence) for it in level), depth + 1
-        check_size(count - 1, depth)
-        level = [child for parent in level for child in parent.children]
-
-
 def unescaped(raw: bytes) -> str:
     return str(sgf_grammar.text_value(raw).decode().strip())
 
@@ -132,12 +107,3 @@ def escaped(text: str) -> bytes:
     """Also escapes `[` where the text could otherwise match ROOT."""
     data = sgf_grammar.escape_text(text.encode(errors="replace"))
     return bytes(data.replace(b"[", rb"\[") if "(" in text else data)
-
-
-def new_tree() -> Tree:
-    return sgf_grammar.Coarse_game_tree()
-
-
-def serialised(tree: Tree) -> bytes:
-    _check_size(tree)
-    return bytes(sgf_grammar.serialise_game_tree(tree))

@@ -16,14 +16,13 @@ from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...games.state import Result, State
-from ..record import NO_REASON, Entry, Format, Record, encoded, one_line
-from ..splitting import split_before
+from ..record import NO_REASON, Format, Record, RecordEntry, encoded, one_line, split_before
 from .notation import plain_move, recorded_result, size_of, start
 
 _START = re.compile(r"\(\s{0,9};(?=\s{0,9}[A-Za-z]{1,9}\[)")
-_PROPERTY = re.compile(r"\s*;?\s*([A-Za-z]{1,9})\[([^\]]*)\]")
-_HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)(?=\])")
-_TAG_COMMENT = re.compile(r"CO\[%tag ([^=\]]*)=([^\]]*)\]")
+_PROPERTY = re.compile(r"\s*+;?\s*+([A-Za-z]{1,9})\[([^\]]*)\]")
+_HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)")
+_TAG_COMMENT = re.compile(r"CO\[%tag ([^=\[\]]*)=([^\]]*)")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _EVALUATION = re.compile(rf"\[%eval ({_NUMBER})\]")  # for Black
@@ -184,7 +183,8 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
         if before := state.previous:
             move = Move.from_comment(before.move_text(state.last_move), comment)
             if found := _EVALUATION.search(comment):  # NBoard's graph is of the moves' scores
-                move = move._replace(score=float(found[1]) * (1 - 2 * before.side) + 0.0)
+                lead = float(found[1])
+                move = move._replace(score=(-lead if before.side else lead) + 0.0)
             yield "BW"[before.side], str(move)
             notes = move.comment
         if comment != notes:
@@ -221,28 +221,31 @@ def _result_text(result: Result | None) -> str:
     """Without `:s` for an agreed score, which NBoard refuses."""
     if result is None:
         return "?"
-    lead = 0 if result.winner is None else (result.margin or 64) * (-1) ** result.winner
-    is_forfeit = result.winner is not None and not result.margin
+    if result.winner is None:
+        lead, is_forfeit = 0.0, False
+    else:
+        margin, is_forfeit = result.margin or 64, not result.margin
+        lead = margin if result.winner == 0 else -margin
     if "time" in result.reason:
         return f"{lead:+.2f}:t"
-    return f"{lead:+.2f}" + ":r" * (is_forfeit or "resign" in result.reason)
+    return f"{lead:+.2f}:r" if is_forfeit or "resign" in result.reason else f"{lead:+.2f}"
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEntry]:
     games = itertools.islice(split_before(decode_stream(stream), _START, 1), 1, None)
     if (first := next(games, None)) is None:
         raise InputError("there is no GGF game; one begins with (;GM[Othello]")
     return (_entry(text, game) for text in itertools.chain([first], games))
 
 
-def _entry(text: str | InputError, game: AnyGame | None) -> Entry:
+def _entry(text: str | InputError, game: AnyGame | None) -> RecordEntry:
     if isinstance(text, InputError):
-        return Entry.failing(text)
+        return RecordEntry.failing(text)
     fields = {name.upper(): value.strip() for name, value in _HEADER.findall(text)}
     tags = {tag: fields[name] for name, tag in _TAGS.items() if fields.get(name)}
     tags |= {_unquoted(name): _unquoted(value) for name, value in _TAG_COMMENT.findall(text)}
     result, source = fields.get("RE", "").strip("?"), f"{text.strip()}\n".encode()
-    return Entry(tags, result, lambda: parse_game(text, game)[0], source)
+    return RecordEntry(tags, result, lambda: parse_game(text, game)[0], source)
 
 
 def _write(record: Record) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...base.files import content_lines
 from ...games.game import AnyGame
 from ..positions import NAMES_ANSWER, operations
-from ..record import NO_REASON, Entry, Format, Record, encoded, one_line, parse_lines
+from ..record import NO_REASON, Format, Record, RecordEntry, encoded, one_line, parse_lines
 from .notation import plain_move, recorded_result, size_of, start
 
 _POSITION = re.compile(r"[-.XO*]{8}[-.XO*\s/]*[XO*]", re.I)
@@ -26,7 +26,7 @@ def _parse(line: str, game: AnyGame | None) -> Record:
     state = start(game, position[0] if position else None)
     state = state.after(plain_move(token) for token in tokens if token)
     is_problem = position and not moves and NAMES_ANSWER.search(line)
-    record = Record(state, tags=operations(line) if is_problem else {})
+    record = Record(state, tags=operations(line.partition(";")[2]) if is_problem else {})
     if discs and not record.result:
         record.result = recorded_result(state, int(discs[1]) - int(discs[2]))
     if remark := "".join(comment).strip():
@@ -38,7 +38,7 @@ def _is_game(line: str) -> bool:
     return bool(_POSITION.match(line) or _STARTS_WITH_MOVE.match(line) or _TWO_MOVES.search(line))
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEntry]:
     lines = content_lines(stream, _is_game, "a game, such as f5d6c3")
     return parse_lines(lines, lambda line: _parse(line, game))
 
@@ -61,12 +61,14 @@ def _discs(record: Record) -> str:
         return ""
     if result.winner is not None and result.margin not in range(1, cells + 1):
         return ""
-    lead = 0 if result.winner is None else int(result.margin) * (1 - 2 * result.winner)
+    lead = {None: 0, 0: int(result.margin), 1: -int(result.margin)}[result.winner]
     return f"{(cells + lead) // 2}-{(cells - lead) // 2}"
 
 
 def _recognises(text: str) -> bool:
     """Strict, since other games' text files have cells such as `e4` too."""
+    if re.search(r'(?m)^ *\[\w+ +"|^2\. *[a-hA-H][1-8]', text):  # a game in PGN's form
+        return False
     first_move = r"(1\. ?)?(f5\W{0,2}[df][46]|e6\W{0,2}[df][46]|[cd][34]\W{0,2}[ce][35]|f5\s*$)"
     return bool(re.search(rf"(?im)^\W{{0,3}}{first_move}|^\s?[-.XO*]{{64}}\s+[XO*]", text))
 

@@ -21,7 +21,8 @@ def plain_move(text: str) -> str:
 
 def recorded_result(state: State, blacks_lead: float, reason: str = NO_REASON) -> Result:
     """With the reason that the rules give, if they give the same score."""
-    result = Result(None if blacks_lead == 0 else int(blacks_lead < 0), reason, abs(blacks_lead))
+    winner = 0 if blacks_lead > 0 else 1
+    result = Result(winner if blacks_lead else None, reason, abs(blacks_lead))
     if state.result and state.result._replace(reason=reason) == result:
         return state.result
     return result

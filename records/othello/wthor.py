@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...games.game import AnyGame
-from ..record import Entry, Format, Record, Upload
+from ..record import Format, Record, RecordEntry, Upload
 from .notation import recorded_result, start
 
 _HEADER = struct.Struct("<4xI2xHBB2x")  # games, their year, board size, whether they are puzzles
@@ -41,7 +41,7 @@ def _cell(code: int) -> str:
     return f"{'abcdefgh'[column - 1]}{row}" if 1 <= row <= 8 and 1 <= column <= 8 else f"<{code}>"
 
 
-def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
+def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEntry]:
     header = stream.read(_HEADER.size)
     count, year, size, are_puzzles = _HEADER.unpack(header.ljust(_HEADER.size, b"\xff"))
     if size not in (0, 8) or are_puzzles:
@@ -51,7 +51,7 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
         data = stream.read(_GAME.size)
         if len(data) < _GAME.size:
             cause = f"the file is cut short: it has {index} of its {count} games"
-            yield Entry.failing(InputError(cause))
+            yield RecordEntry.failing(InputError(cause))
             return
         event, black, white, discs, moves = _GAME.unpack(data)
         tags = {
@@ -61,10 +61,10 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[Entry]:
             "date": str(year),
         }
         result = f"{discs}-{64 - discs}" if discs <= 64 else ""
-        yield Entry(tags, result, functools.partial(_record, game, moves, discs, tags))
+        yield RecordEntry(tags, result, functools.partial(_record, game, moves, discs, tags))
     if stream.read(_GAME.size).strip(b"\0\x1a"):
         cause = f"the file goes on after the {count} games that its header counts"
-        yield Entry.failing(InputError(cause))
+        yield RecordEntry.failing(InputError(cause))
 
 
 def _record(game: AnyGame | None, moves: bytes, discs: int, tags: dict[str, str]) -> Record:

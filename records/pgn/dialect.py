@@ -1,12 +1,13 @@
 """How one game's kind of PGN differs from another's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from ...games.game import AnyGame
 from ...games.matching import Pattern
-from ...games.state import State
+from ...games.state import Result, State
+from ..record import NO_REASON, Record
 
 
 class Dialect(ABC):
@@ -25,13 +26,32 @@ class Dialect(ABC):
         Raises InputError for the tags of an unknown variant.
         """
 
+    def for_file(self, first_games: Iterable[tuple[Mapping[str, str], list[str]]]) -> "Dialect":
+        """The dialect of a file whose first games have these tags and main lines."""
+        return self
+
     def for_game(self, game: AnyGame) -> "Dialect":
         """The dialect that has the results and the set-up tags of this variant."""
         return self
 
-    @abstractmethod
     def setup_tags(self, fen: str | None) -> dict[str, str]:
         """The inverse of `first_states`."""
+        return {"FEN": fen} if fen else {}
+
+    def joined(self, earlier: str, later: str) -> str | None:
+        """The one move that two words in a row make up, if they do."""
+        return None
+
+    def respelled(self, tags: Mapping[str, str], first_move: str, moves: list[str]) -> list[str]:
+        """The moves of a line in the game's own notation."""
+        return moves
+
+    def result_of(self, text: str) -> Result | None:
+        return Result(self.winners[text], NO_REASON) if text in self.winners else None
+
+    def warning(self, record: Record, variants: Sequence[State]) -> str:
+        """For a record that fits several variants, each given by its last state."""
+        return ""
 
     def first_number(self, state: State) -> int:
         return 1

@@ -1,71 +1,121 @@
 """Reads a game's text: first the shape of its tree, and then each line's moves."""
 
+import contextlib
 import functools
 import io
 import itertools
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
-from ...base.errors import IllegalMoveError, InputError, brief
+from ...base.errors import IllegalMoveError, InputError, brief, error_context
 from ...base.files import decode_stream
 from ...games.game import AnyGame
 from ...games.matching import MAX_RUN, NO_MATCH, matcher_of
 from ...games.registry import load_game
 from ...games.state import State
 from ..ambiguity import Candidates
-from ..record import Entry, Record
+from ..record import Record, RecordEntry
 from ..tree import Node, check_size
 from .dialect import Dialect
 from .splitting import MAX_CHARACTERS, GameText, split_games
 from .tags import header_of, read_tags
-from .tokens import Token, nag_of, tokens
+from .tokens import Token, nag_of, normalised, tokens
 
 _LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
+_FIRST_GAMES = 8  # from which a file's variant is judged
+_FAULTS = {
+    "bad_tag": "cannot read the tag '{}'; write [Name \"value\"]",
+    "open_comment": "a comment is never closed, or is longer than 1 MB; add its }}",
+    "close": "a ) closes no variation",
+    "setup": "a set-up after the first move is not supported; start a game there",
+}
 
 
 def list_games(
     dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
-) -> Iterator[Entry]:
+) -> Iterator[RecordEntry]:
+    games = split_games(decode_stream(stream), dialect.token_kinds)
+    first_games = list(itertools.islice(games, _FIRST_GAMES))
     dialect = dialect.for_game(game) if game else dialect
+    dialect = dialect.for_file(_main_lines(dialect, first_games))
     game = game or load_game(dialect.game_name)
-    for found in split_games(decode_stream(stream), dialect.token_kinds):
+    for found in itertools.chain(first_games, games):
         tags, result = header_of(dialect, game, found.tags, found.terminator)
         source = (found.text.strip() + ("\n\n" if found.terminator else "\n*\n\n")).encode()
-        yield Entry(tags, result, functools.partial(_read, dialect, game, found), source)
+        yield RecordEntry(tags, result, functools.partial(_read, dialect, game, found), source)
 
 
-class _Move(NamedTuple):
-    node: Node
-    number: str  # as written before the move, if at all
-    text: str
-    line: int
+def _main_lines(
+    dialect: Dialect, games: Iterable[GameText]
+) -> Iterator[tuple[Mapping[str, str], list[str]]]:
+    for found in games:
+        with contextlib.suppress(InputError):  # reading the game reports it
+            yield found.tags, _parse(dialect, found).moves
 
 
-class _Line:
-    """The main line or a variation, whose nodes get their states when it is played."""
+class _WrittenLine:
+    """The main line or a variation. The dicts are by the count of the line's moves before."""
 
-    def __init__(self, start: Node) -> None:
-        self.start = self.last = start
-        self.moves: list[_Move] = []
-        self.comments: list[str] = []  # before the first move, like `nags`
-        self.nags: list[int] = []
+    def __init__(self) -> None:
+        self.moves: list[str] = []
+        self.line_numbers: list[int] = []  # of the moves, in the file
+        self.move_numbers: dict[int, str] = {}
+        self.notes: dict[int, list[Token]] = defaultdict(list)  # comments and NAGs
+        self.variations: list[tuple[int, _WrittenLine]] = []  # each with the move that it replaces
+        self.result = ""
+
+
+def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
+    if found.size > MAX_CHARACTERS:
+        raise InputError(f"line {found.first_line}: the game is over {MAX_CHARACTERS >> 20} MB")
+    line, outer_lines, count = _WrittenLine(), list[_WrittenLine](), 0
+    try:
+        for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
+            kind, moves = token.kind, line.moves
+            if kind == "number":
+                line.move_numbers[len(moves)] = token.text
+            elif kind == "move" and moves and (whole := dialect.joined(moves[-1], token.text)):
+                moves[-1] = whole
+            elif kind in ("move", "other") or (kind == "setup" and outer_lines):
+                moves.append(token.source.strip() if kind == "setup" else token.text)
+                line.line_numbers.append(token.line)
+                check_size(count := count + 1, 0)
+            elif kind in ("comment", "nag"):
+                line.notes[len(moves)].append(token)
+            elif kind == "result":
+                line.result = token.text
+            elif kind == "open":
+                outer_lines.append(line)
+                check_size(count, len(outer_lines))
+                line = _WrittenLine()
+                outer_lines[-1].variations.append((max(len(moves) - 1, 0), line))
+            elif kind == "close" and outer_lines:
+                variation, line = line, outer_lines.pop()
+                if not moves:  # such as (=)
+                    line.notes[len(line.moves)] += variation.notes.pop(0, [])
+            elif kind in _FAULTS and (moves or kind != "setup"):
+                raise InputError(_FAULTS[kind].format(brief(token.text)))
+        if outer_lines:
+            raise InputError("a variation is never closed; add its )")
+    except InputError as error:
+        raise type(error)(f"line {token.line}: {error}") from None
+    # A forfeit's result may look like a move: 0-0 does.
+    stated = normalised(found.tags.get("Result", ""))
+    if line.moves[-1:] == [stated] or (line.moves == ["0-0"] and "FEN" not in found.tags):
+        line.notes[len(line.moves) - 1] += line.notes.pop(len(line.moves), [])
+        line.result = line.moves.pop()
+    return line
 
 
 def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
-    if found.size > MAX_CHARACTERS:
-        raise InputError(f"line {found.first_line}: the game is over {MAX_CHARACTERS >> 20} MB")
-    builder = _TreeBuilder(State.start(game))
+    main = _parse(dialect, found)
+    first_move = main.moves[0] if main.moves else ""
+    respelled = functools.partial(dialect.respelled, found.tags, first_move)
+    with error_context(f"line {main.line_numbers[0] if main.moves else found.last_line}"):
+        starts = dialect.first_states(game, found.tags, first_move)
+    candidates = Candidates(*starts)
     try:
-        for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
-            builder.take(token)
-        main, *variations = builder.finish()
-        first = main.moves[0] if main.moves else token
-        builder.line_number = first.line
-        starts = dialect.first_states(game, found.tags, first.text if main.moves else "")
-    except InputError as error:
-        raise type(error)(f"line {builder.line_number}: {error}") from None
-    try:
-        _play_main_line(dialect, main, Candidates(*starts))
+        _play_main_line(dialect, main, respelled(main.moves), candidates)
     except IllegalMoveError as error:
         if len(starts) == 1:
             raise
@@ -73,88 +123,28 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
         raise type(error)(
             f"{error} (the game names no variant, and fits neither {tried})"
         ) from None
-    for line in variations:
-        _play_variation(dialect, line)
-    dialect = dialect.for_game(main.start.state.game)
-    return read_tags(dialect, found.tags, main.start, found.terminator)
+    fitting, last = candidates.states, candidates.resolve()
+    root = Node(last.history()[0])
+    _give_notes(root, main.notes.pop(0, []))
+    if main.variations and not main.moves:  # so that no variation passes for the game
+        Node(root.state, root)
+    waiting = _add_nodes(root, main, last)
+    while waiting:
+        start, line = waiting.pop()
+        moves = [] if start.unplayed else respelled(line.moves)
+        waiting += _add_nodes(start, line, _play_variation(dialect, start.state, moves))
+    record = read_tags(dialect.for_game(last.game), found.tags, root, main.result)
+    record.warning = dialect.warning(record, fitting)
+    return record
 
 
-class _TreeBuilder:
-    def __init__(self, placeholder: State) -> None:
-        self._lines = [_Line(Node(placeholder))]  # each after the one that it branches from
-        self._open = self._lines[:]
-        self._number, self._count = "", 0
-        self.line_number = 0
-
-    def take(self, token: Token) -> None:
-        kind, line, self.line_number = token.kind, self._open[-1], token.line
-        if kind == "number":
-            self._number = token.text
-        elif kind in ("move", "other") or (kind == "setup" and len(self._open) > 1):
-            self._add_move(line, token)
-        elif kind == "comment":
-            _add_notes(line, [token.text], [])
-        elif kind == "nag":
-            _add_notes(line, [], [nag_of(token.text)])
-        elif kind == "open":
-            check_size(self._count, len(self._open))
-            self._open.append(_Line(line.moves[-2].node if len(line.moves) > 1 else line.start))
-        elif kind == "close":
-            self._close()
-        elif kind == "bad_tag":
-            raise InputError(f"cannot read the tag '{brief(token.text)}'; write [Name \"value\"]")
-        elif kind == "open_comment":
-            raise InputError("a comment is never closed, or is longer than 1 MB; add its }")
-        elif kind == "setup" and line.moves:
-            raise InputError("a set-up after the first move is not supported; start a game there")
-
-    def _add_move(self, line: _Line, token: Token) -> None:
-        self._count += 1
-        check_size(self._count, 0)
-        node = line.last = Node(line.last.state, line.last)
-        if not line.moves and len(self._open) > 1:
-            self._lines.append(line)
-        elif not line.moves:
-            node.make_main_line()  # even if a variation was written before it
-        text = token.source.strip() if token.kind == "setup" else token.text
-        line.moves.append(tuple.__new__(_Move, (node, self._number, text, token.line)))  # quicker
-        self._number = ""
-
-    def _close(self) -> None:
-        if len(self._open) == 1:
-            raise InputError("a ) closes no variation")
-        line, self._number = self._open.pop(), ""
-        if line.moves:
-            first = line.moves[0].node
-            first.comment_before, first.nags = " ".join(line.comments), (*line.nags, *first.nags)
-        else:  # such as (=)
-            _add_notes(self._open[-1], line.comments, line.nags)
-
-    def finish(self) -> list[_Line]:
-        if len(self._open) > 1:
-            raise InputError("a variation is never closed; add its )")
-        main = self._lines[0]
-        main.start.comment, main.start.nags = " ".join(main.comments), tuple(main.nags)
-        return self._lines
-
-
-def _add_notes(line: _Line, comments: list[str], nags: list[int]) -> None:
-    if not line.moves:
-        line.comments += filter(None, comments)
-        line.nags += nags
-        return
-    line.last.comment = " ".join(filter(None, [line.last.comment, *comments]))
-    line.last.nags = tuple(dict.fromkeys([*line.last.nags, *nags]))
-
-
-def _matches(dialect: Dialect, line: _Line, candidates: Candidates) -> Iterator[bool]:
+def _matches(dialect: Dialect, moves: list[str], candidates: Candidates) -> Iterator[bool]:
     """Plays each move in turn if its pattern finds it, and yields whether it did."""
     pattern_of, index = dialect.move_pattern, 0
     if not pattern_of or not matcher_of(candidates.states[0].game).is_ready():
         yield from itertools.repeat(False)
         return
-    texts = [move.text for move in line.moves]
-    patterns = [pattern_of(it) if 0 < len(it) <= _LONGEST_MOVE else NO_MATCH for it in texts]
+    patterns = [pattern_of(it) if 0 < len(it) <= _LONGEST_MOVE else NO_MATCH for it in moves]
     while True:
         if len(states := candidates.states) == 1:
             run = matcher_of(states[0].game).play(states[0], patterns[index : index + MAX_RUN])
@@ -166,41 +156,59 @@ def _matches(dialect: Dialect, line: _Line, candidates: Candidates) -> Iterator[
         yield False
 
 
-def _play_main_line(dialect: Dialect, line: _Line, candidates: Candidates) -> None:
+def _play_main_line(
+    dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates
+) -> None:
     number = dialect.first_number(candidates.states[0])
-    matches = _matches(dialect, line, candidates)
-    for index, (_, written, text, line_number) in enumerate(line.moves):
-        if written:
+    matches = _matches(dialect, moves, candidates)
+    for index, text in enumerate(moves):
+        if written := line.move_numbers.get(index):
             stated = int(written.rstrip(" .\u2026"))
             number = stated if index else max(stated, number)
         side = candidates.states[0].side
         if not next(matches):
-            candidates.play(text, number, line_number)
-        number += side
-    state, root = candidates.resolve(), line.start
-    root.state = state.history()[0]
-    _set_states(line, state)
-    if root.children and not line.moves:  # so that no variation passes for the game
-        Node(root.state, root).make_main_line()
+            candidates.play(text, number, line.line_numbers[index])
+        if side == 1:
+            number += 1
 
 
-def _play_variation(dialect: Dialect, line: _Line) -> None:
-    """A bad move here does not spoil the game. It and those after it are kept as written."""
-    candidates = Candidates(line.start.state)
-    matches = _matches(dialect, line, candidates)
-    for move in [] if line.start.unplayed else line.moves:
-        try:
-            if not next(matches):
-                candidates.play(move.text, 0)
-        except InputError:
-            break
-    _set_states(line, candidates.last_certain())
+def _play_variation(dialect: Dialect, state: State, moves: list[str]) -> State:
+    """The state before the first bad move, since one here does not spoil the game."""
+    candidates = Candidates(state)
+    with contextlib.suppress(InputError):
+        for text, is_played in zip(moves, _matches(dialect, moves, candidates), strict=False):
+            if not is_played:
+                candidates.play(text, 0)
+    return candidates.last_certain()
 
 
-def _set_states(line: _Line, state: State) -> None:
-    played = state.plies - line.start.state.plies
-    for node, number, text, _ in line.moves[played:]:
-        node.state, node.unplayed = state, f"{number} {text}".strip()
-    for node, _, _, _ in reversed(line.moves[:played]):
-        assert state.previous
-        node.state, state = state, state.previous
+def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node, _WrittenLine]]:
+    """Add the line, which could be played as far as `last`; its later moves are kept as written.
+
+    Gives its variations, last first, each with the node that it leaves.
+    """
+    nodes, node = [], start
+    for state in start.states_to(last):
+        node = Node(state, node)
+        if state.last_move != last.game.pass_move:  # which the next move implies
+            nodes.append(node)
+    for index in range(len(nodes), len(line.moves)):
+        nodes.append(node := Node(last, node))
+        node.unplayed = f"{line.move_numbers.get(index, '')} {line.moves[index]}".strip()
+    if before := line.notes.pop(0, None):
+        nodes[0].comment_before = _comment_of(before)
+        line.notes[1][:0] = (token for token in before if token.kind == "nag")
+    for count, notes in line.notes.items():
+        if notes:
+            _give_notes(nodes[count - 1], notes)
+    parents = {index: nodes[index].parent for index, _ in line.variations if index < len(nodes)}
+    return [(parents.get(index) or start, it) for index, it in reversed(line.variations)]
+
+
+def _give_notes(node: Node, notes: list[Token]) -> None:
+    node.comment = _comment_of(notes)
+    node.nags = tuple(dict.fromkeys(nag_of(it.text) for it in notes if it.kind == "nag"))
+
+
+def _comment_of(notes: list[Token]) -> str:
+    return " ".join([it.text for it in notes if it.kind == "comment" and it.text])

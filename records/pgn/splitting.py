@@ -17,7 +17,7 @@ class GameText:
     """Takes one game's tokens, and knows where the game ends."""
 
     def __init__(self, first_line: int) -> None:
-        self.first_line = self._line = first_line
+        self.first_line = self.last_line = first_line
         self.tags: dict[str, str] = {}
         self.terminator = ""
         self.size = 0
@@ -35,7 +35,7 @@ class GameText:
 
     def ends_before(self, token: Token) -> bool:
         if self.terminator:
-            return token.kind != "comment" or token.line > self._line
+            return token.kind != "comment" or token.line > self.last_line
         if token.kind in ("tag", "bad_tag"):
             return self._has_movetext or (
                 token.after_blank_line and canonical_name(token.name) in self.tags
@@ -43,11 +43,11 @@ class GameText:
         if token.kind != "number" or token.text not in ("1", "1.", "1 .") or self._nesting:
             return False
         if self._move_count == 1:  # some write "1. e4 1. e5"
-            return token.line > self._line and "FEN" not in self.tags
+            return token.line > self.last_line and "FEN" not in self.tags
         return self._move_count > 1
 
     def take(self, token: Token) -> None:
-        kind, self._line = token.kind, token.line
+        kind, self.last_line = token.kind, token.line
         self.size += len(token.source)
         if self.size <= MAX_CHARACTERS:
             self._parts.append(token.source)

@@ -45,32 +45,38 @@ def _common_names(game: AnyGame) -> dict[str, str]:
     return _COMMON | dict(zip(map(str.title, game.sides), PLAYER_TAGS, strict=True))
 
 
+def _names_for_reading(dialect: Dialect, game: AnyGame, tags: Mapping[str, str]) -> dict[str, str]:
+    names = {own: name for name, own in dialect.respelt_tags.items() if name not in tags}
+    if "White" not in tags and "Black" not in tags:  # as at PlayStrategy
+        names |= zip(("P1", "P2"), PLAYER_TAGS, strict=True)
+    return names | _common_names(game)
+
+
 def header_of(
     dialect: Dialect, game: AnyGame, tags: Mapping[str, str], terminator: str
 ) -> tuple[dict[str, str], str]:
     """The known tags under a record's names, and the result as written."""
     with contextlib.suppress(InputError):  # reading the game reports it
         game = dialect.first_states(game, tags, "")[0].game
-    common, unknown = _common_names(game), dialect.required_tags
+    common, unknown = _names_for_reading(dialect, game, tags), dialect.required_tags
     known = {common.get(name, name): it for name, it in tags.items() if it != unknown.get(name)}
     results = [known.pop("Result", ""), terminator]
     return known, next((text for text in results if text not in ("", "*")), "")
 
 
 def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator: str) -> Record:
-    stated, winners = normalised(tags.get("Result", "")), dialect.winners
-    record = Record(root)
+    stated, record = normalised(tags.get("Result", "")), Record(root)
     state = record.state
-    if (text := stated if stated in winners else terminator) in winners:
-        record.result = _result(winners[text], tags, state)
+    if result := dialect.result_of(stated) or dialect.result_of(terminator):
+        record.result = _result(result, tags, state)
     implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.fen).items()}
     derived = {"FEN"} if record.fen else set()
-    if stated in ("", "*", *winners):
+    if stated in ("", "*") or dialect.result_of(stated):
         derived.add("Result")
     termination = _termination_tags(record.result, state, None)
     if all(tags.get(name) == value for name, value in termination.items()):
         derived |= set(termination)
-    common = _common_names(state.game)
+    common = _names_for_reading(dialect, state.game, tags)
     record.tags = {
         common.get(name, name): value
         for name, value in tags.items()
@@ -79,10 +85,11 @@ def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator:
     return record
 
 
-def _result(winner: int | None, tags: Mapping[str, str], state: State) -> Result:
-    if state.result and state.result.winner == winner:
+def _result(result: Result, tags: Mapping[str, str], state: State) -> Result:
+    """With the reason that the tags or the rules give."""
+    if state.result and state.result.winner == result.winner:
         return state.result._replace(reason=tags.get(_DETAILS) or state.result.reason)
-    return Result(winner, tags.get(_DETAILS) or tags.get("Termination") or NO_REASON)
+    return result._replace(reason=tags.get(_DETAILS) or tags.get("Termination") or NO_REASON)
 
 
 def _termination_tags(
@@ -90,9 +97,9 @@ def _termination_tags(
 ) -> dict[str, str]:
     """The tags from which the reason reads back. `termination` is the record's own, if any."""
     tags = {} if termination is None else {"Termination": termination}
-    if result and result.reason and result.reason != _result(result.winner, tags, state).reason:
+    if result and result.reason and result.reason != _result(result, tags, state).reason:
         tags.setdefault("Termination", _termination(result.reason))
-        if result.reason != _result(result.winner, tags, state).reason:
+        if result.reason != _result(result, tags, state).reason:
             tags[_DETAILS] = result.reason
     return tags
 

@@ -41,8 +41,8 @@ _MOVES = rf"""
         | (?: [A-Za-z][\w+#=-]*+ | (?![012]-[012]\b) [0-9]++ (?:[-x][0-9]++)++ ) [!?]*+ (?=\s)
         | \$[0-9]++ | \{{ (?>{_IN_COMMENT}) \}} )){{3,}}+ )
 """
-_SPACE = r"( [\s\ufeff\x1a]*+ )"
-_OTHER = r"(?P<other> [^\s(){\[]+ ) | (?P<nothing> \Z )"
+_SPACE = r"( [\s\ufeff\x1a\0]*+ )"
+_OTHER = r"(?P<other> [^\s\0(){\[]+ ) | (?P<nothing> \Z )"
 
 
 class Token(NamedTuple):
@@ -83,7 +83,9 @@ def nag_of(text: str) -> int:
 
 @functools.cache
 def _pattern(own_kinds: str, skims: bool) -> re.Pattern[str]:
-    kinds = [*[_MOVES] * skims, _COMMON_KINDS, own_kinds, _OTHER]
+    kinds = [_COMMON_KINDS, own_kinds, _OTHER]
+    if skims:
+        kinds.insert(0, _MOVES)
     return re.compile(f"{_SPACE} (?: {' | '.join(kinds)} )", re.VERBOSE)
 
 

@@ -66,7 +66,7 @@ def _movetext(record: Record, dialect: Dialect) -> Iterator[str]:
             words.append(f"{number}{'...' if before.side else '.'}")
         yield from filter(None, [*words, move, *_notes(nags, node.comment)])
         needs_number = bool(_comment(node.comment))
-        next_number = number + (before.side > node.state.side)
+        next_number = number + 1 if before.side > node.state.side else number
         stack += [(child, next_number, False) for child in node.children[:1]]
         for other in [] if is_variation else reversed(siblings[1:]):
             stack += [_CLOSE, (other, number, True), _OPEN]

@@ -91,6 +91,11 @@ def test_the_top_row_of_a_file_is_the_top_row_as_drawn(tmp_path):
         (table(["1 (2) (3) (4)"] * 4, ";"), r"line 1: '\(2\)' is not a number \(column 2"),
         (table(["1,200 1 1 1", *CENTRE[1:]], ";"), "line 1: '1,200' is ambiguous"),
         (table(CENTRE[1:], ";", ",") + "1;1.200;1;1", "line 4: '1.200' is ambiguous"),
+        (
+            "Corner table,,,\n30,-12,about 0.5,-1\n" + table(CENTRE[1:], ","),
+            r"line 2: 'about 0.5' is not a number \(column 3",
+        ),
+        (table(CENTRE[:3], "\t") + "n/a\tto do\t?\t1", "line 4: 'n/a' is not a number"),
         (table(["9e9 1 1 1"] * 4), "scale them down"),
     ],
 )

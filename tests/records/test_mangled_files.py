@@ -70,6 +70,7 @@ SAMPLES = {
         LINE_MARKS,
     ),
     "obf": ("othello", "obf", f"{DISCS} X; F5:+0; D3:-2;", LINE_MARKS),
+    "pgn of Othello": ("othello", "pgn", '[Black "a"]\n1. F5 d6 (f4 {b}) 2. c3 33-31', PGN_MARKS),
     "move lists": ("othello", "moves", "f5d6c3 33-31; x", LINE_MARKS),
     "wthor": (
         "othello",

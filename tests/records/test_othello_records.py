@@ -37,6 +37,26 @@ def test_move_lists_as_people_write_them(tmp_path, text, encoding):
     assert record.moves == ["f5", "d6", "c3"]
 
 
+@pytest.mark.parametrize("name", ["a.pgn", "a.txt", "a"])
+@pytest.mark.parametrize("game", [None, START.game])
+def test_games_with_pgns_tags(tmp_path, name, game):
+    text = '[Black "Ada"]\n[Result "64-0"]\n1. F5 F4\n2. F3 F6\n3. F7 E3\n4. D3 G7\n5. H8\n\n'
+    text += f'[White "Ben"]\n\n{PASS} e3 *\n\n[White "C"]\n\n{PASS} -- e3 {{a}} 20-44\n'
+    (tmp_path / name).write_text(text)
+    won, implied, written = read_records(tmp_path / name, game)
+    assert (won.state.plies, won.result.winner, won.tags) == (9, 0, {"first": "Ada"})
+    assert implied.state == written.state == START.after(f"{PASS} pass e3")
+    assert written.result == Result(1, "as recorded", 24)
+    assert written.comments == {written.state.plies: "a"}
+
+
+@pytest.mark.parametrize(
+    ("moves", "name"), [("c5 2. e6", "othello"), ("e3", "othello"), ("c5 2. e4", "chess")]
+)
+def test_an_opening_that_chess_has_too(tmp_path, moves, name):
+    assert read(tmp_path, "a.pgn", f'[Black "a"]\n\n1. c4 {moves} *')[0].game.name == name
+
+
 def test_a_pass_may_be_written_or_left_out(tmp_path):
     lines = [f"{PASS}{word}e3".replace(" ", "") for word in ("", "pass", "PA", "--")]
     fens = {record.state.fen for record in read(tmp_path, "games.txt", "\n".join(lines))}

@@ -44,11 +44,49 @@ def read(tmp_path):
         ('[FEN "W:W22:B1"][Result "0-1"]', ENGLISH, 0),
         ('[FEN "W:W22:B1"][Result "2-0"]', "draughts", 0),
         ('[FEN "W:W42:B1"][Result "1-0"]', "draughts", 0),
+        ('[FEN "B:W21,22,23,24,25,26,27,29,30,31,32:B1,2,3,4,6,7,8,9,10,11,12"] *', ENGLISH, 0),
+        ('[Variant "American/English"] 1. c3-d4 b6-c5 2. d4xb6 a7xc5 *', ENGLISH, 4),
+        ('[GameType "21"] 1. b6-a5 c3-d4', ENGLISH, 2),
+        ('[Variant "Checkers"][FEN "W:W22:B1"][Result "2-0"]', ENGLISH, 0),
     ],
 )
 def test_the_variant_of_a_game(read, text, spec, plies):
     (record,) = read(text)
     assert (record.game.spec, record.state.plies) == (spec, plies)
+
+
+def test_a_position_that_fits_both_boards_follows_its_file_or_has_a_warning(read):
+    either, large = '[FEN "W:W22:B1"] *\n\n', '[FEN "W:W42:B1"] *\n\n'
+    (alone,) = read(either)
+    assert alone.game.spec == ENGLISH and "8x8 and 10x10" in alone.warning
+    assert [(it.game.spec, it.warning) for it in read(either + large)] == [("draughts", "")] * 2
+    assert not read(either, ENGLISH)[0].warning
+
+
+@pytest.mark.parametrize("fen", ["W:Wc3,a1:Bd4,f6,b8", "W:W22,29:B18,11,1:H0:F1"])
+def test_playstrategy_has_black_at_the_bottom_and_a_move_for_each_jump(read, fen):
+    tags = f'[P1 "ada"][P2 "ben"][Variant "American/English"][FEN "{fen}"]'
+    (record,) = read(f"{tags} 1. c3xe5 e5xg7 b8-a7 (b8-c7) 2. a1-b2 *")
+    assert (record.fen, record.moves) == ("B:W15,22,32:B4,11", ["11x25", "32-28", "4-8"])
+    assert record.player_names == ["ada", "ben"] and record.root.line()[1].children[1].move
+
+
+# In Russian, White would have to capture backwards, d4xf2.
+CZECH = '[FEN "W:Wd4:Be3,h8"] 1. d4-c5 *'
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('[GameType "29"] 1. c3-d4', "Czech"),
+        ('[GameType "22,W,8,8,N2,1"] 1. 21-17', "Italian"),
+        ('[GameType "20"][Variant "Antidraughts"] 1. 32-28', "Antidraughts"),
+        ('[Variant "Pool"] 1. c3-d4', "Pool"),
+        (f'1. c3-d4 *\n\n[Result "1-0"] 1-0\n\n{CZECH}', "Czech"),
+    ],
+)
+def test_another_variant_is_refused_by_name(read, text, name):
+    assert {isinstance(it, InputError) and name in str(it) for it in read(text)} == {True}
 
 
 def test_a_named_variant_holds_unless_the_game_has_a_type(read):

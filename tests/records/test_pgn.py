@@ -97,6 +97,40 @@ def test_a_draw_in_other_figures(read, draw):
         assert (record.state.plies, record.result.word) == (4, "draw")
 
 
+@pytest.mark.parametrize(
+    ("text", "plies", "winner"),
+    [
+        ('[Result "0-0"]\n\n0-0', 0, None),
+        ('[White "a"]\n\n0-0 {neither came}', 0, None),
+        ('[Result "0-0"] 1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. 0-0 0-0', 7, None),
+        ('[Result "1/2-0"] 1. e4 1/2-0', 1, None),
+        ('[Result "0-1/2"] 1. e4 0-1/2', 1, None),
+        ('[Result "-/+"]\n\n-/+', 0, 1),
+    ],
+)
+def test_a_forfeit(read, text, plies, winner):
+    record, _ = read(f'[Event "a"]\n{text}\n\n{GOOD}')
+    assert (record.state.plies, record.result and record.result.winner) == (plies, winner)
+
+
+@pytest.mark.parametrize(
+    ("fen", "spec", "rights"),
+    [
+        ("nbbrqkrn/pppppppp/8/8/8/8/PPPPPPPP/NBBRQKRN w KQkq - 0 1", "chess:variant=960", "KQkq"),
+        ("1r2k3/8/8/8/8/8/8/1R2K3 w Qq - 0 1", "chess:variant=960", "Qq"),
+        ("r4rk1/8/8/8/8/8/8/R3K2R w KQkq - 0 1", "chess", "KQ"),
+    ],
+)
+def test_castling_rights_tell_chess960(read, fen, spec, rights):
+    for record in *read(f'[FEN "{fen}"] *'), *read(fen, "a.epd"):
+        assert (record.game.spec, record.state.fen.split()[2]) == (spec, rights)
+
+
+def test_standard_chess_refuses_a_start_of_chess960():
+    with pytest.raises(InputError, match="Chess960"):
+        State.start(CHESS, "nbbrqkrn/pppppppp/8/8/8/8/PPPPPPPP/NBBRQKRN w KQkq - 0 1")
+
+
 @pytest.mark.parametrize("null", ["Z0", "--"])
 def test_a_null_move(read, null):
     (record,) = read(f"1. e4 e5 2. Bc4 Nc6 3. Qh5 {null} 4. Qxf7# 1-0")

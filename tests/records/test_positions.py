@@ -1,5 +1,6 @@
 """A file of positions gives back each position of any game, with its answer."""
 
+import json
 import random
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from anyply import State, load_game, read_records
 from anyply.analysis.positions import Problem, problem_of
 from anyply.games.registry import built_in_games
-from support import ROOT
+from support import ROOT, anyply
 
 GAMES = [*(it for it in built_in_games() if it != "go"), "go:size=5", "othello:size=6"]
 GAMES += ["chess:variant=960", "draughts:variant=english", "draughts:variant=russian"]
@@ -28,3 +29,29 @@ def test_any_position_reads_back(tmp_path, spec):
         (path := tmp_path / "a.txt").write_text("".join(lines[first:]), "utf-8")
         found = [(it.state.fen, problem_of(it)) for it in read_records(path, game)]
         assert found == wanted[first:]
+
+
+@pytest.mark.parametrize(
+    ("operations", "problem"),
+    [
+        ('bm #1; id "one";', Problem("one", (), (), 1)),
+        ("bm #-3; Duals(2); 00:00 @ C0/R0;", Problem(None, (), (), -3)),
+        ("0 1 bm Ra8# dm 1", Problem(None, ("a1a8",), (), 1)),
+        ('bm Ra8 + id "a bm b" c0 "x"\0', Problem("a bm b", ("a1a8",), (), None)),
+        (
+            "id WAC.1 bm 1.Ra8 #, Rb1 ! am Kd1;\0",
+            Problem("WAC.1", ("a1a8", "a1b1"), ("e1d1",), None),
+        ),
+    ],
+)
+def test_answers_as_the_suites_write_them(tmp_path, operations, problem):
+    (path := tmp_path / "a.epd").write_text(f"6k1/5ppp/8/8/8/8/8/R3K3 w - - {operations}\n")
+    assert [problem_of(record) for record in read_records(path)] == [problem]
+
+
+def test_a_mate_for_either_side_is_solved(tmp_path):
+    lost, won = "7k/8/6K1/8/8/8/8/R7 b - -", "6k1/5ppp/8/8/8/8/8/R3K3 w - -"
+    answers = [(won, 1), (won, -1), (lost, -1), (lost, 1)]
+    (path := tmp_path / "a.epd").write_text("".join(f"{fen} bm #{n};\n" for fen, n in answers))
+    rows = anyply("analyse", path, "--json", "--depth=3", "--concurrency=1").stdout.splitlines()
+    assert [json.loads(row)["solved"] for row in rows] == [True, False, True, False]

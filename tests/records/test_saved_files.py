@@ -16,7 +16,7 @@ RECORDS = {
     "a.pgn": '[White "Zoë"]\n[Result "0-1"]\n\n1. f3 e5\n2. g4 Qh4# 0-1\n\n[White "B"]\n\n1. b3 *',
     "b.pgn": "1. e4 e5 2. Nf3 b6 3. Bc4 Ba6 4. Bxa6 b5 5. O-O *\n\n1. d4 d5 *",
     "a.pdn": '[White "Zoë"]\n\n1. 32-28 19-23\n2. 28x19 *\n\n[FEN "W:WK4:B20"]\n\n1. 4-9 *',
-    "a.epd": f'{FEN} id "Zoë";\n{FEN.replace(" w ", " b ")}',
+    "a.epd": f'{FEN} id "Hübner";\n{FEN.replace(" w ", " b ")}',
     "a.sgf": "(;GM[1]SZ[9]PB[Zoë]\n;B[ee]\n;W[cc])\n(;GM[1]SZ[5];B[cc])",
     "a.ggf": f"(;GM[Othello]PB[Zoë]\nBO[8 {BOARD.replace('X', '*')} *]B[f5]W[d6];)\n" * 2,
     "a.txt": "f5d6c3 # Zoë\nd3c5",
@@ -126,7 +126,12 @@ def test_tables(tmp_path, save):
 @pytest.mark.parametrize("command", [["replay"], ["analyse", "--depth=1", "--concurrency=1"]])
 def test_a_name_that_the_locale_cannot_spell(tmp_path, command):
     (tmp_path / "a.ggf").write_text(RECORDS["a.ggf"], "utf-8")
-    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    ascii_only = {
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+        "ANYPLY_UNCOMPILED": "1",
+    }
     done = anyply(*command, tmp_path / "a.ggf", env=ascii_only)
     assert done.returncode == 0 and "Zo?" in done.stdout
 
@@ -142,10 +147,33 @@ def test_a_first_accent_late_in_a_large_file(tmp_path, name, encoding):
     assert names_in(tmp_path / "a.pgn", text.encode(encoding)) == [name]
 
 
-def test_a_collection_that_was_joined_from_files_of_two_encodings(tmp_path):
-    game = '[White "Zoë"]\n\n1. e4 *\n\n'
-    data = b"".join(game.encode(it) for it in ("utf-8-sig", "latin-1", "utf-8", "utf-8-sig"))
-    assert names_in(tmp_path / "a.pgn", data) == ["Zoë"] * 4
+def test_a_collection_that_was_joined_from_files_is_read_in_one_encoding(tmp_path):
+    def joined(*encodings):
+        data = b"".join('[White "Zoë"]\n\n1. e4 *\n\n'.encode(it) for it in encodings)
+        return names_in(tmp_path / "a.pgn", data)
+
+    assert joined("utf-8-sig", "utf-8", "utf-8-sig") == ["Zoë"] * 3
+    assert joined("cp1252", "utf-8") == ["Zoë", "Zoë".encode().decode("cp1252")]
+
+
+@pytest.mark.parametrize("name", ["a.pgn", "a.pdn", "a.epd", "a.txt", "a.obf", "a.jsonl"])
+def test_lines_that_end_in_nul(tmp_path, name):
+    padded = f"{RECORDS[name]}\n".replace("\n", "\0\n").encode()
+    assert records_in(tmp_path / name, padded) == records_in(
+        tmp_path / name, RECORDS[name].encode()
+    )
+
+
+@pytest.mark.parametrize("name", sorted(set(RECORDS) - {"b.pgn"}))
+def test_cyrillic_as_windows_saves_it(tmp_path, name):
+    text = re.sub("Zoë|Hübner", "Иванов Пётр", RECORDS[name])
+    found = records_in(tmp_path / name, text.encode("cp1251"))
+    assert "Иванов Пётр" in str(found) and found == records_in(tmp_path / name, text.encode())
+
+
+def test_a_few_accents_among_many_moves_are_western(tmp_path):
+    game = '[White "Groß"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 *\n\n'
+    assert names_in(tmp_path / "a.pgn", game.encode("cp1252") * 50) == ["Groß"] * 50
 
 
 @pytest.mark.parametrize("shift", range(3))

@@ -1,4 +1,5 @@
 import io
+import json
 import random
 import subprocess
 
@@ -9,7 +10,7 @@ from anyply.games.state import Result, State
 from anyply.records.formats import read_records, write_records
 from anyply.records.go.sgf import read_sgf
 from anyply.records.record import Record
-from support import outside_program
+from support import anyply, outside_program
 
 GAME = "(;GM[1]FF[4]SZ[3]KM[0.5]PB[Ann]RE[W+R];B[aa]C[a \\] (;GM[1\\] b];W[bb](;B[])(;B[cc]))"
 
@@ -58,6 +59,7 @@ def test_set_up_stones_and_moves_out_of_turn(nodes, fen):
         ("François", "", "latin-1"),
         ("Åsa Öberg", "", "latin-1"),
         ("Иван", "CA[windows-1251]", "cp1251"),
+        ("Иванов", "", "cp1251"),
         ("鈴木一能", "", "shift_jis"),
         ("张三", "", "gbk"),
         ("이창호", "", "euc-kr"),
@@ -80,7 +82,7 @@ def test_encodings(name, declared, encoding):
         ("(;SZ[25])", "from 2 to 19"),
         ("(;GM[2])", "not Go"),
         ("(;GM[1]KM[six])", "no number"),
-        ("(;GM[1]" + "(;C[]" * 50_000 + ")" * 50_001, "nested"),
+        ("(;GM[1]" + "(;)(;" * 1001 + ")" * 1002, "nested"),
     ],
     ids=range(10),
 )
@@ -129,13 +131,72 @@ def test_gnu_go_reads_our_file_and_we_read_its(tmp_path):
         ("KM[650]RU[Chinese]", 6.5),
         ("KM[350]RU[Chinese]", 7),
         ("KM[50]AP[foxwq]", 0.5),
-        ("KM[0]AP[foxwq]", 0),
+        ("KM[0]AP[foxwq]", 7.5),
+        ("KM[0]HA[0]RU[Japanese]AP[foxwq]", 6.5),
+        ("KM[0]HA[1]AP[foxwq]", 0),
+        ("KM[0]HA[2]AB[dd][pp]AP[foxwq]", 0),
+        ("KM[0]", 0),
+        ("KO[6.5]", 6.5),
+        ("KO[3.75]", 7.5),
+        ("KO[6집반]", 6.5),
+        ("KM[5.5]KO[6.5]", 5.5),
         ("KM[50]", 50),
         ("KM[375.0]", 375),
     ],
 )
-def test_the_komi_of_fox(header, komi):
+def test_the_komi_as_servers_write_it(header, komi):
     assert read(f"(;GM[1]SZ[19]{header};B[pd])")[0].game.komi == komi
+
+
+def test_an_assumed_komi_is_told_and_a_copy_needs_no_guess(tmp_path):
+    (path := tmp_path / "fox.sgf").write_text("(;SZ[9]KM[0]RU[Chinese]AP[foxwq];B[cc])")
+    assert "taken to be 7.5" in json.loads(anyply("replay", "--json", path).stdout)["warning"]
+    records = [*read_records(path), *read("(;SZ[9]KM[0.0]AP[foxwq];B[cc])")]
+    write_records(path, records)
+    assert [(it.game.komi, it.warning) for it in read_records(path)] == [(7.5, ""), (0, "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ("4수 백불계승", Result(1, "resignation")),
+        ("251수 흑 2집반승", Result(0, "as recorded", 2.5)),
+        ("백 반집승", Result(1, "as recorded", 0.5)),
+        ("黑中盘胜", Result(0, "resignation")),
+        ("白超时胜", Result(1, "time forfeit")),
+        ("黒3目半勝ち", Result(0, "as recorded", 3.5)),
+    ],
+)
+def test_a_result_in_words(text, result):
+    (record,) = read(f"(\nTE[a]KO[0.5]HD[2]PB[b]RE[{text}];W[qf])")
+    assert (record.result, record.game.handicap) == (result, 2)
+
+
+@pytest.mark.parametrize(
+    ("rules", "wanted"),
+    [
+        ("koPOSITIONALscoreAREAtaxNONEsui1", ("nz", True, True)),
+        ("koSIMPLEscoreAREAtaxNONEsui0whbN", ("chinese", False, False)),
+        ("koSITUATIONALscoreAREAtaxNONEsui0whbN-1", ("aga", False, True)),
+        ("koSIMPLEscoreTERRITORYtaxSEKIsui0", ("japanese", False, False)),
+    ],
+)
+def test_katagos_rules(rules, wanted):
+    game = read(f"(;SZ[9]HA[2]RU[{rules}];W[aa])")[0].game
+    assert (game.rules, game.suicide, game.superko) == wanted
+
+
+def test_a_suicide_under_katagos_rules():
+    moves = ";B[aa];W[ab];B[ee];W[bb];B[de];W[ca];B[ba]"
+    (record,) = read(f"(;SZ[5]RU[koPOSITIONALscoreAREAtaxNONEsui1]{moves})")
+    assert record.state.fen == "--O--/OO---/-----/-----/---XX O" and record.game.superko
+
+
+def test_a_bracket_for_each_move_is_no_nesting(tmp_path):
+    records = read("(;SZ[3]" + "(;C[a]" * 1050 + ";B[aa]" + ")(;B[bb])" * 1050 + ")")
+    write_records(tmp_path / "a.sgf", records)
+    for record in *records, *read_records(tmp_path / "a.sgf"):
+        assert record.moves == ["a3"] and len([*record.root.walk()]) == 2102
 
 
 def test_a_handicap_without_stones_has_the_fixed_ones():

@@ -2,7 +2,10 @@
 
 import io
 import json
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 from sgfmill import sgf
@@ -10,13 +13,13 @@ from sgfmill import sgf
 import anyply
 from anyply import InputError, State, load_game
 from anyply.games.go.editing import with_turn
-from anyply.games.matching import Matcher, matcher_of
+from anyply.games.matching import matcher_of
 from anyply.games.rules import rules_of
 from anyply.records import notation
 from anyply.records.formats import list_games, read_records, writer_for
 from anyply.records.jsonl import from_json, to_json
 from anyply.records.record import Record
-from support import reference_data
+from support import ROOT, reference_data
 
 STUDY = "1. e4 $1 (1. d4 d5 {my idea} 2. c4) 1... e5!? 2. Nf3 *"
 
@@ -98,16 +101,7 @@ def test_python_chess_finds_the_same_tree_in_our_copy():
     assert_python_chess_finds_the_same(text)
 
 
-def test_compiled_matching_reads_what_one_move_at_a_time_does(monkeypatch):
-    def outcome(entry):
-        try:
-            record = entry.read()
-        except InputError as error:
-            return str(error)
-        states = [node.state for node in record.root.walk()][::-1]
-        facts = [(it.position, it.key, it.side, it.plies, it.legal_moves) for it in states]
-        return facts, record.result, written(record, ".pgn")
-
+def test_compiled_matching_reads_what_one_move_at_a_time_does(tmp_path):
     rng, chess = random.Random(2), load_game("chess")
     games = [str(random_peer_game(rng)) for _ in range(15)]
     games += [
@@ -120,13 +114,28 @@ def test_compiled_matching_reads_what_one_move_at_a_time_does(monkeypatch):
         '[FEN "4k3/1P6/8/8/8/8/8/4K3 b - - 3 30"] Kd7 b8=N+ (b8) Kc7 what *',
         '[FEN "1r4kr/5ppp/8/8/8/8/5PPP/1R3K1R w KQkq - 0 1"] h3 h6 Kg1 (O-O) O-O-O *',
     ]
-    entries = list_games("\n\n".join(games).encode(), ".pgn", chess)
+    (path := tmp_path / "a.pgn").write_text("\n\n".join(games), "utf-8")
     for game in chess, load_game("chess:variant=960"):
         rules_of(game).call.compile(), matcher_of(game).call.compile()
-    assert len(entries) == len(games) and matcher_of(chess).is_ready()
-    found = list(map(outcome, entries))
-    monkeypatch.setattr(Matcher, "is_ready", lambda _: False)
-    assert found == list(map(outcome, entries))
+    assert matcher_of(chess).is_ready()
+    script = "import sys, test_trees; print(ascii(test_trees.outcomes(sys.argv[1])))"
+    folders = os.pathsep.join([str(ROOT / "tests"), str(ROOT / "tests" / "records")])
+    uncompiled = os.environ | {"ANYPLY_UNCOMPILED": "1", "PYTHONPATH": folders}
+    theirs = subprocess.check_output(
+        [sys.executable, "-c", script, path], env=uncompiled, text=True
+    )
+    assert len(found := outcomes(path)) == len(games) and ascii(found) == theirs.strip()
+
+
+def outcomes(path):
+    def outcome(record):
+        states = [node.state for node in record.root.walk()][::-1]
+        facts = [
+            [*map(int, (*it.position, it.key, it.side, it.plies, *it.legal_moves))] for it in states
+        ]
+        return facts, record.result, written(record, ".pgn")
+
+    return [str(it) if isinstance(it, InputError) else outcome(it) for it in read_records(path)]
 
 
 def test_real_pgn_files_survive_a_copy():

@@ -129,7 +129,7 @@ interface Review {
 
 // What the browser keeps. A later release must still read all of it.
 
-/** A node of records/json_tree.py, with more keys from `label` on. */
+/** A node of records/jsonl.py, with more keys from `label` on. */
 interface NodeFields {
   parent?: number;
   move?: string;
