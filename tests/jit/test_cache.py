@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
+from anyply.jit.fingerprint import Fingerprint
+from anyply.jit.struct import shape_of
 from support import PATIENCE, Engine, posix_only, starting, talk
 
 PROGRAM = """
@@ -49,6 +52,61 @@ def test_the_cache_is_used_and_never_stale_or_trusted_when_damaged(start, tmp_pa
 
 def test_it_compiles_with_no_cache_to_write_to(start, tmp_path):
     assert start(cache=tmp_path / "program.py" / "cache") == ["6", "False", "True", "False"]
+
+
+def test_old_entries_are_evicted_and_no_other_file(start, tmp_path):
+    cache, long_ago = tmp_path / "cache", time.time() - 40 * 24 * 3600
+    start()
+    (used,) = cache.glob("*.bin")
+    unused, other = cache / f"deepen-{'0' * 24}.bin", cache / "notes.bin"
+    for file in used, unused, other:
+        file.touch()
+        os.utime(file, (long_ago, long_ago))
+    assert start()[1] == "True"
+    start(factor=4)
+    assert [file.exists() for file in (used, unused, other)] == [True, False, True]
+
+
+REACHED = {
+    "slice(0, {})": "X",
+    "range({})": "X",
+    "enum.IntEnum('Rule', dict(LEAST={}))": "X.LEAST.value",
+    "enum.Enum('Rule', dict(LEAST={})).LEAST": "X.value",
+    "types.SimpleNamespace(least={})": "X.least",
+    "type('Rule', (), dict(least={}))": "X.least",
+    "type('Rule', (), dict(least={}))()": "X.least",
+    "collections.namedtuple('Rule', 'least', defaults=[{}])": "X().least",
+    "lambda *, least={}: least": "X()",
+    "functools.partial(max, {})": "X(0)",
+    "functools.cache(lambda: {})": "X()",
+    "[dict(least={})]": "X[0]",
+    "(0, (slice({}),))": "X[1][0]",
+    "(None, math.floor, np.floor)[{}]": "X(1.5)",
+    "np.ma.array([0, 0], mask=[{} - 1, 0])": "X.sum()",
+}
+
+
+def fingerprint_of(value, use):
+    names = {"__name__": "mine"}
+    source = f"import collections, enum, functools, math, types, numpy as np\nX = {value}"
+    exec(f"{source}\ndef answer(): return {use}", names)
+    return Fingerprint(names["answer"], shape_of(()))
+
+
+@pytest.mark.parametrize(("value", "use"), REACHED.items())
+def test_the_key_changes_with_any_value_that_the_code_reaches(value, use):
+    one, again, two = (fingerprint_of(value.format(number), use) for number in (1, 1, 2))
+    assert one.opaque or one.text == again.text != two.text
+    assert bool(one.opaque) == ("np.ma" in value)
+
+
+def test_code_that_reaches_a_value_with_no_digest_is_not_cached(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    helper = "import numpy as np\nX = np.array([3]).view(np.recarray)\ndef scaled(n): return X[0] * n"
+    (tmp_path / "helper.py").write_text(helper)
+    env = os.environ | {"ANYPLY_CACHE": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, tmp_path / "program.py"], env=env, text=True)
+    assert printed.split()[:3] == ["6", "False", "True"] and not list(tmp_path.glob("*.bin"))
 
 
 INTERRUPTED = """

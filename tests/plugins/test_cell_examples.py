@@ -2,14 +2,12 @@
 
 import random
 import re
-import shutil
 
 import numpy as np
 import pytest
 
 from anyply import State, load_game, train
 from anyply.games.rules import rules_of
-from anyply.jit import build
 from support import ROOT
 
 
@@ -106,13 +104,10 @@ def test_hex_is_drawn_as_a_rhombus():
     assert state._repr_svg_().count("<path") == 49
 
 
-def test_all_that_a_training_calls_is_compiled(tmp_path):
+def test_all_that_a_training_calls_is_compiled(tmp_path, caplog, monkeypatch):
     """A step that does not compile still works, but takes all of the training's time."""
-    before, small = set(build._builds), {"units": 8, "nodes": 20, "match": 2, "concurrency": 1}
-    game = shutil.copy(ROOT / "examples" / "kalah.py", tmp_path)  # so that its builds are new
-    out = tmp_path / "net.npz"
-    train("nnue", game, out, games=20, rounds=1, seed=1, search="alphabeta", **small)
-    failures = {
-        key[0].__name__: it.failure for key, it in build._builds.items() if key not in before
-    }
-    assert "_replay" in failures and not any(failures.values()), failures
+    monkeypatch.setenv("ANYPLY_KNOWN_FAILURES", "")  # so that any failure is news
+    said, small = [], {"units": 8, "nodes": 20, "match": 2, "concurrency": 1, "search": "alphabeta"}
+    game, out = ROOT / "examples" / "kalah.py", tmp_path / "net.npz"
+    train("nnue", game, out, games=20, rounds=1, seed=1, notify=said.append, **small)
+    assert out.exists() and not [it for it in said + caplog.messages if "slowly" in it]

@@ -9,7 +9,7 @@ import pytest
 
 from anyply import DRAW, CellGame, InputError, State, load_game
 from anyply.games.conformance import check_game
-from anyply.games.perft import Perft, count_leaves
+from anyply.games.perft import Perft
 from anyply.games.rules import rules_of
 from anyply.jit.call import run_compiled
 from support import ROOT, anyply, starting, talk
@@ -176,13 +176,20 @@ class Idioms(CellGame):
         return 100 * self.sign(side) * cells[2:].sum()
 
 
+def leaves_in_python(game, pos, depth):
+    if not depth:
+        return 1
+    moves = game.legal_moves(pos)
+    return sum(leaves_in_python(game, game.play(pos, move), depth - 1) for move in moves)
+
+
 def test_everyday_python_gives_the_same_compiled_and_frees_its_arrays():
     game = load_game(Idioms)
     assert game.spec == "idioms:limit=3"
     assert check_game(game, positions=150) >= 150  # which compares compiled and uncompiled
     perft = Perft(game)
     assert perft.call.compile() and perft.call.is_compiled
-    assert perft.call(game.start(), 3) == count_leaves(perft._context, game.start(), 3)
+    assert perft.call(game.start(), 3) == leaves_in_python(game, game.start(), 3)
     before = psutil.Process().memory_info().rss
     assert perft.call(game.start(), 6) > 2_000_000  # 200,000 plays each abandon a generator
     assert psutil.Process().memory_info().rss - before < 10 << 20

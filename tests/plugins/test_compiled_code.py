@@ -245,6 +245,25 @@ def test_a_game_of_chance_is_refused(tmp_path, old, new, line):
         load_game(written(tmp_path, old, new))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("np.array([1, 2, 3])", "np.random.randint(1, 10**6, 3)"),
+        ("= 12", "= 12\n    def __post_init__(self): self.stones += random.randrange(10**6) % 300"),
+    ],
+)
+def test_a_game_that_is_dealt_as_it_loads_is_refused(tmp_path, old, new):
+    random.seed(1)
+    with pytest.raises(InputError, match="chance are not supported"):
+        load_game(written(tmp_path, old, new))
+
+
+def test_an_error_at_the_end_of_a_game_names_its_line(tmp_path):
+    for new, fault in ("return 1 // pos[0]", "Zero.*line 22"), ("pass", "NoneType.*line 21"):
+        with pytest.raises(InputError, match=fault):
+            State.start(written(tmp_path, "return LOSS", new)).after("3 3 3 3").describe_result()
+
+
 class Pig(Nim):
     def play(self, cells, side, count):
         cells[0] -= random.randint(1, count)
@@ -264,6 +283,11 @@ def test_the_library_refuses_a_game_of_chance(use):
     for game in Pig, Pig():
         with pytest.raises(InputError, match="chance are not supported"):
             use(game)
+
+
+def test_random_keys_for_a_hash_are_no_chance(tmp_path):
+    keys = "= 12\n    KEYS = RNG.integers(0, 2**60, 99)\n    def hash(self, pos): return self.KEYS[pos[0]]"
+    assert State.start(written(tmp_path, "= 12", keys)).legal_moves == [1, 2, 3]
 
 
 def test_what_is_seeded_is_no_chance(tmp_path):

@@ -136,12 +136,11 @@ def test_an_installed_package_offers_a_game_and_an_evaluator(tmp_path, monkeypat
     (details := tmp_path / "four_package-1.0.dist-info").mkdir()
     (details / "METADATA").write_text("Metadata-Version: 2.1\nName: four-package\nVersion: 1.0\n")
     (details / "entry_points.txt").write_text(
-        "[anyply.games]\nconnectfour = four_package:ConnectFour\nbroken = four_package:Mine\n"
+        "[anyply.games]\ninstalled_four = four_package:ConnectFour\nbroken = four_package:Mine\n"
         "[anyply.evaluators]\nanswer = four_package:Mine\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("anyply.games.registry._from_files", {})
-    player = package.Player({"Game": "connectfour", "Evaluator": "answer"})
+    player = package.Player({"Game": "installed_four", "Evaluator": "answer"})
     assert player.evaluate(State.start(player.game).after("d1")) == 42
     with pytest.raises(InputError, match=r"is no anyply\.Game"):
         load_game("broken")
