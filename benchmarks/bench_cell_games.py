@@ -1,9 +1,12 @@
 """Games in plain Python: their speed, and what five minutes of training make of them."""
 
+import functools
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 from bench_learners import trained
 from harness import Figure, Peers, Pipe, best_of, our_engine, search
 from matches import match_figure
@@ -36,6 +39,46 @@ def cell_speed(_: Peers) -> Iterator[Figure]:
         ours, theirs = best_of(3, *rates, best=max)
     detail = f"{ours / 1e6:.1f} M against {theirs / 1e6:.1f} M"
     yield Figure("Breakthrough: alpha-beta nodes/s, cells over bitboards", ours / theirs, detail)
+
+
+def _cpu_seconds(engine: Pipe, command: str, answer: str) -> float:
+    process = psutil.Process(engine.process.pid)
+    engine.send("ucinewgame")
+    before = sum(process.cpu_times()[:2])
+    engine.timed(command, answer)
+    return sum(process.cpu_times()[:2]) - before
+
+
+def _unchecked(file: str, folder: str) -> str:
+    """A copy of a plug-in whose file ends with its class."""
+    copy = Path(folder, Path(file).name)
+    copy.write_text(Path(file).read_text() + "    unchecked = True\n")
+    return str(copy)
+
+
+def cost_of_checks(_: Peers) -> Iterator[Figure]:
+    four, centre = _example("connect_four"), _example("centre_evaluator")
+    searching = "go nodes 10000000", "bestmove"
+    cases = [
+        ("Connect Four", four, "none", [("perft 10", "nodes:"), searching]),
+        ("Connect Four with its evaluator", four, centre, [searching]),
+        ("Breakthrough", _BITBOARDS, "material", [("perft 6", "nodes:"), searching]),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, game, evaluator, commands in cases:
+            fast = _unchecked(evaluator, folder) if evaluator == centre else evaluator
+            with (
+                our_engine(game, Evaluator=evaluator) as checked,
+                our_engine(_unchecked(game, folder), Evaluator=fast) as unchecked,
+            ):
+                for command, answer in commands:
+                    timed = (
+                        functools.partial(_cpu_seconds, engine, command, answer)
+                        for engine in (checked, unchecked)
+                    )
+                    slow, quick = best_of(5, *timed)
+                    title = f"{name}, `{command}`: CPU time, checked over unchecked"
+                    yield Figure(title, slow / quick, f"{slow:.2f} s against {quick:.2f} s")
 
 
 def cell_mcts(_: Peers) -> Iterator[Figure]:
@@ -78,5 +121,5 @@ def trained_hex(_: Peers) -> Iterator[Figure]:
     return _against_playouts("hex")
 
 
-SPEED = [cell_speed, cell_mcts]
+SPEED = [cell_speed, cell_mcts, cost_of_checks]
 MATCHES = [trained_breakthrough, trained_kalah, trained_hex]

@@ -4,6 +4,7 @@ A value that is no side's, such as a count of seeds, must still lie in one side'
 where the second player's view then sees the same as the first player's would.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -38,17 +39,18 @@ def has_counts(found: Survey) -> bool:
 
 def plan_planes(found: Survey) -> Planes:
     size, pieces = len(found.view), []
-    words = -(-size // 64)
+    words = math.ceil(size / 64)
     kinds = _kinds(found, _MOST_WORDS // (2 * words))
     masks = np.zeros((2, 2, len(kinds), 64 * words), bool)  # [side to move, plane's side, ...]
     for index, kind in enumerate(kinds):
         pieces.append(Piece(f"piece{index + 1}", "XO", float(kind.value)))
         for mover, side in np.ndindex(2, 2):
             owners = _shared_out(found, mover) if kind.owner is None else kind.owner
-            masks[mover, side, index, :size] = kind.ranges[0] != kind.ranges[1] or owners == side
+            has_own_values = kind.ranges[0] != kind.ranges[1]  # which tell the sides apart
+            masks[mover, side, index, :size] = True if has_own_values else owners == side
     keep = np.packbits(masks, bitorder="little").view("<u8").reshape(2, -1)
     ranges = [kind.ranges[side] for side in (0, 1) for kind in kinds]
-    lows, highs = (tuple(it[end] for it in ranges) for end in (0, -1))
+    lows, highs = tuple(it[0] for it in ranges), tuple(it[-1] for it in ranges)
     return Planes(tuple(pieces), lows, highs, tuple(map(tuple, keep)))
 
 
@@ -60,12 +62,13 @@ def _kinds(found: Survey, most: int) -> list[Kind]:
         for value in others:
             # Where the sides are not alike, a net tells them apart by the planes that they use.
             owner = None if found.view_name else found.owners.get(value, 0)
-            kinds.append(Kind((range(value, value + 1),) * 2, owner, int(value in found.owners)))
+            values = range(value, value + 1)
+            kinds.append(Kind((values, values), owner, 1 if value in found.owners else 0))
         return kinds[:most]
 
     # Good play reaches counts that random play does not, so the last kind has no upper end.
     low, high = min(others[0], 0), max(others[-1], 0)
-    step = -(-(high - low) // (most - 2))
+    step = math.ceil((high - low) / (most - 2))
     for sign, end, limit in (1, high, _MOST), (-1, -low, -_LEAST):
         starts = list(range(1, end + 1, step))
         for start, stop in zip(starts, [*starts[1:], limit + 1], strict=False):

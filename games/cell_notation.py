@@ -21,22 +21,25 @@ def blank_board(shape: tuple[int, ...]) -> Board:
     if len(shape) == 1:
         columns = min(size, _LONGEST_ROW)
         cells = tuple(Cell(str(index), *divmod(index, columns), index) for index in range(size))
-        labels = tuple(str(row * columns) for row in range(-(-size // columns)))
+        rows = math.ceil(size / columns)
+        down = tuple(str(row * columns) for row in range(rows)) if rows > 1 else ()
         across = tuple(map(str, range(columns)))
-        return Board(
-            len(labels), columns, cells, row_labels=labels * (size > columns), column_labels=across
-        )
+        return Board(rows, columns, cells, row_labels=down, column_labels=across)
     rows, columns = size // shape[-1], shape[-1]
-    letters = tuple(
-        ascii_lowercase[column // 26 - 1] * (column >= 26) + ascii_lowercase[column % 26]
-        for column in range(columns)
-    )
+    letters = tuple(map(_column_name, range(columns)))
     numbers = tuple(str(row + 1) for row in range(rows))
     cells = tuple(
         Cell(letters[column] + numbers[row], row, column, row * columns + column)
         for row, column in np.ndindex(rows, columns)
     )
     return Board(rows, columns, cells, row_labels=numbers, column_labels=letters)
+
+
+def _column_name(column: int) -> str:
+    """After z comes aa."""
+    rounds, letter = divmod(column, 26)
+    prefix = ascii_lowercase[rounds - 1] if rounds else ""
+    return prefix + ascii_lowercase[letter]
 
 
 class Coordinates(NamedTuple):
@@ -49,10 +52,8 @@ class Coordinates(NamedTuple):
 
     def indices(self, move: Any, side: int) -> list[int]:
         """The flat index of each cell that the move names. None of them if one is off the board."""
-        items, axes = (
-            move if isinstance(move, tuple) else (move + self.offsets[side],),
-            len(self.shape),
-        )
+        items = move if isinstance(move, tuple) else (move + self.offsets[side],)
+        axes = len(self.shape)
         places = [
             items[start : start + axes][:: self.order]
             for start in range(0, self.cells * axes, axes)
@@ -67,14 +68,15 @@ def find_coordinates(shape: tuple[int, ...], played: Sequence[Played]) -> Coordi
     """The first reading by which moves name cells that they change."""
     sample = played[:: 1 + len(played) // 200]
     for reading in _readings(shape, sample) if sample else ():
-        hits = sum(
-            bool(named := reading.indices(it.move, it.side))
-            and (it.before != it.after)[named].all()
-            for it in sample
-        )
-        if hits >= _USUAL_SHARE * len(sample):
+        hits = [it for it in sample if _changes_what_it_names(it, reading)]
+        if len(hits) >= _USUAL_SHARE * len(sample):
             return reading
     return Coordinates(shape)
+
+
+def _changes_what_it_names(played: Played, reading: Coordinates) -> bool:
+    named = reading.indices(played.move, played.side)
+    return bool(named) and bool((played.before != played.after)[named].all())
 
 
 def _readings(shape: tuple[int, ...], played: Sequence[Played]) -> Iterator[Coordinates]:
@@ -94,5 +96,5 @@ def _offset(played: Sequence[Played], side: int) -> int:
     for before, mover, move, after in played:
         if mover == side and not isinstance(move, tuple):
             for cell in np.flatnonzero(before != after).tolist():
-                votes[cell - move] += 2 + (after[cell] == 0)
+                votes[cell - move] += 3 if after[cell] == 0 else 2
     return votes.most_common(1)[0][0]

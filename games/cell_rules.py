@@ -46,7 +46,7 @@ class CellRules(Game[Packed]):
 
     @property
     def _empty(self) -> Packed:
-        return (0,) * -(-math.prod(self.shape) // 8)
+        return (0,) * math.ceil(math.prod(self.shape) / 8)
 
     def position_of(self, cells: Array, side: int) -> Packed:
         return (*pack_bytes(cells, self._empty), side)

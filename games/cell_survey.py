@@ -16,6 +16,7 @@ from ..jit.memory import Array
 from ..jit.packed import unpack_item
 from .board import Permutation
 from .cell_rules import CellRules, Packed
+from .game import WIN
 from .symmetry import Swap, Trial, images, swaps_of
 
 _POSITIONS, _FEWEST_GAMES, _MOST_GAMES, _LONGEST_GAME = 1200, 4, 60, 600
@@ -97,7 +98,8 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
     name, swap = found or ("", {})
 
     ends = [last for *_, last in games if rules.is_over(last, None)]
-    margins = [margin if (margin := abs(rules.outcome(pos))) > 1 else 0 for pos in ends]
+    outcomes = [abs(rules.outcome(pos)) for pos in ends]
+    margins = [0 if outcome == WIN else outcome for outcome in outcomes]
     owners, mean = _owners(played, swap), sum(margins) / max(len(margins), 1)
     return Survey(values, owners, symmetries, name, views[name or "same"], swap, mean, doubts)
 
@@ -117,7 +119,9 @@ def _other_views(grid: Array) -> dict[str, Permutation]:
         if len(cells) % 2 == 0:
             name = f"halves swapped, but for the last {extra}" if extra else "halves swapped"
             image = np.r_[np.roll(cells, len(cells) // 2), rest[::order]]
-            found[name + ", reversed" * (order < 0 and extra > 1)] = tuple(image.tolist())
+            if order < 0 and extra > 1:
+                name += ", reversed"
+            found[name] = tuple(image.tolist())
     return found
 
 
@@ -133,5 +137,5 @@ def _owners(played: list[Played], swap: Swap) -> dict[int, int]:
     }
     for value, other in swap.items():
         first, second = ((made[it, 0] - made[it, 1], it > 0, -it) for it in (value, other))
-        owners[value] = int(first < second)
+        owners[value] = 1 if first < second else 0
     return owners

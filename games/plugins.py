@@ -1,12 +1,15 @@
 """Users' games and evaluators: from a file on the command line, or an installed entry point."""
 
 import contextlib
+import re
 from typing import Any
 
 from ..base.errors import InputError, brief
 from ..base.files import user_path
-from ..jit.faults import describe_exception, users_fault
+from ..jit.faults import describe_exception, users_faults
 from ..jit.struct import is_users
+
+_RANDOMNESS = re.compile(rb"random|secrets|uuid|\btime\b")
 
 
 def load_class(file: str, base: type, trusted: bool) -> Any:
@@ -58,11 +61,21 @@ def instance_of(kind: Any, **values: Any) -> Any:
     from ..jit.plugins import plug_in_of
 
     source = plug_in_of(kind)
-    try:
-        with source[0].loading() if source else contextlib.nullcontext():
-            return kind(**values)
-    except Exception as error:
-        raise users_fault(error)  # noqa: B904 - it has its cause
+    with users_faults(), source[0].loading() if source else contextlib.nullcontext():
+        return kind(**values)
+
+
+def as_in_a_new_process(kind: Any) -> Any:
+    """The class from a second run of its file, if that may draw random numbers as it loads."""
+    from ..jit.plugins import Folder, plug_in_of
+
+    if not (source := plug_in_of(kind)):
+        return kind
+    folder, file = source
+    if not any(_RANDOMNESS.search(path.read_bytes()) for path in folder.code_of(file)):
+        return kind
+    with users_faults():
+        return getattr(Folder(folder.path).load(file), kind.__name__, kind)
 
 
 def with_defaults(kind: Any) -> Any:

@@ -13,8 +13,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..base.errors import InputError, brief, whole_number
 from ..jit.fingerprint import current_key
-from .plugins import installed_class, installed_names, instance_of, load_class, with_defaults
-from .trials import rules_digest
+from ..jit.struct import is_users
+from .plugins import (
+    as_in_a_new_process,
+    installed_class,
+    installed_names,
+    instance_of,
+    load_class,
+    with_defaults,
+)
+from .trials import refuse_random_set_up, rules_digest
 
 if TYPE_CHECKING:
     from .game import AnyGame, GameDefinition
@@ -68,7 +76,10 @@ def load_game(spec: GameSource, trusted: bool = True) -> "AnyGame":
 
 @functools.lru_cache(maxsize=64)
 def _instance(kind: Any, values: tuple[tuple[str, Any], ...], _version: str) -> "AnyGame":
-    return _as_game(instance_of(kind, **dict(values)))
+    game = _as_game(instance_of(kind, **dict(values)))
+    if is_users(kind):  # each worker makes its own, so they must all be the same game
+        refuse_random_set_up(game, instance_of(as_in_a_new_process(kind), **dict(values)))
+    return game
 
 
 def _as_game(definition: "GameDefinition") -> "AnyGame":

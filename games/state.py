@@ -14,6 +14,7 @@ from ..base.errors import (
     brief,
     listing,
 )
+from ..jit.faults import users_faults
 from ..jit.memory import Array
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, is_same_game, part_of
 from .inputs import input_board, inputs_of
@@ -94,7 +95,9 @@ class State:
     def start(cls, game: GameSource, fen: str | None = None) -> "State":
         """The game's first position, or the one that `fen` describes."""
         game = load_game(game)
-        return cls(game, game.start() if fen is None else game.parse_position(fen.strip()))
+        with users_faults():
+            pos = game.start() if fen is None else game.parse_position(fen.strip())
+        return cls(game, pos)
 
     def __eq__(self, other: object) -> bool:
         """The history counts, since it decides repetitions and ko."""
@@ -149,7 +152,8 @@ class State:
         if not self.legal_moves:
             if part_of(game, HistoryRules).is_decided_by_count() and self.count:
                 return self.count.result
-            outcome = int(game.outcome(pos))
+            with users_faults(game.written()):
+                outcome = probe_outcome(game, pos)
             winner = None if outcome == 0 else self.side ^ (outcome < 0)
             return Result(winner, game.ending(pos), abs(outcome) / 100 if abs(outcome) > 1 else 0)
         if self._step.drawn:
@@ -267,6 +271,10 @@ class State:
         except (IllegalMoveError, MalformedMoveError) as error:
             legal = listing(map(self.move_text, self.legal_moves))
             raise type(error)(f"{label} {error}; legal moves: {legal}") from None
+
+
+def probe_outcome(game: AnyGame, pos: Position) -> int:
+    return int(game.outcome(pos))
 
 
 def check_length(plies: int) -> None:

@@ -86,7 +86,7 @@ def rules_digest(game: AnyGame) -> str:
 
     It is the same on any machine and Python, and empty for a built-in game.
     """
-    return game._rules_digest
+    return str(game._rules_digest)
 
 
 def examine(game: AnyGame) -> str:
@@ -104,8 +104,19 @@ def examine(game: AnyGame) -> str:
         if first != second:
             place = place_of(written, method) or type(written).__name__
             raise _chance(game, f"{method}() gave another result the second time ({place})")
-    seen = [result for method, result in trace if method in ("moves", "outcome")]
-    return hashlib.sha256(repr((source.text, seen)).encode()).hexdigest()[:20]
+    return hashlib.sha256(repr((source.text, _play_in(trace))).encode()).hexdigest()[:20]
+
+
+def refuse_random_set_up(game: AnyGame, twin: Any) -> None:
+    """`twin` is the same definition, made a second time. Random keys for a hash are no chance."""
+    if SourceDigest(game.written(), _RULES).text == SourceDigest(twin, _RULES).text:
+        return
+    if _play_in(_trace(game)) != _play_in(_trace(twin.as_game())):
+        raise _chance(game, "it is another game each time that it is loaded")
+
+
+def _play_in(trace: Iterable[tuple[str, object]]) -> list[object]:
+    return [result for method, result in trace if method in ("moves", "outcome")]
 
 
 def _chance(game: AnyGame, cause: str) -> InputError:

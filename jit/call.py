@@ -138,9 +138,8 @@ class Call:
         try:
             return int(self._function(*values[: len(values) - len(last)], *last) or 0)
         except Exception as error:
-            if not self._users or (fault := users_fault(error, self._users)) is error:
-                raise
-            raise fault from error
+            fault = users_fault(error, self._users) if self._users else error
+            raise fault from fault.__cause__
 
 
 class Helper(threading.Thread):

@@ -5,6 +5,7 @@ name and arguments (compiler/faults.py), and the method is run on them again in 
 """
 
 import collections
+import contextlib
 import ctypes
 import json
 import math
@@ -50,6 +51,15 @@ def users_fault(error: Exception, owners: Sequence[object] = ()) -> Exception:
     return fault
 
 
+@contextlib.contextmanager
+def users_faults(*owners: object) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        fault = users_fault(error, owners)
+        raise fault from fault.__cause__
+
+
 def _place_of(error: BaseException, owners: Sequence[object]) -> str:
     import traceback
 
@@ -82,12 +92,14 @@ def place_of(owner: object, method: str) -> str:
     return f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {method}"
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.POINTER(ctypes.c_int64))
-def report(text: bytes, words: Any) -> None:
+def _report(text: bytes, words: Any) -> None:
     """Compiled code calls this, with JSON: the method's name, and the layouts of its arguments."""
     method, layouts = json.loads(text)
     reader = (words[index] for index in range(1 << 30))
     _thread.fault = method, [_read(layout, reader) for layout in layouts]
+
+
+report = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.POINTER(ctypes.c_int64))(_report)
 
 
 class _Address(int):

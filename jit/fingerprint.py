@@ -184,6 +184,11 @@ class _DeepWalk(_Walk):
             self.users_functions.append(function)
             self.users_names.update(*(it.co_names for it in codes_in(function.__code__)))
 
+    def value(self, value: Any) -> None:
+        if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap):
+            self.opaque.append(value)  # there may be more to it than its items
+        super().value(value)
+
     def other(self, value: Any) -> None:
         is_named = isinstance(value, type | np.ufunc) or inspect.isroutine(value)
         self.add(getattr(value, "__name__", "") if is_named else type(value).__name__)
@@ -226,7 +231,8 @@ def _parts(value: Any) -> tuple[object, ...] | None:
         case slice() | range():
             return value.start, value.stop, value.step
         case enum.EnumType():
-            return tuple((name, it.value) for name, it in value.__members__.items())
+            members: Any = value.__members__
+            return tuple((name, it.value) for name, it in members.items())
         case enum.Enum():
             return value.name, value.value
         case type() if hasattr(value, "_fields"):

@@ -1,10 +1,12 @@
-"""Cache-aligned arrays, prefetching and atomic operations."""
+"""Cache-aligned arrays, spans of several, prefetching and atomic operations."""
 
 import math
 import threading
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from .marks import primitive
 
@@ -28,6 +30,18 @@ def aligned(values: Array, dtype: Any = None) -> Array:
     copy = zeros(values.shape, dtype or values.dtype)
     copy[...] = values
     return copy
+
+
+def span(arrays: Sequence[Array]) -> tuple[Array, list[int]]:
+    """A read-only view of the addresses from the first array to the last, and each one's start.
+
+    So compiled code, which takes a fixed number of arrays, can read any number. They are flat, and
+    of one type. Keep them alive, and never read between them.
+    """
+    first = min(arrays, key=lambda array: array.ctypes.data)
+    starts = [(array.ctypes.data - first.ctypes.data) // first.itemsize for array in arrays]
+    length = max(start + len(array) for start, array in zip(starts, arrays, strict=True))
+    return as_strided(first, (length,), (first.itemsize,), writeable=False), starts
 
 
 @primitive

@@ -12,6 +12,7 @@ from .memory import Array
 
 ITEM_BITS = 48  # of `pack_item`; a tuple's length lies above them
 LONGEST_ITEM = ITEM_BITS // 8
+_ITEM_VALUES = 1 << ITEM_BITS
 
 _get_item = np.ndarray.__getitem__
 
@@ -60,11 +61,11 @@ def byte_masks(
 def pack_item(item: Any) -> int:
     """An integer, or a short tuple of bytes, as one number that is not negative."""
     if isinstance(item, int | np.integer):
-        if abs(int(item)) < 1 << ITEM_BITS - 1:
-            return int(item) % (1 << ITEM_BITS)
+        if abs(int(item)) < _ITEM_VALUES // 2:
+            return int(item) % _ITEM_VALUES
     elif isinstance(item, tuple) and 0 < len(item) <= LONGEST_ITEM:
         try:
-            return int.from_bytes(bytes(item), "little") | len(item) << ITEM_BITS
+            return int.from_bytes(bytes(item), "little") + len(item) * _ITEM_VALUES
         except (TypeError, ValueError):
             pass
     raise OverflowError(
@@ -85,7 +86,7 @@ def pack_items(items: Iterable[Any], out: Array) -> int:
 @primitive
 def unpack_item(number: int, like: Any) -> Any:
     """The inverse of `pack_item`. Compiled code takes the type from `like`."""
-    length, value = divmod(int(number), 1 << ITEM_BITS)
+    length, value = divmod(int(number), _ITEM_VALUES)
     if length:
         return tuple(value.to_bytes(length, "little"))
-    return value - (value >> ITEM_BITS - 1 << ITEM_BITS)
+    return value if value < _ITEM_VALUES // 2 else value - _ITEM_VALUES

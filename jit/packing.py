@@ -100,6 +100,17 @@ def _home_of(module: ModuleType) -> Path | None:
     return Path(file, *[".."] * (depth + 1)).resolve()
 
 
+def files_imported_from(folder: Path) -> set[Path]:
+    """Those of the modules that the calling program has imported from this folder."""
+    found = set()
+    for name, module in list(sys.modules.items()):
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        is_module = file.endswith(".py") and name != "__main__" and is_users(module)
+        if is_module and not is_installed(file) and _home_of(module) == folder:
+            found.add(Path(file).resolve())
+    return set(filter(Path.is_file, found))
+
+
 def _is_on_path(package: str) -> bool:
     """Whether a new process finds it: by its path, or as an editable installation."""
     return bool(PathFinder.find_spec(package)) or any(

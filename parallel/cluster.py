@@ -18,6 +18,7 @@ import cloudpickle
 from .. import __version__
 from ..base.arguments import argument
 from ..base.errors import InputError
+from ..jit.faults import users_faults
 from ..jit.packing import pack
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
 
@@ -154,7 +155,8 @@ def _run_job(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
         task = copies.pop() if copies else None
     function, context = task or pickle.loads(packed_task)
     try:
-        packed: bytes = cloudpickle.dumps(function(context, pickle.loads(packed_job)))
+        with users_faults():  # a traceback loses its globals on the way back
+            packed: bytes = cloudpickle.dumps(function(context, pickle.loads(packed_job)))
         return packed
     finally:
         with _lock:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..base.files import open_binary, user_path
 from ..evaluators.digest import object_digest
 from ..games.registry import built_in_games, split_spec
+from ..jit.packing import files_imported_from
 from ..jit.plugins import folder_at, folder_with
 
 
@@ -21,7 +22,7 @@ class PortableSpec(NamedTuple):
     spec: Any
     path: str = ""
     files: tuple[tuple[str, bytes], ...] = ()  # relative path and content, main file first
-    loaded: tuple[str, ...] = ()  # those of the files that loading it has read
+    files_digest: str = ""
 
     @classmethod
     def of(cls, spec: object, names: Collection[str] = ()) -> "PortableSpec":
@@ -37,22 +38,18 @@ class PortableSpec(NamedTuple):
         if spec.lower() in (*built_in_games(), *names) or not os.path.isfile(path):
             return cls(spec)
         if not is_code:
-            with open_binary(path) as stream:
-                return cls(spec, str(path), ((path.name, stream.read()),), (path.name,))
+            return cls(spec, str(path), ((path.name, _content(path)),), _digest([path]))
         path = path.resolve()
         folder = folder_at(path.parent, reloads=False)
-        loaded = [path, *sorted(folder.imported_on_load - {path})]
-        relative = [it.relative_to(path.parent).as_posix() for it in loaded]
-        return cls(spec, str(path), tuple(folder.contents(path).items()), tuple(relative))
+        # Stored matches hold this digest, so it must count the modules that the caller uses too.
+        imported = folder.imported_on_load | files_imported_from(path.parent)
+        digest = _digest([path, *sorted(imported - {path})])
+        return cls(spec, str(path), tuple(folder.contents(path).items()), digest)
 
     @property
     def digest(self) -> str:
         """A hash of the loaded files or of the object; empty for what is built in. It is stored."""
-        if not isinstance(self.spec, str):
-            return object_digest(self.spec)
-        contents = dict(self.files)
-        digests = b"".join(hashlib.sha256(contents[name]).digest() for name in self.loaded)
-        return hashlib.sha256(digests).hexdigest()[:20] if self.files else ""
+        return self.files_digest if isinstance(self.spec, str) else object_digest(self.spec)
 
     def local_spec(self) -> Any:
         """A spec for this process: the original files if they are unchanged here, else a copy."""
@@ -65,3 +62,13 @@ class PortableSpec(NamedTuple):
 
 def _is_code(spec: str) -> bool:
     return split_spec(spec)[0].lower().endswith(".py")
+
+
+def _content(path: Path) -> bytes:
+    with open_binary(path) as stream:
+        return stream.read()
+
+
+def _digest(paths: list[Path]) -> str:
+    digests = b"".join(hashlib.sha256(_content(path)).digest() for path in paths)
+    return hashlib.sha256(digests).hexdigest()[:20]

@@ -19,7 +19,7 @@ from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
 from ..jit.call import Call, start_compiling
-from ..jit.faults import users_fault
+from ..jit.faults import users_faults
 from .closing import run_closing
 from .control import Control
 from .levels import level_of
@@ -160,10 +160,8 @@ class Player:
         self._check_game(state)
         if not isinstance(self._parts.evaluator, Evaluator):
             raise InputError("this Evaluator picks moves, and gives no scores")
-        try:
+        with users_faults(self._parts.evaluator):
             return probe_evaluate(self._parts.evaluator, self.game, state.position)
-        except Exception as error:
-            raise users_fault(error, [self._parts.evaluator])  # noqa: B904 - it has its cause
 
     def think(
         self,

@@ -13,8 +13,7 @@ from ...games.game import DRAW, AnyGame, Position
 from ...games.tablebase import Tablebase
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
-from ...jit.memory import Array, zeros
-from ...jit.spans import span
+from ...jit.memory import Array, span, zeros
 from ...jit.struct import Struct
 from ..scores import INFINITY, MATE, margin_score
 from .layout import MAX_PIECES, MAX_SYMMETRIES, Layout, plane_squares

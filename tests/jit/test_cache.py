@@ -102,7 +102,7 @@ def test_the_key_changes_with_any_value_that_the_code_reaches(value, use):
 
 def test_code_that_reaches_a_value_with_no_digest_is_not_cached(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
-    helper = "import numpy as np\nX = np.array([3]).view(np.recarray)\ndef scaled(n): return X[0] * n"
+    helper = "import pathlib\ndef scaled(n): return 3 * n\nscaled.scaled = pathlib.PurePath()"
     (tmp_path / "helper.py").write_text(helper)
     env = os.environ | {"ANYPLY_CACHE": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, tmp_path / "program.py"], env=env, text=True)

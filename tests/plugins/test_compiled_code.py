@@ -286,7 +286,7 @@ def test_the_library_refuses_a_game_of_chance(use):
 
 
 def test_random_keys_for_a_hash_are_no_chance(tmp_path):
-    keys = "= 12\n    KEYS = RNG.integers(0, 2**60, 99)\n    def hash(self, pos): return self.KEYS[pos[0]]"
+    keys = "= 12\n    KEYS = RNG.integers(0, 2**60, 99)\n    hash = lambda it, pos: it.KEYS[pos[0]]"
     assert State.start(written(tmp_path, "= 12", keys)).legal_moves == [1, 2, 3]
 
 
