@@ -85,6 +85,17 @@ def test_an_edited_game_is_marked_and_reverted(page, tmp_path):
     expect(moves(page)).to_have_text(["e4"])
 
 
+def test_saving_a_file_takes_in_the_edits_of_another_tab(page, visit, address, tmp_path):
+    open_list(page, "club.pgn", CLUB)
+    rows(page).first.click()
+    expect(page.locator("#game-list")).to_be_hidden()
+    other = visit(address)
+    other.fill("#comment", "Mine")
+    expect(other.locator("#edited")).to_be_visible()
+    first, _ = saved(page, tmp_path / "all.pgn", "All 2 games of club.pgn (1 edited)")
+    assert first.comments == {3: "Mine"}
+
+
 def test_a_file_with_an_edited_game_outlasts_later_files(page, tmp_path):
     open_list(page, "club.pgn", CLUB)
     rows(page).first.click()
@@ -210,6 +221,20 @@ def test_a_resignation_outlasts_edits_until_it_is_taken_back(page, tmp_path):
     assert outcome() == (["b2", "a3"], (1, "resignation"))
     page.click("#undo")
     assert outcome() == (["b2", "a3"], None)
+
+
+def test_playing_on_leaves_a_way_back_to_the_resignation(page):
+    start(page, "tictactoe")
+    type_moves(page, "b2 a1")
+    page.click("#resign")
+    page.click("#back")
+    page.click("#play-here")
+    type_moves(page, "c3")
+    expect(page.locator("#status")).to_have_text("X to move")
+    variations(page).click()
+    page.click("#promote")
+    expect(page.locator("#rematch")).to_be_visible()
+    expect(page.locator("#status")).to_have_text("O wins (resignation)")
 
 
 def test_every_deleted_line_can_be_put_back_after_a_reload(page):

@@ -30,8 +30,8 @@ PROMOTION = "4k3/P6p/8/8/8/8/8/4K3 w - - 0 30"
 
 
 def test_a_whole_game_of_othello_is_played_and_saved(page, tmp_path):
-    start(page, "othello", (0, 2))
-    game = load_game("othello")
+    start(page, "othello", (0, 2), size=6)
+    game = load_game("othello:size=6")
     while True:
         expect(page.locator("#status")).to_contain_text(re.compile("Your move|wins|draw"))
         played = moves(page).all_inner_texts()
@@ -43,7 +43,7 @@ def test_a_whole_game_of_othello_is_played_and_saved(page, tmp_path):
         cell(page, legal[0]).click(force=True)
         expect(moves(page).nth(len(played))).to_have_text(legal[0])
     assert page.inner_text("#status").lower() == state.describe_result()
-    assert page.locator(".cell .piece").count() == 64 - state.fen.count("-")
+    assert page.locator(".cell .piece").count() == 36 - state.fen.count("-")
 
     (record,) = read_records(save(page, tmp_path / "game.ggf"))
     assert (record.moves, record.tags["second"]) == (played, "anyply level 2")

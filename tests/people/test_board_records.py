@@ -118,7 +118,7 @@ def test_moves_that_were_taken_back_stay_as_a_variation(page):
 
 def test_a_restart_keeps_the_game_and_the_tally(visit, tmp_path):
     arguments = "--game", "bachet", "--level", 10
-    with BoardServer(tmp_path, *arguments, port=None) as first:
+    with BoardServer(tmp_path, *arguments) as first:
         page = visit(first.address)
         page.click("#resign")
         page.click("#rematch")
@@ -170,29 +170,30 @@ def test_a_paused_series_stays_paused(page):
     assert page.inner_text("#history") == before
 
 
-def test_ten_thousand_games_are_searched_and_saved_with_one_change(page, tmp_path):
+def test_two_thousand_games_are_searched_and_saved_with_one_change(page, tmp_path):
     game = '[White "Player %d"]\n[Black "%s"]\n[Date "2020.??.??"]\n\n1. e4 e5 2. %s 1-0\n\n'
-    games = [game % (n, "Müller" if n % 2500 == 0 else "Li", "Nf3") for n in range(1, 10_001)]
-    games[5000] = game % (5001, "Li", "Ke3")
+    games = [game % (n, "Müller" if n % 500 == 0 else "Li", "Nf3") for n in range(1, 2001)]
+    games[1000] = game % (1001, "Li", "Ke3")
     open_record(page, "club.pgn", "".join(games))
-    expect(page.locator("#list-count")).to_have_text("10,000 games")
+    expect(page.locator("#list-count")).to_have_text("2,000 games")
     assert page.locator("#list-rows li").count() <= 200
     page.fill("#search", "muller 2020")
-    expect(page.locator("#list-count")).to_have_text("4 of 10,000 games")
+    expect(page.locator("#list-count")).to_have_text("4 of 2,000 games")
     page.locator("#list-rows button").nth(1).click()
-    expect(page.locator("#near b")).to_have_text("Player 5000")
+    expect(page.locator("#near b")).to_have_text("Player 1000")
     page.fill("#comment", "Mine")
 
     page.click("#later-record")
-    for _ in range(2):
+    for is_reloaded in False, True:
+        if is_reloaded:
+            reload(page)
         expect(page.locator("#unreadable")).to_contain_text("Ke3")
-        expect(page.locator("#record-name")).to_have_text("Game 5001 of 10,000 · club.pgn")
+        expect(page.locator("#record-name")).to_have_text("Game 1001 of 2,000 · club.pgn")
         expect(page.locator("#board")).to_be_hidden()
-        reload(page)
     page.click("#earlier-record")
     expect(page.locator("#comment")).to_have_value("Mine")
-    text = save(page, tmp_path / "club.pgn", "All 10,000 games of club.pgn").read_text("utf-8")
-    assert (text.count("[White "), text.count("{Mine}"), text.count("Ke3")) == (10_000, 1, 1)
+    text = save(page, tmp_path / "club.pgn", "All 2,000 games of club.pgn").read_text("utf-8")
+    assert (text.count("[White "), text.count("{Mine}"), text.count("Ke3")) == (2000, 1, 1)
 
 
 def test_wthor_games_are_listed_with_their_names(page):

@@ -5,7 +5,10 @@ import { CellBoard } from "./cells.js";
 import { all, counted, html, once, present } from "./dom.js";
 import { shape } from "./pieces.js";
 
-/** @param {Rules} game @param {HTMLElement} root @param {HTMLElement} choices @param {Actions} actions */
+/**
+ * @param {Rules} game @param {HTMLElement} root @param {HTMLElement} choices
+ * @param {Actions} actions
+ */
 export function makeBoard(game, root, choices, actions) {
   const buttons = new MoveButtons(choices, actions.onMove);
   if (game.board) return new CellBoard(game, root, buttons, actions);

@@ -77,7 +77,7 @@ export class GameController {
 
   /**
    * @template {keyof Answers} Command
-   * @param {string} spec @param {Command} command @param {{words?: string, position?: string}} [options]
+   * @param {string} spec @param {Command} command @param {Question} [options]
    */
   ask(spec, command, options) {
     return awaited(this.referee.ask(settings({ Game: spec }), command, options));
@@ -147,7 +147,9 @@ export class GameController {
     return [new Engine(this.onError), new Engine(this.onError)];
   }
 
-  /** @param {Game} game @param {TreeNode} node @param {Engine[]} engines @param {boolean} isPaused */
+  /**
+   * @param {Game} game @param {TreeNode} node @param {Engine[]} engines @param {boolean} isPaused
+   */
   #open(game, node, engines, isPaused) {
     this.#interrupt();
     for (const engine of this.#engines) engine.close();
@@ -350,7 +352,10 @@ export class GameController {
     await this.#fetchView(game, end);
     if (game !== this.game) return;
     node.promote();
-    if (game.head && !game.head.isMainLine) game.head = end;
+    if (game.head && !game.head.isMainLine) {
+      game.head = end;
+      game.declared = end.fields.result ?? game.declared;
+    }
     game.touch();
     this.#restart();
   }
@@ -394,7 +399,8 @@ export class GameController {
   /** @param {boolean} isPaused */
   async pause(isPaused) {
     const { game } = this;
-    if (!isPaused) game.hasSequel = await this.storage.hasSequel(game); // another tab may have gone on
+    // Another tab may have gone on with the series.
+    if (!isPaused) game.hasSequel = await this.storage.hasSequel(game);
     if (game !== this.game) return;
     this.isPaused = isPaused;
     this.#restart();

@@ -24,7 +24,10 @@ export const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : `${error}`);
 
-/** @template {Element} E @param {E} node @param {Attributes} attributes @param {Child[]} children */
+/**
+ * @template {Element} E
+ * @param {E} node @param {Attributes} attributes @param {Child[]} children
+ */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function")

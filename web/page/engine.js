@@ -45,7 +45,7 @@ const parse = (line) => JSON.parse(line.slice("data ".length));
 export class Engine {
   /** @type {Promise<WebSocket> | undefined} */
   #socket;
-  /** @type {{resolve: OnText, reject: (error: Error) => void, onLine?: OnText, last: string, error?: string}[]} */
+  /** @type {PendingRequest[]} */
   #waiting = [];
   /** @type {string[]} */
   #setup = [];
@@ -117,7 +117,7 @@ export class Engine {
    * The last value that a command answers with. `onValue` also gets those before it.
    * @template {keyof Answers} Command
    * @param {string[]} setup @param {Command} command
-   * @param {{words?: string, position?: string, onValue?: (value: Answers[Command]) => void}} options
+   * @param {Question & {onValue?: (value: Answers[Command]) => void}} options
    * @returns {Promise<Answers[Command]>}
    */
   async ask(setup, command, { words = "", position = "", onValue } = {}) {

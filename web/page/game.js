@@ -73,7 +73,10 @@ export class Game {
   keptRevision = 0;
   hasSequel = false; // whether a later game of its series was played
 
-  /** @param {Rules} rules @param {StoredGame} stored @param {string} key in the store, if it is there */
+  /**
+   * @param {Rules} rules @param {StoredGame} stored
+   * @param {string} key in the store, if it is there
+   */
   constructor(rules, stored, key = "") {
     const nodes = readTree([...stored.tree, ...(stored.deleted?.tree ?? [])]);
     /** @param {number} [number] */
@@ -97,7 +100,9 @@ export class Game {
       head: nodeAt(line.head),
     }));
     for (const { node } of this.deleted) node.detach();
-    /** The file's result, or a resignation. It outlasts edits, unless the rules end the new line. */
+    /**
+     * The file's result, or a resignation. It outlasts edits, unless the rules end the new line.
+     */
     this.declared = declaredResult(stored, nodes);
   }
 

@@ -20,7 +20,10 @@ export class GameList {
   /** @type {Game | undefined} */
   #shown;
 
-  /** @param {GameStore} storage @param {RecordFiles} files @param {(item: ListedGame) => void} onChoose */
+  /**
+   * @param {GameStore} storage @param {RecordFiles} files
+   * @param {(item: ListedGame) => void} onChoose
+   */
   constructor(storage, files, onChoose) {
     this.storage = storage;
     this.files = files;

@@ -1,4 +1,4 @@
-// Turns clicks and drags on cells into a move, which is chosen along any of its paths or by its ends.
+// Turns clicks and drags on cells into a move: along any of its paths, or by its two ends.
 
 import { targetOf } from "./dom.js";
 

@@ -160,7 +160,9 @@ async function openFromFile(file, index) {
   render();
 }
 
-/** Shows the game as its file has it. Each edited copy becomes a game of its own, so none is lost. */
+/**
+ * Shows the game as its file has it. Each edited copy becomes a game of its own, so none is lost.
+ */
 async function revert() {
   const { game } = controller;
   const source = present(game.source);

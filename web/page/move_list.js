@@ -46,9 +46,15 @@ export class MoveList {
   #buttons = new Map();
   /** @type {HTMLElement[]} */
   #items = [];
-  /** What the list was built from. @type {{game: Game, revision: number, node: TreeNode} | undefined} */
+  /**
+   * What the list was built from.
+   * @type {{game: Game, revision: number, node: TreeNode} | undefined}
+   */
   #built;
-  /** What the comment field belongs to. @type {{game: Game, node: TreeNode, commands: string[]} | undefined} */
+  /**
+   * What the comment field belongs to.
+   * @type {{game: Game, node: TreeNode, commands: string[]} | undefined}
+   */
   #commented;
   #isFolded = false;
   #entered = new Set(); // the nodes on the way to the shown one

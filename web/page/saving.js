@@ -59,12 +59,12 @@ export class SaveDialog {
     const related = (await this.storage.summaries()).filter(
       (it) => (series && it.series === series.id) || (source && it.file === source.file),
     );
-    // Two tabs may each have a copy of a game. This tab's counts, or else the latest.
+    // Two tabs may each have a copy of a game. This tab's edit counts, or else the latest.
     const keys = new Map(related.toReversed().map(({ id, key }) => [id, key]));
-    keys.delete(game.id);
+    if (game.isChanged) keys.delete(game.id);
     const others = await Promise.all([...keys.values()].map((key) => this.storage.read(key)));
-    const games = [shown, ...others];
-    if (series && others.length) {
+    const games = keys.has(game.id) ? others : [shown, ...others];
+    if (series && games.length > 1) {
       scopes.push({
         title: `All ${counted(games.length, "game")} of the series`,
         name: `${rules.name}-series`,
@@ -78,7 +78,7 @@ export class SaveDialog {
       const edited = new Map(
         games.filter((it) => it.isChanged).map((it) => [it.source?.index, it]),
       );
-      const changes = edited.size ? `, with your changes to ${edited.size}` : "";
+      const changes = edited.size ? ` (${edited.size} edited)` : "";
       scopes.push({
         title: `All ${counted(file.count, "game")} of ${file.name}${changes}`,
         name: file.name.replace(/\.\w+$/, ""),

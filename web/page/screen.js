@@ -16,7 +16,8 @@ export class Screen {
   #heat;
 
   /**
-   * @param {{controller: GameController, analyser: Analyser, reviewer: Reviewer, practice: Practice, moveList: MoveList}} parts
+   * @param {{controller: GameController, analyser: Analyser, reviewer: Reviewer,
+   *   practice: Practice, moveList: MoveList}} parts
    * @param {Actions} actions @param {OnText} onError
    */
   constructor({ controller, analyser, reviewer, practice, moveList }, actions, onError) {
@@ -41,7 +42,8 @@ export class Screen {
     drawPlayerBar(byId("far"), controller, 1 - near);
     drawTally(game);
     const status = this.practice.status ?? statusOf(controller);
-    if (byId("status").textContent !== status) byId("status").textContent = status; // it is read aloud
+    // A screen reader reads it aloud each time that it is set.
+    if (byId("status").textContent !== status) byId("status").textContent = status;
     setText(byId("detail"), detailOf(controller));
     this.#drawButtons();
     this.#drawBoard();

@@ -39,7 +39,9 @@ class PlayerForm {
     setOptions(this.evaluator, [...new Set([...evaluators, evaluator])], evaluator);
   }
 
-  /** A matchbox has its own strength, so it plays at the top level. Others get the old level back. */
+  /**
+   * A matchbox has its own strength, so it plays at the top level. Others get the old level back.
+   */
   refresh() {
     const { level } = this;
     const hasMatchbox = isMatchbox(this.evaluator.value);

@@ -183,7 +183,10 @@ export class GameStore {
     return (await this.#allSummaries()).filter(({ isChanged }) => isChanged);
   }
 
-  /** `key` if that is still kept, or else the game's latest. @param {{id: string, key?: string}} game */
+  /**
+   * `key` if that is still kept, or else the game's latest.
+   * @param {{id: string, key?: string}} game
+   */
   async findKey({ id, key }) {
     const copies = (await this.#allSummaries()).filter((it) => it.id === id);
     return (copies.find((it) => it.key === key) ?? copies[0])?.key;

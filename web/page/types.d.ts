@@ -248,6 +248,17 @@ type Attributes = Record<string, string | number | boolean | null | undefined | 
 type Listener = (event: MouseEvent) => unknown;
 type Child = Node | string | number | false | null | undefined;
 
+/** What follows a command, and the UGI command for the position that it is about. */
+type Question = { words?: string; position?: string };
+
+interface PendingRequest {
+  resolve: OnText;
+  reject: (error: Error) => void;
+  onLine?: OnText;
+  last: string;
+  error?: string;
+}
+
 /** All that a board shows. */
 interface Scene {
   view: View;
