@@ -141,7 +141,8 @@ def reported_fault(structs: Sequence[Struct]) -> Exception | None:
     owner = arguments.pop(0) if has_self else owners[0]
     place = place_of(owner, method) or place_of(owners[0], method)
     try:
-        result = getattr(owner, method)(*arguments)
+        with np.errstate(divide="raise", invalid="raise"):  # numpy's scalars would only warn
+            result = getattr(owner, method)(*arguments)
     except Exception as error:
         return users_fault(error, owners)
     if result is None or (isinstance(result, float | np.floating) and not math.isfinite(result)):

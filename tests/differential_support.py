@@ -7,6 +7,7 @@ The compiler changes Numba, so `compare` runs this file as a process of its own.
 """
 
 import ctypes
+import gc
 import json
 import linecache
 import random
@@ -23,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anyply import U64, bit, lowest, popcount
-from anyply.jit.marks import checked
+from anyply.jit.marks import checked, routine
 from anyply.jit.packed import unpack_bytes
 from anyply.jit.struct import Struct
 
@@ -94,8 +95,9 @@ class Rules(Struct):
 '''
 
 ENTRY = """
+@routine
 @checked
-def run(rules, after, result, a, b, low, high):
+def run(rules, after, result, a, b, low, high) -> None:
     cells = unpack_bytes((low, high), (4, 4))
     result[0] = rules.program(cells, a, b)
     for index in range(16):
@@ -162,6 +164,7 @@ def _main():
     from anyply.jit.machine import load_object
     from anyply.jit.struct import shape_of, to_words
 
+    gc.disable()  # as in the compiler's own process
     programs, shared = json.load(sys.stdin), {"__name__": "programs"}
     _load(HEADER, "header.py", shared)
     rules, after, result = shared["Rules"](np.arange(4) * 3 - 4), np.zeros(16, int), np.zeros(1)

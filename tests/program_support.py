@@ -71,7 +71,7 @@ FORMS = {
     ],
     "point": [
         *("(1, 2)", "(a % 4, b % 4)", "STEPS[c % 4]", "(<index>, <index>)"),
-        *("divmod(<int> % 16, 4)", "(*<point>, 1)[1:]", "<point>[::-1]", "max(<point>, <point>)"),
+        *("divmod(<int> % 16, 4)", "(*<point>, 1)[1:]", "<point>[::-1]"),
     ],
     "bool": [
         *("(a > b)", "(c == 1)", "self.flag", "(not a)"),

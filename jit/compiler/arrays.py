@@ -21,6 +21,12 @@ def is_plain(kind: Any) -> bool:
     return is_dense and kind.ndim > 0 and isinstance(kind.dtype, REALS)
 
 
+def read_only(kind: Any) -> Any:
+    if isinstance(kind, types.BaseAnonymousTuple):
+        return types.BaseTuple.from_types(list(map(read_only, kind)))
+    return kind.copy(readonly=True) if isinstance(kind, types.Array) else kind
+
+
 @functools.cache
 def _item_size(kind: Any) -> int:
     return int(arrayobj.as_dtype(kind.dtype).itemsize)

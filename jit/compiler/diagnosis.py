@@ -11,10 +11,12 @@ import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, TypingError
+
+from ..struct import is_installed, is_users, package_of
 
 _LIST = (
     "a list cannot be compiled. For fixed values write a tuple, (1, 2); to collect values use a"
@@ -27,15 +29,18 @@ _SET = (
     " values write a tuple"
 )
 _TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
-_FOREIGN = (
-    "so it cannot be compiled. Compiled code uses numbers, tuples, numpy arrays and your own"
-    " functions; `anyply.net_evaluator` compiles a linear model or a fully connected net"
+_MODELS = (
+    "Copy its numbers into arrays; or, for a linear model or a fully connected net, use"
+    " `anyply.net_evaluator`"
 )
+_ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD"
 _UNKNOWN = "this cannot be compiled. Write it as a loop over integers"
 _YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
 _STARRED_CALL = (
     "a call with both `*` and a keyword cannot be compiled. Pass that argument by its position"
 )
+CONSTANT = "a constant array cannot change. Make a scratch array in the function"
+_WRITES_CONSTANT, _WRONG_TYPES = "setitem(readonly", "it does not take these types"
 _OBJECTS: dict[object, str] = {
     **dict.fromkeys([list, sorted, collections.deque], _LIST),
     **dict.fromkeys([dict, collections.defaultdict, collections.Counter], _DICT),
@@ -80,7 +85,7 @@ _TYPING_ERRORS = {
     r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
     " can be indexed by a variable",
     r"getiter with parameters \(Tuple": "a loop needs a tuple whose items all have one type",
-    r"setitem\(readonly": "a constant array cannot change. Make a scratch array in the function",
+    re.escape(_WRITES_CONSTANT): CONSTANT,
     r"unexpected keyword argument '(\w+)'": "`{}=` cannot be compiled here. Write a loop",
     r"signature:\s+>>> (\w+)\(.* generator\(": "this use of `{}` on a generator cannot be compiled."
     " Write a loop",
@@ -90,7 +95,7 @@ _TYPING_ERRORS = {
     " integers",
     r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
     " position",
-    r"dyn globals|does not take these types": _UNKNOWN,
+    f"dyn globals|{_WRONG_TYPES}": _UNKNOWN,
     r"NRT required": "a `Game` cannot make arrays. Use bitboards, or write a `CellGame`",
 }
 
@@ -136,47 +141,54 @@ def our_fault(error: Exception) -> CompileError:
     )
 
 
+def callers_fault(function: FunctionType, error: Exception) -> Exception:
+    """For a function of ours that a user's calls: Numba then fails at the user's line."""
+    cause = _WRITES_CONSTANT if _WRITES_CONSTANT in str(error) else _WRONG_TYPES
+    refused: Exception = TypingError(f"{function.__name__}: {cause}")
+    return refused
+
+
 def _loaded(function: FunctionType, owner: Any, step: dis.Instruction) -> Any:
     """The constant that an instruction loads, if that is known."""
     if step.opname == "LOAD_GLOBAL":
         return collections.ChainMap(function.__globals__, vars(builtins)).get(step.argval)
-    if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and owner:
+    if step.opname in _ATTRIBUTES and owner:
         return inspect.getattr_static(owner.cls, step.argval, None)
     return step.argval if step.opname == "LOAD_CONST" else None
 
 
 def _library_of(value: Any) -> str | None:
     """The installed library, other than those that compile, that a value comes from."""
-    is_named = inspect.isclass(value) or inspect.isroutine(value)
-    module = (value if is_named else type(value)).__module__
-    name = (value.__name__ if isinstance(value, ModuleType) else module or "").partition(".")[0]
+    name = package_of(value)
     file = getattr(sys.modules.get(name), "__file__", None) or ""
-    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
-    return name if is_installed and name not in ("anyply", "numba", "numpy") else None
+    return name if is_installed(file) and name not in ("anyply", "numba", "numpy") else None
 
 
-def _refuse_libraries(function: FunctionType, owner: Any, steps: list[dis.Instruction]) -> None:
-    """These come first: nothing is gained by mending a list that is only passed to a model."""
+def _refuse_libraries(function: FunctionType, owner: Any, seen: set[FunctionType]) -> None:
+    """In its helpers too: nothing is gained by mending a list that is only passed to a model."""
+    seen.add(function)
     fields = owner.fields if owner else {}
     opaque = {name for name, (shape, _) in fields.items() if shape.kind == "opaque"}
-    home = (function.__module__ or "").partition(".")[0]
-    for before, step in itertools.pairwise(steps):
+    for before, step in itertools.pairwise(_instructions(function.__code__)):
         value = _loaded(function, owner, step)
-        if (library := _library_of(value)) and library != home:
-            what = f"comes from {library}"
+        is_of_self = step.opname in _ATTRIBUTES and before.argrepr.split(", ")[-1] == "self"
+        if (library := _library_of(value)) and library != package_of(function):
+            cause = f"comes from {library}, which cannot be compiled. {_MODELS}"
         elif hasattr(value, "cache_info"):
-            what = "is cached by functools"
-        elif step.opname == "LOAD_ATTR" and before.argval == "self" and step.argval in opaque:
-            what = "is no number, tuple or array"
+            cause = "is cached by functools, which cannot be compiled. Keep its results in an array"
+        elif is_of_self and step.argval in opaque:
+            cause = f"cannot be compiled, since it is no number, tuple or array. {_MODELS}"
         else:
+            if isinstance(value, FunctionType) and is_users(value) and value not in seen:
+                _refuse_libraries(value, owner if is_of_self else None, seen)
             continue
-        raise refusal(function, _line(step), f"`{step.argval}` {what}, {_FOREIGN}")
+        raise refusal(function, _line(step), f"`{step.argval}` {cause}")
 
 
 def refuse_objects(function: FunctionType, owner: Any) -> None:
     """Raise if the function uses what only the interpreter has. `owner` is the type of `self`."""
+    _refuse_libraries(function, owner, set())
     steps = list(_instructions(function.__code__))
-    _refuse_libraries(function, owner, steps)
     # The interpreter builds `(row, *point)` and `f(row, *point)` in a list, but Numba does not.
     tuples = {it.positions for it in steps if "LIST_TO_TUPLE" in it.opname + it.argrepr}
     calls = {it.positions for it in steps if it.opname == "CALL_FUNCTION_EX"}

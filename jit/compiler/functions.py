@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils, compiler
 from numba.core.callconv import RETCODE_OK, RETCODE_USEREXC
 from numba.core.dispatcher import Dispatcher
-from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.imputils import fix_returning_optional
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import signature
@@ -20,6 +20,7 @@ from numba.core.typing.typeof import typeof, typeof_impl
 
 from ..cache import checks_bounds
 from ..fingerprint import is_source
+from ..struct import is_users
 from . import diagnosis, faults, scratch
 from .diagnosis import CompileError
 from .direct import builder as direct
@@ -107,10 +108,9 @@ class Unit:
         self._takes_values = not self.is_routine
 
     def _compile_with_numba(self, flags: Any) -> None:
-        module = self.function.__module__ or ""
         build, source = compiler.compile_extra, self.function
         try:
-            if self.is_checked and module.partition(".")[0] != "anyply":
+            if self.is_checked and is_users(self.function):
                 diagnosis.refuse_objects(self.function, self._owner)
                 build = functools.partial(compiler.compile_ir, pipeline_class=Pipeline)
                 source = translate(self.function)
@@ -120,9 +120,8 @@ class Unit:
         except Exception as error:
             if diagnosis.is_our_fault(error):
                 raise diagnosis.our_fault(error) from None
-            if module.startswith(f"{__package__}."):
-                # It stands in for a function that Numba lacks, so the fault is its caller's.
-                raise TypingError(f"{self.function.__name__} does not take these types") from None
+            if not is_users(self.function) and any(is_users(it.function) for it in _in_progress):
+                raise diagnosis.callers_fault(self.function, error) from None
             diagnosis.refuse_objects(self.function, self._owner)
             raise diagnosis.explain(self.function, error) from None
         self.result, self.is_compiled = compiled.signature.return_type, True

@@ -14,7 +14,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
 from ..struct import Shape, Variable, is_users
-from .arrays import array_of
+from .arrays import array_of, read_only
 from .functions import call_template, emit_call, unit_for, users_methods
 
 INT64 = ir.IntType(64)
@@ -106,7 +106,7 @@ def _constant_type(value: Any) -> Any:
     if type(value) in (int, bool) and -(2**63) <= value < 2**63:
         return types.literal(value)
     try:
-        return numba.typeof(value)
+        return read_only(numba.typeof(value))
     except ValueError:
         return None
 

@@ -50,7 +50,7 @@ def constant(value: Any) -> Operation:
             kind = types.maybe_literal(value) or typing_context.resolve_value_type(value)
         except ValueError:
             raise UnsupportedError(value) from None
-        kind = _read_only(kind)
+        kind = arrays.read_only(kind)
         if isinstance(kind, types.BaseAnonymousTuple):
             literals = list(map(types.maybe_literal, value))
             kind = types.Tuple(literals) if all(literals) else kind
@@ -58,12 +58,6 @@ def constant(value: Any) -> Operation:
             kind, lambda builder, *_: context.get_constant_generic(builder, kind, value)
         )
     return _constants[id(value)]
-
-
-def _read_only(kind: Any) -> Any:
-    if isinstance(kind, types.BaseAnonymousTuple):
-        return types.BaseTuple.from_types(list(map(_read_only, kind)))
-    return kind.copy(readonly=True) if isinstance(kind, types.Array) else kind
 
 
 def _folded(function: Any, kinds: tuple[Any, ...]) -> Operation | None:

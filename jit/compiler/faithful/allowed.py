@@ -12,6 +12,7 @@ from numba.core import ir
 from numba.np.numpy_support import as_dtype
 
 from ...fingerprint import is_source
+from ..diagnosis import CONSTANT
 from . import idioms
 from .steps import Body, Step, item_of, literal_of
 
@@ -119,6 +120,8 @@ def objection(body: Body, step: Step) -> str | None:
         if step.has_arrays and not is_method and name not in _ATTRIBUTES:
             return f"`{name}` cannot be compiled. Write a loop"
         return None
+    if _makes_word_of_negative(step):
+        return "a `U64` cannot hold a negative number, or be combined with one. Write `~U64(...)`"
     if function is None or hasattr(function, "is_primitive"):
         return None
     if is_source(function):
@@ -131,6 +134,15 @@ def objection(body: Body, step: Step) -> str | None:
     if not step.has_arrays:
         return _of_any(step) or _unlike_numpy(step)
     return _of_any(step) or _of_arrays(step) or _of_overlap(body, step) or _unlike_numpy(step)
+
+
+def _makes_word_of_negative(step: Step) -> bool:
+    constants = [it.literal_value for it in step.kinds if isinstance(it, types.IntegerLiteral)]
+    if step.function is None:  # a variable or a result that is a word elsewhere
+        is_word = step.result == types.uint64
+    else:
+        is_word = step.function in {*ARITHMETIC, *BITWISE, *_TESTS} and types.uint64 in step.kinds
+    return is_word and any(constant < 0 for constant in constants)
 
 
 def _unlisted(step: Step) -> str | None:
@@ -160,7 +172,7 @@ def _of_any(step: Step) -> str | None:
     if function in _CHANGING:
         changed = getattr(kinds[0], "array_type", kinds[0])  # that of `.flat`
         if isinstance(changed, types.Array) and not changed.mutable:
-            return "a constant array cannot change. Make a scratch array in the function"
+            return CONSTANT
     if function is np.arange and types.float64 in (*kinds, *step.keyword_kinds.values()):
         return "`np.arange` can be compiled only for integers. Scale its result"
     return None
@@ -191,12 +203,16 @@ def _of_arrays(step: Step) -> str | None:
 
 def _of_overlap(body: Body, step: Step) -> str | None:
     """Of all numpy's writes, only one through a mask reads what it has just written."""
-    if step.function is not operator.setitem or item_of(step.kinds[1]) != types.boolean:
+    is_masked = step.function is operator.setitem and item_of(step.kinds[1]) == types.boolean
+    if not is_masked or step.kinds[0].ndim != step.kinds[1].ndim:
         return None
     target, *sources = step.operands
     for source, kind in zip(sources, step.kinds[1:], strict=True):
-        could = _is_array(kind) and kind.mutable and kind.dtype == step.kinds[0].dtype
-        if could and _may_overlap(_base(body, target), _base(body, source)):
+        if not (_is_array(kind) and kind.mutable and kind.dtype == step.kinds[0].dtype):
+            continue
+        base = _base(body, source)
+        is_new = source.is_temp and base and base.function and base is body.step_of(source)
+        if not is_new and _may_overlap(_base(body, target), base):
             return "the mask or the values may be a view of the array. Write `.copy()` after each"
     return None
 

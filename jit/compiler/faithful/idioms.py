@@ -152,9 +152,14 @@ def _skip_inlined_calls(code: Any) -> None:
     It is taken if `all is <the built-in>`. Always take the call.
     """
     for block in code.blocks.values():
-        for test in block.find_exprs("binop"):
-            is_common = test.fn is operator.is_ and test.rhs.name.startswith("$common_constant")
-            if is_common and callable(get_definition(code, test.rhs).value):
+        for statement in block.find_insts(ir.Assign):
+            test = statement.value
+            if not (_is_operation(test, "binop") and test.fn is operator.is_):
+                continue
+            if test.rhs.name.startswith("$common") and callable(
+                get_definition(code, test.rhs).value
+            ):
+                statement.value = ir.Const(False, test.loc)
                 block.body[-1] = ir.Jump(block.terminator.falsebr, test.loc)
     for label in analysis.compute_cfg_from_blocks(code.blocks).dead_nodes():
         del code.blocks[label]
@@ -187,6 +192,10 @@ class _Rewriter:
         if isinstance(value, ir.Global) and value.name in _FUNCTIONS:
             built_in, ours = _FUNCTIONS[value.name]
             return ir.Global(value.name, ours, self._place) if value.value is built_in else value
+        if _is_operation(value, "getattr") and (module := self._module(value.value)):
+            constant = getattr(module, value.attr, None)
+            if isinstance(constant, np.ndarray | tuple):  # as a global, it cannot be written to
+                return ir.Global(value.attr, constant, self._place)
         if _is_expression(value):
             cells = tuple(CellType(None) for _ in value.code.co_freevars)
             lifted = FunctionType(value.code, self._function.__globals__, closure=cells)
@@ -230,13 +239,17 @@ class _Rewriter:
             return made.name, arguments
         if not _is_operation(made, "getattr"):
             return None, arguments
+        if module := self._module(made.value):
+            return made.attr if module is np else None, arguments
         owner = self._source(made.value)
-        if self._holds(made.value, np):
-            return made.attr, arguments
-        is_module = isinstance(owner, ir.Global) and isinstance(owner.value, ModuleType)
         is_self = isinstance(owner, ir.Arg | ir.FreeVar) and owner.name == "self"
-        is_method = hasattr(np.ndarray, made.attr) and not (is_module or is_self)
+        is_method = hasattr(np.ndarray, made.attr) and not is_self
         return made.attr if is_method else None, [made.value, *arguments]
+
+    def _module(self, variable: Any) -> ModuleType | None:
+        given = self._source(variable)
+        is_module = isinstance(given, ir.Global) and isinstance(given.value, ModuleType)
+        return given.value if is_module else None
 
     def _source(self, variable: Any) -> Any:
         """What the variable was given before rewriting, if that is one thing."""

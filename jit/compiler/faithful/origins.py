@@ -16,6 +16,7 @@ import numpy as np
 from numba import types
 from numba.core import ir
 
+from ...struct import package_of
 from ..diagnosis import CompileError
 from . import idioms
 from .allowed import ARITHMETIC, BITWISE
@@ -147,9 +148,7 @@ def _of_attribute(step: Step, name: str, marks: dict[str, set[Mark]]) -> set[Mar
 
 
 def _package_of(function: Any) -> str:
-    owner = getattr(function, "__objclass__", function)
-    module = "numpy" if isinstance(function, np.ufunc) else getattr(owner, "__module__", None)
-    return (module or "").partition(".")[0]
+    return package_of(getattr(function, "__objclass__", function))  # an array's method has a class
 
 
 def _is_numpys(value: Any) -> bool:

@@ -69,11 +69,11 @@ class Body:
         assignments = (it for it in self.steps if isinstance(it.statement, ir.Assign))
         return next((it for it in assignments if it.statement.value is made), None)
 
-    def parameter_kinds(self, step: Step) -> tuple[Any, ...] | None:
+    def parameter_kinds(self, step: Step) -> tuple[Any, ...]:
         """The types for which the callee of a call was compiled."""
         value = getattr(step.statement, "value", None)
         if getattr(value, "op", None) != "call":
-            return None
+            return ()
         typed = self._signatures[value]
         return (typed.recvr, *typed.args) if typed.recvr else tuple(typed.args)
 
@@ -140,7 +140,8 @@ class Body:
         return call
 
     def _step(self, statement: Any) -> Step:
-        function, operands, keywords, result = None, statement.list_vars(), {}, types.none
+        function, operands, result = None, statement.list_vars(), types.none
+        keywords: dict[str, Any] = {}
         if isinstance(statement, ir.Assign):
             function, operands, keywords = self._applied(statement, statement.value)
             result = self.kind_of(statement.target)
