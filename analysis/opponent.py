@@ -7,7 +7,6 @@ from ..base.errors import InputError, brief
 from ..base.results import Listener
 from ..games.game import AnyGame
 from ..games.registry import load_game
-from ..games.starts import start_fens
 from ..games.state import State
 from ..search.player import Player
 from ..training.matchbox.opponents import evaluator_spec
@@ -40,7 +39,7 @@ def set_up_game(
 
 def _first_state(game: AnyGame, fen: str | None) -> State:
     """Without a `fen`, a game that has many start positions draws one."""
-    starts = start_fens(game)
+    starts = game.start_fens()
     return State.start(game, random.choice(starts) if starts and fen is None else fen)
 
 

@@ -14,7 +14,6 @@ from ..base.arguments import argument
 from ..base.errors import InputError, brief, error_context
 from ..base.files import content_lines, open_binary, peek_text, user_path
 from ..games.game import AnyGame
-from ..games.starts import start_fens
 from ..games.state import State
 from ..records.ambiguity import after_recorded
 from ..records.formats import detect_format
@@ -57,7 +56,7 @@ class Openings:
         """A book's games are cut at `plies`, and shuffled by `seed` unless that is None."""
         self._game, self._source, self._plies = game, source, plies
         self._entries: list[tuple[str, Opening | str]]
-        if source == RANDOM and (fens := start_fens(game)):
+        if source == RANDOM and (fens := game.start_fens()):
             # Each start once, in random order. Random moves follow only if the starts run out.
             count = (default_plies(game) if rounds > len(fens) else 0) if plies is None else plies
             self._entries = [("", Opening(fen, random_plies=count)) for fen in fens]

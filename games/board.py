@@ -7,14 +7,15 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
+from ..base.errors import InputError, brief
 from ..jit.bits import U64
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
 View = Literal["same", "flipped", "rotated", "transposed"]
 # The drawing style: plain cells, green felt, light and dark squares, a grid of lines, or hexagons
-# with each row half a cell to the right of the one above. For "heap", see __post_init__.
-Look = Literal["plain", "felt", "chequered", "lines", "hex", "heap"]
+# with each row half a cell to the right of the one above.
+Look = Literal["plain", "felt", "chequered", "lines", "hex"]
 
 
 class Cell(NamedTuple):
@@ -29,11 +30,6 @@ class Piece(NamedTuple):
     symbols: str  # the first player's, then the second's
     value: float = 1.0
     figure: str = ""  # a character that pictures it, such as ♞; without one it is a disc
-
-
-def binary_pile(planes: Sequence[U64]) -> list[int]:
-    """For `Board.piles`: one pile, whose size has a cell for each binary digit."""
-    return [int(planes[0] | planes[1])]
 
 
 @dataclass(frozen=True)
@@ -52,10 +48,6 @@ class Board:
     # For a game of counters, such as Nim: the size of each pile, given the planes. People are
     # then shown the piles, and only evaluators see the cells.
     piles: Callable[[Sequence[U64]], Sequence[int]] | None = None
-
-    def __post_init__(self) -> None:
-        if self.look == "heap":  # an alias, kept for released plug-ins
-            object.__setattr__(self, "piles", binary_pile)
 
     @classmethod
     def grid(
@@ -105,12 +97,12 @@ class Board:
         """The identity comes first."""
         if not isinstance(self.symmetry, str):
             return self.symmetry
-        flips = (False, True)
+        flips, is_square = (False, True), self.rows == self.columns
         found = [
             self._image(across, down, transpose)
-            for transpose in flips[: 1 + (self.symmetry == "all" and self.rows == self.columns)]
-            for down in flips[: 1 + (self.symmetry == "all")]
-            for across in flips[: 1 + (self.symmetry != "none")]
+            for transpose in (flips if self.symmetry == "all" and is_square else [False])
+            for down in (flips if self.symmetry == "all" else [False])
+            for across in (flips if self.symmetry != "none" else [False])
         ]
         return tuple(dict.fromkeys(found))
 
@@ -146,7 +138,7 @@ class Board:
             for side in (0, 1):
                 for piece in range(len(self.pieces)):
                     word, place = self.locate(side, piece, cell)
-                    if words[word] >> place & 1:
+                    if (words[word] >> place) & 1:
                         yield cell, side, piece
 
     def symbols(self, planes: Sequence[U64], empty: str) -> dict[Cell, str]:
@@ -162,6 +154,37 @@ class Board:
             word, place = self.locate(side, piece, cell)
             words[word] |= 1 << place
         return tuple(map(U64, words))
+
+    def write(self, planes: Sequence[U64], side: int) -> str:
+        """A position's default text: a symbol for each cell, a space, and the mover's symbol."""
+        return "".join(self.symbols(planes, "-").values()) + " " + self.pieces[0].symbols[side]
+
+    def read(self, text: str) -> tuple[tuple[U64, ...], int]:
+        """The inverse of `write`. Rows may be set apart by spaces or slashes."""
+        by_symbol = {
+            symbol: (side, kind)
+            for kind, piece in enumerate(self.pieces)
+            for side, symbol in enumerate(piece.symbols)
+        }
+        by_symbol = {
+            symbol.swapcase(): meaning for symbol, meaning in by_symbol.items()
+        } | by_symbol
+        first, second = list(self.pieces[0].symbols)
+        form = f"{len(self.cells)} cells, a space, and {first} or {second} to move"
+        *rows, mover = text.replace("/", " ").split() or [""]
+        cells = "".join(rows)
+        if mover not in by_symbol or not rows:
+            raise InputError(f"the position '{brief(text)}' names no side to move; write {form}")
+        if len(cells) != len(self.cells):
+            raise InputError(f"the position has {len(cells)} cells; write {form}")
+        occupants = []
+        for cell, symbol in zip(self.cells, cells, strict=True):
+            if symbol in by_symbol:
+                occupants.append((cell, *by_symbol[symbol]))
+            elif symbol not in "-.":
+                known = " ".join(symbol for piece in self.pieces for symbol in piece.symbols)
+                raise InputError(f"cell {cell.name} holds '{brief(symbol)}'; use one of {known} -")
+        return self.planes_of(occupants), by_symbol[mover][0]
 
     def draw(self, planes: Sequence[U64]) -> str:
         return self.draw_symbols(self.symbols(planes, "."))

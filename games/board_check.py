@@ -34,7 +34,7 @@ def _survey_notes(game: CellAdapter) -> Iterator[str]:
         raise InputError(found.doubts[0])
     yield f"symmetries: {', '.join(list(found.symmetries)[1:]) or 'none'}"
     pairs = [f"{one} and {other}" for one, other in sorted(found.swap.items()) if one < other]
-    swapped = f", with the values {', '.join(pairs)} swapped" * bool(pairs)
+    swapped = f", with the values {', '.join(pairs)} swapped" if pairs else ""
     view = found.view_name or "none, so evaluators learn each side by itself"
     yield f"the second player's view: {view}{swapped}"
 
@@ -56,7 +56,8 @@ def _trial_notes(game: AnyGame, board: Board, states: Sequence[State]) -> Iterat
 
     games: list[list[Position]] = []
     for state in states:
-        games += [[]] * (state.plies == 0)
+        if state.plies == 0:
+            games.append([])
         games[-1].append(state.position)
     trial, grid = Trial(game, games, read, write), np.full((board.rows, board.columns), -1)
     for cell, place in places.items():
@@ -72,9 +73,8 @@ def _trial_notes(game: AnyGame, board: Board, states: Sequence[State]) -> Iterat
         word = "all" if len(found) == len(turns) > 2 else "mirror"
         yield f"give the board symmetry='{word}', and evaluators will learn sooner"
 
-    swap = {
-        value: value + 1 - 2 * (value % 2 == 0) for value in range(1, 2 * len(board.pieces) + 1)
-    }
+    firsts = range(1, 2 * len(board.pieces), 2)  # the second player's value is one more
+    swap = {value: value + 1 for value in firsts} | {value + 1: value for value in firsts}
     views = {name: turns[name] for name in _VIEWS if name in turns}
     if trial.holds(board.view(1), swap):
         yield f"the second player's view: {board.second_view}"

@@ -12,15 +12,14 @@ A built-in game may also inherit optional parts, which are not public: `Tactics`
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.memory import Array
 from ..jit.struct import Comparison, Struct, is_users
-from . import notation, trials
+from . import trials
 from .board import Board, Cell, Piece
-from .net_inputs import NetInputs
 
 Position: TypeAlias = Any
 P = TypeVar("P", bound=tuple[Any, ...])
@@ -42,6 +41,15 @@ def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = F
     """
     metadata = {"is_later": True, "choices": tuple(choices), "only_scores": only_scores}
     return dataclasses.field(default=default, metadata=metadata)
+
+
+class NetInputs(NamedTuple):
+    """What a game may say about the NNUE that suits it. The default serves any board."""
+
+    units: int = 128  # for each player's view
+    uses_patterns: bool = False  # the contents of each of the game's patterns are an input too
+    # Each view is mirrored so that its player's piece of this kind is on the left.
+    king: str = ""
 
 
 class GameDefinition(Struct):
@@ -101,9 +109,8 @@ class Game(GameDefinition, Generic[P]):
         super().__init_subclass__()
         cls.has_captures = cls.captures is not Game.captures or cls.forced is not Game.forced
         inherited = {it for base in cls.__bases__ if issubclass(base, Game) for it in base.__mro__}
-        own = {
-            name for scope in set(cls.__mro__) - inherited for name in vars(scope)
-        }  # and mixins'
+        with_mixins = set(cls.__mro__) - inherited
+        own = {name for scope in with_mixins for name in vars(scope)}
         if "counts_material" not in own:
             cls.counts_material |= "captures" in own or "forced" in own
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
@@ -237,6 +244,10 @@ class Game(GameDefinition, Generic[P]):
         """How to win, in a sentence, where people may not know."""
         return ""
 
+    def start_fens(self) -> Sequence[str]:
+        """If each game draws one of many start positions, as in Chess960: their texts."""
+        return ()
+
     def ending(self, pos: P) -> str:
         """Why the game is over or `drawn`, in a few words."""
         return "by the rules"
@@ -279,18 +290,18 @@ class Game(GameDefinition, Generic[P]):
 
     def position_text(self, pos: P) -> str:
         if self.board and type(self).set_up is not Game.set_up:
-            return notation.write_cells(self.board, self.planes(pos), self.side(pos))
+            return self.board.write(self.planes(pos), self.side(pos))
         return " ".join(str(int(number)) for number in pos)
 
     def parse_position(self, text: str) -> P:
         if self.board and type(self).set_up is not Game.set_up:
-            return self.set_up(*notation.read_cells(self.board, text))
+            return self.set_up(*self.board.read(text))
         model, words = self.start(), text.split()
         if len(words) != len(model):
             raise InputError(f"a position of {self.name} is {len(model)} numbers: '{brief(text)}'")
         numbers = [whole_number(word, "each part of a position", 20) for word in words]
         for part, number in zip(model, numbers, strict=True):
-            if not -(1 << 63) <= number < 1 << (63 if type(part) is int else 64):
+            if not -(2**63) <= number < (2**63 if type(part) is int else 2**64):
                 raise InputError(f"a part of the position is too large for 64 bits: {number}")
         pos: P = like(model, numbers)
         if self.side(pos) not in (0, 1):
@@ -321,7 +332,7 @@ def turn_sign(game: AnyGame, pos: Position, after: Position) -> int:
 
 
 def default_move_key(move: int) -> int:
-    return move if move < MOVE_KEYS else int(unsigned(move) * 0x2545F4914F6CDD1D >> 50)
+    return move if move < MOVE_KEYS else int((unsigned(move) * 0x2545F4914F6CDD1D) >> 50)
 
 
 def is_same_game(one: AnyGame, other: AnyGame) -> bool:

@@ -29,7 +29,7 @@ def _play_run(
     for ply in range(count):
         fits = move = 0
         for index in range(game.moves(pos, moves)):
-            if moves[index] & patterns[2 * ply] == patterns[2 * ply + 1]:
+            if (moves[index] & patterns[2 * ply]) == patterns[2 * ply + 1]:
                 fits, move = fits + 1, int(moves[index])
         if fits != 1:
             return ply
@@ -81,8 +81,11 @@ class Matcher:
         with self._lock:
             self._patterns[:count] = patterns[:count]
             rows = self._rows[: self.call(state.position, count)].copy()
-        heads = enumerate(rows[:, :_HEAD].tolist())
-        return [state := _DeferredState(state, head, rows, row) for row, head in heads]
+        states: list[State] = []
+        for row, head in enumerate(rows[:, :_HEAD].tolist()):
+            state = _DeferredState(state, head, rows, row)
+            states.append(state)
+        return states
 
 
 @functools.lru_cache(maxsize=8)

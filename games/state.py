@@ -1,5 +1,6 @@
 """A game in progress: a position with its history. All input is checked here."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -16,15 +17,18 @@ from ..base.errors import (
 )
 from ..jit.faults import users_faults
 from ..jit.memory import Array
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, is_same_game, part_of
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
 from .inputs import input_board, inputs_of
 from .registry import GameSource, load_game
 from .repetition import is_repetition
 from .rules import rules_of
 from .tactics import Tactics
-from .transcripts import split_transcripts
 
 MAX_PLIES = 20_000
+
+# A transcript is moves with no spaces between them, as Othello's usually are: `f5d6c3`.
+_MOVE = re.compile(r"[a-z][0-9]{1,2}|(pass|pa|ps|--)", re.IGNORECASE)
+_TRANSCRIPT = re.compile(rf"(?:{_MOVE.pattern}){{2,}}+", re.IGNORECASE)
 
 
 class Result(NamedTuple):
@@ -154,8 +158,9 @@ class State:
                 return self.count.result
             with users_faults(game.written()):
                 outcome = probe_outcome(game, pos)
-            winner = None if outcome == 0 else self.side ^ (outcome < 0)
-            return Result(winner, game.ending(pos), abs(outcome) / 100 if abs(outcome) > 1 else 0)
+            margin = abs(outcome) / 100 if abs(outcome) > 1 else 0
+            winner = self.side if outcome > 0 else 1 - self.side
+            return Result(winner if outcome else None, game.ending(pos), margin)
         if self._step.drawn:
             return Result(None, game.ending(pos))
         past = self.recent_keys()
@@ -280,3 +285,16 @@ def probe_outcome(game: AnyGame, pos: Position) -> int:
 def check_length(plies: int) -> None:
     if plies > MAX_PLIES:
         raise InputError(f"the game is longer than {MAX_PLIES:,} plies")
+
+
+def split_transcripts(game: AnyGame, texts: Iterable[str]) -> list[str]:
+    """One text for each move. Only where a move is one cell, since `e2e4` is one move of chess."""
+    if game.board is None or type(game).move_text is not Game.move_text:
+        return list(texts)
+    moves = []
+    for text in texts:
+        if _TRANSCRIPT.fullmatch(text) and text.lower() not in game.board.by_name:
+            moves += ["pass" if move[1] else move[0] for move in _MOVE.finditer(text)]
+        else:
+            moves.append(text)
+    return moves

@@ -71,10 +71,8 @@ def _cells(board: Board) -> Iterator[str]:
             f' height="{_CELL}" fill="{dark if (row + column) % 2 else light}" stroke="{grid}"/>'
         )
     if board.look == "lines":
-        (left, top), (right, bottom) = (
-            _centre(board, 0, 0),
-            _centre(board, board.rows - 1, board.columns - 1),
-        )
+        left, top = _centre(board, 0, 0)
+        right, bottom = _centre(board, board.rows - 1, board.columns - 1)
         across = "".join(f"M{left} {y}H{right}" for y in range(top, bottom + 1, _CELL))
         down = "".join(f"M{x} {top}V{bottom}" for x in range(left, right + 1, _CELL))
         yield f'<path d="{across}{down}" stroke="#5e4419"/>'
@@ -82,16 +80,13 @@ def _cells(board: Board) -> Iterator[str]:
 
 def _labels(board: Board) -> Iterator[str]:
     grey = 'fill="#888"'
-    yield from (
-        _text(board, row, -1, label, 13, grey) for row, label in enumerate(board.row_labels)
-    )
-    yield from (
-        _text(board, -1, at, label, 13, grey) for at, label in enumerate(board.column_labels)
-    )
+    for row, label in enumerate(board.row_labels):
+        yield _text(board, row, -1, label, 13, grey)
+    for column, label in enumerate(board.column_labels):
+        yield _text(board, -1, column, label, 13, grey)
     if not board.column_labels:  # then each cell shows its name, until a piece covers it
-        yield from (
-            _text(board, it.row, it.column, it.name, 11, 'fill="#0007"') for it in board.cells
-        )
+        for cell in board.cells:
+            yield _text(board, cell.row, cell.column, cell.name, 11, 'fill="#0007"')
 
 
 def _piece(game: AnyGame, board: Board, cell: Cell, side: int | None, piece: Piece) -> str:
@@ -104,5 +99,5 @@ def _piece(game: AnyGame, board: Board, cell: Cell, side: int | None, piece: Pie
         return _text(board, cell.row, cell.column, f"{piece.figure}\ufe0e", 30, paint)
     x, y = _centre(board, cell.row, cell.column)
     disc = f'<circle cx="{x}" cy="{y}" r="{_CELL // 2 - 3}" {paint}/>'
-    mark = piece.figure or piece.symbols[side] * (piece in board.pieces[1:])
-    return disc + _text(board, cell.row, cell.column, mark, 18, 'fill="#888"') * bool(mark)
+    mark = piece.figure or (piece.symbols[side] if piece in board.pieces[1:] else "")
+    return disc + _text(board, cell.row, cell.column, mark, 18, 'fill="#888"') if mark else disc

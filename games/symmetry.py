@@ -24,7 +24,7 @@ _FEW_VALUES = 5  # up to so many, every way to pair them is tried
 class Sample(NamedTuple):
     cells: Array
     side: int
-    count: int  # type: ignore[assignment]  # of moves
+    moves: int  # how many
     outcome: int
     next_cells: Array  # None if the move is not to be tried
     next_side: int
@@ -48,7 +48,8 @@ class Trial:
         budget = _MOVES_TO_TRY
         for before, after in self._varied_moves(games):
             found.append(self._sample(before, after))
-            if (budget := budget - max(found[-1].count, 10)) <= 0:
+            budget -= max(found[-1].moves, 10)
+            if budget <= 0:
                 break
         # A position that `write` cannot give back, as for a right to castle, shows nothing.
         same = tuple(range(len(found[0].cells)))
@@ -66,9 +67,8 @@ class Trial:
         for positions in games:
             rows = itertools.pairwise(map(self._read, positions))
             for pair, (old, new) in zip(itertools.pairwise(positions), rows, strict=True):
-                changes = frozenset(
-                    zip(old[old != new].tolist(), new[old != new].tolist(), strict=True)
-                )
+                differs = old != new
+                changes = frozenset(zip(old[differs].tolist(), new[differs].tolist(), strict=True))
                 kinds.setdefault((changes, *map(self._game.side, pair)), []).append(pair)
         spread = [
             [pairs[index] for index in np.argsort(np.arange(len(pairs)) * 0.618034 % 1)]
@@ -84,15 +84,15 @@ class Trial:
         game, out, sources = self._game, self._out, np.argsort(image)
         values = np.arange(256).astype(np.int8).astype(int)  # so that a negative value indexes it
         values[list(swap or {})] = list((swap or {}).values())
-        turn = int(swap is not None)
+        turn = 0 if swap is None else 1
         try:
             for sample in samples:
                 pos = self._write(values[sample.cells[sources]], sample.side ^ turn)
                 count = game.moves(pos, out)
-                if count != sample.count or (not count and game.outcome(pos) != sample.outcome):
+                if count != sample.moves or (not count and game.outcome(pos) != sample.outcome):
                     return False
                 if sample.next_cells is not None and not any(
-                    game.side(after) == sample.next_side ^ turn
+                    game.side(after) == (sample.next_side ^ turn)
                     and (self._read(after) == values[sample.next_cells[sources]]).all()
                     for after in (game.play(pos, move) for move in out[:count].tolist())
                 ):
@@ -152,8 +152,8 @@ def swaps_of(values: Sequence[int], owners: dict[int, int]) -> list[Swap]:
         [(value, value + 1) for value in values if value % 2 and value + 1 in values],
         zip(values[:half], values[-half:], strict=False),
         zip(*owned, strict=False),
-        [(1, 2)] * ({1, 2} <= set(values)),
-        [(1, -1)] * ({1, -1} <= set(values)),
+        [(1, 2)] if {1, 2} <= set(values) else [],
+        [(1, -1)] if {1, -1} <= set(values) else [],
         [],
     ]
     if len(values) <= _FEW_VALUES:

@@ -1,8 +1,7 @@
 """Caches the states of a game, for controllers that send all its moves before each search."""
 
 from ..games.game import AnyGame
-from ..games.state import State, check_length
-from ..games.transcripts import split_transcripts
+from ..games.state import State, check_length, split_transcripts
 
 
 class Replayer:

@@ -11,7 +11,6 @@ from ..analysis.wording import loss_text
 from ..evaluators.wdl import Wdl
 from ..games.board import Board, Piece
 from ..games.game import DRAW, LOSS, WIN, AnyGame
-from ..games.starts import start_fens
 from ..games.state import Count, Result, State
 from ..records.formats import writable_formats
 from ..records.notation import line_text, move_number, move_text
@@ -31,7 +30,7 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
         "sides": game.sides,
         "goal": game.goal_text,
         "unit": display.score_unit(game),
-        "starts": start_fens(game),
+        "starts": game.start_fens(),
         "board": board and _describe_board(board, game),
         "has_piles": bool(game.board and game.board.piles),
         "formats": [

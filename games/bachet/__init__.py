@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ...jit.bits import U64
 from ...jit.memory import Array
-from ..board import Board, Cell, binary_pile
+from ..board import Board, Cell
 from ..endgame import Endgame
 from ..game import LOSS, Game
 
@@ -18,6 +18,10 @@ _STONES_IN_A_ROW = 25
 class Position(NamedTuple):
     stones: int
     side: int
+
+
+def _heap(planes: Sequence[U64]) -> list[int]:
+    return [int(planes[0] | planes[1])]
 
 
 class Bachet(Game[Position], Endgame):
@@ -33,7 +37,7 @@ class Bachet(Game[Position], Endgame):
         1,
         _DIGITS,
         tuple(Cell(str(1 << place), 0, _DIGITS - 1 - place, place) for place in range(_DIGITS)),
-        piles=binary_pile,
+        piles=_heap,
     )
 
     def __post_init__(self) -> None:

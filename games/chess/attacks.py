@@ -27,12 +27,21 @@ KNIGHT_ATTACKS = _bitboards(abs(_DX * _DY) == 2)
 KING_ATTACKS = _bitboards(_DISTANCE == 1)
 
 
+def only_if(condition: bool, squares: U64) -> U64:
+    """It compiles to no branch, which matters where the condition is hard to predict."""
+    return squares if condition else U64(0)
+
+
+def on_both_colours(squares: U64) -> bool:
+    return bool(squares & DARK_SQUARES and squares & ~DARK_SQUARES)
+
+
 def line_attacks(square: int, line: U64, occupied: U64) -> U64:
     """A slider's attacks along `line`, by obstruction difference."""
-    below = line & occupied & bit(square) - 1
-    above = line & occupied ^ below
+    below = line & occupied & (bit(square) - 1)
+    above = (line & occupied) ^ below
     # Subtracting the nearest blocker below borrows through to the nearest one above.
-    return line & (above ^ above - bit(highest(below | 1)))
+    return line & (above ^ (above - bit(highest(below | 1))))
 
 
 def bishop_attacks(square: int, occupied: U64) -> U64:
@@ -57,12 +66,12 @@ def line_through(square: int, other: int) -> U64:
     """The line that joins two squares, without the first; empty if there is none."""
     found = U64(0)
     for line in range(4):
-        found |= LINES[square, line] * (LINES[square, line] >> other & 1)
+        found |= only_if((LINES[square, line] & bit(other)) != 0, LINES[square, line])
     return found
 
 
 def between(square: int, other: int) -> U64:
-    return line_through(square, other) & (bit(square) - 1 ^ bit(other) - 1) & ~bit(other)
+    return line_through(square, other) & ((bit(square) - 1) ^ (bit(other) - 1)) & ~bit(other)
 
 
 def distance(square: int, other: int) -> int:
@@ -80,4 +89,4 @@ def pawn_attacks(pawns: U64, side: int) -> U64:
 
 
 def home_rank(side: int) -> U64:
-    return RANK_1 << 56 * side
+    return RANK_1 << (56 * side)

@@ -1,7 +1,7 @@
-"""The board and pieces, the patterns of `regression`, and the piece-square tables of `squares`."""
+"""The board and pieces, Chess960's starts, and the patterns and tables of the evaluators."""
 
 import dataclasses
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from ...jit.bits import U64
 from ..board import Board, Piece
@@ -22,10 +22,26 @@ BOARD = dataclasses.replace(
 )
 # Blocks of two files and four ranks, from White's side.
 PATTERNS = [[file + rank for file in files for rank in "2345"] for files in pairwise("abcdefgh")]
+CHESS960_STARTS = 960
 
 
 def square_name(square: int) -> str:
     return BOARD.cells[square].name
+
+
+def chess960_fen(number: int) -> str:
+    """Scharnagl's number places the bishops, the queen and the knights. The usual start is 518."""
+    number, light_bishop = divmod(number, 4)
+    number, dark_bishop = divmod(number, 4)
+    number, queen = divmod(number, 6)
+    pieces = list("rkr")
+    for place in list(combinations(range(5), 2))[number]:
+        pieces.insert(place, "n")
+    pieces.insert(queen, "q")
+    for file in sorted((2 * light_bishop + 1, 2 * dark_bishop)):
+        pieces.insert(file, "b")
+    row = "".join(pieces)
+    return f"{row}/pppppppp/8/8/8/8/PPPPPPPP/{row.upper()} w KQkq - 0 1"
 
 
 def pieces_among(pos: Position, squares: U64) -> tuple[U64, ...]:
@@ -56,14 +72,15 @@ def _edge_distance(line: int) -> int:
 
 def _opening_value(piece: int, file: int, rank: int) -> float:
     """Take the centre, develop, and keep the king behind its pawns on a wing."""
-    centre, at_home = _edge_distance(file) + _edge_distance(rank) - 3, rank == 0
+    centre = _edge_distance(file) + _edge_distance(rank) - 3
+    on_wing = 0.3 if file in (1, 2, 6) else 0
     return {
         PAWN: 0.8 + 0.025 * _edge_distance(file) * min(rank - 1, 3) + 0.2 * max(rank - 4, 0),
         KNIGHT: 3.2 + 0.09 * centre + 0.02 * rank,
-        BISHOP: 3.4 + 0.03 * centre - 0.12 * at_home,
-        ROOK: 4.7 + 0.04 * _edge_distance(file) + 0.2 * (rank == 6),
+        BISHOP: 3.4 + 0.03 * centre - (0.12 if rank == 0 else 0),
+        ROOK: 4.7 + 0.04 * _edge_distance(file) + (0.2 if rank == 6 else 0),
         QUEEN: 9.6 + 0.01 * centre,
-        KING: 0.3 * (file in (1, 2, 6)) - 0.05 * _edge_distance(file) - 0.25 * min(rank, 3),
+        KING: on_wing - 0.05 * _edge_distance(file) - 0.25 * min(rank, 3),
     }[piece]
 
 

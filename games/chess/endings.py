@@ -2,7 +2,7 @@
 
 from ...jit.bits import U64, lowest, popcount
 from ...jit.marks import routine
-from .attacks import DARK_SQUARES, FILE_A, FILE_H, distance
+from .attacks import DARK_SQUARES, FILE_A, FILE_H, distance, on_both_colours
 from .position import Position
 
 _MAX_ENDGAME_PIECES = 6  # with the kings, and without the pawns
@@ -12,9 +12,9 @@ _CLOCK_SCALE = 200  # the score halves as the halfmove clock reaches 100
 
 def adjusted_score(pos: Position, score: int) -> int:
     pieces = pos.own | pos.other
-    if pos.own & pos.own - 1 == 0 and _can_mate(pos, pos.other):
+    if _is_lone(pos.own) and _can_mate(pos, pos.other):
         score = -_against_lone_king(pos, pos.other, pos.own)
-    elif pos.other & pos.other - 1 == 0 and _can_mate(pos, pos.own):
+    elif _is_lone(pos.other) and _can_mate(pos, pos.own):
         score = _against_lone_king(pos, pos.own, pos.other)
     elif score and popcount(pieces ^ pos.pawns) <= _MAX_ENDGAME_PIECES:
         lead = _scaled_lead(pos, abs(score), score > 0)
@@ -23,9 +23,13 @@ def adjusted_score(pos: Position, score: int) -> int:
     return size if score > 0 else -size
 
 
+def _is_lone(pieces: U64) -> bool:
+    return not pieces & (pieces - 1)
+
+
 def _can_mate(pos: Position, pieces: U64) -> bool:
     """Whether `pieces` can force mate without pawns."""
-    return _non_pawn_material(pos, pieces) >= 5 and pieces & (pos.diagonal | pos.straight) != 0
+    return _non_pawn_material(pos, pieces) >= 5 and (pieces & (pos.diagonal | pos.straight)) != 0
 
 
 @routine
@@ -42,10 +46,11 @@ def _scaled_lead(pos: Position, lead: int, mover_leads: bool) -> int:
     pawns, bishops = pos.pawns & strong, pos.diagonal & strong
     if not pawns:
         return lead // 16 if not _can_mate(pos, strong) or material - opposing <= 3 else lead
-    if material == 3 * popcount(bishops) <= 3 and (not pawns & ~FILE_A or not pawns & ~FILE_H):
-        is_white = mover_leads == (pos.plies & 1 == 0)
-        corner = (lowest(pawns) & 7) + 56 * is_white
-        colour = DARK_SQUARES if DARK_SQUARES >> corner & 1 else ~DARK_SQUARES
+    has_bishop_at_most = material <= 3 and material == 3 * popcount(bishops)
+    if has_bishop_at_most and (not pawns & ~FILE_A or not pawns & ~FILE_H):
+        is_white = mover_leads == ((pos.plies & 1) == 0)
+        corner = (lowest(pawns) & 7) + (56 if is_white else 0)
+        colour = DARK_SQUARES if (DARK_SQUARES >> corner) & 1 else ~DARK_SQUARES
         if not bishops & colour and distance(lowest(weak & pos.kings), corner) <= 1:
             return lead // 16  # rook's pawns, with the wrong bishop or none
     if material == opposing == 3 and popcount(pos.diagonal & DARK_SQUARES) == 1 and not pos.knights:
@@ -65,7 +70,7 @@ def _mop_up(pos: Position, strong: U64, weak: U64) -> int:
     king = lowest(weak)
     file, rank = king & 7, king >> 3
     closeness = 7 - distance(king, lowest(strong & pos.kings))
-    if pos.straight or (pos.diagonal & DARK_SQUARES and pos.diagonal & ~DARK_SQUARES):
+    if pos.straight or on_both_colours(pos.diagonal):
         return 20 * closeness + 15 * (abs(2 * file - 7) + abs(2 * rank - 7))
     from_diagonal = abs(7 - file - rank) if pos.diagonal & DARK_SQUARES else abs(file - rank)
     return 20 * closeness + 50 * from_diagonal

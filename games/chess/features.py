@@ -19,6 +19,7 @@ from .attacks import (
     RANK_1,
     bishop_attacks,
     distance,
+    on_both_colours,
     pawn_attacks,
     rook_attacks,
 )
@@ -51,6 +52,7 @@ MAX_FEATURES = 2 * (2 * 15 + 19)  # two for each man but the king, and one for e
 
 _ENEMY_HALF = U64(0xFFFFFFFF00000000)
 _OUTPOST_RANKS = U64(0x0000FFFFFF000000)
+_ATTACKER = 256
 _BLOCKED, _GUARDED, _STEP_FREE, _PATH_FREE, _UNSTOPPABLE = range(5)
 
 
@@ -73,7 +75,7 @@ class Attacks(NamedTuple):
     queens: U64
     non_king: U64
     twice: U64
-    on_ring: int  # on the enemy king's ring: 256 * the attackers + their attacks
+    on_ring: int  # on the enemy king's ring: _ATTACKER for each attacker, and 1 for each attack
 
 
 def list_features(planes: Sequence[U64], side: int, out: Array) -> int:
@@ -100,9 +102,9 @@ def _add_mobility(
     """Also returns the side's attacks, which the other terms need."""
     occupied, king = _all(own) | _all(enemy), lowest(enemy.king)
     ring = _king_ring(king)
-    safe = ~(pawn_attacks(enemy.pawns, 1) | own.king | own.pawns & (occupied >> 8 | RANK_1 << 8))
+    safe = ~(pawn_attacks(enemy.pawns, 1) | own.king | (own.pawns & (occupied >> 8 | RANK_1 << 8)))
     by_pawns = non_king = pawn_attacks(own.pawns, 0)
-    twice = (own.pawns & ~FILE_H) << 9 & (own.pawns & ~FILE_A) << 7
+    twice = ((own.pawns & ~FILE_H) << 9) & ((own.pawns & ~FILE_A) << 7)
     by_knights = by_bishops = by_rooks = by_queens = U64(0)
     on_ring = 0
     for kind in range(4):
@@ -114,7 +116,7 @@ def _add_mobility(
             twice |= non_king & attacks
             non_king |= attacks
             by_kind |= attacks
-            on_ring += 256 * (attacks & ring != 0) + popcount(attacks & ring)
+            on_ring += (_ATTACKER if attacks & ring else 0) + popcount(attacks & ring)
             offset = 8 * abs((square & 7) - (king & 7)) + abs((square >> 3) - (king >> 3))
             count = add_feature(out, count, owner, _MOBILITY + 28 * kind + popcount(attacks & safe))
             count = add_feature(out, count, owner, _KING_TROPISM + 64 * kind + offset)
@@ -139,15 +141,14 @@ def _piece_attacks(kind: int, square: int, occupied: U64, own: Pieces) -> U64:
 def _add_king_attack(
     out: Array, count: int, owner: int, own: Pieces, enemy: Pieces, ours: Attacks, theirs: Attacks
 ) -> int:
-    king, queen = lowest(enemy.king), int(own.queens != 0)
+    king, queen = lowest(enemy.king), _any(own.queens)
     occupied, beside = _all(own) | _all(enemy), KING_ATTACKS[king]
-    attackers, hits = min(ours.on_ring >> 8, 4), min(ours.on_ring & 255, 11)
+    attackers, hits = min(ours.on_ring // _ATTACKER, 4), min(ours.on_ring % _ATTACKER, 11)
     weak_squares = min(popcount(_king_ring(king) & ours.non_king & ~theirs.non_king), 4)
     safe = ~(_all(own) | theirs.non_king) & (~beside | ours.twice)
     diagonal, straight = bishop_attacks(king, occupied) & safe, rook_attacks(king, occupied) & safe
-    checks = int(KNIGHT_ATTACKS[king] & safe & ours.knights != 0)
-    checks += 2 * (diagonal & ours.bishops != 0) + 4 * (straight & ours.rooks != 0)
-    checks += 8 * ((diagonal | straight) & ours.queens != 0)
+    checks = _any(KNIGHT_ATTACKS[king] & safe & ours.knights) + 2 * _any(diagonal & ours.bishops)
+    checks += 4 * _any(straight & ours.rooks) + 8 * _any((diagonal | straight) & ours.queens)
     flights = popcount(beside & ~(_all(enemy) | ours.non_king | KING_ATTACKS[lowest(own.king)]))
     count = add_feature(out, count, owner, _KING_ATTACK + 12 * (5 * queen + attackers) + hits)
     weak_index = 5 * (3 * queen + min(attackers, 2)) + weak_squares
@@ -163,12 +164,12 @@ def _add_threats(
     attacked = ours.non_king | KING_ATTACKS[lowest(own.king)]
     defended = theirs.non_king | KING_ATTACKS[lowest(enemy.king)]
     by_pawns = _count(2, ours.pawns & pieces)
-    by_pieces = _count(2, minors & enemy.rooks | (minors | ours.rooks) & enemy.queens)
+    by_pieces = _count(2, (minors & enemy.rooks) | ((minors | ours.rooks) & enemy.queens))
     count = add_feature(out, count, owner, _THREATS + 3 * (3 * owner + by_pawns) + by_pieces)
-    hanging = attacked & (~defended | ours.twice & ~(theirs.twice | theirs.pawns))
+    hanging = attacked & (~defended | (ours.twice & ~(theirs.twice | theirs.pawns)))
     hanging_index = 3 * (3 * owner + _count(2, hanging & pieces)) + _count(2, hanging & enemy.pawns)
     count = add_feature(out, count, owner, _HANGING + hanging_index)
-    pushes = own.pawns << 8 & ~(_all(own) | _all(enemy) | theirs.pawns) & (attacked | ~defended)
+    pushes = (own.pawns << 8) & ~(_all(own) | _all(enemy) | theirs.pawns) & (attacked | ~defended)
     victims = _count(4, (minors | ours.rooks) & (pieces | enemy.pawns) & ~theirs.pawns)
     pushed_at = _count(2, pawn_attacks(pushes, 0) & pieces)
     count = add_feature(out, count, owner, _PRESSURE + 5 * pushed_at + victims)
@@ -185,7 +186,7 @@ def _add_passers(
     while passers:
         square = lowest(passers)
         passers &= passers - 1
-        rank, ahead, path = (square >> 3) - 1, bit(square + 8), FILE_A << square + 8
+        rank, ahead, path = (square >> 3) - 1, bit(square + 8), FILE_A << (square + 8)
         if occupied & ahead:
             state = _BLOCKED
         elif not _pieces(enemy) and distance(king, square | 56) - owner > min(6 - rank, 5):
@@ -194,10 +195,10 @@ def _add_passers(
             state = _GUARDED
         else:
             state = _STEP_FREE if path & (guarded | _all(enemy)) else _PATH_FREE
-        is_connected = ours.pawns & (bit(square) | ahead) != 0
+        connected = _any(ours.pawns & (bit(square) | ahead))
         near = min(distance(lowest(own.king), square + 8), 5)
         far = min(distance(king, square + 8), 5)
-        count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + is_connected)
+        count = add_feature(out, count, owner, _PASSER + 2 * (5 * rank + state) + connected)
         count = add_feature(out, count, owner, _PASSER_KINGS + 6 * (6 * rank + near) + far)
     return count
 
@@ -205,11 +206,12 @@ def _add_passers(
 def _add_shelter(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
     king = lowest(own.king)
     left = min(max((king & 7) - 1, 0), 5)
-    before, against = (own.pawns >> (king & 56) + left) >> 8, (enemy.pawns >> (king & 56) + left)
+    corner = (king & 56) + left  # of the three files around the king, on its rank
+    before, against = (own.pawns >> corner) >> 8, enemy.pawns >> corner
     files = int(_south_fill(before) & 7) + 8 * int(_south_fill(against) & 7)
     count = add_feature(out, count, owner, _SHELTER + 64 * (king & 7) + _two_rows(before))
     count = add_feature(out, count, owner, _STORM + _two_rows(against >> 16))
-    return add_feature(out, count, owner, _KING_FILES + 64 * (enemy.queens != 0) + files)
+    return add_feature(out, count, owner, _KING_FILES + 64 * _any(enemy.queens) + files)
 
 
 def _add_structure(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces) -> int:
@@ -218,7 +220,7 @@ def _add_structure(out: Array, count: int, owner: int, own: Pieces, enemy: Piece
     isolated = pawns & ~((files & ~FILE_H) << 1 | (files & ~FILE_A) >> 1)
     doubled = pawns & _south_fill(pawns >> 8)
     may_be_guarded = swap_bytes(_south_fill(swap_bytes(guarded)))
-    backward = pawns & (pawn_attacks(enemy.pawns, 1) & ~may_be_guarded) >> 8 & ~isolated
+    backward = pawns & ((pawn_attacks(enemy.pawns, 1) & ~may_be_guarded) >> 8) & ~isolated
     exposed = _count(3, (backward | isolated) & ~enemy_files)
     count = add_feature(out, count, owner, _ISOLATED + 3 * _count(4, isolated) + _count(2, doubled))
     count = add_feature(out, count, owner, _BACKWARD + 4 * _count(3, backward) + exposed)
@@ -228,7 +230,7 @@ def _add_structure(out: Array, count: int, owner: int, own: Pieces, enemy: Piece
     count = add_feature(out, count, owner, _ROOK_FILES + on_files)
     outposts = guarded & _OUTPOST_RANKS & ~_south_fill(pawn_attacks(enemy.pawns, 1))
     held = 2 * _count(2, own.knights & outposts) + _count(1, own.bishops & outposts)
-    behind_pawns = _count(2, (own.knights | own.bishops) & (pawns | enemy.pawns) >> 8)
+    behind_pawns = _count(2, (own.knights | own.bishops) & ((pawns | enemy.pawns) >> 8))
     return add_feature(out, count, owner, _OUTPOSTS + 3 * held + behind_pawns)
 
 
@@ -236,17 +238,17 @@ def _add_material(out: Array, count: int, owner: int, own: Pieces, enemy: Pieces
     pawns, key, enemy_key = _count(8, own.pawns), _material_key(own), _material_key(enemy)
     count = add_feature(out, count, owner, _IMBALANCE + 3 * (24 * key + enemy_key) + min(pawns, 2))
     count = add_feature(out, count, owner, _PAWN_IMBALANCE + 9 * key + pawns)
-    if own.bishops & DARK_SQUARES and own.bishops & ~DARK_SQUARES:
+    if on_both_colours(own.bishops):
         return add_feature(out, count, owner, _BISHOPS + pawns)
     if not own.bishops:
         return count
     colour = DARK_SQUARES if own.bishops & DARK_SQUARES else ~DARK_SQUARES
     is_opposite = enemy.bishops != 0 and not enemy.bishops & colour
     pawns_on_colour = _count(8, own.pawns & colour)
-    count = add_feature(out, count, owner, _BISHOPS + 9 * (1 + is_opposite) + pawns_on_colour)
+    count = add_feature(out, count, owner, _BISHOPS + (18 if is_opposite else 9) + pawns_on_colour)
     if is_opposite and popcount(enemy.bishops) == 1:
-        are_alone = popcount(_pieces(own) | _pieces(enemy)) == 2
-        count = add_feature(out, count, owner, _OPPOSITE_BISHOPS + 9 * are_alone + pawns)
+        alone = 1 if popcount(_pieces(own) | _pieces(enemy)) == 2 else 0
+        count = add_feature(out, count, owner, _OPPOSITE_BISHOPS + 9 * alone + pawns)
     return count
 
 
@@ -271,8 +273,11 @@ def _flipped(men: Pieces) -> Pieces:
 
 
 def _flipped_attacks(attacks: Attacks) -> Attacks:
-    flipped = _flipped(Pieces(*attacks[:6]))
-    return Attacks(*flipped[:6], swap_bytes(attacks.twice), attacks.on_ring)
+    pawns, knights, bishops, rooks, queens, non_king, twice, on_ring = attacks
+    minors = swap_bytes(knights), swap_bytes(bishops)
+    majors = swap_bytes(rooks), swap_bytes(queens)
+    by_several = swap_bytes(non_king), swap_bytes(twice)
+    return Attacks(swap_bytes(pawns), *minors, *majors, *by_several, on_ring)
 
 
 def _king_ring(king: int) -> U64:
@@ -293,7 +298,11 @@ def _file_fill(squares: U64) -> U64:
 
 def _two_rows(squares: U64) -> int:
     """The three lowest squares of the first two ranks, as six bits."""
-    return int(squares & 7 | squares >> 5 & 56)
+    return int((squares & 7) | ((squares >> 5) & 56))
+
+
+def _any(squares: U64) -> int:
+    return 1 if squares else 0
 
 
 def _count(cap: int, squares: U64) -> int:

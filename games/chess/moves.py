@@ -21,6 +21,7 @@ from .attacks import (
     forward,
     home_rank,
     line_through,
+    only_if,
     pawn_attacks,
     rook_attacks,
     rook_lines,
@@ -48,9 +49,8 @@ def _castling_squares(king: int, rook: int) -> tuple[int, int]:
     """For these files, on the first rank: the squares that must be empty, and the king's path."""
 
     def path(origin: int, target: int) -> int:
-        return (2 << max(origin, target)) - (1 << min(origin, target)) & ~(
-            1 << origin
-        ) | 1 << target
+        span = (2 << max(origin, target)) - (1 << min(origin, target))
+        return (span & ~(1 << origin)) | 1 << target
 
     king_target, rook_target = (6, 5) if rook > king else (2, 3)
     king_path = path(king, king_target)
@@ -60,6 +60,7 @@ def _castling_squares(king: int, rook: int) -> tuple[int, int]:
 _CASTLING_SQUARES = np.array(
     [[_castling_squares(king, rook) for rook in range(8)] for king in range(8)], np.uint64
 )
+_MUST_BE_EMPTY, _KINGS_PATH = range(2)
 
 
 @routine
@@ -75,8 +76,8 @@ def count_legal_moves(pos: Position) -> int:
 def has_free_pawn_push(pos: Position) -> bool:
     """A fast sufficient test for a legal move: a push by a pawn that cannot be pinned."""
     king = lowest(pos.kings & pos.own)
-    free = pos.pawns & pos.own & ~(bishop_lines(king) | rook_lines(king) ^ LINES[king, FILE])
-    return not pos.checkers and forward(free, pos.plies & 1) & ~(pos.own | pos.other) != 0
+    free = pos.pawns & pos.own & ~(bishop_lines(king) | (rook_lines(king) ^ LINES[king, FILE]))
+    return not pos.checkers and (forward(free, pos.plies & 1) & ~(pos.own | pos.other)) != 0
 
 
 def generate(pos: Position, out: Array, only_captures: bool) -> int:
@@ -86,10 +87,10 @@ def generate(pos: Position, out: Array, only_captures: bool) -> int:
     pinned = _pinned(pos, king)
     # In Chess960 a rook may be pinned on its home rank, and castling would then expose the king.
     rooks = pos.rights & home_rank(pos.plies & 1) & ~pinned
-    count = _add_king_moves(
-        pos, out, king, wanted, U64(0) if only_captures or pos.checkers else rooks
-    )
-    if pos.checkers & pos.checkers - 1:
+    if only_captures or pos.checkers:
+        rooks = U64(0)
+    count = _add_king_moves(pos, out, king, wanted, rooks)
+    if pos.checkers & (pos.checkers - 1):  # double check
         return count
     check_mask = pos.checkers | between(king, lowest(pos.checkers)) if pos.checkers else ~U64(0)
     count = _add_pawn_moves(pos, out, count, only_captures, pinned, check_mask)
@@ -137,11 +138,11 @@ def _add(out: Array, count: int, piece: int, origin: int, targets: U64) -> int:
 
 def _pinned(pos: Position, king: int) -> U64:
     pinned = U64(0)
-    snipers = (bishop_lines(king) & pos.diagonal | rook_lines(king) & pos.straight) & pos.other
+    snipers = ((bishop_lines(king) & pos.diagonal) | (rook_lines(king) & pos.straight)) & pos.other
     while snipers:
         blockers = between(king, lowest(snipers)) & (pos.own | pos.other)
         snipers &= snipers - 1
-        if not blockers & blockers - 1:
+        if not blockers & (blockers - 1):
             pinned |= blockers
     return pinned
 
@@ -151,7 +152,7 @@ def _add_king_moves(pos: Position, out: Array, king: int, wanted: U64, rooks: U6
     steps, occupied = KING_ATTACKS[king] & wanted, (pos.own | pos.other) ^ bit(king)
     long_path = short_path = U64(0)
     if rooks:
-        long_path = _castling_path(king, rooks & bit(king) - 1, occupied)
+        long_path = _castling_path(king, rooks & (bit(king) - 1), occupied)
         short_path = _castling_path(king, rooks & ~(bit(king) - 1), occupied)
     if not steps | long_path | short_path:
         return 0
@@ -159,15 +160,18 @@ def _add_king_moves(pos: Position, out: Array, king: int, wanted: U64, rooks: U6
     castles = long_path & _FILE_C if not long_path & attacked else U64(0)
     castles |= short_path & _FILE_G if not short_path & attacked else U64(0)
     near = castles & (KING_ATTACKS[king] | bit(king))
-    count = _add(out, 0, KING, king, steps & ~attacked | castles ^ near)
+    count = _add(out, 0, KING, king, (steps & ~attacked) | (castles ^ near))
     return _add(out, count, KING, king | CASTLING_MARK, near)
 
 
 def _castling_path(king: int, rook: U64, occupied: U64) -> U64:
     """The squares that the king enters, or none if there is no rook or a piece is in the way."""
-    if not rook or occupied >> (king & 56) & _CASTLING_SQUARES[king & 7, lowest(rook) & 7, 0]:
+    if not rook:
         return U64(0)
-    return U64(_CASTLING_SQUARES[king & 7, lowest(rook) & 7, 1] << (king & 56))
+    squares, rank_start = _CASTLING_SQUARES[king & 7, lowest(rook) & 7], king & 56
+    if (occupied >> rank_start) & squares[_MUST_BE_EMPTY]:
+        return U64(0)
+    return U64(squares[_KINGS_PATH] << rank_start)
 
 
 def _attacked(pos: Position, squares: U64, occupied: U64) -> U64:
@@ -179,11 +183,11 @@ def _attacked(pos: Position, squares: U64, occupied: U64) -> U64:
         square = lowest(squares)
         squares &= squares - 1
         threats = (
-            KNIGHT_ATTACKS[square] & pos.knights
-            | bishop_attacks(square, occupied) & pos.diagonal
-            | rook_attacks(square, occupied) & pos.straight
+            (KNIGHT_ATTACKS[square] & pos.knights)
+            | (bishop_attacks(square, occupied) & pos.diagonal)
+            | (rook_attacks(square, occupied) & pos.straight)
         )
-        attacked |= U64(threats & pos.other != 0) << square
+        attacked |= only_if((threats & pos.other) != 0, bit(square))
     return U64(attacked)
 
 
@@ -197,7 +201,7 @@ def _add_pawn_moves(
     east = forward(pawns & ~FILE_H & (~pinned | LINES[king, DIAGONAL + side]), side) << 1
     west = forward(pawns & ~FILE_A & (~pinned | LINES[king, ANTIDIAGONAL - side]), side) >> 1
     single = forward(pawns & (~pinned | LINES[king, FILE]), side) & empty
-    double = forward(single & _THIRD_RANK << 24 * side, side) & empty
+    double = forward(single & (_THIRD_RANK << (24 * side)), side) & empty
     if only_captures:
         single, double = single & BACK_RANKS, U64(0)
     count = _add_pawns(out, count, only_captures, east & pos.other & check_mask, step + 1)

@@ -74,14 +74,14 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
 
 def read_move(pos: Position, text: str, legal: Sequence[int]) -> int:
     """From coordinates or SAN. Marks of capture and check need not be right."""
-    fits = [move for mask, bits in _patterns(text) for move in legal if move & mask == bits]
+    fits = [move for mask, bits in _patterns(text) for move in legal if (move & mask) == bits]
     if text[0] in "O0o":
         fits = [move for move in fits if is_castling(move)]
     if len(fits) == 1:
         return fits[0]
     if not fits and re.match("bx?[ac]", text):
         mask, bits = _pattern(text.capitalize())
-        fits = [move for move in legal if move & mask == bits]
+        fits = [move for move in legal if (move & mask) == bits]
     fits = [move for move in fits if not is_castling(move)]  # in Chess960, f1g1 is a step
     if not fits:
         castles = filter(is_castling, legal)

@@ -13,6 +13,7 @@ from .attacks import (
     bishop_lines,
     forward,
     home_rank,
+    only_if,
     pawn_attacks,
     rook_attacks,
     rook_lines,
@@ -50,7 +51,7 @@ def origin_of(move: int) -> int:
 
 
 def target_of(move: int) -> int:
-    return move >> 6 & 63
+    return (move >> 6) & 63
 
 
 def piece_of(move: int) -> int:
@@ -59,25 +60,25 @@ def piece_of(move: int) -> int:
 
 def promotion_of(move: int) -> int:
     """What a promoting pawn becomes."""
-    return QUEEN - (move >> 12 & 3)
+    return QUEEN - ((move >> 12) & 3)
 
 
 def promoting_to(move: int, piece: int) -> int:
-    return move | QUEEN - piece << 12
+    return move | (QUEEN - piece) << 12
 
 
 def is_promotion(move: int) -> bool:
-    return piece_of(move) == PAWN and bit(target_of(move)) & BACK_RANKS != 0
+    return piece_of(move) == PAWN and (bit(target_of(move)) & BACK_RANKS) != 0
 
 
 def is_castling(move: int) -> bool:
     is_far = 2 <= abs(target_of(move) - origin_of(move)) <= 6  # a step is 1, 7, 8 or 9
-    return piece_of(move) == KING and (is_far or move & CASTLING_MARK != 0)
+    return piece_of(move) == KING and (is_far or (move & CASTLING_MARK) != 0)
 
 
 def is_kingside(move: int) -> bool:
     """Of a castling move."""
-    return target_of(move) & 7 == 6
+    return (target_of(move) & 7) == 6
 
 
 def castling_rook(pos: Position, move: int) -> U64:
@@ -87,7 +88,19 @@ def castling_rook(pos: Position, move: int) -> U64:
 
 def is_capture(pos: Position, move: int) -> bool:
     victims = pos.other | en_passant_square(pos) if piece_of(move) == PAWN else pos.other
-    return victims & bit(target_of(move)) != 0
+    return (victims & bit(target_of(move))) != 0
+
+
+def by_kind(pos: Position) -> tuple[U64, U64, U64, U64, U64]:
+    return pos.pawns, pos.knights, pos.diagonal, pos.straight, pos.kings
+
+
+def moves_diagonally(piece: int) -> bool:
+    return (piece == BISHOP) | (piece == QUEEN)  # `or` would branch
+
+
+def moves_straight(piece: int) -> bool:
+    return (piece == ROOK) | (piece == QUEEN)
 
 
 def en_passant_square(pos: Position) -> U64:
@@ -96,19 +109,20 @@ def en_passant_square(pos: Position) -> U64:
 
 def piece_on(pos: Position, square: int) -> int:
     """For any square but a king's. An empty one gives PAWN, which en passant takes."""
-    knight = int(pos.knights >> square & 1)
-    diagonal, straight = int(pos.diagonal >> square & 1), int(pos.straight >> square & 1)
-    return KNIGHT * knight + BISHOP * diagonal + ROOK * straight - (diagonal & straight)
+    knight = int((pos.knights >> square) & 1)
+    diagonal, straight = int((pos.diagonal >> square) & 1), int((pos.straight >> square) & 1)
+    queen = diagonal & straight  # QUEEN is one less than BISHOP + ROOK
+    return KNIGHT * knight + BISHOP * diagonal + ROOK * straight - queen
 
 
 def attackers(pos: Position, square: int, side: int, occupied: U64) -> U64:
     """The pieces that would attack `square` if they were all `side`'s."""
     return U64(
-        pawn_attacks(bit(square), 1 - side) & pos.pawns
-        | KNIGHT_ATTACKS[square] & pos.knights
-        | KING_ATTACKS[square] & pos.kings
-        | bishop_attacks(square, occupied) & pos.diagonal
-        | rook_attacks(square, occupied) & pos.straight
+        (pawn_attacks(bit(square), 1 - side) & pos.pawns)
+        | (KNIGHT_ATTACKS[square] & pos.knights)
+        | (KING_ATTACKS[square] & pos.kings)
+        | (bishop_attacks(square, occupied) & pos.diagonal)
+        | (rook_attacks(square, occupied) & pos.straight)
     )
 
 
@@ -120,12 +134,12 @@ def find_checkers(pos: Position) -> U64:
 def gives_direct_check(pos: Position, move: int) -> bool:
     king, piece, target = lowest(pos.kings & pos.other), piece_of(move), target_of(move)
     reach = (
-        pawn_attacks(bit(king), ~pos.plies & 1) * U64(piece == PAWN)
-        | KNIGHT_ATTACKS[king] * U64(piece == KNIGHT)
-        | bishop_lines(king) * U64((piece == BISHOP) | (piece == QUEEN))
-        | rook_lines(king) * U64((piece == ROOK) | (piece == QUEEN))
+        only_if(piece == PAWN, pawn_attacks(bit(king), ~pos.plies & 1))
+        | only_if(piece == KNIGHT, KNIGHT_ATTACKS[king])
+        | only_if(moves_diagonally(piece), bishop_lines(king))
+        | only_if(moves_straight(piece), rook_lines(king))
     )
-    return reach & bit(target) != 0 and not between(king, target) & (pos.own | pos.other)
+    return (reach & bit(target)) != 0 and not between(king, target) & (pos.own | pos.other)
 
 
 @routine
@@ -137,7 +151,7 @@ def en_passant_capturers(pos: Position, target: U64) -> U64:
     while untried:
         pawn = bit(lowest(untried))
         untried ^= pawn
-        if attackers(pos, king, enemy, pos.own ^ pawn | target | survivors) & survivors:
+        if attackers(pos, king, enemy, (pos.own ^ pawn) | target | survivors) & survivors:
             takers ^= pawn
     return takers
 
@@ -162,25 +176,22 @@ def play(pos: Position, move: int) -> Position:
             rook = target >> 1 if is_kingside(move) else target << 1
 
     kept = ~emptied
-    after = Position(
-        pos.pawns & kept | target * U64(piece == PAWN),
-        pos.knights & kept | target * U64(piece == KNIGHT),
-        pos.diagonal & kept | target * U64((piece == BISHOP) | (piece == QUEEN)),
-        pos.straight & kept | target * U64((piece == ROOK) | (piece == QUEEN)) | rook,
-        pos.kings & kept | target * U64(piece == KING),
-        pos.other & kept,
-        pos.own & kept | target | rook,
-        rights,
-        U64(0),
-        clock,
-        pos.plies + 1,
+    kinds = (
+        (pos.pawns & kept) | only_if(piece == PAWN, target),
+        (pos.knights & kept) | only_if(piece == KNIGHT, target),
+        (pos.diagonal & kept) | only_if(moves_diagonally(piece), target),
+        (pos.straight & kept) | only_if(moves_straight(piece), target) | rook,
+        (pos.kings & kept) | only_if(piece == KING, target),
     )
+    own, other = pos.other & kept, (pos.own & kept) | target | rook
+    after = Position(*kinds, own, other, rights, U64(0), clock, pos.plies + 1)
     # Keep the en passant square only if a capture is legal, so that repetitions hash alike.
     if pawn_attacks(passed, side) & after.pawns & after.own and en_passant_capturers(after, passed):
         rights |= passed
-    return Position(*after[:7], rights, find_checkers(after), clock, after.plies)
+    return Position(*kinds, own, other, rights, find_checkers(after), clock, after.plies)
 
 
 def null_move(pos: Position) -> Position:
     """The null move, for a mover who is not in check."""
-    return Position(*pos[:5], pos.other, pos.own, pos.rights & BACK_RANKS, U64(0), 0, pos.plies + 1)
+    rights = pos.rights & BACK_RANKS
+    return Position(*by_kind(pos), pos.other, pos.own, rights, U64(0), 0, pos.plies + 1)

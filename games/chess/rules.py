@@ -4,26 +4,41 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from ...base.errors import InputError, brief
-from ...jit.bits import U64, mix, popcount
+from ...jit.bits import U64, bit, mix, popcount
 from ...jit.memory import Array
 from ..endgame import Endgame
 from ..features import Features
-from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, later_parameter
-from ..net_inputs import NetInputs
-from ..starts import Starts
+from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, NetInputs, later_parameter
+from ..tablebase import PieceRules, Tablebase, TableRules
 from ..tactics import Tactics
-from . import chess960, endings, features, fen, notation
-from .attacks import DARK_SQUARES
-from .board import BOARD, PATTERNS, pieces_among, square_name, tapered_tables
+from . import endings, features, fen, notation
+from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, on_both_colours, rook_attacks
+from .board import (
+    BOARD,
+    CHESS960_STARTS,
+    PATTERNS,
+    chess960_fen,
+    pieces_among,
+    square_name,
+    tapered_tables,
+)
 from .moves import count_legal_moves, has_free_pawn_push, legal_moves
 from .position import (
+    BISHOP,
     KING,
+    KNIGHT,
+    PAWN,
     QUEEN,
+    ROOK,
     Position,
+    by_kind,
+    find_checkers,
     gives_direct_check,
     is_capture,
     is_castling,
     is_promotion,
+    moves_diagonally,
+    moves_straight,
     null_move,
     origin_of,
     piece_of,
@@ -33,15 +48,15 @@ from .position import (
     target_of,
 )
 from .see import PIECE_VALUES, good_captures, loses_material, see_below
-from .tablebase import ChessTablebase
 
 _START = tuple(fen.read_fen(fen.START))
 _HASH_MULTIPLIER = U64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
+_KINDS = KING + 1
 _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
+class Chess(Game[Position], Tactics, Features, Endgame, Tablebase):
     variant: str = later_parameter("standard", ("standard", "960"))
 
     sides = fen.SIDES
@@ -81,7 +96,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
         return Position(*_START)
 
     def start_fens(self) -> Sequence[str]:
-        return [chess960.start_fen(n) for n in range(chess960.COUNT)] if self.is_960 else ()
+        return [chess960_fen(n) for n in range(CHESS960_STARTS)] if self.is_960 else ()
 
     def moves(self, pos: Position, out: Array) -> int:
         return legal_moves(pos, out)
@@ -134,8 +149,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
             queens = pos.diagonal & pos.straight
             return popcount(minors) > 1 or bool(other & ~(pos.kings | queens))
         bishops = pos.diagonal & ~pos.straight
-        has_both_colours = bishops & DARK_SQUARES and bishops & ~DARK_SQUARES
-        return bool(minors and (has_both_colours or pos.pawns or pos.knights))
+        return bool(minors and (on_both_colours(bishops) or pos.pawns or pos.knights))
 
     def planes(self, pos: Position) -> tuple[U64, ...]:
         white, black = (pos.other, pos.own) if pos.plies & 1 else (pos.own, pos.other)
@@ -165,7 +179,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
         return -1 if depth and loses_material(pos, move) else gain + KING - piece_of(move)
 
     def move_key(self, move: int) -> int:
-        return move & MOVE_KEYS - 1
+        return move & (MOVE_KEYS - 1)
 
     def piece_to(self, move: int) -> int:
         return 64 * piece_of(move) + target_of(move)
@@ -181,10 +195,10 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
     def correction_keys(self, pos: Position) -> tuple[U64, U64, U64]:
         """Of the pawns, of White's other pieces, and of Black's."""
         planes, white, black = self.planes(pos), U64(0), U64(0)
-        for kind in range(1, 6):
-            white = (white ^ white >> 29 ^ planes[kind]) * _HASH_MULTIPLIER
-            black = (black ^ black >> 29 ^ planes[6 + kind]) * _HASH_MULTIPLIER
-        return mix(planes[0] * _HASH_MULTIPLIER, planes[6]), white, black
+        for kind in range(KNIGHT, _KINDS):
+            white = (white ^ (white >> 29) ^ planes[kind]) * _HASH_MULTIPLIER
+            black = (black ^ (black >> 29) ^ planes[_KINDS + kind]) * _HASH_MULTIPLIER
+        return mix(planes[PAWN] * _HASH_MULTIPLIER, planes[_KINDS + PAWN]), white, black
 
     def captures(self, pos: Position, out: Array) -> int:
         return good_captures(pos, out)
@@ -196,7 +210,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
         return endings.adjusted_score(pos, score)
 
     def allows_null_move(self, pos: Position) -> bool:
-        return pos.own & ~(pos.pawns | pos.kings) != 0  # with pawns alone, zugzwang is common
+        return (pos.own & ~(pos.pawns | pos.kings)) != 0  # with pawns alone, zugzwang is common
 
     def null_move(self, pos: Position) -> Position:
         return null_move(pos)
@@ -231,10 +245,63 @@ class Chess(Game[Position], Tactics, Features, Endgame, Starts, ChessTablebase):
 
     def parse_position(self, text: str) -> Position:
         if self.is_960 and text.isascii() and text.isdigit():
-            if len(text) > 3 or int(text) >= chess960.COUNT:
+            if len(text) > 3 or int(text) >= CHESS960_STARTS:
                 raise InputError(f"Chess960's start positions are 0 to 959, not {brief(text)}")
-            text = chess960.start_fen(int(text))
+            text = chess960_fen(int(text))
         return fen.read_fen(text, self.is_960)
+
+    # For endgame tables.
+
+    def table_rules(self) -> TableRules:
+        pawn, king = PieceRules("P", rows=range(1, 7)), PieceRules("K", is_royal=True)
+        return TableRules("chess", (pawn, *map(PieceRules, "NBRQ"), king), "all")
+
+    def place(self, planes: Array, side: int) -> Position:
+        own = other = none = U64(0)
+        for kind in range(_KINDS):
+            own |= planes[_KINDS * side + kind]
+            other |= planes[_KINDS * (1 - side) + kind]
+        queens = _of_both_sides(planes, QUEEN)
+        pieces = (
+            _of_both_sides(planes, PAWN),
+            _of_both_sides(planes, KNIGHT),
+            _of_both_sides(planes, BISHOP) | queens,
+            _of_both_sides(planes, ROOK) | queens,
+            _of_both_sides(planes, KING),
+        )
+        checkers = find_checkers(Position(*pieces, own, other, none, none, 0, side))
+        return Position(*pieces, own, other, none, checkers, 0, side)
+
+    def is_legal(self, pos: Position) -> bool:
+        return find_checkers(null_move(pos)) == 0
+
+    def is_reversible(self, pos: Position, move: int) -> bool:
+        return (piece_of(move) != PAWN) & (not pos.other & bit(target_of(move)))
+
+    def has_rights(self, pos: Position) -> bool:
+        return pos.rights != 0
+
+    def about_to_draw(self, pos: Position) -> Position:
+        last = _FIFTY_MOVES - 1
+        return Position(
+            *by_kind(pos), pos.own, pos.other, pos.rights, pos.checkers, last, pos.plies
+        )
+
+    def origins(self, plane: int, square: int, empty: U64) -> U64:
+        kind, reach = plane % _KINDS, U64(0)
+        if kind == KING:
+            reach = KING_ATTACKS[square]
+        if kind == KNIGHT:
+            reach = KNIGHT_ATTACKS[square]
+        if moves_diagonally(kind):
+            reach |= bishop_attacks(square, ~empty)
+        if moves_straight(kind):
+            reach |= rook_attacks(square, ~empty)
+        return reach & empty
+
+
+def _of_both_sides(planes: Array, kind: int) -> U64:
+    return U64(planes[kind] | planes[_KINDS + kind])
 
 
 def is_checkmate(pos: Position) -> bool:
@@ -247,4 +314,4 @@ def lacks_mating_material(pos: Position) -> bool:
         return False
     if pos.knights:
         return popcount(pos.knights | pos.diagonal) == 1
-    return not (pos.diagonal & DARK_SQUARES and pos.diagonal & ~DARK_SQUARES)
+    return not on_both_colours(pos.diagonal)

@@ -33,7 +33,7 @@ def good_captures(pos: Position, out: Array) -> int:
     for index in range(generate(pos, out, True)):
         move = int(out[index])
         out[kept] = move
-        kept += not loses_material(pos, move)
+        kept += 0 if loses_material(pos, move) else 1
     return kept
 
 
@@ -55,7 +55,7 @@ def _loses_exchange(pos: Position, move: int, gain: int, risk: int) -> bool:
     occupied = (pos.own | pos.other) & ~(bit(origin_of(move)) | bit(square))
     pawns = pawn_attacks(bit(square), side) & pos.other
     pawns |= pawn_attacks(bit(square), 1 - side) & pos.own
-    attacking = attackers(pos, square, side, occupied) & ~pos.pawns | pawns & pos.pawns
+    attacking = (attackers(pos, square, side, occupied) & ~pos.pawns) | (pawns & pos.pawns)
     is_movers_turn = False
     while takers := attacking & occupied & (pos.own if is_movers_turn else pos.other):
         piece, takers = _least_valuable(pos, takers)

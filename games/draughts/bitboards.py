@@ -79,7 +79,7 @@ def _neighbours(squares: U64) -> U64:
 
 def _shifted(squares: U64, way: int) -> U64:
     """One step in the direction `STEPS[way]`. `way ^ 2` is the opposite direction."""
-    return squares << 5 + way if way < 2 else squares >> 3 + way
+    return squares << (5 + way) if way < 2 else squares >> (3 + way)
 
 
 def _empty(rules: Variant, own: U64, other: U64) -> U64:
@@ -93,7 +93,7 @@ def _king_ray(rules: Variant, origin: int, way: int, empty: U64) -> U64:
     ray = unsigned(_RAYS[origin, way])
     pieces = ray & ~empty
     if way < 2:
-        return ray & (pieces ^ pieces - 1)  # the borrow runs up to the nearest piece
+        return ray & (pieces ^ (pieces - 1))  # the borrow runs up to the nearest piece
     return ray & ~(bit(highest(pieces | 1)) - 1)
 
 
@@ -126,9 +126,10 @@ def _jumpers(rules: Variant, side: int, pieces: U64, kings: U64) -> tuple[U64, U
 
 def _able_to_jump(jumpers: tuple[U64, U64], targets: U64, empty: U64) -> U64:
     """Those of the `jumpers` that can take a piece next to them."""
-    upward = (targets & empty >> 5) >> 5 | (targets & empty >> 6) >> 6
-    downward = (targets & empty << 5) << 5 | (targets & empty << 6) << 6
-    return jumpers[0] & upward | jumpers[1] & downward
+    up, down = jumpers
+    upward = (targets & (empty >> 5)) >> 5 | (targets & (empty >> 6)) >> 6
+    downward = (targets & (empty << 5)) << 5 | (targets & (empty << 6)) << 6
+    return (up & upward) | (down & downward)
 
 
 def _can_jump(rules: Variant, pos: Position, empty: U64) -> bool:
@@ -147,7 +148,7 @@ def _man_steps(pos: Position, empty: U64) -> tuple[U64, U64]:
     """The lower square of each step of 5 bits, and of 6 bits."""
     men = pos.own & ~pos.kings
     lower, upper = (men, empty) if pos.side else (empty, men)
-    return lower & upper >> 5, lower & upper >> 6
+    return lower & (upper >> 5), lower & (upper >> 6)
 
 
 def _add_moves(out: Array, count: int, lower_ends: U64, pattern: int) -> int:
@@ -200,8 +201,8 @@ def _single_jumps(rules: Variant, pos: Position) -> tuple[U64, U64]:
     """
     targets, empty = pos.other, _empty(rules, pos.own, pos.other)
     up, down = _jumpers(rules, pos.side, pos.own, pos.kings)
-    up5, up6 = (up << 5 & targets) << 5 & empty, (up << 6 & targets) << 6 & empty
-    down5, down6 = (down >> 5 & targets) >> 5 & empty, (down >> 6 & targets) >> 6 & empty
+    up5, up6 = (((up << 5) & targets) << 5) & empty, (((up << 6) & targets) << 6) & empty
+    down5, down6 = (((down >> 5) & targets) >> 5) & empty, (((down >> 6) & targets) >> 6) & empty
     ends = up5 | up6 | down5 | down6
     may_go_on = _able_to_jump((ends, ends), targets, empty)
     if rules.kings_fly:
@@ -256,11 +257,11 @@ def _man_jumps(
 ) -> int:
     targets = other & ~move
     up, down = _jumpers(rules, side, at, U64(0))
-    ends = (up << 5 & targets) << 5 | (up << 6 & targets) << 6
-    ends = (ends | (down >> 5 & targets) >> 5 | (down >> 6 & targets) >> 6) & empty
+    ends = ((up << 5) & targets) << 5 | ((up << 6) & targets) << 6
+    ends = (ends | ((down >> 5) & targets) >> 5 | ((down >> 6) & targets) >> 6) & empty
     while ends:
         end = _lowest_bit(ends)
-        victim = bit(lowest(at) + lowest(end) >> 1)
+        victim = bit((lowest(at) + lowest(end)) >> 1)
         if rules.crowns_in_passing and end & far_row(rules, side):
             count = _king_jumps(rules, out, count, lowest(end), move | victim, other, empty)
         elif _able_to_jump(_jumpers(rules, side, end, U64(0)), targets ^ victim, empty):
@@ -281,7 +282,7 @@ def _king_jumps(
             continues = True
             ends = _king_ray(rules, lowest(victim), way, empty) & empty
             if not rules.must_take_most:  # the majority rule drops the other ends by itself
-                ends = _landing_squares(rules, ends, other & ~move ^ victim, empty)
+                ends = _landing_squares(rules, ends, (other & ~move) ^ victim, empty)
             while ends:
                 count = _king_jumps(rules, out, count, lowest(ends), move | victim, other, empty)
                 ends &= ends - 1

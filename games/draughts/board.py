@@ -45,7 +45,7 @@ def centre_tables(rules: Variant, board: Board) -> list[Grid]:
 
     def king(row: int, column: int) -> float:
         if rules.kings_fly:
-            return value + 0.1 * (row + column == last)
+            return value + 0.1 if row + column == last else value
         return value + centre(row) + centre(column)
 
     men = [[1 + bonus + centre(column) for column in lines] for bonus in _ROW_BONUSES[board.rows]]

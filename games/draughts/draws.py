@@ -15,7 +15,7 @@ def ending_limit(rules: Variant, own: U64, other: U64, kings: U64) -> int:
     if pieces > 7 or not (own & kings and other & kings):
         return NO_LIMIT
     if rules.draw_rules == SECTION_64:
-        return 10 if pieces <= 3 else 60 if pieces <= 5 else 120
+        return 10 if pieces <= 3 else (60 if pieces <= 5 else 120)
     if rules.draw_rules == FMJD and pieces <= 4 and min(popcount(own), popcount(other)) == 1:
         return 10 if pieces <= 3 else 32
     return NO_LIMIT

@@ -11,19 +11,19 @@ from ...jit.memory import Array
 from ..board import Board
 from ..game import LOSS, Game, Grid, later_parameter
 from ..rules import rules_of
+from ..tablebase import PieceRules, Tablebase, TableRules
 from . import bitboards, draws
 from .bitboards import Position, crowned_square, dark_squares, far_row
 from .board import block_patterns, centre_tables, draw_numbers
 from .draws import NO_LIMIT
 from .notation import Notation
-from .tablebase import DraughtsTablebase
-from .variants import VARIANTS, Variant
+from .variants import SECTION_64, VARIANTS, Variant
 
 # Phases, spaced so that each gets its own weights in a model of five stages.
 _LATE_GAME, _KINGS_ENDING, _DRAWN_ENDING = 6, 9, 12
 
 
-class Draughts(Game[Position], DraughtsTablebase):
+class Draughts(Game[Position], Tablebase):
     variant: str = later_parameter("international", tuple(VARIANTS))
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
@@ -87,13 +87,13 @@ class Draughts(Game[Position], DraughtsTablebase):
     def play(self, pos: Position, move: int) -> Position:
         squares = unsigned(move)
         start, taken = squares & pos.own, squares & pos.other
-        end = squares ^ start ^ taken or start  # a capture may run in a circle
-        own, other = pos.own ^ start | end, pos.other ^ taken
+        end = (squares ^ start ^ taken) or start  # a capture may run in a circle
+        own, other = (pos.own ^ start) | end, pos.other ^ taken
         crowned = crowned_square(self.rules, pos.side, end, taken)
         if not pos.kings:
             return Position(other, own, crowned, 0, NO_LIMIT, NO_LIMIT, 1 - pos.side)
-        is_king = pos.kings & start != 0
-        kings = pos.kings & ~squares | (end if is_king else crowned)
+        is_king = (pos.kings & start) != 0
+        kings = (pos.kings & ~squares) | (end if is_king else crowned)
         king_plies = pos.king_plies + 1 if is_king and not taken else 0
         plies_left, on_diagonal = draws.limits_after(self.rules, pos, own, other, kings)
         return Position(other, own, kings, king_plies, plies_left, on_diagonal, 1 - pos.side)
@@ -115,7 +115,7 @@ class Draughts(Game[Position], DraughtsTablebase):
         return mix(key, pos.kings) if pos.kings else key
 
     def move_key(self, move: int) -> int:
-        return int(unsigned(move) * 0x2545F4914F6CDD1D >> 50)
+        return int((unsigned(move) * 0x2545F4914F6CDD1D) >> 50)
 
     def is_quiet(self, pos: Position, move: int) -> bool:
         return not unsigned(move) & pos.other
@@ -159,7 +159,7 @@ class Draughts(Game[Position], DraughtsTablebase):
         return self.notation.read_move(pos, text, legal)
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
-        uncrowned = planes[0] & far_row(self.rules, 0) | planes[2] & far_row(self.rules, 1)
+        uncrowned = (planes[0] & far_row(self.rules, 0)) | (planes[2] & far_row(self.rules, 1))
         if uncrowned and self.rules.crowns_in_passing:  # `crowned_square` relies on this
             name = self.board.by_bit[lowest(uncrowned)].name
             raise InputError(f"a man on {name} would have been crowned; write K{name}")
@@ -175,3 +175,35 @@ class Draughts(Game[Position], DraughtsTablebase):
     def draw(self, pos: Position) -> str:
         picture = self.board.draw(self.planes(pos))
         return picture if self.board.row_labels else draw_numbers(self.board, picture)
+
+    # For endgame tables.
+
+    def table_rules(self) -> TableRules:
+        name = "draughts" if self.variant == "international" else self.variant
+        return TableRules(name, (PieceRules("M", rows=range(1, self.rules.size)), PieceRules("K")))
+
+    def place(self, planes: Array, side: int) -> Position:
+        own = U64(planes[2 * side] | planes[2 * side + 1])
+        other = U64(planes[2 - 2 * side] | planes[3 - 2 * side])
+        return self.position_of(own, other, U64(planes[1] | planes[3]), side)
+
+    def is_reversible(self, pos: Position, move: int) -> bool:
+        return (unsigned(move) & (pos.other | (pos.own & ~pos.kings))) == 0
+
+    def has_one_count(self, pos: Position) -> bool:
+        """Under Section 64, a man's move may restart the count of king moves but not the others."""
+        return self.rules.draw_rules != SECTION_64 or popcount(pos.own | pos.other) <= 3
+
+    def about_to_draw(self, pos: Position) -> Position:
+        return Position(
+            pos.own,
+            pos.other,
+            pos.kings,
+            self.rules.max_king_plies - 1,
+            NO_LIMIT if pos.plies_left == NO_LIMIT else 1,
+            NO_LIMIT if pos.diagonal_plies_left == NO_LIMIT else 1,
+            pos.side,
+        )
+
+    def origins(self, plane: int, square: int, empty: U64) -> U64:
+        return bitboards.king_steps(self.rules, square, empty)

@@ -1,11 +1,13 @@
-"""Othello's moves and flips, with the four lines through a square in four vector lanes.
+"""Othello's position, moves and flips, with the four lines through a square in four vector lanes.
 
 Bit 0 is a1, bit 7 is h1 and bit 63 is h8. A smaller board is the corner of that one at a1.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...jit.bits import U64
+from ...jit.bits import U64, bit, mix
 from ...jit.vectors import load, or_lanes, where_nonzero
 
 CORNERS = U64(0x8100000000000081)
@@ -17,9 +19,17 @@ STEPS = np.array([8 * rows + columns for rows, columns in _DIRECTIONS], np.uint6
 _FLIPPABLE = np.array([_INNER_FILES if c else 2**64 - 1 for _, c in _DIRECTIONS], np.uint64)
 
 
+class Position(NamedTuple):
+    own: U64
+    other: U64
+    side: int
+
+
 def _ray(square: int, rows: int, columns: int) -> int:
     places = ((square // 8 + rows * n, square % 8 + columns * n) for n in range(1, 8))
-    return sum(1 << 8 * row + column for row, column in places if 0 <= row < 8 and 0 <= column < 8)
+    return sum(
+        1 << (8 * row + column) for row, column in places if 0 <= row < 8 and 0 <= column < 8
+    )
 
 
 # [square, towards the higher or lower bits, direction]: the ray from that square.
@@ -37,12 +47,12 @@ def legal_squares(own: U64, other: U64) -> U64:
     double = step + step
     runs = load(_FLIPPABLE, 4) & other
     # Kogge-Stone fill over the opponent's discs: one step, one more, then two at a time.
-    up, down = runs & own << step, runs & own >> step
-    up, down = up | runs & up << step, down | runs & down >> step
-    pairs_up = runs & runs << step
+    up, down = runs & (own << step), runs & (own >> step)
+    up, down = up | (runs & (up << step)), down | (runs & (down >> step))
+    pairs_up = runs & (runs << step)
     pairs_down = pairs_up >> step
-    up, down = up | pairs_up & up << double, down | pairs_down & down >> double
-    up, down = up | pairs_up & up << double, down | pairs_down & down >> double
+    up, down = up | (pairs_up & (up << double)), down | (pairs_down & (down >> double))
+    up, down = up | (pairs_up & (up << double)), down | (pairs_down & (down >> double))
     return U64(or_lanes(up << step | down >> step) & ~(own | other))
 
 
@@ -56,19 +66,33 @@ def flips(own: U64, other: U64, square: int) -> U64:
     step, rays = load(STEPS, 4), load(RAYS[square, 1], 4)
     blocked = rays & ~other  # borrows only run upwards, so fill down from each stop
     blocked = blocked | blocked >> step
-    blocked = blocked | blocked >> step + step
+    blocked = blocked | blocked >> (step + step)
     blocked = blocked | blocked >> (step << 2)
     run = rays & ~blocked
-    down = where_nonzero(run >> step & rays & own, run)
+    down = where_nonzero((run >> step) & rays & own, run)
     return U64(or_lanes(up | down))
+
+
+def after_move(pos: Position, square: int) -> Position:
+    flipped = flips(pos.own, pos.other, square)
+    return Position(pos.other ^ flipped, pos.own | flipped | bit(square), 1 - pos.side)
+
+
+def after_pass(pos: Position) -> Position:
+    return Position(pos.other, pos.own, 1 - pos.side)
+
+
+def key_of(pos: Position) -> U64:
+    # The two mixes run in parallel, so they take half as long as a chain of two.
+    return mix(0, pos.own) ^ (mix(0x5851F42D4C957F2D, pos.other) + pos.side)
 
 
 def someone_can_move(own: U64, other: U64, on_board: U64) -> bool:
     # Fast path: an empty square nearly always has two unlike discs straight above or below it.
-    unlike = own & other >> 8 | other & own >> 8
+    unlike = (own & (other >> 8)) | (other & (own >> 8))
     if (unlike << 16 | unlike >> 8) & ~(own | other) & on_board:
         return True
-    return (legal_squares(own, other) | legal_squares(other, own)) & on_board != 0
+    return ((legal_squares(own, other) | legal_squares(other, own)) & on_board) != 0
 
 
 def final_difference(own_count: int, other_count: int, cells: int = 64) -> int:

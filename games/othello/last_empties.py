@@ -15,10 +15,14 @@ _FILE_TO_TOP_ROW = U64(0x0102040810204080)
 
 # Parity ordering: the empty squares tend to form one region in each quadrant. Whoever moves first
 # in a region of odd size also moves last there, so such moves are tried first.
-QUADRANTS = np.array([0x0F0F0F0F << (n & 32 | n & 4) for n in range(64)], np.uint64)
+QUADRANTS = np.array([0x0F0F0F0F << ((n & 32) | (n & 4)) for n in range(64)], np.uint64)
 _DIAGONALS = np.ascontiguousarray((RAYS[:, 0] | RAYS[:, 1])[:, 2:])
-_BLOCKS = [(7 << column >> 1 & 255) * 0x010101 for column in range(8)]  # 3x3, by the middle column
-_NEIGHBOURS = np.array([_BLOCKS[n & 7] << (n & 56) >> 8 & 2**64 - 1 for n in range(64)], np.uint64)
+_BLOCKS = [
+    ((7 << column >> 1) & 255) * 0x010101 for column in range(8)
+]  # 3x3, by the middle column
+_NEIGHBOURS = np.array(
+    [(_BLOCKS[n & 7] << (n & 56) >> 8) & (2**64 - 1) for n in range(64)], np.uint64
+)
 
 
 def _flips_in_a_full_line() -> np.ndarray:
@@ -29,7 +33,7 @@ def _flips_in_a_full_line() -> np.ndarray:
         gap = np.zeros_like(counts)
         for distance in range(7, 0, -1):
             at = places + way * distance
-            gap[(at >= 0) & (at < 8) & (lines >> at % 8 & 1 == 1)] = distance - 1
+            gap[(at >= 0) & (at < 8) & (((lines >> (at % 8)) & 1) == 1)] = distance - 1
         counts += gap
     return counts
 
@@ -40,10 +44,10 @@ _LINE_FLIPS = _flips_in_a_full_line()
 def last_flips(own: U64, square: int) -> int:
     """The flip count on the last empty square. Each multiplication packs a line into a byte."""
     row, column = square >> 3, square & 7
-    count = int(_LINE_FLIPS[column, own >> 8 * row & 255])
-    count += int(_LINE_FLIPS[row, (own >> column & FIRST_FILE) * _FILE_TO_TOP_ROW >> 56])
-    count += int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 0]) * FIRST_FILE >> 56])
-    return count + int(_LINE_FLIPS[column, (own & _DIAGONALS[square, 1]) * FIRST_FILE >> 56])
+    count = int(_LINE_FLIPS[column, (own >> (8 * row)) & 255])
+    count += int(_LINE_FLIPS[row, (((own >> column) & FIRST_FILE) * _FILE_TO_TOP_ROW) >> 56])
+    count += int(_LINE_FLIPS[column, ((own & _DIAGONALS[square, 0]) * FIRST_FILE) >> 56])
+    return count + int(_LINE_FLIPS[column, ((own & _DIAGONALS[square, 1]) * FIRST_FILE) >> 56])
 
 
 def solve_one(own: U64, other: U64, square: int) -> int:
@@ -77,7 +81,7 @@ def _best_of_two(
 
 
 def solve_two(context: SolverContext, own: U64, other: U64, beta: int, empty: U64) -> int:
-    first, second = lowest(empty), lowest(empty & empty - 1)
+    first, second = lowest(empty), lowest(empty & (empty - 1))
     sign = 1
     while True:
         best = _best_of_two(context, own, other, beta, first, second)

@@ -9,12 +9,18 @@ from ...jit.memory import Array
 from ...jit.struct import Static
 from ..board import Board
 from ..endgame import Endgame, SolverContext
-from ..game import Game, Grid, later_parameter
-from ..net_inputs import NetInputs
+from ..game import Game, Grid, NetInputs, later_parameter
 from . import solver
-from .bitboards import FIRST_FILE, final_difference, legal_squares, someone_can_move
-from .patterns import PATTERNS
-from .position import Position, after_move, after_pass, key_of
+from .bitboards import (
+    FIRST_FILE,
+    Position,
+    after_move,
+    after_pass,
+    final_difference,
+    key_of,
+    legal_squares,
+    someone_can_move,
+)
 
 PASS = 64
 
@@ -23,6 +29,32 @@ _QUARTERS: dict[str, Grid] = {
     "corners": [[30, -12, 0, -1], [-12, -15, -3, -3], [0, -3, 0, -1], [-1, -3, -1, -1]],
     "centre": [[1, -0.6, 0.6, 0.4], [-0.6, -0.8, 0, 0], [0.6, 0, 0.8, 0.6], [0.4, 0, 0.6, 0]],
     "discs": [[1] * 4] * 4,
+}
+# For `regression`, by the board's size. On 8x8 they are 46 with their symmetric images.
+_PATTERNS = {
+    8: (
+        "a1 b1 c1 a2 b2 c2 a3 b3 c3",  # a corner's block
+        "a1 b1 c1 d1 e1 a2 b2 c2 d2 e2",  # two rows from a corner
+        "a1 b1 c1 d1 e1 f1 g1 h1 b2 g2",  # an edge with its X-squares
+        "a2 b2 c2 d2 e2 f2 g2 h2",
+        "a3 b3 c3 d3 e3 f3 g3 h3",
+        "a4 b4 c4 d4 e4 f4 g4 h4",
+        "a1 b2 c3 d4 e5 f6 g7 h8",
+        "b1 c2 d3 e4 f5 g6 h7",
+        "c1 d2 e3 f4 g5 h6",
+        "d1 e2 f3 g4 h5",
+        "e1 f2 g3 h4",
+    ),
+    6: (
+        "a1 b1 c1 a2 b2 c2 a3 b3 c3",
+        "a1 b1 c1 d1 e1 f1 b2 e2",
+        "a2 b2 c2 d2 e2 f2",
+        "a3 b3 c3 d3 e3 f3",
+        "a1 b2 c3 d4 e5 f6",
+        "b1 c2 d3 e4 f5",
+        "c1 d2 e3 f4",
+    ),
+    4: ("a1 b1 c1 d1 a2 b2 c2 d2", "a1 b2 c3 d4"),
 }
 
 
@@ -72,12 +104,12 @@ class Othello(Game[Position], Endgame):
 
     @property
     def on_board(self) -> U64:
-        return FIRST_FILE * ((1 << self.size) - 1) >> 8 * (8 - self.size)
+        return (FIRST_FILE * ((1 << self.size) - 1)) >> (8 * (8 - self.size))
 
     @property
     def corners(self) -> U64:
         ends = 1 | bit(self.size - 1)
-        return ends | ends << 8 * (self.size - 1)
+        return ends | ends << (8 * (self.size - 1))
 
     def legal_squares(self, own: U64, other: U64) -> U64:
         return legal_squares(own, other) & self.on_board
@@ -155,7 +187,7 @@ class Othello(Game[Position], Endgame):
         return {name: [[row[:half] for row in it[:half]]] for name, it in _QUARTERS.items()}
 
     def patterns(self) -> Sequence[Sequence[str]]:
-        return PATTERNS[self.size]
+        return [pattern.split() for pattern in _PATTERNS[self.size]]
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         return Position(planes[side], planes[1 - side], side)

@@ -9,11 +9,20 @@ import numpy as np
 from ...jit.bits import U64, bit, lowest, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array
+from ...jit.vectors import load, or_lanes
 from ..endgame import Bounds, SolverContext
-from .bitboards import CORNERS, final_difference, legal_squares
+from .bitboards import (
+    CORNERS,
+    RAYS,
+    STEPS,
+    Position,
+    after_move,
+    after_pass,
+    final_difference,
+    key_of,
+    legal_squares,
+)
 from .last_empties import NO_SCORE, QUADRANTS, solve_few, solve_one, solve_three, solve_two
-from .position import Position, after_move, after_pass, key_of
-from .stability import stable_discs
 
 # The fewest empty squares at which each technique is worth its cost.
 _MIN_SORT_EMPTIES = 6
@@ -33,6 +42,11 @@ _SQUARE_VALUES = np.pad(
     "symmetric",
 ).ravel()
 _TABLE_MOVE = 1 << 40
+
+_SIDES, _ENDS = 0x8181818181818181, 0xFF000000000000FF
+# For each direction, the squares at which a line ends.
+_BORDERS = np.array([_SIDES, _ENDS, _SIDES | _ENDS, _SIDES | _ENDS], np.uint64)
+_LINES = RAYS[:, 0] | RAYS[:, 1]
 
 
 def solve(context: SolverContext, pos: Position, beta: int, ply: int) -> int:
@@ -72,9 +86,25 @@ def _solve_many(
     return _solve_sorted(context, pos, moves, beta, parity, empties, ply)
 
 
+def stable_discs(discs: U64, empty: U64) -> U64:
+    """Some that can never be flipped: each of their lines is full, ends, or has one beside them."""
+    open_lines = load(_LINES[lowest(empty)], 4)
+    rest = empty & (empty - 1)
+    while rest:
+        open_lines = open_lines | load(_LINES[lowest(rest)], 4)
+        rest &= rest - 1
+    exposed, step = open_lines & ~load(_BORDERS, 4), load(STEPS, 4)
+    stable, found = U64(0), discs & ~or_lanes(exposed)
+    while found != stable:
+        stable = found
+        # A shift that wraps around lands on a border, where nothing is exposed.
+        found = discs & ~or_lanes(exposed & ~(stable << step | stable >> step))
+    return stable
+
+
 def _potential_mobility(discs: U64, empty: U64) -> int:
     """The empty squares next to `discs`, where the other side may get moves later."""
-    row = discs | (discs & 0x7F7F7F7F7F7F7F7F) << 1 | discs >> 1 & 0x7F7F7F7F7F7F7F7F
+    row = discs | (discs & 0x7F7F7F7F7F7F7F7F) << 1 | ((discs >> 1) & 0x7F7F7F7F7F7F7F7F)
     return popcount((row | row << 8 | row >> 8) & empty)
 
 
@@ -151,7 +181,7 @@ def _solve_sorted(
                 row[at] -= context.estimate(_child(pos, row, at), depth, ply + 1) << 6
         top, top_rank = 0, -_TABLE_MOVE
         for at in range(0, end, 3):
-            rank = _TABLE_MOVE if row[at] & 63 == table_move else row[at]
+            rank = _TABLE_MOVE if (row[at] & 63) == table_move else row[at]
             top, top_rank = (at, rank) if rank > top_rank else (top, top_rank)
         square, after, replies = int(row[top]) & 63, _child(pos, row, top), unsigned(row[top + 2])
         table_move, end = -1, end - 3

@@ -20,7 +20,7 @@ class Position(NamedTuple):
 def has_line(marks: U64) -> bool:
     found = False
     for line in LINES:
-        found |= marks & line == line
+        found |= (marks & line) == line
     return found
 
 

@@ -9,7 +9,6 @@ from anyply.arena.openings import Openings
 from anyply.games.chess.notation import write_san
 from anyply.games.perft import Perft
 from anyply.games.rules import rules_of
-from anyply.games.starts import start_fens
 from anyply.records.formats import read_records, write_records
 from anyply.records.record import Record
 from support import ANYPLY, starting, talk
@@ -38,9 +37,9 @@ def read(tmp_path):
 
 
 def test_the_starts_have_their_usual_numbers():
-    assert start_fens(GAME) == [chess.Board.from_chess960_pos(n).fen() for n in range(960)]
+    assert GAME.start_fens() == [chess.Board.from_chess960_pos(n).fen() for n in range(960)]
     assert State.start(GAME, "518") == State.start(GAME)
-    assert not start_fens(load_game("chess"))
+    assert not load_game("chess").start_fens()
 
 
 @pytest.mark.parametrize(
@@ -159,7 +158,7 @@ def test_python_chess_gets_a_castling_mate():
 def test_a_match_opens_from_each_start_once():
     openings = Openings(GAME, "random", None, 1, 960)
     fens = [openings[number].play(GAME, random.Random(1)).fen for number in range(960)]
-    assert sorted(fens) == sorted(start_fens(GAME)) and fens != start_fens(GAME)
+    assert sorted(fens) == sorted(GAME.start_fens()) and fens != GAME.start_fens()
 
 
 @pytest.mark.parametrize(
