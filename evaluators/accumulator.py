@@ -25,8 +25,10 @@ def rows_by_bit(board: Board, rows: Array) -> Array:
 
 
 class Accumulator(Struct):
-    """A slot is a side to move or a king bucket. One loop serves both players' words of a kind,
-    since a loop's mispredicted end costs more than its rows."""
+    """A slot is a side to move, or a way to mirror the views.
+
+    One loop serves both players' words of a kind: its mispredicted end costs more than its rows.
+    """
 
     rows: Array  # [slot, word of one player's planes, 64 * owners + bit, lane]
     sums: Array  # [slot, lane]
@@ -58,10 +60,9 @@ class Accumulator(Struct):
         """The bias plus the rows of these pieces. It is also left in `sums[slot]`. Compiled."""
         total = load(self.sums[slot], self.lanes)
         words = as_words(planes)
-        for index in range(len(words) // 2):
-            total = self.update_pair(
-                total, slot, index, words[index], words[len(words) // 2 + index]
-            )
+        half = len(words) // 2
+        for index in range(half):
+            total = self.update_pair(total, slot, index, words[index], words[half + index])
         store(self.sums[slot], total)
         return total
 
@@ -70,7 +71,7 @@ class Accumulator(Struct):
         rows, before = self.rows[slot, index], self.planes[slot]
         old_first, old_second = before[2 * index], before[2 * index + 1]
         before[2 * index], before[2 * index + 1] = first, second
-        changed = first ^ old_first | second ^ old_second
+        changed = (first ^ old_first) | (second ^ old_second)
         while changed:
             bit = lowest(changed)
             total = total + load(rows[_row(first, second, bit)], self.lanes)
@@ -81,5 +82,5 @@ class Accumulator(Struct):
 
 def _row(first: U64, second: U64, bit: int) -> int:
     """Empty cells share one row of zeros, which stays in the cache."""
-    owners = int(first >> bit & 1) + 2 * int(second >> bit & 1)
+    owners = int((first >> bit) & 1) + 2 * int((second >> bit) & 1)
     return 64 * owners + bit if owners else 0

@@ -10,7 +10,7 @@ from .board import Board
 from .cell_adapter import CellAdapter
 from .game import AnyGame, Game, Position
 from .state import State
-from .symmetry import Trial, images
+from .symmetry import SymmetryTrial, images
 
 _VIEWS = "same", "flipped", "rotated", "transposed"
 
@@ -59,7 +59,7 @@ def _trial_notes(game: AnyGame, board: Board, states: Sequence[State]) -> Iterat
         if state.plies == 0:
             games.append([])
         games[-1].append(state.position)
-    trial, grid = Trial(game, games, read, write), np.full((board.rows, board.columns), -1)
+    trial, grid = SymmetryTrial(game, games, read, write), np.full((board.rows, board.columns), -1)
     for cell, place in places.items():
         grid[cell.row, cell.column] = place
     turns = images(grid)

@@ -17,7 +17,7 @@ from ..jit.packed import unpack_item
 from .board import Permutation
 from .cell_rules import CellRules, Packed
 from .game import WIN
-from .symmetry import Swap, Trial, images, swaps_of
+from .symmetry import Swap, SymmetryTrial, images, swaps_of
 
 _POSITIONS, _FEWEST_GAMES, _MOST_GAMES, _LONGEST_GAME = 1200, 4, 60, 600
 _OWNERS_SHARE = 0.8  # of the times that a value appears on a cell
@@ -77,7 +77,7 @@ def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Pac
 def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> Survey:
     seen = np.unique([rules.cells_of(pos) for positions in games for pos in positions])
     values = seen[seen != 0].tolist() or [1]
-    trial = Trial(rules, games, rules.cells_of, rules.position_of)
+    trial = SymmetryTrial(rules, games, rules.cells_of, rules.position_of)
     grid = np.arange(math.prod(rules.shape)).reshape(np.atleast_2d(np.zeros(rules.shape)).shape)
     turns, doubts = images(grid), []
 

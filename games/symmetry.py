@@ -30,7 +30,7 @@ class Sample(NamedTuple):
     next_side: int
 
 
-class Trial:
+class SymmetryTrial:
     """`read` gives a position's cells as a flat array, and `write` is its inverse."""
 
     def __init__(

@@ -33,12 +33,9 @@ def bench(model: Player, control: Control, depth: int | None = None) -> Iterator
     kept = {name: model.options[name] for name in ("Game", "Evaluator", "Search", "Techniques")}
     player = Player(kept | {"Hash": "16", "Seed": "1"}, model.notify)
     player.prepare(control=control)
-    if player.search.has_depth:
-        limits = Limits(
-            depth=player.search.setup.parameters.bench_depth if depth is None else depth
-        )
-    else:
-        limits = Limits(nodes=_PLAYOUTS)
+    if depth is None:
+        depth = player.search.setup.parameters.bench_depth
+    limits = Limits(depth=depth) if player.search.has_depth else Limits(nodes=_PLAYOUTS)
     for state in bench_positions(player.game):
         player.new_game()
         single = Control()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from .time_management import Budget
+from .time_management import Deadlines
 
 
 class Control:
@@ -16,7 +16,7 @@ class Control:
         self.halted = False  # the search must return now
         self.stopped = False  # and it is the controller that said so
         self._clock_started = self.began
-        self._budget = Budget(math.inf, math.inf)
+        self._budget = Deadlines(math.inf, math.inf)
         self._on_halt: list[Callable[[], None]] = []
         self._timer: threading.Timer | None = None
         self._changed = threading.Condition()
@@ -50,7 +50,7 @@ class Control:
     def restart_clock(self) -> None:
         self.began = self._clock_started = time.monotonic()
 
-    def set_budget(self, budget: Budget) -> None:
+    def set_budget(self, budget: Deadlines) -> None:
         with self._changed:
             self._budget = budget
             self._start_timer()

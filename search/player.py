@@ -86,7 +86,7 @@ class Player:
         """On an error nothing changes. No new Python file is loaded this way."""
         option = find_option(name)
         options, objects = self._with_option(option, value)
-        is_changed = options != self.options or option.name in objects | self._objects
+        is_changed = options != self.options or option.name in (objects | self._objects)
         is_changed |= option.name == "Tables"  # the folder may have gained some
         if option.name == "Book":
             self.lookups = self.lookups.after_setting("Book", options, self.game, self.notify)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 DEFAULT_SECONDS = 1.0
 
 
-class Budget(NamedTuple):
+class Deadlines(NamedTuple):
     soft: float  # start no new work after this
     hard: float  # stop wherever the search is
 
@@ -27,10 +27,10 @@ def expected_moves(state: "State", plan: "SearchParameters") -> int:
     return max(int(moves), plan.min_moves)
 
 
-def allocate_time(limits: Limits, horizon: int, overhead: float) -> Budget:
+def allocate_time(limits: Limits, horizon: int, overhead: float) -> Deadlines:
     """`overhead` is what a move loses between our answer and the controller's clock."""
     if not limits.is_timed:
-        return Budget(math.inf, math.inf)
+        return Deadlines(math.inf, math.inf)
     soft = hard = math.inf
     if limits.clock is not None:
         usable = max(limits.clock - overhead, 0)
@@ -43,4 +43,4 @@ def allocate_time(limits: Limits, horizon: int, overhead: float) -> Budget:
     if limits.movetime is not None or limits.clock is None:
         fixed = DEFAULT_SECONDS if limits.movetime is None else max(limits.movetime, 0)
         hard = min(hard, fixed - min(overhead, 0.05 * fixed))
-    return Budget(min(soft, hard), hard)
+    return Deadlines(min(soft, hard), hard)

@@ -88,7 +88,8 @@ def test_a_wheel_holds_the_whole_package_and_runs_from_an_empty_folder(tmp_path)
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
         wheel.extractall(site)
     files = [path for name in LAYERS for path in (source / name).rglob("*") if path.is_file()]
-    files += [source / name for name in ("engine.py", "__init__.py", "__main__.py", "py.typed")]
+    files += [source / name for name in ("engine.py", "__init__.py", "__main__.py")]
+    files += [source / "__init__.pyi", source / "py.typed"]
     assert packed == {
         f"anyply/{path.relative_to(source).as_posix()}" for path in files if path.suffix != ".pyc"
     }

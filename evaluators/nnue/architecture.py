@@ -43,7 +43,7 @@ class Architecture:
         if type(units) is not int or units not in UNITS:
             raise InputError(f"a net's units must be one of {', '.join(map(str, UNITS))}")
         if king != "" and (king not in [piece.name for piece in board.pieces] or board.words > 1):
-            raise InputError(f"its 'king' is no piece of {game.name} that can choose a bucket")
+            raise InputError(f"its 'king' is no piece of {game.name} that can mirror a view")
         if layout.places and (king or layout.index_bits > 16 or board.second_view != "same"):
             raise InputError("a net's patterns must be small, and look the same to both players")
         return cls(layout, units, king, game.phases)
@@ -91,16 +91,13 @@ class Architecture:
         digits = self.layout.digits().reshape(self.bias_row, len(self.layout.places))
         return digits[self.cell_rows(image)[0]]
 
-    def king_tests(self) -> tuple[tuple[int, int], tuple[U64, U64]]:
+    def mirror_tests(self) -> tuple[tuple[int, int], tuple[U64, U64]]:
         """For each view: its king's word of the planes, and the bits on which it is mirrored."""
         board, names = self.board, [piece.name for piece in self.board.pieces]
         piece = names.index(self.king) if self.king else 0
-        first, second = (
-            sum(
-                1 << cell.bit
-                for cell, seen in zip(board.cells, board.view(side), strict=True)
-                if self.king and 2 * board.cells[seen].column >= board.columns
-            )
-            for side in (0, 1)
-        )
-        return (piece, len(names) + piece), (U64(first), U64(second))
+        masks = [0, 0]
+        for side in 0, 1:
+            for cell, seen in zip(board.cells, board.view(side), strict=True):
+                if self.king and 2 * board.cells[seen].column >= board.columns:
+                    masks[side] |= 1 << cell.bit
+        return (piece, len(names) + piece), (U64(masks[0]), U64(masks[1]))

@@ -22,8 +22,8 @@ from .quantised import SCALE_BITS, UNIT_BITS, QuantisedNet
 class Nnue(Evaluator):
     """A vector holds the first player's view, then the second's, so one update serves both.
 
-    The accumulator has those lanes and then each pattern's index. It keeps a sum for each pair of
-    king buckets, so a king that changes wings costs no refresh from an empty board.
+    The accumulator has those lanes and then each pattern's index. It keeps a sum for each way to
+    mirror the two views, so a king that changes wings costs no refresh from an empty board.
     """
 
     net: QuantisedNet
@@ -38,7 +38,7 @@ class Nnue(Evaluator):
     scale: int
     lanes: int
     places: int
-    has_king: int
+    mirrors: int
 
     predicts_margin = True
 
@@ -54,23 +54,24 @@ class Nnue(Evaluator):
         bias = np.r_[first[shape.bias_row], first[shape.bias_row], [0] * len(layout.places)]
         pattern_rows = zeros((len(tables), 2 * shape.units), np.int8)
         pattern_rows[:, : shape.units] = tables
-        pattern_rows[:, shape.units :] = tables.take(layout.image_entries(identity, True), axis=0)
+        swapped = layout.image_entries(identity, swaps_owners=True)
+        pattern_rows[:, shape.units :] = tables.take(swapped, axis=0)
         by_phase = net.output[shape.bucket_of_phase]
-        words, masks = shape.king_tests()
+        words, masks = shape.mirror_tests()
         return cls(
-            net,
-            Accumulator.of(np.array(rows).astype(np.uint16), bias.astype(np.uint16)),
-            pattern_rows,
-            tuple(map(Static, layout.starts or [0])),
-            aligned(np.array([by_phase, by_phase[:, ::-1]]).reshape(2, len(by_phase), -1)),
-            net.biases[shape.bucket_of_phase],
-            (Static(words[0]), Static(words[1])),
-            masks,
-            net.first_bits,
-            net.scale,
-            Static(2 * shape.units),
-            Static(len(layout.places)),
-            Static(bool(shape.king)),
+            net=net,
+            accumulator=Accumulator.of(np.array(rows).astype(np.uint16), bias.astype(np.uint16)),
+            pattern_rows=pattern_rows,
+            starts=tuple(map(Static, layout.starts or [0])),
+            output=aligned(np.array([by_phase, by_phase[:, ::-1]]).reshape(2, len(by_phase), -1)),
+            biases=net.biases[shape.bucket_of_phase],
+            king_words=(Static(words[0]), Static(words[1])),
+            king_masks=masks,
+            first_bits=net.first_bits,
+            scale=net.scale,
+            lanes=Static(2 * shape.units),
+            places=Static(len(layout.places)),
+            mirrors=Static(bool(shape.king)),
         )
 
     def for_thread(self) -> Self:
@@ -92,18 +93,18 @@ class Nnue(Evaluator):
     def score_cells(self, planes: tuple[U64, ...], side: int, phase: int) -> int:
         sums = minimum(maximum(self.first_layer(planes), 0), 1 << self.first_bits)
         # LLVM turns these widenings into one 16-bit multiply-high and one multiply-add.
-        clipped = convert(sums << UNIT_BITS - self.first_bits, np.int32)
-        squares = convert(convert(clipped * clipped >> 16, np.int16), np.int32)
+        clipped = convert(sums << (UNIT_BITS - self.first_bits), np.int32)
+        squares = convert(convert((clipped * clipped) >> 16, np.int16), np.int32)
         weights = convert(load(self.output[side, phase], self.lanes), np.int32)
         total = int(sum_lanes(squares * weights))
-        return (total * self.scale >> SCALE_BITS) + int(self.biases[phase])
+        return ((total * self.scale) >> SCALE_BITS) + int(self.biases[phase])
 
     def first_layer(self, planes: tuple[U64, ...]) -> Vector:
         slot = 0
-        if self.has_king:
+        if self.mirrors:
             words, kings = as_words(planes), as_words(self.king_words)
-            slot = int(words[kings[0]] & self.king_masks[0] != 0)
-            slot += 2 * int(words[kings[1]] & self.king_masks[1] != 0)
+            slot = 1 if words[kings[0]] & self.king_masks[0] else 0
+            slot += 2 if words[kings[1]] & self.king_masks[1] else 0
         self.accumulator.update(planes, slot)
         lanes, starts = self.accumulator.sums[slot], as_words(self.starts)
         sums = convert(load(lanes, self.lanes), np.int16)

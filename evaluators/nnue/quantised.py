@@ -20,7 +20,7 @@ SCALE_BITS = 32
 SEARCHES = "alphabeta", "mcts"
 
 _FIRST_BITS = range(12, 1, -1)
-_MAX_OUTPUT_SUM = (1 << 31 - ACTIVATION_BITS) - 1
+_MAX_OUTPUT_SUM = (1 << (31 - ACTIVATION_BITS)) - 1
 
 
 class FloatLayers(NamedTuple):
@@ -53,7 +53,7 @@ class QuantisedNet:
         sizes = np.abs(layers.output.astype(float))
         room = _MAX_OUTPUT_SUM - architecture.units  # rounding adds up to a half for each weight
         step = max(sizes.max() / 32767, sizes.sum(axis=(1, 2)).max() / room)
-        scale = math.floor(step * (1 << SCALE_BITS - ACTIVATION_BITS)) + 1
+        scale = math.floor(step * (1 << (SCALE_BITS - ACTIVATION_BITS))) + 1
         output = np.rint(layers.output / _output_step(scale)).astype(np.int16)
         biases = np.rint(layers.biases).astype(np.int32)
         first, tables = first.astype(np.int16), tables.astype(np.int8)
@@ -96,7 +96,7 @@ class QuantisedNet:
 
 
 def _output_step(scale: int) -> float:
-    return scale / (1 << SCALE_BITS - ACTIVATION_BITS)
+    return scale / (1 << (SCALE_BITS - ACTIVATION_BITS))
 
 
 def _largest_sum(architecture: Architecture, first: Array, tables: Array) -> float:

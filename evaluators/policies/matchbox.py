@@ -20,9 +20,8 @@ def box_name(state: State) -> str:
     planes = tuple(game.planes(pos))
     half = len(planes) // 2
     owners_swap = tuple(game.planes(other_side)) == planes[half:] + planes[:half]
-    return (
-        name if owners_swap and game.position_text(other_side).rpartition(" ")[0] == name else fen
-    )
+    is_impartial = owners_swap and game.position_text(other_side).rpartition(" ")[0] == name
+    return name if is_impartial else fen
 
 
 class Matchboxes(Policy):
@@ -37,7 +36,7 @@ class Matchboxes(Policy):
         box = self.boxes.get(box_name(state), {})
         tokens = [box.get(state.move_text(move), 1) for move in moves]
         if not self.is_drawing:
-            tokens = [count == max(tokens) for count in tokens]
+            tokens = [1 if count == max(tokens) else 0 for count in tokens]
         return rng.choices(moves, tokens)[0]
 
 

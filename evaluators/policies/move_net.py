@@ -80,7 +80,7 @@ class MoveNet(Struct):
                 others |= before[((1 - side) * self.pieces + piece) * self.words + word]
             gained = own_after & ~own
             # If a piece arrived on an empty cell, any others gained were flipped, as in Othello.
-            sums = self.add(sums, 0, self.cells[side, word], gained & ~others or gained, 1)
+            sums = self.add(sums, 0, self.cells[side, word], (gained & ~others) or gained, 1)
             sums = self.add(sums, 0, self.cells[side, word], own & ~own_after, -1)
         return sums
 

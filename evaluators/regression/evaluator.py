@@ -21,7 +21,8 @@ from .patterns import Layout, parse_patterns
 MAX_PHASES = 512
 FEATURES_KEY = "traits"  # what stored files call the tables of features
 _CACHE_SLOTS, _SCORE_BITS = 1 << 16, 23
-_SCORE_OFFSET = 1 << _SCORE_BITS - 1  # makes a cached score unsigned
+_SCORE_MASK = (1 << _SCORE_BITS) - 1
+_SCORE_OFFSET = 1 << (_SCORE_BITS - 1)  # makes a cached score unsigned
 
 
 @dataclass(frozen=True)
@@ -105,21 +106,21 @@ class Regression(Evaluator):
         material = 100 * max(piece.value for piece in layout.board.pieces) * len(layout.board.cells)
         bits = max(layout.index_bits, 16 if max(largest_sum, material) < 1 << 15 else 32)
         rows = np.concatenate([layout.digits(), squares], axis=-1).astype(f"uint{bits}")
-        bias = np.concatenate([np.zeros(len(layout.places)), tempo + (1 << bits - 1)])
+        bias = np.concatenate([np.zeros(len(layout.places)), tempo + (1 << (bits - 1))])
         return cls(
-            model,
-            features,
-            Accumulator.create(layout.board, rows, bias),
-            _for_each_phase(model.tables, phases),
-            tuple(map(Static, layout.starts or [0])),
-            zeros(features.max_features, np.uint32),
-            zeros(_CACHE_SLOTS * bool(layout.feature_tables)),
-            Static(len(layout.places)),
-            Static(bool(layout.feature_tables)),
-            Static(layout.first_feature),
-            Static(phases),
-            Static(model.by_pieces),
-            Static(1 << bits - 1),
+            model=model,
+            features=features,
+            accumulator=Accumulator.create(layout.board, rows, bias),
+            tables=_for_each_phase(model.tables, phases),
+            starts=tuple(map(Static, layout.starts or [0])),
+            active=zeros(features.max_features, np.uint32),
+            cache=zeros(_CACHE_SLOTS if layout.feature_tables else 0),
+            places=Static(len(layout.places)),
+            has_features=Static(bool(layout.feature_tables)),
+            first_feature=Static(layout.first_feature),
+            phases=Static(phases),
+            by_pieces=Static(model.by_pieces),
+            offset=Static(1 << (bits - 1)),
         )
 
     def for_thread(self) -> Self:
@@ -131,11 +132,11 @@ class Regression(Evaluator):
             return self.score_cells(game.planes(pos), game.side(pos), self.phase(game, pos))
         # Features are slow to compute, and a search meets many positions again.
         key = signed(game.hash(pos))
-        slot = key & len(self.cache) - 1
+        slot = key & (len(self.cache) - 1)
         if (int(self.cache[slot]) ^ key) >> _SCORE_BITS:
             score = self.score_with_features(game, pos) + _SCORE_OFFSET
-            self.cache[slot] = key >> _SCORE_BITS << _SCORE_BITS | score
-        return (int(self.cache[slot]) & (1 << _SCORE_BITS) - 1) - _SCORE_OFFSET
+            self.cache[slot] = (key & ~_SCORE_MASK) | score
+        return (int(self.cache[slot]) & _SCORE_MASK) - _SCORE_OFFSET
 
     @routine
     def score_with_features(self, game: AnyGame, pos: Position) -> int:

@@ -87,9 +87,8 @@ class Layout:
 
     @property
     def index_bits(self) -> int:
-        feature_codes = 2 * (
-            self.entries - self.first_feature
-        )  # with room for the trainer's padding
+        # Twice the features' entries, to leave room for the trainer's padding.
+        feature_codes = 2 * (self.entries - self.first_feature)
         sizes = [feature_codes, *(pattern.size for pattern in self.patterns)]
         return 16 if max(sizes) <= 1 << 16 else 32
 
@@ -126,7 +125,7 @@ def parse_patterns(board: Board, groups: object) -> list[Pattern]:
     patterns = []
     for group in groups:
         label = f"the pattern '{brief(' '.join(map(str, group)))}'"
-        if unknown := [name for name in group if name not in cell_index.keys() | piece_index]:
+        if unknown := [name for name in group if name not in (cell_index.keys() | piece_index)]:
             raise InputError(f"{label} names '{brief(str(unknown[0]))}', which is no cell or piece")
         cells = tuple(cell_index[name] for name in group if name in cell_index)
         pieces = sorted(piece_index[name] for name in group if name not in cell_index)

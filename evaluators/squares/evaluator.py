@@ -30,13 +30,14 @@ class Squares(Evaluator):
         lead = 0
         for index, word in enumerate(as_words(game.planes(pos))):
             for byte in range(8):
-                lead += int(self.sums[index, byte, word >> 8 * byte & 255])
-        sign = 1 - 2 * game.side(pos)
+                lead += int(self.sums[index, byte, (word >> (8 * byte)) & 255])
+        if game.side(pos):
+            lead = -lead
         if not self.is_tapered:
-            return sign * lead
+            return lead
         # Adding half of the lower field undoes the borrow of a negative opening score.
-        ending = sign * lead + (1 << 31) >> 32
-        opening = signed(sign * lead - (ending << 32))
+        ending = (lead + (1 << 31)) >> 32
+        opening = signed(lead - (ending << 32))
         return opening + (ending - opening) * game.phase(pos) // max(game.phases - 1, 1)
 
 
@@ -94,10 +95,10 @@ def _from_values(board: Board, values: Array) -> Squares:
     values, is_tapered = values.astype(np.int64), len(values) == 2
     packed = values[0] + (values[1] << 32) if is_tapered else values[0]
     by_bit = np.zeros((2 * len(board.pieces) * board.words, 64), np.int64)
-    for side in (0, 1):
+    for side, sign in (0, 1), (1, -1):
         for cell, viewed in zip(board.cells, board.view(side), strict=True):
             for piece in range(len(board.pieces)):
-                by_bit[board.locate(side, piece, cell)] = (1 - 2 * side) * packed[piece, viewed]
-    bits_of_byte = np.arange(256) >> np.arange(8)[:, None] & 1
+                by_bit[board.locate(side, piece, cell)] = sign * packed[piece, viewed]
+    bits_of_byte = (np.arange(256) >> np.arange(8)[:, None]) & 1
     sums = by_bit.reshape(-1, 8, 8) @ bits_of_byte
     return Squares(values, sums if is_tapered else sums.astype(np.int32), Static(is_tapered))

@@ -5,7 +5,7 @@ import itertools
 import re
 from pathlib import Path
 
-from ...base.errors import InputError, brief
+from ...base.errors import InputError, brief, error_context
 from ...base.files import decode_stream, open_binary
 from ...games.board import Board
 from ...games.game import AnyGame, Grid
@@ -27,12 +27,10 @@ def read_table(path: Path, game: AnyGame) -> Squares:
     board = board_of(game, "squares")
     with decode_stream(open_binary(path)) as stream:
         text = stream.read(_MAX_CHARACTERS + 1)
-    try:
+    with error_context(str(path)):
         if len(text) > _MAX_CHARACTERS or "\0" in text:
             raise InputError("this is neither a table of numbers nor a weights file")
         return from_grids(game, _split_into_grids(_numeric_rows(text), board))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

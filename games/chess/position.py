@@ -64,7 +64,7 @@ def promotion_of(move: int) -> int:
 
 
 def promoting_to(move: int, piece: int) -> int:
-    return move | (QUEEN - piece) << 12
+    return move | ((QUEEN - piece) << 12)
 
 
 def is_promotion(move: int) -> bool:

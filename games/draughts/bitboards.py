@@ -132,6 +132,11 @@ def _able_to_jump(jumpers: tuple[U64, U64], targets: U64, empty: U64) -> U64:
     return (up & upward) | (down & downward)
 
 
+def _landings(up: U64, down: U64, targets: U64, step: int) -> tuple[U64, U64]:
+    """Where jumps over `targets` would end, for those that jump `up` and `down` by this step."""
+    return ((up << step) & targets) << step, ((down >> step) & targets) >> step
+
+
 def _can_jump(rules: Variant, pos: Position, empty: U64) -> bool:
     return _able_to_jump(_jumpers(rules, pos.side, pos.own, pos.kings), pos.other, empty) != 0
 
@@ -201,8 +206,9 @@ def _single_jumps(rules: Variant, pos: Position) -> tuple[U64, U64]:
     """
     targets, empty = pos.other, _empty(rules, pos.own, pos.other)
     up, down = _jumpers(rules, pos.side, pos.own, pos.kings)
-    up5, up6 = (((up << 5) & targets) << 5) & empty, (((up << 6) & targets) << 6) & empty
-    down5, down6 = (((down >> 5) & targets) >> 5) & empty, (((down >> 6) & targets) >> 6) & empty
+    up5, down5 = _landings(up, down, targets, 5)
+    up6, down6 = _landings(up, down, targets, 6)
+    up5, up6, down5, down6 = up5 & empty, up6 & empty, down5 & empty, down6 & empty
     ends = up5 | up6 | down5 | down6
     may_go_on = _able_to_jump((ends, ends), targets, empty)
     if rules.kings_fly:
@@ -257,8 +263,9 @@ def _man_jumps(
 ) -> int:
     targets = other & ~move
     up, down = _jumpers(rules, side, at, U64(0))
-    ends = ((up << 5) & targets) << 5 | ((up << 6) & targets) << 6
-    ends = (ends | ((down >> 5) & targets) >> 5 | ((down >> 6) & targets) >> 6) & empty
+    up5, down5 = _landings(up, down, targets, 5)
+    up6, down6 = _landings(up, down, targets, 6)
+    ends = (up5 | up6 | down5 | down6) & empty
     while ends:
         end = _lowest_bit(ends)
         victim = bit((lowest(at) + lowest(end)) >> 1)

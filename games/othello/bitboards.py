@@ -27,9 +27,8 @@ class Position(NamedTuple):
 
 def _ray(square: int, rows: int, columns: int) -> int:
     places = ((square // 8 + rows * n, square % 8 + columns * n) for n in range(1, 8))
-    return sum(
-        1 << (8 * row + column) for row, column in places if 0 <= row < 8 and 0 <= column < 8
-    )
+    on_board = [(row, column) for row, column in places if 0 <= row < 8 and 0 <= column < 8]
+    return sum(1 << (8 * row + column) for row, column in on_board)
 
 
 # [square, towards the higher or lower bits, direction]: the ray from that square.

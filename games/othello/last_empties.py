@@ -17,12 +17,9 @@ _FILE_TO_TOP_ROW = U64(0x0102040810204080)
 # in a region of odd size also moves last there, so such moves are tried first.
 QUADRANTS = np.array([0x0F0F0F0F << ((n & 32) | (n & 4)) for n in range(64)], np.uint64)
 _DIAGONALS = np.ascontiguousarray((RAYS[:, 0] | RAYS[:, 1])[:, 2:])
-_BLOCKS = [
-    ((7 << column >> 1) & 255) * 0x010101 for column in range(8)
-]  # 3x3, by the middle column
-_NEIGHBOURS = np.array(
-    [(_BLOCKS[n & 7] << (n & 56) >> 8) & (2**64 - 1) for n in range(64)], np.uint64
-)
+_THREE_FILES = [(((7 << column) >> 1) & 255) * 0x010101 for column in range(8)]  # on three rows
+_BLOCKS = [(_THREE_FILES[n & 7] << (n & 56)) >> 8 for n in range(64)]  # 3x3, by the middle square
+_NEIGHBOURS = np.array([block % 2**64 for block in _BLOCKS], np.uint64)
 
 
 def _flips_in_a_full_line() -> np.ndarray:
@@ -33,7 +30,8 @@ def _flips_in_a_full_line() -> np.ndarray:
         gap = np.zeros_like(counts)
         for distance in range(7, 0, -1):
             at = places + way * distance
-            gap[(at >= 0) & (at < 8) & (((lines >> (at % 8)) & 1) == 1)] = distance - 1
+            is_own = (lines & (1 << (at % 8))) != 0
+            gap[(at >= 0) & (at < 8) & is_own] = distance - 1
         counts += gap
     return counts
 
@@ -126,8 +124,8 @@ def solve_few(
         return final_difference(popcount(own), popcount(other))
     best = NO_SCORE
     while moves:
-        choice = moves & parity or moves
-        square = lowest(choice & CORNERS or choice)
+        choice = (moves & parity) or moves
+        square = lowest((choice & CORNERS) or choice)
         moves ^= bit(square)
         flipped = flips(own, other, square)
         context.nodes += 1

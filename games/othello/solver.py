@@ -42,6 +42,8 @@ _SQUARE_VALUES = np.pad(
     "symmetric",
 ).ravel()
 _TABLE_MOVE = 1 << 40
+# A listed move's words: its order score above its square, the opponent's discs, and its replies.
+_RANK, _DISCS, _REPLIES, _MOVE_WORDS = range(4)
 
 _SIDES, _ENDS = 0x8181818181818181, 0xFF000000000000FF
 # For each direction, the squares at which a line ends.
@@ -116,7 +118,7 @@ def _order_score(after: Position, square: int, replies: U64) -> int:
 
 
 def _list_moves(context: SolverContext, pos: Position, moves: U64, parity: U64, row: Array) -> int:
-    """Three words a move: order score and square, the opponent's discs, and its replies."""
+    """Write each move's words to `row`, and return their number."""
     end = 0
     while moves:
         square = lowest(moves)
@@ -125,16 +127,16 @@ def _list_moves(context: SolverContext, pos: Position, moves: U64, parity: U64, 
         replies = legal_squares(after.own, after.other)
         bonus = _PARITY_WEIGHT if parity & bit(square) else 0
         rank = _order_score(after, square, replies) + bonus
-        row[end] = rank << 6 | square
-        row[end + 1], row[end + 2] = signed(after.own), signed(replies)
-        end += 3
+        row[end + _RANK] = rank << 6 | square
+        row[end + _DISCS], row[end + _REPLIES] = signed(after.own), signed(replies)
+        end += _MOVE_WORDS
         context.nodes += 1
     return end
 
 
 def _child(pos: Position, row: Array, at: int) -> Position:
-    own = unsigned(row[at + 1])
-    return Position(own, (pos.own | pos.other | bit(row[at] & 63)) ^ own, 1 - pos.side)
+    own = unsigned(row[at + _DISCS])
+    return Position(own, (pos.own | pos.other | bit(row[at + _RANK] & 63)) ^ own, 1 - pos.side)
 
 
 def _table_cutoff(bounds: Bounds, beta: int) -> int:
@@ -175,17 +177,19 @@ def _solve_sorted(
     best, best_square, is_presearched = NO_SCORE, 0, empties < _MIN_EVAL_EMPTIES
     while end:
         # With no table move to try, order the rest by a shallow search.
-        if table_move < 0 and not is_presearched and end > 3:
+        if table_move < 0 and not is_presearched and end > _MOVE_WORDS:
             is_presearched, depth = True, max(empties - _MIN_PRESEARCH_EMPTIES + 2, 0) // 2
-            for at in range(0, end, 3):
-                row[at] -= context.estimate(_child(pos, row, at), depth, ply + 1) << 6
+            for at in range(0, end, _MOVE_WORDS):
+                row[at + _RANK] -= context.estimate(_child(pos, row, at), depth, ply + 1) << 6
         top, top_rank = 0, -_TABLE_MOVE
-        for at in range(0, end, 3):
-            rank = _TABLE_MOVE if (row[at] & 63) == table_move else row[at]
+        for at in range(0, end, _MOVE_WORDS):
+            rank = _TABLE_MOVE if (row[at + _RANK] & 63) == table_move else row[at + _RANK]
             top, top_rank = (at, rank) if rank > top_rank else (top, top_rank)
-        square, after, replies = int(row[top]) & 63, _child(pos, row, top), unsigned(row[top + 2])
-        table_move, end = -1, end - 3
-        row[top], row[top + 1], row[top + 2] = row[end], row[end + 1], row[end + 2]
+        square, after = int(row[top + _RANK]) & 63, _child(pos, row, top)
+        replies = unsigned(row[top + _REPLIES])
+        table_move, end = -1, end - _MOVE_WORDS
+        for word in range(_MOVE_WORDS):  # the last move fills the gap
+            row[top + word] = row[end + word]
         next_parity = parity ^ QUADRANTS[square]
         score = -_solve_many(context, after, replies, 1 - beta, next_parity, empties - 1, ply + 1)
         if score > best:
@@ -201,9 +205,9 @@ def _solve_sorted(
 
 def _etc_bound(context: SolverContext, pos: Position, row: Array, end: int) -> int:
     """ETC: the best lower bound that the children's table entries prove."""
-    for at in range(0, end, 3):
+    for at in range(0, end, _MOVE_WORDS):
         context.prefetch(key_of(_child(pos, row, at)))
     best = NO_SCORE
-    for at in range(0, end, 3):
+    for at in range(0, end, _MOVE_WORDS):
         best = max(best, -context.probe(key_of(_child(pos, row, at))).upper // 100)
     return best

@@ -115,17 +115,17 @@ class Layout:
         """What a step of each group's digit adds. A step of the side's adds half a slice."""
         sizes = [group.size for group in self.groups]
         return [
-            math.prod(sizes[index + 1 :]) << group.advances
+            math.prod(sizes[index + 1 :]) * (2 if group.advances else 1)
             for index, group in enumerate(self.groups)
         ]
 
     def plane_of(self, plane: int, is_swapped: bool) -> int:
-        return (plane + self._kinds * is_swapped) % len(self.material)
+        return (plane + self._kinds) % len(self.material) if is_swapped else plane
 
     def ordinals(self, is_swapped: bool) -> Array:
         """[symmetry, group, square]: the place of the square's image in the group's, or -1."""
         found = np.full((MAX_SYMMETRIES, MAX_PIECES, 64), -1, np.int8)
-        images = self.images[:, _by_bit(self.board, self.board.view(is_swapped))]
+        images = self.images[:, _by_bit(self.board, self.board.view(1 if is_swapped else 0))]
         for index, group in enumerate(self.groups):
             places = np.full(64, -1)
             places[list(group.squares)] = range(len(group.squares))

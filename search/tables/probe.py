@@ -138,7 +138,7 @@ class Prober(NoProber):
         """The row for the planes' material, or -1."""
         key, pieces, strays = 0, 0, U64(0)
         for plane in range(len(planes)):
-            key |= popcount(planes[plane]) << 4 * plane
+            key |= popcount(planes[plane]) << (4 * plane)
             pieces += popcount(planes[plane])
             strays |= planes[plane] & ~self.squares[plane]
         if pieces > self.max_pieces or not pieces or strays:
@@ -146,7 +146,7 @@ class Prober(NoProber):
         row, count = 0, len(self.keys)
         while count > 1:
             half = count >> 1
-            row += half * int(self.keys[row + half] <= key)
+            row += half if self.keys[row + half] <= key else 0
             count -= half
         return row if self.keys[row] == key else -1
 
@@ -158,7 +158,7 @@ class Prober(NoProber):
         return number
 
     def digit(self, row: int, symmetry: int, group: int, squares: U64) -> int:
-        if not squares & squares - 1:
+        if not squares & (squares - 1):
             return int(self.ordinals[row, symmetry, group, lowest(squares)])
         places = U64(0)
         while squares:
@@ -186,7 +186,7 @@ def _score(prober: Prober, pos: Position, ply: int) -> int:
 def material_key_of(layout: Layout, is_swapped: bool) -> int:
     """As `Prober.row_of` computes it."""
     counts = enumerate(layout.material)
-    return sum(count << 4 * layout.plane_of(plane, is_swapped) for plane, count in counts)
+    return sum(count << (4 * layout.plane_of(plane, is_swapped)) for plane, count in counts)
 
 
 def empty_prober(game: AnyGame) -> NoProber:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from anyply import U64, Board, Player, State, load_game
+from anyply import Player, State, load_game
 from anyply.analysis.display import path_of
 from anyply.cli.play.picture import picture
 from anyply.evaluators.policies.matchbox import box_name, load_matchboxes
@@ -261,10 +261,6 @@ def test_any_input_is_survived(tmp_path):
     lines = (b" ".join(rng.choices(words, k=rng.randrange(3))) for _ in range(400))
     out = play(b"\r\n".join(lines), "--game", "tictactoe", cwd=tmp_path, env={"LC_ALL": "C"})
     assert "Game over" in out and "\x1b" not in out
-
-
-def test_the_released_look_heap_is_one_pile():
-    assert Board.grid(4, 1, look="heap").piles((U64(0), U64(11))) == [11]
 
 
 @pytest.mark.parametrize("name", built_in_games())

@@ -8,6 +8,7 @@ from anyply import Limits, Player, State, load_game
 from anyply.evaluators.net.evaluator import Net
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
+from anyply.games.inputs import inputs_of
 from anyply.jit.call import compile_all
 from anyply.parallel import open_workers
 from anyply.training.budget import Budget
@@ -97,7 +98,7 @@ def test_perturbations_lead_to_a_better_fit(tmp_path, kind, layers):
     planes = np.array([GAME.planes(state.position) for state in states])
     sides = np.array([state.side for state in states])
     batch = Samples(planes, sides, 0 * sides, None)
-    inputs = perturbations.dense_inputs(GAME.board, batch)
+    inputs = inputs_of(GAME, batch.planes, batch.sides)
     batch = batch._replace(labels=(inputs[:, 4] - inputs[:, 13]) / 2)
     estimator, rng = kind(GAME, network), np.random.default_rng(1)
     assert all(call.compile() for call in estimator.calls)

@@ -11,9 +11,8 @@ import numpy as np
 
 from ...evaluators.evaluator import board_of
 from ...evaluators.net.layers import ACTIVATIONS, Network, activate
-from ...games.board import Board
 from ...games.game import AnyGame
-from ...games.inputs import input_count, input_numbers
+from ...games.inputs import input_count, input_numbers, inputs_of
 from ...jit.bits import lowest
 from ...jit.call import Call
 from ...jit.memory import Array, zeros
@@ -32,15 +31,6 @@ def loss(output: Vector, label: Vector) -> Vector:
     """The squared error after softsign. An output of 1 is a clear lead, whose label is a half."""
     error = output / (maximum(output, 0.0 - output) + 1.0) - label
     return error * error
-
-
-def dense_inputs(board: Board, samples: Samples) -> Array:
-    """[sample, input] as a net sees them."""
-    bits = samples.planes[..., None] >> np.arange(64, dtype=np.uint64) & 1
-    sample, word, place = np.nonzero(bits)
-    inputs = np.zeros((len(bits), input_count(board)), np.float32)
-    inputs[sample, input_numbers(board)[samples.sides[sample], word, place]] = 1
-    return inputs
 
 
 class Perturbations(Struct):
@@ -138,12 +128,12 @@ class DeepEstimator:
     """For several hidden layers, where a perturbation must pass through the later ones."""
 
     def __init__(self, game: AnyGame, network: Network) -> None:
-        self._board = board_of(game, "net")
+        self._game = game
         self._activation = ACTIVATIONS.index(network.activation)
         self.calls: list[Call] = []
 
     def step(self, network: Network, batch: Samples, rng: np.random.Generator) -> list[Array]:
-        inputs, updates = dense_inputs(self._board, batch), []
+        inputs, updates = inputs_of(self._game, batch.planes, batch.sides), []
         for index, layer in enumerate(network.layers):
             sums, later = _affine(inputs, layer), network.layers[index + 1 :]
             signs = _random_signs(rng, (_DEEP_PAIRS, *layer.shape)).astype(np.float32)

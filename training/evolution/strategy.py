@@ -18,7 +18,7 @@ from ...evaluators.net.layers import ACTIVATIONS, Network, activate
 from ...evaluators.weights import Weights
 from ...games.board import Board
 from ...games.game import AnyGame
-from ...games.inputs import input_count
+from ...games.inputs import input_count, inputs_of
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
@@ -28,7 +28,7 @@ from ..selfplay.games import concatenated
 from ..selfplay.targets import Samples
 from ..trial import engine
 from .episodes import NO_OPPONENT, Episodes
-from .perturbations import BATCH, dense_inputs, estimator_for
+from .perturbations import BATCH, estimator_for
 from .recipe import Environment, Recipe, Settings
 
 _GAMES = 128  # for each member and generation
@@ -105,7 +105,8 @@ def _evolve_member(context: tuple[Environment, Network, float], seed: int) -> Ne
     for call in estimator.calls:
         call.compile()
     order = rng.permutation(len(samples.sides))
-    means = dense_inputs(board, samples.take(order[: 4 * BATCH])).mean(axis=0)
+    some = samples.take(order[: 4 * BATCH])
+    means = inputs_of(env.game, some.planes, some.sides).mean(axis=0)
     for batch in np.array_split(order, len(order) // BATCH + 1):
         updates = estimator.step(network, samples.take(batch), rng)
         _centre_inputs(updates[0], means)

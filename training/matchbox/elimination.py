@@ -41,7 +41,8 @@ def _graph(game: AnyGame) -> Graph:
             successors = [] if state.result else [*map(state.play, state.legal_moves)]
             graph[state.position] = state, [after.position for after in successors]
             queue += successors
-            if (moves := moves + len(successors)) > MAX_MOVES:
+            moves += len(successors)
+            if moves > MAX_MOVES:
                 return {}
     return graph
 
@@ -61,7 +62,7 @@ def _winners(graph: Graph) -> dict[Position, int]:
         after = queue.popleft()
         for position in predecessors[after]:
             not_lost[position] -= 1
-            is_decided = graph[position][0].side == winners[after] or not not_lost[position]
+            is_decided = graph[position][0].side == winners[after] or not_lost[position] == 0
             if is_decided and position not in winners:
                 winners[position] = winners[after]
                 queue.append(position)

@@ -30,12 +30,14 @@ class Learners:
         starter, state = rng.randrange(2), self._start
         drawn: list[tuple[int, dict[str, int], str]] = []
         while state.result is None:
-            box, texts = self._box(starter ^ self._start.side ^ state.side, state)
+            learner = starter if state.side == self._start.side else 1 - starter
+            box, texts = self._box(learner, state)
             move = rng.choices(state.legal_moves, [box[texts[m]] for m in state.legal_moves])[0]
             drawn.append((state.side, box, texts[move]))
             state = state.play(move)
         for side, box, text in drawn:
-            box[text] += side == state.result.winner
+            if side == state.result.winner:
+                box[text] += 1
         return starter, [text for _, _, text in drawn]
 
     def _box(self, learner: int, state: State) -> tuple[dict[str, int], Mapping[int, str]]:
@@ -83,6 +85,6 @@ def train(store: Store, game: AnyGame, games: float, seconds: float, logs: bool)
 def logged_records(store: Store, game: AnyGame) -> Iterator[Record]:
     start = State.start(game)
     for number, starter, moves in store.logged_games():
-        learners = starter ^ start.side, starter ^ start.side ^ 1
+        learners = (1 - starter, starter) if start.side else (starter, 1 - starter)
         names = {tag: f"learner {1 + it}" for it, tag in zip(learners, PLAYER_TAGS, strict=True)}
         yield Record(start.after(moves), tags=names | {"round": str(number)})

@@ -41,11 +41,12 @@ def fit_wdl(game: AnyGame, scores: Array, results: Array) -> Wdl:
     if len(scores) < _FEWEST_SCORES:
         return Wdl.unfitted(game.clear_lead)
 
+    won, lost = np.where(results > 0, 1, 0), np.where(results < 0, 1, 0)
+
     def loss(curve: Array) -> float:
-        win, lose = (
-            expit((sign * scores / game.clear_lead - curve[0]) / curve[1]) for sign in (1, -1)
-        )
-        return float((np.square(win - (results > 0)) + np.square(lose - (results < 0))).mean())
+        leads, (margin, spread) = scores / game.clear_lead, curve
+        win, lose = expit((leads - margin) / spread), expit((-leads - margin) / spread)
+        return float((np.square(win - won) + np.square(lose - lost)).mean())
 
     margin, spread = game.clear_lead * minimize(loss, [0.2, 1], bounds=[(0, 20), (0.05, 20)]).x
     return Wdl(float(round(margin)), float(max(round(spread), 1)))

@@ -14,7 +14,7 @@ from ...jit.memory import Array, zeros
 from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.games import concatenated
 from ..selfplay.targets import HELD_OUT, Link, Samples, label
-from .network import Network, adam_step, run_batch, variance_correction
+from .network import FloatNet, adam_rates, adam_step, run_batch
 
 _LEARNING_RATE = 0.003
 _WARM_UP = 0.02  # of the fit
@@ -37,7 +37,7 @@ class Fitter:
     def __init__(self, shape: Architecture, weights: Array, link: Link, unit: float) -> None:
         """An output of 1 is a score of `unit`."""
         self._link, self._unit = link, unit
-        self.network = Network.create(shape, weights, unit * link.is_margin)
+        self.network = FloatNet.create(shape, weights, unit if link.is_margin else 0)
         self._rates = zeros(4, np.float64)
         self._step = Call(adam_step, self.network, self._rates)
 
@@ -81,7 +81,7 @@ class Fitter:
                 rate = _LEARNING_RATE * (1 + math.cos(math.pi * progress)) / 2
                 rate *= min(progress / _WARM_UP + 0.01, 1)
                 ridge = 2 * _RIDGE * batch / positions
-                self._rates[:] = rate, variance_correction(steps), _WEIGHT_DECAY, ridge
+                self._rates[:] = adam_rates(steps, rate, _WEIGHT_DECAY, ridge)
                 self._step()
                 on_progress(progress)
             seen += share

@@ -30,6 +30,7 @@ _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 _MAX_WEIGHT = 2.0  # which bounds the sums, and so leaves bits for the quantised net
 _MAX_PATTERN_WEIGHT = 127 / 256  # to fit a byte, with 8 bits after the point
 _PREFETCHED = 4  # samples ahead
+_RATE, _CORRECTION, _DECAY, _RIDGE = range(4)  # in `adam_rates`
 
 
 def initial_weights(shape: Architecture, rng: np.random.Generator) -> Array:
@@ -63,7 +64,7 @@ def from_layers(layers: FloatLayers, unit: float, initial: Array) -> Array:
     return weights
 
 
-class Network(Struct):
+class FloatNet(Struct):
     weights: Array  # [row, unit]
     gradients: Array
     means: Array  # Adam's moments of the gradients
@@ -82,7 +83,7 @@ class Network(Struct):
     output_row: int
     unit: float  # the label that an output of 1 stands for; 0 if labels are the output's tanh
     by_pieces: bool
-    has_king: bool
+    mirrors: bool
     units: int
     places: int
     index_lanes: int
@@ -91,38 +92,41 @@ class Network(Struct):
     def create(cls, shape: Architecture, weights: Array, margin_unit: float) -> Self:
         layout, lanes = shape.layout, lanes_for(len(shape.layout.places) or 1)
         first_pattern = shape.bias_row + 1
-        swapped = first_pattern + layout.image_entries(shape.images[0], True)
+        swapped = first_pattern + layout.image_entries(shape.images[0], swaps_owners=True)
         cell_rows = np.array([shape.cell_rows(image) for image in shape.images], np.int32)
+        king_words, king_masks = shape.mirror_tests()
+        digits = np.array([shape.digits(image) for image in shape.images], np.uint16)
         return cls(
-            aligned(weights),
-            zeros(weights.shape, np.float32),
-            zeros(weights.shape, np.float32),
-            zeros(weights.shape, np.float32),
-            cell_rows,
-            padded(np.array([shape.digits(image) for image in shape.images], np.uint16), lanes),
-            first_pattern + np.array(layout.starts, np.int64),
-            np.r_[np.arange(first_pattern), swapped].astype(np.int32),
-            shape.bucket_of_phase,
-            *shape.king_tests(),
-            Random(),
-            zeros((2, cell_rows[0, 0].size + len(layout.places) + 1), np.int32),
-            zeros((2, lanes), np.uint16),
-            shape.bias_row,
-            shape.rows,
-            float(margin_unit),
-            shape.phases == 1,
-            bool(shape.king),
-            Static(shape.units),
-            Static(len(layout.places)),
-            Static(lanes),
+            weights=aligned(weights),
+            gradients=zeros(weights.shape, np.float32),
+            means=zeros(weights.shape, np.float32),
+            variances=zeros(weights.shape, np.float32),
+            cell_rows=cell_rows,
+            digits=padded(digits, lanes),
+            starts=first_pattern + np.array(layout.starts, np.int64),
+            swapped_rows=np.r_[np.arange(first_pattern), swapped].astype(np.int32),
+            bucket_of_phase=shape.bucket_of_phase,
+            king_words=king_words,
+            king_masks=king_masks,
+            random=Random(),
+            active=zeros((2, cell_rows[0, 0].size + len(layout.places) + 1), np.int32),
+            indices=zeros((2, lanes), np.uint16),
+            bias_row=shape.bias_row,
+            output_row=shape.rows,
+            unit=float(margin_unit),
+            by_pieces=shape.phases == 1,
+            mirrors=bool(shape.king),
+            units=Static(shape.units),
+            places=Static(len(layout.places)),
+            index_lanes=Static(lanes),
         )
 
     def list_rows(self, planes: Array, turn: int) -> int:
         """Fill `active`, with the board turned by that image. Returns the count for each view."""
         first = second = turn
-        if self.has_king:
-            first = int(planes[self.king_words[0]] & self.king_masks[0] != 0)
-            second = int(planes[self.king_words[1]] & self.king_masks[1] != 0)
+        if self.mirrors:
+            first = 1 if planes[self.king_words[0]] & self.king_masks[0] else 0
+            second = 1 if planes[self.king_words[1]] & self.king_masks[1] else 0
         active, count = self.active, 1
         active[0, 0] = active[1, 0] = self.bias_row
         indices = load(self.indices[1], self.index_lanes)  # zeros
@@ -196,7 +200,7 @@ class Network(Struct):
 
 
 def run_batch(
-    network: Network, samples: Samples, order: Array, outputs: Array, start: int, stop: int
+    network: FloatNet, samples: Samples, order: Array, outputs: Array, start: int, stop: int
 ) -> None:
     """Add up these samples' gradients; or, given room for `outputs`, only write those."""
     learns, images = len(outputs) == 0, len(network.cell_rows)
@@ -207,23 +211,20 @@ def run_batch(
         prefetch(samples.sides, ahead)
         prefetch(samples.phases, ahead)
         prefetch(samples.labels, ahead)
-        output = network.run(samples, order[index], network.random.below(images) * learns, learns)
+        turn = network.random.below(images) if learns else 0
+        output = network.run(samples, order[index], turn, learns)
         if not learns:
             outputs[index] = output
 
 
-def adam_step(network: Network, rates: Array) -> None:
-    """Move the weights by their gradients, which start again from 0.
-
-    `rates`: the learning rate, Adam's correction of the variances, the weight decay, and the
-    ridge penalty on the patterns' rows, most of which are seldom seen.
-    """
-    units = network.units
-    rate, correction, decay = float(rates[0]), float(rates[1]), float(rates[2])
+def adam_step(network: FloatNet, rates: Array) -> None:
+    """Move the weights by their gradients, which start again from 0."""
+    units, rate, decay = network.units, float(rates[_RATE]), float(rates[_DECAY])
+    correction = float(rates[_CORRECTION])
     for row in range(len(network.weights)):
         weights = network.row(row)
         is_pattern = network.bias_row < row < network.output_row
-        ridge = float(rates[3]) * is_pattern
+        ridge = float(rates[_RIDGE]) if is_pattern else 0.0
         limit = _MAX_PATTERN_WEIGHT if is_pattern else _MAX_WEIGHT
         gradient = load(network.gradients[row], units) + weights * ridge
         # The constants keep a row that is never seen from sinking into slow, denormal floats.
@@ -237,5 +238,6 @@ def adam_step(network: Network, rates: Array) -> None:
         store(network.gradients[row], gradient * 0.0)
 
 
-def variance_correction(steps: int) -> float:
-    return 1 / (1 - _BETA2**steps)
+def adam_rates(steps: int, rate: float, decay: float, ridge: float) -> Array:
+    """For `adam_step`. The ridge penalty is on the patterns' rows, which are seldom seen."""
+    return np.array([rate, 1 / (1 - _BETA2**steps), decay, ridge])

@@ -26,7 +26,7 @@ from .shape import column_count, square_columns
 _BYTE_CODES = 2 * 256  # for each side to move
 
 
-class Rows(NamedTuple):
+class DesignRows(NamedTuple):
     """The samples of one phase. They are kept together so that its weights stay in the cache."""
 
     codes: Array
@@ -61,7 +61,7 @@ class DesignMatrix:
         self._starts = np.array([*starts, *padding, *[layout.first_feature] * slots], np.uint32)
         self.code_bytes = len(self._starts) * digits.itemsize  # of a row
 
-        bits_of_byte = np.arange(256)[:, None] >> np.arange(8) & 1
+        bits_of_byte = (np.arange(256)[:, None] >> np.arange(8)) & 1
         side, byte, value, bit = np.nonzero(by_bit[:, :, None] * bits_of_byte)
         entries = np.arange(layout.entries)
         codes = np.r_[entries, byte_starts[byte] + 256 * side + value, tempo]
@@ -71,20 +71,22 @@ class DesignMatrix:
             shape=(tempo + 1 + len(padding), column_count(layout)),
         )
 
-    def rows(self, batches: Sequence[Samples]) -> list[Rows]:
+    def rows(self, batches: Sequence[Samples]) -> list[DesignRows]:
         """The samples, encoded and sorted by phase."""
         counts = sum(np.bincount(batch.phases, minlength=self._phases) for batch in batches)
         ends = np.cumsum(counts)
         codes = zeros((int(ends[-1]), len(self._starts)), self._encoder.accumulator.rows.dtype)
-        rows, free = Rows(codes, zeros(len(codes), np.float32)), ends - counts
+        rows, free = DesignRows(codes, zeros(len(codes), np.float32)), ends - counts
         for batch in batches:
             run_compiled(_encode, self._encoder, batch, free, rows)
-        return list(map(Rows, *(np.split(column, ends[:-1]) for column in rows)))
+        return list(map(DesignRows, *(np.split(column, ends[:-1]) for column in rows)))
 
     def calls(self, batch: Samples) -> list[Call]:
         """What to compile ahead."""
         floats = zeros(0, np.float32)
-        rows = Rows(zeros((0, len(self._starts)), self._encoder.accumulator.rows.dtype), floats)
+        rows = DesignRows(
+            zeros((0, len(self._starts)), self._encoder.accumulator.rows.dtype), floats
+        )
         return [
             Call(_encode, self._encoder, batch, zeros(0), rows),
             Call(_multiply, rows.codes, self._starts, floats, floats, floats),
@@ -92,13 +94,13 @@ class DesignMatrix:
 
     # Weights and sums are by code, and 32-bit floats.
 
-    def predict(self, rows: Rows, weights: Array) -> Array:
+    def predict(self, rows: DesignRows, weights: Array) -> Array:
         """The matrix times `weights`."""
         scores = np.ones_like(rows.labels)
         run_compiled(_multiply, rows.codes, self._starts, weights, scores, weights[:0])
         return scores
 
-    def back_project(self, rows: Rows, amounts: Array, weights: Array | None = None) -> Array:
+    def back_project(self, rows: DesignRows, amounts: Array, weights: Array | None = None) -> Array:
         """The transposed matrix times `amounts`; with `weights`, times their predictions too."""
         sums = np.zeros(self.expansion.shape[0], np.float32)
         weights = sums[:0] if weights is None else weights
@@ -106,7 +108,7 @@ class DesignMatrix:
         return sums
 
 
-def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
+def _encode(encoder: Encoder, batch: Samples, free: Array, out: DesignRows) -> None:
     """Write each sample to the next `free` row of its phase."""
     accumulator, places = encoder.accumulator, encoder.places
     for index in range(len(batch.labels)):
@@ -114,13 +116,15 @@ def _encode(encoder: Encoder, batch: Samples, free: Array, out: Rows) -> None:
         codes, out.labels[free[phase]] = out.codes[free[phase]], batch.labels[index]
         free[phase] += 1
         indices = load(accumulator.sums[side], accumulator.lanes)
-        for word in range(half := len(planes) // 2):
-            indices = accumulator.update_pair(
-                indices, side, word, planes[word], planes[half + word]
-            )
+        half = len(planes) // 2
+        for word in range(half):
+            first, second = planes[word], planes[half + word]
+            indices = accumulator.update_pair(indices, side, word, first, second)
         for word in range(len(planes)):
             for byte in range(8):
-                codes[places + 8 * word + byte] = 256 * side + int(planes[word] >> 8 * byte & 255)
+                codes[places + 8 * word + byte] = 256 * side + int(
+                    (planes[word] >> (8 * byte)) & 255
+                )
         store(accumulator.sums[side], indices)
         for place in range(places):
             codes[place] = accumulator.sums[side, place]

@@ -15,9 +15,8 @@ from ...evaluators.regression.evaluator import stage_shares
 from ...games.game import AnyGame
 from ...jit.memory import Array
 from ..selfplay.targets import Link
-from .design import DesignMatrix, Rows
-from .shape import ModelShape
-from .weight_tying import tie_matrix
+from .design import DesignMatrix, DesignRows
+from .shape import ModelShape, tie_matrix
 
 
 def _residuals(link: Link, scores: Array, labels: Array) -> tuple[Array, Array]:
@@ -54,14 +53,19 @@ class Ridge:
         penalty = ridge / stages * np.eye(stages) + smoothing * (stages - 1) * steps.T @ steps
         self._penalty = penalty.astype(np.float32)
 
-    def predict(self, phases: Sequence[Rows], weights: Array) -> list[Array]:
+    def predict(self, phases: Sequence[DesignRows], weights: Array) -> list[Array]:
         by_phase = self._shares @ weights.T
         return self._each_phase(
             lambda n: self.design.predict(phases[n], self.design.expansion @ by_phase[n])
         )
 
     def fit(
-        self, phases: Sequence[Rows], link: Link, weights: Array, prior: Array, iterations: int
+        self,
+        phases: Sequence[DesignRows],
+        link: Link,
+        weights: Array,
+        prior: Array,
+        iterations: int,
     ) -> Array:
         """One Newton step from `weights`, which for least squares reaches the solution.
 

@@ -5,14 +5,16 @@ tempo.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import scipy.sparse
 
 from ...evaluators.evaluator import board_of
 from ...evaluators.regression.evaluator import Model, Regression, stage_shares
 from ...evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
 from ...evaluators.squares.evaluator import Squares
+from ...games.board import Permutation
 from ...games.features import Features
 from ...games.game import AnyGame, part_of
 from ...jit.memory import Array
@@ -81,3 +83,37 @@ class ModelShape:
     def _resampled(self, by_stage: Array) -> Array:
         """From any number of stages on the first axis, to ours on the last."""
         return np.tensordot(by_stage, stage_shares(len(by_stage), self.stages), (0, 1))
+
+
+def tie_matrix(layout: Layout, antisymmetric: bool) -> Any:
+    """Weight tying: columns that the symmetries map to each other share one free weight.
+
+    It is a sparse [column, free weight] matrix of ones and minus ones.
+    If `antisymmetric`, a column also has the opposite weight of its image for the other owner.
+    The layout must then hold each pattern's image on the opponent's side.
+    """
+    board = layout.board
+    mappings = [(symmetry, False) for symmetry in board.symmetries]
+    if antisymmetric:
+        view = board.view(1)
+        mappings += [
+            (tuple(view[cell] for cell in symmetry), True) for symmetry in board.symmetries
+        ]
+    # Each column takes the weight of the lowest one among its images.
+    images = np.array([_images(layout, symmetry, swaps) for symmetry, swaps in mappings])
+    by_mapping = np.array([[-1 if swaps else 1] for _, swaps in mappings])
+    signs = np.where(images == images.min(axis=0), by_mapping, 0)
+    signs[:, -1] = 1  # the tempo has no opposite
+    sign = signs.max(axis=0) + signs.min(axis=0)  # 0 for a column that is its own opposite
+    _, free = np.unique(images.min(axis=0), return_inverse=True)
+    entries = np.sign(sign).astype(np.float32), (np.arange(len(free)), free)
+    return scipy.sparse.csr_array(entries)
+
+
+def _images(layout: Layout, symmetry: Permutation, swaps_owners: bool) -> Array:
+    """For each column, the one that it becomes."""
+    patterns = layout.image_entries(symmetry, swaps_owners)
+    owners = [1, 0] if swaps_owners else [0, 1]
+    features = np.arange(layout.first_feature, layout.entries).reshape(-1, 2)[:, owners].ravel()
+    squares = square_columns(layout)[owners][..., symmetry]
+    return np.r_[patterns, features, squares.ravel(), column_count(layout) - 1].astype(np.int32)

@@ -27,7 +27,7 @@ from ..selfplay.dataset import Dataset
 from ..selfplay.games import Games, Trajectories, concatenated, replay
 from ..selfplay.generate import Exploration, SelfPlay, add_games, play_games, survey
 from ..selfplay.targets import Link, Samples, label
-from .design import Rows
+from .design import DesignRows
 from .recipe import Recipe
 from .record_source import RecordSource
 from .ridge import Ridge
@@ -227,7 +227,7 @@ class Trainer:
         errors = self._error(fitted) or 0, self._error(held_out)
         state.rounds.append(Round(games, positions, self.seconds, *errors))
 
-    def _rescale(self, phases: list[Rows]) -> None:
+    def _rescale(self, phases: list[DesignRows]) -> None:
         """A logistic fit has no unit, so rescale it to the prior's: a man or pawn stays 100."""
         state = self.state
         old, new = (
@@ -240,7 +240,7 @@ class Trainer:
             state.weights = state.weights * np.float32(scale / state.link.scale)
             state.link = state.link._replace(scale=scale)
 
-    def _error(self, phases: list[Rows]) -> float | None:
+    def _error(self, phases: list[DesignRows]) -> float | None:
         scores = np.concatenate(self._ridge.predict(phases, self.state.weights))
         return self.state.link.error(scores, np.concatenate([rows.labels for rows in phases]))
 
