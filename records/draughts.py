@@ -10,8 +10,10 @@ from typing import ClassVar
 
 from ..base.arguments import argument
 from ..base.errors import AmbiguousMoveError, InputError, brief
+from ..games.draughts.board import new_board
 from ..games.draughts.notation import CYRILLIC
 from ..games.draughts.rules import Draughts
+from ..games.draughts.variants import VARIANTS
 from ..games.game import AnyGame
 from ..games.registry import load_game
 from ..games.state import State
@@ -31,13 +33,10 @@ _OTHER_TYPES = {"22": "Italian", "23": "pool", "24": "Spanish", "27": "Canadian"
 _OTHER_TYPES |= {"28": "Portuguese", "30": "Turkish", "31": "Thai", "40": "Frisian"}
 _OTHER_NAMES = "|".join([*_OTHER_TYPES.values(), "frysk|anti|breakthrough|giveaway|dameo|spants"])
 _NAMES = {"english|american|^checkers": _ENGLISH, "russian": _RUSSIAN, "brazil": _BRAZILIAN}
-_KNOWN = "there are GameType 20 (international), 21 (English), 25 (Russian) and 26 (Brazilian)"
+_UNSUPPORTED = "is not supported; there are international, English, Russian and Brazilian"
 # Results, with the first player's points first. In English draughts that is Black.
 _TWO_POINTS: dict[str, int | None] = {"2-0": 0, "0-2": 1, "1-1": None}
 _ONE_POINT: dict[str, int | None] = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
-_DARK_SQUARES = [
-    f"{file}{rank}" for rank in range(8, 0, -1) for file in ("aceg" if rank % 2 else "bdfh")
-]
 _FILE = f"[a-hA-H{CYRILLIC[:3]}]"
 _SEPARATOR = rf"\s{{0,3}} (?:{DASH}|[xX:\u00d7{CYRILLIC[3]}]) \s{{0,3}}"
 _TOKEN_KINDS = rf"""
@@ -80,9 +79,7 @@ class Pdn(Dialect):
         elif self._spec in _ON_8X8:
             specs = [self._spec]
         elif self._usual == _CZECH:
-            raise InputError(
-                f"Czech draughts, which this file's moves fit, is not supported; {_KNOWN}"
-            )
+            raise InputError(f"this file's games fit Czech draughts, which {_UNSUPPORTED}")
         else:
             specs = _possible_games(tags, first_move)
             specs.sort(key=lambda spec: spec != (self._spec or self._usual))
@@ -95,7 +92,7 @@ class Pdn(Dialect):
             except InputError as error:
                 errors[spec] = error
                 continue
-            if not fen and spec == _INTERNATIONAL and _fits(state, [first_move]):
+            if not fen and spec == _INTERNATIONAL and _fits(state, first_move.split()):
                 return [state]  # the common case; no first move is legal in English too
             states.append(state)
         if not states:
@@ -125,9 +122,7 @@ class Pdn(Dialect):
         return f"it fits 8x8 and 10x10, and is read as {record.game.spec}; {remedy}"
 
     def setup_tags(self, fen: str | None) -> dict[str, str]:
-        return {"GameType": _GAME_TYPES[self._spec or _INTERNATIONAL]} | (
-            {"FEN": fen} if fen else {}
-        )
+        return {"GameType": _GAME_TYPES[self._spec or _INTERNATIONAL]} | super().setup_tags(fen)
 
     def move_text(self, before: State, after: State) -> str:
         text = before.move_text(after.last_move)
@@ -145,12 +140,12 @@ def _named_game(tags: Mapping[str, str]) -> str | None:
     """By GameType or Variant. Sites write GameType 20 for Antidraughts too."""
     kind, name = tags.get("GameType", "").partition(",")[0].strip(), tags.get("Variant", "").strip()
     if name and re.match(_OTHER_NAMES, name, re.IGNORECASE):
-        raise InputError(f"the variant {brief(name)} is not supported; {_KNOWN}")
+        raise InputError(f"the variant {brief(name)} {_UNSUPPORTED}")
     found = [spec for spec, number in _GAME_TYPES.items() if number == kind]
     found += [spec for words, spec in _NAMES.items() if re.search(words, name.lower())]
     if not found and kind not in ("", "?"):
         other = f" ({_OTHER_TYPES[kind]} draughts)" if kind in _OTHER_TYPES else ""
-        raise InputError(f"GameType {brief(kind)}{other} is not supported; {_KNOWN}")
+        raise InputError(f"GameType {brief(kind)}{other} {_UNSUPPORTED}")
     return found[0] if found else None
 
 
@@ -182,7 +177,7 @@ def _fitting(tags: Mapping[str, str], moves: list[str]) -> Iterable[str]:
 
 
 @functools.cache
-def _czech_rules() -> AnyGame:
+def _czech_rules() -> Draughts:
     """Enough of them to tell its games from Russian ones: men capture only forwards."""
     game = Draughts(variant="russian")
     game.rules = dataclasses.replace(
@@ -206,10 +201,11 @@ def _fits(state: State, moves: list[str]) -> bool:
     return True
 
 
+@functools.lru_cache(maxsize=1024)
 def _in_numbers(text: str, is_turned: bool) -> str:
     """English numbers for squares such as c3. Square 1 is b8, or on a turned board g1."""
-    names = _DARK_SQUARES[::-1] if is_turned else _DARK_SQUARES
-    numbers = {name: str(number) for number, name in enumerate(names, 1)}
+    cells = new_board(VARIANTS["russian"]).cells
+    numbers = {it.name: str(n) for n, it in enumerate(cells[::-1] if is_turned else cells, 1)}
     return re.sub("[a-h][1-8]", lambda name: numbers.get(name[0], name[0]), text)
 
 

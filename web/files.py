@@ -49,6 +49,8 @@ class OpenFile(NamedTuple):
             record = entry.read()
         except InputError as error:
             return {"error": str(error)}
+        if record.warning:
+            record.root.comment = f"Warning: {record.warning}.\n{record.root.comment}".strip()
         game, declared = record.game, record.result
         if declared and record.state.final_result:  # its reason would be untrue of an edited line
             declared = declared._replace(reason=NO_REASON)

@@ -1,6 +1,6 @@
 """Go over GTP: any size and komi, handicap stones, colours in any order, and dead stones."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -120,7 +120,7 @@ class GoBoard(GtpBoard):
         if any(editing.stone_points(self.state)):
             raise InputError("board not empty: send clear_board first")
 
-    def loaded(self, file: str, move_limit: int | None) -> GtpBoard:
+    def loaded(self, file: str, move_limit: int | None, notify: Callable[[str], None]) -> GtpBoard:
         """The board after the first game of an SGF file. Its moves can be undone."""
         from ...records.go.sgf import read_sgf
 
@@ -135,6 +135,8 @@ class GoBoard(GtpBoard):
                 raise record
         except (InputError, OSError) as error:
             raise InputError(f"cannot load file: {error}") from None
+        if record.warning:
+            notify(f"warning: {record.warning}")
         # The record may repeat a board, but our own moves must still keep superko.
         return GoBoard(*record.state.history())._with_parameters(superko=self.game.superko)
 

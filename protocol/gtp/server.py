@@ -366,7 +366,7 @@ class GtpServer(Server):
             raise wire.syntax_error("write loadsgf FILE, then perhaps a move's number")
         file, number = found[1].strip(), found[2]
         move_limit = max(int(number) - 1, 0) if number else None
-        self.board = self._go_board.loaded(file, move_limit)
+        self.board = self._go_board.loaded(file, move_limit, self.notify)
         self._loaded_files = (*self._loaded_files[-99:], file)
 
     @command("printsgf")

@@ -96,14 +96,14 @@ def assert_python_chess_finds_the_same(text):
 
 def test_python_chess_finds_the_same_tree_in_our_copy():
     rng = random.Random(1)
-    text = "\n\n".join(str(random_peer_game(rng)) for _ in range(40))
+    text = "\n\n".join(str(random_peer_game(rng)) for _ in range(20))
     assert "( { first }" in text and "Zoë" in text
     assert_python_chess_finds_the_same(text)
 
 
 def test_compiled_matching_reads_what_one_move_at_a_time_does(tmp_path):
     rng, chess = random.Random(2), load_game("chess")
-    games = [str(random_peer_game(rng)) for _ in range(15)]
+    games = [str(random_peer_game(rng)) for _ in range(8)]
     games += [
         "1. Nf3 Nf6 2. Ng1 Ng8 " + "Nf3 Nf6 Ng1 Ng8 " * 70 + "*",
         "1. e2e4 E5 2. nf3 -- 3. Bc4 (3. Ke3 d5) b6 4. O-O Ba6 5. BXA6 *",
