@@ -8,8 +8,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..arena.engine_config import EngineConfig
-from ..arena.engine_syntax import ENGINE_KEYS, EngineKeys, parse_engine_config
+from ..arena.engine_config import ENGINE_KEYS, EngineConfig, EngineKeys, parse_engine_config
 from ..base.arguments import (
     FileName,
     argument,

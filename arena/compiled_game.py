@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..games.game import NULL_MOVE, AnyGame, Position
-from ..games.state import HistoryRules, State
+from ..games.repetition import is_repetition
+from ..games.state import DRAWN_BY_REPETITION, HistoryRules, Result, State
 from ..jit.memory import Array
 from ..search.runner import NOT_ASKED, GameRunner, Seated, Terms
 from ..search.scores import NO_SCORE
@@ -21,6 +22,7 @@ class PlayedLine(NamedTuple):
     moves: list[int]
     scores: list[int]  # NO_SCORE for a forced pass, and for a policy's move
     depths: list[int]
+    result: Result | None  # None if it was cut short
     # By side:
     seconds: list[float]
     choices: list[int]  # how many moves it was asked for
@@ -48,11 +50,17 @@ class CompiledGame:
         played = slice(opening.plies, runner.plies)
         sides, depths = runner.sides[played], runner.depths[played]
         has_scores = np.array([seat.has_scores for seat, _ in seats])[sides] & (depths != NOT_ASKED)
+        positions = _positions(opening.position, runner.words[opening.plies : runner.plies + 1])
+        result = State(opening.game, positions[-1]).result
+        reversible = opening.game.reversible_plies(positions[-1])
+        if not result and is_repetition(runner.keys, runner.plies, reversible):
+            result = DRAWN_BY_REPETITION
         return PlayedLine(
-            _positions(opening.position, runner.words[opening.plies : runner.plies + 1]),
+            positions,
             runner.moves[played].tolist(),
             np.where(has_scores, runner.scores[played], NO_SCORE).tolist(),
             depths.tolist(),
+            result,
             seconds,
             np.bincount(sides[depths != NOT_ASKED], minlength=2).tolist(),
         )

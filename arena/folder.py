@@ -5,29 +5,26 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Self
 
-from ..base.arguments import argument
-from ..base.errors import InputError
+from ..base.errors import InputError, usage_errors
 from ..base.files import atomic_write, clear_partial_files, open_binary
 from ..base.outputs import (
     FileKind,
-    OutputRefusedError,
-    check_output,
-    check_replaceable,
+    claim_output,
     clear_other_kind,
     has_content,
     hold_output,
     make_folder,
+    needs_force,
+    objection_to,
 )
-from ..base.settings import changed_terms
 from ..parallel.jobs import Workers
 from ..records.formats import records_kind, write_records
 from ..records.jsonl import from_json
-from .identity import files_of, inputs_of, is_built_in, name_key, settings_of
+from .identity import inputs_of, resume, terms_of
 from .match import Match
 from .results import GameSummary
-from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, MatchStore, Terms, give_another_out
+from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, MatchStore
 from .worker import FinishedGame, fingerprint_of
 
 
@@ -41,76 +38,48 @@ _LOG_KIND = FileKind("game's dialogue", (".log",), _verify_log)
 
 
 class MatchFolder:
-    """The constructor checks every output file. Entering it opens and locks the store."""
+    """Checks every output file, and opens the store. It holds the folder until it is closed."""
 
     def __init__(
-        self,
-        match: Match,
-        path: Path,
-        export: Path | None = None,
-        keeps_log: bool = False,
-        force: bool = False,
+        self, match: Match, path: Path, export: Path | None, keeps_log: bool, force: bool
     ) -> None:
         self._match, self._path, self._export, self._force = match, path, export, force
-        self._records = path / RECORDS_NAME
-        self._logs = path / "logs" if keeps_log else None
-        outputs = [(export, records_kind(export, match.game))] if export else []
-        make_folder(self._logs or path)
-        outputs.append((self._records, records_kind(self._records, match.game)))
+        self._records, self._logs = path / RECORDS_NAME, path / "logs" if keeps_log else None
+        with usage_errors():
+            self._claim_outputs()
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(hold_output(path))
+            if force:
+                clear_other_kind(path / STORE_NAME, STORE_KIND)
+            self._store = MatchStore(path / STORE_NAME, self._is_plausible)
+            self._terms, self._is_upgraded = terms_of(match), False
+            if self._store.terms and self._store.summaries:
+                self._is_upgraded = resume(match, self._store.terms, self._terms, path)
+            if self._records.exists():
+                self._check_records()
+            self.close = stack.pop_all().close
+
+    def _claim_outputs(self) -> None:
+        match, export, store = self._match, self._export, self._path / STORE_NAME
+        make_folder(self._logs or self._path)
         inputs = inputs_of(match)
-        for file, kind in outputs:
-            check_output(file, kind, inputs, force)
-        if not force:
-            check_replaceable(path / STORE_NAME, STORE_KIND, inputs)
+        for file in filter(None, [export, self._records]):
+            claim_output(file, records_kind(file, match.game), inputs, self._force)
+        others = [(store, STORE_KIND)]
         if self._logs:
             clear_partial_files(self._logs)
-            for log in () if force else self._logs.glob("[0-9]" * 6 + "*.log"):
-                check_replaceable(log, _LOG_KIND, inputs)
-        if export and not (match.total or force) and has_content(export):
-            raise OutputRefusedError(f"a match of no games would empty {export}")
-
-    def __enter__(self) -> Self:
-        with contextlib.ExitStack() as stack:
-            stack.enter_context(hold_output(self._path))
-            self._open_store()
-            self._held = stack.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._held.close()
-
-    def _open_store(self) -> None:
-        match, path = self._match, self._path / STORE_NAME
+            others += [(log, _LOG_KIND) for log in self._logs.glob("[0-9]" * 6 + "*.log")]
         if self._force:
-            clear_other_kind(path, STORE_KIND)
-        elif has_content(self._records) and not has_content(path):
-            raise OutputRefusedError(
+            return
+        for file, kind in others:
+            if cause := objection_to(file, kind, inputs):
+                raise needs_force(cause)
+        if export and has_content(export) and not match.total:
+            raise needs_force(f"a match of no games would empty {export}")
+        if has_content(self._records) and not has_content(store):
+            raise needs_force(
                 f"{self._path} has a {RECORDS_NAME} of its own, and no games in {STORE_NAME}"
             )
-        self._store = MatchStore(path, self._is_plausible)
-        self._terms, self._is_upgraded = Terms(settings_of(match), files_of(match)), False
-        if self._store.terms and self._store.summaries:
-            self._resume(self._store.terms)
-        if self._records.exists():
-            self._check_records()
-
-    def _resume(self, stored: Terms) -> None:
-        """Refuse other terms. An engine with no name keeps the one in the stored games."""
-        settings, files = dict(self._terms.settings), self._terms.files
-        for player, engine in enumerate(self._match.settings.configs):
-            if not engine.name and (name := stored.settings.get(name_key(player))):
-                self._match.rename(player, name)
-                settings[name_key(player)] = name
-        changes = changed_terms(stored.settings, settings, _spelt)
-        # A file that has appeared since is ignored: it is an engine's output, such as its log.
-        changed = [name for name, digest in stored.files.items() if digest != files.get(name)]
-        changes = changes or [f"{name} has changed" for name in changed if not is_built_in(name)]
-        if changes:
-            raise InputError(
-                f"cannot resume the match in {self._path}: {'; '.join(changes)}."
-                f" Undo that, or {give_another_out()}"
-            )
-        self._is_upgraded = bool(changed)
 
     def _check_records(self) -> None:
         """No line may be lost, but for those of damaged games, which are played again."""
@@ -125,7 +94,7 @@ class MatchFolder:
                 if is_damaged and game_id and game_id not in store.summaries:
                     store.damaged.add(game_id)
                 elif not self._force:
-                    raise OutputRefusedError(
+                    raise needs_force(
                         f"line {number} of {self._records} would be lost: it is not in {STORE_NAME}"
                     )
         if is_damaged:  # now, since a repaired store no longer shows why it lacks them
@@ -193,8 +162,3 @@ def _id_of(line: bytes) -> int | None:
         return int(json.loads(line)["tags"]["round"])
     except (ValueError, KeyError, TypeError):
         return None
-
-
-def _spelt(setting: str) -> str:
-    """Settings are stored under the names of their flags."""
-    return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import __version__
-from ..base.arguments import flag_of
+from ..base.arguments import argument, flag_of
+from ..base.errors import InputError
 from ..base.files import open_binary, user_path
+from ..base.settings import changed_terms
 from ..evaluators.digest import values_digest
 from ..evaluators.registry import load_evaluator, shipped_path
 from ..games.game import AnyGame
@@ -20,12 +22,41 @@ from ..protocol.client import default_protocol
 from ..search.options import NO_FILE
 from .engine_config import DEFAULT_TIMEOUT, EngineConfig
 from .match import Match
+from .store import Terms, give_another_out
 from .worker import evaluator_of
 
 _Items = Iterator[tuple[str, object]]
+_BUILT_IN = ("version of anyply", "shipped weights")
 
 
-def settings_of(match: Match) -> dict[str, str]:
+def terms_of(match: Match) -> Terms:
+    return Terms(_settings_of(match), _files_of(match))
+
+
+def resume(match: Match, stored: Terms, now: Terms, folder: Path) -> bool:
+    """Refuse other terms. Returns whether anyply has been upgraded, which is only a warning."""
+    settings = dict(now.settings)
+    for player, engine in enumerate(match.settings.configs):
+        key = f"engine {player + 1}'s name"
+        if not engine.name and key in stored.settings:  # it keeps the one in the stored games
+            match.rename(player, stored.settings[key])
+            settings[key] = stored.settings[key]
+    # A file that has appeared since is ignored: it is an engine's output, such as its log.
+    changed = [name for name, digest in stored.files.items() if digest != now.files.get(name)]
+    users_files = [name for name in changed if not name.partition("'s ")[2].startswith(_BUILT_IN)]
+    changes = changed_terms(stored.settings, settings, _spelt)
+    if changes := changes or [f"{name} has changed" for name in users_files]:
+        cause = f"cannot resume the match in {folder}: {'; '.join(changes)}"
+        raise InputError(f"{cause}. Undo that, or {give_another_out()}")
+    return bool(changed)
+
+
+def _spelt(setting: str) -> str:
+    """Settings are stored under the names of their flags."""
+    return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting
+
+
+def _settings_of(match: Match) -> dict[str, str]:
     """Unset settings are left out, so that a later version can add new ones."""
     items: dict[str, object] = {
         "--game": match.game.spec,
@@ -41,11 +72,6 @@ def settings_of(match: Match) -> dict[str, str]:
     return {name: str(value) for name, value in items.items() if value is not None}
 
 
-def name_key(player: int) -> str:
-    """The setting that holds the name of the engine at this index."""
-    return f"engine {player + 1}'s name"
-
-
 def _engine_settings(engine: EngineConfig, game: AnyGame) -> _Items:
     yield "name", engine.name
     yield from engine.keywords().items()
@@ -55,7 +81,7 @@ def _engine_settings(engine: EngineConfig, game: AnyGame) -> _Items:
         yield "timeout", f"{engine.timeout or DEFAULT_TIMEOUT:g}"
 
 
-def files_of(match: Match) -> dict[str, str]:
+def _files_of(match: Match) -> dict[str, str]:
     """A digest of each file that affects the games."""
     found = {}
     if digest := PortableSpec.of(match.settings.game).digest:
@@ -68,11 +94,6 @@ def files_of(match: Match) -> dict[str, str]:
         files = _external_files(engine) if engine.command else _internal_files(engine, match.game)
         found |= {f"engine {number}'s {name}": str(digest) for name, digest in files}
     return found
-
-
-def is_built_in(key: str) -> bool:
-    """Whether a key of `files_of` changes when anyply is upgraded, which is only a warning."""
-    return key.partition("'s ")[2].startswith(("version of anyply", "shipped weights"))
 
 
 def inputs_of(match: Match) -> list[str]:

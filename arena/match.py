@@ -117,7 +117,8 @@ class Match:
                 self.standings.add(uncounted.pop(game_id))
                 self.last_id, self.verdict = game_id, self._verdict()
                 # Small games repeat now and then by chance, so warn only from a quarter up.
-                if self.standings.repeated_pairs >= max(self.standings.games // 2 / 4, 1):
+                pairs = self.standings.games // 2
+                if self.standings.repeated_pairs >= max(pairs / 4, 1):
                     self._warn_of_repeats(notify)
                 on_counted()
                 if self.verdict:

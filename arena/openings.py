@@ -58,14 +58,16 @@ class Openings:
         self._entries: list[tuple[str, Opening | str]]
         if source == RANDOM and (fens := game.start_fens()):
             # Each start once, in random order. Random moves follow only if the starts run out.
-            count = (default_plies(game) if rounds > len(fens) else 0) if plies is None else plies
-            self._entries = [("", Opening(fen, random_plies=count)) for fen in fens]
+            if plies is None:
+                plies = default_plies(game) if rounds > len(fens) else 0
+            self._entries = [("", Opening(fen, random_plies=plies)) for fen in fens]
             if seed is not None:
                 random.Random(seed).shuffle(self._entries)
             return
         if source in (RANDOM, NONE):
-            count = 0 if source == NONE else default_plies(game) if plies is None else plies
-            self._entries = [("", Opening(random_plies=count))]
+            if plies is None:
+                plies = default_plies(game) if source == RANDOM else 0
+            self._entries = [("", Opening(random_plies=plies))]
             return
         self._entries = list(self._read(user_path(source)))
         if not self._entries:

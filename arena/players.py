@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 
 from .. import __version__
 from ..base.errors import InputError, brief
@@ -27,18 +27,6 @@ from ..search.seats import AlphaBetaSeat, seat_for
 from .engine_config import EngineConfig
 
 _TRIAL_MOVE_SECONDS = 10
-
-
-class MatchPlayer(Protocol):
-    config: EngineConfig
-    engine_name: str  # what the engine calls itself; may be empty
-    warnings: list[str]  # such as of a limit that it cannot be given
-
-    def new_game(self, state: State, seed: str) -> None: ...
-    def think(self, request: MoveRequest, seconds: float) -> Finding: ...
-    def ponder(self, request: MoveRequest) -> None: ...
-    def end_game(self) -> None: ...
-    def close(self) -> None: ...
 
 
 class _Pondering(NamedTuple):
@@ -99,9 +87,12 @@ class InternalPlayer:
         is_hit = pondering.state == state
         if self._log:
             self._log(">", "ponderhit" if is_hit else "stop")
-        (pondering.control.ponder_hit if is_hit else pondering.control.stop)()
-        report = pondering.report.result()
-        return report if is_hit else None
+        if is_hit:
+            pondering.control.ponder_hit()
+            return pondering.report.result()
+        pondering.control.stop()
+        pondering.report.result()
+        return None
 
     def end_game(self) -> None:
         self._end_pondering(None)
@@ -176,6 +167,10 @@ class ExternalPlayer:
 
     def close(self) -> None:
         self._client.close()
+
+
+# Each has `engine_name`, which is what the engine calls itself, and `warnings` about its limits.
+MatchPlayer: TypeAlias = InternalPlayer | ExternalPlayer
 
 
 def stable_hash(text: str) -> int:

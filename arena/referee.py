@@ -16,6 +16,7 @@ from .compiled_game import CompiledGame
 from .players import MatchPlayer
 
 _Scores = Sequence[Sequence[float]]  # each side's, all for the first player; NaN where it gave none
+_TOO_LONG = Result(None, "adjudicated by length")
 
 
 class ScoreRule(NamedTuple):
@@ -45,9 +46,7 @@ class Adjudication(NamedTuple):
         recent = self.draw.recent(plies, scores) if self.draw else ()
         if self.draw and recent and all(abs(score) <= self.draw.score for score in recent):
             return Result(None, "adjudicated by score")
-        if plies >= min(self.max_plies, MAX_PLIES):
-            return Result(None, "adjudicated by length")
-        return None
+        return _TOO_LONG if plies >= self.max_plies else None
 
 
 class Referee:
@@ -71,7 +70,7 @@ class Referee:
                 return self._play_compiled(compiled)
             for side, player in enumerate(self._players):
                 player.new_game(self._state, f"{seed} {side}")
-            while not (result := self._state.result or self._adjudicate(self._state.plies)):
+            while not (result := self._state.result or self._adjudicate()):
                 side = self._state.side
                 if not self._play_move(side):
                     return Result(1 - side, f"{self._state.game.sides[side]} resigned")
@@ -91,8 +90,8 @@ class Referee:
             return Result(None, f"{reason}, but {game.sides[other]} has too little to win with")
         return Result(other, reason)
 
-    def _adjudicate(self, plies: int) -> Result | None:
-        return self._adjudication.verdict(plies, self._scores)
+    def _adjudicate(self) -> Result | None:
+        return self._adjudication.verdict(self._state.plies, self._scores)
 
     def _play_move(self, side: int) -> bool:
         """Ask for a move and play it. Returns False if the engine resigns."""
@@ -111,9 +110,9 @@ class Referee:
             return False
         self._play(reply.moves[0])
         self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
-        self._scores[side].append(_centipawns(reply.score) * (-1 if side else 1))
-        is_timed = limits.clock is not None or limits.movetime is not None
-        if comment := _comment(reply.score, reply.depth, spent if is_timed else None):
+        score = _centipawns(reply.score)
+        self._scores[side].append(score if side == 0 else -score)
+        if comment := _comment(reply.score, reply.depth, spent if limits.is_timed else None):
             self.comments[self._state.plies] = comment
         if reply.ponder is not None:
             self._start_pondering(side, reply.ponder)
@@ -136,20 +135,14 @@ class Referee:
 
     def _play_compiled(self, compiled: CompiledGame) -> Result:
         state, game = self._state, self._state.game
-        line = compiled.play(self._players, state, min(self._adjudication.max_plies, MAX_PLIES))
+        line = compiled.play(self._players, state, self._adjudication.max_plies)
         self.texts += map(game.move_text, line.positions, line.moves)
         self.seconds, self.moves = line.seconds, line.choices
         searches = zip(line.scores, line.depths, strict=True)
         for ply, (score, depth) in enumerate(searches, state.plies + 1):
             if score != NO_SCORE:
                 self.comments[ply] = _search_comment(score, depth)
-        # The result needs the history only as far back as a repetition can reach.
-        if (first := len(line.moves) - game.reversible_plies(line.positions[-1])) > 0:
-            state = State(game, line.positions[first])
-        last = functools.reduce(State.play, line.moves[max(first, 0) :], state)
-        result = last.result or self._adjudicate(self._state.plies + len(line.moves))
-        assert result
-        return result
+        return line.result or _TOO_LONG
 
 
 def _limits_after_move(limits: Limits, control: Limits, spent: float) -> Limits:
@@ -166,7 +159,9 @@ def _limits_after_move(limits: Limits, control: Limits, spent: float) -> Limits:
 def _centipawns(score: Score | None) -> float:
     if score is None:
         return math.nan
-    return score.value if score.unit == "cp" else math.inf if score.value > 0 else -math.inf
+    if score.unit == "cp":
+        return score.value
+    return math.inf if score.value > 0 else -math.inf
 
 
 def _comment(score: Score | None, depth: int, seconds: float | None) -> str:

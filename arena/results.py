@@ -5,7 +5,7 @@ import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .statistics import Estimate, estimate
+from .statistics import ScoreEstimate, estimate
 
 
 class GameSummary(NamedTuple):
@@ -61,7 +61,7 @@ class Results:
         return [count * self.distinct_share for count in self.pairs]
 
     @property
-    def estimate(self) -> Estimate:
+    def estimate(self) -> ScoreEstimate:
         return estimate(self.outcomes, self.pairs, self.distinct_share)
 
     @property
@@ -112,7 +112,8 @@ class Standings:
                 results.moves += game.moves[side]
                 if partner:
                     results.pairs[_half_points(game, side) + _half_points(partner, 1 - side)] += 1
-                    results.repeated_pairs += is_repeat
+                if is_repeat:
+                    results.repeated_pairs += 1
                 if game.fault and game.winner == 1 - side:
                     results.faults[game.fault] += 1
         if self.games % 2 == 0 and self.games > 1.02 * next(reversed(self.history), 0):
@@ -132,4 +133,6 @@ class Standings:
 
 
 def _half_points(game: GameSummary, side: int) -> int:
-    return 1 if game.winner is None else 2 * (game.winner == side)
+    if game.winner is None:
+        return 1
+    return 2 if game.winner == side else 0

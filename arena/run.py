@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ..base.arguments import FileName, argument
 from ..base.errors import UsageError, usage_errors
-from ..base.outputs import offering_force
 from ..base.plots import Curve, claim_plot, save_plot
 from ..base.results import Listener
 from ..base.settings import FILE, FOLDER, SWITCH, library_function, setting, whole_from
@@ -57,22 +56,23 @@ def run_match(settings: MatchRun) -> MatchResult:
     in that folder, and the same call resumes the match. The other arguments are the flags of
     `anyply match`, which docs/matches.md explains.
     """
-    out, force = settings.out, settings.force
-    export = Path(settings.export) if settings.export else None
+    with usage_errors():
+        contest = Match(settings, settings.games)
     with contextlib.ExitStack() as stack:
-        with usage_errors(), offering_force():
-            contest = Match(settings, settings.games)
-            if export and not out:  # an export is written from a store
-                out = stack.enter_context(tempfile.TemporaryDirectory(prefix="anyply-"))
-            folder = MatchFolder(contest, Path(out), export, settings.log, force) if out else None
+        out, folder = settings.out, None
+        export = Path(settings.export) if settings.export else None
+        if export and not out:  # an export is written from a store
+            out = stack.enter_context(tempfile.TemporaryDirectory(prefix="anyply-"))
+        if out:
+            folder = MatchFolder(contest, Path(out), export, settings.log, settings.force)
+            stack.callback(folder.close)
         # After the folder is made, since the plot may lie there.
-        plotted = claim_plot(settings.plot, inputs_of(contest) if settings.plot else (), force)
+        plotted = claim_plot(
+            settings.plot, inputs_of(contest) if settings.plot else (), settings.force
+        )
         # Isolated, so that Ctrl-C need not wait for a search, and a crash ends only a worker.
         workers = open_workers(settings.concurrency, settings.cluster, isolated=True)
         stack.enter_context(workers)
-        with offering_force():
-            if folder:
-                stack.enter_context(folder)
         try:
             _play(contest, folder, workers, settings.listener)
         except KeyboardInterrupt:

@@ -8,8 +8,14 @@ from ..base.errors import InputError
 from ..base.settings import SEED, SWITCH, Kind, setting, whole_from
 from ..games.state import MAX_PLIES
 from ..parallel.settings import GameSettings
-from .engine_config import EngineConfig
-from .engine_syntax import ENGINE_KEYS, EngineKeys, engine_words, parse_engine_config, split_words
+from .engine_config import (
+    ENGINE_KEYS,
+    EngineConfig,
+    EngineKeys,
+    engine_words,
+    parse_engine_config,
+    split_words,
+)
 from .openings import NONE, RANDOM
 from .referee import Adjudication, ScoreRule
 from .statistics import Sprt

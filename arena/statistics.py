@@ -42,7 +42,7 @@ def _games_per_sample(counts: Sequence[float]) -> int:
     return len(counts) // 2
 
 
-class Estimate(NamedTuple):
+class ScoreEstimate(NamedTuple):
     """Scores are from 0 to 1, and `low` to `high` is the 95% interval."""
 
     games: int
@@ -54,8 +54,9 @@ class Estimate(NamedTuple):
     @property
     def elo(self) -> float:
         """A clean sweep counts as if one more game had been drawn, which keeps it finite."""
-        edge = 0.5 / (self.games + 1)
-        return elo_of(self.score if 0 < self.score < 1 else abs(self.score - edge))
+        if 0 < self.score < 1:
+            return elo_of(self.score)
+        return elo_of((self.score * self.games + 0.5) / (self.games + 1))
 
     @property
     def elo_bounds(self) -> tuple[float, float]:
@@ -74,14 +75,16 @@ class Estimate(NamedTuple):
         return NormalDist().cdf(Z95 * (self.score - 0.5) / half_width)
 
 
-def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float = 1) -> Estimate:
+def estimate(
+    outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float = 1
+) -> ScoreEstimate:
     """From the counts of losses, draws and wins. The variance is that of `pairs`, if given.
 
     `distinct` is the share of the games that are not repeats, which scales the sample size.
     """
     games = sum(outcomes)
     if not games:
-        return Estimate(0, 0.5, 0, 1, None)
+        return ScoreEstimate(0, 0.5, 0, 1, None)
     counts = pairs if sum(pairs) else outcomes
     score = _mean_and_deviation(outcomes)[0]
     deviation = _mean_and_deviation(counts)[1] * math.sqrt(_games_per_sample(counts))
@@ -92,7 +95,7 @@ def estimate(outcomes: Sequence[int], pairs: Sequence[int] = (), distinct: float
     low = max(min(score - half_width, score * (1 - unseen)), 0)
     high = min(max(score + half_width, score + (1 - score) * unseen), 1)
     normalized = _NORMALIZED_ELO * (score - 0.5) / deviation if deviation > 1e-9 else None
-    return Estimate(games, score, low, high, normalized)
+    return ScoreEstimate(games, score, low, high, normalized)
 
 
 class Sprt(NamedTuple):
@@ -123,7 +126,9 @@ class Sprt(NamedTuple):
 
     def verdict(self, counts: Sequence[float]) -> str | None:
         llr, (lower, upper) = self.llr(counts), self.bounds
-        return "H1" if llr >= upper else "H0" if llr <= lower else None
+        if llr >= upper:
+            return "H1"
+        return "H0" if llr <= lower else None
 
 
 @functools.lru_cache(maxsize=1)  # the verdict and the progress both ask after each game

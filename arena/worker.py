@@ -62,15 +62,14 @@ class MatchWorker:
         self._began = time.monotonic()
         if not self._players:
             self._start_players()
-        seed = self._seed
         if job.round != self._round:
-            self._opening = job.opening.play(self._game, random.Random(f"{seed} {job.round}"))
+            self._opening = job.opening.play(self._game, random.Random(f"{self._seed} {job.round}"))
             steps = itertools.pairwise(self._opening.history())
             self._opening_moves = [state.move_text(after.last_move) for state, after in steps]
             self._round = job.round
         players = [self._players[player] for player in job.players]
         referee = Referee(players, self._opening, self._adjudication)
-        result = referee.play(f"{seed} {job.id}", self._compiled)
+        result = referee.play(f"{self._seed} {job.id}", self._compiled)
         tags = {
             **{tag: player.config.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
@@ -120,8 +119,9 @@ class MatchWorker:
         if before < _MAX_LOG_SIZE:
             entry = f"{time.monotonic() - self._began:8.3f} {name} {mark} {line}\n"
             self._logged[name, mark] = before + len(entry)
-            is_last = before + len(entry) >= _MAX_LOG_SIZE
-            self._log.append(entry + f"(further `{name} {mark}` lines are left out)\n" * is_last)
+            self._log.append(entry)
+            if before + len(entry) >= _MAX_LOG_SIZE:
+                self._log.append(f"(further `{name} {mark}` lines are left out)\n")
 
     def close(self) -> None:
         while self._players:

@@ -47,16 +47,17 @@ def brief(text: str, limit: int = 80) -> str:
     shown = text[:limit]
     if not shown.isprintable():
         shown = "".join(char if char.isprintable() else "?" for char in shown)
-    return shown + "..." * (len(text) > limit)
+    return f"{shown}..." if len(text) > limit else shown
 
 
 def listing(names: Iterable[str], limit: int = 40) -> str:
     found = list(names)
-    return " ".join(found[:limit]) + f" ... ({len(found)} in all)" * (len(found) > limit)
+    shown = " ".join(found[:limit])
+    return f"{shown} ... ({len(found)} in all)" if len(found) > limit else shown
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def whole_number(text: str, what: str, most_digits: int = 19) -> int:

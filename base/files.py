@@ -51,7 +51,12 @@ def decode_stream(
     import chardet  # imported late, since the engine's start reads no text file
 
     found = chardet.detect(_sample(stream), include_encodings=(*_UNICODE, *code_pages))
-    encoding = (found["encoding"] or "utf-8").lower()  # None for binary data
+    # chardet also takes text for binary if an old program has padded it with NUL.
+    if not found["encoding"] and not chardet.detect(stream.peek().replace(b"\0", b""))["encoding"]:
+        name = getattr(stream, "name", None)
+        what = brief(name, 200) if isinstance(name, str) else "the input"
+        raise InputError(f"{what} is not a text file; if it is compressed, unpack it first")
+    encoding = (found["encoding"] or "utf-8").lower()
     if declared and not encoding.startswith("utf"):  # an editor that converts leaves the old name
         encoding = declared
     return io.TextIOWrapper(stream, encoding, "replace")

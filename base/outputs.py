@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .arguments import argument
-from .errors import InputError, UsageError, brief, usage_errors
+from .errors import InputError, UsageError, brief
 from .files import atomic_write, clear_partial_files, user_path
 
 # An output may have one of these suffixes only if it is of that kind. Any other suffix is allowed.
@@ -24,69 +24,55 @@ _KNOWN_SUFFIXES = {
 }
 
 
-class OutputRefusedError(InputError):
-    """A refusal that `force` overrides."""
-
-
 class FileKind(NamedTuple):
     name: str  # for messages, such as "PGN records"
     suffixes: tuple[str, ...]  # with the dot, in lower case, the usual one first
     verify: Callable[[Path], object]  # raises InputError for a file of another kind
 
 
-def check_output(
-    path: Path, kind: FileKind, reads: Iterable[str | Path] = (), force: bool = False
+def claim_output(
+    path: Path, kind: FileKind, reads: Iterable[str | Path] = (), force: bool | None = False
 ) -> None:
-    """Raise InputError unless `kind` may be written to `path`. Call it before the long work.
+    """Raise UsageError unless `kind` may be written to `path`. Call it before the long work.
 
-    `reads` are the work's inputs: `-` is stdin, and a name that is no file is ignored.
+    `reads` are the work's inputs: `-` is stdin, and a name that is no file is ignored. `force` is
+    None where the user has no way to give it.
     """
-    try:
-        _check_writable(path)
-    except OSError as error:
-        raise InputError(f"cannot write {brief(str(path), 200)}: {error.strerror}") from None
-    if not force:
-        check_replaceable(path, kind, reads)
     target = Path(os.path.realpath(path))
+    try:
+        obstacle = _obstacle(path, target.parent)
+    except OSError as error:
+        obstacle = str(error.strerror)
+    if obstacle:
+        raise UsageError(f"cannot write {brief(str(path), 200)}: {obstacle}")
+    if not force and (cause := objection_to(path, kind, reads)):
+        raise UsageError(cause) if force is None else needs_force(cause)
     clear_partial_files(target.parent, target.name)
 
 
-def check_replaceable(path: Path, kind: FileKind, reads: Iterable[str | Path]) -> None:
-    """The checks that `force` overrides."""
+def objection_to(path: Path, kind: FileKind, reads: Iterable[str | Path]) -> str:
+    """Why only `force` may write `kind` to `path`; or empty."""
     name = brief(str(path), 200)
     if path.exists():
         found = path.stat()
         if any(_is_same_file(found, source) for source in reads):
-            raise OutputRefusedError(f"{name} is also an input")
+            return f"{name} is also an input"
         # The mode counts too, since root may write anything.
         if not found.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
-            raise OutputRefusedError(f"{name} is read-only")
+            return f"{name} is read-only"
         if cause := _kind_mismatch(path, kind):
-            raise OutputRefusedError(f"{name} exists, and holds no {kind.name} ({cause})")
-        if found.st_size:
-            return
-    if path.suffix.lower() in _KNOWN_SUFFIXES.difference(kind.suffixes):
-        raise OutputRefusedError(
+            return f"{name} exists, and holds no {kind.name} ({cause})"
+    if not has_content(path) and path.suffix.lower() in _KNOWN_SUFFIXES.difference(kind.suffixes):
+        return (
             f"{name} would hold {kind.name}, whose suffix is {kind.suffixes[0]}, not {path.suffix}"
         )
+    return ""
 
 
-def claim_output(
-    path: Path, kind: FileKind, reads: Iterable[str | Path] = (), force: bool = False
-) -> None:
-    """`check_output` for a function or a command that takes `force`. It raises UsageError."""
-    with usage_errors(), offering_force():
-        check_output(path, kind, reads, force)
-
-
-@contextlib.contextmanager
-def offering_force() -> Iterator[None]:
-    """Add the remedy to a refusal that `force` overrides."""
-    try:
-        yield
-    except OutputRefusedError as error:
-        remedy = f"give another name, or {argument('force', True)} to write it anyway"
-        raise UsageError(f"{error}; {remedy}") from None
+def needs_force(cause: str) -> UsageError:
+    return UsageError(
+        f"{cause}; give another name, or {argument('force', True)} to write it anyway"
+    )
 
 
 @contextlib.contextmanager
@@ -144,20 +130,16 @@ def _kind_mismatch(path: Path, kind: FileKind) -> str:
     return ""
 
 
-def _check_writable(path: Path) -> None:
-    """The checks that `force` does not override."""
-    name, folder = brief(str(path), 200), Path(os.path.realpath(path)).parent
+def _obstacle(path: Path, folder: Path) -> str:
+    """What even `force` cannot get past; or empty."""
     if not folder.is_dir():
-        raise InputError(f"cannot write {name}: there is no folder {brief(str(folder), 200)}")
-    try:
-        mode = path.stat().st_mode
-    except FileNotFoundError:
-        mode = stat.S_IFREG
-    if not stat.S_ISREG(mode):
-        what = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
-        raise InputError(f"cannot write {name}: it is {what}; name a file")
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {name}: its folder is read-only")
+        return f"there is no folder {brief(str(folder), 200)}"
+    with contextlib.suppress(FileNotFoundError):
+        if not stat.S_ISREG(mode := path.stat().st_mode):
+            return (
+                f"it is {'a folder' if stat.S_ISDIR(mode) else 'a device or a pipe'}; name a file"
+            )
+    return "" if os.access(folder, os.W_OK) else "its folder is read-only"
 
 
 def _is_same_file(output: os.stat_result, source: str | Path) -> bool:

@@ -33,12 +33,12 @@ class ProcessTree:
 
 
 if sys.platform == "win32":
-    from .windows_job import CREATE_SUSPENDED, Job
+    from .windows_job import CREATE_SUSPENDED, JobObject
 
     def _start(command: Sequence[str], options: dict[str, Any]) -> _Started:
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED
         with contextlib.ExitStack() as on_error:
-            job = on_error.enter_context(contextlib.closing(Job()))
+            job = on_error.enter_context(contextlib.closing(JobObject()))
             root = subprocess.Popen(command, creationflags=flags, **options)
             on_error.callback(root.kill)
             job.adopt(root.pid)

@@ -18,7 +18,10 @@ def kill_group(leader: int) -> None:
 def main() -> None:
     leaders: set[int] = set()
     for line in sys.stdin:
-        (leaders.add if line[0] == "+" else leaders.discard)(int(line[1:]))
+        if line.startswith("+"):
+            leaders.add(int(line[1:]))
+        else:
+            leaders.discard(int(line[1:]))
     for leader in leaders:
         kill_group(leader)
 

@@ -34,7 +34,7 @@ def _checked(result: int | None) -> int:
     return result
 
 
-class Job:
+class JobObject:
     def __init__(self) -> None:
         self._handle = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
         limits = _Limits(flags=_KILL_ON_JOB_CLOSE)

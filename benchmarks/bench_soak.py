@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from harness import ANYPLY, Figure, Peers
 
-from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.engine_config import parse_engine_config
 from anyply.arena.match import Match
 from anyply.arena.settings import MatchSettings
 from anyply.parallel import open_workers

@@ -90,7 +90,7 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a record's names may not fit the locale
-    flags = subcommand_parser(name).parse_args(arguments)
+    flags = _subcommand_parser(name).parse_args(arguments)
     with from_command_line(shlex.join(["anyply", name, *arguments])):
         if not hasattr(flags, "settings_class"):
             return int(importlib.import_module(f".{name}", __package__).run(flags))
@@ -99,7 +99,7 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
         return int(flags.run(settings))
 
 
-def subcommand_parser(name: str) -> argparse.ArgumentParser:
+def _subcommand_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
     if hasattr(module, "add_arguments"):

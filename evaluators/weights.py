@@ -82,7 +82,7 @@ def check_game(weights: Weights, game: AnyGame) -> None:
 
 
 def weights_kind(game: AnyGame, *evaluators: str) -> FileKind:
-    """The weights that these evaluators have for this game, for `check_output`."""
+    """The weights that these evaluators have for this game, for `claim_output`."""
 
     def verify(path: Path) -> None:
         if (found := read_weights(path, game).evaluator) not in evaluators:

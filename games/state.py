@@ -46,6 +46,9 @@ class Result(NamedTuple):
         return f"{outcome} ({brief(self.reason, 200)})" if self.reason else outcome
 
 
+DRAWN_BY_REPETITION = Result(None, "threefold repetition")
+
+
 class Count(NamedTuple):
     """The scoring of a finished game, with dead stones removed. The tuples hold cell names."""
 
@@ -165,7 +168,7 @@ class State:
             return Result(None, game.ending(pos))
         past = self.recent_keys()
         if is_repetition([*past, self.key], len(past), len(past)):
-            return Result(None, "threefold repetition")
+            return DRAWN_BY_REPETITION
         return None
 
     @cached_property

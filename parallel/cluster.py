@@ -1,6 +1,7 @@
 """Workers on a Dask cluster. Dask itself runs a dead worker's jobs again."""
 
 import contextlib
+import importlib.util
 import logging
 import pickle
 import queue
@@ -20,7 +21,7 @@ from ..base.arguments import argument
 from ..base.errors import InputError
 from ..jit.faults import users_faults
 from ..jit.packing import pack
-from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers, close_context
+from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
@@ -29,17 +30,11 @@ _SECONDS_WITHOUT_WORKERS = 120
 class Cluster(Workers):
     def __init__(self, address: str, limit: int | None) -> None:
         """No more than `limit` jobs run at once."""
-        try:
-            import distributed
-        except ImportError:
-            raise InputError(
-                f"{argument('cluster')} needs Dask: pip install 'anyply[cluster]'"
-            ) from None
+        if importlib.util.find_spec("distributed") is None:
+            raise InputError(f"{argument('cluster')} needs Dask: pip install 'anyply[cluster]'")
         logging.getLogger("distributed.client").addFilter(self._is_worth_logging)
         try:
-            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
-                address, timeout=_SECONDS_TO_CONNECT, set_as_default=False
-            )
+            self._client = _connect(address)
         except (OSError, ValueError) as error:
             logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
             raise WorkerError(
@@ -65,15 +60,15 @@ class Cluster(Workers):
             raise WorkerError(f"the cluster has no workers; run `dask worker {self._address}`")
         self.count = self._limit or max(threads, 1)
 
-    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
         from distributed.comm.core import CommClosedError
 
         token, run_job = uuid.uuid4().hex, _same_version_only("_run_job")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Scattered data would die with a worker; the scheduler can run a task again.
-            task = self._client.submit(bytes, pack((function, context)), key=token)
-        running: dict[str, tuple[int, Any]] = {}
+            sent = self._client.submit(bytes, pack(task), key=token)
+        running: dict[Any, int] = {}  # each future's number
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
             self._client.run(_same_version_only("_close_run"), f"for {token}")  # refuse at once
@@ -81,9 +76,9 @@ class Cluster(Workers):
                 # Two jobs for each thread hide the scheduler's latency.
                 wanted = self._limit or 2 * self.count
                 while len(running) < wanted and (job := next(jobs, None)):
-                    key, packed = f"anyply-{token}-{job[0]}", cloudpickle.dumps(job[1])
-                    future = self._client.submit(run_job, f"for {token}", task, packed, key=key)
-                    running[key] = job[0], future
+                    key, packed = f"anyply-{token}-{job.number}", cloudpickle.dumps(job.value)
+                    future = self._client.submit(run_job, f"for {token}", sent, packed, key=key)
+                    running[future] = job.number
                     future.add_done_callback(finished.put)
                 if not running:
                     return
@@ -93,13 +88,13 @@ class Cluster(Workers):
                     future = finished.get(timeout=1)
                 except queue.Empty:
                     continue
-                if future.key in running:
-                    yield running.pop(future.key)[0], self._result(future)
+                if future in running:
+                    yield Numbered(running.pop(future), self._result(future))
         except (CommClosedError, CancelledError):
             raise self._scheduler_lost() from None
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone
-                self._client.cancel([future for _, future in running.values()])
+                self._client.cancel(list(running))
                 self._client.run(_close_run, f"for {token}", on_error="ignore")
 
     def _result(self, future: Any) -> Any:
@@ -118,6 +113,28 @@ class Cluster(Workers):
         logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
 
 
+def _connect(address: str) -> Any:
+    """On a thread, since Dask waits for ever on a port that is open and silent."""
+    dask, distributed = map(importlib.import_module, ["dask", "distributed"])
+    own_limit = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    seconds, outcome = min(own_limit, _SECONDS_TO_CONNECT), queue.SimpleQueue[Any]()
+
+    def connect() -> None:
+        try:
+            outcome.put(distributed.Client(address, timeout=seconds, set_as_default=False))
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    try:
+        found = outcome.get(timeout=2 * seconds)
+    except queue.Empty:
+        raise OSError("something else listens there") from None
+    if isinstance(found, Exception):
+        raise found
+    return found
+
+
 def _same_version_only(name: str) -> Callable[..., Any]:
     """This module's function of that name, for a worker whose anyply may differ or be missing.
 
@@ -126,8 +143,6 @@ def _same_version_only(name: str) -> Callable[..., Any]:
     wanted, module = __version__, __name__
 
     def call(*arguments: Any, dask_worker: Any = None) -> Any:
-        import importlib.util
-
         import distributed
 
         found = "no anyply"
@@ -144,8 +159,8 @@ def _same_version_only(name: str) -> Callable[..., Any]:
     return call
 
 
-# In a worker: for each run, the copies of its function and context that no thread is using.
-_idle_tasks: dict[str, list[tuple[Task, Any]]] = {}
+# In a worker: for each run, the copies of its task that no thread is using.
+_idle_tasks: dict[str, list[Task]] = {}
 _lock = threading.Lock()
 
 
@@ -153,21 +168,21 @@ def _run_job(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
     with _lock:
         copies = _idle_tasks.setdefault(token, [])
         task = copies.pop() if copies else None
-    function, context = task or pickle.loads(packed_task)
+    task = task or pickle.loads(packed_task)
     try:
         with users_faults():  # a traceback loses its globals on the way back
-            packed: bytes = cloudpickle.dumps(function(context, pickle.loads(packed_job)))
+            packed: bytes = cloudpickle.dumps(task.run(pickle.loads(packed_job)))
         return packed
     finally:
         with _lock:
             if is_wanted := token in _idle_tasks:
-                _idle_tasks[token].append((function, context))
+                _idle_tasks[token].append(task)
         if not is_wanted:
-            close_context(context)
+            task.close()
 
 
 def _close_run(token: str) -> None:
     with _lock:
         copies = _idle_tasks.pop(token, [])
-    for _, context in copies:
-        close_context(context)
+    for task in copies:
+        task.close()

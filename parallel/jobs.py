@@ -1,19 +1,37 @@
 """The `Workers` interface, and its simplest form, which runs jobs in this process."""
 
 import contextlib
+import itertools
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 C = TypeVar("C")
 J = TypeVar("J")
 R = TypeVar("R")
 
-Task = Callable[[Any, Any], Any]
-Numbered = tuple[int, Any]  # a job or its result, with the job's number
+
+class Task(NamedTuple):
+    """What a worker gets once for all the jobs of a `map`."""
+
+    function: Callable[[Any, Any], Any]
+    context: Any
+
+    def run(self, job: Any) -> Any:
+        return self.function(self.context, job)
+
+    def close(self) -> None:
+        if close := getattr(self.context, "close", None):
+            close()
+
+
+class Numbered(NamedTuple):
+    number: int
+    value: Any  # a job or its result
+
+
 NumberedResults = Generator[Numbered, None, None]
-MAX_ATTEMPTS = 3  # after killing this many workers, the job itself is taken to be at fault
 
 
 class WorkerError(OSError):
@@ -34,15 +52,19 @@ class Workers(ABC):
         """
         waiting: dict[int, R] = {}
         next_number = 0
-        with contextlib.closing(self._run(function, context, enumerate(jobs))) as results:
+        numbered = itertools.starmap(Numbered, enumerate(jobs))
+        with contextlib.closing(self._run(Task(function, context), numbered)) as results:
             for number, result in results:
-                waiting[number if ordered else next_number] = result
+                if not ordered:
+                    yield result
+                    continue
+                waiting[number] = result
                 while next_number in waiting:
                     yield waiting.pop(next_number)
                     next_number += 1
 
     @abstractmethod
-    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
         """The results as they finish."""
 
     def close(self) -> None:  # noqa: B027 - a subclass may have nothing to close
@@ -58,17 +80,10 @@ class Workers(ABC):
 class InProcess(Workers):
     count = 1
 
-    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
-        try:
+    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
+        with contextlib.closing(task):
             for number, job in jobs:
-                yield number, function(context, job)
-        finally:
-            close_context(context)
-
-
-def close_context(context: object) -> None:
-    if close := getattr(context, "close", None):
-        close()
+                yield Numbered(number, task.run(job))
 
 
 def usable_cores() -> int:

@@ -28,11 +28,12 @@ from ..base.process_tree import ProcessTree
 from ..base.stdin import take_stdin
 from ..jit.faults import users_fault
 from ..jit.packing import pack
-from .jobs import MAX_ATTEMPTS, Numbered, NumberedResults, Task, WorkerError, Workers, close_context
+from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers
 
 _TASK, _JOB, _RELEASE = b"T", b"J", b"R"
 _SECONDS_TO_RELEASE = 10
 _SECONDS_KEPT = 60
+_MAX_ATTEMPTS = 3  # after killing this many workers, the job itself is taken to be at fault
 
 _Replies = queue.SimpleQueue[tuple["_Worker", bytes | None]]  # None says that the worker died
 
@@ -65,6 +66,10 @@ class _Worker:
                 replies.put((self, message))
         replies.put((self, None))
 
+    @property
+    def is_alive(self) -> bool:
+        return self.process.poll() is None
+
     def send(self, message: bytes) -> None:
         assert self.process.stdin
         with contextlib.suppress(OSError):  # if it died, `_read_replies` says so
@@ -93,7 +98,7 @@ class Pool(Workers):
         pool = _take_spare()
         if pool and pool._inherited == _inherited():
             pool.count = count
-            while pool._idle[count:] or any(it.process.poll() is not None for it in pool._idle):
+            while len(pool._idle) > count or not all(worker.is_alive for worker in pool._idle):
                 pool._idle.pop().kill()
             return pool
         if pool:
@@ -110,27 +115,27 @@ class Pool(Workers):
         self._expiry.start()
         _spare.append(self)
 
-    def _run(self, function: Task, context: Any, jobs: Iterator[Numbered]) -> NumberedResults:
-        task = _TASK + pack((function, context))
+    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
+        packed = _TASK + pack(task)
         deaths = collections.Counter[int]()
         try:
             while len(self._busy) < self.count and (job := next(jobs, None)):
-                self._assign(task, job)
+                self._assign(packed, job)
             while self._busy:
                 worker, job, reply = self._next_reply()
                 if reply is None:
-                    deaths[job[0]] += 1
-                    if deaths[job[0]] == MAX_ATTEMPTS:
+                    deaths[job.number] += 1
+                    if deaths[job.number] == _MAX_ATTEMPTS:
                         code = worker.process.returncode
-                        raise WorkerError(f"{MAX_ATTEMPTS} workers died on one job (code {code})")
-                    self._assign(task, job)
+                        raise WorkerError(f"{_MAX_ATTEMPTS} workers died on one job (code {code})")
+                    self._assign(packed, job)
                     continue
                 result, error = pickle.loads(reply)
                 if error:
                     raise error
                 if following := next(jobs, None):
-                    self._assign(task, following)
-                yield job[0], result
+                    self._assign(packed, following)
+                yield Numbered(job.number, result)
         finally:
             self._end_run()
 
@@ -140,7 +145,7 @@ class Pool(Workers):
         if not worker.has_task:
             worker.send(task)
             worker.has_task = True
-        worker.send(_JOB + cloudpickle.dumps(job[1]))
+        worker.send(_JOB + cloudpickle.dumps(job.value))
 
     def _next_reply(self, timeout: float | None = None) -> tuple[_Worker, Any, bytes | None]:
         """Wait for a busy worker. Returns it, its job, and its reply, which is None if it died."""
@@ -230,10 +235,11 @@ def main() -> None:
         try:
             if message == _RELEASE:
                 finished, task, result = task, None, None
-                close_context(finished and finished[1])
+                if finished:
+                    finished.close()
             else:
                 task = task or pickle.loads(packed)
-                result = task[0](task[1], pickle.loads(message[1:]))
+                result = task.run(pickle.loads(message[1:]))
             reply = cloudpickle.dumps((result, None))
         except Exception as raised:
             error = users_fault(raised)  # its traceback does not survive pickling

@@ -142,7 +142,7 @@ def writer_for(name: str, game: AnyGame | None) -> Writer:
 
 
 def records_kind(path: Path, game: AnyGame | None) -> FileKind:
-    """What `write_records` would write to `path`, for `check_output`."""
+    """What `write_records` would write to `path`, for `claim_output`."""
     found = writable_format(path.suffix, game)
 
     def verify(file: Path) -> None:

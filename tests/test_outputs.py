@@ -1,7 +1,7 @@
 """No command replaces a file that it reads, a read-only file, or a file of another kind."""
 
-import argparse
 import os
+import re
 import shlex
 import shutil
 import stat
@@ -11,9 +11,11 @@ import zipfile
 import pytest
 
 from anyply import InputError, load_game
+from anyply.base.errors import UsageError
 from anyply.base.files import atomic_write
-from anyply.base.outputs import OutputRefusedError, check_output
-from anyply.cli.main import SUBCOMMANDS, subcommand_parser
+from anyply.base.outputs import claim_output
+from anyply.cli.main import SUBCOMMANDS
+from anyply.engine import main
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
 from anyply.records.formats import records_kind
 from support import ANYPLY, anyply, posix_only
@@ -70,23 +72,22 @@ def folder(tmp_path):
     return tmp_path
 
 
-def text_flags(command, parser):
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            for name, child in action.choices.items():
-                yield from text_flags(f"{command} {name}", child)
-        elif action.option_strings and action.nargs != 0 and not action.choices:
-            is_path = "path" in getattr(action.type, "__name__", "").lower()
-            if action.type in (None, str) or is_path or action.metavar in ("FILE", "DIR"):
-                yield command, action.option_strings[0]
+def text_flags(command, capsys):
+    """From the help: each flag whose value is no number and no choice."""
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    text = capsys.readouterr().out.partition("\nexample")[0]
+    for kind in re.findall(r"(?m)^    (\w+)", text.partition("\n  KIND\n")[2].partition("\n\n")[0]):
+        yield from text_flags(f"{command} {kind}", capsys)
+    for flag, value in re.findall(r"(?m)^  (--[\w-]+) ([A-Z]\S*)", text):
+        if value not in ("N", "N,N", "M", "MS", "X", "SHARE"):
+            yield command, flag
 
 
-def test_every_flag_that_could_name_an_output_is_listed_here():
+def test_every_flag_that_could_name_an_output_is_listed_here(capsys):
     """Put a new flag in WRITES, where the next test tries it, or else in WRITES_NOTHING."""
-    found = set()
-    for name in SUBCOMMANDS:
-        parser = subcommand_parser(name)
-        found |= {" ".join(it) for it in text_flags(name, parser) if it[1] not in WRITES_NOTHING}
+    flags = [it for name in SUBCOMMANDS for it in text_flags(name, capsys)]
+    found = {f"{command} {flag}" for command, flag in flags if flag not in WRITES_NOTHING}
     assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out"}
 
 
@@ -183,21 +184,21 @@ def test_force_converts_a_file_in_place(folder):
 )
 def test_weights_of_another_game_or_family_are_another_kind(tmp_path, evaluator, game, cause):
     write_weights(out := tmp_path / "w.npz", Weights(evaluator, game, {}, {}))
-    with pytest.raises(OutputRefusedError, match=cause):
-        check_output(out, weights_kind(load_game("othello"), "regression"))
-    check_output(out, weights_kind(load_game(game), evaluator))
+    with pytest.raises(UsageError, match=cause):
+        claim_output(out, weights_kind(load_game("othello"), "regression"))
+    claim_output(out, weights_kind(load_game(game), evaluator))
     assert read_weights(out, load_game(game)).evaluator == evaluator
 
 
 def test_a_suffix_of_another_kind_is_refused_unless_the_file_is_ours_already(tmp_path):
     kind = weights_kind(load_game("othello"), "regression")
     for name in "sq.csv", "hex.py", "games.PGN", "boxes.sqlite":
-        with pytest.raises(OutputRefusedError, match=r"suffix is \.npz"):
-            check_output(tmp_path / name, kind)
+        with pytest.raises(UsageError, match=r"suffix is \.npz"):
+            claim_output(tmp_path / name, kind)
     write_weights(tmp_path / "old.txt", Weights("regression", "othello", {}, {}))
     (tmp_path / "empty.npz").touch()
     for name in "old.txt", "empty.npz", "weights", "weights.v2":
-        check_output(tmp_path / name, kind)
+        claim_output(tmp_path / name, kind)
 
 
 @pytest.mark.parametrize("suffix", [".pgn", ".pdn", ".sgf", ".ggf", ".txt", ".epd", ".json"])
@@ -206,8 +207,8 @@ def test_a_suffix_of_another_kind_is_refused_unless_the_file_is_ours_already(tmp
 )
 def test_a_text_is_no_record_whatever_its_suffix(tmp_path, suffix, text):
     (out := tmp_path / f"notes{suffix}").write_text(text)
-    with pytest.raises(OutputRefusedError, match="holds no"):
-        check_output(out, records_kind(out, None))
+    with pytest.raises(UsageError, match="holds no"):
+        claim_output(out, records_kind(out, None))
 
 
 def test_a_picture_that_is_no_plot_is_kept(folder):
@@ -223,7 +224,7 @@ def test_force_does_not_replace_what_is_no_file(tmp_path):
     kind = weights_kind(load_game("othello"), "regression")
     for name in "pipe", "loop", ".", "no/w.npz", "w" * 300:
         with pytest.raises(InputError, match="cannot write"):
-            check_output(tmp_path / name, kind, force=True)
+            claim_output(tmp_path / name, kind, force=True)
 
 
 @posix_only

@@ -65,17 +65,20 @@ def picture(
     def square(row: int, column: int) -> tuple[str, str]:
         """Its characters, and their style."""
         name = names.get((row, column), "")
-        blank = "*" if name in marked else empty if name else " "
+        blank = empty if name else " "
+        if name in marked:
+            blank = "*"
         symbol, colour = symbols.get(name, (blank, palette.foreground))
         edges = "**" if name in marked and name in pieces else "  "
         if not coloured and name in last:
             edges = "()"
         text = " " * (width - 2 - len(symbol)) + edges[0] + symbol + edges[1]
         background = palette.dark if (row + column) % 2 else palette.light
-        return text, f"bold {colour} on {palette.last if name in last else background}" * coloured
+        style = f"bold {colour} on {palette.last if name in last else background}"
+        return text, style if coloured else ""
 
-    rows = list(range(board.rows))[:: -1 if flipped else 1]
-    columns = list(range(board.columns))[:: -1 if flipped else 1]
+    rows = sorted(range(board.rows), reverse=flipped)
+    columns = sorted(range(board.columns), reverse=flipped)
     lines = []
     if board.column_labels:
         labels = "".join(f"{board.column_labels[column]:>{width - 1}} " for column in columns)
@@ -92,11 +95,9 @@ def picture(
 
 
 def _colour(sides: tuple[str, str], side: int | None) -> str:
-    return (
-        "#ffffff"
-        if side is None
-        else _SIDE_COLOURS.get(sides[side].lower(), _DEFAULT_COLOURS[side])
-    )
+    if side is None:
+        return "#ffffff"
+    return _SIDE_COLOURS.get(sides[side].lower(), _DEFAULT_COLOURS[side])
 
 
 def _piece(

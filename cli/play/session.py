@@ -16,7 +16,7 @@ from ...analysis.display import score_text, title_of
 from ...analysis.opponent import GameSetup
 from ...base.errors import InputError, MalformedMoveError, brief
 from ...base.files import user_path
-from ...base.outputs import check_output
+from ...base.outputs import claim_output
 from ...games.state import Count, Result, State
 from ...records.formats import records_kind, writable_formats, write_records
 from ...records.notation import line_text, move_text
@@ -34,7 +34,7 @@ class Session:
         self.limits, self.console, self.state = limits, console, setup.start
         self.resignation: Result | None = None
         self._recounts: dict[State, Count] = {}  # where a person corrected the dead stones
-        self.tally = {"won": 0, "drawn": 0, "lost": 0}
+        self._earlier_outcomes: list[str] = []
         self._shown: State | None = None
         self._saved: set[Path] = set()  # files that hold this game, so may be written again
         self._has_quit = False
@@ -88,7 +88,8 @@ class Session:
         awaits_move = state.side in self.human_sides and not self.result
         if awaits_move or self.result or not self.human_sides:
             bottom = display.bottom_side(state.game)
-            flipped = bottom is not None and bottom != int(self.human_sides == {1})
+            viewer = 1 if self.human_sides == {1} else 0
+            flipped = bottom not in (None, viewer)
             coloured = self.console.color_system is not None
             drawn = picture(state, coloured, flipped, awaits_move, self.count)
             self.console.print("\n", drawn, "\n", sep="")
@@ -109,16 +110,16 @@ class Session:
         if self.count and self.human_sides:
             self._say("Type dead and a stone, to mark it dead or alive again.", "dim")
         if len(self.human_sides) == 1:
-            latest = self._outcome(result)  # counted at the rematch, since undo can cancel it
-            counts = ", ".join(f"{word} {n + (word == latest)}" for word, n in self.tally.items())
+            outcomes = [*self._earlier_outcomes, self._outcome(result)]  # undo can cancel this one
+            counts = ", ".join(f"{it} {outcomes.count(it)}" for it in ("won", "drawn", "lost"))
             self._say(f"You have {counts}.")
         if self.human_sides:
             self._say("Type rematch, save, undo or quit.", "dim")
 
     def _outcome(self, result: Result) -> str:
-        return (
-            "drawn" if result.winner is None else ("lost", "won")[result.winner in self.human_sides]
-        )
+        if result.winner is None:
+            return "drawn"
+        return "won" if result.winner in self.human_sides else "lost"
 
     def _prompt(self) -> None:
         prompt = "> " if self.result else f"{self.state.game.sides[self.state.side]}> "
@@ -169,7 +170,8 @@ class Session:
         report = self.player.think(self.state, self.limits, full_strength=True)
         move, *line = line_text(self.state, self.state.line_text(report.lines[0].moves[:6]))
         score = f" ({score_text(report.score)})" if report.nodes else ""
-        self._say(f"Hint: {move}{score}" + f", then {' '.join(line)}" * bool(line))
+        rest = f", then {' '.join(line)}" if line else ""
+        self._say(f"Hint: {move}{score}{rest}")
 
     def _undo(self, _: str) -> None:
         """undo: take your last move back"""
@@ -219,7 +221,7 @@ class Session:
         path = path if path.suffix else path.with_suffix(suffix)
         if os.path.exists(path) and path not in self._saved:
             raise InputError(f"the file {path} exists already; give another name")
-        check_output(path, records_kind(path, game))
+        claim_output(path, records_kind(path, game), force=None)
         engine = f"anyply level {self.player.options['Level']}"
         names = {
             tag: "person" if side in self.human_sides else engine
@@ -238,7 +240,7 @@ class Session:
     def _rematch(self, _: str) -> None:
         """rematch: a new game, with the sides changed"""
         if self.result:
-            self.tally[self._outcome(self.result)] += 1
+            self._earlier_outcomes.append(self._outcome(self.result))
         self.human_sides = {1 - side for side in self.human_sides}
         self.state, self.resignation, self._shown = self.start, None, None
         self._saved.clear()
@@ -270,9 +272,8 @@ class Session:
             who = f"you play {game.sides[side]} against level {level}"
         else:
             who = "two people play" if self.human_sides else f"level {level} plays itself"
-        self._say(
-            f"{title_of(game)}: {who}." + " Type help for the commands." * bool(self.human_sides)
-        )
+        advice = " Type help for the commands." if self.human_sides else ""
+        self._say(f"{title_of(game)}: {who}.{advice}")
         if game.goal_text:
             self._say(game.goal_text)
 

@@ -163,7 +163,7 @@ class Store:
 
 
 def store_kind(game: AnyGame) -> FileKind:
-    """This game's matchbox store, for `check_output`."""
+    """This game's matchbox store, for `claim_output`."""
 
     def verify(path: Path) -> None:
         with Store(path, game):

@@ -142,7 +142,7 @@ class GoBoard(GtpBoard):
 
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""
-        from ...base.outputs import check_output
+        from ...base.outputs import claim_output
         from ...records.formats import records_kind
         from ...records.go.sgf import sgf_bytes
         from ...records.record import Record
@@ -151,7 +151,7 @@ class GoBoard(GtpBoard):
         if file in ("", "-"):
             return data.decode().strip()
         path = user_path(file)
-        check_output(path, records_kind(Path("game.sgf"), self.game), loaded)
+        claim_output(path, records_kind(Path("game.sgf"), self.game), loaded, force=None)
         with atomic_write(path) as stream:
             stream.write(data)
         return ""

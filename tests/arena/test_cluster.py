@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import types
 
 import pytest
 from arena_support import RANDOM, arguments, play, stored, wait_until
@@ -14,12 +15,11 @@ from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 import anyply as library
 from anyply import InputError
-from anyply.arena.worker import MatchWorker
-from anyply.parallel import cluster, open_workers
+from anyply.parallel import open_workers
 from anyply.parallel.jobs import WorkerError
 from support import ANYPLY, PATIENCE, anyply
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-P", "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -42,8 +42,8 @@ def dask(tmp_path_factory):
         address = json.loads(file.read_text())["address"]
         for _ in range(2):
             start("worker", address, "--nthreads", "1", "--no-nanny")
-        with open_workers(cluster=address) as workers:
-            wait_until(lambda: len(workers._client.nthreads()) == 2)
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, PATIENCE)
         yield address, processes
     finally:
         for process in processes:
@@ -70,7 +70,7 @@ def test_a_script_sends_its_own_classes(dask, tmp_path):
 
 
 def test_the_callers_own_client_stands_for_its_cluster_and_stays_open(dask):
-    with pytest.importorskip("distributed").Client(dask[0], set_as_default=False) as client:
+    with distributed.Client(dask[0], set_as_default=False) as client:
         assert library.match("tictactoe", [RANDOM, RANDOM], 4, cluster=client).games == 4
         assert client.submit(abs, -1).result() == 1
 
@@ -97,15 +97,14 @@ def test_plug_ins_and_weights_reach_workers_that_cannot_read_them(dask, tmp_path
     )
     (tmp_path / "table.csv").write_text("0 0 0\n0 0 0\n0 9 0\n")
     monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
-    pack = MatchWorker.__init__
 
-    def pack_and_delete(*given):
-        pack(*given)
+    def delete_and_map(*work):
         shutil.rmtree(tmp_path)
+        return cluster.map(*work)
 
-    monkeypatch.setattr(MatchWorker, "__init__", pack_and_delete)
     engines = [f"depth=1 option.Evaluator='{tmp_path / 'table.csv'}'", RANDOM]
-    with open_workers(cluster=dask[0]) as workers:
+    with open_workers(cluster=dask[0]) as cluster:
+        workers = types.SimpleNamespace(map=delete_and_map, count=cluster.count)
         _, records = play(str(tmp_path / "noughts.py"), engines, 1, workers, openings="none")
     assert (records[0]["game"], records[0]["moves"][0]) == ("noughts", "b3")
 
@@ -118,7 +117,7 @@ def test_a_worker_with_another_version_is_refused(dask):
         if progress.done == 1:
             client.run(set_version, "0.0.1", workers=[odd_one])
 
-    with pytest.importorskip("distributed").Client(dask[0], set_as_default=False) as client:
+    with distributed.Client(dask[0], set_as_default=False) as client:
         odd_one = next(iter(client.nthreads()))
         try:
             for _ in "during the match", "before the next":
@@ -152,9 +151,12 @@ def test_a_scheduler_that_dies(dask):
             processes[0].kill()
 
 
-def test_a_scheduler_that_is_not_there(monkeypatch):
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.2)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
+@pytest.mark.parametrize("listens", [False, True])
+def test_a_scheduler_that_is_not_there(listens):
+    impatient = pytest.importorskip("dask.config").set({"distributed.comm.timeouts.connect": 0.2})
+    with impatient, socket.socket() as other:
+        other.bind(("127.0.0.1", 0))
+        if listens:
+            other.listen()
         with pytest.raises(WorkerError, match="dask scheduler"):
-            open_workers(cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+            open_workers(cluster=f"tcp://127.0.0.1:{other.getsockname()[1]}")

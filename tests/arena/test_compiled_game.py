@@ -9,7 +9,7 @@ from arena_support import RANDOM
 
 from anyply import State, load_game, train
 from anyply.arena.compiled_game import CompiledGame
-from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.engine_config import parse_engine_config
 from anyply.arena.match import Match, play_match
 from anyply.arena.players import InternalPlayer
 from anyply.arena.settings import MatchSettings

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.engine_config import with_names
-from anyply.arena.engine_syntax import engine_words, parse_engine_config, split_words
+from anyply.arena.engine_config import engine_words, parse_engine_config, split_words, with_names
 from anyply.base.arguments import from_command_line
 
 

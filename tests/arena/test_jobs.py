@@ -18,14 +18,19 @@ def workers(request):
         yield opened
 
 
-def test_each_result_comes_once_and_in_order_if_asked(workers):
+def test_each_result_comes_once_and_in_order_if_asked(workers, tmp_path):
+    has_others = workers.count > 1
+
     def late_if_first(base, job):
-        time.sleep(0.1 * (job == 0))
+        (tmp_path / str(base + job)).touch()
+        while job == 0 and has_others and not (tmp_path / str(base + 2)).exists():
+            time.sleep(0.01)  # until the result of job 1 has been handed in
         print("a job's own output")
         return base + job
 
     assert list(workers.map(late_if_first, 100, range(9), ordered=True)) == [*range(100, 109)]
-    assert sorted(workers.map(late_if_first, 200, range(9))) == [*range(200, 209)]
+    unordered = list(workers.map(late_if_first, 200, range(9)))
+    assert sorted(unordered) == [*range(200, 209)] and (unordered[0] == 201) == has_others
     assert list(workers.map(late_if_first, 0, [])) == []
 
 

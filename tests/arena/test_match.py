@@ -12,7 +12,7 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 
 import anyply as library
 from anyply.arena import report
-from anyply.arena.engine_syntax import parse_engine_config
+from anyply.arena.engine_config import parse_engine_config
 from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
 from anyply.parallel import open_workers
@@ -49,7 +49,7 @@ def test_kills_at_any_moment_lose_nothing_and_count_nothing_twice(tmp_path):
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as runner:
             try:
                 wait_until(lambda: len(stored(tmp_path)) > len(kept))  # noqa: B023
-                time.sleep(rng.random() / 50)
+                time.sleep(rng.random() / 8)  # to any point between two commits
                 before = stored(tmp_path)
                 runner.send_signal(signal_)
                 out, errors = runner.communicate(timeout=PATIENCE)

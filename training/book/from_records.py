@@ -47,7 +47,7 @@ def _rows_of(record: Record, plies: int) -> set[Row]:
     result, states = record.result, record.state.history()[: plies + 1]
     assert result
     states = list(itertools.takewhile(lambda state: state.last_move != NULL_MOVE, states))
-    half_points = [1 if result.winner is None else 2 * (result.winner == side) for side in (0, 1)]
+    half_points = {None: (1, 1), 0: (2, 0), 1: (0, 2)}[result.winner]  # by side
     steps = zip(states, itertools.pairwise(map(book_key, states)), strict=False)
     return {(before, after, 0, 0, 1, half_points[state.side]) for state, (before, after) in steps}
 
@@ -78,6 +78,7 @@ def _set_weights_and_scores(rows: Array, wdl: Wdl) -> None:
     bounds = chances - _STANDARD_ERRORS * np.sqrt(chances * (1 - chances) / (games + 1))
     is_first = _is_new(rows["before"])
     best = np.maximum.reduceat(bounds, np.flatnonzero(is_first))[is_first.cumsum() - 1]
-    rows["weight"] = rows["half_points"] * (chances >= np.maximum(best - _TOLERANCE, _LEAST_POINTS))
+    is_played = chances >= np.maximum(best - _TOLERANCE, _LEAST_POINTS)
+    rows["weight"] = np.where(is_played, rows["half_points"], 0)
     distinct, places = np.unique(chances, return_inverse=True)
     rows["score"] = np.array([round(wdl.score_at(it)) for it in distinct.tolist()])[places]

@@ -83,8 +83,9 @@ class BookGraph:
         for key, scores in self._backed_up().items():
             best = max(scores)
             for edge, score in zip(self._edges[key], scores, strict=True):
-                is_played = best - score <= tolerance and not is_forced(best)
-                weight = round(_FULL_WEIGHT * (1 - (best - score) / tolerance / 2)) * is_played
+                weight = 0
+                if best - score <= tolerance and not is_forced(best):
+                    weight = round(_FULL_WEIGHT * (1 - (best - score) / tolerance / 2))
                 rows.append((key, edge.key, score, weight, 0, 0))
         return Book(self._game, np.array(rows, MOVE), "search")
 

@@ -13,6 +13,7 @@ from ...base.errors import InputError, UsageError, usage_errors
 from ...base.outputs import claim_output, hold_output, make_folder
 from ...base.results import Listener, Summary
 from ...base.settings import FOLDER, library_function, setting, whole_from
+from ...games.game import WIN
 from ...jit.call import compile_all
 from ...jit.memory import Array
 from ...parallel.jobs import usable_cores
@@ -82,7 +83,7 @@ def _check_room(folder: Path, todo: list[Layout]) -> None:
     remedy = f"give fewer {argument('pieces')}"
     for layout in reversed(todo):  # the largest come last
         memory = TableJob.bytes_needed(layout)
-        if memory > machine_megabytes() << 20 or layout.slice_size >> 32:
+        if memory > (machine_megabytes() << 20) or layout.slice_size >= 2**32:
             raise UsageError(
                 f"solving {layout.name} takes {_size_text(memory)} of memory; {remedy}"
             )
@@ -120,7 +121,7 @@ class _Run:
     ) -> dict[Layout, Array]:
         """Tables that do not depend on each other."""
         stage = sorted(stage, key=lambda layout: -layout.size)
-        fitting = (machine_megabytes() << 19) // max(map(TableJob.bytes_needed, stage))
+        fitting = (machine_megabytes() << 20) // 2 // max(map(TableJob.bytes_needed, stage))
         self._done |= dict.fromkeys(stage, 0)
         with ThreadPoolExecutor(min(threads, fitting) or 1) as pool:
             waiting = {pool.submit(self._solve_one, layout, solved) for layout in stage}
@@ -150,7 +151,7 @@ class _Run:
 def _longest_win(layout: Layout, words: Array) -> int:
     """Of those whose shortest way no draw rule bars."""
     outcomes, distances, _, needs = words[layout.size :].reshape(-1, ENTRY_WORDS).T
-    return int(distances[(outcomes == 2) & (needs != NEVER)].max(initial=0))
+    return int(distances[(outcomes == WIN + 1) & (needs != NEVER)].max(initial=0))
 
 
 def _size_text(size: int) -> str:

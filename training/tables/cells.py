@@ -13,7 +13,7 @@ _FIELD = (1 << 11) - 1
 
 
 def new_cell(result: int, distance: int, needs: int) -> int:
-    return result | distance << 11 | needs
+    return result | (distance << 11) | needs
 
 
 def result_of(cell: int) -> int:
@@ -22,7 +22,7 @@ def result_of(cell: int) -> int:
 
 
 def distance_of(cell: int) -> int:
-    return cell >> 11 & _FIELD
+    return (cell >> 11) & _FIELD
 
 
 def needs_of(cell: int) -> int:
@@ -37,4 +37,4 @@ def best_of(one: int, other: int) -> int:
         return max(one, other)
     if not one or not other:
         return 0
-    return max(one, other) & ~_FIELD | max(needs_of(one), needs_of(other))
+    return (max(one, other) & ~_FIELD) | max(needs_of(one), needs_of(other))

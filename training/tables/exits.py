@@ -39,7 +39,8 @@ class ExitFinder(Struct):
         for index in range(count):
             move = int(moves[index])
             moves[index - others] = move
-            others += int(not takes_all and self.part.is_reversible(pos, move))
+            if not takes_all and self.part.is_reversible(pos, move):
+                others += 1
 
         by_count = by_distance = LOST
         for index in range(count - others):
@@ -48,11 +49,11 @@ class ExitFinder(Struct):
             result = _result_for(-entry.outcome)
             needs = _one_more(entry.outcome_needs, restarts, limit)
             is_in_time = result != 0 and needs != NEVER
-            by_count = best_of(by_count, new_cell(result, needs, needs) * is_in_time)
+            by_count = best_of(by_count, new_cell(result, needs, needs) if is_in_time else 0)
             needs = _one_more(entry.distance_needs, restarts, limit)
             is_decided = is_in_time if has_one_count else result != 0
             cell = new_cell(result, entry.distance + 1, needs)
-            by_distance = best_of(by_distance, cell * is_decided)
+            by_distance = best_of(by_distance, cell if is_decided else 0)
         return Exits(by_count, by_distance, others, others < count)
 
     def _entry(self, pos: Position, row: int) -> Entry:
@@ -60,14 +61,16 @@ class ExitFinder(Struct):
         if entry.outcome != UNKNOWN:
             return entry
         both = _expand(self, pos, row + 1)
-        return entry_of(both >> 32, both & (1 << 32) - 1)
+        return entry_of(both >> 32, both & 0xFFFF_FFFF)
 
 
 def _one_more(needs: int, restarts: bool, limit: int) -> int:
     """What a move needs, given what the position after it does."""
     if needs == NEVER:
         return NEVER
-    return 1 if restarts else needs + 1 if needs < limit else NEVER
+    if restarts:
+        return 1
+    return needs + 1 if needs < limit else NEVER
 
 
 @routine
@@ -89,4 +92,6 @@ def entry_of(by_count: int, by_distance: int) -> Entry:
 
 
 def _result_for(outcome: int) -> int:
-    return WON * (outcome > 0) + LOST * (outcome < 0)
+    if outcome == 0:
+        return 0
+    return WON if outcome > 0 else LOST

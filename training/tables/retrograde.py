@@ -140,7 +140,7 @@ def _spread(work: Pass, slices: Slices, first: int, end: int) -> None:
         count = _list_unmoves(work, slices, int(work.queue[index]), count)
         if count >= _BATCH or index == end - 1:
             for item in range(count):
-                work.learn(int(batch[item]) >> 24, int(batch[item]) & ONE_MOVE - 1)
+                work.learn(int(batch[item]) >> 24, int(batch[item]) & (ONE_MOVE - 1))
             count = 0
 
 
@@ -154,11 +154,13 @@ def _list_unmoves(work: Pass, slices: Slices, place: int, count: int) -> int:
             return count
     needs = min(needs_of(cell) + 1, NEVER)
     value = new_cell(WON + LOST - result_of(cell), distance_of(cell) + 1, needs)
-    empty, turned = slices.board ^ slices.occupied(), place + (2 * mover - 1) * (slices.size >> 1)
+    empty, half = slices.board ^ slices.occupied(), slices.size >> 1
+    turned = place + half if mover == 1 else place - half  # the same pieces, with the mover to move
     cells, batch = work.cells, work.batch
     for group in range(slices.advancing, len(slices.group_sizes)):
         plane, stride = int(prober.planes[row, group]), int(prober.strides[row, group])
-        if int(2 * plane >= len(planes)) != mover:
+        owner = 1 if 2 * plane >= len(planes) else 0
+        if owner != mover:
             continue
         pieces = unmoved = U64(planes[plane])
         base = turned - int(slices.digits[group]) * stride
@@ -176,7 +178,7 @@ def _list_unmoves(work: Pass, slices: Slices, place: int, count: int) -> int:
                     count = _add(batch, count, cells, before, value)
                     symmetries &= symmetries - 1
             while origins:
-                digit = prober.digit(row, 0, group, pieces ^ bit(square) | bit(lowest(origins)))
+                digit = prober.digit(row, 0, group, (pieces ^ bit(square)) | bit(lowest(origins)))
                 count = _add(batch, count, cells, base + digit * stride, value)
                 origins &= origins - 1
         planes[plane] = pieces

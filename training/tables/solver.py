@@ -78,7 +78,7 @@ def _find_exits(solver: Solver) -> bool:
                 if exits.are_any:
                     by_count, by_distance = exits.by_count, exits.by_distance
                 if exits.other_moves:
-                    open_moves = exits.other_moves + exits.are_any
+                    open_moves = exits.other_moves + (1 if exits.are_any else 0)
         solver.by_count.cells[place] = solver.by_distance.cells[place] = open_moves * ONE_MOVE
         solver.by_count.exits[place], solver.by_distance.exits[place] = by_count, by_distance
     return has_one_count
@@ -91,7 +91,7 @@ def _code_for(solver: Solver, by_count: int, by_distance: int) -> int:
     slot = scale_down(mix(unsigned(0), unsigned(key)), _CODE_SLOTS)
     while known := int(solver.known_codes[slot]):
         if known >> 16 == key:
-            return known & _CODES - 1
+            return known & (_CODES - 1)
         slot = (slot + 1) % _CODE_SLOTS
     if solver.code_count == _CODES - 1:
         return 0
