@@ -92,8 +92,6 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
             stream.reconfigure(errors="replace")  # a record's names may not fit the locale
     flags = _subcommand_parser(name).parse_args(arguments)
     with from_command_line(shlex.join(["anyply", name, *arguments])):
-        if not hasattr(flags, "settings_class"):
-            return int(importlib.import_module(f".{name}", __package__).run(flags))
         with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print as it loads
             settings = from_flags(flags.settings_class, flags)
         return int(flags.run(settings))
@@ -102,9 +100,6 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
 def _subcommand_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
-    if hasattr(module, "add_arguments"):
-        module.add_arguments(parser)
-        return parser
     parser.set_defaults(run=module.run, settings_class=module.SETTINGS)
     if not isinstance(module.SETTINGS, dict):
         add_flags(parser, module.SETTINGS)

@@ -8,26 +8,24 @@ example:
   anyply train nnue --game draughts --data games --out net.npz
 """
 
-import argparse
-
+from ..base.arguments import FileName
 from ..base.errors import counted
-from ..training.selfplay.run import selfplay
-from .progress import ProgressBar, say
-from .training_run import add_run_arguments
+from ..base.settings import FOLDER, setting
+from ..training.selfplay.run import SelfPlaySettings, add_self_play
+from .progress import reported
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_run_arguments(parser)
-    add = parser.add_argument
-    add("--out", required=True, metavar="DIR", help="the data set")
-    add("--nodes", type=int, metavar="N", help="a move's search stops deepening after N")
-    add("--evaluator", default="auto", metavar="E", help="default: the game's own")
+class SelfPlayFlags(SelfPlaySettings):
+    out: FileName = setting(FOLDER, "the data set")
 
 
-def run(given: argparse.Namespace) -> int:
-    with ProgressBar() as bar:
-        dataset = selfplay(**vars(given), progress=bar.show, notify=say)
+SETTINGS = SelfPlayFlags
+
+
+def run(settings: SelfPlayFlags) -> int:
+    with reported(settings) as bar:
+        dataset = add_self_play(settings)
     if bar.last:
         print(f"added {bar.last.note}")
-    print(f"{given.out} holds {counted(dataset.games, 'game')}, {dataset.positions:,} positions")
+    print(f"{settings.out} holds {counted(dataset.games, 'game')}, {dataset.positions:,} positions")
     return 0

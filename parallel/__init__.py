@@ -10,7 +10,7 @@ A job whose worker dies is run again, so it must have no side effects. Each resu
 from typing import Any, TypeAlias
 
 from ..base.arguments import worker_count, wrong_value
-from .jobs import InProcess, Workers, usable_cores
+from .jobs import InProcess, Workers
 
 ClusterSource: TypeAlias = Any  # a scheduler's address, a Dask cluster or its client; or None
 
@@ -32,12 +32,6 @@ def open_workers(
     from .pool import Pool
 
     return Pool.borrow(concurrency or 1)
-
-
-def open_all_cores(concurrency: int | None, cluster: ClusterSource) -> Workers:
-    """Like `open_workers`, but by default with a job for each core."""
-    is_default = concurrency is None and cluster is None
-    return open_workers(usable_cores() if is_default else concurrency, cluster)
 
 
 def _address_of(cluster: ClusterSource) -> str:

@@ -4,17 +4,17 @@ import random
 import numpy as np
 import pytest
 
-from anyply import Limits, Player, State, load_game
+from anyply import Evaluator, Limits, Player, State, load_game, train
 from anyply.evaluators.net.evaluator import Net
+from anyply.evaluators.net.layers import Network
 from anyply.evaluators.weights import read_weights
 from anyply.games.conformance import random_states
 from anyply.games.inputs import inputs_of
-from anyply.jit.call import compile_all
-from anyply.parallel import open_workers
-from anyply.training.budget import Budget
 from anyply.training.evolution import classic, perturbations
-from anyply.training.evolution.run import Evolution
+from anyply.training.evolution.learner import Evolution
+from anyply.training.evolution.strategy import Strategy
 from anyply.training.selfplay.targets import Samples
+from anyply.training.settings import EvolveSettings
 from support import anyply
 
 GAME = load_game("tictactoe")
@@ -30,13 +30,19 @@ def evolve(out, *flags, code=0):
     return done
 
 
-def run(out, generations, starts=(), **choices):
-    evolution = Evolution(GAME, out, choices, 1, starts)
-    compile_all(calls := evolution.recipe.calls(), print)
-    assert not any(call.failure for call in calls)
-    list(evolution.generations(Budget(rounds=generations), open_workers()))
-    evolution.finish(open_workers())
-    return evolution
+def run(out, generations, **choices):
+    heard = []
+    settings = {"generations": generations, "seed": 1, "concurrency": 1, "notify": heard.append}
+    train("evolve", "tictactoe", out, **settings, **choices)
+    assert not [line for line in heard if "warning" in line]
+    return read_weights(out, GAME)
+
+
+def first_generation(game, layers, activation="relu"):
+    breed = Strategy.defaults._replace(layers=layers, activation=activation)
+    recipe = Strategy(game, breed, 1, Evaluator())
+    recipe.begin([])
+    return recipe
 
 
 def score_against_random(path, games=200):
@@ -72,16 +78,16 @@ def test_the_strategy_learns(tmp_path):
 
 
 def test_the_classic_recipe_learns_and_fills_its_hall(tmp_path):
-    evolution = run(tmp_path / "net.npz", 20, recipe="classic", population=16)
-    assert len(evolution.recipe.hall) >= 2
-    saved = np.concatenate(list(read_weights(tmp_path / "net.npz", GAME).arrays.values())[:2], None)
-    assert (evolution.recipe.hall == saved).all(axis=1).any()
+    arrays = run(tmp_path / "net.npz", 20, recipe="classic", population=16).arrays
+    assert len(arrays["hall"]) >= 2
+    saved = np.concatenate([arrays["layer0"], arrays["layer1"]], None)
+    assert (arrays["hall"] == saved).all(axis=1).any()
     assert score_against_random(tmp_path / "net.npz") > 0.6
 
 
 def test_a_net_scores_a_boards_images_alike(tmp_path):
-    evolution = run(tmp_path / "net.npz", 2, layers=[32], depth=1, population=1)
-    net = Net.create(GAME.board, evolution.recipe.best.scaled(1000))
+    weights = run(tmp_path / "net.npz", 2, layers=[32], depth=1, population=1)
+    net = Net.create(GAME.board, Network.read(weights, 18).scaled(1000))
     images = ["XO------- X", "X--O----- X", "-------OX X", "--X--O--- X", "X---O---- X"]
     *alike, other = (net.evaluate(GAME, State.start(GAME, fen).position) for fen in images)
     assert max(alike) - min(alike) <= 1 < abs(other - alike[0])
@@ -91,9 +97,9 @@ def test_a_net_scores_a_boards_images_alike(tmp_path):
     ("kind", "layers"),
     [(perturbations.ShallowEstimator, [32]), (perturbations.DeepEstimator, [16, 8, 8])],
 )
-def test_perturbations_lead_to_a_better_fit(tmp_path, kind, layers):
+def test_perturbations_lead_to_a_better_fit(kind, layers):
     """A position's label says who holds the centre."""
-    network = Evolution(GAME, tmp_path / "unused", {"layers": layers}, 1).recipe.parent
+    network = first_generation(GAME, layers).parent
     states = list(random_states(GAME, 200))
     planes = np.array([GAME.planes(state.position) for state in states])
     sides = np.array([state.side for state in states])
@@ -119,10 +125,9 @@ def test_perturbations_lead_to_a_better_fit(tmp_path, kind, layers):
 
 @pytest.mark.parametrize("activation", ["relu", "sigmoid", "tanh"])
 @pytest.mark.parametrize("layers", [[32], [16, 8]])
-def test_a_new_net_counts_pieces_where_they_can_be_captured(tmp_path, layers, activation):
+def test_a_new_net_counts_pieces_where_they_can_be_captured(layers, activation):
     game = load_game("draughts")
-    choices = {"layers": layers, "activation": activation}
-    net = Net.create(game.board, Evolution(game, tmp_path / "unused", choices, 1).recipe.best)
+    net = Net.create(game.board, first_generation(game, layers, activation).best)
     even, ahead = (State.start(game, f"W:W31-50:B1-{last}").position for last in (20, 19))
     assert 60 < net.evaluate(game, ahead) - net.evaluate(game, even) < 140
 
@@ -150,10 +155,11 @@ def test_a_child_takes_a_quarter_of_its_genes_and_mutates_a_quarter():
 
 @pytest.mark.parametrize("recipe", ["strategy", "classic"])
 def test_a_run_starts_from_a_saved_net(tmp_path, recipe):
-    saved = run(tmp_path / "a.npz", 1, recipe=recipe, layers=[32], depth=1, population=2).recipe
-    again = Evolution(GAME, tmp_path / "b.npz", {}, 2, [tmp_path / "a.npz"]).recipe
-    assert again.settings.layers == [32]
-    np.testing.assert_equal(again.best, saved.best)
+    saved = run(tmp_path / "a.npz", 1, recipe=recipe, layers=[32], depth=1, population=2)
+    again = Evolution(EvolveSettings("tictactoe", tmp_path / "b.npz", start=tmp_path / "a.npz"))
+    assert again.begin(None)["layers"] == [32]
+    for layer in "layer0", "layer1":
+        np.testing.assert_equal(again.weights().arrays[layer], saved.arrays[layer])
 
 
 def test_a_file_that_cannot_be_resumed_is_left_alone(tmp_path):
@@ -161,8 +167,8 @@ def test_a_file_that_cannot_be_resumed_is_left_alone(tmp_path):
     run(net, 1, layers=[32], depth=1, population=1)
     notes.write_text("my notes")
     for out, flags, code, fault in [
-        (net, ("--layers", 8), 1, "made with layers [32], not [8]"),
-        (net, ("--seed", 5), 1, "made with seed 1, not 5"),
+        (net, ("--layers", 8), 1, "other layers ([32], not [8])"),
+        (net, ("--seed", 5), 1, "other seed (1, not 5)"),
         (notes, (), 2, "holds no net weights"),
     ]:
         before = out.read_bytes()

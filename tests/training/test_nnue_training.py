@@ -9,10 +9,12 @@ import time
 import numpy as np
 import pytest
 
-from anyply import Player, State, load_game
+from anyply import InputError, Player, State, load_game, selfplay, train
+from anyply.arena.results import Results
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.search.scores import DECIDED
 from anyply.training.nnue.calibration import fit_wdl
+from anyply.training.nnue.learner import beats_the_start
 from anyply.training.selfplay.dataset import Dataset
 from anyply.training.selfplay.targets import HELD_OUT, Link, label
 from support import ANYPLY, PATIENCE, ROOT, anyply, limited
@@ -157,3 +159,44 @@ def test_the_curve_is_recovered_from_results():
     leads = scores + rng.logistic(0, 70, len(scores))
     results = np.sign(leads) * (np.abs(leads) > 40)
     assert fit_wdl(load_game("tictactoe"), scores, results) == pytest.approx((40, 70), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("wins", "draws", "losses", "replaces"),
+    [(19, 2, 19, False), (20, 1, 19, False), (0, 40, 0, False), (25, 0, 15, True), (2, 0, 0, True)],
+)
+def test_only_a_clear_win_replaces_the_start(wins, draws, losses, replaces):
+    assert beats_the_start(Results([losses, draws, wins])) == replaces
+
+
+def test_a_start_that_is_only_held_to_draws_stays(tmp_path):
+    """Tic-tac-toe is solved at these nodes, so every pair of games is even."""
+    settings = {"rounds": 1, "games": 20, "nodes": 9000, "units": 8, "match": 20, "concurrency": 1}
+    first, second = tmp_path / "first.npz", tmp_path / "second.npz"
+    train("nnue", "tictactoe", first, search="alphabeta", **settings)
+    found = train("nnue", "tictactoe", second, start=first, search="alphabeta", **settings)
+    assert found.match.score == 0.5 and "so it holds the start" in str(found)
+    np.testing.assert_equal(read_weights(second).arrays, read_weights(first).arrays)
+
+    train("nnue", "tictactoe", first, search="alphabeta", **settings | {"rounds": 2, "games": 40})
+    with pytest.raises(InputError, match="other contents of start"):
+        train("nnue", "tictactoe", second, start=first, search="alphabeta", **settings)
+
+
+def test_the_match_that_chooses_the_search_keeps_to_the_budget(tmp_path):
+    """Its sixty games would take longer than all the rest."""
+    heard = []
+    settings = {"minutes": 0.03, "nodes": 20, "units": 32, "concurrency": 1}
+    train("nnue", GAME, tmp_path / "net.npz", notify=heard.append, **settings)
+    counts = re.search(r"against mcts, \+(\d+) =(\d+) -(\d+)", heard[-1]).groups()
+    assert 2 <= sum(map(int, counts)) < 20
+
+
+def test_monte_carlo_self_play_gives_games_that_replay_and_scores_that_predict():
+    data = selfplay("tictactoe", 200, nodes=200, search="mcts", seed=1, concurrency=1)
+    for number in range(data.games):
+        state = State.start("tictactoe")
+        for move in data.moves[data.game_ids == number].tolist():
+            state = state.play(move)
+        assert state.is_over
+    assert np.corrcoef(data.scores, data.results)[0, 1] > 0.7

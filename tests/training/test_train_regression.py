@@ -8,18 +8,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import anyply as package
+from anyply.base.outputs import hold_output
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.parallel import open_workers
 from anyply.records.formats import write_records
 from anyply.records.record import Record
-from anyply.training.budget import Budget
-from anyply.training.checkpoint import CheckpointFolder
-from anyply.training.regression.recipe import Recipe
-from anyply.training.regression.trainer import Trainer
+from anyply.training.regression.learner import RegressionLearner
+from anyply.training.rounds import train_in_rounds
 from anyply.training.selfplay.dataset import Dataset
+from anyply.training.settings import RegressionSettings
 from support import ANYPLY, PATIENCE, ROOT, anyply, posix_only
 
 GAME = load_game("tictactoe")
@@ -34,11 +34,9 @@ def train(out, *arguments, code=0):
     return done
 
 
-def train_here(out, games, workers=None, spec="tictactoe", **choices):
-    recipe = Recipe.for_game(load_game(spec), {"seed": 1, **choices})
-    trainer = Trainer(spec, recipe, out)
-    list(trainer.rounds(Budget(games), workers or open_workers(), "anyply train"))
-    return trainer
+def train_here(out, games, seed=1, concurrency=1, **more):
+    settings = {"games": games, "seed": seed, "match": 0, "concurrency": concurrency}
+    return package.train("regression", "tictactoe", out, **settings, **more)
 
 
 def evaluation(path, moves):
@@ -81,20 +79,16 @@ def test_a_plug_in_is_learned_from_nothing(tmp_path):
 
 
 def test_workers_do_not_change_the_result(reference, tmp_path):
-    with open_workers(2) as workers:
-        train_here(tmp_path / "b.npz", 700, workers)
+    train_here(tmp_path / "b.npz", 700, concurrency=2)
     assert (tmp_path / "b.npz").read_bytes() == reference.read_bytes()
 
 
 def test_a_cluster_does_not_change_the_result(reference, tmp_path):
     distributed = pytest.importorskip("distributed")
-    with (
-        distributed.LocalCluster(
-            n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
-        ) as cluster,
-        open_workers(None, cluster.scheduler_address) as workers,
-    ):
-        train_here(tmp_path / "b.npz", 700, workers)
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        train_here(tmp_path / "b.npz", 700, concurrency=None, cluster=cluster)
     assert (tmp_path / "b.npz").read_bytes() == reference.read_bytes()
 
 
@@ -121,16 +115,21 @@ def test_minutes_end_it_and_a_finished_training_stays_as_it_is(tmp_path):
     first = train(out, "--minutes", 0.01)
     weights = np.load(out)["tables"]
     again = train(out, "--games", 1)
-    assert (again.stdout, again.stderr.count("round")) == (first.stdout, 0)
+    assert (again.stdout, again.stderr.count("\nround")) == (first.stdout, 0)
     assert (np.load(out)["tables"] == weights).all()
 
 
-def test_old_rounds_make_room(tmp_path, monkeypatch):
-    monkeypatch.setattr("anyply.training.regression.trainer.MAX_SAMPLE_BYTES", 400_000)
-    state = train_here(tmp_path / "a.npz", 2000).state
-    assert state.rounds[-1].positions > 10_000
-    assert 2000 < sum(batch.samples for batch in state.batches.values()) <= 4000
-    assert len(list(tmp_path.glob("*/samples-*"))) == len(state.batches)
+def test_old_rounds_make_room(tmp_path):
+    settings = RegressionSettings(
+        "tictactoe", tmp_path / "a.npz", games=2000, seed=1, match=0, concurrency=1
+    )
+    trained = train_in_rounds(RegressionLearner(settings, sample_bytes=400_000))
+    assert trained.rounds[-1].positions > 10_000
+    kept = [np.load(path) for path in tmp_path.glob("*/samples-*")]
+    assert 2000 < sum(len(it["fitted_labels"]) + len(it["held_out_labels"]) for it in kept) <= 4000
+    assert len(kept) == len(
+        read_weights(tmp_path / "a.npz.checkpoint" / "state.npz").settings["batches"]
+    )
 
 
 def test_it_learns_from_records_and_names_those_that_it_skips(tmp_path):
@@ -224,7 +223,7 @@ def test_a_checkpoint_that_does_not_fit_is_kept_and_explained(tmp_path):
     train_here(out, 10)
     before = out.read_bytes()
     assert "other nodes (40, not 5); delete" in train(out, "--nodes", 5, code=1).stderr
-    with CheckpointFolder(out, GAME).held():
+    with hold_output(out):
         assert "another run" in train(out, code=1).stderr
     (tmp_path / "a.npz.checkpoint" / "samples-1.npz").write_bytes(b"PK")
     assert "damaged" in train(out, code=1).stderr

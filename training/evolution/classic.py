@@ -19,10 +19,10 @@ from ...parallel.jobs import Workers
 from ...search.limits import Limits
 from ...search.runner import GameRunner, Seated, Terms
 from ...search.seats import PolicySeat
-from ..budget import Budget
+from ..rounds import Budget
 from ..selfplay.games import MAX_PLIES
 from ..trial import engine
-from .recipe import Environment, Recipe, Settings
+from .recipe import Breed, Environment, Recipe
 
 _WIN_POINTS, _MAN_POINTS, _KING_POINTS = 250, 3, 7
 _CROSSOVER = _MUTATION = _NOISE = 0.25
@@ -80,7 +80,7 @@ def breed(parents: Array, rng: np.random.Generator) -> Array:
 
 class Classic(Recipe):
     evaluator = "move_net"
-    defaults = Settings("classic", [32], "relu", 32, "material", depth=1, history=2)
+    defaults = Breed("classic", [32], "relu", 32, "material", depth=1, history=2)
     default_budget = Budget(rounds=64)
 
     genes: Array  # [member, weight]
@@ -88,7 +88,7 @@ class Classic(Recipe):
     survivals: Array
     hall: Array  # the genes of the hall of fame
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
+    def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         super().__init__(game, settings, seed, opponent)
         self.inputs = input_count(self.board, settings.history)
         self._rounds = (settings.population - 1).bit_length() + 2  # ceil(log2 N) + 2

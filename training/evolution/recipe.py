@@ -1,4 +1,4 @@
-"""What the recipes share: their settings, their openings and the test match."""
+"""What the recipes share: their settings and their openings."""
 
 import random
 from abc import ABC, abstractmethod
@@ -16,15 +16,12 @@ from ...games.state import State
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
-from ...search.limits import Limits
-from ..budget import Budget
-from ..trial import Trial, engine
+from ..rounds import Budget
 
-TEST_GAMES = 100
 _OPENING_PLIES = 6
 
 
-class Settings(NamedTuple):
+class Breed(NamedTuple):
     """With the game, the seed and any saved nets to start from, these decide a run."""
 
     recipe: str
@@ -49,14 +46,14 @@ class Recipe(ABC):
     """An evolutionary algorithm, with its population."""
 
     evaluator: ClassVar[str]  # the kind of weights that it makes
-    defaults: ClassVar[Settings]
+    defaults: ClassVar[Breed]
     default_budget: ClassVar[Budget]
 
     inputs: int  # of a net
     games_per_generation: int
     best: Network  # the net that is saved
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
+    def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         self.board, self.settings, self.seed = board_of(game, "net"), settings, seed
         self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
 
@@ -92,12 +89,6 @@ class Recipe(ABC):
 
     def rng(self, generation: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, generation])
-
-    def test(self, network: Network, workers: Workers) -> float:
-        """The net's share of the points against the opponent, always from the same openings."""
-        opponent = engine(self.env.opponent, Limits(depth=self.settings.depth))
-        trial = Trial(self.env.game, self.engine(network), opponent, self.env.opening)
-        return trial.play(TEST_GAMES, workers).score
 
 
 def _opening_plies(game: AnyGame) -> int:

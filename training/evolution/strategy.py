@@ -23,13 +23,13 @@ from ...jit.call import Call
 from ...jit.memory import Array
 from ...parallel.jobs import Workers
 from ...search.limits import Limits
-from ..budget import Budget
+from ..rounds import Budget
 from ..selfplay.games import concatenated
 from ..selfplay.targets import Samples
 from ..trial import engine
 from .episodes import NO_OPPONENT, Episodes
 from .perturbations import BATCH, estimator_for
-from .recipe import Environment, Recipe, Settings
+from .recipe import Breed, Environment, Recipe
 
 _GAMES = 128  # for each member and generation
 _OPPONENT_EVERY = 4  # one game in so many is against the opponent
@@ -124,12 +124,12 @@ def _mean(networks: Sequence[Network], weights: Sequence[float] | None = None) -
 
 class Strategy(Recipe):
     evaluator = "net"
-    defaults = Settings("strategy", [64], "relu", 8, "squares", depth=2, history=1)
+    defaults = Breed("strategy", [64], "relu", 8, "squares", depth=2, history=1)
     default_budget = Budget(seconds=5 * 60)
 
     parent: Network  # its output is in clear leads, not hundredths
 
-    def __init__(self, game: AnyGame, settings: Settings, seed: int, opponent: Evaluator) -> None:
+    def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         super().__init__(game, settings, seed, opponent)
         self.inputs = input_count(self.board)
         self.games_per_generation = settings.population * _GAMES

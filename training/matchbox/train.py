@@ -1,57 +1,59 @@
 """`anyply.train("matchbox", ...)`: trains a store, or only shows it."""
 
+import contextlib
 import math
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-from ...base.arguments import FileName, argument, file_path, one_of
+from ...base.arguments import argument
 from ...base.errors import InputError, UsageError, counted
-from ...base.outputs import claim_output, clear_other_kind
-from ...evaluators.policies.matchbox_store import PLAYS, Store, store_kind
+from ...base.outputs import claim_output, clear_other_kind, hold_output
+from ...evaluators.policies.matchbox_store import Store, store_kind
 from ...records.formats import records_kind, write_records
-from ..budget import Budget
-from ..run import Output, Run, TrainingResult, training_result
+from ..rounds import Budget, TrainingResult
+from ..settings import MatchboxSettings
 from . import learners
 
 _DEFAULT_GAMES = 10_000
 
 
-def train(
-    run: Run, out: Output, show: bool = False, log: FileName | None = None, play: str | None = None
-) -> TrainingResult:
-    game, logged = run.game, None if log is None else file_path("log", log)
-    play = None if play is None else one_of("play", play, PLAYS)
-    if logged:
-        if logged.resolve() == out.path.resolve():
+def train(settings: MatchboxSettings) -> TrainingResult:
+    game, out, play = settings.loaded_game, settings.path, settings.play
+    log = None if settings.log is None else Path(settings.log)
+    if log:
+        if log.resolve() == out.resolve():
             raise UsageError(f"{argument('log')} needs a file of its own, and {log} is the store")
-        claim_output(logged, records_kind(logged, game), [out.path], out.force)
-    only_queries = out.path.exists() and (show or play or logged)
-    trains = run.games or run.minutes or not only_queries
-    if trains or play:
-        out.claim(store_kind(game))
-        clear_other_kind(out.path, store_kind(game))
-    with Store(out.path, game, run.seed or run.fresh_seed) as store:
-        if run.seed not in (0, store.header.seed):
-            raise InputError(f"{out.path} was made with seed {store.header.seed}, not {run.seed}")
+        claim_output(log, records_kind(log, game), [out], settings.force)
+    only_queries = out.exists() and (settings.show or play or log)
+    trains = settings.games or settings.minutes or not only_queries
+    with contextlib.ExitStack() as held:
+        if trains or play:
+            claim_output(out, store_kind(game), force=settings.force)
+            held.enter_context(hold_output(out))
+            clear_other_kind(out, store_kind(game))
+        store = held.enter_context(Store(out, game, settings.seed or settings.fresh_seed))
+        if settings.seed and settings.seed != store.header.seed:
+            raise InputError(f"{out} was made with seed {store.header.seed}, not {settings.seed}")
         if play:
             store.set_play(play)
         if trains:
-            _play_games(run, store, bool(logged))
-        if logged:
-            write_records(logged, learners.logged_records(store, game), game)
+            _play_games(settings, store)
+        if log:
+            write_records(log, learners.logged_records(store, game), game)
         boxes, header = store.boxes(0), store.header
     summary = (
-        f"{out.path}: {counted(header.games, 'game')}, {len(boxes):,} boxes, seed {header.seed};"
+        f"{out}: {counted(header.games, 'game')}, {len(boxes):,} boxes, seed {header.seed};"
         f" the engine plays by {header.play}"
     )
-    text = "\n".join([*(_box_lines(boxes) if show else ()), summary])
-    return training_result("matchbox", run, out, text, header.seed, header.games, boxes=boxes)
+    text = "\n".join([*(_box_lines(boxes) if settings.show else ()), summary])
+    return TrainingResult.of(settings, header.seed, header.games, boxes=boxes).described(text)
 
 
-def _play_games(run: Run, store: Store, logs: bool) -> None:
-    seconds, listener = 60 * (run.minutes or math.inf), run.listener
-    games = run.games or (math.inf if run.minutes else _DEFAULT_GAMES)
-    if run.cluster:
+def _play_games(settings: MatchboxSettings, store: Store) -> None:
+    seconds, listener = 60 * (settings.minutes or math.inf), settings.listener
+    games = settings.games or (math.inf if settings.minutes else _DEFAULT_GAMES)
+    if settings.cluster:
         listener.say("each game builds on the last, so they are played here, not on a cluster")
     if store.header.games >= games:
         listener.say(
@@ -59,7 +61,7 @@ def _play_games(run: Run, store: Store, logs: bool) -> None:
             f" give more {argument('games')} to train on"
         )
     began = time.monotonic()
-    for played in learners.train(store, run.game, games, seconds, logs):
+    for played in learners.train(store, settings.loaded_game, games, seconds, bool(settings.log)):
         done, total = Budget(games, seconds).progress(Budget(played, time.monotonic() - began))
         listener.update("training", done, total, counted(played, "game"))
 

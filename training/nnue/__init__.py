@@ -1,4 +1,4 @@
 """Trains the `nnue` evaluator by gradient descent on self-play.
 
-Reading order: `trainer` (the rounds), `fit` (one round's fit), `network`, `calibration`.
+Reading order: `learner` (the rounds), `fit` (one round's fit), `network`, `calibration`.
 """

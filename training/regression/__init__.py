@@ -1,4 +1,4 @@
 """Fits the `regression` evaluator by ridge regression.
 
-Reading order: `trainer`, `recipe`, `shape`, `ridge` (with `design`), `state`.
+Reading order: `learner`, `shape`, `ridge` (with `design`), `closing`.
 """

@@ -7,22 +7,26 @@ taken as the count of pieces, which in Othello is the same thing.
 import itertools
 import math
 import random
+import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from ...base.arguments import argument
 from ...base.errors import InputError
+from ...base.plots import Curve, save_plot
 from ...evaluators.evaluator import board_of
 from ...evaluators.registry import EvaluatorSource, evaluator_names
 from ...evaluators.regression.evaluator import Model
 from ...evaluators.regression.patterns import Layout
+from ...evaluators.weights import Weights
 from ...games.inputs import input_numbers
 from ...games.registry import GameSource, load_game
 from ...games.state import State
@@ -31,6 +35,10 @@ from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
 from ...search.limits import Limits
 from ...search.player import Player
+from ..rounds import Budget, Round
+from ..settings import RegressionSettings
+from ..trial import Trial, engine
+from .closing import LinearLearner
 
 GAMES = 250
 ALPHAS = range(3, 13)
@@ -40,7 +48,7 @@ _MAX_PLIES = 1000  # a longer game counts as a draw
 _MAX_MOMENTS = 1 << 26  # numbers, over all counts of pieces
 
 
-class Row(NamedTuple):
+class ClassicRow(NamedTuple):
     """A position just after a move, and the final margin of the side that is not to move."""
 
     features: list[int]  # for each piece, its input as the evaluator numbers them
@@ -70,7 +78,7 @@ class Tournament:
             for search, evaluator in zip(searches, evaluators, strict=True)
         ]
 
-    def play(self, number: int) -> list[Row]:
+    def play(self, number: int) -> list[ClassicRow]:
         rng = random.Random(f"{self.seed} {number}")
         for player in self._players:
             player.set_option("Seed", rng.randrange(1, 1 << 31))
@@ -81,7 +89,7 @@ class Tournament:
         return rows_of(state)
 
 
-def rows_of(last: State) -> list[Row]:
+def rows_of(last: State) -> list[ClassicRow]:
     game, result, rows = last.game, last.result, []
     numbers = input_numbers(board_of(game, "regression"))
     for state in last.history()[1:]:
@@ -91,7 +99,7 @@ def rows_of(last: State) -> list[Row]:
         if result and result.winner is not None:
             margin = (result.margin or 1) * (-1 if result.winner == state.side else 1)
         bits = np.array(game.planes(state.position), np.uint64)[:, None] >> _BITS & 1
-        rows.append(Row(numbers[state.side][bits == 1].tolist(), margin))
+        rows.append(ClassicRow(numbers[state.side][bits == 1].tolist(), margin))
     return rows
 
 
@@ -104,7 +112,7 @@ class Moments:
     def __init__(self, features: int) -> None:
         self.sums = np.zeros((features + 2, features + 2))
 
-    def add(self, row: Row) -> None:
+    def add(self, row: ClassicRow) -> None:
         columns, values = [*row.features, -2, -1], [1] * len(row.features) + [1, row.margin]
         self.sums[np.ix_(columns, columns)] += np.outer(values, values)
 
@@ -136,6 +144,7 @@ class Moments:
 class ClassicResult(NamedTuple):
     model: Model
     games: int
+    positions: int
     # By the count of pieces, as root mean squares:
     fitted_errors: dict[int, float]
     held_out_errors: dict[int, float]
@@ -179,4 +188,44 @@ def train_classic(
     ints = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
     squares = ints[:, :-1].reshape(-1, *shape)
     model = Model(Layout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)
-    return ClassicResult(model, done, *errors)
+    positions = sum(it.count for it in (*fitted.values(), *held_out.values()))
+    return ClassicResult(model, done, positions, *errors)
+
+
+class ClassicLearner(LinearLearner):
+    """It has one round, which takes seconds, so it keeps no checkpoint."""
+
+    default_budget = Budget(games=GAMES)
+
+    def __init__(self, settings: RegressionSettings) -> None:
+        super().__init__(settings)
+        self.checkpoint = None
+
+    def begin(self, stored: Weights | None) -> dict[str, Any]:
+        self._tournament = Tournament.of(self.settings.game, self.settings.start, self.seed)
+        return {}
+
+    def next_round(self, workers: Workers) -> Round | None:
+        if self.rounds:
+            return None
+        games = None if self.settings.minutes else int(self.budget.games)
+        self._found = found = train_classic(
+            self._tournament, workers, games, self.training_seconds, self.show
+        )
+        fitted, held_out = (
+            statistics.mean(by_move.values()) if by_move else None
+            for by_move in (found.fitted_errors, found.held_out_errors)
+        )
+        return Round(found.games, found.positions, self.seconds, 0, fitted, held_out)
+
+    def weights(self) -> Weights:
+        return self._found.model.as_weights(self.game, self._found.games, self.command, self.seed)
+
+    def closing_match(self, model: EvaluatorSource) -> tuple[str, Trial]:
+        ours, theirs = engine(model, Limits(depth=1), "greedy"), engine("none", Limits(), "random")
+        return "random", Trial(self.settings.game, ours, theirs, opening_plies=0)
+
+    def draw(self, path: Path) -> None:
+        named = ("fitted", self._found.fitted_errors), ("held out", self._found.held_out_errors)
+        curves = [Curve(name, list(errors), list(errors.values())) for name, errors in named]
+        save_plot(path, {"root mean square error": curves}, self.game.spec, "pieces on the board")

@@ -6,6 +6,8 @@ has a format version. It is named by a digest of its games, so folders can be co
 
 import functools
 import hashlib
+import os
+import stat
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arguments import FileName, argument, file_names, whole
-from ...base.errors import InputError, brief, counted
-from ...base.files import user_path
+from ...base.errors import InputError, UsageError, brief, counted
+from ...base.files import clear_partial_files, user_path
+from ...base.outputs import make_folder
 from ...base.results import Notify
 from ...evaluators.weights import Weights, read_weights, write_weights
 from ...games.game import AnyGame
@@ -208,6 +211,16 @@ class Dataset(Rows):
         if self._notify is None:
             raise InputError(f"{fault}; give {argument('notify')} to skip it") from None
         self._notify(f"skipped {fault}")
+
+
+def claim_folder(folder: Path) -> None:
+    """Make a data set's folder. Shards are named by their contents, so they replace no file."""
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file, and a data set is a folder; give another name")
+    make_folder(folder)
+    if not folder.stat().st_mode & stat.S_IWUSR or not os.access(folder, os.W_OK):
+        raise UsageError(f"{folder} is read-only, and new games must be added to it")
+    clear_partial_files(folder)
 
 
 def _digest(games: Games, seed: int, first: int) -> str:

@@ -19,7 +19,7 @@ from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
 from ...search.runner import NOT_ASKED, GameRunner, Seat, Seated, Terms
 from ...search.scores import DECIDED, INFINITY, MATE_BOUND
-from ...search.seats import AlphaBetaSeat
+from ...search.seats import AlphaBetaSeat, MonteCarloSeat
 from .dataset import Dataset
 from .games import MAX_PLIES, UNSCORED, Games, concatenated, last_game
 
@@ -57,6 +57,7 @@ class SelfPlay:
     evaluator: Evaluator | PortableSpec
     settings: Exploration
     seed: int
+    search: str = "alphabeta"
 
     @classmethod
     def for_dataset(
@@ -87,8 +88,8 @@ class SelfPlay:
     def _parts(self) -> tuple[GameRunner, Seated]:
         game = load_game(self.game.local_spec())
         runner, evaluator = GameRunner.create(game), evaluator_here(self.evaluator, game)
-        seat = AlphaBetaSeat.for_training(game, evaluator, nodes=self.settings.nodes)
-        return runner, runner.seat(seat)
+        kind = MonteCarloSeat if self.search == "mcts" else AlphaBetaSeat
+        return runner, runner.seat(kind.for_training(game, evaluator, nodes=self.settings.nodes))
 
     @property
     def call(self) -> Call:
