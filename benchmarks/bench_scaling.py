@@ -15,7 +15,7 @@ from harness import Figure, Peers, best_of, our_engine
 
 from anyply import Dataset, State, load_game, make_book, net_evaluator, save_evaluator, selfplay
 from anyply.arena.openings import Openings
-from anyply.evaluators.net import imported as imported_net
+from anyply.evaluators.net import evaluator as imported_net
 from anyply.evaluators.nnue.quantised import QuantisedNet
 from anyply.evaluators.registry import shipped_path
 from anyply.evaluators.weights import read_weights, write_weights

@@ -15,11 +15,12 @@ from ..games.inputs import input_board, input_count
 from ..games.registry import GameSource, load_game
 from ..jit.memory import Array
 from .evaluator import Evaluator
-from .net import imported as net
+from .net import evaluator as net
+from .net.layers import ACTIVATIONS
 from .squares import evaluator as squares
 from .weights import Weights, weights_kind, write_weights
 
-_ACTIVATIONS = {name: name for name in net.ACTIVATIONS} | {"logistic": "sigmoid"}
+_ACTIVATIONS = {name: name for name in ACTIVATIONS} | {"logistic": "sigmoid"}
 
 
 class ImportedEvaluator(Evaluator):
@@ -66,7 +67,7 @@ def net_evaluator(
         arrays[f"layer{index}"] = np.vstack([matrix, bias]).astype(np.float32)
     if size != 1:
         raise InputError(f"{source}, but the last layer must have one, which gives the score")
-    stored = Weights(net.FAMILY, game.spec, arrays, {"activation": kind}, "anyply.net_evaluator")
+    stored = Weights(net.IMPORTED, game.spec, arrays, {"activation": kind}, "anyply.net_evaluator")
     with error_context(argument("weights")):
         return ImportedEvaluator(game, stored, net.from_weights(stored, game))
 
@@ -153,5 +154,5 @@ def save_evaluator(evaluator: Evaluator, path: FileName, *, force: bool = False)
             " to use a class of your own elsewhere, put it in a .py file"
         )
     file = file_path("path", path)
-    claim_output(file, weights_kind(evaluator.game, net.FAMILY, squares.FAMILY), force=force)
+    claim_output(file, weights_kind(evaluator.game, net.IMPORTED, squares.FAMILY), force=force)
     write_weights(file, evaluator.weights)

@@ -28,7 +28,7 @@ _TRAINED = {
     "net": ("net.evaluator", "evolve"),
     "move_net": ("policies.move_net", "evolve"),
 }
-_IMPORTED = {"imported_net": "net.imported", "squares": "squares.evaluator"}  # by `save_evaluator`
+_IMPORTED = {"imported_net": "net.evaluator", "squares": "squares.evaluator"}  # by `save_evaluator`
 _ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
 _MAX_KEPT_BYTES = 1 << 26  # of a weights file that stays loaded
 

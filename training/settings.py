@@ -19,7 +19,6 @@ from ..base.settings import (
     setting,
     whole_from,
 )
-from ..evaluators.net.layers import ACTIVATIONS, MAX_HIDDEN_LAYERS, MAX_UNITS
 from ..evaluators.nnue.quantised import SEARCHES
 from ..evaluators.policies.matchbox_store import PLAYS
 from ..evaluators.policies.move_net import MAX_HISTORY
@@ -32,6 +31,7 @@ DataSources: TypeAlias = FileName | Dataset | Sequence[FileName | Dataset]
 DEFAULT_MINUTES = 3
 EVALUATOR = Kind(flag={"metavar": "EVALUATOR"})
 NODES_HELP = "a move's search stops deepening after N"
+_MAX_HIDDEN_LAYERS, _MAX_UNITS = 8, 512  # of an evolved net
 _TUNING = "tuning, with defaults that suit the game"
 _BLEND_HELP = "labels: 0 is the search, 1 the result"
 
@@ -47,9 +47,9 @@ def _term(kind: Kind, help: str) -> Any:
 
 def _layer_sizes(name: str, layers: object) -> list[int]:
     sizes = list(layers) if isinstance(layers, Iterable) else [layers]
-    if not 1 <= len(sizes) <= MAX_HIDDEN_LAYERS:
-        raise wrong_value(name, f"from 1 to {MAX_HIDDEN_LAYERS} sizes", layers)
-    return [whole(name, size, 1, MAX_UNITS) for size in sizes]
+    if not 1 <= len(sizes) <= _MAX_HIDDEN_LAYERS:
+        raise wrong_value(name, f"from 1 to {_MAX_HIDDEN_LAYERS} sizes", layers)
+    return [whole(name, size, 1, _MAX_UNITS) for size in sizes]
 
 
 def layer_sizes(text: str) -> list[int]:
@@ -206,7 +206,7 @@ class EvolveSettings(RoundsSettings):
     layers: Sequence[int] | None = _term(
         Kind(_layer_sizes, {"type": layer_sizes, "metavar": "N,N"}), "the hidden ones (64; 32)"
     )
-    activation: str | None = _term(choice_of(ACTIVATIONS), "(relu)")
+    activation: str | None = _term(choice_of(("relu", "sigmoid", "tanh")), "(relu)")
     population: int | None = _term(whole_from(1, 4096), "(8; 32)")
     opponent: "EvaluatorSource | None" = _term(
         EVALUATOR, "to train and test against (squares; material)"

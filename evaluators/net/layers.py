@@ -1,7 +1,7 @@
-"""Fully connected layers, in stored form and for compiled code. Both kinds of net use them."""
+"""Fully connected layers, in stored form and for compiled code."""
 
 import dataclasses
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from ...jit.struct import Static, Struct
 from ...jit.vectors import Vector, lanes_for, load, maximum, minimum, padded, store, sum_lanes
 from ..weights import Weights
 
-ACTIVATIONS = ("relu", "sigmoid", "tanh")
-MAX_UNITS = 512  # in one layer
-MAX_HIDDEN_LAYERS = 8
+ACTIVATIONS = ("relu", "sigmoid", "tanh", "identity")
+MAX_UNITS = 1024  # in one layer
+MAX_LAYERS = 32
 
-_RELU, _SIGMOID = 0, 1
-TANH_LIMIT = 4.97  # where `tanh_fraction` reaches 1
-_MAX_OUTPUT = 1e15  # far below where float32 or int64 overflow
+_RELU, _SIGMOID, _TANH, _IDENTITY = range(4)
+_TANH_LIMIT = 4.97  # where `_tanh_fraction` reaches 1
+_MAX_VALUE = 1e30  # of any unit: well within float32
 
 
 class Network(NamedTuple):
@@ -42,26 +42,30 @@ class Network(NamedTuple):
 
     @classmethod
     def read(cls, weights: Weights, inputs: int, prefix: str = "layer") -> Self:
-        activation, hidden = weights.settings.get("activation"), weights.settings.get("layers")
+        activation = weights.settings.get("activation")
+        count = sum(name.startswith(prefix) for name in weights.arrays)
+        hidden = weights.settings.get("layers", [None] * (count - 1))  # an imported net names none
         if activation not in ACTIVATIONS:
             raise InputError(f"its activation is none of {', '.join(ACTIVATIONS)}")
-        if not isinstance(hidden, list) or not are_layer_sizes(hidden):
+        if not isinstance(hidden, list) or len(hidden) < count - 1:
             raise InputError("its header has no valid 'layers'")
-        layers = tuple(
-            weights.array(f"{prefix}{index}", np.float32, shape)
-            for index, shape in enumerate(layer_shapes(inputs, hidden))
-        )
-        bound = 1.0
-        for layer in layers:
-            bound = max(bound, 1) * np.abs(layer).sum(axis=0, dtype=float).max()
-            if bound > _MAX_OUTPUT:
-                raise InputError("its weights are too large to compute with")
-        return cls(layers, activation)
-
-
-def are_layer_sizes(hidden: list[int]) -> bool:
-    fit = all(type(size) is int and 1 <= size <= MAX_UNITS for size in hidden)
-    return fit and 1 <= len(hidden) <= MAX_HIDDEN_LAYERS
+        if not 1 <= count <= MAX_LAYERS:
+            raise InputError(f"it has {count} layers; give from 1 to {MAX_LAYERS}")
+        layers, bounds = [], np.ones(inputs)
+        for index, units in enumerate([*hidden, 1]):
+            layers.append(weights.array(f"{prefix}{index}", np.float32, (len(bounds) + 1, units)))
+            bounds = np.append(bounds, 1) @ np.abs(layers[-1])
+            if not 1 <= len(bounds) <= MAX_UNITS:
+                raise InputError(
+                    f"layer {index} has {len(bounds)} units; give from 1 to {MAX_UNITS}"
+                )
+            if bounds.max() > _MAX_VALUE:
+                raise InputError(f"the weights of layer {index} are too large to compute with")
+            if activation in ("sigmoid", "tanh"):
+                bounds = np.ones_like(bounds)
+        if count == 1:  # a linear model is one unit that is passed on as it is
+            return cls((*layers, np.array([[1], [0]], np.float32)), "identity")
+        return cls(tuple(layers), activation)
 
 
 def layer_shapes(inputs: int, hidden: list[int]) -> list[tuple[int, int]]:
@@ -70,15 +74,17 @@ def layer_shapes(inputs: int, hidden: list[int]) -> list[tuple[int, int]]:
 
 def activate(sums: Vector, kind: int) -> Vector:
     """`kind` is an index of ACTIVATIONS."""
+    if kind == _IDENTITY:
+        return sums
     if kind == _RELU:
         return maximum(sums, 0.0)
-    x = minimum(maximum(sums * 0.5 if kind == _SIGMOID else sums, -TANH_LIMIT), TANH_LIMIT)
-    above, below = tanh_fraction(x)
+    above, below = _tanh_fraction(sums * 0.5 if kind == _SIGMOID else sums)
     return above / below * 0.5 + 0.5 if kind == _SIGMOID else above / below
 
 
-def tanh_fraction(x: Vector) -> tuple[Vector, Vector]:
-    """Vectors have no `exp`. Up to TANH_LIMIT, this Padé approximant is within 0.0001 of tanh."""
+def _tanh_fraction(sums: Vector) -> tuple[Vector, Vector]:
+    """Vectors have no `exp`. This Padé approximant is within 0.0001 of tanh."""
+    x = minimum(maximum(sums, -_TANH_LIMIT), _TANH_LIMIT)
     square = x * x
     above = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
     return above, 135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0))
@@ -87,9 +93,8 @@ def tanh_fraction(x: Vector) -> tuple[Vector, Vector]:
 class Head(Struct):
     """The forward pass from the first layer's sums to the output."""
 
-    activations: ClassVar[tuple[str, ...]] = ACTIVATIONS
-
     activation: int
+    is_precise: int
     lanes: int  # of the first layer
     inner_lanes: int
     inner_count: int
@@ -101,7 +106,7 @@ class Head(Struct):
     values: Array  # scratch: the units of one layer
 
     @classmethod
-    def create(cls, network: Network) -> Self:
+    def create(cls, network: Network, is_precise: bool = False) -> Self:
         _, *middle, last = network.layers
         lanes, inner_lanes = lanes_for(network.hidden[0]), lanes_for(max([1, *network.hidden[1:]]))
         widest = max(lanes, inner_lanes)
@@ -111,7 +116,8 @@ class Head(Struct):
             inner[index, : len(layer) - 1] = padded(layer[:-1], inner_lanes)
             biases[index] = padded(layer[-1], inner_lanes)
         return cls(
-            Static(cls.activations.index(network.activation)),
+            Static(ACTIVATIONS.index(network.activation)),
+            Static(is_precise),
             Static(lanes),
             Static(inner_lanes),
             Static(len(middle)),
@@ -127,7 +133,12 @@ class Head(Struct):
         return dataclasses.replace(self, values=zeros(len(self.values), np.float32))
 
     def activate(self, sums: Vector) -> Vector:
-        return activate(sums, self.activation)
+        if not self.is_precise or self.activation == _RELU or self.activation == _IDENTITY:
+            return activate(sums, self.activation)
+        # The approximation is far closer at half the argument, and tanh 2x = 2t / (1 + t^2).
+        above, below = _tanh_fraction(sums * (0.25 if self.activation == _SIGMOID else 0.5))
+        ratio = above * below / (above * above + below * below)
+        return ratio + 0.5 if self.activation == _SIGMOID else ratio * 2.0
 
     def forward(self, sums: Vector) -> float:
         first = self.activate(sums)
