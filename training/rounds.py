@@ -315,9 +315,9 @@ class _Checkpoint:
 
     def save(self, plot: Path | None) -> None:
         learner, out = self._learner, self._learner.settings.path
+        self.save_state()  # first, since a resumed training writes `out` again
         if learner.checkpoint != out:
             write_weights(out, learner.weights(), compress=learner.compresses)
-        self.save_state()
         self.saved_rounds = len(learner.rounds)
         if plot:
             learner.draw(plot)
