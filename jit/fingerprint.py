@@ -10,6 +10,7 @@ import functools
 import hashlib
 import inspect
 import opcode
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -83,6 +84,8 @@ class _Walk:
                     self.value(value)
 
     def attributes(self, owner: Any, names: set[str]) -> list[tuple[str, Any]]:
+        if owner is sys.modules["anyply"]:  # it has a public name only once that has been used
+            names = names - set(owner.__all__)
         return [(name, vars(owner)[name]) for name in sorted(names & vars(owner).keys())]
 
     def value(self, value: Any) -> None:
@@ -161,6 +164,8 @@ class _DeepWalk(_Walk):
         found = []
         for scope in owner.__mro__ if isinstance(owner, type) else [owner]:
             items = super().attributes(scope, names)
+            if scope is sys.modules["anyply"]:  # the rest depends on what has been imported
+                continue
             if package_of(scope) == "anyply":
                 found += [item for item in items if not isinstance(item[1], _UNCOMPILED)]
             elif is_users(scope) or not isinstance(scope, type):

@@ -8,6 +8,7 @@ from numba import types
 from numba.core import codegen
 from numba.core.interpreter import Interpreter
 from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, signature
 from numba.cpython import builtins, iterators, mathimpl, numbers, rangeobj, slicing, tupleobj  # noqa: F401
 from numba.np import arrayobj  # noqa: F401
@@ -154,6 +155,17 @@ def _skip_negative_indices() -> None:
     patch(slicing, "fix_index", fix_index)
 
 
+def _wrap_integers_in_checked_code() -> None:
+    """Numba lets LLVM assume that no integer overflows, so each copy of a function could differ."""
+    flags_for = numbers._int_arith_flags
+
+    def flags(kind: Any) -> list[str]:
+        compiling = ConfigStack.top_or_none()
+        return [] if compiling and compiling.nrt else list(flags_for(kind))
+
+    patch(numbers, "_int_arith_flags", flags)
+
+
 # This pass of Numba's loses the value in `if x := f():`, and LLVM does its work anyway.
 patch(Interpreter, "_remove_unused_temporaries", lambda _: None)
 load_basics()
@@ -162,3 +174,4 @@ _keep_words_unsigned()
 _widen_int()
 _inline_min_max()
 _skip_negative_indices()
+_wrap_integers_in_checked_code()

@@ -190,6 +190,17 @@ def test_the_engine_names_a_bad_index_in_a_game(tmp_path, uncompiled):
     assert all("IndexError" in it and "(heap.py, line 15, in moves)" in it for it in errors)
 
 
+def test_an_evaluator_that_uses_the_package_by_name_compiles(tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "import anyply\nCENTRE = anyply.U64(16)\nclass Mine(anyply.Evaluator):\n"
+        "    def evaluate(self, game, pos):\n"
+        "        return -anyply.popcount(game.planes(pos)[0] & CENTRE)\n"
+    )
+    player = prepared({"Game": "tictactoe", "Evaluator": file})
+    start = State.start("tictactoe")
+    assert start.move_text(player.think(start, Limits(depth=1)).move) == "b2"
+
+
 def test_an_unchecked_game_reads_past_its_row(tmp_path):
     file = tmp_path / "heap.py"
     source = HEAP.replace("np.array([1, 2, 3])", "np.array([[1, 2], [3, 0]])")
@@ -202,7 +213,7 @@ def test_an_unchecked_game_reads_past_its_row(tmp_path):
 
 
 def test_code_that_differs_when_compiled_plays_as_python_and_the_verdict_is_kept(tmp_path):
-    wrapping = "pos[0] - move * ((int(move) << 62 << 2) > 0)"
+    wrapping = "pos[0] - move * ((int(move) + 2**62) * 4 > 2**62)"
     file = written(tmp_path, TAKE, wrapping)
     env = {"ANYPLY_CACHE": str(tmp_path / "cache")}
     for _ in range(2):
