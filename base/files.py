@@ -70,7 +70,7 @@ def _sample(stream: io.BufferedReader) -> bytes:
     if stream.seekable():
         offset = stream.tell()
         blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
-        data = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, blocks), 4))
+        data = b"".join(itertools.islice((it for it in blocks if not it.isascii()), 4))
         stream.seek(offset)
     fields = (field for field in _FIELD_END.split(data) if not field.isascii())
     return b"\n".join(dict.fromkeys(fields))

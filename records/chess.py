@@ -21,7 +21,7 @@ from .record import DRAWS, Format, Record, RecordEntry, encoded, one_line, parse
 _TOKEN_KINDS = rf"""
       (?P<line_comment> ; .* )
     | (?P<result> \* | (?: 0[.,]5 [ ]?{DASH}[ ]? 0[.,]5
-                         | (?:1/2|\u00bd) {DASH} 0 | 0 {DASH} (?:1/2|\u00bd)
+                         | (?:1/2|\u00bd) {DASH} 0 | 0 {DASH} (?:1/2|\u00bd) | 0 [ ]{DASH}[ ] 0
                          | (?:1/2|\u00bd) (?:[ ]?{DASH}[ ]? (?:1/2|\u00bd))?
                          | 1 [ ]?{DASH}[ ]? 0 | 0 [ ]?{DASH}[ ]? 1 ) (?!\w) )
     | (?P<number> [0-9]{{1,9}} (?=[\s.\u2026]) {DOTS} )
@@ -34,7 +34,7 @@ _CHESS960 = "chess:variant=960"
 _VARIANTS = dict.fromkeys(("chess", "standard", "normal"), "chess") | dict.fromkeys(
     ("chess960", "960", "fischerandom", "fischerrandom", "freestyle"), _CHESS960
 )
-_FORFEITS = {"+/-": 0, "-/+": 1, "+:-": 0, "-:+": 1, "1F-0F": 0, "0F-1F": 1}
+_FORFEITS = {"+/-": 0, "-/+": 1, "+--": 0, "--+": 1, "+:-": 0, "-:+": 1, "1F-0F": 0, "0F-1F": 1}
 _COUNTERS = ("hmvc", "fmvn")  # opcodes whose values go in the position
 _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 

@@ -92,7 +92,7 @@ class Pdn(Dialect):
             except InputError as error:
                 errors[spec] = error
                 continue
-            if not fen and spec == _INTERNATIONAL and _fits(state, first_move.split()):
+            if not (fen or named) and spec == _INTERNATIONAL and _fits(state, first_move.split()):
                 return [state]  # the common case; no first move is legal in English too
             states.append(state)
         if not states:
@@ -163,7 +163,7 @@ def _possible_games(tags: Mapping[str, str], first_move: str) -> list[str]:
 def _fitting(tags: Mapping[str, str], moves: list[str]) -> Iterable[str]:
     """The variants whose rules allow a game that names none."""
     fen, first_move = tags.get("FEN", "").strip(), "".join(moves[:1])
-    if "GameType" in tags or "Variant" in tags or not (fen or moves):
+    if not (fen or moves):
         return
     games = {spec: load_game(spec) for spec in _possible_games(tags, first_move)}
     if _RUSSIAN in games:

@@ -99,12 +99,13 @@ class Notation:
         The last two cannot be confused: a route visits empty squares only.
         """
         starts, rest = self._read_squares(text.lower().translate(_TO_LATIN))
+        last = 1 << self._bits[rest[-1]]  # the end or a taken piece, and so one of the move's bits
         found = [
             move
             for start in starts
             if (piece := (1 << self._bits[start]) & int(pos.own))
             for move in legal
-            if move & piece and self._fits(pos, move, [start, *rest])
+            if move & piece and move & last and self._fits(pos, move, [start, *rest])
         ]
         if len(found) > 1 and len(starts) == 1:  # a single jump has no longer text than this
             found = [move for move in found if len(self.parts_of(pos, move).taken) == 1] or found

@@ -27,7 +27,7 @@ class Dialect(ABC):
         """
 
     def for_file(self, first_games: Iterable[tuple[Mapping[str, str], list[str]]]) -> "Dialect":
-        """The dialect of a file whose first games have these tags and main lines."""
+        """The dialect of a file whose first games have these tags and moves, and no variant."""
         return self
 
     def for_game(self, game: AnyGame) -> "Dialect":

@@ -48,9 +48,11 @@ def list_games(
 def _main_lines(
     dialect: Dialect, games: Iterable[GameText]
 ) -> Iterator[tuple[Mapping[str, str], list[str]]]:
+    """Of the games that name no variant."""
     for found in games:
-        with contextlib.suppress(InputError):  # reading the game reports it
-            yield found.tags, _parse(dialect, found).moves
+        if "GameType" not in found.tags and "Variant" not in found.tags:
+            with contextlib.suppress(InputError):  # reading the game reports it
+                yield found.tags, _parse(dialect, found).moves
 
 
 class _WrittenLine:
@@ -101,7 +103,8 @@ def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
         raise type(error)(f"line {token.line}: {error}") from None
     # A forfeit's result may look like a move: 0-0 does.
     stated = normalised(found.tags.get("Result", ""))
-    if line.moves[-1:] == [stated] or (line.moves == ["0-0"] and "FEN" not in found.tags):
+    ends_in_result = line.moves and stated.endswith(line.moves[-1])
+    if ends_in_result or (line.moves == ["0-0"] and "FEN" not in found.tags):
         line.notes[len(line.moves) - 1] += line.notes.pop(len(line.moves), [])
         line.result = line.moves.pop()
     return line

@@ -63,7 +63,7 @@ def _content(kind: str, found: re.Match[str]) -> str:
         value = found["value"]
         return re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
     if kind in ("comment", "line_comment"):
-        return " ".join(text[1 : -1 if kind == "comment" else None].split())
+        return " ".join(text[1:].removesuffix("}" if kind == "comment" else "").split())
     if kind == "result":
         return normalised(text)
     return found["fen"] if kind == "setup" else text

@@ -103,6 +103,8 @@ def test_a_draw_in_other_figures(read, draw):
         ('[Result "0-0"]\n\n0-0', 0, None),
         ('[White "a"]\n\n0-0 {neither came}', 0, None),
         ('[Result "0-0"] 1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. 0-0 0-0', 7, None),
+        ('[Result "0 - 0"] 0 - 0', 0, None),
+        ('[Result "+--"] +--', 0, 0),
         ('[Result "1/2-0"] 1. e4 1/2-0', 1, None),
         ('[Result "0-1/2"] 1. e4 0-1/2', 1, None),
         ('[Result "-/+"]\n\n-/+', 0, 1),
