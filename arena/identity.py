@@ -13,7 +13,7 @@ from ..base.arguments import argument, flag_of
 from ..base.errors import InputError
 from ..base.files import open_binary, user_path
 from ..base.settings import changed_terms
-from ..evaluators.digest import values_digest
+from ..evaluators.digest import is_older_form, values_digest
 from ..evaluators.registry import load_evaluator, shipped_path
 from ..games.game import AnyGame
 from ..games.trials import rules_digest
@@ -26,6 +26,7 @@ from .store import Terms, give_another_out
 from .worker import evaluator_of
 
 _Items = Iterator[tuple[str, object]]
+_VALUES = "(its values, or a file that it reads)"
 _BUILT_IN = ("version of anyply", "shipped weights")
 
 
@@ -44,6 +45,11 @@ def resume(match: Match, stored: Terms, now: Terms, folder: Path) -> bool:
     # A file that has appeared since is ignored: it is an engine's output, such as its log.
     changed = [name for name, digest in stored.files.items() if digest != now.files.get(name)]
     users_files = [name for name in changed if not name.partition("'s ")[2].startswith(_BUILT_IN)]
+    # From now on the store is held to the digests that it lacks, or has in an older form.
+    renewed = [name for name in changed if is_older_form(stored.files[name], now.files.get(name))]
+    users_files = [name for name in users_files if name not in renewed]
+    renewed += [name for name in now.files if name.endswith(_VALUES) and name not in stored.files]
+    stored.files.update({name: now.files[name] for name in renewed})
     changes = changed_terms(stored.settings, settings, _spelt)
     if changes := changes or [f"{name} has changed" for name in users_files]:
         cause = f"cannot resume the match in {folder}: {'; '.join(changes)}"
@@ -87,7 +93,7 @@ def _files_of(match: Match) -> dict[str, str]:
     if digest := PortableSpec.of(match.settings.game).digest:
         found["the game's file"] = digest
     if digest := rules_digest(match.game):
-        found["the game (its values, or a file that it reads)"] = digest
+        found[f"the game {_VALUES}"] = digest
     if book := match.settings.openings_file:
         found[f"the openings file {book}"] = _digest(book)
     for number, engine in enumerate(match.engines, 1):
@@ -131,9 +137,8 @@ def _internal_files(engine: EngineConfig, game: AnyGame) -> _Items:
         yield f"file {spec}", evaluator.digest
     elif os.path.isfile(shipped):
         yield f"shipped weights {shipped.name}", _digest(shipped)
-    is_code = engine.evaluator is not None or evaluator.path.lower().endswith(".py")
-    if is_code and (digest := values_digest(load_evaluator(evaluator.spec, game), game)):
-        yield "evaluator (its values, or a file that it reads)", digest
+    if digest := values_digest(load_evaluator(evaluator.spec, game), game):
+        yield f"evaluator {_VALUES}", digest
     if book := _book_of(engine):
         yield f"book {book}", _digest(book)
 

@@ -2,31 +2,47 @@
 
 import functools
 import hashlib
+import json
+import re
 
 from ..base.files import open_binary
-from ..games.game import AnyGame, Game
+from ..games.game import AnyGame, Game, GameDefinition
 from ..games.trials import scores_of
-from ..jit.fingerprint import SourceDigest, class_digest
+from ..jit.fingerprint import SourceDigest, own_names
 from ..jit.plugins import plug_in_of
 from ..jit.struct import is_users
 from .evaluator import Evaluator
 
+_OBJECT = "object:"
+_OURS = set(vars(type("Bare", (Game,), {})))  # what we set on each subclass
+
 
 def object_digest(source: object) -> str:
-    """A hash of its code and its fields. Empty for a built-in game, whose spec says it all."""
+    """A hash of its code and its values. Empty for a built-in game, whose spec says it all."""
     import cloudpickle
 
     found = source() if isinstance(source, type) else source
     if isinstance(found, Game):
         found = found.written()
-    if isinstance(found, Game) and not class_digest(type(found)):
+    if is_users(type(found)):
+        content = SourceDigest(found, own_names(found) - _OURS).text.encode()
+    elif isinstance(found, GameDefinition):
         return ""
-    digest = hashlib.sha256(class_digest(type(found)).encode())
-    for name in getattr(found, "__dataclass_fields__", ()):
-        value = getattr(found, name)
-        is_struct = hasattr(value, "__dataclass_fields__")
-        digest.update(object_digest(value).encode() if is_struct else cloudpickle.dumps(value))
-    return digest.hexdigest()[:20]
+    elif hasattr(weights := getattr(found, "weights", None), "arrays"):  # from a user's model
+        arrays = [it.tobytes() for _, it in sorted(weights.arrays.items())]
+        content = b"".join([json.dumps(weights.settings, sort_keys=True).encode(), *arrays])
+    else:
+        content = cloudpickle.dumps(found)
+    return _OBJECT + hashlib.sha256(content).hexdigest()[:20]
+
+
+def is_older_form(stored: object, now: object) -> bool:
+    """Whether a stored term is this one, but with 0.2's digest of an object.
+
+    That rested on the layout of our own classes, so it cannot be made again and compared.
+    """
+    label, mark, _ = str(now).partition(_OBJECT)
+    return bool(mark and re.fullmatch(re.escape(label) + "[0-9a-f]{20}", str(stored)))
 
 
 def values_digest(evaluator: object, game: AnyGame) -> str:

@@ -4,6 +4,7 @@ Hashing what is reached, not whole files, covers a plug-in's imports and compute
 spares a compile when only comments or uncompiled code change.
 """
 
+import collections
 import contextlib
 import enum
 import functools
@@ -18,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from .struct import LIBRARIES, Shape, Variable, is_users, package_of
+from .struct import LIBRARIES, Shape, Struct, Variable, attributes_of, is_users, package_of
 
 _SCALARS = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
 _CONTAINERS = (list, dict, set, bytearray)
@@ -36,57 +37,53 @@ def is_source(function: object) -> bool:
     )
 
 
-def class_digest(kind: type) -> str:
-    """A digest of a user's class, and empty for ours. Matches and checkpoints store it."""
-    own = [scope for scope in kind.__mro__ if is_users(scope)]
-    if not own:
-        return ""
-    walk = _Walk()
-    for scope in own:
-        for name, value in sorted(vars(scope).items()):
-            if not name.startswith("__"):
-                walk.add(name)
-                walk.value(value)
-    return walk.finish()
-
-
 class _Walk:
-    """Adds code, numbers, tuples and arrays to a digest, and other values by name.
-
-    Stored files hold its digests, so what it adds must not change.
-    """
+    """Adds all that it reaches to a digest. What it cannot look into, it lists as `opaque`."""
 
     def __init__(self) -> None:
-        self._digest = hashlib.sha256()
-        self._functions: dict[FunctionType, int] = {}
-        self._owners: list[Any] = []  # classes, modules and objects, whose attributes count
         self.names: set[str] = set()  # of the globals and attributes that the code uses
+        self.users_names: set[str] = set()
+        self.users_functions: list[FunctionType] = []
+        self.opaque: list[object] = []
+        self._digest = hashlib.sha256()
+        self._contents = hashlib.sha256()  # of lists, dicts and sets
+        self._open: set[int] = set()  # the ids of those that the walk is in
+        self._functions: dict[FunctionType, int] = {}
+        self._owners: dict[int, tuple[int, Any]] = {}  # whose attributes count, with their numbers
+        self._is_in_ours = False
 
     def add(self, *items: object) -> None:
         self._digest.update(repr(items).encode(errors="replace"))
 
     def follow(self, owner: object) -> None:
-        if not any(owner is it for it in self._owners):
-            self._owners.append(owner)
+        number, _ = self._owners.setdefault(id(owner), (len(self._owners), owner))
+        self.add(number)
 
-    def finish(self) -> str:
+    def finish(self) -> None:
         """Add each owner's attributes whose names occur in the code, which may bring more code."""
-        seen: list[set[str]] = []  # for each owner
-        while True:
-            seen += [set() for _ in self._owners[len(seen) :]]
-            todo = [(index, self.names - names) for index, names in enumerate(seen)]
-            if not any(names for _, names in todo):
-                return self._digest.hexdigest()
-            for index, names in todo:
-                seen[index] |= names
-                for name, value in self.attributes(self._owners[index], names):
-                    self.add(index, name)
-                    self.value(value)
+        seen = collections.defaultdict[int, set[str]](set)
+        while todo := [it for it in self._owners.values() if self.names - seen[it[0]]]:
+            for number, owner in todo:
+                names = self.names - seen[number]
+                seen[number] |= names
+                # Of a class, also those that it overrides, since `super()` reaches them.
+                for scope in filter(self.counts, getattr(owner, "__mro__", [owner])):
+                    self._attributes(number, scope, names)
+        # `key` leaves out what lists, dicts and sets hold, since a memo grows as code runs.
+        self.key = self._digest.hexdigest()
+        self.text = hashlib.sha256(self.key.encode() + self._contents.digest()).hexdigest()
 
-    def attributes(self, owner: Any, names: set[str]) -> list[tuple[str, Any]]:
-        if owner is sys.modules["anyply"]:  # it has a public name only once that has been used
-            names = names - set(owner.__all__)
-        return [(name, vars(owner)[name]) for name in sorted(names & vars(owner).keys())]
+    def counts(self, scope: object) -> bool:
+        """What our package itself holds depends on which of its names have been used."""
+        is_library = isinstance(scope, type | ModuleType) and package_of(scope) in LIBRARIES
+        return not is_library and scope is not sys.modules["anyply"]
+
+    def _attributes(self, number: int, scope: Any, names: set[str]) -> None:
+        for name in sorted(names & vars(scope).keys()):
+            value = vars(scope)[name]
+            if package_of(scope) != "anyply" or not isinstance(value, _UNCOMPILED):
+                self.add(number, name)
+                self.value(value)
 
     def value(self, value: Any) -> None:
         is_flat = type(value) is tuple and all(type(item) in _SCALARS for item in value)
@@ -98,103 +95,48 @@ class _Walk:
                 self.value(item)
         elif isinstance(value, frozenset):
             self.add(sorted(map(repr, value)))
-        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        elif type(value) in (np.ndarray, np.memmap) and not value.dtype.hasobject:
             self.add(value.dtype, value.shape)
             self._digest.update(value.tobytes())
         elif isinstance(value, CodeType):
-            self.code(value)
-        elif isinstance(value, Variable):
-            self.add(value.slot, value.shared)
-        elif isinstance(value, property):
-            self.value(value.fget)
-        elif isinstance(value, staticmethod):
-            self.value(value.__func__)
+            self.add(value.co_code, value.co_names, value.co_varnames, value.co_argcount)
+            self.add(value.co_kwonlyargcount, value.co_flags & inspect.CO_VARARGS)
+            self.value(value.co_consts)
         elif isinstance(value, ModuleType):
             self.add(value.__name__)
-            if package_of(value) not in LIBRARIES:
+            if self.counts(value):
                 self.follow(value)
         elif is_source(function := inspect.getattr_static(value, "py_func", value)):
-            if function in self._functions:
-                self.add(self._functions[function])
-            else:
-                self._functions[function] = len(self._functions)
+            is_new = function not in self._functions
+            self.add(self._functions.setdefault(function, len(self._functions)))
+            if is_new:
                 self.function(function)
         else:
-            self.other(value)
-
-    def other(self, value: Any) -> None:
-        self.add(getattr(value, "__name__", type(value).__name__), getattr(value, "_fields", None))
-
-    def code(self, code: CodeType) -> None:
-        self.add(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
-        self.value(code.co_consts)
-        self.names.update(code.co_names)
+            self._other(value)
 
     def function(self, function: FunctionType) -> None:
-        if hasattr(function, "is_routine"):
-            self.add("routine", function.__annotations__.get("return"))
-        self.add(hasattr(function, "is_checked"))
-        self.code(function.__code__)
-        self.value(function.__defaults__)
-        self.value(tuple(_closure(function)))
-        for name in _global_names(function.__code__):
-            if name in function.__globals__:
-                self.value(function.__globals__[name])
-
-
-class _DeepWalk(_Walk):
-    """It looks into every value. Those that it cannot look into, it lists as `opaque`."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.opaque: list[object] = []
-        self.users_names: set[str] = set()
-        self.users_functions: list[FunctionType] = []
-        self._contents = hashlib.sha256()  # of lists, dicts and sets
-        self._is_in_ours = False
-        self._open: set[int] = set()  # the ids of those that the walk is in
-
-    def finish(self) -> str:
-        """`key` leaves out what lists, dicts and sets hold, since a memo grows as code runs."""
-        self.key = super().finish()
-        return hashlib.sha256(self.key.encode() + self._contents.digest()).hexdigest()
-
-    def attributes(self, owner: Any, names: set[str]) -> list[tuple[str, Any]]:
-        """Of a class, also those that it overrides, since `super()` reaches them."""
-        found = []
-        for scope in owner.__mro__ if isinstance(owner, type) else [owner]:
-            items = super().attributes(scope, names)
-            if scope is sys.modules["anyply"]:  # the rest depends on what has been imported
-                continue
-            if package_of(scope) == "anyply":
-                found += [item for item in items if not isinstance(item[1], _UNCOMPILED)]
-            elif is_users(scope) or not isinstance(scope, type):
-                found += items
-        return found
-
-    def function(self, function: FunctionType) -> None:
-        was_in_ours, self._is_in_ours = self._is_in_ours, not is_users(function)
-        super().function(function)
-        self._is_in_ours = was_in_ours
-        code = function.__code__
-        self.add(
-            code.co_kwonlyargcount, code.co_flags & (inspect.CO_VARARGS | inspect.CO_GENERATOR)
-        )
-        self.extras(function)
-
-    def extras(self, function: FunctionType) -> None:
-        self.value(tuple(sorted((function.__kwdefaults__ or {}).items())))
+        self.body(function)
+        names = {name for code in codes_in(function.__code__) for name in code.co_names}
+        self.names |= names
         if is_users(function):
             self.follow(function)
             self.users_functions.append(function)
-            self.users_names.update(*(it.co_names for it in codes_in(function.__code__)))
+            self.users_names |= names
+        was_in_ours, self._is_in_ours = self._is_in_ours, not is_users(function)
+        keyword_defaults = sorted((function.__kwdefaults__ or {}).items())
+        self.value((function.__defaults__, *keyword_defaults, *_closure(function)))
+        for name in sorted(function.__globals__.keys() & _global_names(function.__code__)):
+            self.add(name)
+            self.value(function.__globals__[name])
+        self._is_in_ours = was_in_ours
 
-    def value(self, value: Any) -> None:
-        if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap):
-            self.opaque.append(value)  # there may be more to it than its items
-        super().value(value)
+    def body(self, function: FunctionType) -> None:
+        if hasattr(function, "is_routine"):
+            self.add("routine", function.__annotations__.get("return"))
+        self.add(hasattr(function, "is_checked"))
+        self.value(function.__code__)
 
-    def other(self, value: Any) -> None:
+    def _other(self, value: Any) -> None:
         is_named = isinstance(value, type | np.ufunc) or inspect.isroutine(value)
         self.add(getattr(value, "__name__", "") if is_named else type(value).__name__)
         if isinstance(value, _CONTAINERS):
@@ -225,14 +167,14 @@ class _DeepWalk(_Walk):
         self._open.remove(id(value))
         self._digest = outer
 
-    def follow(self, owner: object) -> None:
-        super().follow(owner)
-        self.add([owner is it for it in self._owners].index(True))
-
 
 def _parts(value: Any) -> tuple[object, ...] | None:
     """The values that this one is made of, if it is of a kind that we know."""
     match value:
+        case Variable():
+            return value.slot, value.shared
+        case property():
+            return (value.fget,)
         case slice() | range():
             return value.start, value.stop, value.step
         case enum.EnumType():
@@ -250,7 +192,7 @@ def _parts(value: Any) -> tuple[object, ...] | None:
             return value.__func__, value.__self__
     if value is Ellipsis:
         return ()
-    if isinstance(value, classmethod) or hasattr(value, "cache_parameters"):
+    if isinstance(value, classmethod | staticmethod) or hasattr(value, "cache_parameters"):
         return (value.__wrapped__,)
     return None
 
@@ -263,21 +205,28 @@ def _is_plain_object(value: object) -> bool:
     return is_users(type(value)) and is_known and not has_slots and hasattr(value, "__dict__")
 
 
+def own_names(thing: Any) -> set[str]:
+    """Of all that a user has defined on their class, or on their object and its class."""
+    kind = thing if isinstance(thing, type) else type(thing)
+    names = {name for scope in filter(is_users, kind.__mro__) for name in vars(scope)}
+    if isinstance(thing, Struct):
+        names |= attributes_of(thing).keys()
+    return {name for name in names if not name.startswith(("__", "_abc_"))}
+
+
 def current_key(thing: Any) -> str:
     """For this process: it changes when a user's class or object does, or what that reaches."""
-    kind = thing if isinstance(thing, type) else type(thing)
-    if not is_users(kind):
+    if not is_users(thing):
         return ""
-    walk = _DeepWalk()
-    for scope in filter(is_users, [*kind.__mro__, thing]):
-        walk.follow(scope)
-        walk.names.update(name for name in vars(scope) if not name.startswith("__"))
-    walk.names -= {"_words", "_compiled_fields"}
+    walk = _Walk()
+    walk.names |= own_names(thing)
+    walk.follow(thing)
+    walk.follow(type(thing))
     walk.finish()
     return walk.key
 
 
-class Fingerprint(_DeepWalk):
+class Fingerprint(_Walk):
     """The cache key of a function that is compiled for these arguments."""
 
     def __init__(self, function: FunctionType, arguments: Shape) -> None:
@@ -285,7 +234,7 @@ class Fingerprint(_DeepWalk):
         self.add(_compiler_digest())
         self._shape(arguments)
         self.value(function)
-        self.text = self.finish()
+        self.finish()
 
     def _shape(self, shape: Shape) -> None:
         self.add(shape.kind, len(shape.parts), shape.names)
@@ -298,7 +247,7 @@ class Fingerprint(_DeepWalk):
             self._shape(part)
 
 
-class SourceDigest(_DeepWalk):
+class SourceDigest(_Walk):
     """A digest of these methods of a user's object, by their source and the values that it names.
 
     It leaves out comments and our own code, so it outlasts an upgrade of Python or of anyply.
@@ -309,24 +258,19 @@ class SourceDigest(_DeepWalk):
         self.names.update(methods)
         self.follow(owner)
         self.follow(type(owner))
-        self.text = self.finish()
+        self.finish()
 
-    def attributes(self, owner: Any, names: set[str]) -> list[tuple[str, Any]]:
-        scopes = owner.__mro__ if isinstance(owner, type) else [owner]
-        own = [scope for scope in scopes if is_users(scope) or not isinstance(scope, type)]
-        own = [scope for scope in own if package_of(scope) != "anyply"]
-        return [item for scope in own for item in _Walk.attributes(self, scope, names)]
+    def counts(self, scope: object) -> bool:
+        return super().counts(scope) and package_of(scope) != "anyply"
 
     def function(self, function: FunctionType) -> None:
-        if not is_users(function):
+        if is_users(function):
+            super().function(function)
+        else:
             self.add(function.__name__)
-            return
+
+    def body(self, function: FunctionType) -> None:
         self.add(_source_of(function))
-        self.names.update(*(it.co_names for it in codes_in(function.__code__)))
-        self.value((function.__defaults__, *_closure(function)))
-        self.extras(function)
-        for name in sorted(function.__globals__.keys() & _global_names(function.__code__)):
-            self.value(function.__globals__[name])
 
 
 def _source_of(function: FunctionType) -> object:

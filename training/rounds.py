@@ -20,7 +20,7 @@ from ..base.files import clear_partial_files
 from ..base.outputs import FileKind, claim_output, clear_other_kind, has_content, hold_output
 from ..base.plots import Curve, claim_plot, save_plot
 from ..base.results import Fields, Summary
-from ..evaluators.digest import values_digest
+from ..evaluators.digest import is_older_form, values_digest
 from ..evaluators.registry import (
     EvaluatorSource,
     evaluator_identity,
@@ -288,7 +288,8 @@ class _Checkpoint:
         with self._reading():
             old_terms, learner.rounds = _terms_and_rounds(stored)
             for name, value in self._terms.items():
-                if (old := old_terms.get(name, value)) != value:
+                old = old_terms.get(name, value)
+                if old != value and not is_older_form(old, value):
                     values = f" ({old}, not {value})" if len(f"{old}{value}") < 60 else ""
                     raise InputError(f"it is of a training with other {name}{values}")
             learner.restore(stored)

@@ -1,6 +1,8 @@
 """Each plug-in has its own folder's modules, in their newest version, and results are not mixed."""
 
+import contextlib
 import pickle
+import sqlite3
 import sys
 
 import numpy as np
@@ -116,6 +118,22 @@ def test_a_match_is_not_resumed_once_an_evaluators_own_file_has_changed(tmp_path
     np.save(tmp_path / "likes.npy", [5, 1])  # which few scores would show
     with pytest.raises(InputError, match=r"engine 1's evaluator .its values.* has changed"):
         play(6)
+
+
+def test_a_match_of_an_object_with_an_older_digest_resumes_and_is_then_held_to_it(tmp_path):
+    def play(value, games):
+        table = package.squares_evaluator("tictactoe", np.full((3, 3), value))
+        engines = [{"option.Evaluator": table}, "option.Evaluator=none"]
+        return package.match("tictactoe", engines, games, each="depth=1", out=tmp_path)
+
+    play(1, 2)
+    with contextlib.closing(sqlite3.connect(tmp_path / "match.sqlite")) as db, db:  # as 0.2 has it
+        db.execute("UPDATE terms SET files = replace(files, 'object:', '')")
+        for table in "terms", "games":
+            db.execute(f"ALTER TABLE {table} DROP COLUMN checksum")
+    assert play(1, 4).games == 4
+    with pytest.raises(InputError, match="has changed"):
+        play(2, 6)
 
 
 def test_a_data_set_holds_games_of_one_set_of_rules(tmp_path):
