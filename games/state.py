@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,6 +87,8 @@ class HistoryRules:
 
 class State:
     """Immutable: `play` gives a new state, and `previous` is the one before."""
+
+    memo: Any = None  # where `HistoryRules` may keep what it has worked out
 
     def __init__(
         self, game: AnyGame, pos: Position, previous: "State | None" = None, move: int = NO_MOVE

@@ -66,7 +66,7 @@ def _doubt(game: GoRules, survey: BoardSurvey) -> str:
     if unenclosed := size_of(flood(survey.unclaimed & ~dame, survey.neutral)):
         return f"open borders leave {counted(unenclosed, 'point')} neutral"
     if (disputed := size_of(survey.disputed)) > _MAX_DISPUTED_SHARE * game.size**2:
-        return f"open fights leave {counted(disputed, 'point')} in doubt"
+        return f"unsettled groups leave {counted(disputed, 'point')} in doubt"
     return ""
 
 

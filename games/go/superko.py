@@ -2,7 +2,6 @@
 
 import struct
 import threading
-import weakref
 
 from ..rules import rules_of
 from ..state import State
@@ -38,7 +37,6 @@ class _BoardHistory:
         return history
 
 
-_histories: weakref.WeakKeyDictionary[State, _BoardHistory] = weakref.WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -46,14 +44,12 @@ def _history_of(state: State) -> _BoardHistory:
     with _lock:
         new: list[State] = []
         known: State | None = state
-        found = None
-        # One look-up, since the key may be an equal state that is about to be freed.
-        while known and not (found := _histories.get(known)):
+        while known and not known.memo:
             new.append(known)
             known = known.previous
-        history = found or _BoardHistory({}, 0)
+        history: _BoardHistory = known.memo if known else _BoardHistory({}, 0)
         for later in reversed(new):
-            history = _histories[later] = history.extended(later)
+            history = later.memo = history.extended(later)
         return history
 
 

@@ -80,7 +80,7 @@ def test_games_end_with_no_point_in_doubt(levels):
         state = state.play(players[state.side].think(state).move)
     black, white = state.count.territory
     empty = state.fen.count("-") + len(state.count.dead)
-    assert "open" not in state.result.reason and empty - len(black) - len(white) <= 3
+    assert not state.count.doubt and empty - len(black) - len(white) <= 3
 
 
 def test_a_count_with_open_borders_says_so():

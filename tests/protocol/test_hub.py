@@ -1,4 +1,5 @@
-import logging
+import logging.handlers
+import queue
 import random
 import re
 import threading
@@ -225,9 +226,8 @@ def test_pydraughts_plays_a_whole_game(ponders, caplog):
             if not is_hit:
                 answer = engine.play(board, limit, ponder=False)
         assert len(board.move_stack) > 20 and (hits > 0) == ponders
-        assert "score" in answer.info and not [
-            it for it in caplog.records if it.levelno > logging.DEBUG
-        ]
+        assert "score" in answer.info
+        assert {record.levelno for record in caplog.records} == {logging.DEBUG}
     finally:
         engine.quit()
         engine.p.communicate(timeout=PATIENCE)
@@ -235,13 +235,13 @@ def test_pydraughts_plays_a_whole_game(ponders, caplog):
 
 def ponder(engine, board, limit, release):
     """pydraughts logs each line that it receives, and the first `info` shows that it ponders."""
-    answers, has_reported, handler = [], threading.Event(), logging.Handler()
-    handler.emit = lambda record: " info " in record.getMessage() and has_reported.set()
-    logging.getLogger("pydraughts").addHandler(handler)
+    answers, log = [], logging.handlers.QueueHandler(queue.SimpleQueue())
+    logging.getLogger("pydraughts").addHandler(log)
     thread = threading.Thread(target=lambda: answers.append(engine.play(board, limit, True)))
     thread.start()
-    assert has_reported.wait(PATIENCE)
-    logging.getLogger("pydraughts").removeHandler(handler)
+    while " info " not in log.queue.get(timeout=PATIENCE).getMessage():
+        pass
+    logging.getLogger("pydraughts").removeHandler(log)
     release()
     thread.join(PATIENCE)
     return answers[0]
@@ -266,7 +266,7 @@ def test_our_client_plays_our_server():
             limits = levels[state.plies % 4]
             answer = client.think(MoveRequest(state, limits, limits), PATIENCE)
             assert answer.score and answer.depth is not None
-            state = state.play(answer.move)
+            state = state.play(answer.moves[0])
     finally:
         client.close()
     assert state.plies > 4
@@ -316,7 +316,7 @@ def test_our_client_chooses_the_variant(variant, monkeypatch):
     try:
         client.new_game(state, limits)
         while not state.is_over and state.plies < 30:
-            state = state.play(client.think(MoveRequest(state, limits, limits), PATIENCE).move)
+            state = state.play(client.think(MoveRequest(state, limits, limits), PATIENCE).moves[0])
     finally:
         client.close()
     assert (state.position.own | state.position.other).bit_count() < 24

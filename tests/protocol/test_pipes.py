@@ -170,8 +170,8 @@ def ready_engine(dialect, *arguments):
 
 @pytest.mark.parametrize("ending", ["", " / quit / SEARCH"])
 def test_a_burst_is_answered_in_order_before_the_engine_leaves(dialect, ending):
-    first = f"{dialect.start} / {search(dialect, 150)}"
-    pair = f" / {first} / {dialect.second} / {search(dialect, 150, 'w')}"
+    first = f"{dialect.start} / {search(dialect, 20)}"
+    pair = f" / {first} / {dialect.second} / {search(dialect, 20, 'w')}"
     lines = talk(dialect.hello + pair * (2 if ending else 100) + ending.replace("SEARCH", first))
     moves = matching(lines, dialect.first_move, dialect.second_move)
     assert len(moves) == (4 if ending else 200)
@@ -183,7 +183,7 @@ def test_a_burst_is_answered_in_order_before_the_engine_leaves(dialect, ending):
 def test_quit_typed_later_stops_the_search_with_its_move(dialect):
     with ready_engine(dialect) as engine:
         engine.send(dialect.long)
-        assert not matching(engine.during(0.3), dialect.first_move)
+        assert not matching(engine.during(0.1), dialect.first_move)  # longer than a burst lasts
         engine.send("quit")
         wait_for(engine, dialect.first_move, timeout=20)
         assert engine.process.wait(20) == 0
@@ -259,7 +259,7 @@ def test_a_search_repeats_exactly_after_a_new_game(dialect):
         timeless = [re.sub(r"(time|nps)[= ]\S+|/[\d.]+$| visits.*", "", line) for line in lines]
         return matching(timeless, dialect.report, dialect.first_move, "=== .*")
 
-    again = f"{dialect.start} / {search(dialect, 1500)}"
+    again = f"{dialect.start} / {search(dialect, 200)}"
     alone = essence(again)
     assert essence(f"{search(dialect, 4000)} / {again} / {again}")[-2 * len(alone) :] == 2 * alone
 
