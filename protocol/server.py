@@ -76,6 +76,11 @@ def command(*names: str, role: Role = Role.QUEUED) -> Callable[[Handler], Handle
     return mark
 
 
+def names_game(spec: str, name: str) -> bool:
+    """For a built-in game. The registry is too slow to import during a handshake."""
+    return spec.partition(":")[0].strip().lower() == name
+
+
 @dataclass(eq=False)
 class Request:
     line: Received

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 
 from ... import __version__
 from ...base.errors import InputError, brief
-from ...games.registry import load_game, split_spec
 from ...search.control import Control
 from ...search.limits import Limits
 from ...search.options import find_option
-from ..server import Request, Role, Server, command
+from ..server import Request, Role, Server, command, names_game
 from . import wire
 from .clock import Clock, TimeSettings
 
@@ -162,7 +161,7 @@ class GtpServer(Server):
 
     def _offered(self) -> list[str]:
         """The listed commands. In Go, listing `gogui-rules` would make GoGui reset its board."""
-        is_go = split_spec(self.option_values["Game"])[0] == "go"
+        is_go = names_game(self.option_values["Game"], "go")
         return sorted(name for name in self.commands if not (is_go and name.startswith("gogui-")))
 
     @command("list_games")
@@ -181,7 +180,7 @@ class GtpServer(Server):
         if name is None:
             raise InputError(f"unsupported game '{brief(arguments)}'; see list_games")
         spec = self.startup_options.get("Game", name)
-        self._change("Game", spec if split_spec(spec)[0] == name else name)
+        self._change("Game", spec if names_game(spec, name) else name)
         self.set_up(None)
 
     @command("anyply-set_option")
@@ -191,6 +190,8 @@ class GtpServer(Server):
 
     def _change(self, name: str, value: str) -> None:
         if name == "Game" and not self.has_player and "Game" not in self.startup_options:
+            from ...games.registry import load_game
+
             # Load this game directly, since the command line's options may not suit Go.
             game = load_game(value, trusted=False)
             self.player = self.new_player(game.spec)

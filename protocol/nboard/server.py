@@ -6,11 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...base.errors import InputError, whole_number
-from ...games.registry import split_spec
 from ...search.control import Control
 from ...search.limits import Limits
 from ...search.options import find_option
-from ..server import Request, Role, Server, command
+from ..server import Request, Role, Server, command, names_game
 
 if TYPE_CHECKING:
     from ...games.state import State
@@ -30,7 +29,7 @@ class NBoardServer(Server):
         self._position_failed = False
 
     def _check_game(self, spec: str) -> None:
-        if split_spec(spec)[0] != self.default_game:
+        if not names_game(spec, self.default_game):
             raise InputError("the NBoard protocol is for Othello only")
 
     @property
