@@ -34,6 +34,7 @@ TABLE = np.arange(16).reshape(4, 4) * 5 % 7 - 2
 BYTES = np.array((100, -100, 3, 127), np.int8)
 UNSIGNED = np.array((200, 0, 3, 255), np.uint8)
 FLOATS = np.sin(np.arange(16.0)).reshape(4, 4)
+SINGLES = FLOATS[0].astype(np.float32)
 WORD = U64(0x8100_0000_0000_0081)
 
 class Point(NamedTuple):

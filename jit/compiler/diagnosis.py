@@ -96,7 +96,7 @@ _TYPING_ERRORS = {
     r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
     " position",
     f"dyn globals|{_WRONG_TYPES}": _UNKNOWN,
-    r"NRT required": "a `Game` cannot make arrays. Use bitboards, or write a `CellGame`",
+    r"NRT required": "a class that is `unchecked` cannot make arrays. Take that line out",
 }
 
 
@@ -152,6 +152,9 @@ def _loaded(function: FunctionType, owner: Any, step: dis.Instruction) -> Any:
     """The constant that an instruction loads, if that is known."""
     if step.opname == "LOAD_GLOBAL":
         return collections.ChainMap(function.__globals__, vars(builtins)).get(step.argval)
+    if step.opname == "LOAD_DEREF" and step.argval in function.__code__.co_freevars:
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        return cells[step.argval].cell_contents
     if step.opname in _ATTRIBUTES and owner:
         return inspect.getattr_static(owner.cls, step.argval, None)
     return step.argval if step.opname == "LOAD_CONST" else None

@@ -17,7 +17,6 @@ typing_context = cpu_target.typing_context
 target_context = cpu_target.target_context
 
 REALS = types.Integer, types.Float, types.Boolean
-_FLOAT = signature(types.float64, types.float64)
 Typer = Callable[..., Any]  # argument types -> a signature, or None where it does not apply
 
 
@@ -106,7 +105,7 @@ def _keep_words_unsigned() -> None:
 
 
 def _widen_int() -> None:
-    """`int(x)` keeps the type of a small or unsigned `x` in Numba, and `float` takes no bool."""
+    """`int(x)` keeps the type of a small or unsigned `x` in Numba."""
 
     def typer(*kinds: Any) -> Any:
         if len(kinds) == 1 and isinstance(kinds[0], REALS):
@@ -114,7 +113,6 @@ def _widen_int() -> None:
         return None
 
     add_typer(int, typer)
-    add_typer(float, lambda *kinds: _FLOAT if kinds == (types.boolean,) else None)
     lower(int, lambda _context, _builder, _typed, values: values[0], types.int64)
 
 

@@ -111,6 +111,7 @@ class Fields(Struct):
     on: int
     STEPS = (2, 7, -1)
     YES = True
+    unchecked = True  # as the built-in games are
 
     def is_on(self):
         return self.on != 0
@@ -152,5 +153,5 @@ def test_a_function_that_needs_numbas_passes_takes_them_alone():
     call = Call(one_more, 0)
     assert call.compile() and call.is_compiled, call.failure
     assert call(7) == 50 and through_numba([call]) == {"squared"}
-    with pytest.raises(RuntimeError, match="one_more failed"):
+    with pytest.raises(RuntimeError, match="compiled code failed"):
         call(-1)

@@ -12,6 +12,7 @@ from numba.core import ir
 from numba.np.numpy_support import as_dtype
 
 from ...fingerprint import is_source
+from ...struct import package_of
 from ..diagnosis import CONSTANT
 from . import idioms
 from .steps import Body, Step, item_of, literal_of
@@ -99,6 +100,7 @@ FUNCTIONS = {
         },
     ),
 }
+MATH = {function for function in FUNCTIONS if package_of(function) == "math"}
 _ATTRIBUTES = {"T", "dtype", "flat", "ndim", "shape", "size"}
 _CHANGING = {*IN_PLACE, np.ndarray.fill, np.ndarray.sort, operator.setitem}
 _OPERATORS = {*ARITHMETIC, *BITWISE, *_TESTS, operator.getitem, operator.setitem}
@@ -167,8 +169,8 @@ def _of_any(step: Step) -> str | None:
         return "`~True` is -2, unless the bool is numpy's. Write `not`"
     if function in (operator.is_, operator.is_not) and types.none not in kinds:
         return "`is` can be compiled only with None. Write `==`"
-    if function in _TESTS and types.float32 in map(item_of, kinds):
-        return "numpy compares `np.float32` at its own precision. Write `float(array[i])`"
+    if function in _TESTS | MATH and types.float32 in map(item_of, kinds):
+        return "`np.float32` would be rounded differently here. Write `float(array[i])`"
     if function in _CHANGING:
         changed = getattr(kinds[0], "array_type", kinds[0])  # that of `.flat`
         if isinstance(changed, types.Array) and not changed.mutable:

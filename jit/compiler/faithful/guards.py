@@ -16,11 +16,10 @@ from numba import types
 from ... import bits
 from ...marks import routine
 from . import idioms
-from .allowed import FUNCTIONS, IN_PLACE, POWERS, SHIFTS, SUMS
+from .allowed import IN_PLACE, MATH, POWERS, SHIFTS, SUMS
 from .steps import Body, Step, is_small, item_of, literal_of
 
 _WHOLE = {int, round, math.ceil, math.floor, math.trunc, np.int64, np.uint64}
-_MATH = {it for it in FUNCTIONS if getattr(it, "__module__", None) == "math"}
 _FILLED_FROM = {np.array: 0, np.asarray: 0, np.full: 1, np.full_like: 1}
 
 
@@ -31,8 +30,8 @@ def guard(body: Body, step: Step) -> None:
     elif stand_in := _stand_in(body, step):
         body.call_instead(step, stand_in, *operands)
     elif function in _WHOLE and step.kinds and isinstance(step.kinds[0], types.Float):
-        body.call_before(step, _require_finite, *operands)
-    elif function in _MATH and isinstance(step.result, types.Float):
+        body.call_before(step, _require_whole, *operands)
+    elif function in MATH and isinstance(step.result, types.Float):
         body.call_after(step, _require_domain, step.statement.target, operands[0], operands[-1])
     elif function is np.ndarray.fill or (function in IN_PLACE and step.has_arrays):
         _guard_store(body, step, step.kinds[0], operands[1])
@@ -84,9 +83,9 @@ def _operator(body: Body, step: Step, function: Any) -> Any:
 # Numbers
 
 
-def _require_finite(number: float) -> None:
-    if not math.isfinite(number):
-        raise ValueError("an infinity or a NaN is no integer")
+def _require_whole(number: float) -> None:
+    if not abs(number) < 2.0**63:
+        raise OverflowError("no integer of 64 bits is near this float")
 
 
 def _require_domain(result: float, x: float, y: float) -> None:
@@ -263,7 +262,7 @@ def _guard_store(body: Body, step: Step, array: Any, value: Any) -> None:
             low, high = (body.constant(step, int(it)) for it in (limits.min, limits.max))
             body.call_before(step, _require_between, item, low, high)
         elif isinstance(kind, types.Float):
-            body.call_before(step, _require_finite, item)
+            body.call_before(step, _require_whole, item)
 
 
 def _require_between(number: Any, low: int, high: int) -> None:

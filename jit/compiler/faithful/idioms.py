@@ -40,6 +40,11 @@ def sum_(items: Iterable[Any], start: Any = 0) -> Any:
     return total
 
 
+def float_(number: Any) -> Any:
+    """Numba's `float` takes no bool, and leaves a float of 32 bits as it is."""
+    return np.float64(number)
+
+
 def _next(items: Iterable[Any], default: Any) -> Any:
     for item in items:
         return item
@@ -219,6 +224,8 @@ class _Rewriter:
             call.func, call.args = self._global((VIEWS | REDUCTIONS)[name]), arguments
         elif keywords == ["default"] and any(self._holds(call.func, it) for it in _EXTREMES):
             call.func = self._global(_EXTREMES[made.value])
+        elif self._holds(call.func, float) and not self._is_text(call.args):
+            call.func = self._global(float_)
         elif self._holds(call.func, next) and len(call.args) == 2:
             call.func = self._global(_next)
         elif self._holds(call.func, enumerate) and keywords == ["start"]:
@@ -245,6 +252,11 @@ class _Rewriter:
         is_self = isinstance(owner, ir.Arg | ir.FreeVar) and owner.name == "self"
         is_method = hasattr(np.ndarray, made.attr) and not is_self
         return made.attr if is_method else None, [made.value, *arguments]
+
+    def _is_text(self, arguments: list[Any]) -> bool:
+        """As in `float("inf")`."""
+        given = [self._source(variable) for variable in arguments]
+        return any(isinstance(it, ir.Const) and isinstance(it.value, str) for it in given)
 
     def _module(self, variable: Any) -> ModuleType | None:
         given = self._source(variable)

@@ -42,7 +42,13 @@ _summaries: dict[tuple[Any, tuple[Any, ...]], Summary] = {}
 
 _GIVES_PYTHONS = {
     *(bool, float, int, len, range, round, np.ndarray.item, np.ndindex),
-    *(operator.contains, operator.is_, operator.is_not, operator.not_, idioms.any_, idioms.all_),
+    *(
+        operator.contains,
+        operator.is_,
+        operator.is_not,
+        operator.not_,
+    ),
+    *(idioms.any_, idioms.all_, idioms.float_),
 }
 _KEEPS_CELLS = {  # these give Python's integers for the cells; the rest of numpy may not
     *(np.copy, np.empty_like, np.full_like, np.ones_like, np.zeros_like),
