@@ -1,6 +1,6 @@
 """Alpha-beta on several threads gives the answers of one."""
 
-import time
+import threading
 
 import pytest
 
@@ -15,12 +15,14 @@ def player(game, **options):
 
 
 def think_slowly(engine, state, limits):
-    """The main thread waits after each depth, so that its helpers get ahead."""
-    depths = []
+    """After its first depth, the main thread waits until the threads that help it have ended."""
+    depths, earlier = [], set(threading.enumerate())
 
     def listen(report):
+        if not depths:
+            for helper in set(threading.enumerate()) - earlier:
+                helper.join()
         depths.append(report.depth)
-        time.sleep(0.1)
 
     return engine.think(state, limits, on_report=listen), depths
 

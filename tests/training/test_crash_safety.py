@@ -1,11 +1,11 @@
 """A run that is killed at any moment, or whose disk fills, has lost nothing that it saved."""
 
+import functools
 import os
 import random
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -48,9 +48,9 @@ def test_kills_and_a_full_disk_change_nothing(tmp_path, kind):
     unbroken, out, rng = tmp_path / "unbroken", tmp_path / "broken", random.Random(1)
     for path in unbroken, out:
         finished(kind, path, is_short=True)
-    began = time.monotonic()
+    began = os.times().children_user
     expected = finished(kind, unbroken)
-    seconds = time.monotonic() - began
+    seconds = os.times().children_user - began
 
     room = out.stat().st_size // 2
     full = subprocess.run(
@@ -61,21 +61,25 @@ def test_kills_and_a_full_disk_change_nothing(tmp_path, kind):
         timeout=PATIENCE,
     )
     assert full.returncode == 1 and out.name in full.stderr.partition("error: cannot ")[2]
+    endings = []
     for _ in range(3):
         Player({"Game": "tictactoe", "Evaluator": out})
-        with subprocess.Popen([*ANYPLY, *command(kind, out)], stderr=subprocess.DEVNULL) as process:
-            time.sleep(rng.uniform(0.2, 0.6) * seconds)
-            process.kill()
+        # The system ends it after so much of its own CPU time, however busy the machine is.
+        timer = functools.partial(
+            signal.setitimer, signal.ITIMER_VIRTUAL, rng.uniform(0.2, 0.6) * seconds
+        )
+        done = subprocess.run([*ANYPLY, *command(kind, out)], preexec_fn=timer, timeout=PATIENCE)
+        endings.append(done.returncode)
+    assert -signal.SIGVTALRM in endings
     np.testing.assert_equal(finished(kind, out), expected)
 
 
-# It saves at every chance, and dies at the worst moment: with one file written but not yet renamed.
+# Its clock gains a minute at each look, so it saves at every chance. It dies at the worst moment:
+# with one file written but not yet renamed.
 DIES_IN_A_WRITE = """
-import itertools, os, signal, sys
+import itertools, os, signal, sys, time
 from anyply.engine import main
-from anyply.training.book import growing
-from anyply.training.selfplay import dataset
-growing._SECONDS_BETWEEN_SAVES = dataset._SHARD_SECONDS = 0
+time.monotonic = itertools.count(time.monotonic(), 60).__next__
 writes = itertools.count(1)
 os.fsync = lambda _: next(writes) == int(sys.argv[1]) and os.kill(os.getpid(), signal.SIGKILL)
 main(sys.argv[2:])
@@ -111,7 +115,7 @@ def test_killed_self_play_keeps_its_shards_and_goes_on(tmp_path):
     words = "selfplay", "--game=tictactoe", "--nodes=1", "--seed=5", "--concurrency=1"
     broken = f"--out={tmp_path / 'broken'}"
     for number in 1, 3:
-        killed_in_write(number, *words, broken, "--minutes=3")
+        killed_in_write(number, *words, broken, "--games=1000")
     with_a_full_disk(*words, broken, "--games=5")
     assert len(Dataset(tmp_path / "broken").shards) == 2
     to_the_end(*words, broken, "--games=5")
@@ -123,9 +127,9 @@ def test_killed_self_play_keeps_its_shards_and_goes_on(tmp_path):
 def test_a_killed_book_keeps_its_positions_and_grows_on(tmp_path):
     path, sizes = tmp_path / "a.book", []
     words = "book", "--game=tictactoe", "--nodes=20", "--concurrency=1", f"--out={path}"
-    killed_in_write(1, *words)
+    killed_in_write(1, *words, "--minutes=100000")
     for _ in range(2):
-        killed_in_write(4, *words)
+        killed_in_write(4, *words, "--minutes=100000")
         sizes.append(Book.read(path, GAME).position_count)
     before = path.read_bytes()
     with_a_full_disk(*words, "--minutes=0.005")

@@ -129,9 +129,10 @@ def test_two_trainers_cannot_overwrite_each_other(tmp_path):
             list(learners.train(slow, BACHET, 20, PATIENCE, logs=False))
 
 
-def test_a_large_game_is_refused_once_it_outgrows_the_boxes(tmp_path, monkeypatch):
-    monkeypatch.setattr(learners, "MAX_BOXES", 5)
+def test_a_large_game_is_refused_once_it_outgrows_the_boxes(tmp_path):
     filled(tmp_path / "boxes", 50)
+    with Store(tmp_path / "boxes", BACHET) as store:
+        store.commit(50, ((0, f"box {n}", "1", 1) for n in range(200_000)), [])
     with pytest.raises(InputError, match="too many"):
         filled(tmp_path / "boxes", 100)
 
