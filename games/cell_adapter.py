@@ -14,7 +14,7 @@ from .board import Board, Cell, Piece
 from .cell_inputs import has_counts, plan_planes
 from .cell_notation import Coordinates, blank_board, find_coordinates
 from .cell_rules import MAX_CELLS, CellRules, Packed
-from .cell_survey import Survey, random_games, survey
+from .cell_survey import CellSurvey, random_games, survey
 from .game import GameDefinition
 
 _MOST_MOVES = 100_000
@@ -25,7 +25,7 @@ class CellAdapter(CellRules):
     """Each game gets a subclass, whose constants are compiled in."""
 
     board: ClassVar[Board]
-    found: ClassVar[Survey]
+    found: ClassVar[CellSurvey]
     coordinates: ClassVar[Coordinates]
     lows: ClassVar[tuple[int, ...]]
     highs: ClassVar[tuple[int, ...]]

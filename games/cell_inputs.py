@@ -11,14 +11,14 @@ import numpy as np
 
 from ..jit.bits import U64
 from .board import Piece
-from .cell_survey import Survey
+from .cell_survey import CellSurvey
 
 _MOST_WORDS = 128  # of all planes; with more kinds than fit, neighbouring values share one
 _FEWEST_COUNTS = 7  # with so many different values, they are taken for counts
 _LEAST, _MOST = -128, 127
 
 
-class Kind(NamedTuple):
+class PieceKind(NamedTuple):
     ranges: tuple[range, range]  # of the values in each side's plane
     owner: int | None  # of all of them; None if they are shared out by cell or by turn
     value: int
@@ -33,11 +33,11 @@ class Planes(NamedTuple):
     keep: tuple[tuple[U64, ...], ...]  # by side to move
 
 
-def has_counts(found: Survey) -> bool:
+def has_counts(found: CellSurvey) -> bool:
     return not found.swap and len(found.values) >= _FEWEST_COUNTS
 
 
-def plan_planes(found: Survey) -> Planes:
+def plan_planes(found: CellSurvey) -> Planes:
     size, pieces = len(found.view), []
     words = math.ceil(size / 64)
     kinds = _kinds(found, _MOST_WORDS // (2 * words))
@@ -54,16 +54,16 @@ def plan_planes(found: Survey) -> Planes:
     return Planes(tuple(pieces), lows, highs, tuple(map(tuple, keep)))
 
 
-def _kinds(found: Survey, most: int) -> list[Kind]:
+def _kinds(found: CellSurvey, most: int) -> list[PieceKind]:
     pairs = [(it, other) for it, other in found.swap.items() if found.owners[it] == 0]
-    kinds = [Kind((range(a, a + 1), range(b, b + 1)), 0, 1) for a, b in sorted(pairs)[:most]]
+    kinds = [PieceKind((range(a, a + 1), range(b, b + 1)), 0, 1) for a, b in sorted(pairs)[:most]]
     others = [value for value in found.values if value not in found.swap]
     if not has_counts(found):
         for value in others:
             # Where the sides are not alike, a net tells them apart by the planes that they use.
             owner = None if found.view_name else found.owners.get(value, 0)
             values = range(value, value + 1)
-            kinds.append(Kind((values, values), owner, 1 if value in found.owners else 0))
+            kinds.append(PieceKind((values, values), owner, 1 if value in found.owners else 0))
         return kinds[:most]
 
     # Good play reaches counts that random play does not, so the last kind has no upper end.
@@ -73,11 +73,11 @@ def _kinds(found: Survey, most: int) -> list[Kind]:
         starts = list(range(1, end + 1, step))
         for start, stop in zip(starts, [*starts[1:], limit + 1], strict=False):
             values = range(start, stop) if sign > 0 else range(1 - stop, 1 - start)
-            kinds.append(Kind((values, values), None if found.view_name else 0, sign * start))
+            kinds.append(PieceKind((values, values), None if found.view_name else 0, sign * start))
     return kinds
 
 
-def _shared_out(found: Survey, mover: int) -> np.ndarray | int:
+def _shared_out(found: CellSurvey, mover: int) -> np.ndarray | int:
     """Each cell's side, if the view parts the board into two halves; or else the mover."""
     view = np.array(found.view)
     halves = (view < np.arange(len(view))).astype(int)

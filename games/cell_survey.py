@@ -34,7 +34,7 @@ class Played(NamedTuple):
     after: Array
 
 
-class Survey(NamedTuple):
+class CellSurvey(NamedTuple):
     values: list[int]  # that cells have held, apart from 0
     owners: dict[int, int]  # the side that a value belongs to, where there is one
     symmetries: dict[str, Permutation]
@@ -74,7 +74,7 @@ def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Pac
     return after, Played(rules.cells_of(pos), pos[-1], unpack_item(move, 0), rules.cells_of(after))
 
 
-def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> Survey:
+def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> CellSurvey:
     seen = np.unique([rules.cells_of(pos) for positions in games for pos in positions])
     values = seen[seen != 0].tolist() or [1]
     trial = SymmetryTrial(rules, games, rules.cells_of, rules.position_of)
@@ -101,7 +101,7 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
     outcomes = [abs(rules.outcome(pos)) for pos in ends]
     margins = [0 if outcome == WIN else outcome for outcome in outcomes]
     owners, mean = _owners(played, swap), sum(margins) / max(len(margins), 1)
-    return Survey(values, owners, symmetries, name, views[name or "same"], swap, mean, doubts)
+    return CellSurvey(values, owners, symmetries, name, views[name or "same"], swap, mean, doubts)
 
 
 def _declared(rules: CellRules, name: str, choices: list[str]) -> str | None:

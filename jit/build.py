@@ -13,7 +13,7 @@ from .machine import Entry, load_object
 from .struct import Shape, is_users
 
 
-class Job(NamedTuple):
+class BuildJob(NamedTuple):
     """What the compiler's process is given."""
 
     path: Path | None  # in the cache; None for code that reaches a value with no digest
@@ -54,12 +54,14 @@ class Build:
     def release(self) -> None:
         self._starting.release()
 
-    def job(self) -> Job:
+    def job(self) -> BuildJob:
         from .packing import pack
 
         # Anew, since a list that the code reaches may have grown while it ran uncompiled.
         now = Fingerprint(self._function, self._arguments)
-        return Job(self._path(now), now.text, pack((self._function, self._arguments), now.names))
+        return BuildJob(
+            self._path(now), now.text, pack((self._function, self._arguments), now.names)
+        )
 
     def load(self, compiled: Compiled) -> None:
         try:
@@ -158,7 +160,7 @@ def _compile(claimed: list[Build], wanted: Sequence[Needs]) -> None:
             build.release()
 
 
-def _run_child(jobs: dict[Build, Job]) -> None:
+def _run_child(jobs: dict[Build, BuildJob]) -> None:
     """Finishes the jobs in order, up to the first that fails."""
     import base64
     import pickle

@@ -13,7 +13,7 @@ from ...games.inputs import input_count, input_numbers
 from ...jit.bits import U64
 from ...jit.memory import Array
 from ..evaluator import board_of
-from ..regression.patterns import Layout, parse_patterns
+from ..regression.patterns import PatternLayout, parse_patterns
 
 UNITS = (8, 16, 32, 64, 128, 256, 512)  # vectors need a power of two
 MAX_BUCKETS = 16
@@ -24,7 +24,7 @@ _BUCKETS_BY_PIECES = 8
 class Architecture:
     """The first layer's rows: each (owner, piece, cell), the bias, then the patterns' entries."""
 
-    layout: Layout
+    layout: PatternLayout
     units: int
     king: str
     phases: int  # the game's own; 1 where the count of pieces stands in for them
@@ -39,7 +39,7 @@ class Architecture:
     @classmethod
     def from_settings(cls, game: AnyGame, settings: dict[str, Any]) -> Self:
         board, units, king = board_of(game, "nnue"), settings.get("units"), settings.get("king")
-        layout = Layout(board, parse_patterns(board, settings.get("patterns")))
+        layout = PatternLayout(board, parse_patterns(board, settings.get("patterns")))
         if type(units) is not int or units not in UNITS:
             raise InputError(f"a net's units must be one of {', '.join(map(str, UNITS))}")
         if king != "" and (king not in [piece.name for piece in board.pieces] or board.words > 1):

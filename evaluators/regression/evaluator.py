@@ -16,7 +16,7 @@ from ...jit.struct import Static
 from ..accumulator import Accumulator
 from ..evaluator import MAX_EVALUATION, Evaluator, board_of
 from ..weights import MAX_UNPACKED_BYTES, Weights
-from .patterns import Layout, parse_patterns
+from .patterns import PatternLayout, parse_patterns
 
 MAX_PHASES = 512
 FEATURES_KEY = "traits"  # what stored files call the tables of features
@@ -33,7 +33,7 @@ class Model:
     between two stages blend them, so each weight learns from the positions of several phases.
     """
 
-    layout: Layout
+    layout: PatternLayout
     tables: Array  # [stage, entry]
     squares: Array  # [stage, owner, piece, cell], as the mover sees the board
     tempo: Array  # [stage]: the bonus for the side to move
@@ -175,7 +175,7 @@ def read_model(weights: Weights, game: AnyGame) -> Model:
     # A game may add tables after its old ones. An older file gives those weights of 0.
     if not isinstance(stored, dict) or list(stored.items()) != list(known.items())[: len(stored)]:
         raise InputError(f"its '{FEATURES_KEY}' are not those of {game.name}")
-    layout = Layout(board, parse_patterns(board, groups), known if stored else {})
+    layout = PatternLayout(board, parse_patterns(board, groups), known if stored else {})
     missing = int(2 * (sum(layout.feature_tables.values()) - sum(stored.values())))
     tempo = weights.array("tempo", np.int16, (None,))
     if type(phases) is not int or not 1 <= len(tempo) <= phases <= MAX_PHASES:

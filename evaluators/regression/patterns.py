@@ -41,7 +41,7 @@ class Pattern(NamedTuple):
         return self._replace(cells=tuple(symmetry[cell] for cell in self.cells))
 
 
-class Layout:
+class PatternLayout:
     """Where the weights lie. A pattern has one table, shared by its places: its symmetric images.
 
     The entries of the game's `feature_tables` come last, two for each feature: the mover's and

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import filelock
 
-from ..build import Job
+from ..build import BuildJob
 from ..cache import Compiled, evict, read_cached, write_entry
 from ..fingerprint import Fingerprint
 
@@ -28,7 +28,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     answer = os.fdopen(os.dup(1), "wb")
     sys.stdout = sys.stderr  # a plug-in's imports may print
-    jobs: list[Job] = pickle.load(sys.stdin.buffer)
+    jobs: list[BuildJob] = pickle.load(sys.stdin.buffer)
     try:
         for job in jobs:
             with _locked(job.path) if job.path else contextlib.nullcontext():
@@ -43,7 +43,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _compile(job: Job) -> Compiled:
+def _compile(job: BuildJob) -> Compiled:
     from .link import compile_object
 
     function, arguments = pickle.loads(job.packed)

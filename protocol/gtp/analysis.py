@@ -25,7 +25,7 @@ _FEWEST_PLAYOUTS, _MOST_PLAYOUTS = 32, 1024  # for one estimate of the score
 _CONFIDENCE = 1.96  # standard errors, for `lcb`
 
 
-class Analysis:
+class LiveAnalysis:
     """The tree counts only wins, so scores and ownership come from playouts of their own."""
 
     def __init__(self, name: str, arguments: str, board: GtpBoard, player: Player) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ...games.board import Board
     from ...games.state import State
     from ...search.search import Report
-    from .analysis import Analysis
+    from .analysis import LiveAnalysis
     from .board import GtpBoard
     from .go_board import GoBoard
 
@@ -326,10 +326,10 @@ class GtpServer(Server):
         self.open_reply()
         self.start_search(think)
 
-    def _analysis(self, arguments: str) -> "Analysis":
-        from .analysis import Analysis
+    def _analysis(self, arguments: str) -> "LiveAnalysis":
+        from .analysis import LiveAnalysis
 
-        return Analysis(self.request.name, arguments, self.board, self.player)
+        return LiveAnalysis(self.request.name, arguments, self.board, self.player)
 
     @command("stop")
     def _stop(self, _: str) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...games.game import Position
 from .ordering import history_score
-from .searcher import Node, Searcher
+from .searcher import Searcher, SearchNode
 
 _LOGARITHMS = np.log(np.maximum(np.arange(64), 1))
 _PLY = 1 << 20
@@ -19,7 +19,7 @@ def depth_after(s: Searcher, pos: Position, move: int, count: int, depth: int) -
     return depth if extends else depth - 1
 
 
-def late_move_reduction(s: Searcher, pos: Position, node: Node, move: int, tried: int) -> int:
+def late_move_reduction(s: Searcher, pos: Position, node: SearchNode, move: int, tried: int) -> int:
     """By how many plies a quiet move's first search is reduced."""
     p, adapts, depth, ply = s.parameters, s.techniques.adaptive_reductions, node.depth, node.ply
     first_reduced = 1 if adapts else 2

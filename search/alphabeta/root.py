@@ -7,7 +7,7 @@ from .mates import is_out_of_nodes, mate_search_after
 from .ordering import pick_move, put_first, score_moves
 from .quiescence import static_score
 from .reductions import depth_after, late_move_reduction
-from .searcher import Node, Searcher
+from .searcher import Searcher, SearchNode
 from .tree import search_move
 
 
@@ -34,7 +34,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         unproven = s.unproven
         pruning.set_static_eval(s, pos, 0)
         s.unproven = unproven
-    node = Node(count, depth, alpha, beta, 0, True, is_forced, False)
+    node = SearchNode(count, depth, alpha, beta, 0, True, is_forced, False)
     for index in range(first, count):
         move = int(moves[index])
         new_depth = depth_after(s, pos, move, game.max_moves, depth)

@@ -28,7 +28,7 @@ UNLIMITED = 1 << 62
 NOT_PRUNED = INFINITY
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     """A position whose moves are about to be searched."""
 
     move_count: int
@@ -163,13 +163,13 @@ class Searcher(Struct):
             self.piece_tos[ply + 2] = self.tactics.piece_to(move)
         return self.play(pos, move)
 
-    def shares(self, node: Node) -> bool:
+    def shares(self, node: SearchNode) -> bool:
         """Whether threads divide the node's later moves between them."""
         return (
             self.table.shared_moves.is_used != 0 and node.depth >= self.parameters.min_shared_depth
         )
 
-    def shared_key(self, pos: Position, node: Node, move: int) -> U64:
+    def shared_key(self, pos: Position, node: SearchNode, move: int) -> U64:
         visit = (self.table.age << 16 | self.root_depth) << 16 | node.depth
         return mix(mix(self.game.hash(pos), unsigned(move)), unsigned(visit))
 

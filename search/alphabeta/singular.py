@@ -5,18 +5,18 @@ from ..scores import DECIDED, INFINITY
 from . import pruning, tree
 from .ordering import pick_move, score_moves
 from .reductions import late_move_reduction
-from .searcher import NOT_PRUNED, Node, Searcher
+from .searcher import NOT_PRUNED, Searcher, SearchNode
 from .table import LOWER, SOLVED, Entry
 
 
-def applies(s: Searcher, entry: Entry, node: Node) -> bool:
+def applies(s: Searcher, entry: Entry, node: SearchNode) -> bool:
     """Whether the table's move has a score that is deep enough to measure the others by."""
     is_on = s.techniques.singular_extension != 0 and node.depth >= s.parameters.min_singular_depth
     is_deep = (entry.bound & LOWER) != 0 and node.depth - 3 <= entry.depth < SOLVED
     return is_on and node.ply < 2 * s.root_depth and is_deep and abs(entry.score) < DECIDED // 2
 
 
-def examine(s: Searcher, pos: Position, entry: Entry, node: Node) -> tuple[int, int]:
+def examine(s: Searcher, pos: Position, entry: Entry, node: SearchNode) -> tuple[int, int]:
     """The node's score or NOT_PRUNED, and the plies to add to the table's move."""
     singular_beta = entry.score - s.parameters.singular_margin * node.depth
     score = _search_others(s, pos, node, singular_beta)
@@ -28,10 +28,10 @@ def examine(s: Searcher, pos: Position, entry: Entry, node: Node) -> tuple[int, 
     return NOT_PRUNED, -1 if entry.score >= node.beta else 0
 
 
-def _search_others(s: Searcher, pos: Position, node: Node, beta: int) -> int:
+def _search_others(s: Searcher, pos: Position, node: SearchNode, beta: int) -> int:
     """A null-window search, at half the depth, of all moves but the table's."""
     best, depth, ply = -INFINITY, (node.depth - 1) // 2, node.ply
-    node = Node(node.move_count, depth, beta - 1, beta, ply, False, node.is_forced, False)
+    node = SearchNode(node.move_count, depth, beta - 1, beta, ply, False, node.is_forced, False)
     score_moves(s, pos, node.move_count, depth, ply, 1)
     for index in range(1, node.move_count):
         move = pick_move(s, index, node.move_count, ply)

@@ -9,7 +9,7 @@ from . import mates, probcut, pruning, singular
 from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, update_histories
 from .quiescence import quiescence, static_score, uses_quiescence
 from .reductions import depth_after, internal_iterative_reduction, late_move_reduction
-from .searcher import NOT_PRUNED, Node, Searcher
+from .searcher import NOT_PRUNED, Searcher, SearchNode
 from .shared_moves import BUSY, UNKNOWN
 from .table import EXACT, LOWER, SOLVED, UPPER, Entry, decides, proves_mate
 
@@ -74,7 +74,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     has_table_move = put_first(s, count, ply, entry.move_key)
     if not has_table_move and (is_pv or s.is_cut_node[ply]):
         depth = internal_iterative_reduction(s, depth)
-    node = Node(count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move)
+    node = SearchNode(count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move)
 
     # 7. Singular extension, or multi-cut.
     extension = 0
@@ -99,7 +99,9 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     return _store(s, key, entry, Entry(bound, depth, best, move_key), ply)
 
 
-def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tuple[int, int, int]:
+def _search_moves(
+    s: Searcher, pos: Position, node: SearchNode, extension: int
+) -> tuple[int, int, int]:
     """The best score, its move, and the kind of bound that it is."""
     count, depth, alpha, beta, ply, is_pv, _, _ = node
     best, best_move, bound, skips_quiets = -INFINITY, 0, UPPER, False
@@ -146,7 +148,7 @@ def _search_moves(s: Searcher, pos: Position, node: Node, extension: int) -> tup
 
 
 def _select_move(
-    s: Searcher, pos: Position, node: Node, index: int, best: int, skips_quiets: bool
+    s: Searcher, pos: Position, node: SearchNode, index: int, best: int, skips_quiets: bool
 ) -> tuple[int, bool]:
     """Put the next move at `index`, or NO_MOVE if it is pruned.
 
@@ -173,7 +175,7 @@ def _select_move(
 def search_move(
     s: Searcher,
     pos: Position,
-    node: Node,
+    node: SearchNode,
     move: int,
     depth: int,
     reduction: int,

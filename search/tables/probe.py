@@ -1,6 +1,6 @@
 """The compiled look-up of a position, for the search, the root and the builder.
 
-A table is an array of 16-bit words: a code for each position, then the `Entry` of each code.
+A table is an array of 16-bit words: a code for each position, then the `EndgameEntry` of each code.
 """
 
 import math
@@ -29,7 +29,7 @@ _BINOMIALS = np.array([[math.comb(n, k) for n in range(64)] for k in range(MAX_P
 _START, _ENTRIES, _SIDE_STRIDE, _IS_SWAPPED, _GROUPS = _COLUMNS = range(5)
 
 
-class Entry(NamedTuple):
+class EndgameEntry(NamedTuple):
     """For the side to move. The last two say how many `plies_to_draw` the first two need."""
 
     outcome: int
@@ -113,25 +113,27 @@ class Prober(NoProber):
         """The search's score for the position, or NO_RESULT."""
         return _score(self, pos, ply)
 
-    def probe(self, pos: Position) -> Entry:
+    def probe(self, pos: Position) -> EndgameEntry:
         """The entry for the position's pieces, whatever its counts."""
         planes = self.game.planes(pos)
         row = self.row_of(planes)
         if row < 0 or self.part.has_rights(pos):
-            return Entry(UNKNOWN, 0, 0, 0)
+            return EndgameEntry(UNKNOWN, 0, 0, 0)
         symmetry = int(self.symmetries[row, lowest(planes[self.planes[row, 0]])])
         number = self.number(row, symmetry, planes, self.game.side(pos))
         code = int(self.words[self.rows[row, _START] + number])
         at, words = self.rows[row, _ENTRIES] + ENTRY_WORDS * code, self.words
-        return Entry(int(words[at]) - 1, int(words[at + 1]), int(words[at + 2]), int(words[at + 3]))
+        return EndgameEntry(
+            int(words[at]) - 1, int(words[at + 1]), int(words[at + 2]), int(words[at + 3])
+        )
 
-    def outcome_of(self, entry: Entry, pos: Position) -> int:
+    def outcome_of(self, entry: EndgameEntry, pos: Position) -> int:
         """The entry's outcome under the position's counts."""
         if entry.outcome_needs <= max(self.game.plies_to_draw(pos), 0):
             return entry.outcome
         return DRAW if self.part.has_one_count(pos) else UNKNOWN
 
-    def distance_holds(self, entry: Entry, pos: Position) -> bool:
+    def distance_holds(self, entry: EndgameEntry, pos: Position) -> bool:
         return entry.distance_needs <= max(self.game.plies_to_draw(pos), 0)
 
     def row_of(self, planes: Array) -> int:

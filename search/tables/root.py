@@ -9,7 +9,7 @@ from ...games.game import DRAW, LOSS, WIN
 from ...games.state import State
 from ..scores import Score, final_score, to_score
 from ..search import Job, Line, Report, Search
-from .probe import TABLE_WIN, UNKNOWN, Entry, Prober
+from .probe import TABLE_WIN, UNKNOWN, EndgameEntry, Prober
 
 _LINE_PLIES = 8  # of a reported line; each costs a probe of every move
 _DRAWN_DEPTH = 6  # of the search that chooses among the moves that draw
@@ -97,7 +97,7 @@ class Tables:
             return None
         return TableResult(outcome, entry.distance if has_distance else None)
 
-    def _may_repeat(self, state: State, entry: Entry, has_distance: bool) -> bool:
+    def _may_repeat(self, state: State, entry: EndgameEntry, has_distance: bool) -> bool:
         """Whether the way to the win may pass a position that has stood twice, and so draw."""
         keys = state.recent_keys()
         twice = {key for key, count in Counter(keys).items() if count > 1}

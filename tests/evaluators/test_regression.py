@@ -8,7 +8,7 @@ from anyply.analysis.heat_map import cell_values
 from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.regression.evaluator import Regression, read_model
-from anyply.evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
+from anyply.evaluators.regression.patterns import PatternLayout, derive_patterns, parse_patterns
 from anyply.games.board import Board
 from anyply.games.features import Features
 from anyply.games.game import part_of
@@ -100,7 +100,7 @@ def test_the_shipped_othello_model_has_the_boards_symmetries_and_no_colour():
 @pytest.mark.parametrize(("columns", "rows"), [(3, 3), (7, 6), (9, 9), (15, 15), (19, 19), (20, 1)])
 def test_derived_patterns_cover_the_board(columns, rows):
     board = Board.grid(columns, rows, symmetry="all")
-    places = Layout(board, derive_patterns(board)).places
+    places = PatternLayout(board, derive_patterns(board)).places
     assert {cell for place in places for cell in place.cells} == set(range(columns * rows))
     assert len(places) <= 112
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from anyply.evaluators.regression.evaluator import stage_shares
-from anyply.evaluators.regression.patterns import Layout, Pattern
+from anyply.evaluators.regression.patterns import Pattern, PatternLayout
 from anyply.games.board import Board
 from anyply.games.game import Game
 from anyply.training.regression.ridge import Ridge
@@ -30,7 +30,7 @@ def samples_of(cells, sides, phases, labels):
 def problem(phases, count=1500):
     rng = np.random.default_rng(1)
     cells, sides = rng.integers(3, size=(count, 6)), rng.integers(2, size=count)
-    matrix = np.zeros((count, column_count(Layout(BOARD, PATTERNS))))
+    matrix = np.zeros((count, column_count(PatternLayout(BOARD, PATTERNS))))
     for row, contents, side in zip(matrix, cells, sides, strict=True):
         digits, start = [(3 - held) % 3 if side else held for held in contents], 0
         for pattern in PATTERNS:
@@ -53,7 +53,7 @@ def fitted(shape, samples, link=MARGIN, prior=None, antisymmetric=False, steps=2
 
 def test_one_stage_is_ridge_regression_around_the_prior():
     matrix, samples = problem(1)
-    shape = ModelShape(Layout(BOARD, PATTERNS), 1, 1)
+    shape = ModelShape(PatternLayout(BOARD, PATTERNS), 1, 1)
     prior = shape.zeros() + np.arange(matrix.shape[1], dtype=np.float32)[:, None]
     theirs = linear_model.Ridge(6, fit_intercept=False)
     theirs.fit(matrix, samples.labels - matrix @ prior[:, 0])
@@ -64,7 +64,7 @@ def test_one_stage_is_ridge_regression_around_the_prior():
 
 def test_stages_are_blended_and_smoothed():
     matrix, samples = problem(5)
-    shape = ModelShape(Layout(BOARD, PATTERNS), 3, 5)
+    shape = ModelShape(PatternLayout(BOARD, PATTERNS), 3, 5)
     staged = np.einsum("nf,ns->nfs", matrix, stage_shares(3, 5)[samples.phases])
     steps = np.kron(np.eye(matrix.shape[1]), np.diff(np.eye(3), axis=0)) * np.sqrt(4 * 2)
     theirs = linear_model.Ridge(6 / 3, fit_intercept=False).fit(
@@ -79,7 +79,7 @@ def test_stages_are_blended_and_smoothed():
 def test_wins_and_losses_get_logistic_regression():
     matrix, samples = problem(1)
     samples = samples._replace(labels=np.sign(samples.labels))
-    shape = ModelShape(Layout(BOARD, PATTERNS), 1, 1)
+    shape = ModelShape(PatternLayout(BOARD, PATTERNS), 1, 1)
     # tanh(x / 200) is the logistic function of x / 100, and our loss is 200 ** 2 times theirs.
     theirs = linear_model.LogisticRegression(C=4 / 6, fit_intercept=False, tol=1e-9)
     theirs.fit(matrix, samples.labels)
@@ -90,7 +90,7 @@ def test_wins_and_losses_get_logistic_regression():
 def test_symmetric_positions_score_alike_and_antisymmetric_sides_oppositely():
     board = dataclasses.replace(BOARD, symmetry="mirror", second_view="flipped")
     ridge, weights = fitted(
-        ModelShape(Layout(board, PATTERNS), 1, 1), problem(1)[1], antisymmetric=True
+        ModelShape(PatternLayout(board, PATTERNS), 1, 1), problem(1)[1], antisymmetric=True
     )
     cells, zeros = np.random.default_rng(2).integers(3, size=(50, 6)), np.zeros(50)
 

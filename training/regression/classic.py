@@ -25,7 +25,7 @@ from ...base.plots import Curve, save_plot
 from ...evaluators.evaluator import board_of
 from ...evaluators.registry import EvaluatorSource, evaluator_names
 from ...evaluators.regression.evaluator import Model
-from ...evaluators.regression.patterns import Layout
+from ...evaluators.regression.patterns import PatternLayout
 from ...evaluators.weights import Weights
 from ...games.inputs import input_numbers
 from ...games.registry import GameSource, load_game
@@ -187,7 +187,7 @@ def train_classic(
     # The evaluator scores for the side to move, after an extra turn too.
     ints = np.rint(np.clip(-100 * solutions, -32767, 32767)).astype(np.int16)
     squares = ints[:, :-1].reshape(-1, *shape)
-    model = Model(Layout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)
+    model = Model(PatternLayout(board, []), ints[:, :0], squares, ints[:, -1], len(ints), True)
     positions = sum(it.count for it in (*fitted.values(), *held_out.values()))
     return ClassicResult(model, done, positions, *errors)
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse
 
 from ...evaluators.accumulator import Accumulator, rows_by_bit
-from ...evaluators.regression.patterns import Layout
+from ...evaluators.regression.patterns import PatternLayout
 from ...games.features import Features
 from ...games.game import AnyGame, part_of
 from ...jit.bits import U64, unsigned
@@ -42,7 +42,7 @@ class Encoder(Struct):
 
 
 class DesignMatrix:
-    def __init__(self, game: AnyGame, layout: Layout, phases: int) -> None:
+    def __init__(self, game: AnyGame, layout: PatternLayout, phases: int) -> None:
         board, places, features = layout.board, len(layout.places), part_of(game, Features)
         self._phases, slots = phases, features.max_features if layout.feature_tables else 0
         # An accumulator needs a lane, even if there are no patterns.

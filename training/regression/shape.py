@@ -12,7 +12,7 @@ import scipy.sparse
 
 from ...evaluators.evaluator import board_of
 from ...evaluators.regression.evaluator import Model, Regression, stage_shares
-from ...evaluators.regression.patterns import Layout, derive_patterns, parse_patterns
+from ...evaluators.regression.patterns import PatternLayout, derive_patterns, parse_patterns
 from ...evaluators.squares.evaluator import Squares
 from ...games.board import Permutation
 from ...games.features import Features
@@ -23,13 +23,13 @@ _MAX_PHASES = 16
 _MAX_ENTRIES = 3_000_000  # in the tables of all phases: more would slow the engine's start
 
 
-def square_columns(layout: Layout) -> Array:
+def square_columns(layout: PatternLayout) -> Array:
     """[owner, piece, cell]: the number of that column."""
     shape = 2, len(layout.board.pieces), len(layout.board.cells)
     return layout.entries + np.arange(np.prod(shape)).reshape(shape)
 
 
-def column_count(layout: Layout) -> int:
+def column_count(layout: PatternLayout) -> int:
     return int(layout.entries + square_columns(layout).size + 1)
 
 
@@ -43,7 +43,7 @@ def is_antisymmetric(game: AnyGame) -> bool:
 
 @dataclass(frozen=True)
 class ModelShape:
-    layout: Layout
+    layout: PatternLayout
     stages: int
     phases: int
 
@@ -54,7 +54,9 @@ class ModelShape:
             patterns = parse_patterns(board, game.patterns()) or derive_patterns(board)
         if is_antisymmetric(game):
             patterns += [pattern.image(board.view(1)) for pattern in patterns]
-        layout = Layout(board, patterns, part_of(game, Features).feature_tables if patterns else {})
+        layout = PatternLayout(
+            board, patterns, part_of(game, Features).feature_tables if patterns else {}
+        )
         phases = max(min(_MAX_PHASES, _MAX_ENTRIES // max(layout.entries, 1)), stages)
         return cls(layout, min(stages, game.phases), min(phases, game.phases))
 
@@ -85,7 +87,7 @@ class ModelShape:
         return np.tensordot(by_stage, stage_shares(len(by_stage), self.stages), (0, 1))
 
 
-def tie_matrix(layout: Layout, antisymmetric: bool) -> Any:
+def tie_matrix(layout: PatternLayout, antisymmetric: bool) -> Any:
     """Weight tying: columns that the symmetries map to each other share one free weight.
 
     It is a sparse [column, free weight] matrix of ones and minus ones.
@@ -110,7 +112,7 @@ def tie_matrix(layout: Layout, antisymmetric: bool) -> Any:
     return scipy.sparse.csr_array(entries)
 
 
-def _images(layout: Layout, symmetry: Permutation, swaps_owners: bool) -> Array:
+def _images(layout: PatternLayout, symmetry: Permutation, swaps_owners: bool) -> Array:
     """For each column, the one that it becomes."""
     patterns = layout.image_entries(symmetry, swaps_owners)
     owners = [1, 0] if swaps_owners else [0, 1]

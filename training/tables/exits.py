@@ -7,7 +7,7 @@ from ...games.tablebase import Tablebase
 from ...jit.marks import routine
 from ...jit.memory import Array
 from ...jit.struct import Struct
-from ...search.tables.probe import NEVER, UNKNOWN, Entry, Prober
+from ...search.tables.probe import NEVER, UNKNOWN, EndgameEntry, Prober
 from .cells import LOST, WON, best_of, distance_of, needs_of, new_cell, result_of
 
 
@@ -56,7 +56,7 @@ class ExitFinder(Struct):
             by_distance = best_of(by_distance, cell if is_decided else 0)
         return Exits(by_count, by_distance, others, others < count)
 
-    def _entry(self, pos: Position, row: int) -> Entry:
+    def _entry(self, pos: Position, row: int) -> EndgameEntry:
         entry = self.prober.probe(pos)
         if entry.outcome != UNKNOWN:
             return entry
@@ -80,10 +80,10 @@ def _expand(finder: ExitFinder, pos: Position, row: int) -> int:
     return exits.by_count << 32 | exits.by_distance
 
 
-def entry_of(by_count: int, by_distance: int) -> Entry:
+def entry_of(by_count: int, by_distance: int) -> EndgameEntry:
     if not result_of(by_distance):
-        return Entry(DRAW, 0, 0, 0)
-    return Entry(
+        return EndgameEntry(DRAW, 0, 0, 0)
+    return EndgameEntry(
         WIN if result_of(by_distance) == WON else LOSS,
         distance_of(by_distance),
         needs_of(by_count) if result_of(by_count) else NEVER,

@@ -12,14 +12,14 @@ from . import operations
 from .operations import Operation, UnsupportedError
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     target: str  # empty if there is no result
     operands: tuple[str, ...]
     choose: Callable[..., Operation]  # from the operands' types
 
 
 class Block(NamedTuple):
-    steps: list[Step]
+    steps: list[Instruction]
     operand: str  # the condition or the result; empty for a jump
     successors: tuple[int, ...]  # none for a return, and for a branch the true one first
     live: set[str]  # the variables that may be read before they are assigned
@@ -88,11 +88,13 @@ def _find_live_variables(blocks: list[Block]) -> None:
                 block.live.update(blocks[successor].live - names)
 
 
-def _step(statement: Any) -> Step:
+def _step(statement: Any) -> Instruction:
     target = ""
     match statement:
         case ir.Assign(value=ir.Arg() as argument):
-            return Step(statement.target.name, (argument_name(argument.index),), operations.copy)
+            return Instruction(
+                statement.target.name, (argument_name(argument.index),), operations.copy
+            )
         case ir.Assign():
             target, (choose, *operands) = statement.target.name, _expression(statement.value)
         case ir.SetItem():
@@ -103,7 +105,7 @@ def _step(statement: Any) -> Step:
             operands = [statement.target, statement.value]
         case _:
             raise UnsupportedError(statement)
-    return Step(target, tuple(variable.name for variable in operands), choose)
+    return Instruction(target, tuple(variable.name for variable in operands), choose)
 
 
 def _expression(value: Any) -> tuple[Any, ...]:
