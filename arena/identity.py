@@ -22,7 +22,7 @@ from ..protocol.client import default_protocol
 from ..search.options import NO_FILE
 from .engine_config import DEFAULT_TIMEOUT, EngineConfig
 from .match import Match
-from .store import Terms, give_another_out
+from .store import MatchTerms, give_another_out
 from .worker import evaluator_of
 
 _Items = Iterator[tuple[str, object]]
@@ -30,11 +30,11 @@ _VALUES = "(its values, or a file that it reads)"
 _BUILT_IN = ("version of anyply", "shipped weights")
 
 
-def terms_of(match: Match) -> Terms:
-    return Terms(_settings_of(match), _files_of(match))
+def terms_of(match: Match) -> MatchTerms:
+    return MatchTerms(_settings_of(match), _files_of(match))
 
 
-def resume(match: Match, stored: Terms, now: Terms, folder: Path) -> bool:
+def resume(match: Match, stored: MatchTerms, now: MatchTerms, folder: Path) -> bool:
     """Refuse other terms. Returns whether anyply has been upgraded, which is only a warning."""
     settings = dict(now.settings)
     for player, engine in enumerate(match.settings.configs):

@@ -50,7 +50,7 @@ def _verify_store(path: Path) -> None:
 STORE_KIND = FileKind("match", (".sqlite",), _verify_store)
 
 
-class Terms(NamedTuple):
+class MatchTerms(NamedTuple):
     """What must not change when a match is resumed."""
 
     settings: dict[str, str]
@@ -63,7 +63,7 @@ class MatchStore:
     def __init__(self, path: Path, is_plausible: Callable[[GameSummary, str], bool]) -> None:
         """`is_plausible` judges a game of format 1, which has no checksum."""
         self._path = path
-        self.terms: Terms | None = None
+        self.terms: MatchTerms | None = None
         self.summaries: dict[int, GameSummary] = {}  # of the intact games, by id
         self.damaged: set[int] = set()
         self.is_sound = True  # if not, games may be missing that `damaged` cannot name
@@ -82,10 +82,10 @@ class MatchStore:
             raise InputError(f"{self._path} is of a newer format; upgrade anyply to use it")
         db.execute("PRAGMA journal_mode = DELETE")  # format 1 has WAL
         terms: Row = db.execute("SELECT * FROM terms").fetchone() or ()
-        self._has_checksums = len(terms) != len(Terms._fields)
+        self._has_checksums = len(terms) != len(MatchTerms._fields)
         if self._has_checksums and not is_sealed(terms):
             raise sqlite3.DatabaseError("its settings have changed")
-        self.terms = Terms(json.loads(terms[0]), json.loads(terms[1]))
+        self.terms = MatchTerms(json.loads(terms[0]), json.loads(terms[1]))
         self.is_sound = has_sound_structure(db)
         for row in self._readable_rows(db):
             if self._has_checksums:
@@ -125,7 +125,7 @@ class MatchStore:
                     yield sealed(row)
 
     @contextlib.contextmanager
-    def writing(self, terms: Terms) -> Iterator[Callable[[FinishedGame], None]]:
+    def writing(self, terms: MatchTerms) -> Iterator[Callable[[FinishedGame], None]]:
         """Gives the function that adds a game. A store with no games takes these `terms`."""
         if self.terms is None or not self.summaries:
             self._replace(terms, ())
@@ -166,7 +166,7 @@ class MatchStore:
                 db.executemany(_INSERT, rows)
             del self._uncommitted[: len(rows)]
 
-    def _replace(self, terms: Terms, rows: Iterable[Row]) -> None:
+    def _replace(self, terms: MatchTerms, rows: Iterable[Row]) -> None:
         partial = partial_path(self._path)
         try:
             with self._connected(partial) as db, db:

@@ -1,6 +1,7 @@
 """The project's shape: one-way imports, what gets installed, and docs that hang together."""
 
 import ast
+import collections
 import graphlib
 import importlib.util
 import re
@@ -58,6 +59,18 @@ def test_no_files_import_each_other_in_a_circle():
         graph[f"anyply.search.alphabeta.{step}"].remove("anyply.search.alphabeta.tree")
     graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, which names the circle
     assert "anyply.games.game" in graph["anyply.games.state"]
+
+
+def test_one_name_means_one_class():
+    homes = collections.defaultdict(list)
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(path.relative_to(ROOT))
+    games = [path.parent for path in homes.pop("Position")]  # each game has its own
+    assert len(set(games)) == len(games) > 1
+    assert all((ROOT / game).parent == ROOT / "games" for game in games)
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 def test_the_search_and_the_evaluators_know_no_game():

@@ -33,12 +33,12 @@ class Mark(NamedTuple):
     parameter: int | None = None  # if given, it holds only where that argument has this origin
 
 
-class Summary(NamedTuple):
+class CallSummary(NamedTuple):
     result: set[Mark]
     refusals: dict[Mark, CompileError]
 
 
-_summaries: dict[tuple[Any, tuple[Any, ...]], Summary] = {}
+_summaries: dict[tuple[Any, tuple[Any, ...]], CallSummary] = {}
 
 _GIVES_PYTHONS = {
     *(bool, float, int, len, range, round, np.ndarray.item, np.ndindex),
@@ -81,7 +81,7 @@ def trace(body: Body, arguments: tuple[Any, ...]) -> None:
             found, known = _marks_of(body, step, marks), marks[step.statement.target.name]
             has_grown |= not found <= known
             known |= found
-    summary = _summaries[body.function, tuple(arguments)] = Summary(set(), {})
+    summary = _summaries[body.function, tuple(arguments)] = CallSummary(set(), {})
     for step in body.steps:
         value = getattr(step.statement, "value", None)
         if isinstance(step.statement, ir.Return) or isinstance(value, ir.Yield):
@@ -94,7 +94,7 @@ def trace(body: Body, arguments: tuple[Any, ...]) -> None:
                     summary.refusals.setdefault(mark, error)
 
 
-def _called(body: Body, step: Step) -> tuple[Summary | None, dict[int, Any]]:
+def _called(body: Body, step: Step) -> tuple[CallSummary | None, dict[int, Any]]:
     """For a call of a user's function: its summary, and the variables given for its parameters."""
     summary = _summaries.get((step.function, body.parameter_kinds(step)))
     if summary is None:
