@@ -88,13 +88,14 @@ def _add_notes(node: Node, row: MoveAnalysis) -> None:
         words += [f"{mark} {row.mark}, loses {loss_text(row)}".strip(), _better(node, row)]
     if words:
         space = "\n" if row.points is not None else " "
-        node.comment += space * bool(node.comment) + _note("; ".join(words))
+        node.comment += (space if node.comment else "") + _note("; ".join(words))
 
 
 def _evaluation(row: MoveAnalysis, sign: int) -> str:
     """Of the position after the move, for the first player. There is none once it has won."""
     if mate := row.played_mate:
-        return "" if mate == 1 else f"[%eval #{sign * (mate - (mate > 0))}]"
+        left = mate - 1 if mate > 0 else mate  # the move itself was one of the winner's
+        return f"[%eval #{sign * left}]" if left else ""
     score = row.played_score
     if abs(score) == MATE_VALUE:
         score = TABLE_WIN if score > 0 else -TABLE_WIN

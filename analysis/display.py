@@ -41,8 +41,8 @@ def _in_two_rows(board: Board, start: State) -> Board:
     played = {
         name for move in start.legal_moves for name in start.game.move_path(start.position, move)
     }
-    has_stores = board.cells[half - 1].name not in played
-    places = [(1, has_stores + pit) for pit in range(half)]
+    store_width = 0 if board.cells[half - 1].name in played else 1
+    places = [(1, store_width + pit) for pit in range(half)]
     places += [(0, half - 1 - pit) for pit in range(half)]
     cells = tuple(
         cell._replace(row=row, column=column)
@@ -51,7 +51,7 @@ def _in_two_rows(board: Board, start: State) -> Board:
     return dataclasses.replace(
         board,
         rows=2,
-        columns=half + has_stores,
+        columns=half + store_width,
         cells=cells,
         second_view="rotated",
         row_labels=(),

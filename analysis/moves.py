@@ -61,7 +61,7 @@ def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysi
     numbers = as_number(score, game), as_number(played_score, game)
     is_proven = best.is_exact and played.is_exact
     if is_proven:
-        best_chance, chance = ((it > 0) + (it == 0) / 2 for it in numbers)
+        best_chance, chance = (0.5 if it == 0 else (1.0 if it > 0 else 0.0) for it in numbers)
     else:
         best_chance, chance = (it.win_chance(analyst.wdl) for it in (score, played_score))
     drop = max(best_chance - chance, 0)

@@ -52,7 +52,7 @@ def _move_cells(before: State, after: State, row: MoveAnalysis) -> dict[str, str
         cells["chance"] = f"{row.chance:.0%}"
         cells["loss"] = f"{row.chance_lost:.0%}" if row.loss else ""
         cells |= {"points": f"{row.points:+.1f}", "lost": str(row.points_lost or "")}
-    remarks = " ".join(filter(None, [row.mark, "exact" * row.exact]))
+    remarks = " ".join(filter(None, [row.mark, "exact" if row.exact else ""]))
     return cells | {"": remarks, "best line": " ".join(line)}
 
 
@@ -76,7 +76,7 @@ def summary_lines(record: Record, rows: Sequence[MoveAnalysis]) -> list[str]:
         worst = ", ".join(
             _costly(history[row.ply - 1], history[row.ply], row) for row in it.costliest
         )
-        lines.append(f"  mean loss {_mean_loss(it)}" + f"; most costly: {worst}" * bool(worst))
+        lines.append(f"  mean loss {_mean_loss(it)}" + (f"; most costly: {worst}" if worst else ""))
     return lines
 
 
@@ -87,7 +87,7 @@ def _mean_loss(summary: SideSummary) -> str:
 
 
 def _costly(before: State, after: State, row: MoveAnalysis) -> str:
-    number = _number(before) + "." * (not _counts_pairs(before))
+    number = _number(before) + ("" if _counts_pairs(before) else ".")
     return f"{number} {notation.move_text(before, after)}{SIGNS[row.mark]} ({loss_text(row)})"
 
 
@@ -104,7 +104,7 @@ def position_row(record: Record, row: PositionAnalysis) -> Row:
     cells = {"no.": str(row.game), "id": brief(row.id or "", 30), "side": row.side, "best": best}
     cells |= {"score": number_text(row.score, row.mate), "depth": str(row.depth)}
     cells |= {
-        "": " ".join(filter(None, [verdict, "exact" * row.exact])),
+        "": " ".join(filter(None, [verdict, "exact" if row.exact else ""])),
         "answer": "; ".join(answer),
     }
     return Row(cells | {"best line": " ".join(line)}, "mistake" if verdict == "failed" else None)
@@ -115,4 +115,4 @@ def solved_lines(rows: Sequence[PositionAnalysis]) -> list[str]:
         return []
     failed = [str(row.game) for row in problems if not row.solved]
     count = f"Solved {len(problems) - len(failed)} of {len(problems)}"
-    return [count + f"; failed: {' '.join(failed)}" * bool(failed)]
+    return [f"{count}; failed: {' '.join(failed)}" if failed else count]

@@ -51,7 +51,8 @@ def resume(match: Match, stored: MatchTerms, now: MatchTerms, folder: Path) -> b
     renewed += [name for name in now.files if name.endswith(_VALUES) and name not in stored.files]
     stored.files.update({name: now.files[name] for name in renewed})
     changes = changed_terms(stored.settings, settings, _spelt)
-    if changes := changes or [f"{name} has changed" for name in users_files]:
+    changes = changes or [f"{name} has changed" for name in users_files]
+    if changes:
         cause = f"cannot resume the match in {folder}: {'; '.join(changes)}"
         raise InputError(f"{cause}. Undo that, or {give_another_out()}")
     return bool(changed)

@@ -106,7 +106,8 @@ def _numbers(name: str, values: object) -> Array:
         array = array.astype(float)
     except (TypeError, ValueError, RuntimeError) as error:  # PyTorch raises the last
         raise InputError(f"{name} is no array of numbers: {error}") from None
-    if not (fits := np.abs(array) <= np.finfo(np.float32).max).all():
+    fits = np.abs(array) <= np.finfo(np.float32).max
+    if not fits.all():
         place = np.argwhere(~fits)[0].tolist()
         raise InputError(f"{name} must be finite, but has {array[~fits][0]} at {place}")
     return array

@@ -50,7 +50,8 @@ def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
     rng, games, played = random.Random(1), list[list[Packed]](), list[Played]()
     while len(games) < _FEWEST_GAMES or (len(played) < _POSITIONS and len(games) < _MOST_GAMES):
         with rules.faults():
-            games.append(positions := [rules.start()])
+            positions = [rules.start()]
+        games.append(positions)
         while len(positions) < _LONGEST_GAME and (step := _random_step(rules, positions[-1], rng)):
             positions.append(step[0])
             played.append(step[1])

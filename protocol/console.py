@@ -42,7 +42,8 @@ def read_batches(read: Callable[[int], bytes]) -> Iterator[list[Received]]:
         for piece in pieces if data else [*pieces, rest]:
             text = partial if is_too_long else partial + piece
             is_too_long = is_too_long or len(text) > MAX_LINE
-            if text := (text[:80] if is_too_long else text).lstrip("\ufeff").strip():
+            text = (text[:80] if is_too_long else text).lstrip("\ufeff").strip()
+            if text:
                 batch.append(Received(text, arrival, is_too_long))
             partial, is_too_long = "", False
         if not is_too_long:

@@ -119,7 +119,8 @@ def _write_epd(record: Record) -> bytes:
     used = set(_COUNTERS)
     for name, value in record.tags.items():
         word = re.sub(r"\W", "_", name, flags=re.ASCII)
-        used.add(opcode := unused_name(word if re.match(OPCODE, word) else f"XX{word}", used))
+        opcode = unused_name(word if re.match(OPCODE, word) else f"XX{word}", used)
+        used.add(opcode)
         words.append(_operation(opcode, one_line(value)))
     return encoded(f"{' '.join(words)} hmvc {clock}; fmvn {number};\n", "an EPD line")
 

@@ -71,23 +71,24 @@ class Node:
 
     def line(self) -> list["Node"]:
         """This node, its first child, and so on to the line's end."""
-        nodes = [node := self]
-        while node.children:
-            nodes.append(node := node.children[0])
+        nodes = [self]
+        while nodes[-1].children:
+            nodes.append(nodes[-1].children[0])
         return nodes
 
     def path(self) -> list["Node"]:
         """The nodes from the root to this one."""
-        nodes = [node := self]
-        while node.parent:
-            nodes.append(node := node.parent)
+        nodes = [self]
+        while nodes[-1].parent:
+            nodes.append(nodes[-1].parent)
         return nodes[::-1]
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, depth first. So the main line comes first."""
         stack = [self]
         while stack:
-            yield (node := stack.pop())
+            node = stack.pop()
+            yield node
             stack += reversed(node.children)
 
     def play(self, text: str) -> "Node":

@@ -57,7 +57,8 @@ class TimedPosition(NamedTuple):
 
     def _with_time_spent(self, side: int, move: Move) -> "TimedPosition":
         clocks = list(self.clocks)
-        clocks[side] = clock.after(move) if (clock := clocks[side]) else None
+        if clock := clocks[side]:
+            clocks[side] = clock.after(move)
         return self._replace(clocks=tuple(clocks))
 
     def with_clock(self, limits: Limits) -> Limits:

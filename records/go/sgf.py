@@ -266,7 +266,8 @@ def _written_notes(node: Node) -> Properties:
 
 
 def sgf_bytes(record: Record) -> bytes:
-    check_writable(root := record.root)
+    root = record.root
+    check_writable(root)
     header = _written_notes(root) | root_of(record) | _set_up_properties(None, root.state)
     tree = sgf_grammar.make_coarse_game_tree(
         root, _written_children, lambda node: header if node is root else _properties(node)

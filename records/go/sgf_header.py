@@ -67,7 +67,8 @@ def _rules(text: str, handicap: int) -> dict[str, Any]:
     """From a name, or from KataGo's list, such as koSIMPLEscoreAREAtaxNONEsui1whbN."""
     text = text.lower()
     names = (name for name, words in _RULE_PATTERNS.items() if re.search(words, text))
-    found: dict[str, Any] = {"rules": name} if (name := next(names, None)) else {}
+    name = next(names, None)
+    found: dict[str, Any] = {"rules": name} if name else {}
     if handicap and "scorearea" in text:  # the area rules differ in what White gets for the stones
         bonus = re.search("whb(n-1|n)", text)
         found["rules"] = {"n": "chinese", "n-1": "aga"}.get(bonus[1] if bonus else "", "nz")
@@ -123,7 +124,8 @@ def _result(text: str) -> Result | None:
         return Result(None, NO_REASON)
     if not plus or winner not in ("B", "W", "BLACK", "WHITE"):
         return None
-    margin = abs(float(number[0].replace(",", "."))) if (number := _NUMBER.match(how)) else 0
+    number = _NUMBER.match(how)
+    margin = abs(float(number[0].replace(",", "."))) if number else 0
     return Result("BW".index(winner[0]), _REASONS.get(how[:1], NO_REASON), margin)
 
 
@@ -184,7 +186,7 @@ def record_of(root: Properties, tree: Node) -> Record:
             text = "; ".join(dict.fromkeys(filter(None, map(unescaped, values))))
         else:
             text = "".join(f"[{value.decode()}]" for value in values)
-        if text and name not in _NOT_TAGS | _MARKUP and text != derived.get(name):
+        if text and name not in (_NOT_TAGS | _MARKUP) and text != derived.get(name):
             tags[_COMMON.get(name, name)] = text
     for value in root.get(_EXTRA_TAGS, ()):
         key, rest = sgf_grammar.parse_compose(value)

@@ -81,7 +81,8 @@ def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
             elif kind in ("move", "other") or (kind == "setup" and outer_lines):
                 moves.append(token.source.strip() if kind == "setup" else token.text)
                 line.line_numbers.append(token.line)
-                check_size(count := count + 1, 0)
+                count += 1
+                check_size(count, 0)
             elif kind in ("comment", "nag"):
                 line.notes[len(moves)].append(token)
             elif kind == "result":
@@ -196,7 +197,8 @@ def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node,
         if state.last_move != last.game.pass_move:  # which the next move implies
             nodes.append(node)
     for index in range(len(nodes), len(line.moves)):
-        nodes.append(node := Node(last, node))
+        node = Node(last, node)
+        nodes.append(node)
         node.unplayed = f"{line.move_numbers.get(index, '')} {line.moves[index]}".strip()
     if before := line.notes.pop(0, None):
         nodes[0].comment_before = _comment_of(before)

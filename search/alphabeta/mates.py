@@ -75,7 +75,7 @@ def mate_search(s: Searcher, pos: Position, beta: int, ply: int, last_node: int)
         s.unproven = unproven
         return best
     if s.unproven == unproven:  # no draw by repetition, which is true of this path only
-        s.table.store(failure_key, Entry(0, depth, 0, 0), ply)
+        s.table.store(failure_key, Entry(bound=0, depth=depth, score=0, move_key=0), ply)
     return 0
 
 

@@ -34,7 +34,9 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         unproven = s.unproven
         pruning.set_static_eval(s, pos, 0)
         s.unproven = unproven
-    node = SearchNode(count, depth, alpha, beta, 0, True, is_forced, False)
+    node = SearchNode(
+        count, depth, alpha, beta, ply=0, is_pv=True, is_forced=is_forced, has_table_move=False
+    )
     for index in range(first, count):
         move = int(moves[index])
         new_depth = depth_after(s, pos, move, game.max_moves, depth)

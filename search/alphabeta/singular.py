@@ -31,7 +31,10 @@ def examine(s: Searcher, pos: Position, entry: Entry, node: SearchNode) -> tuple
 def _search_others(s: Searcher, pos: Position, node: SearchNode, beta: int) -> int:
     """A null-window search, at half the depth, of all moves but the table's."""
     best, depth, ply = -INFINITY, (node.depth - 1) // 2, node.ply
-    node = SearchNode(node.move_count, depth, beta - 1, beta, ply, False, node.is_forced, False)
+    count, is_forced = node.move_count, node.is_forced
+    node = SearchNode(
+        count, depth, beta - 1, beta, ply, is_pv=False, is_forced=is_forced, has_table_move=False
+    )
     score_moves(s, pos, node.move_count, depth, ply, 1)
     for index in range(1, node.move_count):
         move = pick_move(s, index, node.move_count, ply)

@@ -118,7 +118,7 @@ class Prober(NoProber):
         planes = self.game.planes(pos)
         row = self.row_of(planes)
         if row < 0 or self.part.has_rights(pos):
-            return EndgameEntry(UNKNOWN, 0, 0, 0)
+            return EndgameEntry(UNKNOWN, distance=0, outcome_needs=0, distance_needs=0)
         symmetry = int(self.symmetries[row, lowest(planes[self.planes[row, 0]])])
         number = self.number(row, symmetry, planes, self.game.side(pos))
         code = int(self.words[self.rows[row, _START] + number])

@@ -44,7 +44,8 @@ class BookGraph:
         edges: dict[int, Edge] = {}
         for move, score in scores:
             after = state.play(move)
-            edges.setdefault(key := book_key(after), Edge(move, after, key, score))
+            key = book_key(after)
+            edges.setdefault(key, Edge(move, after, key, score))
         self._edges[book_key(state)] = list(edges.values())
         return list(edges.values())
 

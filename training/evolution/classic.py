@@ -74,8 +74,8 @@ def breed(parents: Array, rng: np.random.Generator) -> Array:
     """A child of two random parents, by uniform crossover and then mutation."""
     first, second = parents[rng.choice(len(parents), 2, replace=len(parents) < 2)]
     child = np.where(rng.random(len(first)) < _CROSSOVER, second, first)
-    noise = rng.uniform(-_NOISE, _NOISE, len(child)) * (rng.random(len(child)) < _MUTATION)
-    return child + noise.astype(np.float32)
+    noise = rng.uniform(-_NOISE, _NOISE, len(child)).astype(np.float32)
+    return np.where(rng.random(len(child)) < _MUTATION, child + noise, child)
 
 
 class Classic(Recipe):

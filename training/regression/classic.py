@@ -98,7 +98,7 @@ def rows_of(last: State) -> list[ClassicRow]:
         margin = 0.0
         if result and result.winner is not None:
             margin = (result.margin or 1) * (-1 if result.winner == state.side else 1)
-        bits = np.array(game.planes(state.position), np.uint64)[:, None] >> _BITS & 1
+        bits = (np.array(game.planes(state.position), np.uint64)[:, None] >> _BITS) & 1
         rows.append(ClassicRow(numbers[state.side][bits == 1].tolist(), margin))
     return rows
 

@@ -82,7 +82,7 @@ def _expand(finder: ExitFinder, pos: Position, row: int) -> int:
 
 def entry_of(by_count: int, by_distance: int) -> EndgameEntry:
     if not result_of(by_distance):
-        return EndgameEntry(DRAW, 0, 0, 0)
+        return EndgameEntry(DRAW, distance=0, outcome_needs=0, distance_needs=0)
     return EndgameEntry(
         WIN if result_of(by_distance) == WON else LOSS,
         distance_of(by_distance),
