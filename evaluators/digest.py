@@ -12,6 +12,7 @@ from ..jit.fingerprint import SourceDigest, own_names
 from ..jit.plugins import plug_in_of
 from ..jit.struct import is_users
 from .evaluator import Evaluator
+from .weights import Weights
 
 _OBJECT = "object:"
 _OURS = set(vars(type("Bare", (Game,), {})))  # what we set on each subclass
@@ -28,7 +29,7 @@ def object_digest(source: object) -> str:
         content = SourceDigest(found, own_names(found) - _OURS).text.encode()
     elif isinstance(found, GameDefinition):
         return ""
-    elif hasattr(weights := getattr(found, "weights", None), "arrays"):  # from a user's model
+    elif isinstance(weights := getattr(found, "weights", None), Weights):  # of a user's model
         arrays = [it.tobytes() for _, it in sorted(weights.arrays.items())]
         content = b"".join([json.dumps(weights.settings, sort_keys=True).encode(), *arrays])
     else:
