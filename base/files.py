@@ -20,7 +20,8 @@ if sys.platform != "win32":
 CODE_PAGES = ("cp1252", "cp1251")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _BLOCK = 1 << 16
-_FIELD_END = re.compile(rb"[\r\n;/]|(?<![\x80-\xff])[\]{}]")  # a bracket may be a second byte
+# In Asian code pages, the byte after a high one may be a bracket.
+_WORDS_BEYOND_ASCII = re.compile(rb"[A-Za-z ]{0,20}(?:[\x80-\xff][@-~]?[A-Za-z ]{0,20})+")
 
 
 def user_path(text: str | Path) -> Path:
@@ -63,7 +64,7 @@ def decode_stream(
 
 
 def _sample(stream: io.BufferedReader) -> bytes:
-    """The first fields that are not ASCII. Among many moves, a few names would not count."""
+    """The first words that are not ASCII. Among many moves, a few names would not count."""
     data = stream.peek(_BLOCK)
     if b"\0" in data:  # UTF-16 cannot be cut at single bytes
         return data
@@ -72,8 +73,7 @@ def _sample(stream: io.BufferedReader) -> bytes:
         blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
         data = b"".join(itertools.islice((it for it in blocks if not it.isascii()), 4))
         stream.seek(offset)
-    fields = (field for field in _FIELD_END.split(data) if not field.isascii())
-    return b"\n".join(dict.fromkeys(fields))
+    return b"\n".join(dict.fromkeys(_WORDS_BEYOND_ASCII.findall(data)))
 
 
 def peek_text(stream: io.BufferedReader) -> str:

@@ -16,7 +16,7 @@ RECORDS = {
     "a.pgn": '[White "Zoë"]\n[Result "0-1"]\n\n1. f3 e5\n2. g4 Qh4# 0-1\n\n[White "B"]\n\n1. b3 *',
     "b.pgn": "1. e4 e5 2. Nf3 b6 3. Bc4 Ba6 4. Bxa6 b5 5. O-O *\n\n1. d4 d5 *",
     "a.pdn": '[White "Zoë"]\n\n1. 32-28 19-23\n2. 28x19 *\n\n[FEN "W:WK4:B20"]\n\n1. 4-9 *',
-    "a.epd": f'{FEN} id "Hübner";\n{FEN.replace(" w ", " b ")}',
+    "a.epd": f'{FEN} id "Zoë";\n{FEN.replace(" w ", " b ")}',
     "a.sgf": "(;GM[1]SZ[9]PB[Zoë]\n;B[ee]\n;W[cc])\n(;GM[1]SZ[5];B[cc])",
     "a.ggf": f"(;GM[Othello]PB[Zoë]\nBO[8 {BOARD.replace('X', '*')} *]B[f5]W[d6];)\n" * 2,
     "a.txt": "f5d6c3 # Zoë\nd3c5",
@@ -166,7 +166,7 @@ def test_lines_that_end_in_nul(tmp_path, name):
 
 @pytest.mark.parametrize("name", sorted(set(RECORDS) - {"b.pgn"}))
 def test_cyrillic_as_windows_saves_it(tmp_path, name):
-    text = re.sub("Zoë|Hübner", "Иванов Пётр", RECORDS[name])
+    text = re.sub("Zoë", "Иванов Пётр", RECORDS[name])
     found = records_in(tmp_path / name, text.encode("cp1251"))
     assert "Иванов Пётр" in str(found) and found == records_in(tmp_path / name, text.encode())
 
