@@ -24,8 +24,9 @@ def joined_liberties(board: Chains, point: int, colour: int) -> Vector:
     """The liberties of a stone on `point` and the chains that it joins, before captures."""
     border = neighbours(point)
     for step in ORTHOGONAL:
-        head, is_own = int(board.heads[point + step]), board.colours[point + step] == colour
-        border = border | board.border(head if is_own else NO_POINT)
+        is_own = board.colours[point + step] == colour
+        # The head or NO_POINT. With `if`, playouts are about 2% slower.
+        border = border | board.border(board.heads[point + step] * int(is_own))
     return border & board.points(EMPTY) & ~point_bit(point)
 
 
