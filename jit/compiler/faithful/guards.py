@@ -228,7 +228,8 @@ def _guard_indexing(body: Body, step: Step) -> None:
     parts = list(index_kind) if is_tuple else [index_kind]
     has_arrays = any(isinstance(part, types.Array) for part in parts)
     is_one_item = sum(isinstance(part, types.Integer) for part in parts) == owner_kind.ndim
-    if is_one_item or not (is_store or has_arrays) or {types.none, types.ellipsis} & set(parts):
+    may_write_none = is_store and not is_one_item and not isinstance(step.kinds[2], types.BaseTuple)
+    if not (may_write_none or has_arrays) or {types.none, types.ellipsis} & set(parts):
         return
     # Numba tests an index only where it reaches an item, and never the length of a mask.
     indices = body.items(step.statement, index) if is_tuple else [index]
