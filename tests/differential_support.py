@@ -50,6 +50,13 @@ def neighbours(row, col):
         if 0 <= row + down < 4 and 0 <= col + right < 4:
             yield row + down, col + right
 
+def gaps(line):
+    for index in range(4):
+        if line[index] == 1:
+            last = index
+        elif line[index]:
+            yield (index - last) << line[index]
+
 def sign(number):
     return (number > 0) - (number < 0)
 

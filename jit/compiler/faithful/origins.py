@@ -51,7 +51,7 @@ _GIVES_PYTHONS = {
     *(idioms.any_, idioms.all_, idioms.float_),
 }
 _KEEPS_CELLS = {  # these give Python's integers for the cells; the rest of numpy may not
-    *(np.copy, np.empty_like, np.full_like, np.ones_like, np.zeros_like),
+    *(np.empty_like, np.full_like, np.ones_like, np.zeros_like),
     *(getattr(np.ndarray, name) for name in ("all", "any", "max", "min", "sum", "astype")),
     *(getattr(np.ndarray, name) for name in ("copy", "flatten", "reshape", "transpose")),
 }
