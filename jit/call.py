@@ -8,12 +8,13 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
 from .build import Build, Verdict, build_for, failure_of, is_settled, start
 from .faults import place_of, reported_fault, users_fault
+from .fingerprint import Fingerprint, global_names
 from .machine import Entry
 from .struct import Comparison, Struct, is_users, shape_of, structs_in, to_words
 
@@ -69,12 +70,7 @@ class Call:
         self._users = [it for it in structs if is_users(type(it))]
         comparisons = [it._comparison(structs) for it in structs] if self._users else []
         self._needs = [*map(_verdict_of, filter(None, comparisons)), self._build]
-        self._compiled_in = [
-            (owner, name, value)
-            for owner in self._users
-            for name, value in _values_of(owner).items()
-            if name in self._build.fingerprint.users_names
-        ]
+        self._compiled_in = list(_compiled_in(self._users, self._build.fingerprint))
         self._entry: Entry | None = None
         self._change: str | None = None
         self._is_awaited = False  # whether anyone has asked for it to be compiled
@@ -84,10 +80,9 @@ class Call:
         return self._ready_entry() is not None
 
     def _ready_entry(self) -> Entry | None:
-        for owner, name, value in self._compiled_in:
-            if getattr(owner, name, None) is not value:
-                kind = type(owner).__name__
-                self._change = f"`{name}` changed once this {kind} was in use; make a new {kind}"
+        for look_up, name, value in self._compiled_in:
+            if look_up(name, None) is not value:
+                self._change = f"`{name}` has changed; make the game or the evaluator anew"
                 self._entry = None
         if not self._entry and is_settled(self._needs) and not self._failure():
             self._entry = self._build.entry
@@ -162,12 +157,25 @@ class Helper(threading.Thread):
                 raise helper.error
 
 
-def _values_of(owner: Struct) -> dict[str, Any]:
-    """Its class's constants and its own attributes, as compiled code has them."""
-    scopes = reversed(type(owner).__mro__)
-    members = {name: it for scope in scopes for name, it in vars(scope).items()}
-    constants = {name: it for name, it in members.items() if not hasattr(it, "__get__")}
-    return constants | owner._compiled_fields
+def _compiled_in(
+    owners: Sequence[Struct], fingerprint: Fingerprint
+) -> Iterator[tuple[Callable[[str, None], object], str, object]]:
+    """The attributes and globals that compiled code takes as fixed, each with its look-up."""
+    names = fingerprint.users_names
+    for owner in owners:
+        scopes = reversed(type(owner).__mro__)
+        members = {name: it for scope in scopes for name, it in vars(scope).items()}
+        constants = {name: it for name, it in members.items() if not hasattr(it, "__get__")}
+        for name, value in (constants | owner._compiled_fields).items():
+            if name in names:
+                yield functools.partial(getattr, owner), name, value
+    used = {
+        (id(function.__globals__), name): function.__globals__
+        for function in fingerprint.users_functions
+        for name in function.__globals__.keys() & global_names(function.__code__)
+    }
+    for (_, name), scope in used.items() if owners else ():
+        yield scope.get, name, scope[name]
 
 
 def _verdict_of(comparison: Comparison) -> Build:

@@ -125,7 +125,7 @@ class _Walk:
         was_in_ours, self._is_in_ours = self._is_in_ours, not is_users(function)
         keyword_defaults = sorted((function.__kwdefaults__ or {}).items())
         self.value((function.__defaults__, *keyword_defaults, *_closure(function)))
-        for name in sorted(function.__globals__.keys() & _global_names(function.__code__)):
+        for name in sorted(function.__globals__.keys() & global_names(function.__code__)):
             self.add(name)
             self.value(function.__globals__[name])
         self._is_in_ours = was_in_ours
@@ -309,7 +309,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from codes_in(item)
 
 
-def _global_names(outer: CodeType) -> Iterator[str]:
+def global_names(outer: CodeType) -> Iterator[str]:
     """The globals that the code loads. `co_names` has attributes too, and `dis` imports slowly."""
     for code in codes_in(outer):
         high_bits = 0

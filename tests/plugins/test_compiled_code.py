@@ -107,6 +107,9 @@ def test_the_search_sees_the_attributes_of_an_evaluator():
     assert player.think(start, Limits(depth=1)).score.value == -1005
 
 
+STEP = 1
+
+
 class Changing(Game):
     most = 2
 
@@ -115,7 +118,7 @@ class Changing(Game):
 
     def moves(self, pos, out):
         for index in range(min(pos[0], self.most)):
-            out[index] = index + 1
+            out[index] = index + STEP
         return min(pos[0], self.most)
 
     def play(self, pos, move):
@@ -130,6 +133,12 @@ def test_an_attribute_that_is_set_after_compiling_is_not_missed():
     assert State.start(game).legal_moves == [1, 2]
     game.most = 3
     assert State.start(game).legal_moves == [1, 2, 3]
+
+
+def test_nor_is_a_global_as_in_a_notebook(monkeypatch):
+    game = prepared(Changing()).game
+    monkeypatch.setitem(globals(), "STEP", 2)
+    assert State.start(game).legal_moves == [2, 3]
 
 
 class Faulty(Evaluator):

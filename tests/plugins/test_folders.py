@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import shutil
 import sqlite3
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 
 import anyply as package
 from anyply import Dataset, InputError, Player, State, load_game
+from anyply.parallel.portable import PortableSpec
 from support import ROOT
 
 EVALUATOR = """import anyply
@@ -85,6 +87,15 @@ def test_workers_keep_them_apart_too(tmp_path, way, as_objects):
     package.match("tictactoe", engines, 2, concurrency=2, openings="none", export=file)
     firsts = [record.state.history()[1] for record in package.read_records(file)]
     assert [it.previous.move_text(it.last_move) == "b2" for it in firsts] == [True, False]
+
+
+@pytest.mark.parametrize("way", ["a package in a function", "no __init__", "its own path", "data"])
+def test_all_that_it_needs_goes_to_a_machine_that_lacks_the_folder(tmp_path, monkeypatch, way):
+    monkeypatch.setenv("ANYPLY_CACHE", str(tmp_path / "cache"))
+    player_of(file := write(tmp_path / "mine", 8, way))
+    sent = pickle.dumps(PortableSpec.of(file))
+    shutil.rmtree(tmp_path / "mine")
+    assert score(player_of(pickle.loads(sent).local_spec())) == 8
 
 
 def test_the_callers_module_of_that_name_is_neither_used_nor_lost(tmp_path, monkeypatch):
