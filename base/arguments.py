@@ -5,11 +5,10 @@ the command line, and an argument in a script. `argument` gives the one that app
 """
 
 import contextlib
-import math
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextvars import ContextVar
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias
 
@@ -65,26 +64,6 @@ def whole(name: str, value: object, least: int, most: int = HUGE) -> int:
     if int(value) > most:
         raise wrong_value(name, f"a whole number from {least} to {most:,}", value)
     return int(value)
-
-
-def optional_whole(name: str, value: object, least: int, most: int = HUGE) -> int | None:
-    return None if value is None else whole(name, value, least, most)
-
-
-def worker_count(concurrency: object) -> int | None:
-    return optional_whole("concurrency", concurrency, 1, 4096)
-
-
-def positive(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise wrong_value(name, "a number above 0", value)
-    return float(value)
-
-
-def share(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise wrong_value(name, "from 0 to 1", value)
-    return float(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

@@ -23,11 +23,13 @@ import argparse
 import dataclasses
 import functools
 import inspect
+import math
 from collections.abc import Callable, Collection, Mapping
+from numbers import Real
 from typing import Any, NamedTuple, ParamSpec, TypeVar, dataclass_transform, get_args
 
 from . import arguments
-from .arguments import argument, flag_of
+from .arguments import argument, flag_of, wrong_value
 from .errors import brief, usage_errors
 
 P = ParamSpec("P")
@@ -56,11 +58,23 @@ def choice_of(choices: Collection[str]) -> Kind:
     return Kind(functools.partial(arguments.one_of, choices=choices), {"choices": list(choices)})
 
 
+def _positive(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise wrong_value(name, "a number above 0", value)
+    return float(value)
+
+
+def _share(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise wrong_value(name, "from 0 to 1", value)
+    return float(value)
+
+
 ANYTHING = Kind()  # it is checked where it is used
 SWITCH = Kind(lambda _, value: bool(value), {"action": "store_true"})
 SEED = whole_from(0, arguments.MAX_SEED)
-POSITIVE = Kind(arguments.positive, {"type": float, "metavar": "X"})
-SHARE = Kind(arguments.share, {"type": float, "metavar": "SHARE"})
+POSITIVE = Kind(_positive, {"type": float, "metavar": "X"})
+SHARE = Kind(_share, {"type": float, "metavar": "SHARE"})
 FILE = Kind(arguments.file_path, {"metavar": "FILE"})  # gives a Path
 FOLDER = Kind(arguments.file_path, {"metavar": "DIR"})
 FILES = Kind(arguments.file_names, {"nargs": "+", "action": "extend", "metavar": "FILE"})

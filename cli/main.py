@@ -99,21 +99,21 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
 
 def _subcommand_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f".{name}", __package__)
-    parser = argparse.ArgumentParser(f"anyply {name}", **help_parts(module.__doc__))
+    parser = argparse.ArgumentParser(f"anyply {name}", **_help_parts(module.__doc__))
     parser.set_defaults(run=module.run, settings_class=module.SETTINGS)
     if not isinstance(module.SETTINGS, dict):
         add_flags(parser, module.SETTINGS)
         return parser
     kinds = parser.add_subparsers(required=True, metavar="KIND")
     for kind, settings_class in module.SETTINGS.items():
-        parts = help_parts(inspect.getdoc(settings_class))
+        parts = _help_parts(inspect.getdoc(settings_class))
         subparser = kinds.add_parser(kind, help=parts["description"].partition("\n")[0], **parts)
         subparser.set_defaults(settings_class=settings_class)
         add_flags(subparser, settings_class)
     return parser
 
 
-def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
+def _help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
     """Keywords for a parser, which put the docstring's example below the flags and `listing`."""
     description, mark, example = (docstring or "").partition("\nexample")
     return {
@@ -126,7 +126,7 @@ def help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
 def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     rows = "".join(f"  {name:9} {summary}\n" for name, summary in SUBCOMMANDS.items())
     listing = f"subcommands, each with its own --help:\n{rows}\n"
-    parser = argparse.ArgumentParser("anyply", **help_parts(__doc__, listing))
+    parser = argparse.ArgumentParser("anyply", **_help_parts(__doc__, listing))
     parser.add_argument("word", nargs="?", metavar="SUBCOMMAND", help=argparse.SUPPRESS)
     add_flags(parser, EngineSettings)
     parser.add_argument("--protocol", choices=protocols, help="default: the first command decides")

@@ -15,7 +15,7 @@ import llvmlite
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.files import atomic_write
+from ..base.files import atomic_write, clear_partial_files
 from .machine import processor
 
 _KEPT_SECONDS = 30 * 24 * 3600  # since an entry was last used
@@ -82,6 +82,7 @@ def evict() -> None:
 
     entries, total = [], 0
     with contextlib.suppress(OSError):
+        clear_partial_files(cache_folder())
         for path in cache_folder().iterdir():
             with contextlib.suppress(FileNotFoundError):  # another process has evicted it
                 if _ENTRY.fullmatch(path.name):

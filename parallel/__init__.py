@@ -9,7 +9,6 @@ A job whose worker dies is run again, so it must have no side effects. Each resu
 
 from typing import Any, TypeAlias
 
-from ..base.arguments import worker_count, wrong_value
 from .jobs import InProcess, Workers
 
 ClusterSource: TypeAlias = Any  # a scheduler's address, a Dask cluster or its client; or None
@@ -22,21 +21,12 @@ def open_workers(
 
     A single local job runs in this process, unless it must be `isolated` in a child.
     """
-    concurrency = worker_count(concurrency)
     if cluster is not None:
         from .cluster import Cluster
 
-        return Cluster(_address_of(cluster), concurrency)
+        return Cluster(cluster, concurrency)
     if concurrency in (None, 1) and not isolated:
         return InProcess()
     from .pool import Pool
 
     return Pool.borrow(concurrency or 1)
-
-
-def _address_of(cluster: ClusterSource) -> str:
-    of_client = getattr(getattr(cluster, "scheduler", None), "address", cluster)
-    address = getattr(cluster, "scheduler_address", of_client)
-    if not isinstance(address, str) or not address:
-        raise wrong_value("cluster", "a Dask scheduler's address, a cluster or a client", cluster)
-    return address

@@ -17,7 +17,7 @@ from typing import Any
 import cloudpickle
 
 from .. import __version__
-from ..base.arguments import argument
+from ..base.arguments import argument, wrong_value
 from ..base.errors import InputError
 from ..jit.faults import users_faults
 from ..jit.packing import pack
@@ -28,8 +28,9 @@ _SECONDS_WITHOUT_WORKERS = 120
 
 
 class Cluster(Workers):
-    def __init__(self, address: str, limit: int | None) -> None:
+    def __init__(self, source: Any, limit: int | None) -> None:
         """No more than `limit` jobs run at once."""
+        address = _address_of(source)
         if importlib.util.find_spec("distributed") is None:
             raise InputError(f"{argument('cluster')} needs Dask: pip install 'anyply[cluster]'")
         logging.getLogger("distributed.client").addFilter(self._is_worth_logging)
@@ -111,6 +112,14 @@ class Cluster(Workers):
     def close(self) -> None:
         self._client.close()
         logging.getLogger("distributed.client").removeFilter(self._is_worth_logging)
+
+
+def _address_of(cluster: Any) -> str:
+    of_client = getattr(getattr(cluster, "scheduler", None), "address", cluster)
+    address = getattr(cluster, "scheduler_address", of_client)
+    if not isinstance(address, str) or not address:
+        raise wrong_value("cluster", "a Dask scheduler's address, a cluster or a client", cluster)
+    return address
 
 
 def _connect(address: str) -> Any:

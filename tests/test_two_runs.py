@@ -31,8 +31,9 @@ RUNS = {
     "selfplay": functools.partial(anyply.selfplay, "tictactoe", 2, seed=1, **SMALL),
     **{
         kind: functools.partial(train, kind, games=20)
-        for kind in ("matchbox", "regression", "evolve", "nnue")
+        for kind in ("matchbox", "regression", "nnue")
     },
+    "evolve": functools.partial(train, "evolve", recipe="classic", population=8),
 }
 
 
@@ -41,7 +42,9 @@ class EnoughError(Exception):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_a_second_run_is_refused_while_the_first_lasts(name, tmp_path):
+def test_a_second_run_is_refused_while_the_first_lasts(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")  # the first step is shorter than a compile
+
     def start_another(_):
         with pytest.raises(InputError, match="another run is writing"):
             RUNS[name](out=tmp_path / "out")

@@ -144,17 +144,24 @@ def test_a_killed_worker_loses_nothing_and_nothing_counts_twice(dask, tmp_path):
     assert stored(tmp_path) == {at: record["moves"] for at, record in enumerate(records, 1)}
 
 
+def impatient(seconds):
+    return pytest.importorskip("dask.config").set({"distributed.comm.timeouts.connect": seconds})
+
+
 def test_a_scheduler_that_dies(dask):
     address, processes = dask
-    with open_workers(cluster=address) as workers, pytest.raises(WorkerError, match="lost the"):
+    with (
+        impatient(2),
+        open_workers(cluster=address) as workers,
+        pytest.raises(WorkerError, match="lost the"),
+    ):
         for _ in workers.map(lambda *_: None, None, itertools.count()):
             processes[0].kill()
 
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_scheduler_that_is_not_there(listens):
-    impatient = pytest.importorskip("dask.config").set({"distributed.comm.timeouts.connect": 0.2})
-    with impatient, socket.socket() as other:
+    with impatient(0.2), socket.socket() as other:
         other.bind(("127.0.0.1", 0))
         if listens:
             other.listen()

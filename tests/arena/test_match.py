@@ -12,7 +12,6 @@ from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_
 
 import anyply as library
 from anyply.arena import report
-from anyply.arena.engine_config import parse_engine_config
 from anyply.arena.match import Match, MatchSettings, play_match
 from anyply.arena.statistics import Sprt
 from anyply.parallel import open_workers
@@ -199,10 +198,10 @@ def test_an_sprt_reports_to_a_file_now_and_then(tmp_path, run):
     assert 0 < len(lines) < 20 and all(" of 200 " in line and " LLR " in line for line in lines)
 
 
-def test_a_match_can_be_stopped():
-    match = Match(MatchSettings("tictactoe", [parse_engine_config(RANDOM)] * 2), 100)
-    match.play(open_workers(), on_counted=lambda: match.standings.games == 3 and match.stop())
-    assert (match.standings.games, match.is_finished) == (3, False)
+def test_a_match_that_its_deadline_stops_is_not_finished():
+    match = Match(MatchSettings("tictactoe", [RANDOM] * 2), 100)
+    match.play(open_workers(), deadline=time.monotonic())
+    assert (match.standings.games, match.is_finished) == (2, False)
 
 
 def test_a_pgn_has_the_time_control_and_the_books_names(tmp_path, run):

@@ -6,7 +6,7 @@ import pytest
 
 from anyply import Player, State, load_game
 from anyply.search.book import Book, book_key
-from anyply.training.book.graph import BookGraph
+from anyply.training.book.growing import BookGraph
 from anyply.training.book.make import make_book
 from support import ROOT, anyply
 
