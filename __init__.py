@@ -1,6 +1,6 @@
 """anyply: any game, any evaluator, any GUI. `__init__.pyi` lists the public names."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name):
