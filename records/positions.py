@@ -40,7 +40,8 @@ def _operand(text: str) -> str:
 
 def _parse(line: str, game: AnyGame) -> Record:
     position, _, rest = line.partition(";")
-    if stray := re.search(r"(?:^|;)\s*+([^\w\s;][^;]*)", re.sub(_STRING, "_", rest)):
+    bare = re.sub(_STRING, lambda string: string[0].replace(";", ","), rest)  # these end nothing
+    if stray := re.search(r"(?:^|;)\s*+([^\w\s;][^;]*)", bare):
         raise InputError(f"'{brief(stray[1].strip())}' is no operation, such as bm MOVE or id NAME")
     return Record(State.start(game, position), tags=operations(rest))
 
