@@ -1,5 +1,6 @@
 """Othello's exact solver against published scores and plain minimax."""
 
+import functools
 import random
 
 import pytest
@@ -44,17 +45,23 @@ def test_ffo_40_to_44(number):
     assert report.score.value == published[state.move_text(report.move)] == max(published.values())
 
 
+@functools.cache
+def late_positions():
+    """With their scores by plain minimax."""
+    oracle = Player({"Search": "minimax", "Evaluator": "corners"})
+    states = random_states(oracle.game, 1500, seed=4)
+    late = [state for state in states if empties(state) <= 10 and not state.is_over]
+    assert any(state.must_pass for state in late)
+    return [(state, oracle.think(state, Limits(depth=60)).score) for state in late]
+
+
 @pytest.mark.parametrize("options", [{}, {"Evaluator": "corners"}, {"Threads": 2}])
 def test_a_depth_of_the_empty_squares_is_exact(options):
-    player, oracle = Player(options), Player({"Search": "minimax", "Evaluator": "corners"})
-    late = [
-        s for s in random_states(player.game, 1500, seed=4) if empties(s) <= 10 and not s.is_over
-    ]
-    assert any(state.must_pass for state in late)
-    for state in late:
+    player = Player(options)
+    for state, score in late_positions():
         report = player.think(state, Limits(depth=empties(state)))
         assert report.is_exact
-        assert report.score == oracle.think(state, Limits(depth=60)).score
+        assert report.score == score
         end = state
         for move in report.lines[0].moves:
             end = end.play(move)
