@@ -31,7 +31,7 @@ lint: $(VENV)/.tests
 # The board's page. Only this target needs Node.
 lint-page: $(PAGE_CHECKS)/node_modules/.package-lock.json
 	$(PAGE_CHECKS)/node_modules/.bin/biome check --error-on-warnings \
-	  --config-path $(PAGE_CHECKS)/biome.json $(ARGS) web/page/*.js web/page/*.ts
+	  --config-path $(PAGE_CHECKS)/biome.json $(ARGS) tools/web/page/*.js tools/web/page/*.ts
 	$(PAGE_CHECKS)/node_modules/.bin/tsc --project $(PAGE_CHECKS)
 
 $(PAGE_CHECKS)/node_modules/.package-lock.json: $(PAGE_CHECKS)/package-lock.json

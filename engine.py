@@ -1,4 +1,4 @@
-"""The entry point: it runs a protocol's server, or hands a subcommand to `cli`."""
+"""The entry point: it runs a protocol's server, or hands a subcommand to `tools/cli`."""
 
 import gc
 import importlib
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not arguments:  # as a GUI starts us; skip the argument parser's imports
             return serve(None, {})
-        from .cli.main import run
+        from .tools.cli.main import run
 
         return run(arguments, list(PROTOCOLS), serve)
     except KeyboardInterrupt:

@@ -1,6 +1,6 @@
 """One class gives a command its flags, checks and arguments, and says what a resume compares.
 
-    class TableSettings(GameSettings, Forcing, Reporting):     # shared groups: parallel/settings.py
+    class TableSettings(GameSettings, Forcing, Reporting):
         pieces: int = setting(whole_from(2, 6), "of both sides", kw_only=False)
         seed: int = setting(SEED, "of the openings", default=1, is_term=True)
 
@@ -9,6 +9,8 @@
     def solve_tables(settings: TableSettings) -> BuiltTables: ...
 
     build_tables = library_function("build_tables", TableSettings, solve_tables)
+
+tools/parallel/settings.py has the groups that commands share.
 
 A subclass is a dataclass, so an object is made by keywords, apart from the settings that have
 `kw_only=False`. Making it checks each value by its `Kind`, and then runs the `check` of each class,

@@ -16,8 +16,8 @@ import psutil
 from harness import ANYPLY, Figure, Peers
 
 from anyply import State, load_game
-from anyply.arena.match import play_match
-from anyply.arena.openings import Opening
+from anyply.tools.arena.match import play_match
+from anyply.tools.arena.openings import Opening
 
 RANDOM = "option.Search=random nodes=1"  # with no limit, each move would start a timer
 

@@ -11,10 +11,10 @@ from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, sea
 from matches import match_figure
 
 from anyply.games.matching import matcher_of
+from anyply.games.records.formats import read_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
-from anyply.records.formats import read_records
-from anyply.records.record import Record
 
 OPENINGS = str(Path(__file__).with_name("chess-openings.txt"))
 POSITIONS = (

@@ -14,7 +14,7 @@ from matches import match_figure
 from anyply import load_game
 from anyply.games.rules import rules_of
 from anyply.search.bench import bench_positions
-from anyply.training.matchbox.learners import Boxes, Learners
+from anyply.tools.training.matchbox.learners import Boxes, Learners
 
 CONNECT_FOUR = str(Path(__file__).parent.parent / "examples" / "connect_four.py")
 _GAMES = 1000

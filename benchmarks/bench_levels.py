@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness import Figure, Peers
 from matches import match_figure
 
-from anyply.arena.statistics import elo_of
+from anyply.tools.arena.statistics import elo_of
 
 GAMES = 200
 # A match needs a limit, and this one is beyond every level's own budget.

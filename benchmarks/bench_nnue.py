@@ -17,10 +17,10 @@ from anyply.evaluators.nnue.architecture import Architecture
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.jit.call import compile_all
 from anyply.search.runner import QUIET
-from anyply.training.nnue.fit import Fitter, Schedule
-from anyply.training.nnue.network import initial_weights
-from anyply.training.selfplay.dataset import Dataset
-from anyply.training.selfplay.targets import HELD_OUT, Link, Samples
+from anyply.tools.training.nnue.fit import Fitter, Schedule
+from anyply.tools.training.nnue.network import initial_weights
+from anyply.tools.training.selfplay.dataset import Dataset
+from anyply.tools.training.selfplay.targets import HELD_OUT, Link, Samples
 
 
 def nnue_against_regression(_: Peers) -> Iterator[Figure]:

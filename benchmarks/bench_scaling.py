@@ -14,18 +14,18 @@ import numpy as np
 from harness import Figure, Peers, best_of, our_engine
 
 from anyply import Dataset, State, load_game, make_book, net_evaluator, save_evaluator, selfplay
-from anyply.arena.openings import Openings
 from anyply.evaluators.net import evaluator as imported_net
 from anyply.evaluators.nnue.quantised import QuantisedNet
 from anyply.evaluators.registry import shipped_path
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.games.game import AnyGame
+from anyply.games.records.formats import formats_of, read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.rules import rules_of
-from anyply.records.formats import formats_of, read_records, write_records
-from anyply.records.record import Record
-from anyply.search.book import MOVE, Book
+from anyply.search.book.store import MOVE, Book
 from anyply.search.tables.files import read_table, write_table
 from anyply.search.tables.layout import layouts
+from anyply.tools.arena.openings import Openings
 
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"]
 TREES = [("chess", ".pgn"), ("chess", ".jsonl"), ("draughts", ".pdn"), ("go:size=9", ".sgf")]

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 from harness import ANYPLY, Figure, Peers
 
-from anyply.arena.engine_config import parse_engine_config
-from anyply.arena.match import Match
-from anyply.arena.settings import MatchSettings
-from anyply.parallel import open_workers
+from anyply.tools.arena.engine_config import parse_engine_config
+from anyply.tools.arena.match import Match
+from anyply.tools.arena.settings import MatchSettings
+from anyply.tools.parallel import open_workers
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 SHARES = [

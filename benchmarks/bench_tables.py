@@ -15,7 +15,7 @@ from harness import Figure, Peers, Pipe
 
 from anyply import Limits, Player, State
 from anyply.search.tables.layout import layouts
-from anyply.training.tables.build import build_tables
+from anyply.tools.tables import build_tables
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from table_support import assert_minimax_holds, random_ending

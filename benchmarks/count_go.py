@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness import Pipe
 
-from anyply.records.formats import read_records
+from anyply.games.records.formats import read_records
 
 _KOMI = {"chinese": 7.5, "japanese": 6.5}
 _MOST_PLIES = 300

@@ -14,8 +14,8 @@ import sys
 import numpy as np
 
 from anyply import Limits, Player, State
-from anyply.games.endgame import Endgame
 from anyply.games.game import part_of
+from anyply.games.parts.endgame import Endgame
 from anyply.search.alphabeta.probcut import error_terms, shallow_depth
 
 GAMES, DEEPEST = 30, 9

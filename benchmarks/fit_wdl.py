@@ -11,9 +11,9 @@ from pathlib import Path
 
 from anyply import load_game
 from anyply.evaluators.weights import read_weights, write_weights
-from anyply.training.nnue.calibration import fit_wdl, scores_and_results
-from anyply.training.selfplay.games import replay
-from anyply.training.selfplay.generate import SelfPlay
+from anyply.tools.training.nnue.calibration import fit_wdl, scores_and_results
+from anyply.tools.training.selfplay.games import replay
+from anyply.tools.training.selfplay.generate import SelfPlay
 
 GAMES, NODES = 400, 1500
 

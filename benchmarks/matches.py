@@ -2,10 +2,10 @@
 
 from harness import Figure
 
-from anyply.arena.match import Match
-from anyply.arena.results import Results
-from anyply.arena.settings import MatchSettings
-from anyply.parallel import open_workers
+from anyply.tools.arena.match import Match
+from anyply.tools.arena.results import Results
+from anyply.tools.arena.settings import MatchSettings
+from anyply.tools.parallel import open_workers
 
 
 def play(

@@ -6,8 +6,8 @@ import json
 import re
 
 from ..base.files import open_binary
+from ..games.checks.trials import scores_of
 from ..games.game import AnyGame, Game, GameDefinition
-from ..games.trials import scores_of
 from ..jit.fingerprint import SourceDigest, own_names
 from ..jit.plugins import plug_in_of
 from ..jit.struct import is_users

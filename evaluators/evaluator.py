@@ -10,9 +10,9 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..games.board import Board
+from ..games.checks.trials import compare_scores
 from ..games.game import AnyGame, Game, Position
 from ..games.state import State
-from ..games.trials import compare_scores
 from ..jit.struct import Comparison, Struct, attributes_of, is_users
 from .wdl import Wdl
 

@@ -18,8 +18,8 @@ from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brie
 from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.memory import Array
 from ..jit.struct import Comparison, Struct, is_users
-from . import trials
 from .board import Board, Cell, Piece
+from .checks import trials
 
 Position: TypeAlias = Any
 P = TypeVar("P", bound=tuple[Any, ...])

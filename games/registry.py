@@ -1,6 +1,7 @@
 """Finds a game from its name and parameters, such as `bachet:stones=21,take=3`.
 
-Each folder here is a game: its `__init__` has the class as `GAME`.
+Each folder here, apart from the rooms that all games share, is a game:
+its `__init__` has the class as `GAME`.
 """
 
 import functools
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ..base.errors import InputError, brief, whole_number
 from ..jit.fingerprint import current_key
 from ..jit.struct import is_users
+from .checks.trials import refuse_random_set_up, rules_digest
 from .plugins import (
     as_in_a_new_process,
     installed_class,
@@ -22,13 +24,13 @@ from .plugins import (
     load_class,
     with_defaults,
 )
-from .trials import refuse_random_set_up, rules_digest
 
 if TYPE_CHECKING:
     from .game import AnyGame, GameDefinition
 
 GameSource: TypeAlias = "str | os.PathLike[str] | GameDefinition | type[GameDefinition]"
 
+_ROOMS = {"cells", "checks", "parts", "records"}
 _ENTRY_POINTS = "anyply.games"
 _VARIANTS_HINT = "a variant is written as draughts:variant=english or chess:variant=960"
 _from_files: dict[str, type["GameDefinition"]] = {}  # so that a record can name a loaded plug-in
@@ -36,7 +38,8 @@ _from_files: dict[str, type["GameDefinition"]] = {}  # so that a record can name
 
 @functools.cache
 def built_in_games() -> list[str]:
-    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
+    folders = {path.parent.name for path in Path(__file__).parent.glob("*/__init__.py")}
+    return sorted(folders - _ROOMS)
 
 
 def split_spec(spec: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.memory import Array, zeros
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
-from .tactics import Tactics
+from .parts.tactics import Tactics
 
 _COMPILE_AFTER_STEPS = 5000  # compile in the background, which long record files need
 _KEY, _SIDE, _REVERSIBLE_PLIES, _DRAWN, _WORDS = range(5)  # places in `fields`

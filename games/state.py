@@ -19,10 +19,10 @@ from ..jit.faults import users_faults
 from ..jit.memory import Array
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
 from .inputs import input_board, inputs_of
+from .parts.tactics import Tactics
 from .registry import GameSource, load_game
 from .repetition import is_repetition
 from .rules import rules_of
-from .tactics import Tactics
 
 MAX_PLIES = 20_000
 

@@ -7,8 +7,8 @@ time. So the game says which moves may be played, and which it prefers.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..games.estimates import Estimates
 from ..games.game import part_of
+from ..games.parts.estimates import Estimates
 from .levels import Level
 from .lookups import Lookups
 from .search import Job, Line, Report, Search

@@ -13,7 +13,7 @@ from .search import Job, Line, Report, Search
 from .tables.probe import Prober
 
 if TYPE_CHECKING:
-    from .book import Book
+    from .book.store import Book
     from .tables.root import Tables
 
 Notify = Callable[[str], None]
@@ -62,7 +62,7 @@ class Lookups(NamedTuple):
 def _load_book(name: str, game: AnyGame) -> "Book | None":
     if name == NO_FILE:
         return None
-    from .book import Book
+    from .book.store import Book
 
     return Book.read(user_path(name), game)
 

@@ -13,8 +13,8 @@ from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy, probe_evaluate
 from ..evaluators.registry import evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
-from ..games.estimates import Estimates
 from ..games.game import AnyGame, is_same_game, part_of
+from ..games.parts.estimates import Estimates
 from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from anyply.arena.match import Match
-from anyply.arena.settings import MatchSettings
-from anyply.parallel import open_workers
+from anyply.tools.arena.match import Match
+from anyply.tools.arena.settings import MatchSettings
+from anyply.tools.parallel import open_workers
 from support import PATIENCE
 
 MOCK = Path(__file__).with_name("arena") / "mock_engine.py"

@@ -18,7 +18,7 @@ from table_support import random_ending
 from anyply import Dataset, InputError, Player, State, load_game
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights, write_weights
-from anyply.search.book import MOVE, Book
+from anyply.search.book.store import MOVE, Book
 from anyply.search.tables.files import read_table, write_table
 from anyply.search.tables.layout import layouts
 from release.pins import EXPECTED, unpack

@@ -4,6 +4,7 @@ import ast
 import collections
 import graphlib
 import importlib.util
+import math
 import re
 import shutil
 import subprocess
@@ -12,11 +13,26 @@ import zipfile
 
 import pytest
 
+from anyply.games.registry import built_in_games
 from support import PATIENCE, ROOT, outside_program
 
-LAYERS = """engine cli web analysis training arena parallel protocol search evaluators records games
-    jit base""".split()  # noqa: SIM905
-SOURCES = [ROOT / "engine.py", *(path for name in LAYERS for path in (ROOT / name).rglob("*.py"))]
+FOLDERS = ["tools", "protocol", "search", "evaluators", "games", "jit", "base"]
+SOURCES = [ROOT / "engine.py", *(path for name in FOLDERS for path in (ROOT / name).rglob("*.py"))]
+# From the top down. Whatever is not listed belongs to the layer of its folder.
+TOOLS = "cli web analysis playing check book tables training arena parallel"
+LAYERS = ["engine", *(f"tools.{name}" for name in TOOLS.split()), *FOLDERS]
+LAYERS.insert(LAYERS.index("games"), "games.records")
+
+
+def module_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["anyply", *parts]).removesuffix(".__init__")
+
+
+def depth_of(name):
+    """Its layer's place, or infinity for what is in none."""
+    found = (index for index, it in enumerate(LAYERS) if f"{name}.".startswith(f"anyply.{it}."))
+    return next(found, math.inf)
 
 
 def imports_of(path):
@@ -32,25 +48,17 @@ def imports_of(path):
 def test_imports_run_one_way_and_only_jit_knows_numba():
     faults = []
     for path in SOURCES:
-        layer = path.relative_to(ROOT).parts[0].removesuffix(".py")
-        above = {f"anyply.{name}" for name in LAYERS[: LAYERS.index(layer)]}
         for name in imports_of(path):
-            parts = name.split(".")
-            if ".".join(parts[:2]) in above or (
-                parts[0] in ("numba", "llvmlite") and layer != "jit"
-            ):
+            knows_numba = name.startswith(("numba", "llvmlite"))
+            is_jit = path.is_relative_to(ROOT / "jit")
+            if depth_of(name) < depth_of(module_of(path)) or (knows_numba and not is_jit):
                 faults.append((str(path), name))
     assert len(SOURCES) > 50 and not faults
 
 
 def test_no_files_import_each_other_in_a_circle():
     """Imports inside functions and for type checkers count too."""
-    modules = {
-        ".".join(["anyply", *path.relative_to(ROOT).with_suffix("").parts]).removesuffix(
-            ".__init__"
-        ): path
-        for path in SOURCES
-    }
+    modules = {module_of(path): path for path in SOURCES}
     graph = {
         module: {name if name in modules else name.rpartition(".")[0] for name in imports_of(path)}
         for module, path in modules.items()
@@ -74,7 +82,7 @@ def test_one_name_means_one_class():
 
 
 def test_the_search_and_the_evaluators_know_no_game():
-    games = {path.parent.name for path in ROOT.glob("games/*/__init__.py")}
+    games = set(built_in_games())
     shared = [
         path
         for path in SOURCES
@@ -100,7 +108,7 @@ def test_a_wheel_holds_the_whole_package_and_runs_from_an_empty_folder(tmp_path)
     with zipfile.ZipFile(next(source.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
         wheel.extractall(site)
-    files = [path for name in LAYERS for path in (source / name).rglob("*") if path.is_file()]
+    files = [path for name in FOLDERS for path in (source / name).rglob("*") if path.is_file()]
     files += [source / name for name in ("engine.py", "__init__.py", "__main__.py")]
     files += [source / "__init__.pyi", source / "py.typed"]
     assert packed == {

@@ -14,10 +14,10 @@ from anyply import InputError, load_game
 from anyply.base.errors import UsageError
 from anyply.base.files import atomic_write
 from anyply.base.outputs import claim_output
-from anyply.cli.main import SUBCOMMANDS
 from anyply.engine import main
 from anyply.evaluators.weights import Weights, read_weights, weights_kind, write_weights
-from anyply.records.formats import records_kind
+from anyply.games.records.formats import records_kind
+from anyply.tools.cli.main import SUBCOMMANDS
 from support import ANYPLY, anyply, posix_only
 
 GAME = '{"game": "tictactoe", "moves": "a1 b1 a2 b2 a3"}\n'

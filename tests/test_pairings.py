@@ -20,8 +20,8 @@ from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.wdl import Wdl
 from anyply.evaluators.weights import Weights, write_weights
 from anyply.search.options import SEARCHES
-from anyply.training.nnue.network import initial_weights, to_layers
-from anyply.training.regression.shape import ModelShape
+from anyply.tools.training.nnue.network import initial_weights, to_layers
+from anyply.tools.training.regression.shape import ModelShape
 from support import Engine, starting
 
 UNCOMPILED = os.environ.get("ANYPLY_UNCOMPILED", "1")

@@ -19,7 +19,7 @@ from anyply.base.settings import (
     setting,
     whole_from,
 )
-from anyply.parallel.settings import Budgeting, GameSettings
+from anyply.tools.parallel.settings import Budgeting, GameSettings
 
 
 class Drill(GameSettings, Budgeting):

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from ...base.errors import InputError
-from ...games.features import Features
 from ...games.game import AnyGame, Position, part_of
+from ...games.parts.features import Features
 from ...jit.bits import U64, as_words, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array, aligned, zeros

@@ -7,8 +7,8 @@ from ...base.errors import IllegalMoveError, InputError, MalformedMoveError, bri
 from ...jit.bits import U64
 from ...jit.memory import Array
 from ..board import Board, Cell
-from ..endgame import Endgame
 from ..game import LOSS, Game
+from ..parts.endgame import Endgame
 
 MAX_STONES = 1000
 _DIGITS = MAX_STONES.bit_length()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...jit.bits import U64, bit, lowest, popcount, swap_bytes
 from ...jit.memory import Array
-from ..features import FeatureTables, add_feature
+from ..parts.features import FeatureTables, add_feature
 from .attacks import (
     DARK_SQUARES,
     FILE_A,

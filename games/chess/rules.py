@@ -6,11 +6,11 @@ from typing import ClassVar
 from ...base.errors import InputError, brief
 from ...jit.bits import U64, bit, mix, popcount
 from ...jit.memory import Array
-from ..endgame import Endgame
-from ..features import Features
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, NetInputs, later_parameter
-from ..tablebase import PieceRules, Tablebase, TableRules
-from ..tactics import Tactics
+from ..parts.endgame import Endgame
+from ..parts.features import Features
+from ..parts.tablebase import PieceRules, Tablebase, TableRules
+from ..parts.tactics import Tactics
 from . import endings, features, fen, notation
 from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, on_both_colours, rook_attacks
 from .board import (

@@ -10,8 +10,8 @@ from ...jit.bits import U64, lowest, mix, popcount, unsigned
 from ...jit.memory import Array
 from ..board import Board
 from ..game import LOSS, Game, Grid, later_parameter
+from ..parts.tablebase import PieceRules, Tablebase, TableRules
 from ..rules import rules_of
-from ..tablebase import PieceRules, Tablebase, TableRules
 from . import bitboards, draws
 from .bitboards import Position, crowned_square, dark_squares, far_row
 from .board import block_patterns, centre_tables, draw_numbers

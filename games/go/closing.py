@@ -7,7 +7,7 @@ fill its own eyes or to break a seki.
 from collections.abc import Callable, Iterator
 
 from ...jit.vectors import Vector, pack
-from ..estimates import Closing
+from ..parts.estimates import Closing
 from ..state import State
 from .bitboards import adjacent, areas, flood, from_points, is_any, point_bit, size_of, to_points
 from .editing import go_of

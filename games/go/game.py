@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
-from ..estimates import Closing, CountEstimate, Estimates
+from ..parts.estimates import Closing, CountEstimate, Estimates
+from ..parts.simulator import Playouts, Simulator
 from ..repetition import Superko
-from ..simulator import Playouts, Simulator
 from ..state import Count, HistoryRules, State
 from .position import Position
 from .rules import GoRules

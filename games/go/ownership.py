@@ -11,7 +11,7 @@ from ...jit.call import Call
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ...jit.vectors import Vector, pack
-from ..estimates import CountEstimate
+from ..parts.estimates import CountEstimate
 from ..state import State
 from .bitboards import (
     POINTS,

@@ -5,7 +5,7 @@ import numpy as np
 from ...jit.memory import Array, zeros
 from ...jit.struct import Variable
 from ...jit.vectors import Vector, load, pack, store
-from ..simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cursor, Simulator, result_of
+from ..parts.simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cursor, Simulator, result_of
 from ..state import State
 from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours, size_of
 from .chains import Chains

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
-from ..endgame import SolverContext
+from ..parts.endgame import SolverContext
 from .bitboards import CORNERS, FIRST_FILE, RAYS, final_difference, flips, legal_squares
 
 NO_SCORE = -65

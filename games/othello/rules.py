@@ -8,8 +8,8 @@ from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.memory import Array
 from ...jit.struct import Static
 from ..board import Board
-from ..endgame import Endgame, SolverContext
 from ..game import Game, Grid, NetInputs, later_parameter
+from ..parts.endgame import Endgame, SolverContext
 from . import solver
 from .bitboards import (
     FIRST_FILE,

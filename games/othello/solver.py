@@ -10,7 +10,7 @@ from ...jit.bits import U64, bit, lowest, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array
 from ...jit.vectors import load, or_lanes
-from ..endgame import Bounds, SolverContext
+from ..parts.endgame import Bounds, SolverContext
 from .bitboards import (
     CORNERS,
     RAYS,

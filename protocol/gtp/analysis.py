@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from ...base.errors import InputError, brief
-from ...games.estimates import CountEstimate, Estimates
 from ...games.game import part_of
+from ...games.parts.estimates import CountEstimate, Estimates
 from ...search.control import Control
 from ...search.player import Player
 from ...search.search import Line, Report

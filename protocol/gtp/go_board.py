@@ -122,7 +122,7 @@ class GoBoard(GtpBoard):
 
     def loaded(self, file: str, move_limit: int | None, notify: Callable[[str], None]) -> GtpBoard:
         """The board after the first game of an SGF file. Its moves can be undone."""
-        from ...records.go.sgf import read_sgf
+        from ...games.records.go.sgf import read_sgf
 
         limit = MAX_PLIES if move_limit is None else move_limit  # so no variation is played
         try:
@@ -143,9 +143,9 @@ class GoBoard(GtpBoard):
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""
         from ...base.outputs import claim_output
-        from ...records.formats import records_kind
-        from ...records.go.sgf import sgf_bytes
-        from ...records.record import Record
+        from ...games.records.formats import records_kind
+        from ...games.records.go.sgf import sgf_bytes
+        from ...games.records.record import Record
 
         data = sgf_bytes(Record(self.state))
         if file in ("", "-"):

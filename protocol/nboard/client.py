@@ -5,9 +5,9 @@ import re
 
 from ...base.errors import InputError, brief
 from ...games.game import AnyGame
+from ...games.records.othello.ggf import Move, game_text
+from ...games.records.record import Record
 from ...games.state import State
-from ...records.othello.ggf import Move, game_text
-from ...records.record import Record
 from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import Client, Finding, LimitError, MoveRequest, moves_since

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...games.game import AnyGame
+from ...games.records.othello.ggf import Move, parse_game, read_seconds
 from ...games.state import State
-from ...records.othello.ggf import Move, parse_game, read_seconds
 from ...search.limits import Limits
 from ...search.search import Line, Report
 

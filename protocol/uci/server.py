@@ -277,7 +277,7 @@ class UciServer(Server):
     @command("perft", role=Role.SEARCH)
     def _perft(self, arguments: str) -> None:
         """perft N: count the positions N plies ahead"""
-        from ...games.perft import Perft
+        from ...games.checks.perft import Perft
 
         state, depth = self.state, whole_number(" ".join(wire.words_of(arguments)), "perft's depth")
         perft = Perft(state.game)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
-from ...games.endgame import Endgame
 from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position, part_of
+from ...games.parts.endgame import Endgame
+from ...games.parts.tactics import PIECE_TO_KEYS, Tactics
 from ...games.repetition import is_repetition
 from ...games.state import MAX_PLIES, State
-from ...games.tactics import PIECE_TO_KEYS, Tactics
 from ...jit.bits import U64, mix, signed, unsigned
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable

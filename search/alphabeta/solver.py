@@ -1,7 +1,7 @@
 """A searcher that hands endings to the game's exact solver, as its `SolverContext`."""
 
-from ...games.endgame import UNBOUNDED, Bounds
 from ...games.game import Position
+from ...games.parts.endgame import UNBOUNDED, Bounds
 from ...jit.bits import U64
 from ..scores import margin_needed, margin_of, margin_score
 from .searcher import Searcher

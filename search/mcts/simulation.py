@@ -12,7 +12,7 @@ import numpy as np
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.wdl import Wdl, score_at, win_chance
 from ...games.game import MOVE_KEYS, NO_MOVE, Position
-from ...games.simulator import (
+from ...games.parts.simulator import (
     FORBIDDEN,
     NO_AMAF,
     ONGOING,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...games.simulator import result_of
+from ...games.parts.simulator import result_of
 from ...jit.marks import routine
 from ...jit.memory import Array, atomic_add, compare_and_swap, zeros
 from ...jit.struct import Struct, Variable

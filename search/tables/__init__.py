@@ -1,5 +1,5 @@
-"""Endgame tables, as the engine reads them. training/tables builds them.
+"""Endgame tables.
 
 Reading order: `layout` (how a table numbers its positions), `probe` (the compiled look-up),
-`files`, then `root`, which plays from them.
+`files`, and `root`, which plays from them. `solver` builds one, with `exits` and `retrograde`.
 """

@@ -18,7 +18,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...games.board import Board, Permutation
 from ...games.game import AnyGame
-from ...games.tablebase import PieceRules, Tablebase, TableRules
+from ...games.parts.tablebase import PieceRules, Tablebase, TableRules
 from ...jit.memory import Array
 
 MAX_PIECES = 8

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...games.game import DRAW, AnyGame, Position
-from ...games.tablebase import Tablebase
+from ...games.parts.tablebase import Tablebase
 from ...jit.bits import U64, bit, lowest, popcount
 from ...jit.marks import routine
 from ...jit.memory import Array, span, zeros

@@ -15,8 +15,8 @@ from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 import anyply as library
 from anyply import InputError
-from anyply.parallel import open_workers
-from anyply.parallel.jobs import WorkerError
+from anyply.tools.parallel import open_workers
+from anyply.tools.parallel.jobs import WorkerError
 from support import ANYPLY, PATIENCE, anyply
 
 distributed = pytest.importorskip("distributed")

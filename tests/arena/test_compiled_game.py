@@ -8,15 +8,15 @@ import pytest
 from arena_support import RANDOM
 
 from anyply import State, load_game, train
-from anyply.arena.compiled_game import CompiledGame
-from anyply.arena.engine_config import parse_engine_config
-from anyply.arena.match import Match, play_match
-from anyply.arena.players import InternalPlayer
-from anyply.arena.settings import MatchSettings
 from anyply.games.registry import built_in_games
-from anyply.parallel import open_workers
 from anyply.search.alphabeta.table import TranspositionTable
 from anyply.search.options import OPTIONS
+from anyply.tools.arena.compiled_game import CompiledGame
+from anyply.tools.arena.engine_config import parse_engine_config
+from anyply.tools.arena.match import Match, play_match
+from anyply.tools.arena.players import InternalPlayer
+from anyply.tools.arena.settings import MatchSettings
+from anyply.tools.parallel import open_workers
 from support import PASS, PATIENCE, ROOT
 
 

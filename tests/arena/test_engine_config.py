@@ -5,8 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, Limits
-from anyply.arena.engine_config import engine_words, parse_engine_config, split_words, with_names
 from anyply.base.arguments import from_command_line
+from anyply.tools.arena.engine_config import (
+    engine_words,
+    parse_engine_config,
+    split_words,
+    with_names,
+)
 
 
 def test_quotes_group_and_backslashes_stay():

@@ -7,9 +7,9 @@ import time
 import pytest
 
 from anyply import InputError, load_game
-from anyply.parallel import open_workers
-from anyply.parallel.jobs import WorkerError
-from anyply.parallel.portable import PortableSpec
+from anyply.tools.parallel import open_workers
+from anyply.tools.parallel.jobs import WorkerError
+from anyply.tools.parallel.portable import PortableSpec
 
 
 @pytest.fixture(scope="module", params=[1, 2], ids=["here", "pool"])
@@ -76,7 +76,7 @@ def test_a_dead_workers_job_is_run_again_but_not_for_ever(tmp_path):
 
 def test_a_script_needs_no_main_guard(tmp_path):
     (script := tmp_path / "script.py").write_text(
-        "from anyply.parallel import open_workers\n"
+        "from anyply.tools.parallel import open_workers\n"
         "def square(_, job): return job * job\n"
         "with open_workers(2) as pool: print(sum(pool.map(square, None, range(4))))\n"
     )

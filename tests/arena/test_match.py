@@ -11,10 +11,10 @@ import pytest
 from arena_support import RANDOM, arguments, is_alive, mock, play, stored, wait_until
 
 import anyply as library
-from anyply.arena import report
-from anyply.arena.match import Match, MatchSettings, play_match
-from anyply.arena.statistics import Sprt
-from anyply.parallel import open_workers
+from anyply.tools.arena import report
+from anyply.tools.arena.match import Match, MatchSettings, play_match
+from anyply.tools.arena.statistics import Sprt
+from anyply.tools.parallel import open_workers
 from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply import InputError, State, load_game
-from anyply.arena.openings import Opening, Openings, parse_line
+from anyply.tools.arena.openings import Opening, Openings, parse_line
 from support import OVER, reference_data
 
 OTHELLO = load_game("othello")

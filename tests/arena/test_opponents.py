@@ -8,7 +8,7 @@ import pytest
 from arena_support import RANDOM, is_alive, mock, play
 
 from anyply import InputError, load_game
-from anyply.arena.referee import ScoreRule
+from anyply.tools.arena.referee import ScoreRule
 from support import outside_program
 
 # For each protocol, a game and a legal first move. These games are cut short after it.

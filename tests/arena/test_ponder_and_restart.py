@@ -6,7 +6,7 @@ import pytest
 from arena_support import is_alive, mock, play
 
 import anyply
-from anyply.arena.engine_config import engine_words, parse_engine_config
+from anyply.tools.arena.engine_config import engine_words, parse_engine_config
 from support import ANYPLY, outside_program
 
 OURSELVES = 'cmd="{}"'.format(" ".join(f"'{word}'" for word in ANYPLY))

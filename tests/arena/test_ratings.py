@@ -6,8 +6,8 @@ import math
 import numpy as np
 import pytest
 
-from anyply.arena.ratings import fit_ratings
-from anyply.arena.results import Results
+from anyply.tools.arena.ratings import fit_ratings
+from anyply.tools.arena.results import Results
 
 
 def tournament(elos, games, rng, draws=0.4):

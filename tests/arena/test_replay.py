@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from anyply import InputError, State, load_game
 from anyply.engine import main
+from anyply.games.records.formats import formats_of, read_records, write_records
+from anyply.games.records.jsonl import JSON_LINES
+from anyply.games.records.record import Record
 from anyply.games.registry import built_in_games
 from anyply.games.state import Result
-from anyply.records.formats import formats_of, read_records, write_records
-from anyply.records.jsonl import JSON_LINES
-from anyply.records.record import Record
 from support import OVER, PASS, ROOT, anyply, reference_data
 
 GOOD = {"game": "othello", "moves": OVER.split()}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anyply.arena.statistics import Sprt, estimate, score_of
+from anyply.tools.arena.statistics import Sprt, estimate, score_of
 from support import reference_data
 
 

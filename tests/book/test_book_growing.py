@@ -5,9 +5,9 @@ import functools
 import pytest
 
 from anyply import Player, State, load_game
-from anyply.search.book import Book, book_key
-from anyply.training.book.growing import BookGraph
-from anyply.training.book.make import make_book
+from anyply.search.book.store import Book, book_key
+from anyply.tools.book.growing import BookGraph
+from anyply.tools.book.make import make_book
 from support import ROOT, anyply
 
 

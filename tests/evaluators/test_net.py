@@ -9,7 +9,7 @@ from anyply.evaluators.net.layers import Network, layer_shapes
 from anyply.evaluators.policies import move_net
 from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 from anyply.jit.call import Call
 
 ACTIVATIONS = {

@@ -14,9 +14,9 @@ from anyply.evaluators.wdl import Wdl, win_chance
 from anyply.evaluators.weights import write_weights
 from anyply.jit.call import Call
 from anyply.jit.memory import zeros
-from anyply.training.nnue.fit import Fitter
-from anyply.training.nnue.network import from_layers, initial_weights, run_batch
-from anyply.training.selfplay.targets import Link, Samples
+from anyply.tools.training.nnue.fit import Fitter
+from anyply.tools.training.nnue.network import from_layers, initial_weights, run_batch
+from anyply.tools.training.selfplay.targets import Link, Samples
 from support import ROOT
 
 GAMES = ["chess", "draughts", "othello", "go:size=9", str(ROOT / "examples" / "connect_four.py")]

@@ -4,20 +4,20 @@ import random
 import numpy as np
 import pytest
 
-from anyply.analysis.heat_map import cell_values
 from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.regression.evaluator import Regression, read_model
 from anyply.evaluators.regression.patterns import PatternLayout, derive_patterns, parse_patterns
 from anyply.games.board import Board
-from anyply.games.features import Features
 from anyply.games.game import part_of
+from anyply.games.parts.features import Features
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.jit.call import Call
-from anyply.training.regression.ridge import Ridge
-from anyply.training.regression.shape import ModelShape
-from anyply.training.selfplay.targets import Samples
+from anyply.tools.training.regression.ridge import Ridge
+from anyply.tools.training.regression.shape import ModelShape
+from anyply.tools.training.selfplay.targets import Samples
+from anyply.tools.web.heat_map import cell_values
 
 OTHELLO = load_game("othello")
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 from anyply.games.registry import load_game
 from support import starting, talk
 

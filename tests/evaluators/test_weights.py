@@ -9,7 +9,7 @@ from anyply.base.errors import InputError
 from anyply.evaluators.registry import load_evaluator, shipped_path
 from anyply.evaluators.weights import Weights, read_weights, write_weights
 from anyply.games.registry import load_game
-from anyply.training.regression.shape import ModelShape
+from anyply.tools.training.regression.shape import ModelShape
 from support import starting, talk
 
 GAME = load_game("bachet")

@@ -8,10 +8,10 @@ from anyply.base.errors import (
     InputError,
     MalformedMoveError,
 )
+from anyply.games.checks.perft import Perft
 from anyply.games.chess.notation import write_san
 from anyply.games.chess.position import gives_direct_check
 from anyply.games.chess.see import loses_material
-from anyply.games.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State

@@ -5,12 +5,12 @@ import random
 import pytest
 
 from anyply import InputError, Player, State, load_game
-from anyply.arena.openings import Openings
+from anyply.games.checks.perft import Perft
 from anyply.games.chess.notation import write_san
-from anyply.games.perft import Perft
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.rules import rules_of
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
+from anyply.tools.arena.openings import Openings
 from support import ANYPLY, starting, talk
 
 chess = pytest.importorskip("chess")

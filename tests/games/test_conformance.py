@@ -1,6 +1,6 @@
 import pytest
 
-from anyply.games.conformance import check_game
+from anyply.games.checks.conformance import check_game
 from anyply.games.registry import built_in_games, load_game
 
 VARIANTS = [

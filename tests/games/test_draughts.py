@@ -3,19 +3,19 @@ import random
 
 import pytest
 
-from anyply.arena.match import play_match
 from anyply.base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,
     MalformedMoveError,
 )
-from anyply.games.conformance import random_states
-from anyply.games.perft import Perft
+from anyply.games.checks.conformance import random_states
+from anyply.games.checks.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State
 from anyply.jit.memory import zeros
+from anyply.tools.arena.match import play_match
 from support import reference_data, starting, talk
 
 GAME = load_game("draughts")

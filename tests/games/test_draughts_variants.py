@@ -9,7 +9,7 @@ from anyply import Player
 from anyply.base.errors import AmbiguousMoveError, IllegalMoveError, InputError, MalformedMoveError
 from anyply.evaluators.nnue.evaluator import Nnue
 from anyply.evaluators.registry import load_evaluator, shipped_path
-from anyply.games.perft import Perft
+from anyply.games.checks.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import State

@@ -5,8 +5,8 @@ import pytest
 
 from anyply import InputError, Limits, Player, State, load_game
 from anyply.evaluators.registry import load_evaluator, shipped_path
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from support import starting, talk
 
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyply.base.errors import IllegalMoveError, InputError, MalformedMoveError
-from anyply.games.conformance import ConformanceError, check_game, random_states
-from anyply.games.perft import Perft
+from anyply.games.checks.conformance import ConformanceError, check_game, random_states
+from anyply.games.checks.perft import Perft
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.games.tictactoe import TicTacToe

@@ -8,7 +8,7 @@ from sgfmill import boards
 
 from anyply import InputError, Limits, Player, State, load_game
 from anyply.evaluators.weights import Weights, read_weights, write_weights
-from anyply.records.formats import read_records
+from anyply.games.records.formats import read_records
 from support import anyply
 
 # Black has five columns and White four, less a white stone that is dead on a9.

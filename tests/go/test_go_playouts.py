@@ -8,9 +8,9 @@ from anyply.games.go import tactics
 from anyply.games.go.bitboards import adjacent, flood, point_bit, size_of, to_points
 from anyply.games.go.patterns import BLACK, EMPTY, WHITE
 from anyply.games.go.scoring import final_status
+from anyply.games.parts.simulator import simulator_for
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
-from anyply.games.simulator import simulator_for
 from anyply.games.state import State
 from anyply.search.limits import Limits
 from anyply.search.player import Player

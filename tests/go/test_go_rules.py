@@ -5,7 +5,7 @@ import pytest
 from sgfmill import boards
 
 from anyply.base.errors import InputError
-from anyply.games.conformance import check_game
+from anyply.games.checks.conformance import check_game
 from anyply.games.go.bitboards import from_points
 from anyply.games.go.editing import game_with, with_parameters, with_stones, with_turn
 from anyply.games.go.grid import free_handicap_points, handicap_points, max_handicap

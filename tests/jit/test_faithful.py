@@ -15,7 +15,7 @@ from differential_support import compare
 from program_support import random_program
 
 from anyply import LOSS, CellGame, Evaluator, Player, load_game, popcount
-from anyply.games.perft import Perft
+from anyply.games.checks.perft import Perft
 from support import PATIENCE
 
 MINUTES = float(os.environ.get("ANYPLY_FUZZ_MINUTES", 0))

@@ -26,7 +26,9 @@ def without_times(fields):
 def workers():
     children = psutil.Process().children(recursive=True)
     return [
-        it.pid for it in children if is_alive(it.pid) and "anyply.parallel.pool" in it.cmdline()
+        it.pid
+        for it in children
+        if is_alive(it.pid) and "anyply.tools.parallel.pool" in it.cmdline()
     ]
 
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from anyply import State, load_game
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from support import ROOT, anyply
 
 

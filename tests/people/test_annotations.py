@@ -9,9 +9,9 @@ import pytest
 from sgfmill import sgf
 
 from anyply import InputError, Limits, Player, State, analyse, read_records
-from anyply.analysis.analysts import CancelledError, OwnAnalyst
-from anyply.analysis.moves import analyse_move
 from anyply.search.control import Control
+from anyply.tools.analysis.analysts import CancelledError, OwnAnalyst
+from anyply.tools.analysis.moves import analyse_move
 from support import ANYPLY, ROOT, anyply, outside_program, reference_data
 
 SCHOLAR = "1. e4 {[%clk 0:05:00] mine} e5 (1... c5 $1) 2. Qh5!? Nc6 3. Bc4 Nf6 4. Qxf7# 1-0"

@@ -21,7 +21,7 @@ from board_support import (
 )
 
 from anyply import State, load_game
-from anyply.records.formats import read_records
+from anyply.games.records.formats import read_records
 from support import ROOT
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -19,7 +19,7 @@ from board_support import (
     variations,
 )
 
-from anyply.records.formats import read_records
+from anyply.games.records.formats import read_records
 from support import PASS
 
 expect = pytest.importorskip("playwright.sync_api").expect

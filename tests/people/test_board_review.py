@@ -18,9 +18,9 @@ from board_support import (
     variations,
 )
 
-from anyply.records.formats import read_records
-from anyply.training.book.make import make_book
-from anyply.training.tables.build import build_tables
+from anyply.games.records.formats import read_records
+from anyply.tools.book.make import make_book
+from anyply.tools.tables import build_tables
 from support import PASS
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -7,12 +7,12 @@ import pexpect
 import pytest
 
 from anyply import Player, State, load_game
-from anyply.analysis.display import path_of
-from anyply.cli.play.picture import picture
 from anyply.evaluators.policies.matchbox import box_name, load_matchboxes
+from anyply.games.records.formats import read_records
 from anyply.games.registry import built_in_games
-from anyply.records.formats import read_records
-from anyply.training.matchbox.opponents import evaluator_spec
+from anyply.tools.cli.play.picture import picture
+from anyply.tools.playing.display import path_of
+from anyply.tools.training.matchbox.opponents import evaluator_spec
 from support import ANYPLY, OVER, PASS, PATIENCE, ROOT, anyply
 
 UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from anyply import DRAW, CellGame, InputError, State, load_game
-from anyply.games.conformance import check_game
-from anyply.games.perft import Perft
+from anyply.games.checks.conformance import check_game
+from anyply.games.checks.perft import Perft
 from anyply.games.rules import rules_of
 from anyply.jit.call import run_compiled
 from support import ROOT, anyply, starting, talk

@@ -11,7 +11,7 @@ import pytest
 
 import anyply as package
 from anyply import Dataset, InputError, Player, State, load_game
-from anyply.parallel.portable import PortableSpec
+from anyply.tools.parallel.portable import PortableSpec
 from support import ROOT
 
 EVALUATOR = """import anyply

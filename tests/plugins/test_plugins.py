@@ -4,7 +4,7 @@ import pytest
 
 import anyply as package
 from anyply import InputError, State, load_game
-from anyply.games.conformance import check_game
+from anyply.games.checks.conformance import check_game
 from support import ROOT, anyply, starting, talk
 
 EXAMPLES = ROOT / "examples"

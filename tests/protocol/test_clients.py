@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
-from anyply.arena.match import play_match
 from anyply.base.errors import InputError
 from anyply.games.registry import load_game
 from anyply.games.state import State
 from anyply.protocol.client import MoveRequest, client_class
 from anyply.protocol.process import EngineError
 from anyply.search.limits import Limits
+from anyply.tools.arena.match import play_match
 from support import ANYPLY, PASS, PATIENCE, outside_program
 
 

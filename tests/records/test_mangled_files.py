@@ -8,11 +8,11 @@ import pytest
 from fuzz_support import mangled, with_odd_values
 
 from anyply import InputError, load_game
-from anyply.analysis.positions import problem_of
-from anyply.records.formats import formats_of
-from anyply.records.jsonl import JSON_LINES, from_json, to_json
-from anyply.records.positions import POSITIONS
-from anyply.records.record import Record
+from anyply.games.records.formats import formats_of
+from anyply.games.records.jsonl import JSON_LINES, from_json, to_json
+from anyply.games.records.positions import POSITIONS
+from anyply.games.records.record import Record
+from anyply.tools.analysis.positions import problem_of
 from support import ROOT
 
 DISCS = "-" * 27 + "OX------XO" + "-" * 27

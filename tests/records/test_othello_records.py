@@ -3,10 +3,10 @@ import struct
 
 import pytest
 
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
 from support import OVER, PASS, anyply, reference_data
 
 START = State.start(load_game("othello"))

@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from anyply.arena.openings import parse_line
 from anyply.base.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     InputError,
     MalformedMoveError,
 )
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import Result, State
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
+from anyply.tools.arena.openings import parse_line
 from support import anyply, reference_data
 
 GAME = load_game("draughts")

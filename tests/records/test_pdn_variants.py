@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from anyply import InputError, State, load_game
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.rules import rules_of
 from anyply.games.state import Result
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
 from support import reference_data
 
 ENGLISH, RUSSIAN, BRAZILIAN = (

@@ -4,12 +4,12 @@ import json
 import pytest
 
 from anyply.base.errors import AmbiguousMoveError, IllegalMoveError, InputError
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import Result, State
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
 from support import anyply
 
 CHESS = load_game("chess")

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from anyply import State, load_game, read_records
-from anyply.analysis.positions import Problem, problem_of
 from anyply.games.registry import built_in_games
+from anyply.tools.analysis.positions import Problem, problem_of
 from support import ROOT, anyply
 
 GAMES = [*(it for it in built_in_games() if it != "go"), "go:size=5", "othello:size=6"]

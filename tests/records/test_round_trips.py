@@ -7,11 +7,11 @@ import re
 import pytest
 
 from anyply import InputError
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.rules import rules_of
 from anyply.games.state import Result, State
-from anyply.records.formats import read_records, write_records
-from anyply.records.record import Record
 from support import anyply
 
 PIECES = [

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from anyply import InputError, State, load_game
-from anyply.arena.openings import Openings
 from anyply.evaluators.registry import load_evaluator
-from anyply.records.formats import read_records
+from anyply.games.records.formats import read_records
+from anyply.tools.arena.openings import Openings
 from support import anyply
 
 BOARD = "-" * 27 + "OX------XO" + "-" * 27

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
+from anyply.games.records.formats import read_records, write_records
+from anyply.games.records.go.sgf import read_sgf
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
-from anyply.records.formats import read_records, write_records
-from anyply.records.go.sgf import read_sgf
-from anyply.records.record import Record
 from support import anyply, outside_program
 
 GAME = "(;GM[1]FF[4]SZ[3]KM[0.5]PB[Ann]RE[W+R];B[aa]C[a \\] (;GM[1\\] b];W[bb](;B[])(;B[cc]))"

@@ -14,11 +14,11 @@ import anyply
 from anyply import InputError, State, load_game
 from anyply.games.go.editing import with_turn
 from anyply.games.matching import matcher_of
+from anyply.games.records import notation
+from anyply.games.records.formats import list_games, read_records, writer_for
+from anyply.games.records.jsonl import from_json, to_json
+from anyply.games.records.record import Record
 from anyply.games.rules import rules_of
-from anyply.records import notation
-from anyply.records.formats import list_games, read_records, writer_for
-from anyply.records.jsonl import from_json, to_json
-from anyply.records.record import Record
 from support import ROOT, reference_data
 
 STUDY = "1. e4 $1 (1. d4 d5 {my idea} 2. c4) 1... e5!? 2. Nf3 *"

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 from anyply.games.othello.solver import stable_discs
 from anyply.games.state import State
 from anyply.search.limits import Limits

@@ -4,8 +4,8 @@ import random
 import numpy as np
 import pytest
 
+from anyply.games.parts.simulator import simulator_for
 from anyply.games.rules import rules_of
-from anyply.games.simulator import simulator_for
 from anyply.games.state import State
 from anyply.games.tictactoe import TicTacToe, has_line
 from anyply.jit.bits import bit

@@ -4,7 +4,7 @@ import statistics
 
 import pytest
 
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 from anyply.games.state import State
 from anyply.search.limits import Limits
 from anyply.search.player import Player

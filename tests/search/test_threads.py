@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from anyply import Limits, Player, State
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 
 
 def player(game, **options):

@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from anyply.training.tables.build import build_tables
+from anyply.tools.tables import build_tables
 
 
 @pytest.fixture(scope="session")

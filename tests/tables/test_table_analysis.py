@@ -1,7 +1,7 @@
 """With endgame tables, an analysis is exact."""
 
 from anyply import Player, State, analyse
-from anyply.analysis.moves import MATE_VALUE
+from anyply.tools.analysis.moves import MATE_VALUE
 
 
 def test_a_slow_win_is_no_mistake_and_a_lost_rook_is_a_blunder(folder_of):

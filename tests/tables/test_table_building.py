@@ -8,7 +8,7 @@ import pytest
 
 from anyply import InputError, Player, State, load_game
 from anyply.search.tables.layout import layouts
-from anyply.training.tables.build import build_tables
+from anyply.tools.tables import build_tables
 from support import anyply, posix_only
 
 PLUGIN = Path(__file__).with_name("wazirs.py")

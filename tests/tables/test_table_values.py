@@ -8,7 +8,7 @@ from table_support import assert_minimax_holds, random_ending, with_plies_left
 from anyply import Player, State, load_game
 from anyply.search.tables.layout import layouts
 from anyply.search.tables.root import TableResult
-from anyply.training.tables.build import build_tables
+from anyply.tools.tables import build_tables
 from support import reference_data
 
 GAMES = [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anyply import LOSS, U64, Board, Game, bit
-from anyply.games.tablebase import PieceRules, Tablebase, TableRules
+from anyply.games.parts.tablebase import PieceRules, Tablebase, TableRules
 
 STEPS = np.array(
     [

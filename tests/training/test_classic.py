@@ -6,9 +6,9 @@ import pytest
 from anyply.evaluators.regression.evaluator import Regression
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.parallel.jobs import Workers
-from anyply.parallel.portable import PortableSpec
-from anyply.training.regression.classic import Tournament, rows_of, train_classic
+from anyply.tools.parallel.jobs import Workers
+from anyply.tools.parallel.portable import PortableSpec
+from anyply.tools.training.regression.classic import Tournament, rows_of, train_classic
 from support import OVER, PASS, anyply
 
 GAME = load_game("othello")

@@ -14,7 +14,7 @@ from anyply import Dataset, Player
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
-from anyply.search.book import Book
+from anyply.search.book.store import Book
 from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
 pytestmark = posix_only

@@ -8,13 +8,13 @@ from anyply import Evaluator, Limits, Player, State, load_game, train
 from anyply.evaluators.net.evaluator import Net
 from anyply.evaluators.net.layers import Network
 from anyply.evaluators.weights import read_weights
-from anyply.games.conformance import random_states
+from anyply.games.checks.conformance import random_states
 from anyply.games.inputs import inputs_of
-from anyply.training.evolution import classic, perturbations
-from anyply.training.evolution.learner import Evolution
-from anyply.training.evolution.strategy import Strategy
-from anyply.training.selfplay.targets import Samples
-from anyply.training.settings import EvolveSettings
+from anyply.tools.training.evolution import classic, perturbations
+from anyply.tools.training.evolution.learner import Evolution
+from anyply.tools.training.evolution.strategy import Strategy
+from anyply.tools.training.selfplay.targets import Samples
+from anyply.tools.training.settings import EvolveSettings
 from support import anyply
 
 GAME = load_game("tictactoe")

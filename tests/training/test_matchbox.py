@@ -12,9 +12,9 @@ from anyply import InputError, State, load_game
 from anyply.evaluators.policies.matchbox import Matchboxes, box_name
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.registry import load_evaluator
+from anyply.games.records.formats import read_records
 from anyply.games.rules import rules_of
-from anyply.records.formats import read_records
-from anyply.training.matchbox import learners
+from anyply.tools.training.matchbox import learners
 from support import ANYPLY, PATIENCE, anyply, starting, talk
 
 BACHET = load_game("bachet")

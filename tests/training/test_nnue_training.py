@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from anyply import InputError, Player, State, load_game, selfplay, train
-from anyply.arena.results import Results
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.search.scores import DECIDED
-from anyply.training.nnue.calibration import fit_wdl
-from anyply.training.nnue.learner import beats_the_start
-from anyply.training.selfplay.dataset import Dataset
-from anyply.training.selfplay.targets import HELD_OUT, Link, label
+from anyply.tools.arena.results import Results
+from anyply.tools.training.nnue.calibration import fit_wdl
+from anyply.tools.training.nnue.learner import beats_the_start
+from anyply.tools.training.selfplay.dataset import Dataset
+from anyply.tools.training.selfplay.targets import HELD_OUT, Link, label
 from support import ANYPLY, PATIENCE, ROOT, anyply, limited
 
 GAME = str(ROOT / "examples" / "connect_four.py")

@@ -9,9 +9,9 @@ from anyply.evaluators.regression.evaluator import stage_shares
 from anyply.evaluators.regression.patterns import Pattern, PatternLayout
 from anyply.games.board import Board
 from anyply.games.game import Game
-from anyply.training.regression.ridge import Ridge
-from anyply.training.regression.shape import ModelShape, column_count
-from anyply.training.selfplay.targets import Link, Samples
+from anyply.tools.training.regression.ridge import Ridge
+from anyply.tools.training.regression.shape import ModelShape, column_count
+from anyply.tools.training.selfplay.targets import Link, Samples
 
 linear_model = pytest.importorskip("sklearn.linear_model")
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.records.record import Record
 from anyply.search.runner import BEST_PLAYED, QUIET
 from anyply.search.scores import DECIDED, MATE
-from anyply.training.selfplay.games import Trajectories, from_records
-from anyply.training.selfplay.targets import HELD_OUT, Link, label
+from anyply.tools.training.selfplay.games import Trajectories, from_records
+from anyply.tools.training.selfplay.targets import HELD_OUT, Link, label
 from support import OVER
 
 MARGIN, BOTH = Link(True, 6400), QUIET + BEST_PLAYED

@@ -12,14 +12,14 @@ import anyply as package
 from anyply.base.outputs import hold_output
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights
+from anyply.games.records.formats import write_records
+from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.records.formats import write_records
-from anyply.records.record import Record
-from anyply.training.regression.learner import RegressionLearner
-from anyply.training.rounds import train_in_rounds
-from anyply.training.selfplay.dataset import Dataset
-from anyply.training.settings import RegressionSettings
+from anyply.tools.training.regression.learner import RegressionLearner
+from anyply.tools.training.rounds import train_in_rounds
+from anyply.tools.training.selfplay.dataset import Dataset
+from anyply.tools.training.settings import RegressionSettings
 from support import ANYPLY, PATIENCE, ROOT, anyply, posix_only
 
 GAME = load_game("tictactoe")

@@ -1,0 +1,1 @@
+"""Games in plain Python. `game` has `CellGame`, and `adapter` makes a `Game` of one."""

@@ -1,0 +1,67 @@
+"""Games in plain Python: a position is a numpy array of small integers, and the side to move.
+
+Reading order: this file, `cell_rules` (the adapter to `Game`), `cell_survey` (what random games
+show), `cell_notation` and `cell_adapter`.
+"""
+
+import copy
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from ...jit.fingerprint import current_key
+from ...jit.memory import Array
+from ..game import AnyGame, GameDefinition
+
+_adapters: dict[tuple[object, ...], AnyGame] = {}
+
+
+class CellGame(GameDefinition):
+    """Subclass this. The fields, all with defaults, are the game's parameters."""
+
+    shape: ClassVar[tuple[int, ...]]
+    max_moves: ClassVar[int] = 1000  # in any one position
+    # Found by trial, unless given as for a `Board`. "none" declares that there is none.
+    symmetry: ClassVar[str | None] = None
+    second_view: ClassVar[str | None] = None
+    # For people only.
+    look: ClassVar[str] = "plain"  # as for a `Board`
+    goal_text: ClassVar[str] = ""  # how to win, in a sentence
+
+    def __init_subclass__(cls) -> None:
+        # An annotation alone does not make a constant, such as `shape: tuple`, a parameter.
+        cls.__annotations__ = {
+            name: kind
+            for name, kind in cls.__annotations__.items()
+            if name not in {"name", *CellGame.__annotations__}
+            and isinstance(getattr(cls, name, 0), bool | int | float | str)
+        }
+        super().__init_subclass__()
+
+    def start(self, cells: Array) -> None:
+        """Set up `cells`, which are all 0. A cell holds -128 to 127. Side 0 moves first."""
+
+    def moves(self, cells: Array, side: int) -> Iterable[Any]:
+        """Yield integers, or tuples of up to 6 that are each 0 to 255; nothing once it is over."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method moves(self, cells, side)")
+
+    def play(self, cells: Array, side: int, move: Any) -> int:
+        """Change `cells`, and return the side to move next: `side` again for an extra turn."""
+        name = type(self).__name__
+        raise NotImplementedError(f"{name} needs a method play(self, cells, side, move)")
+
+    def outcome(self, cells: Array, side: int) -> int:
+        """For `side`, which has no moves: WIN, DRAW, LOSS or a margin in hundredths."""
+        name = type(self).__name__
+        raise NotImplementedError(f"{name} needs a method outcome(self, cells, side)")
+
+    def move_text(self, move: Any) -> str | None:
+        """The move's name, in one word; None for the default."""
+        return None
+
+    def as_game(self) -> AnyGame:
+        from .adapter import adapt
+
+        key = type(self), self.spec, current_key(self)
+        if key not in _adapters:
+            _adapters[key] = adapt(copy.copy(self))  # the user may change theirs
+        return _adapters[key]

@@ -1,0 +1,1 @@
+"""What random games and counts show of a game's rules."""

@@ -1,0 +1,219 @@
+"""Reads a game's text: first the shape of its tree, and then each line's moves."""
+
+import contextlib
+import functools
+import io
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from ....base.errors import IllegalMoveError, InputError, brief, error_context
+from ....base.files import decode_stream
+from ...game import AnyGame
+from ...matching import MAX_RUN, NO_MATCH, matcher_of
+from ...registry import load_game
+from ...state import State
+from ..ambiguity import Candidates
+from ..record import Record, RecordEntry
+from ..tree import Node, check_size
+from .dialect import Dialect
+from .splitting import MAX_CHARACTERS, GameText, split_games
+from .tags import header_of, read_tags
+from .tokens import Token, nag_of, normalised, tokens
+
+_LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
+_FIRST_GAMES = 8  # from which a file's variant is judged
+_FAULTS = {
+    "bad_tag": "cannot read the tag '{}'; write [Name \"value\"]",
+    "open_comment": "a comment is never closed, or is longer than 1 MB; add its }}",
+    "close": "a ) closes no variation",
+    "setup": "a set-up after the first move is not supported; start a game there",
+}
+
+
+def list_games(
+    dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
+) -> Iterator[RecordEntry]:
+    games = split_games(decode_stream(stream), dialect.token_kinds)
+    first_games = list(itertools.islice(games, _FIRST_GAMES))
+    dialect = dialect.for_game(game) if game else dialect
+    dialect = dialect.for_file(_main_lines(dialect, first_games))
+    game = game or load_game(dialect.game_name)
+    for found in itertools.chain(first_games, games):
+        tags, result = header_of(dialect, game, found.tags, found.terminator)
+        source = (found.text.strip() + ("\n\n" if found.terminator else "\n*\n\n")).encode()
+        yield RecordEntry(tags, result, functools.partial(_read, dialect, game, found), source)
+
+
+def _main_lines(
+    dialect: Dialect, games: Iterable[GameText]
+) -> Iterator[tuple[Mapping[str, str], list[str]]]:
+    """Of the games that name no variant."""
+    for found in games:
+        if "GameType" not in found.tags and "Variant" not in found.tags:
+            with contextlib.suppress(InputError):  # reading the game reports it
+                yield found.tags, _parse(dialect, found).moves
+
+
+class _WrittenLine:
+    """The main line or a variation. The dicts are by the count of the line's moves before."""
+
+    def __init__(self) -> None:
+        self.moves: list[str] = []
+        self.line_numbers: list[int] = []  # of the moves, in the file
+        self.move_numbers: dict[int, str] = {}
+        self.notes: dict[int, list[Token]] = defaultdict(list)  # comments and NAGs
+        self.variations: list[tuple[int, _WrittenLine]] = []  # each with the move that it replaces
+        self.result = ""
+
+
+def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
+    if found.size > MAX_CHARACTERS:
+        raise InputError(f"line {found.first_line}: the game is over {MAX_CHARACTERS >> 20} MB")
+    line, outer_lines, count = _WrittenLine(), list[_WrittenLine](), 0
+    try:
+        for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
+            kind, moves = token.kind, line.moves
+            if kind == "number":
+                line.move_numbers[len(moves)] = token.text
+            elif kind == "move" and moves and (whole := dialect.joined(moves[-1], token.text)):
+                moves[-1] = whole
+            elif kind in ("move", "other") or (kind == "setup" and outer_lines):
+                moves.append(token.source.strip() if kind == "setup" else token.text)
+                line.line_numbers.append(token.line)
+                count += 1
+                check_size(count, 0)
+            elif kind in ("comment", "nag"):
+                line.notes[len(moves)].append(token)
+            elif kind == "result":
+                line.result = token.text
+            elif kind == "open":
+                outer_lines.append(line)
+                check_size(count, len(outer_lines))
+                line = _WrittenLine()
+                outer_lines[-1].variations.append((max(len(moves) - 1, 0), line))
+            elif kind == "close" and outer_lines:
+                variation, line = line, outer_lines.pop()
+                if not moves:  # such as (=)
+                    line.notes[len(line.moves)] += variation.notes.pop(0, [])
+            elif kind in _FAULTS and (moves or kind != "setup"):
+                raise InputError(_FAULTS[kind].format(brief(token.text)))
+        if outer_lines:
+            raise InputError("a variation is never closed; add its )")
+    except InputError as error:
+        raise type(error)(f"line {token.line}: {error}") from None
+    # A forfeit's result may look like a move: 0-0 does.
+    stated = normalised(found.tags.get("Result", ""))
+    ends_in_result = line.moves and stated.endswith(line.moves[-1])
+    if ends_in_result or (line.moves == ["0-0"] and "FEN" not in found.tags):
+        line.notes[len(line.moves) - 1] += line.notes.pop(len(line.moves), [])
+        line.result = line.moves.pop()
+    return line
+
+
+def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
+    main = _parse(dialect, found)
+    first_move = main.moves[0] if main.moves else ""
+    respelled = functools.partial(dialect.respelled, found.tags, first_move)
+    with error_context(f"line {main.line_numbers[0] if main.moves else found.last_line}"):
+        starts = dialect.first_states(game, found.tags, first_move)
+    candidates = Candidates(*starts)
+    try:
+        _play_main_line(dialect, main, respelled(main.moves), candidates)
+    except IllegalMoveError as error:
+        if len(starts) == 1:
+            raise
+        tried = " nor ".join(state.game.spec for state in starts)
+        raise type(error)(
+            f"{error} (the game names no variant, and fits neither {tried})"
+        ) from None
+    fitting, last = candidates.states, candidates.resolve()
+    root = Node(last.history()[0])
+    _give_notes(root, main.notes.pop(0, []))
+    if main.variations and not main.moves:  # so that no variation passes for the game
+        Node(root.state, root)
+    waiting = _add_nodes(root, main, last)
+    while waiting:
+        start, line = waiting.pop()
+        moves = [] if start.unplayed else respelled(line.moves)
+        waiting += _add_nodes(start, line, _play_variation(dialect, start.state, moves))
+    record = read_tags(dialect.for_game(last.game), found.tags, root, main.result)
+    record.warning = dialect.warning(record, fitting)
+    return record
+
+
+def _matches(dialect: Dialect, moves: list[str], candidates: Candidates) -> Iterator[bool]:
+    """Plays each move in turn if its pattern finds it, and yields whether it did."""
+    pattern_of, index = dialect.move_pattern, 0
+    if not pattern_of or not matcher_of(candidates.states[0].game).is_ready():
+        yield from itertools.repeat(False)
+        return
+    patterns = [pattern_of(it) if 0 < len(it) <= _LONGEST_MOVE else NO_MATCH for it in moves]
+    while True:
+        if len(states := candidates.states) == 1:
+            run = matcher_of(states[0].game).play(states[0], patterns[index : index + MAX_RUN])
+            index += len(run)
+            for state in run:
+                states[0] = state
+                yield True
+        index += 1
+        yield False
+
+
+def _play_main_line(
+    dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates
+) -> None:
+    number = dialect.first_number(candidates.states[0])
+    matches = _matches(dialect, moves, candidates)
+    for index, text in enumerate(moves):
+        if written := line.move_numbers.get(index):
+            stated = int(written.rstrip(" .\u2026"))
+            number = stated if index else max(stated, number)
+        side = candidates.states[0].side
+        if not next(matches):
+            candidates.play(text, number, line.line_numbers[index])
+        if side == 1:
+            number += 1
+
+
+def _play_variation(dialect: Dialect, state: State, moves: list[str]) -> State:
+    """The state before the first bad move, since one here does not spoil the game."""
+    candidates = Candidates(state)
+    with contextlib.suppress(InputError):
+        for text, is_played in zip(moves, _matches(dialect, moves, candidates), strict=False):
+            if not is_played:
+                candidates.play(text, 0)
+    return candidates.last_certain()
+
+
+def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node, _WrittenLine]]:
+    """Add the line, which could be played as far as `last`; its later moves are kept as written.
+
+    Gives its variations, last first, each with the node that it leaves.
+    """
+    nodes, node = [], start
+    for state in start.states_to(last):
+        node = Node(state, node)
+        if state.last_move != last.game.pass_move:  # which the next move implies
+            nodes.append(node)
+    for index in range(len(nodes), len(line.moves)):
+        node = Node(last, node)
+        nodes.append(node)
+        node.unplayed = f"{line.move_numbers.get(index, '')} {line.moves[index]}".strip()
+    if before := line.notes.pop(0, None):
+        nodes[0].comment_before = _comment_of(before)
+        line.notes[1][:0] = (token for token in before if token.kind == "nag")
+    for count, notes in line.notes.items():
+        if notes:
+            _give_notes(nodes[count - 1], notes)
+    parents = {index: nodes[index].parent for index, _ in line.variations if index < len(nodes)}
+    return [(parents.get(index) or start, it) for index, it in reversed(line.variations)]
+
+
+def _give_notes(node: Node, notes: list[Token]) -> None:
+    node.comment = _comment_of(notes)
+    node.nags = tuple(dict.fromkeys(nag_of(it.text) for it in notes if it.kind == "nag"))
+
+
+def _comment_of(notes: list[Token]) -> str:
+    return " ".join([it.text for it in notes if it.kind == "comment" and it.text])

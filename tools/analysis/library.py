@@ -1,0 +1,190 @@
+"""The public function `analyse`, and the same work a game at a time, for `anyply analyse`."""
+
+import contextlib
+import dataclasses
+import itertools
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ...base.arguments import (
+    FileName,
+    argument,
+    file_name,
+    wrong_value,
+)
+from ...base.errors import InputError, UsageError, error_context, usage_errors
+from ...base.files import atomic_write
+from ...base.outputs import claim_output
+from ...base.settings import ANYTHING, FILE, library_function, setting, whole_from
+from ...games.game import AnyGame
+from ...games.records.formats import (
+    read_records,
+    records_kind,
+    writable_format,
+    writable_formats,
+    writer_for,
+)
+from ...games.records.library import as_records
+from ...games.records.record import Record
+from ...games.registry import load_game
+from ...games.state import State
+from ...search.limits import Limits
+from ...search.settings import EngineSettings
+from ..arena.engine_config import ENGINE_KEYS, EngineConfig, EngineKeys, parse_engine_config
+from ..parallel import open_workers
+from ..parallel.jobs import usable_cores
+from ..parallel.settings import CONCURRENCY, Forcing, Reporting
+from .annotation import annotate, annotate_position
+from .games import Numbered, Review, ReviewRun
+from .summary import SideSummary, summaries
+
+DEFAULT_MOVETIME = 300  # in milliseconds
+Games: TypeAlias = FileName | Record | State | Iterable[Record | State]
+
+
+class Analysis(list[Any]):
+    """A row for each move, or for each position that stands alone."""
+
+    summaries: list[SideSummary]  # for each side of each game
+    records: list[Record]  # copies, with the analysis written in
+
+
+class AnalysisSettings(EngineSettings, Forcing, Reporting):
+    games: Games = setting(
+        ANYTHING,
+        "games or positions, in any format of replay's; - is stdin",
+        kw_only=False,
+        is_bare=True,
+        metavar="FILE",
+    )
+    depth: int | None = setting(whole_from(1), "plies to search at each move", default=None)
+    nodes: int | None = setting(whole_from(1), "nodes or playouts for each move", default=None)
+    movetime: int | None = setting(
+        whole_from(1), f"default: {DEFAULT_MOVETIME}", default=None, metavar="MS"
+    )
+    engine: EngineKeys | None = setting(
+        ENGINE_KEYS, "the analyst, with the keys of match", default=None, metavar="KEY=VALUE"
+    )
+    only: int | None = setting(whole_from(1), "only the file's Nth game", default=None)
+    out: FileName | None = setting(FILE, "write the games with the analysis in them", default=None)
+    concurrency: int | None = setting(CONCURRENCY, None, default=1)
+
+    def check(self) -> None:
+        """The analyst's own limits go before the others."""
+        if not isinstance(self.engine, Sequence | Mapping | None):
+            wanted = "text such as 'cmd=stockfish depth=12', or a dict"
+            raise wrong_value("engine", wanted, self.engine)
+        with error_context(argument("engine")):
+            config = parse_engine_config(self.engine or "")
+            if config.limits.clock is not None:
+                raise UsageError("an analysis has no clock; give depth, nodes or movetime")
+        if config.command and (own := [name for name in self.options or () if name != "Game"]):
+            remedy = f"give it within {argument('engine')}, as option.{own[0]}=VALUE"
+            raise UsageError(f"{argument('options')} is for anyply's own search; {remedy}")
+        movetime = self.movetime and self.movetime / 1000
+        given = Limits(depth=self.depth, nodes=self.nodes, movetime=movetime)
+        default = Limits(movetime=DEFAULT_MOVETIME / 1000)
+        limits = next(it for it in (config.limits, given, default) if it != Limits())
+        self.analyst = dataclasses.replace(config, limits=limits)
+
+
+def _analyse(settings: AnalysisSettings) -> Analysis:
+    """Find the best move at each turn, and what the played one lost.
+
+    `games` is a State with its history, a Record, several of those, or a file. One with no moves
+    is analysed as a position. The other arguments are the flags of `anyply analyse`: `movetime` is
+    in milliseconds, and a `concurrency` of None uses every core. A bad game raises InputError.
+    """
+    rows = Analysis()
+    rows.summaries, rows.records = [], []
+    with contextlib.closing(reviews(settings)) as found:
+        for review in found:
+            if isinstance(review, InputError):
+                raise review
+            rows += [review.position] if review.position else review.moves
+            rows.summaries += summaries(review.moves)
+            rows.records.append(review.record)
+    return rows
+
+
+analyse = library_function("analyse", AnalysisSettings, _analyse)
+
+
+def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, None]:
+    """Each game's review, with an annotated copy of its record, or else its error."""
+    games, config, listener = settings.games, settings.analyst, settings.listener
+    path, options = Path(settings.out) if settings.out else None, settings.player_options()
+    with usage_errors():
+        named: Any = options.pop("Game", None)
+        known_game = None if named is None else load_game(named)
+        if path:
+            reads = [file_name("games", games)] if isinstance(games, str | os.PathLike) else []
+            claim_output(path, records_kind(path, known_game), reads, settings.force)
+    records = _chosen(games, known_game, settings.only, path)
+    count = settings.concurrency or max(usable_cores() // _threads(config, options), 1)
+    with open_workers(count) as workers, _output(path) as written:
+        may_warn = True
+        for found in ReviewRun(config, options, workers, listener).reviews(records):
+            if isinstance(found, Review):
+                found = _annotated(found)
+                if path:
+                    written.append(writer_for(path.suffix, found.record.game)(found.record))
+                    if may_warn and (warning := _warning(path, found)):
+                        listener.say(warning)
+                        may_warn = False
+            yield found
+
+
+def _threads(config: EngineConfig, settings: Mapping[str, object]) -> int:
+    options = {name.lower(): str(it) for name, it in [*settings.items(), *config.options.items()]}
+    text = options.get("threads", "")
+    return max(int(text), 1) if text.isdecimal() else 1
+
+
+def _chosen(
+    games: Games, game: AnyGame | None, only: int | None, out: Path | None
+) -> Iterator[Numbered]:
+    is_file, number = isinstance(games, str | os.PathLike), 0
+    name = file_name("games", games) if is_file else argument("games")
+    found = read_records(name, game) if is_file else as_records("games", games)
+    for number, record in itertools.islice(enumerate(found, 1), (only or 1) - 1, only):
+        if out and isinstance(record, Record):
+            writer_for(out.suffix, record.game)  # refuse the wrong format before the long work
+        yield number, record
+    if not number and (is_file or only):
+        raise InputError(f"{name} has no game {only or 'in it'}")
+
+
+def _annotated(review: Review) -> Review:
+    record = review.record.copy()
+    annotate(record, review.moves)
+    if review.position:
+        annotate_position(record, review.position)
+    return review._replace(record=record)
+
+
+def _warning(path: Path, review: Review) -> str | None:
+    game = review.record.game
+    if not review.moves or writable_format(path.suffix, game).has_comments:
+        return None
+    usual = writable_formats(game)[0].suffixes[0]
+    return f"warning: {path.suffix} has no place for a game's analysis; write {usual}"
+
+
+@contextlib.contextmanager
+def _output(path: Path | None) -> Iterator[list[bytes]]:
+    """Collects the games' bytes, and writes them at the end.
+
+    After an interruption the finished games are written too, unless they would replace a file.
+    """
+    games: list[bytes] = []
+    is_whole = False
+    try:
+        yield games
+        is_whole = True
+    finally:
+        if path and games and (is_whole or not path.exists()):
+            with atomic_write(path) as stream:
+                stream.writelines(games)

@@ -1,0 +1,123 @@
+"""Analyses one move: the best move in its position, and what the played one loses."""
+
+from ...base.errors import InputError
+from ...base.results import Fields
+from ...games.game import AnyGame, part_of
+from ...games.parts.estimates import Estimates
+from ...games.parts.tablebase import Tablebase
+from ...games.state import State
+from ...protocol.client import Finding
+from ...search.scores import Score
+from ...search.tables.probe import TABLE_WIN
+from .analysts import Analyst
+
+MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
+SIGNS = {"blunder": "??", "mistake": "?", None: ""}
+_MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
+_CLEAR_CHANCE = 2 / 3  # MCTS marks no move if one side has this chance before and after it
+_PLAYOUTS = 200, 2000  # the least and the most, for an estimate of the points
+
+
+class MoveAnalysis(Fields):
+    """docs/analysis.md explains each key. The numbers are for the side that moves."""
+
+    game: int
+    ply: int
+    side: str
+    move: str
+    best: str
+    score: int
+    mate: int | None
+    loss: int
+    mark: str | None
+    depth: int
+    pv: list[str]
+    exact: bool
+    played_score: int
+    played_mate: int | None
+    chance: float
+    chance_lost: float
+    points: float | None
+    points_lost: float | None
+
+
+def as_number(score: Score, game: AnyGame) -> int:
+    is_table_win = isinstance(game, Tablebase) and abs(score.value) > 0.95 * TABLE_WIN
+    if score.unit == "mate" or is_table_win:
+        return MATE_VALUE if score.value > 0 else -MATE_VALUE
+    return min(max(score.value, 1 - MATE_VALUE), MATE_VALUE - 1)
+
+
+def mate_of(score: Score) -> int | None:
+    return score.value if score.unit == "mate" else None
+
+
+def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysis:
+    """Of the move that led to `after`, in the game of that `number`."""
+    state, game = after.previous, after.game
+    assert state
+    best, played = _best_and_played(analyst, state, after.last_move)
+    score, played_score = _score_of(best), _score_of(played)
+    numbers = as_number(score, game), as_number(played_score, game)
+    is_proven = best.is_exact and played.is_exact
+    if is_proven:
+        best_chance, chance = (0.5 if it == 0 else (1.0 if it > 0 else 0.0) for it in numbers)
+    else:
+        best_chance, chance = (it.win_chance(analyst.wdl) for it in (score, played_score))
+    drop = max(best_chance - chance, 0)
+    # Playouts leave the loser a chance that is only their own noise.
+    is_noise = analyst.uses_playouts and (
+        chance >= _CLEAR_CHANCE or best_chance <= 1 - _CLEAR_CHANCE
+    )
+    points, points_lost = _points(state, after, best)
+    pv = [state.move_text(after.last_move)] if state.is_over else state.line_text(best.moves)
+    return MoveAnalysis(
+        game=number,
+        ply=after.plies,
+        side=game.sides[state.side],
+        move=state.move_text(after.last_move),
+        best=pv[0],
+        score=numbers[0],
+        mate=mate_of(score),
+        loss=numbers[0] - numbers[1],
+        mark=None if is_noise else next((it for it in _MARKS if drop >= _MARKS[it]), None),
+        depth=best.depth,
+        pv=pv,
+        exact=is_proven or (best.is_exact and abs(numbers[0]) == MATE_VALUE),
+        played_score=numbers[1],
+        played_mate=mate_of(played_score),
+        chance=round(chance, 4),
+        chance_lost=round(drop, 4),
+        points=points,
+        points_lost=points_lost,
+    )
+
+
+def _best_and_played(analyst: Analyst, state: State, move: int) -> tuple[Finding, Finding]:
+    if state.is_over:  # the record plays on past a draw by rule
+        draw = Finding((move,), Score("cp", 0), is_exact=True)
+        return draw, draw
+    best = analyst.best(state)
+    if move == best.moves[0] or move not in state.legal_moves:  # a null move is not searched
+        return best, best
+    score = _score_of(best)
+    played = analyst.of_move(state, move, best)._replace(depth=best.depth)
+    gain = as_number(_score_of(played), state.game) - as_number(score, state.game)
+    return (played, played) if gain > 0 or played.score == score else (best, played)
+
+
+def _score_of(finding: Finding) -> Score:
+    if finding.score is None:
+        raise InputError("the engine gives no scores, so it can only solve files of positions")
+    return finding.score
+
+
+def _points(state: State, after: State, best: Finding) -> tuple[float | None, float | None]:
+    """The mover's lead after the played move, and by how much the best move's is greater."""
+    playouts = min(max(best.nodes // 4, _PLAYOUTS[0]), _PLAYOUTS[1])
+    estimate, sign = part_of(state.game, Estimates).estimate, 1 - 2 * state.side
+    if not (played := estimate(after, playouts)):
+        return None, None
+    is_best = best.moves[0] == after.last_move
+    better = (not is_best and estimate(state.play(best.moves[0]), playouts)) or played
+    return round(sign * played.lead, 1), round(max(sign * (better.lead - played.lead), 0.0), 1)

@@ -1,0 +1,147 @@
+"""The settings of a match: all that must stay the same when it is resumed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, cast
+
+from ...base.arguments import FileName, argument, file_name, wrong_value
+from ...base.errors import InputError
+from ...base.settings import SEED, SWITCH, Kind, setting, whole_from
+from ...games.state import MAX_PLIES
+from ..parallel.settings import GameSettings
+from .engine_config import (
+    ENGINE_KEYS,
+    EngineConfig,
+    EngineKeys,
+    engine_words,
+    parse_engine_config,
+    split_words,
+)
+from .openings import NONE, RANDOM
+from .referee import Adjudication, ScoreRule
+from .statistics import Sprt
+
+# "score=800 moves=3", a dict of those keys, or the bare values in order.
+Rule: TypeAlias = str | float | Sequence[float | str] | Mapping[str, float | str]
+
+_OPENINGS = "openings, each played with both colours"
+_GAME_END, _MATCH_END = "ending a game early", "ending the match early"
+
+
+def _engine_list(name: str, engines: Any) -> list[Any]:
+    if isinstance(engines, str | Mapping) or not hasattr(engines, "__iter__"):
+        raise wrong_value(name, "a list, with text or a dict for each engine", engines)
+    return list(engines)
+
+
+def _score_rule(name: str, rule: Rule) -> ScoreRule:
+    found = ScoreRule(**_keywords(name, rule, dict.fromkeys(ScoreRule._fields, int), ["score"]))
+    if found.moves < 1 or found.score < 0 or found.after < 0:
+        raise wrong_value(name, "of 1 move or more, with no negative number", rule)
+    return found
+
+
+def _sprt(name: str, rule: Rule) -> Sprt:
+    kinds: dict[str, type] = {**dict.fromkeys(Sprt._fields, float), "model": str}
+    test = Sprt(**_keywords(name, rule, kinds, ["elo0", "elo1"]))
+    test.check()
+    return test
+
+
+def _share(name: str, score: float | str) -> float:
+    try:
+        number = float(str(score).removesuffix("%"))
+    except ValueError:
+        number = 0
+    share = number / 100 if str(score).endswith("%") or number > 1 else number
+    if not 0 < share < 1:
+        raise wrong_value(name, "a score such as 60% or 0.6", score)
+    return share
+
+
+_ENGINES = Kind(
+    _engine_list,
+    {**ENGINE_KEYS.flag, "action": "append"},
+    from_flag=lambda engines: [engine_words(words) for words in engines],
+)
+_SOURCE, _RULE = Kind(file_name, {"metavar": "SOURCE"}), Kind(_score_rule, {"metavar": "RULE"})
+_TEST, _SCORE = Kind(_sprt, {"metavar": "TEST"}), Kind(_share, {"metavar": "SCORE"})
+
+
+class MatchSettings(GameSettings):
+    engines: Sequence[EngineKeys | EngineConfig] = setting(_ENGINES, "two or more", kw_only=False)
+    each: EngineKeys = setting(ENGINE_KEYS, "keys for every engine", default="")
+    gauntlet: bool = setting(
+        SWITCH, "only the first engine meets the others", default=False, is_term=True
+    )
+    seed: int = setting(SEED, "", default=1, is_term=True)
+    openings: FileName = setting(
+        _SOURCE, "random (default), none, or a file", default=RANDOM, group=_OPENINGS, is_term=True
+    )
+    opening_plies: int | None = setting(
+        whole_from(0, MAX_PLIES), "their length", default=None, group=_OPENINGS, is_term=True
+    )
+    in_order: bool = setting(
+        SWITCH, "do not shuffle the file", default=False, group=_OPENINGS, is_term=True
+    )
+    max_plies: int = setting(
+        whole_from(1, MAX_PLIES), "a draw", default=MAX_PLIES, group=_GAME_END, is_term=True
+    )
+    win: Rule | None = setting(
+        _RULE, 'such as "score=800 moves=3"', default=None, group=_GAME_END, is_term=True
+    )
+    draw: Rule | None = setting(
+        _RULE, 'such as "score=10 moves=8 after=80"', default=None, group=_GAME_END, is_term=True
+    )
+    sprt: Rule | None = setting(
+        _TEST,
+        '"elo0=0 elo1=5", and alpha, beta, model',
+        default=None,
+        group=_MATCH_END,
+        is_term=True,
+    )
+    until_clear: float | str | None = setting(
+        _SCORE, "until the interval excludes it: 60%", default=None, group=_MATCH_END, is_term=True
+    )
+
+    def check(self) -> None:
+        self.configs = [
+            it if isinstance(it, EngineConfig) else parse_engine_config(self.each, it)
+            for it in self.engines
+        ]
+        self.adjudication = Adjudication(
+            self.max_plies, cast(ScoreRule | None, self.win), cast(ScoreRule | None, self.draw)
+        )
+        self.test = cast(Sprt | None, self.sprt)
+        self.score_to_clear = cast(float | None, self.until_clear)
+        self.openings_file = None if self.openings in (RANDOM, NONE) else str(self.openings)
+        if self.openings == NONE and self.opening_plies:
+            raise InputError(
+                f"{argument('opening_plies')} needs openings,"
+                f" so leave out {argument('openings', NONE)}"
+            )
+        if self.adjudication.win and not self.adjudication.win.score:
+            raise InputError(f"{argument('win')} needs a score above 0")
+        if len(self.engines) < 2:
+            raise InputError(f"a match needs two engines; give each in {argument('engines')}")
+        if len(self.engines) > 2 and (self.sprt or self.until_clear):
+            rules = f"{argument('sprt')} and {argument('until_clear')}"
+            raise InputError(f"{rules} are for a match of two engines")
+
+
+def _keywords(
+    name: str, rule: Rule, kinds: Mapping[str, type], needed: list[str]
+) -> dict[str, Any]:
+    try:
+        if isinstance(rule, Mapping):
+            words = [f"{key}={value}" for key, value in rule.items()]
+        elif isinstance(rule, list | tuple):
+            words = list(map(str, rule))
+        else:
+            words = split_words(str(rule).replace(",", " "))
+        if not any("=" in word for word in words) and len(words) <= len(kinds):
+            words = [f"{key}={word}" for key, word in zip(kinds, words, strict=False)]
+        found = {key: kinds[key](it) for key, _, it in (word.partition("=") for word in words)}
+        return found | {key: found[key] for key in needed}
+    except (KeyError, ValueError):
+        form = " ".join(f"{key}=..." if key in needed else f"[{key}=...]" for key in kinds)
+        raise wrong_value(name, f'"{form}"', rule) from None

@@ -1,0 +1,1 @@
+"""`anyply book`. `make` is the entry, and `search/book` has the book itself."""

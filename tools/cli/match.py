@@ -1,0 +1,52 @@
+"""Let engines play each other, and say which is stronger. The same command resumes a match.
+
+An --engine is KEY=VALUE words, in one argument or several. Put quotes round a value with spaces:
+  name          what to call it
+  cmd           an outside program with its arguments; left out, anyply itself
+  proto         uci, ugi, gtp, hub or nboard; default: the game's usual one
+  dir, arg      the folder to start it in; one more argument
+  depth, nodes  limits for each move
+  movetime      milliseconds for each move
+  tc            a clock in seconds: 10+0.1, or 40/60
+  timemargin    by how many milliseconds a move may be late
+  timeout       seconds to wait for a move that has no limit of time (60)
+  ponder        think on the opponent's time
+  restart       on: start an outside engine anew for each game
+  option.NAME   one of the engine's options
+
+example:
+  anyply match --game othello --engine "name=deep depth=4" --engine "name=shallow depth=2" \\
+      --games 100 --out deep-v-shallow
+"""
+
+import contextlib
+import json
+import signal
+import sys
+
+from ...base.arguments import FileName
+from ...base.settings import FOLDER, SWITCH, setting
+from ..arena.run import MatchInterrupt, MatchRun, run_match
+from .progress import notify, reported
+
+
+class MatchFlags(MatchRun):
+    out: FileName = setting(FOLDER, "where the games are kept")
+    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
+
+
+SETTINGS = MatchFlags
+
+
+def run(settings: MatchFlags) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        # Without a terminal, progress lines begin after a minute; an SPRT's begin at once.
+        # A plug-in's prints must stay out of the result on stdout.
+        with contextlib.redirect_stdout(sys.stderr), reported(settings, 0 if settings.sprt else 60):
+            result = run_match(settings)
+    except MatchInterrupt as interrupt:
+        notify("interrupted; the same command resumes the match")
+        result = interrupt.result
+    print(json.dumps(result) if settings.json else result)
+    return 0 if result.finished else 130

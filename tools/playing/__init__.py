@@ -1,0 +1,1 @@
+"""What the terminal and the browser share for a game against a person."""

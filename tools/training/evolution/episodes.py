@@ -1,0 +1,105 @@
+"""The games that a net plays in the evolution strategy, and the TD(λ) samples that they give."""
+
+import numpy as np
+
+from ....evaluators.evaluator import board_of
+from ....evaluators.net.evaluator import Net
+from ....evaluators.net.layers import Network
+from ....games.game import Position
+from ....jit.memory import Array, zeros
+from ....jit.struct import Variable
+from ....search.alphabeta.tree import search_node
+from ....search.runner import BEST_PLAYED, QUIET, GameRunner, Seat, Terms
+from ....search.scores import DECIDED, INFINITY, MATE_BOUND
+from ....search.seats import AlphaBetaSeat
+from ..selfplay.games import MAX_PLIES, concatenated, position_columns, write_planes
+from ..selfplay.targets import Samples, td_targets
+from .recipe import Environment
+
+NO_OPPONENT = -1
+_BRANCHES = 3  # random moves that are searched, but not played, in each position
+_EPSILON = 4  # random moves in 100
+_LAMBDA = 0.7
+_GAMMA = 0.997  # a later win counts for less, so that the winning side makes progress
+
+
+class EpisodeSeat(Seat):
+    """Plays both sides. The net searches every position, whoever makes the move."""
+
+    net: AlphaBetaSeat
+    opponent: AlphaBetaSeat
+    # The positions after the branches, `count` of them:
+    planes: Array
+    sides: Array
+    scores: Array
+
+    count = Variable()
+    opponent_side = Variable()
+
+    def new_game(self) -> None:
+        self.count = 0
+        self.net.new_game()
+        self.opponent.new_game()
+
+    def halt(self) -> None:
+        self.net.halt()
+        self.opponent.halt()
+
+    def pick(self, runner: GameRunner, pos: Position) -> int:
+        move = best = self.net.best_move(runner, pos)
+        self.search_branches(runner, pos)
+        if runner.game.side(pos) == self.opponent_side:
+            move = self.opponent.best_move(runner, pos)
+        elif runner.random.below(100) < _EPSILON:
+            move = runner.random_move()
+        flags = 0 if runner.game.forced(pos) else QUIET
+        runner.flags[runner.plies] = flags | BEST_PLAYED if move == best else flags
+        runner.scores[runner.plies] = self.net.score
+        return move
+
+    def search_branches(self, runner: GameRunner, pos: Position) -> None:
+        """Add samples after random moves: a search also evaluates positions after bad moves."""
+        game, s = runner.game, self.net.root.searcher
+        for _ in range(_BRANCHES):
+            after = game.play(pos, runner.random_move())
+            if not game.forced(after) and not game.is_over(after, s.moves[1]):
+                depth = max(self.net.last_depth - 1, 1)
+                write_planes(game, after, self.planes[self.count])
+                self.sides[self.count] = game.side(after)
+                self.scores[self.count] = search_node(s, after, depth, -INFINITY, INFINITY, 1)
+                self.count += 1
+
+
+class Episodes:
+    """One net's games, against itself or the opponent."""
+
+    def __init__(self, env: Environment, network: Network) -> None:
+        net = Net.create(board_of(env.game, "net"), network)
+        ours, theirs = (
+            AlphaBetaSeat.for_training(env.game, it, env.depth) for it in (net, env.opponent)
+        )
+        planes, sides, _ = position_columns(env.game, MAX_PLIES * _BRANCHES)
+        self._player = EpisodeSeat(ours, theirs, planes, sides, zeros(len(sides)))
+        self._runner = GameRunner.create(env.game)
+        self.seated = self._runner.seat(self._player)
+
+    def play(self, seed: int, opening: int, opponent_side: int) -> Samples:
+        """One game's samples. Labels run from -1 (lost) to 1 (won)."""
+        self._player.opponent_side = opponent_side
+        self._runner.play([self.seated], Terms(MAX_PLIES, opening), seed)
+        runner, player = self._runner, self._player
+        rows, count, lead = runner.plies + 1, player.count, runner.game.clear_lead
+        flags, sides = runner.flags[:rows], runner.sides[:rows]
+        lambdas = np.where(flags & BEST_PLAYED, _LAMBDA, 0.0)
+        targets = td_targets(_softsign(runner.scores[:rows], lead), sides, lambdas, _GAMMA)
+        played = Samples(runner.planes[:rows], sides, np.zeros_like(sides), targets)
+        played = played.take((flags & QUIET) != 0)
+        labels, sides = _softsign(player.scores[:count], lead), player.sides[:count]
+        branches = Samples(player.planes[:count], sides, np.zeros_like(sides), labels)
+        return concatenated([played, branches])
+
+
+def _softsign(scores: Array, clear_lead: int) -> Array:
+    """Scores as labels. Not tanh, since the loss is computed in vectors, which have no `exp`."""
+    size = np.where(np.abs(scores) >= DECIDED, np.abs(scores) - DECIDED, np.abs(scores))
+    return np.sign(scores) * np.where(np.abs(scores) >= MATE_BOUND, 1, size / (size + clear_lead))

@@ -1,0 +1,117 @@
+"""Played games in two forms: moves, which are small, and positions, which trainers need."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ....base.errors import InputError
+from ....games.game import AnyGame, Position
+from ....games.records.record import Record
+from ....jit.bits import as_words
+from ....jit.call import Call
+from ....jit.memory import Array, zeros
+from ....search.runner import QUIET, GameRunner, is_quiet
+from ....search.scores import DECIDED, MATE
+
+MAX_PLIES = 1024  # a longer game is a draw
+UNSCORED = 4  # a flag beside the runner's: the score says nothing, so learn from the result
+
+Columns = TypeVar("Columns", bound=tuple[Array, ...])
+
+
+class Games(NamedTuple):
+    """Games from the usual start, with a row for each position. A game's last row has no move."""
+
+    moves: Array
+    scores: Array  # on the search's scale, for the side to move
+    flags: Array
+    lengths: Array  # for each game, its rows
+
+
+class Trajectories(NamedTuple):
+    """The same rows, with the positions as evaluators see them."""
+
+    planes: Array  # [position, word]
+    sides: Array
+    phases: Array  # the game's own
+    scores: Array
+    flags: Array
+    lengths: Array
+
+
+def concatenated(parts: Sequence[Columns]) -> Columns:
+    return tuple.__new__(type(parts[0]), map(np.concatenate, zip(*parts, strict=True)))
+
+
+def position_columns(game: AnyGame, size: int) -> tuple[Array, Array, Array]:
+    """Room for planes, sides and phases."""
+    words = len(game.planes(game.start()))
+    return zeros((size, words), np.uint64), zeros(size, np.uint8), zeros(size, np.uint16)
+
+
+def write_planes(game: AnyGame, pos: Position, out: Array) -> None:
+    for index, word in enumerate(as_words(game.planes(pos))):
+        out[index] = word
+
+
+def last_game(runner: GameRunner) -> Games:
+    rows = runner.plies + 1
+    moves, scores, flags = (it[:rows].copy() for it in (runner.moves, runner.scores, runner.flags))
+    return Games(moves, scores, flags, np.array([rows], np.int32))
+
+
+def result_of(game: AnyGame, final_score: Array) -> Array:
+    """From -1 to 1. A game that was adjudicated is a draw, unless one side was far ahead."""
+    return np.where(np.abs(final_score) > 2 * game.clear_lead, np.sign(final_score), 0)
+
+
+def _phase(game: AnyGame, pos: Position) -> int:
+    return min(max(game.phase(pos), 0), game.phases - 1)
+
+
+def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array, start: Position) -> bool:
+    """Returns whether every move was legal."""
+    row = 0
+    for length in games.lengths:
+        pos = start  # `game.start` need not compile
+        for left in range(length, 0, -1):
+            write_planes(game, pos, out.planes[row])
+            out.sides[row], out.phases[row] = game.side(pos), _phase(game, pos)
+            if left > 1:
+                move, is_legal = int(games.moves[row]), False
+                for index in range(game.moves(pos, legal)):
+                    is_legal |= legal[index] == move
+                if not is_legal:
+                    return False
+                pos = game.play(pos, move)
+            row += 1
+    return True
+
+
+def replay(game: AnyGame, games: Games) -> Trajectories:
+    found = Trajectories(*position_columns(game, len(games.moves)), *games[1:])
+    call = Call(_replay, game, games, found, zeros(game.max_moves), game.start())
+    call.compile()
+    if not call():
+        raise InputError(f"it holds a move that the rules of {game.spec} do not allow")
+    return found
+
+
+def from_records(records: Sequence[Record]) -> Trajectories:
+    """Of games that have a result."""
+    rows = []
+    for record in records:
+        game, states, result = record.game, record.state.history(), record.result
+        assert result
+        for state, after in zip(states, [*states[1:], None], strict=True):
+            pos, score, flags = state.position, 0, 0
+            if after:
+                flags = UNSCORED | QUIET if is_quiet(game, pos, after.last_move) else UNSCORED
+            elif result.winner is not None:
+                score = DECIDED + round(100 * result.margin) if result.margin else MATE
+                score *= 1 if result.winner == state.side else -1
+            rows.append((game.planes(pos), state.side, _phase(game, pos), score, flags))
+    dtypes = np.uint64, np.uint8, np.uint16, np.int32, np.uint8
+    lengths = np.array([record.state.plies + 1 for record in records])
+    return Trajectories._make([*map(np.array, zip(*rows, strict=True), dtypes), lengths])

@@ -1,0 +1,90 @@
+"""The games and evaluators that the page may choose. It knows a file only by a label."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import InputError, brief
+from ...evaluators.registry import evaluator_names
+from ...games.game import AnyGame
+from ...games.plugins import installed_names
+from ...games.registry import built_in_games, load_game, split_spec
+from ...search.options import find_option
+from ..playing.display import title_of
+from ..playing.opponent import DEFAULT_LEVEL, GameSetup
+from ..training.matchbox.opponents import evaluator_spec, matchbox_names
+
+
+class Menu:
+    def __init__(
+        self, setup: GameSetup, side: str, fen: str | None, movetime: int, asks_first: bool
+    ) -> None:
+        """With `asks_first`, the page opens with its dialog for a new game."""
+        options, game = setup.player.options, setup.start.game
+        self.options = options | {"Evaluator": "auto", "Search": "auto"}
+        self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
+        self._sources[game.name.lower()] = split_spec(options["Game"])[0]
+        self.first_game = game
+        self.evaluator_files: dict[str, str] = {}
+        label = setup.evaluator.lower()
+        if label not in self.evaluators(game):
+            label = Path(setup.evaluator).name
+            self.evaluator_files[label] = setup.evaluator
+        engine = {"level": int(options["Level"]), "evaluator": label, "search": options["Search"]}
+        kinds = ["person" if index in setup.human_sides else "engine" for index in (0, 1)]
+        self._initial = {
+            # The page goes on with its last game only if the same was asked for.
+            "launch": json.dumps([game.spec, side, fen, engine, movetime]),
+            "default_level": DEFAULT_LEVEL,
+            "asks_first": asks_first,
+            "setup": {
+                "game": game.spec,
+                "fen": fen,
+                "players": [engine | {"kind": kind} for kind in kinds],
+                "movetime": movetime,
+                "count": 1,
+                "opening": 0,
+            },
+        }
+
+    def catalogue(self) -> dict[str, Any]:
+        games = [
+            {
+                "name": game.name,
+                "title": title_of(game),
+                **self.offer(game),
+                "parameters": {field.name: field.default for field in game.parameters()},
+                "choices": {it.name: it.metadata.get("choices") for it in game.parameters()},
+            }
+            for game in self._games()
+        ]
+        return self._initial | {"games": games, "searches": find_option("Search").choices}
+
+    def offer(self, game: AnyGame) -> dict[str, Any]:
+        """The choices that depend on the game's parameters."""
+        return {"sides": game.sides, "evaluators": self.evaluators(game)}
+
+    def _games(self) -> Iterator[AnyGame]:
+        for source in self._sources.values():
+            with contextlib.suppress(InputError):  # a broken package must not hide the other games
+                yield load_game(source, trusted=False)
+
+    def evaluators(self, game: AnyGame) -> list[str]:
+        files = self.evaluator_files if game.name == self.first_game.name else {}
+        return ["auto", *files, *evaluator_names(game), *matchbox_names(game)]
+
+    def game_spec(self, spec: str) -> str:
+        name, _, parameters = spec.partition(":")
+        source = self._sources.get(name.strip().lower())
+        if source is None or ".py" in parameters.lower():
+            known = ", ".join(self._sources)
+            raise InputError(f"no game is called '{brief(spec)}'; there are {known}")
+        return f"{source}:{parameters}"
+
+    def evaluator_spec(self, label: str, game: AnyGame) -> str:
+        if label not in self.evaluators(game):
+            known = ", ".join(self.evaluators(game))
+            raise InputError(f"no evaluator is called '{brief(label)}'; there are {known}")
+        return self.evaluator_files.get(label) or evaluator_spec(label, game)
