@@ -55,7 +55,7 @@ _INSTRUCTIONS = {
     "UNPACK_EX": "`*rest` is a list, which cannot be compiled. Name each item, or take a slice",
     "FORMAT_VALUE": _TEXT,
     "FORMAT_SIMPLE": _TEXT,
-    "GET_YIELD_FROM_ITER": _YIELD_FROM,
+    "SEND": _YIELD_FROM,
     "PUSH_EXC_INFO": "`try` and `with` cannot be compiled. Test first, as in `if 0 <= row < 8`",
     "IMPORT_NAME": "`import` cannot be compiled. Move it to the top of the file",
     "DELETE_FAST": "`del` cannot be compiled. Take it out",
