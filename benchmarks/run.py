@@ -4,7 +4,7 @@ example:
   python benchmarks/run.py --peer edax=../edax/bin/lEdax --only othello
 
 Each `bench_TOPIC.py` lists functions in SPEED and in MATCHES. Each takes the peers, and yields
-figures. docs/performance.md names the peers.
+figures. docs/contributing/benchmarks.md names the peers.
 """
 
 import argparse

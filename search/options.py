@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ..base.errors import InputError, brief, whole_number
 
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
-# The rating of each level below that, for UCI_Elo. docs/options.md says how they were measured.
+# The rating of each level below that, for UCI_Elo. docs/performance.md has the method.
 # Levels 1 and 2 lost nearly every game, so their figures mean little. UCI_Elo starts above them.
 LEVEL_ELOS = (-910, -80, 750, 1190, 1760, 1920, 2220, 2260, 2460)
 NO_FILE = "none"

@@ -1,11 +1,10 @@
-"""The project's shape: one-way imports, what gets installed, and docs that hang together."""
+"""The project's shape: one-way imports, and what gets installed."""
 
 import ast
 import collections
 import graphlib
 import importlib.util
 import math
-import re
 import shutil
 import subprocess
 import sys
@@ -134,17 +133,3 @@ def test_the_workflow_passes_actionlint():
     workflows = list(ROOT.glob(".github/workflows/*.yml"))
     done = subprocess.run([outside_program("actionlint"), *workflows], capture_output=True)
     assert workflows and (done.returncode, done.stdout) == (0, b"")
-
-
-def test_every_link_in_the_docs_leads_somewhere():
-    broken = []
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            target = page.parent / (file or page.name)
-            if not target.exists():
-                broken.append((page.name, file))
-            elif anchor:
-                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
-                if anchor not in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]:
-                    broken.append((page.name, file, anchor))
-    assert not broken

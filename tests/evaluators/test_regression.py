@@ -37,7 +37,7 @@ def random_model(game, size=90):
 
 
 def plain_score(model, game, pos):
-    """As docs/evaluators.md defines it."""
+    """As docs/contributing/learners.md defines it."""
     board, layout, mover = game.board, model.layout, game.side(pos)
     seen = dict(zip(board.cells, board.view(mover), strict=True))
     pieces = {

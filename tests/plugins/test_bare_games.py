@@ -27,9 +27,11 @@ class HighBits(Game):
 
 
 def test_the_bitboard_game_compiles_before_it_has_a_board(tmp_path):
-    rules = (ROOT / "docs" / "bitboards.md").read_text().partition("## The board")[0]
+    section = (
+        (ROOT / "docs" / "python.md").read_text("utf-8").partition("## A game on bitboards")[2]
+    )
     file = tmp_path / "four.py"
-    file.write_text("\n".join(re.findall(r"```python\n(.*?)```", rules, re.DOTALL)))
+    file.write_text(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1])
     lines = talk("position startpos moves 21 22 14 15 / go depth 4", "--game", file)
     assert not starting(lines, "info string") and "score mate 2" in lines[-2]
 

@@ -27,7 +27,7 @@ def changed(folder, old, new):
 
 
 def test_every_public_name_exists_and_is_documented():
-    page = (ROOT / "docs" / "python.md").read_text()
+    page = (ROOT / "docs" / "python.md").read_text("utf-8")
     for name in package.__all__:
         assert getattr(package, name) is not None
         assert re.search(f"`{name}[`(]", page)

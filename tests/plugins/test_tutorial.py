@@ -9,6 +9,11 @@ import pytest
 
 from support import ANYPLY, PATIENCE, ROOT, outside_program
 
+TUTORIAL, INTERFACE = (
+    (ROOT / "docs" / it).read_text("utf-8") for it in ("tutorial.md", "python.md")
+)
+BITBOARDS = INTERFACE.partition("## A game on bitboards")[2].partition("\n## ")[0]
+
 
 def run(command, expected, folder):
     """Each expected line must be printed. `...` stands for anything."""
@@ -27,8 +32,7 @@ def run(command, expected, folder):
         assert re.search(f"^{pattern}$", done.stdout, re.MULTILINE), done.stdout
 
 
-def follow(name, tmp_path):
-    page = (ROOT / "docs" / name).read_text()
+def follow(page, tmp_path):
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if kind == "python":
             with (tmp_path / "connect_four.py").open("a") as file:
@@ -40,17 +44,14 @@ def follow(name, tmp_path):
 
 
 def test_the_bitboard_version_has_the_same_rules(tmp_path):
-    follow("bitboards.md", tmp_path)
-    counts = [
-        re.search(r"nodes: \d+", (ROOT / "docs" / page).read_text())[0]
-        for page in ("tutorial.md", "bitboards.md")
-    ]
+    follow(BITBOARDS, tmp_path)
+    counts = [re.search(r"nodes: \d+", page)[0] for page in (TUTORIAL, BITBOARDS)]
     assert counts == ["nodes: 823536"] * 2
 
 
 @pytest.mark.timeout(1200)  # it compiles all that a new game needs
 def test_the_tutorial_leads_to_a_won_match(tmp_path):
-    follow("tutorial.md", tmp_path)
+    follow(TUTORIAL, tmp_path)
     lines = (tmp_path / "trained-v-blind" / "games.jsonl").read_text().splitlines()
     games = [json.loads(line) for line in lines]
     seats = {"p1win": "first", "p2win": "second"}

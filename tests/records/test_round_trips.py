@@ -83,7 +83,7 @@ def spaced(text):
 
 
 def held(record, suffix):
-    """What docs/records.md says that the format has room for."""
+    """What docs/contributing/records.md says that the format has room for."""
     game, result = (record.fen, record.moves), record.result
     if suffix in ("jsonl", "ggf"):
         return game, result, record.tags, record.comments
