@@ -6,7 +6,8 @@ import re
 
 from ...base.errors import InputError, brief
 from ...evaluators.wdl import Wdl
-from ...games.state import State
+from ...games.game import part_of
+from ...games.state import HistoryRules, State
 from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import Client, Finding, LimitError, MoveRequest, moves_since
@@ -107,7 +108,17 @@ class GtpClient(Client):
         if request.is_analysis and "lz-genmove_analyze" in self._commands:
             return self._analysed_move(request, colour)
         text = self._command(f"genmove {colour}")
+        if text.lower() == "pass" and self._must_clean_up:
+            self._command("undo")
+            text = self._command(f"kgs-genmove_cleanup {colour}")
         return Finding(() if text.lower() == "resign" else (self.legal_move(state, text),))
+
+    @property
+    def _must_clean_up(self) -> bool:
+        """Under area scoring a match takes every stone as alive, which others do not expect."""
+        if self._is_anyply or part_of(self.game, HistoryRules).is_decided_by_count():
+            return False
+        return self.game.name == "go" and self._commands >= {"undo", "kgs-genmove_cleanup"}
 
     def _analysed_move(self, request: MoveRequest, colour: str) -> Finding:
         """Leela Zero's command, which KataGo has too. Its best line holds even if it resigns."""

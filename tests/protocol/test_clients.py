@@ -51,6 +51,18 @@ def test_gnu_go_is_told_of_set_up_stones_komi_and_options():
     assert (">", "play black c3") in log
 
 
+@pytest.mark.parametrize(("rules", "is_captured"), [("chinese", True), ("japanese", False)])
+def test_gnu_go_loses_nothing_by_the_dead_stones_that_it_would_leave(rules, is_captured):
+    """White's stone at a7 is dead. Counted as alive, it would cost Black its whole territory."""
+    game = load_game(f"go:size=7,komi=0.5,rules={rules}")
+    client = client_class("gtp")([outside_program("gnugo"), "--mode", "gtp"], game)
+    end = play_out(
+        client, State.start(game, "/".join(["O--XO--", *["---XO--"] * 6]) + " X"), Limits()
+    )
+    assert end.result.winner == 0
+    assert end.fen.startswith("O") != is_captured
+
+
 @pytest.mark.parametrize(
     ("protocol", "limit"), [("gtp", "nodes=200"), ("nboard", "nodes=200"), ("nboard", "tc=9999+9")]
 )
