@@ -78,8 +78,11 @@ def _count_numbers(cells: list[str]) -> int:
 
 
 def _refuse_thousands_separators(rows: dict[int, list[str]]) -> None:
-    """1,200 is read as a decimal, which cannot be right if other numbers have a decimal point."""
-    if {".", ","} <= {mark for row in rows.values() for field in row for mark in field}:
+    """1,200 is a decimal only if a number such as 0,5 shows it, and none has a decimal point."""
+    fields = [field for row in rows.values() for field in row]
+    with_commas = [field for field in fields if "," in field]
+    has_points = any("." in field for field in fields)
+    if with_commas and (has_points or all(map(_THOUSANDS.fullmatch, with_commas))):
         for number, row in rows.items():
             if field := next(filter(_THOUSANDS.fullmatch, row), None):
                 raise InputError(f"line {number}: '{field}' is ambiguous; use no thousands marks")

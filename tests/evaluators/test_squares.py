@@ -91,6 +91,7 @@ def test_the_top_row_of_a_file_is_the_top_row_as_drawn(tmp_path):
         (table(["1 (2) (3) (4)"] * 4, ";"), r"line 1: '\(2\)' is not a number \(column 2"),
         (table(["1,200 1 1 1", *CENTRE[1:]], ";"), "line 1: '1,200' is ambiguous"),
         (table(CENTRE[1:], ";", ",") + "1;1.200;1;1", "line 4: '1.200' is ambiguous"),
+        (table([*CORNERS[:3], "1 -1,200 1 1"], ";"), "line 4: '-1,200' is ambiguous"),
         (
             "Corner table,,,\n30,-12,about 0.5,-1\n" + table(CENTRE[1:], ","),
             r"line 2: 'about 0.5' is not a number \(column 3",
