@@ -234,6 +234,7 @@ def test_an_interruption_keeps_the_finished_games_but_replaces_no_file(tmp_path)
         with pytest.raises(KeyboardInterrupt):
             analyse(order, depth=2, out=out, progress=interrupt)
         assert [it.moves for it in read_records(out)] == [["f5"]]
+    assert [it.moves for it in read_records(tmp_path / "a-part1.ggf")] == [["d3"]]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from ...base.arguments import (
 from ...base.errors import InputError, UsageError, error_context, usage_errors
 from ...base.files import atomic_write
 from ...base.outputs import claim_output
+from ...base.results import Notify
 from ...base.settings import ANYTHING, FILE, library_function, setting, whole_from
 from ...games.game import AnyGame
 from ...games.records.formats import (
@@ -124,7 +125,7 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
             claim_output(path, records_kind(path, known_game), reads, settings.force)
     records = _chosen(games, known_game, settings.only, path)
     count = settings.concurrency or max(usable_cores() // _threads(config, options), 1)
-    with open_workers(count) as workers, _output(path) as written:
+    with open_workers(count) as workers, _output(path, listener.say) as written:
         may_warn = True
         for found in ReviewRun(config, options, workers, listener).reviews(records):
             if isinstance(found, Review):
@@ -174,10 +175,10 @@ def _warning(path: Path, review: Review) -> str | None:
 
 
 @contextlib.contextmanager
-def _output(path: Path | None) -> Iterator[list[bytes]]:
+def _output(path: Path | None, say: Notify) -> Iterator[list[bytes]]:
     """Collects the games' bytes, and writes them at the end.
 
-    After an interruption the finished games are written too, unless they would replace a file.
+    After an interruption the finished games are written too, but beside any file of that name.
     """
     games: list[bytes] = []
     is_whole = False
@@ -185,6 +186,10 @@ def _output(path: Path | None) -> Iterator[list[bytes]]:
         yield games
         is_whole = True
     finally:
-        if path and games and (is_whole or not path.exists()):
+        if path and games:
+            if path.exists() and not is_whole:
+                names = (path.with_stem(f"{path.stem}-part{n}") for n in itertools.count(1))
+                path = next(name for name in names if not name.exists())
+                say(f"interrupted; the finished games are in {path}")
             with atomic_write(path) as stream:
                 stream.writelines(games)
