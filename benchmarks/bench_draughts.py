@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import scan_adapter
@@ -39,9 +40,10 @@ def draughts_search(peers: Peers) -> Iterator[Figure]:
     def speed(searches: list[tuple[int, float]]) -> float:
         return sum(nodes for nodes, _ in searches) / sum(seconds for _, seconds in searches)
 
-    def our_speed() -> float:
+    def our_speed(evaluator: str) -> float:
         limit = f"movetime {round(1000 * _SECONDS)}"
-        return speed([search(engine, f"fen {state.fen}", limit) for state in states])
+        with our_engine("draughts", Evaluator=evaluator) as engine:
+            return speed([search(engine, f"fen {state.fen}", limit) for state in states])
 
     def scan_search(position: str) -> tuple[int, float]:
         scan.send("new")
@@ -51,13 +53,14 @@ def draughts_search(peers: Peers) -> Iterator[Figure]:
     def scan_speed() -> float:
         return speed([scan_search(position_text(state)) for state in states])
 
-    with (
-        scan_adapter.start_scan(peers["scan"]) as scan,
-        our_engine("draughts", Evaluator="regression") as engine,
-    ):
-        ours, theirs = best_of(2, our_speed, scan_speed, best=max)
-    detail = f"{ours / 1e6:.1f} M, {theirs / 1e6:.1f} M"
-    yield Figure("nodes/s with patterns, over Scan 2.0's", ours / theirs, detail)
+    names = "nnue", "regression"
+    with scan_adapter.start_scan(peers["scan"]) as scan:
+        *speeds, theirs = best_of(
+            2, *(partial(our_speed, it) for it in names), scan_speed, best=max
+        )
+    for name, ours in zip(names, speeds, strict=True):
+        detail = f"{ours / 1e6:.1f} M, {theirs / 1e6:.1f} M"
+        yield Figure(f"nodes/s with {name}, over Scan 2.0's", ours / theirs, detail)
 
 
 def against_scan(peers: Peers) -> Iterator[Figure]:

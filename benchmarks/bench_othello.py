@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from harness import Figure, Peers, best_of, our_engine, perft_seconds, search
@@ -56,10 +57,9 @@ def midgame(peers: Peers) -> Iterator[Figure]:
             runs = [search(engine, f"fen {fen}", "movetime 300") for fen in fens]
         return sum(nodes for nodes, _ in runs) / sum(seconds for _, seconds in runs)
 
-    squares, patterns, edaxs = best_of(
-        3, lambda: speed("squares"), lambda: speed("regression"), theirs, best=max
-    )
-    for name, ours in ("squares", squares), ("patterns", patterns):
+    names = "nnue", "regression", "squares"
+    *speeds, edaxs = best_of(3, *(partial(speed, name) for name in names), theirs, best=max)
+    for name, ours in zip(names, speeds, strict=True):
         detail = f"{ours / 1e6:.1f} M/s against {edaxs / 1e6:.1f} M/s"
         yield Figure(f"midgame nodes/s with {name}, over Edax's", ours / edaxs, detail)
 
