@@ -97,6 +97,7 @@ class Game(GameDefinition, Generic[P]):
 
     default_evaluator: ClassVar[str] = "none"
     default_search: ClassVar[str] = "alphabeta"
+    default_protocol: ClassVar[str] = "ugi"  # which outside engines of this game mostly speak
     clear_lead: ClassVar[int] = 100  # the score at which the leader wins about three games in four
     search_tuning: ClassVar[dict[str, Any]] = {}  # in place of the defaults of `SearchParameters`
 

@@ -11,7 +11,7 @@ import itertools
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from ..base.errors import InputError, brief, whole_number
@@ -33,7 +33,6 @@ _CLIENTS = {  # each value of `proto`, with its module under `protocol` and its 
     "uci": "uci.client.UciClient",
     "ugi": "uci.client.UgiClient",
 }
-_DEFAULT_PROTOCOLS = {"chess": "uci", "draughts": "hub", "go": "gtp", "othello": "gtp"}
 
 
 class LimitError(InputError):
@@ -109,7 +108,6 @@ def _bound(text: str, default: float) -> float:
 
 
 class Client(ABC):
-    quit_command: ClassVar[str] = "quit"
     may_search_forever: ClassVar[bool] = False  # when it is asked for a move with no limit
 
     def __init__(
@@ -125,6 +123,7 @@ class Client(ABC):
         """The process is not started until `start` or `new_game`."""
         self.command, self.game, self.options = list(command), game, dict(options or {})
         self.name = ""  # what the engine calls itself, once it has said so
+        self.known_plies = 0  # of this game, that the engine has been sent
         self.ponders, self._folder, self._log = ponders, folder, log
         self._process: Process | None = None
         self._deadline = 0.0
@@ -132,8 +131,8 @@ class Client(ABC):
     # To be implemented for each protocol.
 
     @classmethod  # noqa: B027 - a protocol may have nothing to refuse
-    def check(cls, game: AnyGame, limits: Limits) -> None:
-        """Raise InputError if the protocol cannot carry this game or these limits."""
+    def check(cls, game: AnyGame) -> None:
+        """Raise InputError if the protocol cannot carry this game."""
 
     @abstractmethod
     def handshake(self) -> None:
@@ -171,6 +170,12 @@ class Client(ABC):
             lines.append(self.receive())
         return lines
 
+    def unsent_moves(self, state: State) -> list[tuple[State, int]]:
+        """Each with the state in which it was played. From now on they count as sent."""
+        pairs = itertools.pairwise(state.history()[self.known_plies :])
+        self.known_plies = state.plies
+        return [(before, after.last_move) for before, after in pairs]
+
     @staticmethod
     def legal_move(state: State, text: str) -> int:
         try:
@@ -193,6 +198,7 @@ class Client(ABC):
 
     def new_game(self, state: State, limits: Limits) -> None:
         self.start(limits)
+        self.known_plies = 0
         self._with_deadline(SECONDS_TO_GET_READY, lambda: self.start_game(state, limits))
 
     def think(self, request: MoveRequest, seconds: float) -> Finding:
@@ -201,7 +207,7 @@ class Client(ABC):
     def close(self, gracefully: bool = True) -> None:
         process, self._process = self._process, None
         if process:
-            process.end(self.quit_command if gracefully else None)
+            process.end(gracefully)
 
     def _with_deadline(self, seconds: float, dialogue: Callable[[], T]) -> T:
         self._deadline = time.monotonic() + seconds
@@ -213,20 +219,44 @@ class Client(ABC):
 
 
 class PonderingClient(Client):
-    """Lets the engine think on the opponent's time, by asking for a move in two halves."""
+    """For UCI and Hub: the engine declares its options, gets the whole game before each search,
+    and may think on the opponent's time."""
 
+    may_search_forever = True
     ponder_hit_command: ClassVar[str]
     reply_word: ClassVar[str]  # begins the line that has the move
 
     _pondered: State | None = None
+    _moves: tuple[str, ...] = ()  # as they were last sent
 
     @abstractmethod
-    def send_request(self, request: MoveRequest, is_pondering: bool) -> None:
-        """Send the position, and start the search."""
+    def send_request(self, request: MoveRequest, moves: str, is_pondering: bool) -> None:
+        """Send the first position with the game's `moves`, and start the search."""
 
     @abstractmethod
-    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
-        """From the lines up to the one with the move."""
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> tuple[Finding, str | None]:
+        """From the lines up to the one with the move. The text is the move to ponder on."""
+
+    def move_text(self, state: State, move: int) -> str:
+        return state.move_text(move)
+
+    def settings(
+        self,
+        offered: Iterable[DeclaredOption],
+        implied: Mapping[str, str],
+        key: Callable[[str], str],
+        noun: str,
+    ) -> Iterator[tuple[str, str]]:
+        """The `implied` options and the user's, as the engine spells them. Names match by `key`."""
+        by_key = {key(option.name): option for option in offered}
+        wanted = {"ponder": "true"} if self.ponders and "ponder" in by_key else {}
+        wanted |= implied
+        wanted |= {key(name): value for name, value in self.options.items()}
+        for name, value in wanted.items():
+            if not (option := by_key.get(name)):  # the engine would ignore it silently
+                known = ", ".join(it.name for it in by_key.values()) or "none"
+                raise InputError(f"the engine has no {noun} '{brief(name)}'; it has {known}")
+            yield option.name, option.checked(value)
 
     def request_move(self, request: MoveRequest) -> Finding:
         if self._pondered == request.state:
@@ -234,20 +264,23 @@ class PonderingClient(Client):
             self.send(self.ponder_hit_command)
         else:
             self._stop_pondering()
-            self.send_request(request, is_pondering=False)
-        return self.parse_reply(request, self.receive_until(self.reply_word))
+            self._start_search(request, is_pondering=False)
+        found, reply = self.parse_reply(request, self.receive_until(self.reply_word))
+        if self.ponders and reply:
+            with contextlib.suppress(InputError):  # an illegal move to ponder on is no fault
+                return found._replace(ponder=request.state.play(found.moves[0]).parse_move(reply))
+        return found
 
     def ponder(self, request: MoveRequest) -> None:
         """The request's state is the one after the move that the engine expects."""
-        self.send_request(request, is_pondering=True)
+        self._start_search(request, is_pondering=True)
         self._pondered = request.state
+        self.known_plies -= 1  # the opponent may play another
 
-    def expected_move(self, state: State, move: int, text: str | None) -> int | None:
-        """The move that the engine names to ponder on. An illegal one is no fault."""
-        try:
-            return state.play(move).parse_move(text) if self.ponders and text else None
-        except InputError:
-            return None
+    def _start_search(self, request: MoveRequest, is_pondering: bool) -> None:
+        self._moves = self._moves[: self.known_plies]
+        self._moves += tuple(itertools.starmap(self.move_text, self.unsent_moves(request.state)))
+        self.send_request(request, " ".join(self._moves), is_pondering)
 
     def end_game(self) -> None:
         self._with_deadline(_SECONDS_TO_STOP, self._stop_pondering)
@@ -263,19 +296,9 @@ class PonderingClient(Client):
         super().close(gracefully)
 
 
-def moves_since(state: State, plies: int) -> list[tuple[State, int]]:
-    """Each move after the first `plies`, with the state in which it was played."""
-    pairs = itertools.pairwise(state.history()[plies:])
-    return [(before, after.last_move) for before, after in pairs]
-
-
 def client_class(protocol: str) -> type[Client]:
     if protocol not in _CLIENTS:
         raise InputError(f"proto must be one of {', '.join(_CLIENTS)}, not '{brief(protocol)}'")
     module, _, name = _CLIENTS[protocol].rpartition(".")
     found: type[Client] = getattr(importlib.import_module(f".{module}", __package__), name)
     return found
-
-
-def default_protocol(game: AnyGame) -> str:
-    return _DEFAULT_PROTOCOLS.get(game.name, "ugi")

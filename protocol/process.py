@@ -74,15 +74,15 @@ class Process:
             return line
         raise EngineTimeoutError("did not answer in time")
 
-    def end(self, quit_command: str | None) -> None:
-        """Kill the engine. With a `quit_command`, it first gets a moment to exit by itself."""
-        if quit_command:
-            self.send(quit_command)
+    def end(self, gracefully: bool) -> None:
+        """Kill the engine. If `gracefully`, it first gets `quit` and a moment to exit by itself."""
+        if gracefully:
+            self.send("quit")
         self._outgoing.put(None)
         self._is_ended = True
         try:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_SECONDS_TO_QUIT if quit_command else 0)
+                self._process.wait(_SECONDS_TO_QUIT if gracefully else 0)
         finally:
             self._tree.kill()
         for thread in self._threads:

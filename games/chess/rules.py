@@ -64,6 +64,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Tablebase):
     draws_need_claim = True
     null_move_texts = ("0000", "--", "Z0")
     default_evaluator = "nnue"
+    default_protocol = "uci"
     clear_lead = 200
     search_tuning: ClassVar = {
         "techniques": "quiescence quiescence-table singular-extension reductions"

@@ -29,6 +29,7 @@ class Draughts(Game[Position], Tablebase):
     first_position: Position = dataclasses.field(init=False)
 
     default_evaluator = "nnue"
+    default_protocol = "hub"
     search_tuning: ClassVar = {
         "techniques": "quiescence forced-extension reductions probcut",
         "bench_depth": 14,

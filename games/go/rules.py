@@ -64,6 +64,7 @@ class GoRules(Game[Position]):
     max_moves = MAX_SIZE * MAX_SIZE + 1
     pass_move = PASS
     default_search = "mcts"
+    default_protocol = "gtp"
     clear_lead = 500
     search_tuning: ClassVar = {
         "bench_depth": 4,

@@ -64,6 +64,7 @@ class Othello(Game[Position], Endgame):
     sides = ("black", "white")
     max_moves = 3 * 60  # the solver keeps three words for each
     pass_move = PASS
+    default_protocol = "gtp"
     clear_lead = 800
     search_tuning: ClassVar = {
         "techniques": "shallow-ordering probcut",

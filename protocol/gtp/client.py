@@ -10,7 +10,7 @@ from ...games.game import part_of
 from ...games.state import HistoryRules, State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, Finding, LimitError, MoveRequest, moves_since
+from ..client import Client, Finding, LimitError, MoveRequest
 from ..process import EngineError
 from .wire import colours_of, limits_text
 
@@ -75,7 +75,6 @@ class GtpClient(Client):
                 seconds = _whole_seconds(limits.movetime)
                 main = seconds if "time_left" in self._commands else 0
                 self._configure(f"time_settings {main} {seconds} 1")
-        self._known_plies = 0
         self._send_new_moves(state)
 
     def _set_position(self, state: State) -> None:
@@ -104,7 +103,7 @@ class GtpClient(Client):
             self._command(f"time_left {colour} {max(int(limits.clock), 0)} 0")
         elif limits.movetime is not None and self._commands >= {"time_settings", "time_left"}:
             self._command(f"time_left {colour} {_whole_seconds(limits.movetime)} 1")
-        self._known_plies += 1
+        self.known_plies += 1  # the engine plays its own move
         if request.is_analysis and "lz-genmove_analyze" in self._commands:
             return self._analysed_move(request, colour)
         text = self._command(f"genmove {colour}")
@@ -131,12 +130,11 @@ class GtpClient(Client):
         return Finding(request.line(self.legal_move(request.state, pv[0]), pv), score)
 
     def _send_new_moves(self, state: State) -> None:
-        for before, move in moves_since(state, self._known_plies):
+        for before, move in self.unsent_moves(state):
             # Othello engines refuse a pass: the same colour simply moves again.
             if self.game.name == "go" or not before.must_pass:
                 colour = colours_of(self.game)[before.side]
                 self._command(f"play {colour} {before.move_text(move)}")
-        self._known_plies = state.plies
 
     def _configure(self, line: str) -> None:
         try:

@@ -7,17 +7,16 @@ from ...games.draughts.rules import Draughts
 from ...games.game import AnyGame
 from ...games.state import State
 from ...search.limits import Limits
-from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient, moves_since
+from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient
 from ..process import EngineError
 from . import notation, wire
 
 
 class HubClient(PonderingClient):
-    may_search_forever = True
     ponder_hit_command, reply_word = "ponder-hit", "done"
 
     @classmethod
-    def check(cls, game: AnyGame, limits: Limits) -> None:
+    def check(cls, game: AnyGame) -> None:
         if not isinstance(game, Draughts):
             raise InputError(f"Hub is for draughts only; play {game.name} with another proto")
 
@@ -27,17 +26,10 @@ class HubClient(PonderingClient):
         for fields in _fields_of("id", greeting):
             self.name = f"{fields.get('name', '')} {fields.get('version', '')}".strip()
         params = {fields.get("name", ""): fields for fields in _fields_of("param", greeting)}
-        names = list(params)
-        offered = {wire.plain_name(name): name for name in names}
+        offered = map(_declared_option, params.values())
         implied = self._variant(params.get("variant", {}))
-        if self.ponders and "ponder" in offered:
-            implied["ponder"] = "true"
-        for name, value in (implied | self.options).items():
-            if wire.plain_name(name) not in offered:  # the engine would ignore it silently
-                known = ", ".join(names) or "none"
-                raise InputError(f"the engine has no parameter '{brief(name)}'; it has {known}")
-            option = _declared_option(params[offered[wire.plain_name(name)]])
-            self.send(wire.line("set-param", {"name": option.name, "value": option.checked(value)}))
+        for name, value in self.settings(offered, implied, wire.plain_name, "parameter"):
+            self.send(wire.line("set-param", {"name": name, "value": value}))
         self.send("init")
         for error in _fields_of("error", self.receive_until("ready")):
             raise InputError(brief(error.get("message", "the engine refused a parameter"), 300))
@@ -54,37 +46,31 @@ class HubClient(PonderingClient):
         return {}
 
     def start_game(self, state: State, limits: Limits) -> None:
-        self._moves: list[str] = []
         self.send("new-game", "ping")
         self.receive_until("pong")
 
-    def send_request(self, request: MoveRequest, is_pondering: bool) -> None:
-        # Send the whole game, not only the last king moves, since endgame draw rules need it.
-        first = request.state.history()[0]
-        for before, move in moves_since(request.state, len(self._moves)):
-            self._moves += notation.line_text(before, [move])
-        moves = {"moves": " ".join(self._moves)} if self._moves else {}
-        position = wire.line("pos", {"pos": notation.position_text(first)} | moves)
-        self.send(
-            position, _level_line(request.limits), "go ponder" if is_pondering else "go think"
-        )
-        if is_pondering:
-            self._moves.pop()  # the opponent may play another
+    def move_text(self, state: State, move: int) -> str:
+        return notation.line_text(state, [move])[0]
 
-    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
+    def send_request(self, request: MoveRequest, moves: str, is_pondering: bool) -> None:
+        # Send the whole game, not only the last king moves, since endgame draw rules need it.
+        first = notation.position_text(request.state.history()[0])
+        self.send(wire.line("pos", {"pos": first, "moves": moves} if moves else {"pos": first}))
+        self.send(_level_line(request.limits), "go ponder" if is_pondering else "go think")
+
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> tuple[Finding, str | None]:
         done = next(iter(_fields_of("done", lines)), {})
         text = done.get("move")
         if not text:
             raise EngineError(f"gave no move: '{brief(' / '.join(lines[-2:]), 200)}'")
-        move = self.legal_move(request.state, text)
-        ponder = self.expected_move(request.state, move, done.get("ponder"))
+        move, ponder = self.legal_move(request.state, text), done.get("ponder")
         for fields in reversed(_fields_of("info", lines)):
             with contextlib.suppress(InputError, KeyError, OverflowError):
                 score = notation.read_score(wire.real_number(fields["score"], "a score"))
                 depth = whole_number(fields["depth"], "a depth") if "depth" in fields else 0
                 line = request.line(move, fields.get("pv", "").split())
-                return Finding(line, score, depth, ponder=ponder)
-        return Finding((move,), ponder=ponder)
+                return Finding(line, score, depth), ponder
+        return Finding((move,)), ponder
 
 
 def _declared_option(param: dict[str, str]) -> DeclaredOption:

@@ -10,7 +10,7 @@ from ...games.records.record import Record
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import Client, Finding, LimitError, MoveRequest, moves_since
+from ..client import Client, Finding, LimitError, MoveRequest
 
 _FULL_DEPTH = 60
 _UNLIMITED_CLOCK = "99:00:00"  # engines take a game with no clock for one with no time left
@@ -18,14 +18,13 @@ _UNLIMITED_CLOCK = "99:00:00"  # engines take a game with no clock for one with 
 
 class NBoardClient(Client):
     @classmethod
-    def check(cls, game: AnyGame, limits: Limits) -> None:
+    def check(cls, game: AnyGame) -> None:
         if game.name != "othello":
             raise InputError(f"the NBoard protocol is for Othello, not for {game.name}")
 
     def handshake(self) -> None:
         self._pings = itertools.count(1)
         self._depth: int | None = None
-        self._known_plies = 0
         self.send("nboard 2")
         self._synchronise()
         self._is_anyply = self.name == "anyply"
@@ -65,9 +64,8 @@ class NBoardClient(Client):
         state = request.state
         if request.limits.clock is not None:
             self._set_game(state, request.limits)  # the only way to say what is on the clock
-        for before, played in moves_since(state, self._known_plies):
+        for before, played in self.unsent_moves(state):
             self.send(f"move {Move(before.move_text(played))}")
-        self._known_plies = state.plies
         self.send("go")
         *reports, last = self.receive_until("===")
         move = Move.parse("/".join(last.split()[1:]))  # Edax has spaces for slashes
@@ -94,7 +92,7 @@ class NBoardClient(Client):
             # The clock is TI less the moves' times, so charge each move exactly its increment.
             record.comments = dict.fromkeys(range(state.plies + 1), f"{increment}s")
         self.send(f"set game {game_text(record)}")
-        self._known_plies = state.plies
+        self.known_plies = state.plies
 
     def _synchronise(self) -> None:
         self.send(f"ping {next(self._pings)}")

@@ -8,35 +8,27 @@ from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
-from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient, moves_since
+from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient
 from .wire import CHESS960, colour_letter
 
 
 class UciClient(PonderingClient):
-    may_search_forever = True
     ponder_hit_command, reply_word = "ponderhit", "bestmove"
     dialect = "uci"
 
     def handshake(self) -> None:
         self.send(self.dialect)
-        offered = {}
+        offered = []
         for line in self.receive_until(f"{self.dialect}ok"):
             if found := re.match(r"option\s+name\s+(.{1,200}?)\s+type\s+(\S+)(.*)", line):
-                offered[found[1].lower()] = _declared_option(*found.groups())
+                offered.append(_declared_option(*found.groups()))
             elif found := re.match(r"id\s+name\s+(.+)", line):
                 self.name = found[1]
-        options = {name.lower(): value for name, value in self.options.items()}
-        if "game" in offered:  # an engine of many games, such as ourselves
-            options = {"game": self.game.spec} | options
-        elif self.game.spec == CHESS960:
-            options = {"uci_chess960": "true"} | options
-        if self.ponders and "ponder" in offered:
-            options = {"ponder": "true"} | options
-        for name, value in options.items():
-            if name not in offered:
-                known = ", ".join(option.name for option in offered.values()) or "none"
-                raise InputError(f"the engine has no option '{brief(name)}'; it has {known}")
-            self.send(f"setoption name {offered[name].name} value {offered[name].checked(value)}")
+        implied = {"uci_chess960": "true"} if self.game.spec == CHESS960 else {}
+        if any(option.name.lower() == "game" for option in offered):  # many games, as we have
+            implied = {"game": self.game.spec}
+        for name, value in self.settings(offered, implied, str.lower, "option"):
+            self.send(f"setoption name {name} value {value}")
         self.send("isready")
         for line in self.receive_until("readyok"):
             if line.startswith("info string error: "):
@@ -45,47 +37,33 @@ class UciClient(PonderingClient):
     def start_game(self, state: State, limits: Limits) -> None:
         first = state.history()[0]
         self._origin = "startpos" if first.position == self.game.start() else f"fen {first.fen}"
-        self._moves: list[str] = []
         self.send(f"{self.dialect}newgame", "isready")
         self.receive_until("readyok")
 
-    def send_request(self, request: MoveRequest, is_pondering: bool) -> None:
-        for before, move in moves_since(request.state, len(self._moves)):
-            self._moves.append(before.move_text(move))
-        moves = " moves " + " ".join(self._moves) if self._moves else ""
-        self.send(f"position {self._origin}{moves}", self._go_line(request, is_pondering))
-        if is_pondering:
-            self._moves.pop()  # the opponent may play another
-
-    def parse_reply(self, request: MoveRequest, lines: list[str]) -> Finding:
+    def parse_reply(self, request: MoveRequest, lines: list[str]) -> tuple[Finding, str | None]:
         *reports, last = lines
         after = dict(itertools.pairwise(last.split()))
         move = self.legal_move(request.state, after.get("bestmove", ""))
         scored = filter(None, (_with_score(request, move, line) for line in reversed(reports)))
-        ponder = self.expected_move(request.state, move, after.get("ponder"))
-        return next(scored, Finding((move,)))._replace(ponder=ponder)
+        return next(scored, Finding((move,))), after.get("ponder")
 
-    def _go_line(self, request: MoveRequest, is_pondering: bool) -> str:
+    def send_request(self, request: MoveRequest, moves: str, is_pondering: bool) -> None:
+        self.send(f"position {self._origin}" + (f" moves {moves}" if moves else ""))
         own, side = request.limits, request.state.side
         fields = {"depth": own.depth, "nodes": own.nodes, "movetime": _milliseconds(own.movetime)}
         if own.clock is not None:
             other = own if request.opponent.clock is None else request.opponent
             for owner, limits in enumerate((other, own) if side else (own, other)):
-                fields[f"{self._clock_name(owner)}time"] = _milliseconds(limits.clock)
-                fields[f"{self._clock_name(owner)}inc"] = _milliseconds(limits.increment)
+                name = f"p{owner + 1}" if self.dialect == "ugi" else colour_letter(self.game, owner)
+                fields[f"{name}time"] = _milliseconds(limits.clock)
+                fields[f"{name}inc"] = _milliseconds(limits.increment)
             fields["movestogo"] = own.moves_to_go
         given = [f"{name} {value}" for name, value in fields.items() if value is not None]
-        return " ".join(["go ponder" if is_pondering else "go", *given])
-
-    def _clock_name(self, side: int) -> str:
-        return colour_letter(self.game, side)
+        self.send(" ".join(["go ponder" if is_pondering else "go", *given]))
 
 
 class UgiClient(UciClient):
     dialect = "ugi"
-
-    def _clock_name(self, side: int) -> str:
-        return f"p{side + 1}"
 
 
 def _declared_option(name: str, kind: str, details: str) -> DeclaredOption:

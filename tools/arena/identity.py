@@ -17,7 +17,6 @@ from ...evaluators.digest import is_older_form, values_digest
 from ...evaluators.registry import load_evaluator, shipped_path
 from ...games.checks.trials import rules_digest
 from ...games.game import AnyGame
-from ...protocol.client import default_protocol
 from ...search.options import NO_FILE
 from ..parallel.portable import PortableSpec
 from .engine_config import DEFAULT_TIMEOUT, EngineConfig
@@ -84,7 +83,7 @@ def _engine_settings(engine: EngineConfig, game: AnyGame) -> _Items:
     yield from engine.keywords().items()
     if engine.command:
         yield "cmd", " ".join(engine.command)
-        yield "proto", engine.protocol or default_protocol(game)
+        yield "proto", engine.protocol or game.default_protocol
         yield "timeout", f"{engine.timeout or DEFAULT_TIMEOUT:g}"
 
 

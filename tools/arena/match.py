@@ -16,7 +16,7 @@ from ...base.arguments import argument
 from ...base.errors import error_context
 from ...games.registry import GameSource
 from ...games.rules import rules_of
-from ...protocol.client import client_class, default_protocol
+from ...protocol.client import client_class
 from ...search.player import Player
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
@@ -57,8 +57,7 @@ class Match:
 
     def _check(self, engine: EngineConfig) -> None:
         if engine.command:
-            client = client_class(engine.protocol or default_protocol(self.game))
-            client.check(self.game, engine.limits)
+            client_class(engine.protocol or self.game.default_protocol).check(self.game)
             engine.find_command()
         else:
             Player(engine.player_options(self.game) | {"Hash": 1})

@@ -10,14 +10,7 @@ from ... import __version__
 from ...base.errors import InputError, brief
 from ...games.game import AnyGame
 from ...games.state import State
-from ...protocol.client import (
-    Finding,
-    LimitError,
-    MoveRequest,
-    PonderingClient,
-    client_class,
-    default_protocol,
-)
+from ...protocol.client import Finding, LimitError, MoveRequest, PonderingClient, client_class
 from ...protocol.process import EngineError, EngineTimeoutError, Log
 from ...search.control import Control
 from ...search.limits import Limits
@@ -108,7 +101,7 @@ class ExternalPlayer:
     def __init__(self, config: EngineConfig, game: AnyGame, log: Log | None) -> None:
         """A failed first handshake is a configuration error, so it stops the match."""
         self.config = config
-        protocol = config.protocol or default_protocol(game)
+        protocol = config.protocol or game.default_protocol
         self._client = client_class(protocol)(
             config.find_command(),
             game,
