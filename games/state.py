@@ -213,6 +213,11 @@ class State:
             return part_of(self.game, Tactics).null_move_texts[0]
         return self.game.move_text(self.position, move)
 
+    @property
+    def last_move_text(self) -> str:
+        assert self.previous
+        return self.previous.move_text(self.last_move)
+
     def line_text(self, moves: Iterable[int]) -> list[str]:
         """The texts of legal moves that follow one another from here."""
         rules, pos, texts = rules_of(self.game), self.position, []
@@ -281,6 +286,31 @@ class State:
         except (IllegalMoveError, MalformedMoveError) as error:
             legal = listing(map(self.move_text, self.legal_moves))
             raise type(error)(f"{label} {error}; legal moves: {legal}") from None
+
+
+class Replayer:
+    """For controllers that send a whole game before each search: plays only its new moves."""
+
+    def __init__(self, resumes: bool = False) -> None:
+        self._resumes = resumes  # as for `State.after`
+        self._origin: tuple[AnyGame, str | None] | None = None
+        self._texts: list[str] = []
+        self._states: list[State] = []  # the first, and the one after each text
+
+    def state_after(self, game: AnyGame, fen: str | None, texts: list[str]) -> State:
+        texts = split_transcripts(game, texts)
+        check_length(len(texts))
+        if self._origin != (game, fen):
+            self._states, self._texts = [State.start(game, fen)], []
+            self._origin = game, fen
+        shared = min(len(self._texts), len(texts))
+        if self._texts[:shared] != texts[:shared]:
+            shared = next(index for index in range(shared) if self._texts[index] != texts[index])
+        del self._texts[shared:], self._states[shared + 1 :]
+        for text in texts[shared:]:
+            self._states.append(self._states[-1].after([text], len(self._states), self._resumes))
+            self._texts.append(text)
+        return self._states[-1]
 
 
 def probe_outcome(game: AnyGame, pos: Position) -> int:

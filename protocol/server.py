@@ -26,10 +26,9 @@ from ..search.options import OPTIONS
 from .console import MAX_LINE, Received
 
 if TYPE_CHECKING:
-    from ..games.state import State
+    from ..games.state import Replayer, State
     from ..search.player import Player
     from ..search.search import Report
-    from .replaying import Replayer
 
 _SECONDS_TO_COMPILE = 8.0  # at a ready check; controllers give up after ten
 _BURST_SECONDS = 0.05  # lines this close together count as sent at once, as by a script
@@ -108,6 +107,7 @@ class Server(ABC):
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
     role_of_unknown: ClassVar[Role] = Role.QUERY
     ignores_unknown: ClassVar[bool] = False
+    unknown_command: ClassVar[str] = "unknown command '{}'"
     has_controller = True  # False while it may be a person, who sends no handshake
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
@@ -134,7 +134,7 @@ class Server(ABC):
 
     @cached_property
     def replayer(self) -> "Replayer":
-        from .replaying import Replayer
+        from ..games.state import Replayer
 
         return Replayer()
 
@@ -188,12 +188,9 @@ class Server(ABC):
                     f"unknown command '{opening[1]}'; that is {title}, and this engine is speaking"
                     f" {self.title}, as its command line or first command chose"
                 )
-        self.unknown_command(request)
-        return None
-
-    def unknown_command(self, request: Request) -> None:
         if not self.ignores_unknown or "\ufffd" in request.line.text:  # bad UTF-8 is reported
-            raise InputError(f"unknown command '{brief(request.name)}'")
+            raise InputError(self.unknown_command.format(brief(request.name)))
+        return None
 
     def start_search(
         self,

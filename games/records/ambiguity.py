@@ -29,9 +29,6 @@ class Candidates:
                 return
             except InputError:
                 pass
-        self._play_on_each(text, number, line)
-
-    def _play_on_each(self, text: str, number: int, line: int | None) -> None:
         successors: list[State] = []
         errors: list[InputError] = []
         for state in self.states:

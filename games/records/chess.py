@@ -43,14 +43,12 @@ class Pgn(Dialect):
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
     move_pattern = staticmethod(move_pattern)
-    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS) | _FORFEITS
+    move_text = staticmethod(write_san)
+    winners = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS) | _FORFEITS
     required_tags: ClassVar = {
         name: "????.??.??" if name == "Date" else "?"
         for name in ("Event", "Site", "Date", "Round", "White", "Black")
     }
-
-    def for_game(self, game: AnyGame) -> Dialect:
-        return _Pgn960() if game.spec == _CHESS960 else Pgn()
 
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         variant, fen = tags.get("Variant", "").strip(), tags.get("FEN", "").strip() or None
@@ -62,19 +60,13 @@ class Pgn(Dialect):
             raise InputError(f"the variant {brief(variant)} is not supported, {known}")
         return [State.start(game if game.spec == _VARIANTS[name] else _VARIANTS[name], fen)]
 
-    def setup_tags(self, fen: str | None) -> dict[str, str]:
+    def setup_tags(self, game: AnyGame, fen: str | None) -> dict[str, str]:
+        if game.spec == _CHESS960:
+            return {"Variant": "Chess960", "SetUp": "1", "FEN": fen or START}
         return {"SetUp": "1", "FEN": fen} if fen else {}
 
     def first_number(self, state: State) -> int:
         return int(state.position.plies) // 2 + 1
-
-    def move_text(self, before: State, after: State) -> str:
-        return write_san(before, after)
-
-
-class _Pgn960(Pgn):
-    def setup_tags(self, fen: str | None) -> dict[str, str]:
-        return {"Variant": "Chess960"} | super().setup_tags(fen or START)
 
 
 def _possible_starts(game: AnyGame, fen: str | None) -> list[State]:

@@ -56,14 +56,14 @@ class Pdn(Dialect):
     token_kinds = _TOKEN_KINDS
     respelt_tags: ClassVar = {f"{it}TimeControl": f"TimeControl{it}" for it in ("White", "Black")}
     joins_marks = True
-    winners: ClassVar = _TWO_POINTS | _ONE_POINT
 
     def __init__(self, spec: str | None = None, usual: str | None = None) -> None:
         self._spec = spec  # the variant, once it is known or the user has named it
         self._usual = usual  # the variant that most of the file's first games fit
+        self.winners = _ONE_POINT | _TWO_POINTS if spec in _ON_8X8 else _TWO_POINTS | _ONE_POINT
 
     def for_game(self, game: AnyGame) -> Dialect:
-        return (_Pdn8x8 if game.spec in _ON_8X8 else Pdn)(game.spec)
+        return Pdn(game.spec)
 
     def for_file(self, first_games: Iterable[tuple[Mapping[str, str], list[str]]]) -> Dialect:
         """Many Czech games are legal in Russian too, and many problems on either board."""
@@ -121,19 +121,15 @@ class Pdn(Dialect):
         remedy = f"choose with {argument('game')}"
         return f"it fits 8x8 and 10x10, and is read as {record.game.spec}; {remedy}"
 
-    def setup_tags(self, fen: str | None) -> dict[str, str]:
-        return {"GameType": _GAME_TYPES[self._spec or _INTERNATIONAL]} | super().setup_tags(fen)
+    def setup_tags(self, game: AnyGame, fen: str | None) -> dict[str, str]:
+        return {"GameType": _GAME_TYPES[game.spec]} | super().setup_tags(game, fen)
 
     def move_text(self, before: State, after: State) -> str:
-        text = before.move_text(after.last_move)
+        text = after.last_move_text
         return text.replace("x", ":") if before.game.spec == _RUSSIAN else text
 
     def terminator(self, result: str) -> str:
         return "*"  # PDN 3.0 has the result only in its tag
-
-
-class _Pdn8x8(Pdn):
-    winners: ClassVar = _ONE_POINT | _TWO_POINTS
 
 
 def _named_game(tags: Mapping[str, str]) -> str | None:

@@ -2,7 +2,6 @@
 
 import functools
 import io
-import itertools
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple, TextIO
@@ -108,8 +107,7 @@ class Record:
 
     @property
     def moves(self) -> list[str]:
-        steps = itertools.pairwise(self.state.history())
-        return [state.move_text(after.last_move) for state, after in steps]
+        return [state.last_move_text for state in self.state.history()[1:]]
 
     @property
     def player_names(self) -> list[str]:
@@ -143,15 +141,6 @@ class RecordEntry(NamedTuple):
         return cls({}, "", fail)
 
 
-def read_each(entries: Iterable[RecordEntry]) -> Iterator[Record | InputError]:
-    """Errors are yielded, so that a broken game does not hide the later ones."""
-    for entry in entries:
-        try:
-            yield entry.read()
-        except InputError as error:
-            yield error
-
-
 class Upload(io.BufferedReader):
     """A file's bytes, with those of the files that came with it, by name."""
 
@@ -177,7 +166,7 @@ class Format(NamedTuple):
     write: Writer | None = None
     recognises: Callable[[str], bool] = lambda _: False
     takes_bare_moves: bool = False  # it can read a file that has only moves
-    move_text: Callable[[State, State], str] = lambda before, it: before.move_text(it.last_move)
+    move_text: Callable[[State, State], str] = lambda _, after: after.last_move_text
     first_number: Callable[[State], int] = lambda _: 1  # of the first move from that position
     counts_pairs: bool = False  # a move's number covers both sides' turns
     has_variations: bool = True
@@ -187,7 +176,12 @@ class Format(NamedTuple):
     def read(
         self, stream: io.BufferedReader, game: AnyGame | None
     ) -> Iterator[Record | InputError]:
-        return read_each(self.entries(stream, game))
+        """Errors are yielded, so that a broken game does not hide the later ones."""
+        for entry in self.entries(stream, game):
+            try:
+                yield entry.read()
+            except InputError as error:
+                yield error
 
 
 def one_line(text: str) -> str:

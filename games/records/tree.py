@@ -97,7 +97,7 @@ class Node:
             raise InputError("this variation has an illegal move, so it cannot go on")
         node = self
         for state in self.states_to(self.state.after([text], self.state.plies + 1, resumes=True)):
-            same = (it for it in node.children if it.has_move and it.move == _move_text(state))
+            same = (it for it in node.children if it.move == state.last_move_text)
             node = next(same, None) or Node(state, node)
         return node
 
@@ -145,11 +145,6 @@ class Node:
             copy.nags, copy.unplayed, copy.is_implied = node.nags, node.unplayed, node.is_implied
             copy.properties = {name: [*values] for name, values in node.properties.items()}
         return copies[self]
-
-
-def _move_text(state: State) -> str:
-    assert state.previous
-    return state.previous.move_text(state.last_move)
 
 
 def check_size(nodes: int, nesting: int) -> None:

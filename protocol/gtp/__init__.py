@@ -1,1 +1,1 @@
-"""GTP, the Go Text Protocol, which Othello programs speak too. Start with `session.py`."""
+"""GTP, the Go Text Protocol, which Othello programs speak too. Start with `server.py`."""

@@ -22,10 +22,15 @@ if TYPE_CHECKING:
     from ...games.state import State
     from ...search.search import Report
     from .analysis import LiveAnalysis
-    from .board import GtpBoard
-    from .go_board import GoBoard
+    from .board import GoBoard, GtpBoard
 
 _GAMES = {"go": "go", "othello": "othello", "reversi": "othello"}
+_FACTS = {
+    "protocol_version": "2",
+    "name": "anyply",
+    "version": __version__,
+    "list_games": "Go\nOthello",
+}
 _KGS_CLOCKS = {
     "none": "",
     "absolute": "MAIN",
@@ -38,6 +43,7 @@ class GtpServer(Server):
     title = "GTP"
     default_game = "go"
     other_games = ("othello",)
+    unknown_command = "unknown command: '{}' is not in list_commands"
     role_of_unknown = Role.QUEUED  # replies come in the order of the commands
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
@@ -47,9 +53,8 @@ class GtpServer(Server):
         self.last_error = ""
         self._board: GtpBoard | None = None
         self._reply_is_open = False
-        self._loaded_files: tuple[
-            str, ...
-        ] = ()  # a board has no variations, so never replace these
+        # A board has no variations, so `printsgf` must never replace one of these.
+        self._loaded_files: tuple[str, ...] = ()
 
     @property
     def board(self) -> "GtpBoard":
@@ -65,20 +70,13 @@ class GtpServer(Server):
         self._board = board
 
     def set_up(self, fen: str | None) -> None:
-        from ...games.state import State
-        from .board import GtpBoard
+        from .board import new_board
 
-        state = State.start(self.player.game, fen)
-        if state.game.name == "go":
-            from .go_board import GoBoard
-
-            self._board = GoBoard(state)
-        else:
-            self._board = GtpBoard(state)
+        self._board = new_board(self.player.game, fen)
 
     def split(self, text: str) -> tuple[str, str] | None:
-        parts = wire.split_command(text)
-        return parts and (parts.name, parts.arguments)
+        number, name, arguments = wire.split_command(text)
+        return (name, arguments) if number or name else None
 
     def execute(self, request: Request) -> None:
         """A command returns its reply. A search sends its own, when it ends."""
@@ -86,27 +84,22 @@ class GtpServer(Server):
         if request.role != Role.SEARCH:
             self.reply(text or "")
 
-    def reply(self, text: str = "") -> None:
-        """Send a success reply, or finish an open one. Blank lines would end it, so are dropped."""
-        self._answer("=", self.request, text)
-
-    def open_reply(self) -> None:
-        self._reply_is_open = True
-        self.send(f"={_id_of(self.request)} ")
-
-    def _answer(self, mark: str, request: Request, text: str) -> None:
+    def reply(self, text: str = "", mark: str = "=") -> None:
+        """Send a reply, or finish an open one. Blank lines would end it, so are dropped."""
         first, *others = text.split("\n")
-        head = first if self._reply_is_open else f"{mark}{_id_of(request)} {first}"
+        head = first if self._reply_is_open else self._head(mark) + first
         self._reply_is_open = False
         self.send(*filter(str.strip, [head, *others]), "")
+
+    def _head(self, mark: str) -> str:
+        """No command runs during a search, so a reply is always to the last one."""
+        number, _, _ = wire.split_command(self.request.line.text)
+        return f"{mark}{number} "
 
     def report_error(self, request: Request, message: str) -> None:
         self.last_error = message
         standard = message.partition(":")[0]
-        self._answer("?", request, standard if standard in wire.STANDARD_ERRORS else message)
-
-    def unknown_command(self, request: Request) -> None:
-        raise InputError(f"unknown command: '{brief(request.name)}' is not in list_commands")
+        self.reply(standard if standard in wire.STANDARD_ERRORS else message, "?")
 
     def notify(self, message: str) -> None:
         """GTP has no line for this, but GUIs show stderr in their consoles."""
@@ -121,9 +114,8 @@ class GtpServer(Server):
         candidates: tuple[int, ...] = (),
         on_report: Callable[["Report"], None] | None = None,
         lines: int | None = None,
-        plays: bool = True,
     ) -> str:
-        """Search, and return a vertex, `pass` or `resign`. If it `plays`, the move is made."""
+        """Search, and return a vertex, `pass` or `resign`. Only reg_genmove does not play it."""
         began, choice = control.began, "pass"
         if not state.is_over:
             limits = replace(self.clocks[side].applied_to(self.limits), searchmoves=candidates)
@@ -131,7 +123,7 @@ class GtpServer(Server):
             threshold = int(self.player.options["Resign"]) / 100
             resigns = self.board.should_resign(side, report, threshold)
             choice = "resign" if resigns else wire.vertex(state, report.move)
-        if plays:
+        if self.request.name != "reg_genmove":
             self.clocks[side].spend(time.monotonic() - began)
             if choice != "resign":
                 self.board = self.board.played(side, choice)
@@ -139,17 +131,9 @@ class GtpServer(Server):
 
     # About the engine. None of these loads a game.
 
-    @command("protocol_version")
-    def _protocol_version(self, _: str) -> str:
-        return "2"
-
-    @command("name")
-    def _name(self, _: str) -> str:
-        return "anyply"
-
-    @command("version")
-    def _version(self, _: str) -> str:
-        return __version__
+    @command(*_FACTS)
+    def _tell(self, _: str) -> str:
+        return _FACTS[self.request.name]
 
     @command("known_command")
     def _known_command(self, arguments: str) -> str:
@@ -163,10 +147,6 @@ class GtpServer(Server):
         """The listed commands. In Go, listing `gogui-rules` would make GoGui reset its board."""
         is_go = names_game(self.option_values["Game"], "go")
         return sorted(name for name in self.commands if not (is_go and name.startswith("gogui-")))
-
-    @command("list_games")
-    def _list_games(self, _: str) -> str:
-        return "Go\nOthello"
 
     @command("anyply-why")
     def _why(self, _: str) -> str:
@@ -265,12 +245,8 @@ class GtpServer(Server):
     @command("genmove", "reg_genmove", role=Role.SEARCH)
     def _genmove(self, arguments: str) -> None:
         side = self.board.side(arguments)
-        state, plays = self.board.with_to_move(side), self.request.name == "genmove"
-
-        def think(control: Control) -> None:
-            self.reply(self.generate_move(side, state, control, plays=plays))
-
-        self.start_search(think)
+        state = self.board.with_to_move(side)
+        self.start_search(lambda control: self.reply(self.generate_move(side, state, control)))
 
     @command("undo")
     def _undo(self, _: str) -> None:
@@ -291,30 +267,22 @@ class GtpServer(Server):
 
     @command("lz-analyze", "kata-analyze", role=Role.SEARCH)
     def _analyse(self, arguments: str) -> None:
-        analysis = self._analysis(arguments)
+        analysis = self._open_analysis(arguments)
+        state, limits = analysis.state, Limits(infinite=True, searchmoves=analysis.candidates)
 
         def analyse(control: Control) -> None:
             # If it is stopped while the compiler is still running, it reports nothing.
-            if not analysis.state.is_over and self.player.prepare(control=control):
-                limits = Limits(infinite=True, searchmoves=analysis.candidates)
-                with analysis.streaming(self.send, control) as on_report:
-                    self.think(
-                        analysis.state,
-                        limits,
-                        control,
-                        on_report,
-                        analysis.lines,
-                        full_strength=True,
-                    )
+            if not state.is_over and self.player.prepare(control=control):
+                with analysis.streaming(self.send, control) as show:
+                    self.think(state, limits, control, show, analysis.lines, full_strength=True)
             control.finish(infinite=True)
             self.reply()
 
-        self.open_reply()
         self.start_search(analyse, stops_on_input=True)
 
     @command("lz-genmove_analyze", "kata-genmove_analyze", role=Role.SEARCH)
     def _analyse_and_move(self, arguments: str) -> None:
-        analysis = self._analysis(arguments)
+        analysis = self._open_analysis(arguments)
         side, state, candidates = analysis.side, analysis.state, analysis.candidates
         lines = None if self.player.search.has_depth else analysis.lines  # they cost depth
 
@@ -323,13 +291,15 @@ class GtpServer(Server):
                 choice = self.generate_move(side, state, control, candidates, on_report, lines)
             self.reply(f"play {choice}")
 
-        self.open_reply()
         self.start_search(think)
 
-    def _analysis(self, arguments: str) -> "LiveAnalysis":
+    def _open_analysis(self, arguments: str) -> "LiveAnalysis":
         from .analysis import LiveAnalysis
 
-        return LiveAnalysis(self.request.name, arguments, self.board, self.player)
+        analysis = LiveAnalysis(self.request.name, arguments, self.board, self.player)
+        self._reply_is_open = True
+        self.send(self._head("="))
+        return analysis
 
     @command("stop")
     def _stop(self, _: str) -> None:
@@ -339,7 +309,7 @@ class GtpServer(Server):
 
     @property
     def _go_board(self) -> "GoBoard":
-        from .go_board import GoBoard
+        from .board import GoBoard
 
         if not isinstance(self.board, GoBoard):
             raise InputError(f"{self.request.name} is for Go, not for {self.board.game.name}")
@@ -432,11 +402,6 @@ class GtpServer(Server):
     def _final_result(self, _: str) -> str:
         state = self.board.state
         return state.describe_result(state.final_result).capitalize()
-
-
-def _id_of(request: Request) -> str:
-    parts = wire.split_command(request.line.text)
-    return parts.id if parts else ""
 
 
 def _settings(main: str, period: str = "0", stones: str = "0") -> TimeSettings | None:

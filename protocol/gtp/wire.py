@@ -1,7 +1,7 @@
 """Parses and formats the arguments of GTP's commands and replies."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ...base.errors import InputError, brief, error_context, whole_number
 from ...search.limits import Limits
@@ -28,17 +28,12 @@ _CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(10, 32), 127])
 _LIMITS = ("depth", "nodes", "movetime", "time", "inc", "movestogo")
 
 
-class CommandLine(NamedTuple):
-    id: str
-    name: str
-    arguments: str
-
-
-def split_command(text: str) -> CommandLine | None:
-    """Split a line into its id, name and arguments; None for a blank line or a comment."""
+def split_command(text: str) -> tuple[str, str, str]:
+    """A line's id, name and arguments. All are empty for a comment."""
     text = text.translate(_CONTROL_CHARACTERS).partition("#")[0].strip()
     found = re.fullmatch(r"(?:([0-9]+)(?:\s+|$))?(\S*)\s*(.*)", text, re.S)
-    return CommandLine(found[1] or "", found[2].lower(), found[3]) if text and found else None
+    assert found
+    return found[1] or "", found[2].lower(), found[3]
 
 
 def colours_of(game: "AnyGame") -> tuple[str, str]:

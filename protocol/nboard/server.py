@@ -42,7 +42,7 @@ class NBoardServer(Server):
         return self._position or TimedPosition(State.start(self.player.game))
 
     def split(self, text: str) -> tuple[str, str] | None:
-        """`set game` and the like are commands of their own."""
+        """`set game` and the like are commands of their own. We have no use for `set contempt`."""
         parts = super().split(text)
         if parts and parts[0] == "set" and parts[1]:
             variable = super().split(parts[1])
@@ -82,10 +82,6 @@ class NBoardServer(Server):
     def _set_move_time(self, arguments: str) -> None:
         self._limits = replace(self._limits, movetime=whole_number(arguments, "movetime") / 1000)
 
-    @command("set contempt")
-    def _set_contempt(self, _: str) -> None:
-        """Contempt steers a book away from draws, and ours has no such setting."""
-
     @command("set option")
     def _set_option(self, arguments: str) -> None:
         name, *value = arguments.split(maxsplit=1) or [""]
@@ -97,10 +93,8 @@ class NBoardServer(Server):
     def _set_game(self, arguments: str) -> None:
         from .position import TimedPosition
 
-        self._position, self._position_failed = (
-            TimedPosition.parse(arguments, self.player.game),
-            False,
-        )
+        self._position = TimedPosition.parse(arguments, self.player.game)
+        self._position_failed = False
         if self._position.state.plies == 0:
             self.player.new_game()
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class UciServer(Server):
     title = "UCI or UGI"
     other_games = ("chess",)
+    unknown_command = "unknown command '{}'; try help"
     has_controller = False
 
     def __init__(self, write: Callable[[str], None], options: Mapping[str, str]) -> None:
@@ -87,9 +88,6 @@ class UciServer(Server):
     def _send_no_move(self, arguments: str) -> None:
         words = wire.words_of(arguments.lower())
         self.send_no_move("bestmove (none)", "infinite" in words, "ponder" in words)
-
-    def unknown_command(self, request: Request) -> None:
-        raise InputError(f"unknown command '{brief(request.name)}'; try help")
 
     @command("uci", "ugi", role=Role.QUERY)
     def _identify(self, _: str) -> None:

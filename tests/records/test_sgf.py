@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from anyply.games.records.formats import read_records, write_records
-from anyply.games.records.go.sgf import read_sgf
+from anyply.games.records.go import FORMATS
 from anyply.games.records.record import Record
 from anyply.games.registry import load_game
 from anyply.games.state import Result, State
@@ -17,7 +17,7 @@ GAME = "(;GM[1]FF[4]SZ[3]KM[0.5]PB[Ann]RE[W+R];B[aa]C[a \\] (;GM[1\\] b];W[bb](;
 
 def read(content):
     data = content if isinstance(content, bytes) else content.encode()
-    return list(read_sgf(io.BufferedReader(io.BytesIO(data)), None))
+    return list(FORMATS[0].read(io.BufferedReader(io.BytesIO(data)), None))
 
 
 def test_the_main_line_with_its_tags_and_comments():

@@ -10,7 +10,7 @@ from ...base.errors import InputError, usage_errors
 from ...base.results import Listener
 from ...games.game import NULL_MOVE, AnyGame
 from ...games.records.record import Record
-from ...protocol.replaying import Replayer
+from ...games.state import Replayer
 from ...search.player import Player
 from ...search.simple import PolicyMover
 from ..arena.engine_config import EngineConfig

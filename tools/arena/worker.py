@@ -2,7 +2,6 @@
 
 import datetime
 import functools
-import itertools
 import json
 import random
 import time
@@ -64,8 +63,7 @@ class MatchWorker:
             self._start_players()
         if job.round != self._round:
             self._opening = job.opening.play(self._game, random.Random(f"{self._seed} {job.round}"))
-            steps = itertools.pairwise(self._opening.history())
-            self._opening_moves = [state.move_text(after.last_move) for state, after in steps]
+            self._opening_moves = [it.last_move_text for it in self._opening.history()[1:]]
             self._round = job.round
         players = [self._players[player] for player in job.players]
         referee = Referee(players, self._opening, self._adjudication)

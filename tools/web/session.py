@@ -14,7 +14,7 @@ from ...evaluators.evaluator import Evaluator, Policy
 from ...evaluators.registry import load_evaluator
 from ...games.game import AnyGame
 from ...games.registry import load_game
-from ...protocol.replaying import Replayer
+from ...games.state import Replayer
 from ...protocol.server import Role, command
 from ...protocol.uci import wire
 from ...protocol.uci.server import UciServer

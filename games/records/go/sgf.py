@@ -17,7 +17,7 @@ from ...go.grid import handicap_points, max_handicap
 from ...go.position import PASS, PASSES
 from ...go.rules import GoRules
 from ...state import State, check_length
-from ..record import Format, Record, RecordEntry, read_each
+from ..record import Format, Record, RecordEntry
 from ..tree import Node, check_size, check_writable
 from .sgf_header import allows_suicide, game_of, header_of, notes_of, record_of, root_of
 from .sgf_text import (
@@ -37,19 +37,13 @@ _MARKS = {1: ("TE", b"1"), 2: ("BM", b"1"), 3: ("TE", b"2"), 4: ("BM", b"2")}  #
 _MARKS |= {5: ("IT", b""), 6: ("DO", b"")}
 
 
-def read_sgf(
+def sgf_entries(
     stream: io.BufferedReader, game: AnyGame | None, move_limit: int | None = None
-) -> Iterator[Record | InputError]:
+) -> Iterator[RecordEntry]:
     """`game` gives the rules and the komi, where a record has none.
 
     With a `move_limit`, only so many moves of the main line are read, and no variation.
     """
-    return read_each(_entries(stream, game, move_limit))
-
-
-def _entries(
-    stream: io.BufferedReader, game: AnyGame | None, move_limit: int | None = None
-) -> Iterator[RecordEntry]:
     for text in game_texts(stream):
         if isinstance(text, InputError):
             yield RecordEntry.failing(text)
@@ -157,7 +151,7 @@ def _variation_node(parent: Node, line: list[Properties], index: int) -> Node:
         except InputError:
             del parent.children[count:]
     node = Node(parent.state, parent)
-    _read_notes(node, properties)
+    _give_notes(node, properties)
     colour = _mover(properties)
     node.unplayed = f"{colour}[{text_of(properties, colour)}]" if colour else "..."
     return node
@@ -169,7 +163,7 @@ def _before_move(parent: Node, line: list[Properties], index: int, is_opening: b
     if not properties.keys() & _SET_UP:
         return parent if _mover(properties) else Node(parent.state, parent)
     node = Node(_set_up(parent.state, line, index, is_opening), parent)
-    _read_notes(node, {name: properties[name] for name in _SET_UP if name in properties})
+    _give_notes(node, {name: properties[name] for name in _SET_UP if name in properties})
     return node
 
 
@@ -202,12 +196,6 @@ def _after_move(parent: Node, properties: Properties, number: int) -> Node:
     return node
 
 
-def _give_notes(node: Node, properties: Properties) -> None:
-    """A node with a move leaves its set-up to the node before it."""
-    used = (_mover(properties), *_SET_UP) if node.has_move else ()
-    _read_notes(node, {name: values for name, values in properties.items() if name not in used})
-
-
 def _mover(properties: Properties) -> str:
     if "B" in properties:
         return "B"
@@ -230,10 +218,8 @@ def _move_text(game: GoRules, raw: bytes, number: int) -> str:
     try:
         row, column = sgf_properties.interpret_go_point(text, game.size)
     except ValueError:
-        point = brief(text.decode())
-        raise InputError(
-            f"move {number} ([{point}]) is no point of a board of {game.size}"
-        ) from None
+        place = f"move {number} ([{brief(text.decode())}])"
+        raise InputError(f"{place} is no point of a board of {game.size}") from None
     return game.board.by_bit[point_at(column, row)].name
 
 
@@ -242,9 +228,10 @@ def _point_text(game: GoRules, point: int) -> bytes:
     return bytes((ord("a") + cell.column, ord("a") + cell.row)) if cell else b""
 
 
-def _read_notes(node: Node, properties: Properties) -> None:
-    """Give the node these properties, as its comment, its marks and the rest."""
-    rest = dict(properties)
+def _give_notes(node: Node, properties: Properties) -> None:
+    """As its comment, its marks and the rest. A move leaves its set-up to the node before it."""
+    used = (_mover(properties), *_SET_UP) if node.has_move else ()
+    rest = {name: values for name, values in properties.items() if name not in used}
     node.comment = "\n".join(sgf_grammar.text_value(it).decode() for it in rest.pop("C", ()))
     for nag, (name, value) in _MARKS.items():
         if rest.get(name) == [value]:
@@ -254,7 +241,7 @@ def _read_notes(node: Node, properties: Properties) -> None:
 
 
 def _written_notes(node: Node) -> Properties:
-    """The inverse of `read_notes`."""
+    """The inverse of `_give_notes`."""
     found = {
         name: [value.encode(errors="replace") for value in values]
         for name, values in node.properties.items()
@@ -319,4 +306,4 @@ def _recognises(text: str) -> bool:
     return not is_ggf and bool(re.search(r"\(\s*;", text) or ROOT.search(text))
 
 
-FORMATS = (Format("sgf", (".sgf",), _entries, sgf_bytes, _recognises),)
+FORMATS = (Format("sgf", (".sgf",), sgf_entries, sgf_bytes, _recognises),)

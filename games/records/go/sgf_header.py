@@ -207,10 +207,9 @@ def root_of(record: Record) -> Properties:
         if name in derived:
             if _still_holds(name, text, record):
                 root[name] = [escaped(text)]
-        elif not re.fullmatch("[A-Z]{1,64}", name) or tag in reserved or not text:
-            root.setdefault(_EXTRA_TAGS, []).append(
-                sgf_grammar.compose(escaped(tag), escaped(text))
-            )
+        elif not sgf_grammar.is_valid_property_identifier(name) or tag in reserved or not text:
+            pair = sgf_grammar.compose(escaped(tag), escaped(text))
+            root.setdefault(_EXTRA_TAGS, []).append(pair)
         elif name not in _SINGLE_VALUED and re.fullmatch(f"(?:{_VALUE}){{2,}}", text):
             root[name] = [value.encode(errors="replace") for value in re.findall(_VALUE, text)]
         else:

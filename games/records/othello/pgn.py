@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Mapping
-from typing import ClassVar
 
 from ...game import AnyGame
 from ...state import Result, State
@@ -28,7 +27,7 @@ class OthelloPgn(Dialect):
         | (?P<glyph>  (?i:pass|pa|ps) \b | {DASH}+ | , )
         | (?P<move>   [a-hA-H][1-8] )
     """
-    winners: ClassVar = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
+    winners = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS)
 
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         return [start(game, tags.get("FEN", "").strip() or None)]

@@ -13,7 +13,7 @@ from ..record import NO_REASON, Record
 class Dialect(ABC):
     game_name: ClassVar[str]
     token_kinds: ClassVar[str]  # a pattern for `tokens`
-    winners: ClassVar[Mapping[str, int | None]]  # by result; the first for each is the one written
+    winners: Mapping[str, int | None]  # by result; the first for each is the one written
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
     respelt_tags: ClassVar[Mapping[str, str]] = {}  # its own names for tags of PGN
     joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG
@@ -31,10 +31,10 @@ class Dialect(ABC):
         return self
 
     def for_game(self, game: AnyGame) -> "Dialect":
-        """The dialect that has the results and the set-up tags of this variant."""
+        """The dialect that has the results of this variant, and takes it for granted."""
         return self
 
-    def setup_tags(self, fen: str | None) -> dict[str, str]:
+    def setup_tags(self, game: AnyGame, fen: str | None) -> dict[str, str]:
         """The inverse of `first_states`."""
         return {"FEN": fen} if fen else {}
 
@@ -57,7 +57,7 @@ class Dialect(ABC):
         return 1
 
     def move_text(self, before: State, after: State) -> str:
-        return before.move_text(after.last_move)
+        return after.last_move_text
 
     def terminator(self, result: str) -> str:
         return result

@@ -1,11 +1,16 @@
-"""Reads a game's text: first the shape of its tree, and then each line's moves."""
+"""Reads a file: cuts it into games, finds the shape of a game's tree, and plays each line.
+
+Cutting reads the tags and plays no move, so listing the games is quick.
+"""
 
 import contextlib
 import functools
 import io
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TextIO
 
 from ....base.errors import IllegalMoveError, InputError, brief, error_context
 from ....base.files import decode_stream
@@ -17,10 +22,12 @@ from ..ambiguity import Candidates
 from ..record import Record, RecordEntry
 from ..tree import Node, check_size
 from .dialect import Dialect
-from .splitting import MAX_CHARACTERS, GameText, split_games
-from .tags import header_of, read_tags
+from .tags import canonical_name, header_of, read_tags
 from .tokens import Token, nag_of, normalised, tokens
 
+_MAX_CHARACTERS = 16 << 20  # of one game
+_MAX_TITLE_TOKENS = 5000
+_MOVE_LIKE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")
 _LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
 _FIRST_GAMES = 8  # from which a file's variant is judged
 _FAULTS = {
@@ -34,7 +41,7 @@ _FAULTS = {
 def list_games(
     dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
 ) -> Iterator[RecordEntry]:
-    games = split_games(decode_stream(stream), dialect.token_kinds)
+    games = _split_games(decode_stream(stream), dialect.token_kinds)
     first_games = list(itertools.islice(games, _FIRST_GAMES))
     dialect = dialect.for_game(game) if game else dialect
     dialect = dialect.for_file(_main_lines(dialect, first_games))
@@ -45,8 +52,108 @@ def list_games(
         yield RecordEntry(tags, result, functools.partial(_read, dialect, game, found), source)
 
 
+class _GameText:
+    """Takes one game's tokens, and knows where the game ends."""
+
+    def __init__(self, first_line: int) -> None:
+        self.first_line = self.last_line = first_line
+        self.tags: dict[str, str] = {}
+        self.terminator = ""
+        self.size = 0
+        self._parts: list[str] = []
+        self._nesting = self._move_count = 0
+        self._has_movetext = self._is_broken = False
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.tags or self._move_count or self._is_broken or self._nesting)
+
+    def ends_before(self, token: Token) -> bool:
+        if self.terminator:
+            return token.kind != "comment" or token.line > self.last_line
+        if token.kind in ("tag", "bad_tag"):
+            return self._has_movetext or (
+                token.after_blank_line and canonical_name(token.name) in self.tags
+            )
+        if token.kind != "number" or token.text not in ("1", "1.", "1 .") or self._nesting:
+            return False
+        if self._move_count == 1:  # some write "1. e4 1. e5"
+            return token.line > self.last_line and "FEN" not in self.tags
+        return self._move_count > 1
+
+    def take(self, token: Token) -> None:
+        kind, self.last_line = token.kind, token.line
+        self.size += len(token.source)
+        if self.size <= _MAX_CHARACTERS:
+            self._parts.append(token.source)
+        self._has_movetext |= kind not in ("tag", "bad_tag", "comment", "nag")
+        if kind == "tag":
+            self.tags[canonical_name(token.name)] = token.text
+        elif kind in ("bad_tag", "open_comment") or (kind == "close" and not self._nesting):
+            self._is_broken = True
+        elif kind in ("open", "close"):
+            self._nesting += 1 if kind == "open" else -1
+        elif not self._nesting:
+            self._move_count += {"move": 1, "other": 1, "moves": 2}.get(kind, 0)
+            if kind == "result":
+                self.terminator = token.text
+            elif kind == "setup" and not self._move_count:
+                self.tags["FEN"] = token.text
+
+
+def _split_games(stream: TextIO, token_kinds: str) -> Iterator[_GameText]:
+    game = None
+    for token in _skip_title(tokens(stream, token_kinds, skims=True)):
+        if not game or game.ends_before(token):
+            if game and not game.is_empty:
+                yield game
+            game = _GameText(token.source_line)
+        game.take(token)
+    if game and not game.is_empty:
+        yield game
+
+
+def _is_title(line: list[Token]) -> bool:
+    """A title begins with a plain word, or begins with a number and has a word but no move."""
+    first = next((token for token in line if token.kind != "nag"), None)
+    if not first or (first.kind in ("move", "other") and not re.search(r"O-|\d", first.text)):
+        return True
+    words = [token.text for token in line if token.kind in ("move", "other")]
+    has_word = any(re.search(r"[^\W\d]{3}", word) for word in words)
+    is_plain = first.kind in ("move", "other", "number")
+    return is_plain and has_word and not any(map(_MOVE_LIKE.search, words))
+
+
+def _skip_title(found: Iterator[Token]) -> Iterator[Token]:
+    """A title ends with its last line, or at a tag or a numbered move."""
+    head = list(itertools.islice(found, _MAX_TITLE_TOKENS))
+    start = 0
+    for _, group in itertools.groupby(head, lambda token: token.line):
+        line = list(group)
+        length = next((n for n in range(len(line)) if _begins_game(line[n : n + 2])), len(line))
+        if not length or not _is_title(line[:length]):
+            break
+        start += length
+        if length < len(line):
+            break
+    else:  # with no game below it, a title is an error
+        return itertools.chain(head, found)
+    return itertools.chain(head[start:], found)
+
+
+def _begins_game(pair: list[Token]) -> bool:
+    kinds = [token.kind for token in pair]
+    return kinds[0] == "tag" or (
+        kinds == ["number", "move"] and bool(_MOVE_LIKE.search(pair[1].text))
+    )
+
+
 def _main_lines(
-    dialect: Dialect, games: Iterable[GameText]
+    dialect: Dialect, games: Iterable[_GameText]
 ) -> Iterator[tuple[Mapping[str, str], list[str]]]:
     """Of the games that name no variant."""
     for found in games:
@@ -67,9 +174,9 @@ class _WrittenLine:
         self.result = ""
 
 
-def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
-    if found.size > MAX_CHARACTERS:
-        raise InputError(f"line {found.first_line}: the game is over {MAX_CHARACTERS >> 20} MB")
+def _parse(dialect: Dialect, found: _GameText) -> _WrittenLine:
+    if found.size > _MAX_CHARACTERS:
+        raise InputError(f"line {found.first_line}: the game is over {_MAX_CHARACTERS >> 20} MB")
     line, outer_lines, count = _WrittenLine(), list[_WrittenLine](), 0
     try:
         for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
@@ -111,7 +218,7 @@ def _parse(dialect: Dialect, found: GameText) -> _WrittenLine:
     return line
 
 
-def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
+def _read(dialect: Dialect, game: AnyGame, found: _GameText) -> Record:
     main = _parse(dialect, found)
     first_move = main.moves[0] if main.moves else ""
     respelled = functools.partial(dialect.respelled, found.tags, first_move)
@@ -119,14 +226,13 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
         starts = dialect.first_states(game, found.tags, first_move)
     candidates = Candidates(*starts)
     try:
-        _play_main_line(dialect, main, respelled(main.moves), candidates)
+        _play(dialect, main, respelled(main.moves), candidates)
     except IllegalMoveError as error:
         if len(starts) == 1:
             raise
         tried = " nor ".join(state.game.spec for state in starts)
-        raise type(error)(
-            f"{error} (the game names no variant, and fits neither {tried})"
-        ) from None
+        cause = f"the game names no variant, and fits neither {tried}"
+        raise type(error)(f"{error} ({cause})") from None
     fitting, last = candidates.states, candidates.resolve()
     root = Node(last.history()[0])
     _give_notes(root, main.notes.pop(0, []))
@@ -135,8 +241,10 @@ def _read(dialect: Dialect, game: AnyGame, found: GameText) -> Record:
     waiting = _add_nodes(root, main, last)
     while waiting:
         start, line = waiting.pop()
-        moves = [] if start.unplayed else respelled(line.moves)
-        waiting += _add_nodes(start, line, _play_variation(dialect, start.state, moves))
+        candidates = Candidates(start.state)
+        with contextlib.suppress(InputError):  # a bad move in a variation does not spoil the game
+            _play(dialect, line, [] if start.unplayed else respelled(line.moves), candidates)
+        waiting += _add_nodes(start, line, candidates.last_certain())
     record = read_tags(dialect.for_game(last.game), found.tags, root, main.result)
     record.warning = dialect.warning(record, fitting)
     return record
@@ -160,9 +268,7 @@ def _matches(dialect: Dialect, moves: list[str], candidates: Candidates) -> Iter
         yield False
 
 
-def _play_main_line(
-    dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates
-) -> None:
+def _play(dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates) -> None:
     number = dialect.first_number(candidates.states[0])
     matches = _matches(dialect, moves, candidates)
     for index, text in enumerate(moves):
@@ -174,16 +280,6 @@ def _play_main_line(
             candidates.play(text, number, line.line_numbers[index])
         if side == 1:
             number += 1
-
-
-def _play_variation(dialect: Dialect, state: State, moves: list[str]) -> State:
-    """The state before the first bad move, since one here does not spoil the game."""
-    candidates = Candidates(state)
-    with contextlib.suppress(InputError):
-        for text, is_played in zip(moves, _matches(dialect, moves, candidates), strict=False):
-            if not is_played:
-                candidates.play(text, 0)
-    return candidates.last_certain()
 
 
 def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node, _WrittenLine]]:

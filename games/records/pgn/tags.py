@@ -69,7 +69,7 @@ def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator:
     state = record.state
     if result := dialect.result_of(stated) or dialect.result_of(terminator):
         record.result = _result(result, tags, state)
-    implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.fen).items()}
+    implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.game, record.fen).items()}
     derived = {"FEN"} if record.fen else set()
     if stated in ("", "*") or dialect.result_of(stated):
         derived.add("Result")
@@ -128,7 +128,7 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
     if not record.result and normalised(others.get("Result", "")) not in ("", *dialect.winners):
         tags["Result"] = others.pop("Result")  # such as 0-0, a loss for both
     tags |= _termination_tags(record.result, record.state, others.pop("Termination", None))
-    tags |= dialect.setup_tags(record.fen)
+    tags |= dialect.setup_tags(record.game, record.fen)
     first = record.root.state
     if "PlyCount" in others:  # the game may have been edited
         others["PlyCount"] = str(record.state.plies)

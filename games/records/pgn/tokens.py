@@ -55,20 +55,6 @@ class Token(NamedTuple):
     source_line: int  # where that text begins
 
 
-def _content(kind: str, found: re.Match[str]) -> str:
-    text = found[kind]
-    if kind == "move":
-        return normalised(text).rstrip("*")
-    if kind == "tag":
-        value = found["value"]
-        return re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
-    if kind in ("comment", "line_comment"):
-        return " ".join(text[1:].removesuffix("}" if kind == "comment" else "").split())
-    if kind == "result":
-        return normalised(text)
-    return found["fen"] if kind == "setup" else text
-
-
 def normalised(text: str) -> str:
     """A move or result without spaces, and with ASCII for typographic signs."""
     return "".join(text.translate(_TO_ASCII).split())
@@ -127,9 +113,21 @@ def tokens(stream: TextIO, own_kinds: str, line: int = 1, skims: bool = False) -
 
 def _parts(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:
     """The kind and content of each token in a match."""
-    content = _content(kind, found)
-    if kind == "move" and (parts := _ENDS_IN_VERDICT.fullmatch(content)):
-        return [("move", parts[1]), ("nag", parts[2])]
-    if kind == "comment" and found[kind][-1] != "}":
-        return [("open_comment", content)]
-    return [("comment" if kind == "line_comment" else kind, content)]
+    text = found[kind]
+    if kind == "move":
+        text = normalised(text).rstrip("*")
+        if parts := _ENDS_IN_VERDICT.fullmatch(text):
+            return [("move", parts[1]), ("nag", parts[2])]
+    elif kind == "tag":
+        value = found["value"]
+        text = re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
+    elif kind == "comment":
+        kind = kind if text.endswith("}") else "open_comment"
+        text = " ".join(text[1:].removesuffix("}").split())
+    elif kind == "line_comment":
+        kind, text = "comment", " ".join(text[1:].split())
+    elif kind == "result":
+        text = normalised(text)
+    elif kind == "setup":
+        text = found["fen"]
+    return [(kind, text)]
