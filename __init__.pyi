@@ -23,9 +23,9 @@ from .jit.bits import lowest as lowest
 from .jit.bits import popcount as popcount
 from .search.limits import Limits as Limits
 from .search.player import Player as Player
-from .tools.analysis.library import analyse as analyse
+from .tools.analysis.review import analyse as analyse
 from .tools.arena.run import match as match
-from .tools.book.make import make_book as make_book
+from .tools.book import make_book as make_book
 from .tools.tables import build_tables as build_tables
 from .tools.training.selfplay.dataset import Dataset as Dataset
 from .tools.training.selfplay.run import selfplay as selfplay

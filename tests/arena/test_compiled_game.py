@@ -11,10 +11,10 @@ from anyply import State, load_game, train
 from anyply.games.registry import built_in_games
 from anyply.search.alphabeta.table import TranspositionTable
 from anyply.search.options import OPTIONS
-from anyply.tools.arena.compiled_game import CompiledGame
 from anyply.tools.arena.engine_config import parse_engine_config
 from anyply.tools.arena.match import Match, play_match
 from anyply.tools.arena.players import InternalPlayer
+from anyply.tools.arena.referee import CompiledGame
 from anyply.tools.arena.settings import MatchSettings
 from anyply.tools.parallel import open_workers
 from support import PASS, PATIENCE, ROOT

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from anyply import InputError, Limits, Player, State
-from anyply.tools.book.make import make_book
+from anyply.tools.book import make_book
 from support import Engine, anyply, starting, talk
 
 WON, DRAWN, LOST = "1-0", "1/2-1/2", "0-1"

@@ -6,8 +6,7 @@ import pytest
 
 from anyply import Player, State, load_game
 from anyply.search.book.store import Book, book_key
-from anyply.tools.book.growing import BookGraph
-from anyply.tools.book.make import make_book
+from anyply.tools.book import BookGraph, make_book
 from support import ROOT, anyply
 
 

@@ -17,7 +17,7 @@ from anyply.jit.call import Call
 from anyply.tools.training.regression.ridge import Ridge
 from anyply.tools.training.regression.shape import ModelShape
 from anyply.tools.training.selfplay.targets import Samples
-from anyply.tools.web.heat_map import cell_values
+from anyply.tools.web.views import cell_values
 
 OTHELLO = load_game("othello")
 

@@ -19,7 +19,7 @@ from board_support import (
 )
 
 from anyply.games.records.formats import read_records
-from anyply.tools.book.make import make_book
+from anyply.tools.book import make_book
 from anyply.tools.tables import build_tables
 from support import PASS
 

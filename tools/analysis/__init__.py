@@ -1,1 +1,1 @@
-"""What the command line and the browser board share: analysis, display and the choice of sides."""
+"""Reviews games and positions, for the command line and the browser. `review.py` is the entry."""

@@ -15,9 +15,8 @@ from ...games.records.formats import formats_of
 from ...games.records.record import Record
 from ...games.records.tree import MARKS, Node
 from ...search.tables.probe import TABLE_WIN
-from .moves import MATE_VALUE, SIGNS, MoveAnalysis
+from .moves import MATE_VALUE, SIGNS, MoveAnalysis, loss_text, number_text
 from .positions import PositionAnalysis
-from .wording import loss_text, number_text
 
 PV_LENGTH = 5  # in a comment or a table
 _VARIATION_LENGTH = 10

@@ -1,4 +1,7 @@
-"""Analyses one move: the best move in its position, and what the played one loses."""
+"""What a played move loses against the best one, in numbers and words; and each side's totals."""
+
+from collections.abc import Sequence
+from statistics import fmean
 
 from ...base.errors import InputError
 from ...base.results import Fields
@@ -9,6 +12,7 @@ from ...games.state import State
 from ...protocol.client import Finding
 from ...search.scores import Score
 from ...search.tables.probe import TABLE_WIN
+from ..playing.display import score_text
 from .analysts import Analyst
 
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
@@ -16,6 +20,8 @@ SIGNS = {"blunder": "??", "mistake": "?", None: ""}
 _MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
 _CLEAR_CHANCE = 2 / 3  # MCTS marks no move if one side has this chance before and after it
 _PLAYOUTS = 200, 2000  # the least and the most, for an estimate of the points
+_FORCED = 1000  # what a forced win counts as in a mean, which MATE_VALUE would swamp
+_COSTLIEST = 3
 
 
 class MoveAnalysis(Fields):
@@ -121,3 +127,69 @@ def _points(state: State, after: State, best: Finding) -> tuple[float | None, fl
     is_best = best.moves[0] == after.last_move
     better = (not is_best and estimate(state.play(best.moves[0]), playouts)) or played
     return round(sign * played.lead, 1), round(max(sign * (better.lead - played.lead), 0.0), 1)
+
+
+class SideSummary(Fields):
+    game: int
+    side: str
+    moves: int
+    best_moves: int  # that lost nothing
+    mean_loss: float
+    mean_chance_lost: float
+    mean_points_lost: float | None
+    mistakes: int
+    blunders: int
+    costliest: list[MoveAnalysis]  # the worst first
+
+
+def summaries(rows: Sequence[MoveAnalysis]) -> list[SideSummary]:
+    """Of one game's rows, for each side that moved, in the order of their first moves."""
+    sides = dict.fromkeys(row.side for row in rows)
+    return [_summary([row for row in rows if row.side == side]) for side in sides]
+
+
+def _summary(rows: list[MoveAnalysis]) -> SideSummary:
+    marks = [row.mark for row in rows]
+    points = [row.points_lost for row in rows if row.points_lost is not None]
+    return SideSummary(
+        game=rows[0].game,
+        side=rows[0].side,
+        moves=len(rows),
+        best_moves=sum(not row.loss for row in rows),
+        mean_loss=round(fmean(map(_bounded_loss, rows)), 1),
+        mean_chance_lost=round(fmean(row.chance_lost for row in rows), 4),
+        mean_points_lost=round(fmean(points), 1) if points else None,
+        mistakes=marks.count("mistake"),
+        blunders=marks.count("blunder"),
+        costliest=sorted(filter(_cost, rows), key=_cost, reverse=True)[:_COSTLIEST],
+    )
+
+
+def _bounded_loss(row: MoveAnalysis) -> int:
+    if MATE_VALUE not in (row.score, -row.played_score):
+        return row.loss
+    best, played = (min(max(it, -_FORCED), _FORCED) for it in (row.score, row.played_score))
+    return best - played
+
+
+def _cost(row: MoveAnalysis) -> float:
+    """Go's score is only its chance to win on another scale."""
+    return _bounded_loss(row) if row.points is None else row.chance_lost
+
+
+def number_text(score: int | None, mate: int | None) -> str:
+    if score is None:
+        return ""
+    if abs(score) == MATE_VALUE and not mate:  # the tables know the result, but not how soon
+        return "wins" if score > 0 else "loses"
+    return score_text(Score("mate", mate) if mate else Score("cp", score))
+
+
+def loss_text(row: MoveAnalysis) -> str:
+    if not row.loss:
+        return ""
+    if row.points is not None:
+        return f"{row.chance_lost:.0%} and {row.points_lost} points"
+    if row.score == MATE_VALUE:
+        return "a win"
+    return "the game" if row.played_score == -MATE_VALUE else f"{row.loss / 100:.2f}"

@@ -18,11 +18,10 @@ from ...games.rules import rules_of
 from ...games.state import State
 from ...search.limits import Limits
 from ..parallel.portable import PortableSpec
-from .compiled_game import CompiledGame
 from .engine_config import EngineConfig
 from .openings import Opening
 from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
-from .referee import Referee
+from .referee import CompiledGame, Referee
 from .results import GameSummary
 from .settings import MatchSettings
 

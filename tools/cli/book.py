@@ -9,7 +9,7 @@ example:
   anyply play --game othello --option Book=othello.book
 """
 
-from ..book.make import BookSettings, write_book
+from ..book import BookSettings, write_book
 from .progress import reported
 
 SETTINGS = BookSettings

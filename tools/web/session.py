@@ -26,8 +26,8 @@ from ..analysis.moves import analyse_move
 from ..playing.display import cell_board, recount
 from . import views
 from .files import OpenFile
-from .heat_map import cell_values
 from .menu import Menu
+from .views import cell_values
 
 _PAGE_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
 _LOOKUP_OPTIONS = ("Book", "Tables")
