@@ -17,7 +17,7 @@ A subclass is a dataclass, so an object is made by keywords, apart from the sett
 bases first; any fault is a UsageError. None stands for the default, unless the annotation allows
 None. An annotation says what a caller may give; the attribute holds what the check returned.
 
-A subcommand's module names its class as `SETTINGS`, and has `run(settings)`. A subclass may add
+A subcommand's module has `run(settings)`, annotated with its class. A subclass may add more
 settings, such as a flag that only prints, or declare one again with another default or help.
 """
 

@@ -188,6 +188,7 @@ class Game(GameDefinition, Generic[P]):
     phases: ClassVar[int] = 1
     # Whether having more pieces is the main advantage. Training then starts from their values.
     counts_material: ClassVar[bool] = False
+    royal_piece: ClassVar[str] = ""  # the name of the board's piece that can be in check
     net_inputs: ClassVar[NetInputs] = NetInputs()
 
     def planes(self, pos: P) -> tuple[U64, ...]:

@@ -4,7 +4,6 @@ import itertools
 import shutil
 import threading
 import time
-from collections.abc import Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -58,9 +57,7 @@ def solve_tables(settings: TableSettings) -> BuiltTables:
     if todo:
         with hold_output(folder):
             compile_all([TableJob(wanted[0], {}).call], listener.say)
-            run = _Run(folder, sum(layout.size for layout in todo), listener)
-            for _, stage in itertools.groupby(todo, lambda layout: layout.stage):
-                solved |= run.solve(list(stage), solved, threads)
+            _solve(todo, solved, folder, threads, listener)
 
     size = sum((folder / file_name(layout)).stat().st_size for layout in wanted)
     longest = {layout.name: _longest_win(layout, solved[layout]) for layout in wanted}
@@ -108,44 +105,39 @@ def _read_solved(
     return solved, [layout for layout in wanted if layout not in solved]
 
 
-class _Run:
-    """Compiled code releases the GIL, so threads use all cores, and share the solved tables."""
+def _solve(
+    todo: list[Layout], solved: dict[Layout, Array], folder: Path, threads: int, listener: Listener
+) -> None:
+    """Adds to `solved`. Compiled code releases the GIL, so threads use all cores, and share it."""
+    done, total = dict.fromkeys(todo, 0), sum(layout.size for layout in todo)
+    stopped = threading.Event()
 
-    def __init__(self, folder: Path, total: int, listener: Listener) -> None:
-        self._folder, self._total, self._listener = folder, total, listener
-        self._done: dict[Layout, int] = {}
-        self._stopped = threading.Event()
+    def solve_one(layout: Layout) -> None:
+        if stopped.is_set():
+            return
+        job = TableJob(layout, solved)
+        for count in job.solve():
+            done[layout] += count
+            if stopped.is_set():
+                return
+        write_table(folder, layout, job.words)
 
-    def solve(
-        self, stage: list[Layout], solved: Mapping[Layout, Array], threads: int
-    ) -> dict[Layout, Array]:
-        """Tables that do not depend on each other."""
-        stage = sorted(stage, key=lambda layout: -layout.size)
+    for _, independent in itertools.groupby(todo, lambda layout: layout.stage):
+        stage = sorted(independent, key=lambda layout: -layout.size)
         fitting = (machine_megabytes() << 20) // 2 // max(map(TableJob.bytes_needed, stage))
-        self._done |= dict.fromkeys(stage, 0)
         with ThreadPoolExecutor(min(threads, fitting) or 1) as pool:
-            waiting = {pool.submit(self._solve_one, layout, solved) for layout in stage}
+            waiting = {pool.submit(solve_one, layout) for layout in stage}
             try:
                 while waiting:
                     finished, waiting = wait(waiting, _SECONDS_BETWEEN_UPDATES, FIRST_EXCEPTION)
                     for future in finished:
                         future.result()
-                    name = next((it.name for it in stage if self._done[it] < it.size), "")
-                    self._listener.update("solving", sum(self._done.values()), self._total, name)
+                    name = next((it.name for it in stage if done[it] < it.size), "")
+                    listener.update("solving", sum(done.values()), total, name)
             except BaseException:
-                self._stopped.set()
+                stopped.set()
                 raise
-        return {layout: read_table(self._folder, layout) for layout in stage}
-
-    def _solve_one(self, layout: Layout, solved: Mapping[Layout, Array]) -> None:
-        if self._stopped.is_set():
-            return
-        job = TableJob(layout, solved)
-        for count in job.solve():
-            self._done[layout] += count
-            if self._stopped.is_set():
-                return
-        write_table(self._folder, layout, job.words)
+        solved |= {layout: read_table(folder, layout) for layout in stage}
 
 
 def _longest_win(layout: Layout, words: Array) -> int:

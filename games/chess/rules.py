@@ -80,6 +80,7 @@ class Chess(Game[Position], Tactics, Features, Endgame, Tablebase):
         "base_moves": 20.0,
     }
     board = BOARD
+    royal_piece = "king"
     net_inputs = NetInputs(king="king")
     phases = _MAX_PHASE + 1
     feature_tables = features.TABLES

@@ -172,12 +172,12 @@ def test_one_sided_and_empty_matches_have_a_report(engines, games, counts):
     summary = json.loads(json.dumps(report.summary(match), allow_nan=False))
     assert (summary["wins"], summary["draws"], summary["losses"]) == counts
     assert summary["error"] > 10 if games else summary["error"] is summary["elo"] is None
-    assert "nan" not in report.describe(match)
+    assert "nan" not in str(report.summary(match))
 
 
 def test_deterministic_players_without_openings_repeat_one_game():
     match, _ = play("tictactoe", ["depth=9", "depth=9"], 6, openings="none")
-    assert "6 games, 1 distinct" in report.describe(match)
+    assert "6 games, 1 distinct" in str(report.summary(match))
 
 
 def test_repeated_games_get_a_warning_and_are_no_evidence(tmp_path, run):
@@ -218,8 +218,8 @@ def test_round_robin_and_gauntlet(gauntlet, games):
     engines = [f"name=cheat {mock('illegal')}", "name=a depth=9", "name=b depth=9"]
     match, _ = play("tictactoe", engines, 3, gauntlet=gauntlet)
     assert [engine["games"] for engine in report.summary(match)["engines"]] == games
-    assert report.describe(match).splitlines()[4].split()[:2] == ["3", "cheat"]
-    assert report.describe(match).count("+3=0-0") == 2
+    assert str(report.summary(match)).splitlines()[4].split()[:2] == ["3", "cheat"]
+    assert str(report.summary(match)).count("+3=0-0") == 2
 
 
 def test_a_gauntlets_ratings_differ_as_its_pairings_do(tmp_path):

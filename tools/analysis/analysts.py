@@ -1,7 +1,7 @@
 """What analyses the moves: our own search, or an outside engine."""
 
 import dataclasses
-from abc import ABC, abstractmethod
+from typing import TypeAlias
 
 from ...base.errors import InputError
 from ...evaluators.wdl import Wdl
@@ -21,36 +21,22 @@ class CancelledError(Exception):
     pass
 
 
-class Analyst(ABC):
-    wdl: Wdl
-    uses_playouts = False
-
-    @abstractmethod
-    def best(self, state: State, mate: int | None = None) -> Finding:
-        """With nothing remembered, so that the result does not depend on the positions before.
-
-        `mate` says that a win in so many moves is sought.
-        """
-
-    @abstractmethod
-    def of_move(self, state: State, move: int, best: Finding) -> Finding:
-        """Another move than the `best`, searched so that the two scores are comparable."""
-
-    def close(self) -> None:  # noqa: B027 - our own search has nothing to close
-        pass
-
-
-class OwnAnalyst(Analyst):
+class OwnAnalyst:
     def __init__(self, player: Player, limits: Limits, control: Control | None = None) -> None:
         """Once `control` is stopped, each search raises CancelledError."""
         self._player, self._limits, self._control = player, limits, control
         self.wdl, self.uses_playouts = player.wdl, not player.search.has_depth
 
     def best(self, state: State, mate: int | None = None) -> Finding:
+        """With nothing remembered, so that the result does not depend on the positions before.
+
+        `mate` says that a win in so many moves is sought.
+        """
         self._player.new_game()
         return self._search(state, dataclasses.replace(self._limits, mate=mate))
 
     def of_move(self, state: State, move: int, best: Finding) -> Finding:
+        """Another move than the `best`, searched so that the two scores are comparable."""
         limits = dataclasses.replace(self._limits, searchmoves=(move,))
         if not self.uses_playouts and limits.depth is None:
             limits = dataclasses.replace(
@@ -71,8 +57,10 @@ class OwnAnalyst(Analyst):
         return Finding.of(report)
 
 
-class OutsideAnalyst(Analyst):
+class OutsideAnalyst:
     """Not every protocol can search one move alone, so it is asked about the position after it."""
+
+    uses_playouts = False
 
     def __init__(self, config: EngineConfig, game: AnyGame) -> None:
         self._config, self._engine = config, ExternalPlayer(config, game, None)
@@ -116,6 +104,9 @@ class OutsideAnalyst(Analyst):
 
     def close(self) -> None:
         self._engine.close()
+
+
+Analyst: TypeAlias = OwnAnalyst | OutsideAnalyst
 
 
 def outcome_of(state: State) -> int:

@@ -7,7 +7,6 @@ ours while its only note is those words at its end.
 
 import contextlib
 import re
-from collections.abc import Iterable
 
 from ...base.errors import InputError
 from ...games.records import notation
@@ -23,13 +22,6 @@ _VARIATION_LENGTH = 10
 _NOTE = re.compile(r"\s?\(anyply:\s([^()]*)\)")
 _EVALUATION = re.compile(r"\[%eval\s[^\[\]]*\]\s?")
 _EPD_MATE = 32767  # less the plies to the mate
-
-
-def annotate(record: Record, rows: Iterable[MoveAnalysis]) -> None:
-    """Changes the record. `rows` are of moves of its main line."""
-    nodes = {node.state.plies: node for node in record.main_line() if node.has_move}
-    for row in rows:
-        annotate_move(nodes[row.ply], row)
 
 
 def annotate_move(node: Node, row: MoveAnalysis) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ from ...base.arguments import FileName, argument, file_name, wrong_value
 from ...base.errors import InputError, UsageError, error_context, usage_errors
 from ...base.files import atomic_write
 from ...base.outputs import claim_output
-from ...base.results import Listener, Notify
+from ...base.results import Listener
 from ...base.settings import ANYTHING, FILE, library_function, setting, whole_from
 from ...games.game import NULL_MOVE, AnyGame
 from ...games.records.formats import (
@@ -24,6 +24,7 @@ from ...games.records.formats import (
 )
 from ...games.records.library import as_records
 from ...games.records.record import Record
+from ...games.records.tree import Node
 from ...games.registry import load_game
 from ...games.state import Replayer, State
 from ...search.limits import Limits
@@ -32,10 +33,10 @@ from ...search.settings import EngineSettings
 from ...search.simple import PolicyMover
 from ..arena.engine_config import ENGINE_KEYS, EngineConfig, EngineKeys, parse_engine_config
 from ..parallel import open_workers
-from ..parallel.jobs import Workers, usable_cores
+from ..parallel.jobs import usable_cores
 from ..parallel.settings import CONCURRENCY, Forcing, Reporting
 from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
-from .annotation import annotate, annotate_position
+from .annotation import annotate_move, annotate_position
 from .moves import MoveAnalysis, SideSummary, analyse_move, summaries
 from .positions import PositionAnalysis, Problem, analyse_position, is_position, problem_of
 
@@ -65,8 +66,7 @@ class Reviewer:
 
     def __init__(self, game: AnyGame, engine: EngineConfig, options: Mapping[str, object]) -> None:
         """`options` are those of our own search, which is used if `engine` has no command."""
-        self._game, self._engine = game, engine
-        self._options = options
+        self._game, self._engine, self._options = game, engine, options
         self._analyst: Analyst | None = None
         self._replayer = Replayer(resumes=True)
 
@@ -98,86 +98,52 @@ class Reviewer:
 
     def close(self) -> None:
         analyst, self._analyst = self._analyst, None
-        if analyst:
+        if isinstance(analyst, OutsideAnalyst):
             analyst.close()
 
 
-@dataclasses.dataclass
-class ReviewRun:
-    engine: EngineConfig
-    options: Mapping[str, object]
-    workers: Workers
-    listener: Listener
+def _by_game(records: Iterable[Numbered]) -> Iterator[tuple[AnyGame | None, Iterable[Numbered]]]:
+    """An error goes with the records before it, so only those at the start have no game."""
+    last_game: AnyGame | None = None
 
-    def reviews(self, records: Iterable[Numbered]) -> Iterator[Review | InputError]:
-        """In the order of the records. An error stands for each that cannot be used."""
-        last_game: AnyGame | None = None
+    def game_of(item: Numbered) -> AnyGame | None:
+        nonlocal last_game
+        last_game = item[1].game if isinstance(item[1], Record) else last_game
+        return last_game
 
-        def game_of(item: Numbered) -> AnyGame | None:
-            nonlocal last_game
-            last_game = item[1].game if isinstance(item[1], Record) else last_game
-            return last_game
-
-        for game, run in itertools.groupby(map(_checked, records), game_of):
-            if game:
-                yield from self._of_one_game(game, run)
-            else:
-                yield from (error for _, error in run if isinstance(error, InputError))
-
-    def _of_one_game(self, game: AnyGame, run: Iterable[Numbered]) -> Iterator[Review | InputError]:
-        """The workers run ahead into later records, so a file of positions keeps them all busy."""
-        records, ahead = itertools.tee(run)
-        jobs = itertools.chain.from_iterable(itertools.starmap(_jobs, ahead))
-        with contextlib.closing(Reviewer(game, self.engine, self.options)) as reviewer:
-            with usage_errors():
-                reviewer.start(self.listener)
-            if self.workers.count > 1:
-                reviewer.close()  # each worker has its own
-            rows = self.workers.map(Reviewer.analyse, reviewer, jobs, ordered=True)
-            with contextlib.closing(rows):
-                for number, it in records:
-                    yield it if isinstance(it, InputError) else self._review(number, it, rows)
-
-    def _review(self, number: int, record: Record, rows: Iterator[Any]) -> Review:
-        if record.warning:
-            self.listener.say(f"warning: game {number}: {record.warning}")
-        if is_position(record):
-            review = Review(number, record, [], next(rows))
-            self.listener.update("positions", number, None, f"{number} done")
-            return review
-        review = Review(number, record, [])
-        for ply in _plies(record):
-            review.moves.append(next(rows))
-            self.listener.update(f"game {number}", ply, record.state.plies)
-        return review
+    return itertools.groupby(records, game_of)
 
 
-def _checked(item: Numbered) -> Numbered:
-    number, record = item
-    try:
-        if isinstance(record, InputError):
-            raise record
-        if is_position(record):
-            problem_of(record)
-    except InputError as error:
-        return number, type(error)(f"game {number}: {error}")
-    return item
+def _review(number: int, original: Record, rows: Iterator[Any], listener: Listener) -> Review:
+    """Takes the record's rows, and writes them into a copy of it."""
+    record, moves = original.copy(), list[MoveAnalysis]()
+    if original.warning:
+        listener.say(f"warning: game {number}: {original.warning}")
+    if is_position(original):
+        annotate_position(record, position := next(rows))
+        listener.update("positions", number, None, f"{number} done")
+        return Review(number, record, [], position)
+    for node in _chosen_moves(record):
+        moves.append(next(rows))
+        annotate_move(node, moves[-1])
+        listener.update(f"game {number}", node.state.plies, original.state.plies)
+    return Review(number, record, moves)
 
 
-def _plies(record: Record) -> list[int]:
-    """Of the moves to analyse. Nobody chose a null move, or the pass between two of one side."""
-    states = (it.state for it in record.main_line() if it.has_move and not it.is_implied)
-    return [state.plies for state in states if state.last_move != NULL_MOVE]
+def _chosen_moves(record: Record) -> list[Node]:
+    """Nobody chose a null move, or the pass between two moves of one side."""
+    nodes = (node for node in record.main_line() if node.has_move and not node.is_implied)
+    return [node for node in nodes if node.state.last_move != NULL_MOVE]
 
 
-def _jobs(number: int, record: Record | InputError) -> Iterator[_Job]:
-    if isinstance(record, InputError):
-        return
-    fen, moves = record.fen, record.moves
-    if is_position(record):
-        yield _Job(number, fen, [], problem_of(record))
-    for ply in _plies(record):
-        yield _Job(number, fen, moves[:ply])
+def _jobs(records: Iterable[Numbered]) -> Iterator[_Job]:
+    for number, record in records:
+        if isinstance(record, Record):
+            fen, moves = record.fen, record.moves
+            if is_position(record):
+                yield _Job(number, fen, [], problem_of(record))
+            for node in _chosen_moves(record):
+                yield _Job(number, fen, moves[: node.state.plies])
 
 
 class Analysis(list[Any]):
@@ -258,19 +224,27 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
         if path:
             reads = [file_name("games", games)] if isinstance(games, str | os.PathLike) else []
             claim_output(path, records_kind(path, known_game), reads, settings.force)
-    records = _chosen(games, known_game, settings.only, path)
     count = settings.concurrency or max(usable_cores() // _threads(config, options), 1)
-    with open_workers(count) as workers, _output(path, listener.say) as written:
-        may_warn = True
-        for found in ReviewRun(config, options, workers, listener).reviews(records):
-            if isinstance(found, Review):
-                found = _annotated(found)
-                if path:
-                    written.append(writer_for(path.suffix, found.record.game)(found.record))
-                    if may_warn and (warning := _warning(path, found)):
-                        listener.say(warning)
-                        may_warn = False
-            yield found
+    with open_workers(count) as workers, _output(path, listener) as keep:
+        for game, run in _by_game(_chosen(games, known_game, settings.only, path)):
+            if not game:
+                yield from (error for _, error in run if isinstance(error, InputError))
+                continue
+            # The workers run ahead into later records, so a file of positions keeps them all busy.
+            records, ahead = itertools.tee(run)
+            reviewer = Reviewer(game, config, options)
+            rows = workers.map(Reviewer.analyse, reviewer, _jobs(ahead), ordered=True)
+            with contextlib.closing(reviewer), contextlib.closing(rows):
+                with usage_errors():
+                    reviewer.start(listener)
+                if workers.count > 1:
+                    reviewer.close()  # each worker has its own
+                for number, record in records:
+                    if isinstance(record, InputError):
+                        yield record
+                    else:
+                        keep(review := _review(number, record, rows, listener))
+                        yield review
 
 
 def _threads(config: EngineConfig, settings: Mapping[str, object]) -> int:
@@ -288,43 +262,47 @@ def _chosen(
     for number, record in itertools.islice(enumerate(found, 1), (only or 1) - 1, only):
         if out and isinstance(record, Record):
             writer_for(out.suffix, record.game)  # refuse the wrong format before the long work
+        try:
+            if isinstance(record, InputError):
+                raise record
+            if is_position(record):
+                problem_of(record)
+        except InputError as error:
+            record = type(error)(f"game {number}: {error}")
         yield number, record
     if not number and (is_file or only):
         raise InputError(f"{name} has no game {only or 'in it'}")
 
 
-def _annotated(review: Review) -> Review:
-    record = review.record.copy()
-    annotate(record, review.moves)
-    if review.position:
-        annotate_position(record, review.position)
-    return review._replace(record=record)
-
-
-def _warning(path: Path, review: Review) -> str | None:
-    game = review.record.game
-    if not review.moves or writable_format(path.suffix, game).has_comments:
-        return None
-    usual = writable_formats(game)[0].suffixes[0]
-    return f"warning: {path.suffix} has no place for a game's analysis; write {usual}"
-
-
 @contextlib.contextmanager
-def _output(path: Path | None, say: Notify) -> Iterator[list[bytes]]:
-    """Collects the games' bytes, and writes them at the end.
+def _output(path: Path | None, listener: Listener) -> Iterator[Callable[[Review], None]]:
+    """Gives the function that keeps a game, and writes them all at the end.
 
     After an interruption the finished games are written too, but beside any file of that name.
     """
     games: list[bytes] = []
-    is_whole = False
+    is_whole = has_warned = False
+
+    def keep(review: Review) -> None:
+        nonlocal has_warned
+        if not path:
+            return
+        game = review.record.game
+        games.append(writer_for(path.suffix, game)(review.record))
+        if review.moves and not has_warned and not writable_format(path.suffix, game).has_comments:
+            usual, has_warned = writable_formats(game)[0].suffixes[0], True
+            listener.say(
+                f"warning: {path.suffix} has no place for a game's analysis; write {usual}"
+            )
+
     try:
-        yield games
+        yield keep
         is_whole = True
     finally:
         if path and games:
             if path.exists() and not is_whole:
                 names = (path.with_stem(f"{path.stem}-part{n}") for n in itertools.count(1))
                 path = next(name for name in names if not name.exists())
-                say(f"interrupted; the finished games are in {path}")
+                listener.say(f"interrupted; the finished games are in {path}")
             with atomic_write(path) as stream:
                 stream.writelines(games)

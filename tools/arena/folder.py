@@ -115,28 +115,24 @@ class MatchFolder:
         except (ValueError, KeyError, TypeError):
             return False
 
-    def play(
-        self, workers: Workers, on_counted: Callable[[], None], notify: Callable[[str], None]
-    ) -> None:
-        """Play the games that are missing. `notify` gets the warnings."""
+    def play(self, workers: Workers, on_counted: Callable[[], None]) -> None:
+        """Play the games that are missing."""
         match, store = self._match, self._store
         if not store.is_sound:
-            notify(f"warning: {STORE_NAME} is damaged; any game that it has lost is played again")
+            match.warn(f"{STORE_NAME} is damaged; any game that it has lost is played again")
         for game_id in sorted(filter(match.includes, store.damaged)):
-            notify(f"warning: game {game_id} in {STORE_NAME} is damaged, so it is played again")
+            match.warn(f"game {game_id} in {STORE_NAME} is damaged, so it is played again")
 
         def on_finished(played: FinishedGame) -> None:
             add(played)
             if self._is_upgraded:
-                notify("warning: the stored games were played by another version of anyply")
-                self._is_upgraded = False
+                match.warn("the stored games were played by another version of anyply")
             if self._logs:
                 with atomic_write(self._logs / f"{played.summary.id:06}.log") as stream:
                     stream.write(played.log.encode(errors="replace"))
 
         with store.writing(self._terms) as add:
-            earlier = dict(store.summaries)
-            match.play(workers, earlier, on_counted, on_finished, bool(self._logs), notify)
+            match.play(workers, dict(store.summaries), on_counted, on_finished, bool(self._logs))
 
     def write_records(self) -> None:
         """Write the counted games to the folder and the export. With none, no file is emptied."""

@@ -29,10 +29,6 @@ _VALUES = "(its values, or a file that it reads)"
 _BUILT_IN = ("version of anyply", "shipped weights")
 
 
-def terms_of(match: Match) -> MatchTerms:
-    return MatchTerms(_settings_of(match), _files_of(match))
-
-
 def resume(match: Match, stored: MatchTerms, now: MatchTerms, folder: Path) -> bool:
     """Refuse other terms. Returns whether anyply has been upgraded, which is only a warning."""
     settings = dict(now.settings)
@@ -62,7 +58,7 @@ def _spelt(setting: str) -> str:
     return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting
 
 
-def _settings_of(match: Match) -> dict[str, str]:
+def terms_of(match: Match) -> MatchTerms:
     """Unset settings are left out, so that a later version can add new ones."""
     items: dict[str, object] = {
         "--game": match.game.spec,
@@ -72,19 +68,14 @@ def _settings_of(match: Match) -> dict[str, str]:
         if value is not False:
             items[flag_of(name)] = tuple(value) if isinstance(value, tuple) else value
     for number, engine in enumerate(match.engines, 1):
-        items |= {
-            f"engine {number}'s {key}": it for key, it in _engine_settings(engine, match.game)
-        }
-    return {name: str(value) for name, value in items.items() if value is not None}
-
-
-def _engine_settings(engine: EngineConfig, game: AnyGame) -> _Items:
-    yield "name", engine.name
-    yield from engine.keywords().items()
-    if engine.command:
-        yield "cmd", " ".join(engine.command)
-        yield "proto", engine.protocol or game.default_protocol
-        yield "timeout", f"{engine.timeout or DEFAULT_TIMEOUT:g}"
+        keys = {"name": engine.name, **engine.keywords()}
+        if engine.command:
+            keys["cmd"] = " ".join(engine.command)
+            keys["proto"] = engine.protocol or match.game.default_protocol
+            keys["timeout"] = f"{engine.timeout or DEFAULT_TIMEOUT:g}"
+        items |= {f"engine {number}'s {key}": value for key, value in keys.items()}
+    settings = {name: str(value) for name, value in items.items() if value is not None}
+    return MatchTerms(settings, _files_of(match))
 
 
 def _files_of(match: Match) -> dict[str, str]:

@@ -14,6 +14,7 @@ from typing import Any
 
 from ...base.arguments import argument
 from ...base.errors import error_context
+from ...base.results import Notify
 from ...games.registry import GameSource
 from ...games.rules import rules_of
 from ...protocol.client import client_class
@@ -32,11 +33,13 @@ _MAX_FORFEITS_REPORTED = 10
 
 
 class Match:
-    def __init__(self, settings: MatchSettings, games: int | None = None) -> None:
+    def __init__(
+        self, settings: MatchSettings, games: int | None = None, notify: Notify = lambda _: None
+    ) -> None:
         """`games` is for each pairing. All that can be checked without playing is checked here."""
         if games is None:
             games = _DEFAULT_SPRT_GAMES if settings.sprt else _DEFAULT_GAMES
-        self.settings, self.game = settings, settings.loaded_game
+        self.settings, self.game, self._notify = settings, settings.loaded_game, notify
         self.engines = with_names(settings.configs)
         count = len(self.engines)
         for engine in self.engines:
@@ -93,10 +96,9 @@ class Match:
         on_counted: Callable[[], None] = lambda: None,
         on_finished: Callable[[FinishedGame], None] = lambda _: None,
         keeps_log: bool = False,
-        notify: Callable[[str], None] = lambda _: None,
         deadline: float = math.inf,
     ) -> None:
-        """Count the `earlier` games, and play the rest. `notify` gets forfeits and warnings.
+        """Count the `earlier` games, and play the rest.
 
         It starts no pair of games but the first that would end after `deadline`.
         """
@@ -111,14 +113,17 @@ class Match:
                     if not (played := next(finished, None)):
                         return  # the time is up
                     on_finished(played)
-                    self._report_problems(played, notify)
+                    self._report_problems(played)
                     uncounted[played.summary.id] = played.summary
                 self.standings.add(uncounted.pop(game_id))
                 self.last_id, self.verdict = game_id, self._verdict()
                 # Small games repeat now and then by chance, so warn only from a quarter up.
                 pairs = self.standings.games // 2
                 if self.standings.repeated_pairs >= max(pairs / 4, 1):
-                    self._warn_of_repeats(notify)
+                    self.warn(
+                        "the games repeat, and only distinct pairs count as evidence; give more"
+                        f" {argument('openings')}, or more {argument('opening_plies')}"
+                    )
                 on_counted()
                 if self.verdict:
                     break
@@ -133,24 +138,20 @@ class Match:
                 return
             yield game_id
 
-    def _warn_of_repeats(self, notify: Callable[[str], None]) -> None:
-        remedy = f"give more {argument('openings')}, or more {argument('opening_plies')}"
-        cause = "the games repeat, and only distinct pairs count as evidence"
-        self._warn_once(f"{cause}; {remedy}", notify)
-
-    def _warn_once(self, warning: str, notify: Callable[[str], None]) -> None:
+    def warn(self, warning: str) -> None:
+        """Each warning is given once."""
         if warning not in self._warned:
             self._warned.add(warning)
-            notify(f"warning: {warning}")
+            self._notify(f"warning: {warning}")
 
-    def _report_problems(self, played: FinishedGame, notify: Callable[[str], None]) -> None:
+    def _report_problems(self, played: FinishedGame) -> None:
         for warning in played.warnings:
-            self._warn_once(warning, notify)
+            self.warn(warning)
         game = played.summary
         if game.fault and self._faults < _MAX_FORFEITS_REPORTED:
             self._faults += 1
             names = " v ".join(self.engines[player].name for player in game.players)
-            notify(f"game {game.id}, {names}: {played.reason}")
+            self._notify(f"game {game.id}, {names}: {played.reason}")
 
     def _verdict(self) -> str | None:
         settings, results = self.settings, self.standings.totals[0]

@@ -6,7 +6,7 @@ import functools
 import random
 import re
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,20 +56,15 @@ class Openings:
         """A book's games are cut at `plies`, and shuffled by `seed` unless that is None."""
         self._game, self._source, self._plies = game, source, plies
         self._entries: list[tuple[str, Opening | str]]
-        if source == RANDOM and (fens := game.start_fens()):
-            # Each start once, in random order. Random moves follow only if the starts run out.
-            if plies is None:
-                plies = default_plies(game) if rounds > len(fens) else 0
-            self._entries = [("", Opening(fen, random_plies=plies)) for fen in fens]
-            if seed is not None:
-                random.Random(seed).shuffle(self._entries)
-            return
         if source in (RANDOM, NONE):
+            # A game with many starts gets each once. Random moves follow only if they run out.
+            fens: Sequence[str | None] = game.start_fens() if source == RANDOM else ()
             if plies is None:
-                plies = default_plies(game) if source == RANDOM else 0
-            self._entries = [("", Opening(random_plies=plies))]
-            return
-        self._entries = list(self._read(user_path(source)))
+                has_enough = source == NONE or (fens and rounds <= len(fens))
+                plies = 0 if has_enough else default_plies(game)
+            self._entries = [("", Opening(fen, random_plies=plies)) for fen in fens or [None]]
+        else:
+            self._entries = list(self._read(user_path(source)))
         if not self._entries:
             raise InputError(f"{source} holds no openings")
         self._parse_first(_ALWAYS_CHECKED)

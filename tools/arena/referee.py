@@ -24,55 +24,23 @@ _Scores = Sequence[Sequence[float]]  # each side's, all for the first player; Na
 _TOO_LONG = Result(None, "adjudicated by length")
 
 
-class PlayedLine(NamedTuple):
-    """From the opening on. The last position has no move."""
-
-    positions: list[Position]
-    moves: list[int]
-    scores: list[int]  # NO_SCORE for a forced pass, and for a policy's move
-    depths: list[int]
-    result: Result | None  # None if it was cut short
-    # By side:
-    seconds: list[float]
-    choices: list[int]  # how many moves it was asked for
-
-
 class CompiledGame:
+    """Seats a match's players in the compiled game runner, where their moves would be the same."""
+
     def __init__(self, game: AnyGame, players: Sequence[MatchPlayer]) -> None:
         """Waits for the compiler."""
-        self._runner, self._seats = GameRunner.create(game), dict[MatchPlayer, Seated]()
+        self.runner, self.seats = GameRunner.create(game), dict[MatchPlayer, Seated]()
         seats = {it: it.seat for it in players if isinstance(it, InternalPlayer) and it.seat}
         # The referee alone knows which moves the history allows before a search.
         if len(seats) > 1 and not isinstance(game, HistoryRules):
             for player, seat in seats.items():
-                seated = self._runner.seat(seat)
+                seated = self.runner.seat(seat)
                 if seated.call.compile() and seated.call.is_compiled:
-                    self._seats[player] = seated
+                    self.seats[player] = seated
 
     def suits(self, players: Sequence[MatchPlayer], opening: State) -> bool:
         is_legal = all(state.last_move != NULL_MOVE for state in opening.history())
-        return is_legal and all(player in self._seats for player in players)
-
-    def play(self, players: Sequence[MatchPlayer], opening: State, max_plies: int) -> PlayedLine:
-        runner, seats = self._runner, [self._seats[player] for player in players]
-        seconds = runner.play(seats, Terms(max_plies, asks_for_passes=False), opening=opening)
-        played = slice(opening.plies, runner.plies)
-        sides, depths = runner.sides[played], runner.depths[played]
-        has_scores = np.array([seat.has_scores for seat, _ in seats])[sides] & (depths != NOT_ASKED)
-        positions = _positions(opening.position, runner.words[opening.plies : runner.plies + 1])
-        result = State(opening.game, positions[-1]).result
-        reversible = opening.game.reversible_plies(positions[-1])
-        if not result and is_repetition(runner.keys, runner.plies, reversible):
-            result = DRAWN_BY_REPETITION
-        return PlayedLine(
-            positions,
-            runner.moves[played].tolist(),
-            np.where(has_scores, runner.scores[played], NO_SCORE).tolist(),
-            depths.tolist(),
-            result,
-            seconds,
-            np.bincount(sides[depths != NOT_ASKED], minlength=2).tolist(),
-        )
+        return is_legal and all(player in self.seats for player in players)
 
 
 def _positions(model: Position, words: Array) -> list[Position]:
@@ -198,15 +166,26 @@ class Referee:
             )
 
     def _play_compiled(self, compiled: CompiledGame) -> Result:
-        state, game = self._state, self._state.game
-        line = compiled.play(self._players, state, self._adjudication.max_plies)
-        self.texts += map(game.move_text, line.positions, line.moves)
-        self.seconds, self.moves = line.seconds, line.choices
-        searches = zip(line.scores, line.depths, strict=True)
-        for ply, (score, depth) in enumerate(searches, state.plies + 1):
+        runner, opening, game = compiled.runner, self._state, self._state.game
+        seats = [compiled.seats[player] for player in self._players]
+        terms = Terms(self._adjudication.max_plies, asks_for_passes=False)
+        self.seconds = runner.play(seats, terms, opening=opening)
+        played = slice(opening.plies, runner.plies)
+        sides, depths = runner.sides[played], runner.depths[played]
+        self.moves = np.bincount(sides[depths != NOT_ASKED], minlength=2).tolist()
+        positions = _positions(opening.position, runner.words[opening.plies : runner.plies + 1])
+        self.texts += map(game.move_text, positions, runner.moves[played].tolist())
+        # A forced pass has no score, and nor has a policy's move.
+        has_scores = np.array([seat.has_scores for seat, _ in seats])[sides] & (depths != NOT_ASKED)
+        scores = np.where(has_scores, runner.scores[played], NO_SCORE)
+        searches = zip(scores.tolist(), depths.tolist(), strict=True)
+        for ply, (score, depth) in enumerate(searches, opening.plies + 1):
             if score != NO_SCORE:
                 self.comments[ply] = _search_comment(score, depth)
-        return line.result or _TOO_LONG
+        if result := State(game, positions[-1]).result:
+            return result
+        is_repeated = is_repetition(runner.keys, runner.plies, game.reversible_plies(positions[-1]))
+        return DRAWN_BY_REPETITION if is_repeated else _TOO_LONG
 
 
 def _limits_after_move(limits: Limits, control: Limits, spent: float) -> Limits:

@@ -111,7 +111,7 @@ def summary(match: Match) -> MatchResult:
     if sprt:
         llr = sprt.llr(standings.totals[0].effective_pairs)
         fields["sprt"] = Fields(sprt._asdict(), llr=round(llr, 4), bounds=list(sprt.bounds))
-    return MatchResult(fields).described(describe(match))
+    return MatchResult(fields).described("\n".join(_lines(match)))
 
 
 def status(match: Match) -> str:
@@ -128,10 +128,6 @@ def status(match: Match) -> str:
 def _llr(sprt: Sprt, results: Results) -> str:
     lower, upper = sprt.bounds
     return f"LLR {sprt.llr(results.effective_pairs):.2f} ({lower:.2f}, {upper:.2f})"
-
-
-def describe(match: Match) -> str:
-    return "\n".join(_lines(match))
 
 
 def _lines(match: Match) -> Iterator[str]:

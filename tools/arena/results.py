@@ -86,7 +86,7 @@ class Standings:
         self.history: dict[int, dict[tuple[int, int], Results]] = {}
         self._fingerprints: set[int] = set()
         self._pair_fingerprints: set[int] = set()
-        self._unpaired: dict[int, GameSummary] = {}
+        self._last: GameSummary | None = None
 
     @property
     def distinct_games(self) -> int:
@@ -97,14 +97,17 @@ class Standings:
         return sum(results.repeated_pairs for results in self.totals) // 2
 
     def add(self, game: GameSummary) -> None:
+        """In the order of the ids, so the second game of a pair follows the first."""
         self.games += 1
         self._fingerprints.add(game.fingerprint)
         if game.winner is not None:
             self.wins_by_side[game.winner] += 1
-        partner = self._unpaired.pop((game.id - 1) // 2, None)
-        if partner is None:
-            self._unpaired[(game.id - 1) // 2] = game
-        is_repeat = partner is not None and not self._add_pair(partner, game)
+        partner = self._last if game.id % 2 == 0 else None
+        self._last, is_repeat = game, False
+        if partner:
+            fingerprint = hash((partner.players, partner.fingerprint, game.fingerprint))
+            is_repeat = fingerprint in self._pair_fingerprints
+            self._pair_fingerprints.add(fingerprint)
         for side, player in enumerate(game.players):
             for results in self.totals[player], self.against[player, game.players[1 - side]]:
                 results.outcomes[_half_points(game, side)] += 1
@@ -123,13 +126,6 @@ class Standings:
     def pairings(self) -> dict[tuple[int, int], Results]:
         """Each one once, with the results of its earlier player."""
         return {(one, other): it for (one, other), it in self.against.items() if one < other}
-
-    def _add_pair(self, first: GameSummary, second: GameSummary) -> bool:
-        """Record a pair of games. Returns False if these players have played the same pair."""
-        fingerprint = hash((first.players, first.fingerprint, second.fingerprint))
-        is_new = fingerprint not in self._pair_fingerprints
-        self._pair_fingerprints.add(fingerprint)
-        return is_new
 
 
 def _half_points(game: GameSummary, side: int) -> int:

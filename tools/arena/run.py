@@ -9,11 +9,9 @@ from pathlib import Path
 from ...base.arguments import FileName, argument
 from ...base.errors import UsageError, usage_errors
 from ...base.plots import Curve, claim_plot, save_plot
-from ...base.results import Listener
 from ...base.settings import FILE, FOLDER, SWITCH, library_function, setting, whole_from
 from ...protocol.client import LimitError
 from ..parallel import open_workers
-from ..parallel.jobs import Workers
 from ..parallel.settings import CONCURRENCY, Clustering, Forcing, Reporting
 from .folder import MatchFolder
 from .identity import inputs_of
@@ -57,7 +55,13 @@ def run_match(settings: MatchRun) -> MatchResult:
     `anyply match`, which docs/matches.md explains.
     """
     with usage_errors():
-        contest = Match(settings, settings.games)
+        contest = Match(settings, settings.games, settings.listener.say)
+
+    def on_counted() -> None:
+        if settings.listener.wants_progress:
+            games = contest.standings.games
+            settings.listener.update("playing", games, contest.total, status(contest))
+
     with contextlib.ExitStack() as stack:
         out, folder = settings.out, None
         export = Path(settings.export) if settings.export else None
@@ -74,7 +78,10 @@ def run_match(settings: MatchRun) -> MatchResult:
         workers = open_workers(settings.concurrency, settings.cluster, isolated=True)
         stack.enter_context(workers)
         try:
-            _play(contest, folder, workers, settings.listener)
+            on_counted()
+            (folder or contest).play(workers, on_counted=on_counted)
+        except LimitError as error:
+            raise UsageError(str(error)) from None
         except KeyboardInterrupt:
             _write_outputs(contest, folder, plotted)
             raise MatchInterrupt(summary(contest)) from None
@@ -83,18 +90,6 @@ def run_match(settings: MatchRun) -> MatchResult:
 
 
 match = library_function("match", MatchRun, run_match)
-
-
-def _play(contest: Match, folder: MatchFolder | None, workers: Workers, listener: Listener) -> None:
-    def on_counted() -> None:
-        if listener.wants_progress:
-            listener.update("playing", contest.standings.games, contest.total, status(contest))
-
-    on_counted()
-    try:
-        (folder or contest).play(workers, on_counted=on_counted, notify=listener.say)
-    except LimitError as error:
-        raise UsageError(str(error)) from None
 
 
 def _write_outputs(contest: Match, folder: MatchFolder | None, plot: Path | None) -> None:

@@ -1,5 +1,6 @@
 """The settings of a match: all that must stay the same when it is resumed."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
@@ -65,42 +66,25 @@ _ENGINES = Kind(
 )
 _SOURCE, _RULE = Kind(file_name, {"metavar": "SOURCE"}), Kind(_score_rule, {"metavar": "RULE"})
 _TEST, _SCORE = Kind(_sprt, {"metavar": "TEST"}), Kind(_share, {"metavar": "SCORE"})
+_term = functools.partial(setting, default=None, is_term=True)
 
 
 class MatchSettings(GameSettings):
     engines: Sequence[EngineKeys | EngineConfig] = setting(_ENGINES, "two or more", kw_only=False)
     each: EngineKeys = setting(ENGINE_KEYS, "keys for every engine", default="")
-    gauntlet: bool = setting(
-        SWITCH, "only the first engine meets the others", default=False, is_term=True
+    gauntlet: bool = _term(SWITCH, "only the first engine meets the others", default=False)
+    seed: int = _term(SEED, "", default=1)
+    openings: FileName = _term(
+        _SOURCE, "random (default), none, or a file", default=RANDOM, group=_OPENINGS
     )
-    seed: int = setting(SEED, "", default=1, is_term=True)
-    openings: FileName = setting(
-        _SOURCE, "random (default), none, or a file", default=RANDOM, group=_OPENINGS, is_term=True
-    )
-    opening_plies: int | None = setting(
-        whole_from(0, MAX_PLIES), "their length", default=None, group=_OPENINGS, is_term=True
-    )
-    in_order: bool = setting(
-        SWITCH, "do not shuffle the file", default=False, group=_OPENINGS, is_term=True
-    )
-    max_plies: int = setting(
-        whole_from(1, MAX_PLIES), "a draw", default=MAX_PLIES, group=_GAME_END, is_term=True
-    )
-    win: Rule | None = setting(
-        _RULE, 'such as "score=800 moves=3"', default=None, group=_GAME_END, is_term=True
-    )
-    draw: Rule | None = setting(
-        _RULE, 'such as "score=10 moves=8 after=80"', default=None, group=_GAME_END, is_term=True
-    )
-    sprt: Rule | None = setting(
-        _TEST,
-        '"elo0=0 elo1=5", and alpha, beta, model',
-        default=None,
-        group=_MATCH_END,
-        is_term=True,
-    )
-    until_clear: float | str | None = setting(
-        _SCORE, "until the interval excludes it: 60%", default=None, group=_MATCH_END, is_term=True
+    opening_plies: int | None = _term(whole_from(0, MAX_PLIES), "their length", group=_OPENINGS)
+    in_order: bool = _term(SWITCH, "do not shuffle the file", default=False, group=_OPENINGS)
+    max_plies: int = _term(whole_from(1, MAX_PLIES), "a draw", default=MAX_PLIES, group=_GAME_END)
+    win: Rule | None = _term(_RULE, 'such as "score=800 moves=3"', group=_GAME_END)
+    draw: Rule | None = _term(_RULE, 'such as "score=10 moves=8 after=80"', group=_GAME_END)
+    sprt: Rule | None = _term(_TEST, '"elo0=0 elo1=5", and alpha, beta, model', group=_MATCH_END)
+    until_clear: float | str | None = _term(
+        _SCORE, "until the interval excludes it: 60%", group=_MATCH_END
     )
 
     def check(self) -> None:

@@ -1,6 +1,6 @@
 """The command line. Each subcommand is a module that `main.SUBCOMMANDS` names.
 
-It has `SETTINGS`, a class as in base/settings.py, and `run(settings) -> exit code`. Its docstring
-is its help, and ends with a worked example. A command with several kinds, each with its own flags,
-has a dict of such classes, whose docstrings are their help.
+It has `run(settings)`, which may return an exit code. The annotation of `settings` is a class as in
+base/settings.py, and gives the flags. The module's docstring is its help, and ends with an example.
+A command with several kinds has `KINDS`, a dict of such classes, whose docstrings are their help.
 """

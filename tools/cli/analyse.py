@@ -21,7 +21,6 @@ from rich.text import Text
 
 from ...base.errors import InputError, brief
 from ...base.plots import Curve, claim_plot, save_plot
-from ...base.results import Listener
 from ...base.settings import FILE, SWITCH, setting
 from ...games.records import notation
 from ...games.records.formats import formats_of
@@ -32,9 +31,9 @@ from ..analysis.moves import SIGNS, MoveAnalysis, SideSummary, loss_text, number
 from ..analysis.positions import PositionAnalysis, problem_of
 from ..analysis.review import AnalysisSettings, Review, reviews
 from ..parallel.settings import Concurrency
-from .progress import ProgressBar, notify
+from .progress import notify, reported
 
-NUMBER_COLUMNS = ("no.", "ply", "score", "loss", "chance", "points", "lost", "depth")
+_NUMBER_COLUMNS = ("no.", "ply", "score", "loss", "chance", "points", "lost", "depth")
 _MAX_CURVES = 10
 _STYLES = {"blunder": "bold red", "mistake": "yellow", None: ""}
 
@@ -44,23 +43,13 @@ class Row(NamedTuple):
     mark: str | None
 
 
-def title(number: int, record: Record) -> str:
+def _title(number: int, record: Record) -> str:
     first, second = (brief(name, 40) for name in record.player_names)
     sides = record.game.sides
     return f"Game {number}: {first or sides[0]} v {second or sides[1]}"
 
 
-def heading(number: int, record: Record) -> str:
-    result = f"; {record.result.describe(record.game)}" if record.result else ""
-    return title(number, record) + result
-
-
-def move_rows(record: Record, rows: Sequence[MoveAnalysis]) -> list[Row]:
-    history = record.state.history()
-    return [Row(_move_cells(history[row.ply - 1], history[row.ply], row), row.mark) for row in rows]
-
-
-def _move_cells(before: State, after: State, row: MoveAnalysis) -> dict[str, str]:
+def _move_row(before: State, after: State, row: MoveAnalysis) -> Row:
     played = notation.move_text(before, after)
     if row.best == row.move:
         best, line = played, list[str]()
@@ -75,7 +64,7 @@ def _move_cells(before: State, after: State, row: MoveAnalysis) -> dict[str, str
         cells["loss"] = f"{row.chance_lost:.0%}" if row.loss else ""
         cells |= {"points": f"{row.points:+.1f}", "lost": str(row.points_lost or "")}
     remarks = " ".join(filter(None, [row.mark, "exact" if row.exact else ""]))
-    return cells | {"": remarks, "best line": " ".join(line)}
+    return Row(cells | {"": remarks, "best line": " ".join(line)}, row.mark)
 
 
 def _counts_pairs(state: State) -> bool:
@@ -88,7 +77,7 @@ def _number(before: State) -> str:
     return f"{notation.move_number(before)}{'...' if before.side else '.'}"
 
 
-def summary_lines(record: Record, rows: Sequence[MoveAnalysis]) -> list[str]:
+def _summary_lines(record: Record, rows: Sequence[MoveAnalysis]) -> list[str]:
     history, lines = record.state.history(), []
     for it in sorted(summaries(rows), key=lambda it: record.game.sides.index(it.side)):
         lines.append(
@@ -113,7 +102,7 @@ def _costly(before: State, after: State, row: MoveAnalysis) -> str:
     return f"{number} {notation.move_text(before, after)}{SIGNS[row.mark]} ({loss_text(row)})"
 
 
-def position_row(record: Record, row: PositionAnalysis) -> Row:
+def _position_row(record: Record, row: PositionAnalysis) -> Row:
     state, problem = record.state, problem_of(record)
     best, *line = notation.line_text(state, row.pv[:PV_LENGTH]) or ["-"]
     answer = [
@@ -132,14 +121,6 @@ def position_row(record: Record, row: PositionAnalysis) -> Row:
     return Row(cells | {"best line": " ".join(line)}, "mistake" if verdict == "failed" else None)
 
 
-def solved_lines(rows: Sequence[PositionAnalysis]) -> list[str]:
-    if not (problems := [row for row in rows if "solved" in row]):
-        return []
-    failed = [str(row.game) for row in problems if not row.solved]
-    count = f"Solved {len(problems) - len(failed)} of {len(problems)}"
-    return [f"{count}; failed: {' '.join(failed)}" if failed else count]
-
-
 class AnalyseFlags(Concurrency, AnalysisSettings):
     json: bool = setting(SWITCH, "a line of JSON for each move, and no table", default=False)
     plot: str | None = setting(
@@ -147,16 +128,12 @@ class AnalyseFlags(Concurrency, AnalysisSettings):
     )
 
 
-SETTINGS = AnalyseFlags
-
-
 def run(settings: AnalyseFlags) -> int:
     plot = claim_plot(settings.plot, [str(settings.games)], settings.force)
-    bar, positions, curves, failures = ProgressBar(), list[Review](), list[Curve](), 0
-    settings.listener = Listener(bar.show, notify)
+    positions, curves, failures = list[Review](), list[Curve](), 0
     with contextlib.ExitStack() as stack:
         stack.callback(_print_positions, positions)  # also after Ctrl-C
-        stack.enter_context(bar)
+        bar = stack.enter_context(reported(settings, on_notice=notify))
         for review in stack.enter_context(contextlib.closing(reviews(settings))):
             if isinstance(review, Review) and review.position and not settings.json:
                 positions.append(review)  # they share one table
@@ -167,7 +144,8 @@ def run(settings: AnalyseFlags) -> int:
                 notify(f"error: {review}")
                 continue
             if settings.json:
-                _print_json(review)
+                for row in [review.position] if review.position else review.moves:
+                    print(json.dumps(row), flush=True)
             else:
                 _print_game(review)
             if review.moves and len(curves) < _MAX_CURVES:
@@ -175,11 +153,6 @@ def run(settings: AnalyseFlags) -> int:
     if plot and curves:
         save_plot(plot, {"expected score, %": curves}, "The first player's expected score", "ply")
     return 1 if failures else 0
-
-
-def _print_json(review: Review) -> None:
-    for row in [review.position] if review.position else review.moves:
-        print(json.dumps(row), flush=True)
 
 
 def _console() -> Console:
@@ -190,19 +163,24 @@ def _console() -> Console:
 
 
 def _print_game(review: Review) -> None:
-    console = _console()
-    console.print(heading(review.number, review.record), style="bold")
-    _print_table(console, move_rows(review.record, review.moves))
-    for line in summary_lines(review.record, review.moves):
+    console, record, history = _console(), review.record, review.record.state.history()
+    result = f"; {record.result.describe(record.game)}" if record.result else ""
+    console.print(_title(review.number, record) + result, style="bold")
+    _print_table(
+        console, [_move_row(history[it.ply - 1], history[it.ply], it) for it in review.moves]
+    )
+    for line in _summary_lines(record, review.moves):
         console.print(line)
     console.print()
 
 
 def _print_positions(reviews: Sequence[Review]) -> None:
     console, found = _console(), [(it.record, it.position) for it in reviews if it.position]
-    _print_table(console, [position_row(record, row) for record, row in found])
-    for line in solved_lines([row for _, row in found]):
-        console.print(line)
+    _print_table(console, [_position_row(record, row) for record, row in found])
+    if problems := [row for _, row in found if "solved" in row]:
+        failed = [str(row.game) for row in problems if not row.solved]
+        count = f"Solved {len(problems) - len(failed)} of {len(problems)}"
+        console.print(f"{count}; failed: {' '.join(failed)}" if failed else count)
 
 
 def _print_table(console: Console, rows: Sequence[Row]) -> None:
@@ -211,7 +189,7 @@ def _print_table(console: Console, rows: Sequence[Row]) -> None:
     table = Table(box=None, pad_edge=False)
     headings = [it for it in rows[0].cells if any(row.cells[it] for row in rows) or it == "loss"]
     for heading in headings:
-        is_number = heading in NUMBER_COLUMNS
+        is_number = heading in _NUMBER_COLUMNS
         table.add_column(
             heading, justify="right" if is_number else "left", no_wrap=heading != "best line"
         )
@@ -228,4 +206,4 @@ def _curve_of(review: Review) -> Curve:
     """The first player's expected score after each move, in percent."""
     rows, first = review.moves, review.record.game.sides[0]
     percents = [100 * (row.chance if row.side == first else 1 - row.chance) for row in rows]
-    return Curve(title(review.number, review.record), [row.ply for row in rows], percents)
+    return Curve(_title(review.number, review.record), [row.ply for row in rows], percents)

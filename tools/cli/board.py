@@ -12,7 +12,8 @@ import importlib.util
 
 from ...base.errors import InputError
 from ...base.settings import SWITCH, setting, whole_from
-from .opponent import OpponentSettings
+from ..playing.opponent import OpponentSettings, set_up_game
+from .progress import notify, reported
 
 
 class BoardSettings(OpponentSettings):
@@ -22,21 +23,12 @@ class BoardSettings(OpponentSettings):
     no_browser: bool = setting(SWITCH, "only print the address", default=False)
 
 
-SETTINGS = BoardSettings
-
-
-def run(settings: BoardSettings) -> int:
+def run(settings: BoardSettings) -> None:
     if importlib.util.find_spec("aiohttp") is None:
         raise InputError("the board needs aiohttp: pip install 'anyply[board]'")
     from ..web.menu import Menu
     from ..web.server import serve
 
-    menu = Menu(
-        settings.game_setup(),
-        settings.side,
-        settings.fen,
-        settings.movetime,
-        asks_first=settings.game is None,
-    )
+    with reported(settings, on_notice=notify):
+        menu = Menu(set_up_game(settings), settings)
     serve(menu, settings.port, opens_browser=not settings.no_browser)
-    return 0

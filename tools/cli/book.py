@@ -12,11 +12,8 @@ example:
 from ..book import BookSettings, write_book
 from .progress import reported
 
-SETTINGS = BookSettings
 
-
-def run(settings: BookSettings) -> int:
+def run(settings: BookSettings) -> None:
     with reported(settings, first_line_after=5):
         made = write_book(settings)
     print(made)
-    return 0

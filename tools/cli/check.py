@@ -20,11 +20,7 @@ class CheckSettings(Settings):
     seed: int = setting(SEED, "of the random games", default=1)
 
 
-SETTINGS = CheckSettings
-
-
-def run(settings: CheckSettings) -> int:
+def run(settings: CheckSettings) -> None:
     os.environ["ANYPLY_BOUNDS_CHECK"] = "1"
     for line in check_plugin(settings.file, settings.game, settings.seed):
         print(line, flush=True)
-    return 0

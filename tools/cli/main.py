@@ -94,18 +94,19 @@ def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
     with from_command_line(shlex.join(["anyply", name, *arguments])):
         with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print as it loads
             settings = from_flags(flags.settings_class, flags)
-        return int(flags.run(settings))
+        return flags.run(settings) or 0
 
 
 def _subcommand_parser(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f".{name}", __package__)
     parser = argparse.ArgumentParser(f"anyply {name}", **_help_parts(module.__doc__))
-    parser.set_defaults(run=module.run, settings_class=module.SETTINGS)
-    if not isinstance(module.SETTINGS, dict):
-        add_flags(parser, module.SETTINGS)
+    settings_class = inspect.get_annotations(module.run)["settings"]
+    parser.set_defaults(run=module.run, settings_class=settings_class)
+    if not hasattr(module, "KINDS"):
+        add_flags(parser, settings_class)
         return parser
     kinds = parser.add_subparsers(required=True, metavar="KIND")
-    for kind, settings_class in module.SETTINGS.items():
+    for kind, settings_class in module.KINDS.items():
         parts = _help_parts(inspect.getdoc(settings_class))
         subparser = kinds.add_parser(kind, help=parts["description"].partition("\n")[0], **parts)
         subparser.set_defaults(settings_class=settings_class)

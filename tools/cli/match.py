@@ -35,9 +35,6 @@ class MatchFlags(MatchRun):
     json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
 
 
-SETTINGS = MatchFlags
-
-
 def run(settings: MatchFlags) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -5,9 +5,9 @@ import math
 import sys
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from ...base.results import Listener, Progress
+from ...base.results import Listener, Notify, Progress
 from ..parallel.settings import Reporting
 
 if TYPE_CHECKING:
@@ -17,20 +17,14 @@ _MAX_SECONDS_BETWEEN_LINES = 60
 
 
 class ProgressBar:
-    """Use it in a `with`, and give `show` to a public function. Each task gets a new bar."""
+    """Each task gets a new bar."""
 
-    def __init__(self, first_line_after: float = math.inf) -> None:
+    def __init__(self, first_line_after: float) -> None:
         """Without a terminal, progress is printed as lines after `first_line_after` seconds."""
         self.last: Progress | None = None
         self._bar: rich.progress.Progress | None = None
         self._first_due = self._due = time.monotonic() + first_line_after
         self._task_began = 0.0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.hide()
 
     def show(self, found: Progress) -> None:
         now = time.monotonic()
@@ -51,14 +45,6 @@ class ProgressBar:
         if self._bar:
             self._bar.stop()
         self._bar = None
-
-
-@contextlib.contextmanager
-def reported(settings: Reporting, first_line_after: float = math.inf) -> Iterator[ProgressBar]:
-    """In this block, the work with these settings shows its progress and notices."""
-    with ProgressBar(first_line_after) as bar:
-        settings.listener = Listener(bar.show, say)
-        yield bar
 
 
 def _started_bar(first: Progress) -> "rich.progress.Progress":
@@ -88,3 +74,16 @@ def say(line: str) -> None:
 
 def notify(message: str) -> None:
     say(f"anyply: {message}")
+
+
+@contextlib.contextmanager
+def reported(
+    settings: Reporting, first_line_after: float = math.inf, on_notice: Notify = say
+) -> Iterator[ProgressBar]:
+    """In this block, the work with these settings shows its progress and notices."""
+    bar = ProgressBar(first_line_after)
+    settings.listener = Listener(bar.show, on_notice)
+    try:
+        yield bar
+    finally:
+        bar.hide()

@@ -39,9 +39,6 @@ class ReplaySettings(Forcing):
             raise UsageError("give --json or --board, not both")
 
 
-SETTINGS = ReplaySettings
-
-
 def run(settings: ReplaySettings) -> int:
     with usage_errors():
         game = load_game(settings.game) if settings.game else None

@@ -19,13 +19,9 @@ class SelfPlayFlags(SelfPlaySettings):
     out: FileName = setting(FOLDER, "the data set")
 
 
-SETTINGS = SelfPlayFlags
-
-
-def run(settings: SelfPlayFlags) -> int:
+def run(settings: SelfPlayFlags) -> None:
     with reported(settings) as bar:
         dataset = add_self_play(settings)
     if bar.last:
         print(f"added {bar.last.note}")
     print(f"{settings.out} holds {counted(dataset.games, 'game')}, {dataset.positions:,} positions")
-    return 0

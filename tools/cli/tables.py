@@ -11,11 +11,8 @@ example:
 from ..tables import TableSettings, solve_tables
 from .progress import reported
 
-SETTINGS = TableSettings
 
-
-def run(settings: TableSettings) -> int:
+def run(settings: TableSettings) -> None:
     with reported(settings, first_line_after=2):
         built = solve_tables(settings)
     print(built)
-    return 0

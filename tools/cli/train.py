@@ -5,15 +5,12 @@ example:
   anyply --game othello --option Evaluator=mine.npz
 """
 
-from ..training.settings import KINDS, TrainingSettings
+from ..training.settings import KINDS, TrainingSettings  # noqa: F401 - `main` reads KINDS
 from ..training.train import run_training
 from .progress import reported
 
-SETTINGS = KINDS
 
-
-def run(settings: TrainingSettings) -> int:
+def run(settings: TrainingSettings) -> None:
     with reported(settings):
         result = run_training(settings)
     print(result)
-    return 0

@@ -21,9 +21,6 @@ class WarmSettings(EngineSettings):
     )
 
 
-SETTINGS = WarmSettings
-
-
 def run(settings: WarmSettings) -> int:
     options, warnings = settings.option_texts(), list[str]()
     games = [*settings.games, *filter(None, [options.get("Game")])] or built_in_games()

@@ -136,7 +136,7 @@ def has_gravity(game: AnyGame) -> bool:
 def checked_king(state: State) -> str | None:
     """The cell of the mover's king, if that is in check."""
     game = state.game
-    if not (king := game.net_inputs.king) or not game.forced(state.position):
+    if not (king := game.royal_piece) or not game.forced(state.position):
         return None
     pieces = pieces_of(state).items()
     return next((at for at, (side, it) in pieces if side == state.side and it.name == king), None)

@@ -3,15 +3,31 @@
 import random
 from typing import NamedTuple
 
-from ...base.errors import InputError, brief
-from ...base.results import Listener
+from ...base.errors import InputError, brief, usage_errors
+from ...base.settings import ANYTHING, setting, whole_from
 from ...games.game import AnyGame
 from ...games.registry import load_game
 from ...games.state import State
+from ...search.options import find_option
 from ...search.player import Player
+from ...search.settings import EngineSettings
+from ..parallel.settings import Reporting
 from ..training.matchbox.opponents import evaluator_spec
 
 DEFAULT_LEVEL = 4
+_SIDES = "first (the default), second, a colour, random, both for two people, or none"
+
+
+class OpponentSettings(EngineSettings, Reporting):
+    side: str = setting(ANYTHING, f"yours: {_SIDES}", default="first")
+    level: str | None = setting(
+        ANYTHING, f"from 1 to 10, which is full strength; default {DEFAULT_LEVEL}", default=None
+    )
+    evaluator: str | None = setting(
+        ANYTHING, "a name, a file, matchbox-easy or matchbox-hard", default=None
+    )
+    movetime: int = setting(whole_from(1), "level 10's", default=1000, metavar="MS")
+    fen: str | None = setting(ANYTHING, "start from here", default=None, metavar="POSITION")
 
 
 class GameSetup(NamedTuple):
@@ -21,26 +37,22 @@ class GameSetup(NamedTuple):
     evaluator: str  # as the user named it; for a matchbox, the player's option is its file
 
 
-def set_up_game(
-    options: dict[str, str], side: str, fen: str | None, listener: Listener
-) -> GameSetup:
-    """`side` is the person's, as `--side` takes it."""
-    options = {"Game": "othello", "Evaluator": "auto"} | options
+@usage_errors()
+def set_up_game(settings: OpponentSettings) -> GameSetup:
+    flags = {"Evaluator": settings.evaluator, "Level": settings.level}
+    options = {name: find_option(name).default for name in ("Game", "Evaluator")}
+    options |= settings.option_texts() | {name: value for name, value in flags.items() if value}
     if options["Evaluator"] == "auto" and "Search" not in options:
         # An evaluator or search that was asked for by name plays at full strength.
         options.setdefault("Level", str(DEFAULT_LEVEL))
-    game = load_game(options["Game"])
-    start, human_sides = _first_state(game, fen), _human_sides(side, game)
-    spec = evaluator_spec(options["Evaluator"], game, listener)
-    player = Player(options | {"Evaluator": spec}, listener.say)
+    game, fen = load_game(options["Game"]), settings.fen
+    if fen is None and (starts := game.start_fens()):
+        fen = random.choice(starts)
+    start, human_sides = State.start(game, fen), _human_sides(settings.side, game)
+    spec = evaluator_spec(options["Evaluator"], game, settings.listener)
+    player = Player(options | {"Evaluator": spec}, settings.listener.say)
     player.prepare(0)  # starts the compiler, which works while the person thinks
     return GameSetup(player, start, human_sides, options["Evaluator"])
-
-
-def _first_state(game: AnyGame, fen: str | None) -> State:
-    """Without a `fen`, a game that has many start positions draws one."""
-    starts = game.start_fens()
-    return State.start(game, random.choice(starts) if starts and fen is None else fen)
 
 
 def _human_sides(side: str, game: AnyGame) -> set[int]:

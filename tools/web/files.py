@@ -1,11 +1,11 @@
 """The file of games that the page has open, and the files that it saves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...base.errors import InputError, error_context
 from ...games.game import AnyGame
-from ...games.records.formats import list_games, writer_for
+from ...games.records.formats import writer_for
 from ...games.records.jsonl import from_json, tree_to_json
 from ...games.records.notation import move_number
 from ...games.records.record import NO_REASON, PLAYER_TAGS, Record, RecordEntry
@@ -19,15 +19,6 @@ from .views import describe_move, describe_result
 class OpenFile(NamedTuple):
     entries: Sequence[RecordEntry] = ()
     suffix: str = ""
-
-    @classmethod
-    def read(
-        cls, data: bytes, suffix: str, fallback: AnyGame, companions: Mapping[str, bytes]
-    ) -> "OpenFile":
-        entries = list_games(data, suffix, fallback, companions) if data else []
-        if not entries:
-            raise InputError("this file holds no game")
-        return cls(entries, suffix.lower())
 
     def rows(self) -> list[list[str]]:
         """For each game: the players, the event, the date and the result."""

@@ -13,15 +13,12 @@ from ...games.plugins import installed_names
 from ...games.registry import built_in_games, load_game, split_spec
 from ...search.options import find_option
 from ..playing.display import title_of
-from ..playing.opponent import DEFAULT_LEVEL, GameSetup
+from ..playing.opponent import DEFAULT_LEVEL, GameSetup, OpponentSettings
 from ..training.matchbox.opponents import evaluator_spec, matchbox_names
 
 
 class Menu:
-    def __init__(
-        self, setup: GameSetup, side: str, fen: str | None, movetime: int, asks_first: bool
-    ) -> None:
-        """With `asks_first`, the page opens with its dialog for a new game."""
+    def __init__(self, setup: GameSetup, settings: OpponentSettings) -> None:
         options, game = setup.player.options, setup.start.game
         self.options = options | {"Evaluator": "auto", "Search": "auto"}
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
@@ -36,14 +33,16 @@ class Menu:
         kinds = ["person" if index in setup.human_sides else "engine" for index in (0, 1)]
         self._initial = {
             # The page goes on with its last game only if the same was asked for.
-            "launch": json.dumps([game.spec, side, fen, engine, movetime]),
+            "launch": json.dumps(
+                [game.spec, settings.side, settings.fen, engine, settings.movetime]
+            ),
             "default_level": DEFAULT_LEVEL,
-            "asks_first": asks_first,
+            "asks_first": settings.game is None,  # it opens with its dialog for a new game
             "setup": {
                 "game": game.spec,
-                "fen": fen,
+                "fen": settings.fen,
                 "players": [engine | {"kind": kind} for kind in kinds],
-                "movetime": movetime,
+                "movetime": settings.movetime,
                 "count": 1,
                 "opening": 0,
             },

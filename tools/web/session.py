@@ -13,6 +13,7 @@ from ...base.errors import InputError, brief, whole_number
 from ...evaluators.evaluator import Evaluator, Policy
 from ...evaluators.registry import load_evaluator
 from ...games.game import AnyGame
+from ...games.records.formats import list_games
 from ...games.registry import load_game
 from ...games.state import Replayer
 from ...protocol.server import Role, command
@@ -180,7 +181,9 @@ class BoardServer(UciServer):
             companions = {name: base64.b64decode(text, validate=True) for name, text in pairs}
         except ValueError:
             raise InputError("load takes a suffix, and a file's bytes in base64") from None
-        self._file = OpenFile.read(data, suffix, self.player.game, companions)
+        if not data or not (entries := list_games(data, suffix, self.player.game, companions)):
+            raise InputError("this file holds no game")
+        self._file = OpenFile(entries, suffix.lower())
 
     @command("list")
     def _list(self, _: str) -> None:

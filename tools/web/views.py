@@ -44,7 +44,7 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
 
 
 def _describe_board(board: Board, game: AnyGame) -> dict[str, Any]:
-    kings = (piece._asdict() for piece in board.pieces if piece.name == game.net_inputs.king)
+    kings = (piece._asdict() for piece in board.pieces if piece.name == game.royal_piece)
     has_discs = board.look == "felt" or (board.look == "chequered" and not board.pieces[0].figure)
     return {
         "rows": board.rows,

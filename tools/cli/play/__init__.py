@@ -31,8 +31,8 @@ from ....search.levels import level_of
 from ....search.limits import Limits
 from ...playing import display
 from ...playing.display import score_text, title_of
-from ...playing.opponent import GameSetup
-from ..opponent import OpponentSettings
+from ...playing.opponent import GameSetup, OpponentSettings, set_up_game
+from ..progress import notify, reported
 from .picture import picture
 
 _MAX_LISTED_MOVES = 24  # with more, the list is shown only on request
@@ -42,11 +42,9 @@ class PlaySettings(OpponentSettings):
     no_colour: bool = setting(SWITCH, "plain text", default=False, aliases=("--no-color",))
 
 
-SETTINGS = PlaySettings
-
-
-def run(settings: PlaySettings) -> int:
-    setup = settings.game_setup()
+def run(settings: PlaySettings) -> None:
+    with reported(settings, on_notice=notify):
+        setup = set_up_game(settings)
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 - it gives `input` line editing and a history
@@ -54,7 +52,6 @@ def run(settings: PlaySettings) -> int:
     if settings.no_colour or console.no_color or not console.encoding.startswith("utf"):
         console = Console(soft_wrap=True, color_system=None)
     Session(setup, Limits(movetime=settings.movetime / 1000), console).run()
-    return 0
 
 
 class Session:
