@@ -11,7 +11,6 @@ A built-in game may also inherit optional parts, which are not public: `Tactics`
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
@@ -119,10 +118,6 @@ class Game(GameDefinition, Generic[P]):
 
     def as_game(self) -> "AnyGame":
         return self
-
-    @cached_property
-    def _rules_digest(self) -> str:
-        return trials.examine(self)
 
     def _comparison(self, others: Sequence[Struct]) -> Comparison | None:
         return trials.comparison_of(self) if is_users(type(self.written())) else None

@@ -1,6 +1,7 @@
 """Users' games and evaluators: from a file on the command line, or an installed entry point."""
 
 import contextlib
+import dataclasses
 import re
 from typing import Any
 
@@ -79,8 +80,6 @@ def as_in_a_new_process(kind: Any) -> Any:
 
 
 def with_defaults(kind: Any) -> Any:
-    import dataclasses
-
     for field in dataclasses.fields(kind):
         if field.init and field.default is field.default_factory is dataclasses.MISSING:
             raise InputError(f"the field `{field.name}` of {kind.__name__} needs a default value")

@@ -1,16 +1,44 @@
 """Gets machine code for a function: from the cache, or from a compiler in a child process."""
 
+import ctypes
+import functools
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import FunctionType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .cache import Compiled, cache_path, read_cached, read_entry, write_entry
+from .cache import cache_path, read_entry, write_entry
+from .faults import explain_difference, reported_fault
 from .fingerprint import Fingerprint
 from .machine import Entry, load_object
-from .struct import Shape, is_users
+from .struct import Comparison, is_users, shape_of, structs_in, to_words
+
+
+class CompiledCodeError(RuntimeError):
+    """Unchecked compiled code raised, as at an index out of range with bounds checks on."""
+
+
+class Arguments:
+    """Values as the words that machine code takes. The first word is for the result."""
+
+    def __init__(self, values: tuple[Any, ...]) -> None:
+        words = [0, *to_words(values)]
+        self.values = values
+        self._words = (ctypes.c_int64 * len(words))(*words)
+        self._address = ctypes.addressof(self._words)
+
+    def run(self, entry: Entry, *last: Any) -> int:
+        if last:
+            flat: list[Any] = []
+            for value in last:
+                flat += value if isinstance(value, tuple) else (value,)
+            self._words[-len(flat) :] = flat
+        if entry(self._address):
+            raise reported_fault(list(structs_in(self.values))) or CompiledCodeError(
+                "unchecked compiled code failed; to see where, set ANYPLY_UNCOMPILED=1"
+            )
+        return int(self._words[0])
 
 
 class BuildJob(NamedTuple):
@@ -24,13 +52,12 @@ class BuildJob(NamedTuple):
 class Build:
     """The machine code of one function for one set of argument shapes, once there is any."""
 
-    def __init__(self, function: FunctionType, arguments: Shape, fingerprint: Fingerprint) -> None:
+    def __init__(self, fingerprint: Fingerprint) -> None:
         self.entry: Entry | None = None
         self.failure: str | None = None
         self.finished = threading.Event()
+        self.compiling = threading.Lock()  # held by whoever it falls to
         self.fingerprint = fingerprint
-        self._function, self._arguments = function, arguments
-        self._starting = threading.Lock()
         if os.environ.get("ANYPLY_UNCOMPILED", "") not in ("", "0"):
             self.finished.set()
         else:
@@ -40,35 +67,25 @@ class Build:
         if cached := self.cached():
             self.load(cached)
 
-    def _path(self, fingerprint: Fingerprint, more: str = "") -> Path | None:
-        name = self._function.__name__.strip("<>")
-        return None if fingerprint.opaque else cache_path(name, fingerprint.text + more)
-
-    def cached(self) -> Compiled | None:
-        return read_cached(self._path(self.fingerprint))
-
-    def claim(self) -> bool:
-        """Whether it falls to the caller to compile this: that is neither done nor under way."""
-        return not self.finished.is_set() and self._starting.acquire(blocking=False)
-
-    def release(self) -> None:
-        self._starting.release()
+    def cached(self) -> bytes | None:
+        return read_entry(_path_of(self.fingerprint))
 
     def job(self) -> BuildJob:
         from .packing import pack
 
         # Anew, since a list that the code reaches may have grown while it ran uncompiled.
-        now = Fingerprint(self._function, self._arguments)
-        return BuildJob(
-            self._path(now), now.text, pack((self._function, self._arguments), now.names)
-        )
+        now = Fingerprint(*self.fingerprint.program)
+        return BuildJob(_path_of(now), now.text, pack(now.program, now.names))
 
-    def load(self, compiled: Compiled) -> None:
+    def load(self, compiled: bytes) -> None:
         try:
-            self.entry = load_object(*compiled)
-        except (OSError, RuntimeError) as error:
-            self.failure = str(error)
+            self._use(load_object(compiled))
+        except Exception as error:
+            self.fail(error)
         self.finished.set()
+
+    def _use(self, entry: Entry) -> None:
+        self.entry = entry
 
     def fail(self, error: Exception) -> None:
         self.failure = str(error) or type(error).__name__
@@ -78,42 +95,32 @@ class Build:
 class Verdict(Build):
     """Whether a user's code means the same compiled as in Python. It has a `failure` if not.
 
-    The function is a probe. `compare` runs its machine code, and names a method that differs, for
-    `explain` to put in words. The answer is cached for the code and these `values`.
+    The function is the comparison's probe. The answer is cached for the code and its `values`.
     """
 
-    def __init__(
-        self,
-        function: FunctionType,
-        arguments: Shape,
-        fingerprint: Fingerprint,
-        values: str,
-        compare: Callable[[Entry], str],
-        explain: Callable[[str], str],
-    ) -> None:
-        self._values, self._compare, self._explain = values, compare, explain
-        super().__init__(function, arguments, fingerprint)
-
-    @property
-    def _answer_path(self) -> Path | None:
-        return self._path(self.fingerprint, f"verdict on {self._values}")
+    def __init__(self, fingerprint: Fingerprint, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._answer_path = _path_of(fingerprint, f"verdict on {comparison.values}")
+        super().__init__(fingerprint)
 
     def _look_in_cache(self) -> None:
         if (method := read_entry(self._answer_path)) is not None:
             self._conclude(method.decode())
 
-    def load(self, compiled: Compiled) -> None:
-        try:
-            method = self._compare(load_object(*compiled))
-        except Exception as error:
-            self.fail(error)
-        else:
-            write_entry(self._answer_path, method.encode())
-            self._conclude(method)
+    def _use(self, entry: Entry) -> None:
+        probe = functools.partial(Arguments(self._comparison.arguments).run, entry)
+        method = self._comparison.run(probe)
+        write_entry(self._answer_path, method.encode())
+        self._conclude(method)
 
     def _conclude(self, method: str) -> None:
-        self.failure = self._explain(method) if method else None
+        self.failure = explain_difference(self._comparison.subject, method) if method else None
         self.finished.set()
+
+
+def _path_of(fingerprint: Fingerprint, more: str = "") -> Path | None:
+    name = fingerprint.program[0].__name__.strip("<>")
+    return None if fingerprint.opaque else cache_path(name, fingerprint.text + more)
 
 
 Needs = Sequence[Build]  # all that one call needs, which is of no use once a part has failed
@@ -129,13 +136,16 @@ def is_settled(needs: Needs) -> bool:
 
 def start(wanted: Sequence[Needs]) -> None:
     """Compile in the background, in one process, which types what they have in common once."""
-    if claimed := [build for build in _still_needed(wanted) if build.claim()]:
+    if claimed := [
+        build for build in _still_needed(wanted) if build.compiling.acquire(blocking=False)
+    ]:
         arguments = claimed, wanted
         threading.Thread(target=_compile, args=arguments, name="compiler", daemon=True).start()
 
 
 def _still_needed(wanted: Sequence[Needs]) -> Iterable[Build]:
-    return dict.fromkeys(build for needs in wanted if not failure_of(needs) for build in needs)
+    builds = (build for needs in wanted if not failure_of(needs) for build in needs)
+    return dict.fromkeys(build for build in builds if not build.finished.is_set())
 
 
 def _compile(claimed: list[Build], wanted: Sequence[Needs]) -> None:
@@ -152,12 +162,11 @@ def _compile(claimed: list[Build], wanted: Sequence[Needs]) -> None:
                 build.fail(error)
         while builds := [it for it in _still_needed(wanted) if it in jobs]:
             _run_child({build: jobs[build] for build in builds})
-            jobs = {build: job for build, job in jobs.items() if not build.finished.is_set()}
     except KeyboardInterrupt:  # no fault of the code, and a notebook will ask for it again
         pass
     finally:
         for build in claimed:
-            build.release()
+            build.compiling.release()
 
 
 def _run_child(jobs: dict[Build, BuildJob]) -> None:
@@ -181,7 +190,7 @@ def _run_child(jobs: dict[Build, BuildJob]) -> None:
         waiting[0].fail(error)
         return
     for line in child.stdout.split(b"\n")[:-1]:
-        waiting.pop(0).load(Compiled.from_bytes(base64.b64decode(line)))
+        waiting.pop(0).load(base64.b64decode(line))
     if waiting:
         reason = child.stderr.decode(errors="replace").strip()
         if child.returncode == -signal.SIGINT or "KeyboardInterrupt" in reason:
@@ -189,31 +198,21 @@ def _run_child(jobs: dict[Build, BuildJob]) -> None:
         waiting[0].fail(RuntimeError(reason or f"the compiler ended with code {child.returncode}"))
 
 
-def _classes_of(shape: Shape) -> Iterator[type]:
-    if isinstance(shape.detail, type):
-        yield shape.detail
-    for part in shape.parts:
-        yield from _classes_of(part)
-
-
 _builds: dict[tuple[object, ...], Build] = {}
 _looking_up = threading.Lock()
 
 
 def build_for(
-    function: FunctionType,
-    arguments: Shape,
-    make: Callable[[FunctionType, Shape, Fingerprint], Build] = Build,
-    values: str | None = None,
+    function: Any, arguments: tuple[Any, ...], comparison: Comparison | None = None
 ) -> Build:
     """One for the whole process. In a notebook, a user's helper may change under their class."""
-    key: tuple[object, ...] = function, arguments, values
-    fingerprint = None
-    if any(map(is_users, _classes_of(arguments))):
-        fingerprint = Fingerprint(function, arguments)
+    shape, fingerprint = shape_of(arguments), None
+    key: tuple[object, ...] = function, shape, comparison.values if comparison else None
+    if any(is_users(type(it)) for it in structs_in(arguments)):
+        fingerprint = Fingerprint(function, shape)
         key += (fingerprint.key,)
     with _looking_up:
         if key not in _builds:
-            fingerprint = fingerprint or Fingerprint(function, arguments)
-            _builds[key] = make(function, arguments, fingerprint)
+            fingerprint = fingerprint or Fingerprint(function, shape)
+            _builds[key] = Verdict(fingerprint, comparison) if comparison else Build(fingerprint)
         return _builds[key]

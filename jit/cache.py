@@ -3,13 +3,11 @@
 import contextlib
 import hashlib
 import importlib.util
-import json
 import os
 import re
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import llvmlite
 import numpy as np
@@ -21,19 +19,6 @@ from .machine import processor
 _KEPT_SECONDS = 30 * 24 * 3600  # since an entry was last used
 _MOST_BYTES = 500 << 20
 _ENTRY = re.compile(r"\w+-[0-9a-f]{24}\.(bin|lock)|received-[0-9a-f]{24}")
-
-
-class Compiled(NamedTuple):
-    code: bytes
-    imports: list[str]
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(self.imports).encode() + b"\n" + self.code
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Compiled":
-        imports, _, code = data.partition(b"\n")
-        return cls(code, json.loads(imports))
 
 
 def checks_bounds() -> bool:
@@ -62,11 +47,6 @@ def read_entry(path: Path | None) -> bytes | None:
             os.utime(path)  # it is in use, so it is not evicted
     checksum, body = data[:32], data[32:]
     return body if hashlib.sha256(body).digest() == checksum else None
-
-
-def read_cached(path: Path | None) -> Compiled | None:
-    body = read_entry(path)
-    return Compiled.from_bytes(body) if body else None
 
 
 def write_entry(path: Path | None, body: bytes) -> None:

@@ -1,6 +1,5 @@
 """Calls a plain Python function as machine code."""
 
-import ctypes
 import functools
 import math
 import os
@@ -9,14 +8,13 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from types import FunctionType
 from typing import Any
 
-from .build import Build, Verdict, build_for, failure_of, is_settled, start
-from .faults import place_of, reported_fault, users_fault
+from .build import Arguments, build_for, failure_of, is_settled, start
+from .faults import users_fault
 from .fingerprint import Fingerprint, global_names
 from .machine import Entry
-from .struct import Comparison, Struct, is_users, shape_of, structs_in, to_words
+from .struct import Struct, is_users, structs_in
 
 # Uncompiled, the deepest search nests a few frames for each of a thousand plies.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
@@ -24,32 +22,6 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 _SLOW = "warning: working slowly, since this does not compile: %s"
 _KNOWN_FAILURES = "ANYPLY_KNOWN_FAILURES"  # in the environment, so that workers repeat none
 _POLL_SECONDS = 0.5
-
-
-class CompiledCodeError(RuntimeError):
-    """Unchecked compiled code raised, as at an index out of range with bounds checks on."""
-
-
-class _Arguments:
-    """Values as the words that machine code takes. The first word is for the result."""
-
-    def __init__(self, values: tuple[Any, ...]) -> None:
-        words = [0, *to_words(values)]
-        self.values = values
-        self._words = (ctypes.c_int64 * len(words))(*words)
-        self._address = ctypes.addressof(self._words)
-
-    def run(self, entry: Entry, *last: Any) -> int:
-        if last:
-            flat: list[Any] = []
-            for value in last:
-                flat += value if isinstance(value, tuple) else (value,)
-            self._words[-len(flat) :] = flat
-        if entry(self._address):
-            raise reported_fault(list(structs_in(self.values))) or CompiledCodeError(
-                "unchecked compiled code failed; to see where, set ANYPLY_UNCOMPILED=1"
-            )
-        return int(self._words[0])
 
 
 class Call:
@@ -63,13 +35,13 @@ class Call:
     """
 
     def __init__(self, function: Callable[..., int | None], *arguments: Any) -> None:
-        assert isinstance(function, FunctionType)
-        self._function, self._arguments = function, _Arguments(arguments)
-        self._build = build_for(function, shape_of(arguments))
+        self._function, self._arguments = function, Arguments(arguments)
+        self._build = build_for(function, arguments)
         structs = list(dict.fromkeys(structs_in(arguments)))
         self._users = [it for it in structs if is_users(type(it))]
         comparisons = [it._comparison(structs) for it in structs] if self._users else []
-        self._needs = [*map(_verdict_of, filter(None, comparisons)), self._build]
+        verdicts = [build_for(it.probe, it.arguments, it) for it in comparisons if it]
+        self._needs = [*verdicts, self._build]
         self._compiled_in = list(_compiled_in(self._users, self._build.fingerprint))
         self._entry: Entry | None = None
         self._change: str | None = None
@@ -176,26 +148,6 @@ def _compiled_in(
     }
     for (_, name), scope in used.items() if owners else ():
         yield scope.get, name, scope[name]
-
-
-def _verdict_of(comparison: Comparison) -> Build:
-    def compare(entry: Entry) -> str:
-        return comparison.run(functools.partial(_Arguments(comparison.arguments).run, entry))
-
-    def explain(method: str) -> str:
-        return explain_difference(comparison.subject, method)
-
-    assert isinstance(comparison.probe, FunctionType)
-    make = functools.partial(Verdict, values=comparison.values, compare=compare, explain=explain)
-    return build_for(comparison.probe, shape_of(comparison.arguments), make, comparison.values)
-
-
-def explain_difference(subject: object, method: str) -> str:
-    place = place_of(subject, method) or type(subject).__name__
-    return (
-        f"{place}: compiled and uncompiled code disagree on {method}() in a random game, so the"
-        " uncompiled code is used. Does a number outgrow 64 bits?"
-    )
 
 
 def _is_news(failure: str) -> bool:

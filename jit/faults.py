@@ -9,7 +9,6 @@ import contextlib
 import ctypes
 import json
 import math
-import struct
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -92,6 +91,14 @@ def place_of(owner: object, method: str) -> str:
     return f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {method}"
 
 
+def explain_difference(subject: object, method: str) -> str:
+    place = place_of(subject, method) or type(subject).__name__
+    return (
+        f"{place}: compiled and uncompiled code disagree on {method}() in a random game, so the"
+        " uncompiled code is used. Does a number outgrow 64 bits?"
+    )
+
+
 def _report(text: bytes, words: Any) -> None:
     """Compiled code calls this, with JSON: the method's name, and the layouts of its arguments."""
     method, layouts = json.loads(text)
@@ -117,12 +124,9 @@ def _read(layout: list[Any], words: Iterator[int]) -> Any:
             return np.frombuffer(content, dtype).copy()
         case ["struct"]:
             return _Address(next(words))
-        case ["uint64"]:
-            return np.uint64(next(words) % (1 << 64))
-        case ["float64"]:
-            return struct.unpack("d", struct.pack("q", next(words)))[0]
-        case ["int64"]:
-            return next(words)
+        case ["number", dtype]:
+            number = np.int64(next(words)).view(dtype)
+            return number if dtype == "uint64" else number.item()
     return None
 
 

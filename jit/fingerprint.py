@@ -4,6 +4,7 @@ Hashing what is reached, not whole files, covers a plug-in's imports and compute
 spares a compile when only comments or uncompiled code change.
 """
 
+import ast
 import collections
 import contextlib
 import enum
@@ -231,6 +232,7 @@ class Fingerprint(_Walk):
 
     def __init__(self, function: FunctionType, arguments: Shape) -> None:
         super().__init__()
+        self.program = function, arguments
         self.add(_compiler_digest())
         self._shape(arguments)
         self.value(function)
@@ -275,8 +277,6 @@ class SourceDigest(_Walk):
 
 def _source_of(function: FunctionType) -> object:
     """In one spelling, with no docstring. Code that was typed at a prompt has only its bytecode."""
-    import ast
-
     try:
         source = inspect.getsource(function.__code__)
         tree = ast.parse(f"if True:\n{source}" if source[0].isspace() else source)

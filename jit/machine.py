@@ -49,8 +49,10 @@ def target_machine() -> llvm.TargetMachine:
     )
 
 
-def load_object(code: bytes, imports: list[str]) -> Entry:
-    """Link an object file into this process. `imports` are the symbols that it needs."""
+def load_object(compiled: bytes) -> Entry:
+    """Link an object file into this process. A line before it names the symbols that it needs."""
+    header, _, code = compiled.partition(b"\n")
+    imports = header.decode().split()
     with _loading:
         llvm.add_symbol(faults.REPORT_SYMBOL, ctypes.cast(faults.report, ctypes.c_void_p).value)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())

@@ -4,6 +4,7 @@ Two folders may each have a `params.py`, so a folder's modules are in `sys.modul
 of its files is loaded or imports something. When a file changes, its whole folder is loaded anew.
 """
 
+import ast
 import builtins
 import contextlib
 import functools
@@ -118,8 +119,6 @@ class Folder:
 
     def _imports_of(self, file: Path) -> Iterator[tuple[Path, list[str]]]:
         """Each dotted name that it may import, with each folder in which that may start."""
-        import ast
-
         try:
             nodes = list(ast.walk(ast.parse(file.read_bytes())))
         except (OSError, SyntaxError, ValueError):  # loading it says so

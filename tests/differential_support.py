@@ -202,7 +202,7 @@ def _main():
         "all.py",
         names,
     )
-    entry = load_object(*link.compile_object(names["choose"], shape_of((*arguments, 0))))
+    entry = load_object(link.compile_object(names["choose"], shape_of((*arguments, 0))))
 
     def outcome():
         return repr(float(result[0]) + 0.0), after.tolist()

@@ -11,7 +11,8 @@ from ..games.game import AnyGame, GameDefinition, Position
 from ..games.plugins import instance_of, load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
 from ..games.state import State
-from ..jit.call import Call, explain_difference
+from ..jit.call import Call
+from ..jit.faults import explain_difference
 from ..search.limits import Limits
 from ..search.options import find_option
 from ..search.player import Player

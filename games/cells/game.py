@@ -1,7 +1,7 @@
 """Games in plain Python: a position is a numpy array of small integers, and the side to move.
 
-Reading order: this file, `cell_rules` (the adapter to `Game`), `cell_survey` (what random games
-show), `cell_notation` and `cell_adapter`.
+Reading order: this file, `rules` (as those of a `Game`), `survey` (what random games show),
+`notation` and `adapter`.
 """
 
 import copy

@@ -4,9 +4,8 @@ A position is the cells, eight to a word, and then the side to move. Each call u
 array of its own, so a user's method can spoil no other position.
 """
 
-import contextlib
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,7 +23,7 @@ MAX_CELLS = 400
 
 
 class CellRules(Game[Packed]):
-    """The rules alone. `cell_adapter` adds what is learned from playing them."""
+    """The rules alone. `adapter` adds what is learned from playing them."""
 
     definition: Any  # the `CellGame`
 
@@ -83,14 +82,6 @@ class CellRules(Game[Packed]):
                 "outcome() must return WIN, DRAW, LOSS or a whole number of hundredths"
             )
         return int(found)
-
-    @contextlib.contextmanager
-    def faults(self) -> Iterator[None]:
-        """Turns an exception into an InputError with the user's file and line."""
-        try:
-            yield
-        except Exception as error:
-            raise InputError(describe_exception(error, [self.definition])) from None
 
     def legal_moves(self, pos: Packed) -> list[int]:
         """Uncompiled, with checks that compiled code does not need."""

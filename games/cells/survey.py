@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.errors import InputError
+from ...jit.faults import describe_exception, users_faults
 from ...jit.memory import Array
 from ...jit.packed import unpack_item
 from ..board import Permutation
@@ -49,7 +50,7 @@ def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
     """The positions of each game, and all the moves."""
     rng, games, played = random.Random(1), list[list[Packed]](), list[Played]()
     while len(games) < _FEWEST_GAMES or (len(played) < _POSITIONS and len(games) < _MOST_GAMES):
-        with rules.faults():
+        with users_faults(rules.definition):
             positions = [rules.start()]
         games.append(positions)
         while len(positions) < _LONGEST_GAME and (step := _random_step(rules, positions[-1], rng)):
@@ -62,16 +63,16 @@ def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Pac
     """None once the game is over."""
     doing = ""
     try:
-        with rules.faults():
-            if not (moves := rules.legal_moves(pos)):
-                rules.outcome(pos)
-                return None
-            move = moves[int(rng.random() * len(moves))]
-            doing = f" for the move {unpack_item(move, 0)}"
-            after = rules.play(pos, move)
-    except InputError as error:
+        if not (moves := rules.legal_moves(pos)):
+            rules.outcome(pos)
+            return None
+        move = moves[int(rng.random() * len(moves))]
+        doing = f" for the move {unpack_item(move, 0)}"
+        after = rules.play(pos, move)
+    except Exception as error:
+        cause = describe_exception(error, [rules.definition])
         where = f"with side {pos[-1]} to move, and these cells:\n{rules.draw(pos)}"
-        raise InputError(f"{error}{doing}\n{where}") from None
+        raise InputError(f"{cause}{doing}\n{where}") from None
     return after, Played(rules.cells_of(pos), pos[-1], unpack_item(move, 0), rules.cells_of(after))
 
 

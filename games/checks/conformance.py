@@ -10,8 +10,8 @@ import numpy as np
 
 from ...base.errors import InputError, brief
 from ...jit.bits import as_words
-from ...jit.call import Call, explain_difference
-from ...jit.faults import describe_exception
+from ...jit.call import Call
+from ...jit.faults import describe_exception, explain_difference
 from ...jit.memory import zeros
 from ..cells.rules import CellRules
 from ..game import MAX_MARGIN, MOVE_KEYS, NO_MOVE, AnyGame, Position

@@ -6,6 +6,7 @@ from other rules. Nothing here uses `State`, which would run the compiled code.
 
 import contextlib
 import dis
+import functools
 import hashlib
 import os
 import random
@@ -81,16 +82,13 @@ def _or_none(function: Callable[..., Any], *arguments: Any) -> Any:
 # Chance, and the digest.
 
 
+@functools.lru_cache(maxsize=64)
 def rules_digest(game: AnyGame) -> str:
     """Changes with the code of a user's rules, the values that it uses, and what it does.
 
-    It is the same on any machine and Python, and empty for a built-in game.
+    It is the same on any machine and Python, and empty for a built-in game. A game of chance is
+    refused.
     """
-    return str(game._rules_digest)
-
-
-def examine(game: AnyGame) -> str:
-    """Refuse a game of chance, and return the digest of any other."""
     written = game.written()
     if not is_users(type(written)):
         return ""

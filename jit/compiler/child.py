@@ -11,13 +11,12 @@ import pickle
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
 
 from ..build import BuildJob
-from ..cache import Compiled, evict, read_cached, write_entry
+from ..cache import evict, read_entry, write_entry
 from ..fingerprint import Fingerprint
 
 _LOCK_TIMEOUT = 300  # seconds; after that, compile without the lock
@@ -31,9 +30,9 @@ def main() -> None:
     jobs: list[BuildJob] = pickle.load(sys.stdin.buffer)
     try:
         for job in jobs:
-            with _locked(job.path) if job.path else contextlib.nullcontext():
-                compiled = read_cached(job.path) or _compile(job)
-            answer.write(base64.b64encode(compiled.to_bytes()) + b"\n")
+            with _lock(job.path):
+                compiled = read_entry(job.path) or _compile(job)
+            answer.write(base64.b64encode(compiled) + b"\n")
             answer.flush()
     except Exception as error:
         reason = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
@@ -43,7 +42,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _compile(job: BuildJob) -> Compiled:
+def _compile(job: BuildJob) -> bytes:
     from .link import compile_object
 
     function, arguments = pickle.loads(job.packed)
@@ -51,15 +50,15 @@ def _compile(job: BuildJob) -> Compiled:
     compiled = compile_object(function, arguments)
     if fingerprint != job.fingerprint:
         raise RuntimeError("the source changed after this program started; start it again")
-    write_entry(job.path, compiled.to_bytes())
+    write_entry(job.path, compiled)
     return compiled
 
 
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def _lock(path: Path | None) -> contextlib.ExitStack:
     """Lock the cache entry, so that of several engines that start together only one compiles."""
-    with contextlib.ExitStack() as held:
+    held = contextlib.ExitStack()
+    if path:
         with contextlib.suppress(OSError, NotImplementedError):
             path.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(filelock.FileLock(path.with_suffix(".lock"), _LOCK_TIMEOUT))
-        yield
+    return held

@@ -16,6 +16,7 @@ from typing import Any
 
 from numba.core.errors import NumbaError, TypingError
 
+from ..fingerprint import codes_in
 from ..struct import is_installed, is_users, package_of
 
 _LIST = (
@@ -112,13 +113,11 @@ def refusal(function: FunctionType, line: int | None, cause: str) -> CompileErro
     return CompileError(f"{where}{f' (`{source[:100]}`)' if source else ''}: {cause}")
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    for step in dis.get_instructions(code):
-        is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
-        yield step._replace(opname="STORE_OUTER") if is_outer else step
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _instructions(inner)
+def _instructions(outer: CodeType) -> Iterator[dis.Instruction]:
+    for code in codes_in(outer):
+        for step in dis.get_instructions(code):
+            is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
+            yield step._replace(opname="STORE_OUTER") if is_outer else step
 
 
 def _line(instruction: dis.Instruction) -> int | None:

@@ -7,9 +7,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.callconv import RETCODE_USEREXC
 
 from ..faults import REPORT_SYMBOL
 from . import arrays
+from .frontend import call_named
 
 _I64 = ir.IntType(64)
 
@@ -26,7 +28,14 @@ def is_no_number(context: Any, builder: Any, kind: Any, result: Any) -> Any:
     return cgutils.false_bit
 
 
-def report(builder: Any, method: str, kinds: Sequence[Any], values: Sequence[Any]) -> None:
+def report_if(builder: Any, has_failed: Any, method: str, kinds: Any, values: Any) -> None:
+    """The function that is being written then raises."""
+    with cgutils.if_unlikely(builder, has_failed):
+        _report(builder, method, kinds, values)
+        builder.ret(RETCODE_USEREXC)
+
+
+def _report(builder: Any, method: str, kinds: Sequence[Any], values: Sequence[Any]) -> None:
     words: list[Any] = []
     layouts = [_layout(builder, *argument, words) for argument in zip(kinds, values, strict=True)]
     buffer = cgutils.alloca_once(builder, _I64, size=len(words) + 1)
@@ -34,10 +43,7 @@ def report(builder: Any, method: str, kinds: Sequence[Any], values: Sequence[Any
         builder.store(word, builder.gep(buffer, [_I64(index)]))
     content = cgutils.make_bytearray(json.dumps([method, layouts]).encode() + b"\0")
     text = builder.bitcast(cgutils.global_constant(builder, "fault", content), cgutils.voidptr_t)
-    kind = ir.FunctionType(ir.VoidType(), [text.type, buffer.type])
-    function = cgutils.get_or_insert_function(builder.module, kind, REPORT_SYMBOL)
-    function.attributes.add("cold")
-    builder.call(function, [text, buffer])
+    call_named(builder, REPORT_SYMBOL, ir.VoidType(), text, buffer).callee.attributes.add("cold")
 
 
 def _layout(builder: Any, kind: Any, value: Any, words: list[Any]) -> list[Any]:
@@ -55,5 +61,5 @@ def _layout(builder: Any, kind: Any, value: Any, words: list[Any]) -> list[Any]:
         return ["struct"]
     if kind in (types.int64, types.uint64, types.float64):
         words.append(builder.bitcast(value, _I64))
-        return [str(kind)]
+        return ["number", str(kind)]
     return ["unknown"]

@@ -1,11 +1,13 @@
 """Numba's contexts, set to stop at LLVM IR and to treat integers as the uncompiled code does."""
 
+import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from llvmlite import ir
 from numba import types
-from numba.core import codegen
+from numba.core import cgutils, codegen
 from numba.core.interpreter import Interpreter
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
@@ -63,6 +65,30 @@ def lower(function: Any, emit: Callable[..., Any], *kinds: Any) -> None:
     target_context.insert_func_defn([(emit, function, kinds or (types.VarArg(types.Any),))])
 
 
+def define(function: Any, typer: Typer, *kinds: Any) -> Callable[[Callable[..., Any]], None]:
+    """Let `typer` type `function`, and the decorated function emit it, for these `kinds` or all."""
+    add_typer(function, typer)
+    return lambda emit: lower(function, emit, *kinds)
+
+
+def call_named(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Call a function that another module has, or an intrinsic of LLVM's."""
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def extreme_of(builder: Any, comparison: str, kind: Any, values: Sequence[Any]) -> Any:
+    """The least or the greatest, lane by lane in vectors. `kind` is the type of a number."""
+    if isinstance(kind, types.Float):
+        compare = builder.fcmp_ordered
+    else:
+        compare = builder.icmp_signed if kind.signed else builder.icmp_unsigned
+    best, *others = values
+    for value in others:
+        best = builder.select(compare(comparison, value, best), value, best)
+    return best
+
+
 def _stop_at_ir() -> None:
     """Optimising and assembling each small function alone would triple the compile time."""
 
@@ -112,8 +138,7 @@ def _widen_int() -> None:
             return signature(types.int64, types.int64)
         return None
 
-    add_typer(int, typer)
-    lower(int, lambda _context, _builder, _typed, values: values[0], types.int64)
+    define(int, typer, types.int64)(lambda _context, _builder, _typed, values: values[0])
 
 
 def _inline_min_max() -> None:
@@ -127,19 +152,10 @@ def _inline_min_max() -> None:
         return signature(kind, *[kind] * len(kinds))
 
     def choose(comparison: str, _: Any, builder: Any, typed: Any, values: Any) -> Any:
-        compare = (
-            builder.icmp_unsigned if typed.return_type == types.uint64 else builder.icmp_signed
-        )
-        if isinstance(typed.return_type, types.Float):
-            compare = builder.fcmp_ordered
-        best, *others = values
-        for value in others:
-            best = builder.select(compare(comparison, value, best), value, best)
-        return best
+        return extreme_of(builder, comparison, typed.return_type, values)
 
     for function, comparison in (min, "<"), (max, ">"):
-        add_typer(function, typer)
-        lower(function, lambda *call, by=comparison: choose(by, *call), types.VarArg(types.Number))
+        define(function, typer, types.VarArg(types.Number))(functools.partial(choose, comparison))
 
 
 def _skip_negative_indices() -> None:

@@ -1,16 +1,16 @@
 """Compiles each Python function that is reached, once for each set of argument types."""
 
-import contextlib
 import functools
 import inspect
 import itertools
+from contextlib import nullcontext, suppress
 from types import FunctionType
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler
-from numba.core.callconv import RETCODE_OK, RETCODE_USEREXC
+from numba.core.callconv import RETCODE_OK
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.imputils import fix_returning_optional
@@ -74,7 +74,7 @@ class Unit:
         _in_progress.append(self)
         try:
             if not self.is_checked:
-                with contextlib.suppress(*_NEEDS_NUMBA), ConfigStack().enter(flags):
+                with suppress(*_NEEDS_NUMBA), ConfigStack().enter(flags):
                     self._compile_directly()
             if not self.is_compiled:
                 self._compile_with_numba(flags)
@@ -139,7 +139,6 @@ class Unit:
 
     def emit_call(self, context: Any, builder: Any, values: Any) -> Any:
         """Returns the call's result. If it raises, so does the caller."""
-        convention, is_direct = context.call_conv, isinstance(builder, direct.Builder)
         if self in _in_progress[-1:]:
             callee = builder.function
         else:
@@ -147,36 +146,32 @@ class Unit:
                 builder.module, self.symbol, self.result, self.arguments, self._takes_values
             )
         starts_checks = self.is_checked and not _is_caller_checked()
+        has_own_arrays = starts_checks or hasattr(self.function, "is_checked")
+        words, callers_slot = values, builder.function.args[1]
+        if not self._takes_values:
+            words = context.get_arg_packer(self.arguments).as_arguments(builder, values)
+        returned = cgutils.alloca_once(builder, callee.args[0].type.pointee, zfill=self.is_checked)
+        with scratch.new_list(builder) if has_own_arrays else nullcontext(callers_slot) as slot:
+            code = builder.call(callee, [returned, slot, *words])
+        result = context.get_returned_value(builder, self.result, builder.load(returned))
+        if not self.can_raise:
+            return result
+        if isinstance(builder, direct.Builder) and not self.is_checked:
+            builder.raise_if(builder.icmp_signed("!=", code, RETCODE_OK))
+            return result
+        status = context.call_conv._get_return_status(builder, code, builder.load(slot))
         if self.is_checked:
-            has_own_arrays = starts_checks or hasattr(self.function, "is_checked")
-            call = scratch.call_and_free if has_own_arrays else type(convention).call_function
-            status, result = call(convention, builder, callee, self.result, self.arguments, values)
             # A function that may return None says so in its status, and returns the bare value.
             typed = signature(self.result)
             result = fix_returning_optional(context, builder, typed, status, result)
-        else:
-            if not self._takes_values:
-                values = context.get_arg_packer(self.arguments).as_arguments(builder, values)
-            returned = cgutils.alloca_once(builder, callee.args[0].type.pointee)
-            exception = builder.function.args[1]
-            code = builder.call(callee, [returned, exception, *values])
-            result = context.get_returned_value(builder, self.result, builder.load(returned))
-            if not self.can_raise:
-                return result
-            if is_direct:
-                builder.raise_if(builder.icmp_signed("!=", code, RETCODE_OK))
-                return result
-            status = convention._get_return_status(builder, code, builder.load(exception))
         if starts_checks:
             is_no_number = faults.is_no_number(context, builder, self.result, result)
             has_failed = builder.select(status.is_error, cgutils.true_bit, is_no_number)
-            with cgutils.if_unlikely(builder, has_failed):
-                name = users_methods.get(self.function, self.function.__name__)
-                faults.report(builder, name, self.arguments, values)
-                builder.ret(RETCODE_USEREXC)
-            return result
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
+            name = users_methods.get(self.function, self.function.__name__)
+            faults.report_if(builder, has_failed, name, self.arguments, values)
+        else:
+            with cgutils.if_unlikely(builder, status.is_error):
+                context.call_conv.return_status_propagate(builder, status)
         return result
 
 

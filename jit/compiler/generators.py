@@ -21,9 +21,9 @@ from numba.core.lowering import Lower
 from numba.core.typing.templates import signature
 
 from .. import packed
-from .frontend import add_typer, lower, patch
+from .frontend import define, patch
 from .functions import emit_call, unit_for
-from .packed import is_item, packed_item
+from .primitives import is_item, packed_item
 
 _I1, _I64 = ir.IntType(1), ir.IntType(64)
 _SINK = ir.LiteralStructType([_I1, _I64.as_pointer(), _I64, _I64])
@@ -52,6 +52,7 @@ def _type_pack_items(items: Any, out: Any) -> Any:
     return signature(types.int64, items, _OUT) if fits else None
 
 
+@define(packed.pack_items, _type_pack_items)
 def _pack_items(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     kind, items = typed.args[0], values[0]
     out = context.make_array(_OUT)(context, builder, values[1])
@@ -79,6 +80,11 @@ def _type_contains(items: Any, wanted: Any) -> Any:
         return None
     unit = unit_for(cast(FunctionType, _contains), (items, wanted))
     return signature(types.boolean, *unit.arguments)
+
+
+@define(operator.contains, _type_contains, types.Generator, types.Any)
+def _call_contains(context: Any, builder: Any, typed: Any, values: Any) -> Any:
+    return emit_call(_contains, context, builder, typed.args, values)
 
 
 def _add_sinks() -> None:
@@ -123,14 +129,3 @@ def _inline_steps() -> None:
 
 _add_sinks()
 _inline_steps()
-add_typer(packed.pack_items, _type_pack_items)
-lower(packed.pack_items, _pack_items)
-add_typer(operator.contains, _type_contains)
-lower(
-    operator.contains,
-    lambda context, builder, typed, values: emit_call(
-        _contains, context, builder, typed.args, values
-    ),
-    types.Generator,
-    types.Any,
-)

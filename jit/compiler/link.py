@@ -12,7 +12,6 @@ from numba import types
 from numba.core.callconv import RETCODE_OK
 from numba.core.compiler_lock import global_compiler_lock
 
-from ..cache import Compiled
 from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
 from .diagnosis import CompileError, our_fault
@@ -48,7 +47,8 @@ def add_program(function: FunctionType, arguments: Shape) -> str:
     return entry
 
 
-def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
+def compile_object(function: FunctionType, arguments: Shape) -> bytes:
+    """As `load_object` takes it."""
     entry = add_program(function, arguments)
     module = llvm.parse_assembly(str(direct.module))
     rest = runtime_module(module)  # apart, since each link takes time by the size of its target
@@ -77,7 +77,7 @@ def compile_object(function: FunctionType, arguments: Shape) -> Compiled:
         for value in (*module.functions, *module.global_variables)
         if value.is_declaration and not value.name.startswith("llvm.")
     ]
-    return Compiled(machine.emit_object(module), imports)
+    return b"\n".join([" ".join(imports).encode(), machine.emit_object(module)])
 
 
 def _add_entry(function: FunctionType, arguments: Shape) -> str:

@@ -5,7 +5,9 @@ holds if it is left unfinished, so the arrays are also kept in a list, which is 
 checked function returns. The list's address is handed down beside Numba's exception pointer.
 """
 
+import contextlib
 import inspect
+from collections.abc import Iterator
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -15,12 +17,12 @@ from numba.core.errors import TypingError
 from numba.core.runtime.context import NRTContext
 from numba.np import arrayobj
 
-from .frontend import patch
+from .frontend import call_named, patch
 
 _POINTER, _VOID, _HEADER_BYTES = cgutils.voidptr_t, ir.VoidType(), 32
 
 # A block starts with its count of references, the next block, the link that points to it, and the
-# address of its data. The data follow, except in a list, which numpy's functions may resize.
+# address of its data if they have moved, as a list's do when it is resized. Otherwise they follow.
 _RUNTIME = f"""
 declare noalias ptr @malloc(i64)
 declare noalias ptr @realloc(ptr, i64)
@@ -35,38 +37,32 @@ link:
   %next = load ptr, ptr %list
   %next_field = getelementptr i64, ptr %block, i64 1
   %link_field = getelementptr i64, ptr %block, i64 2
+  %moved_field = getelementptr i64, ptr %block, i64 3
   store i64 1, ptr %block
   store ptr %next, ptr %next_field
   store ptr %list, ptr %link_field
+  store ptr null, ptr %moved_field
   store ptr %block, ptr %list
   call void @scratch_set_link(ptr %next, ptr %next_field)
-  %data_field = getelementptr i64, ptr %block, i64 3
-  %data = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
-  store ptr %data, ptr %data_field
   br label %done
 done:
   ret ptr %block
 }}
 
 define ptr @scratch_data(ptr %block) alwaysinline {{
-  %data_field = getelementptr i64, ptr %block, i64 3
-  %data = load ptr, ptr %data_field
+  %moved_field = getelementptr i64, ptr %block, i64 3
+  %moved = load ptr, ptr %moved_field
+  %following = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
+  %has_moved = icmp ne ptr %moved, null
+  %data = select i1 %has_moved, ptr %moved, ptr %following
   ret ptr %data
 }}
 
-define ptr @scratch_moved_data(ptr %block) alwaysinline {{
-  %data = call ptr @scratch_data(ptr %block)
-  %first = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
-  %has_moved = icmp ne ptr %data, %first
-  %moved = select i1 %has_moved, ptr %data, ptr null
-  ret ptr %moved
-}}
-
 define ptr @scratch_resize(ptr %block, i64 %size) {{
-  %old = call ptr @scratch_moved_data(ptr %block)
+  %moved_field = getelementptr i64, ptr %block, i64 3
+  %old = load ptr, ptr %moved_field
   %data = call ptr @realloc(ptr %old, i64 %size)
-  %data_field = getelementptr i64, ptr %block, i64 3
-  store ptr %data, ptr %data_field
+  store ptr %data, ptr %moved_field
   ret ptr %data
 }}
 
@@ -88,7 +84,8 @@ define void @scratch_free(ptr %block) noinline {{
   %link = load ptr, ptr %link_field
   store ptr %next, ptr %link
   call void @scratch_set_link(ptr %next, ptr %link)
-  %moved = call ptr @scratch_moved_data(ptr %block)
+  %moved_field = getelementptr i64, ptr %block, i64 3
+  %moved = load ptr, ptr %moved_field
   call void @free(ptr %moved)
   call void @free(ptr %block)
   ret void
@@ -133,11 +130,6 @@ def runtime_module(like: Any) -> Any:
     return module
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
 def _list_field(builder: Any, exception_slot: Any) -> Any:
     return builder.bitcast(cgutils.gep(builder, exception_slot, 1), _POINTER.as_pointer())
 
@@ -148,34 +140,33 @@ class _Scratch(NRTContext):
     def meminfo_alloc_aligned_unchecked(self, builder: Any, size: Any, align: Any) -> Any:
         self._require_nrt()
         blocks = builder.load(_list_field(builder, builder.function.args[1]))
-        return _call(builder, "scratch_allocate", _POINTER, blocks, size)
+        return call_named(builder, "scratch_allocate", _POINTER, blocks, size)
 
     def meminfo_data(self, builder: Any, block: Any) -> Any:
-        return _call(builder, "scratch_data", _POINTER, block)
+        return call_named(builder, "scratch_data", _POINTER, block)
 
     def meminfo_new_varsize_dtor_unchecked(self, builder: Any, size: Any, dtor: Any) -> Any:
         """A list. It needs no destructor: arrays that it holds go with the rest."""
-        # One spare byte, so that no other allocation can start where its data would.
-        block = self.meminfo_alloc_aligned_unchecked(builder, size.type(1), None)
+        block = self.meminfo_alloc_aligned_unchecked(builder, size.type(0), None)
         with builder.if_then(cgutils.is_not_null(builder, block)):
             self.meminfo_varsize_realloc_unchecked(builder, block, size)
         return block
 
     def meminfo_varsize_realloc_unchecked(self, builder: Any, block: Any, size: Any) -> Any:
-        return _call(builder, "scratch_resize", _POINTER, block, size)
+        return call_named(builder, "scratch_resize", _POINTER, block, size)
 
     def allocate_unchecked(self, builder: Any, size: Any) -> Any:
         self._require_nrt()
-        return _call(builder, "malloc", _POINTER, size)
+        return call_named(builder, "malloc", _POINTER, size)
 
     def free(self, builder: Any, memory: Any) -> Any:
-        return _call(builder, "free", _VOID, memory)
+        return call_named(builder, "free", _VOID, memory)
 
     def _call_incref_decref(self, builder: Any, kind: Any, value: Any, name: str) -> None:
         self._require_nrt()
         change = ir.IntType(64)(1 if name == "NRT_incref" else -1)
         for _, block in self.get_meminfos(builder, kind, value):
-            _call(builder, "scratch_count", _VOID, block, change)
+            call_named(builder, "scratch_count", _VOID, block, change)
 
     def meminfo_alloc_unchecked(self, *_: Any, **__: Any) -> None:
         raise TypingError("it builds text or an object, and only arrays of numbers can be built")
@@ -183,25 +174,14 @@ class _Scratch(NRTContext):
     meminfo_alloc_dtor_unchecked = meminfo_new_varsize_unchecked = meminfo_alloc_unchecked
 
 
-def _call_with_slot(
-    convention: Any, builder: Any, callee: Any, result: Any, kinds: Any, values: Any, slot: Any
-) -> tuple[Any, Any]:
-    """As Numba's `call_function`, with the exception's pointer going to `slot`."""
-    returned = cgutils.alloca_once(builder, convention.get_return_type(result).pointee, zfill=True)
-    arguments = convention._get_arg_packer(kinds).as_arguments(builder, values)
-    code = builder.call(callee, [returned, slot, *arguments])
-    status = convention._get_return_status(builder, code, builder.load(slot))
-    return status, convention.context.get_returned_value(builder, result, builder.load(returned))
-
-
-def call_and_free(convention: Any, builder: Any, *call: Any) -> tuple[Any, Any]:
-    """Call a checked function, with a new list for its arrays."""
+@contextlib.contextmanager
+def new_list(builder: Any) -> Iterator[Any]:
+    """Gives an exception's slot for a call in this block. The call's arrays are then freed."""
     blocks = builder.bitcast(cgutils.alloca_once_value(builder, _POINTER(None)), _POINTER)
     slot = cgutils.alloca_once(builder, callconv.excinfo_ptr_t, size=2)
     builder.store(blocks, _list_field(builder, slot))
-    found = _call_with_slot(convention, builder, *call, slot=slot)  # type: ignore[misc]
-    _call(builder, "scratch_free_all", _VOID, blocks)
-    return found
+    yield slot
+    call_named(builder, "scratch_free_all", _VOID, blocks)
 
 
 def _hand_down_the_list() -> None:
@@ -214,7 +194,11 @@ def _hand_down_the_list() -> None:
             return call_function(convention, builder, *rest, **keywords)
         callee, result, kinds, values = rest
         slot = builder.function.args[1]
-        return _call_with_slot(convention, builder, callee, result, kinds, values, slot)
+        returned = cgutils.alloca_once(builder, callee.args[0].type.pointee, zfill=True)
+        arguments = convention._get_arg_packer(kinds).as_arguments(builder, values)
+        code = builder.call(callee, [returned, slot, *arguments])
+        value = convention.context.get_returned_value(builder, result, builder.load(returned))
+        return convention._get_return_status(builder, code, builder.load(slot)), value
 
     patch(callconv.CPUCallConv, "call_function", call)
 

@@ -12,10 +12,8 @@ from numba.extending import models, register_model
 
 from .. import vectors
 from .arrays import COUNT, DATA
-from .frontend import add_typer, lower, target_context
-from .scalars import call_intrinsic
-
-_I32 = ir.IntType(32)
+from .frontend import add_typer, call_named, define, extreme_of, lower, target_context
+from .primitives import broadcast, vector_of
 
 
 class VectorType(types.Type):
@@ -43,20 +41,7 @@ def _define(function: Any, result: Callable[..., Any]) -> Callable[[Any], None]:
         kind = result(*kinds)
         return None if kind is None else signature(kind, *kinds)
 
-    add_typer(function, typer)
-    return lambda emit: lower(function, emit)
-
-
-def _from_items(builder: Any, kind: Any, items: Any) -> Any:
-    vector = kind(None)
-    for index, item in enumerate(items):
-        vector = builder.insert_element(vector, item, _I32(index))
-    return vector
-
-
-def _broadcast(builder: Any, kind: VectorType, item: Any) -> Any:
-    first = _from_items(builder, kind.llvm, [item])
-    return builder.shuffle_vector(first, first, ir.VectorType(_I32, kind.lanes)(None))
+    return define(function, typer)
 
 
 def _address(context: Any, builder: Any, row: Any, vector: VectorType) -> Any:
@@ -73,7 +58,7 @@ def _loaded_type(row: Any, lanes: Any) -> Any:
 
 @_define(vectors.pack, lambda items: VectorType(items[0], len(items)))
 def _pack(_: Any, builder: Any, typed: Any, values: Any) -> Any:
-    return _from_items(builder, typed.return_type.llvm, cgutils.unpack_tuple(builder, values[0]))
+    return vector_of(builder, cgutils.unpack_tuple(builder, values[0]))
 
 
 @_define(vectors.load, _loaded_type)
@@ -99,7 +84,7 @@ def _shuffle(_: Any, builder: Any, typed: Any, values: Any) -> Any:
     # LLVM folds this into one shuffle once it sees that the order is constant.
     order = cgutils.unpack_tuple(builder, values[1])
     items = [builder.extract_element(values[0], index) for index in order]
-    return _from_items(builder, typed.return_type.llvm, items)
+    return vector_of(builder, items)
 
 
 @_define(vectors.convert, lambda vector, dtype: VectorType(dtype.instance_type, vector.lanes))
@@ -129,23 +114,23 @@ def _where_nonzero(_: Any, builder: Any, typed: Any, values: Any) -> Any:
 @_define(vectors.square_root, lambda vector: vector)
 def _square_root(_: Any, builder: Any, typed: Any, values: Any) -> Any:
     kind = typed.return_type
-    return call_intrinsic(builder, f"llvm.sqrt.{kind.suffix}", kind.llvm, *values)
+    return call_named(builder, f"llvm.sqrt.{kind.suffix}", kind.llvm, *values)
 
 
 @_define(vectors.or_lanes, lambda vector: vector.dtype)
 def _or_lanes(_: Any, builder: Any, typed: Any, values: Any) -> Any:
     kind = typed.args[0]
     name = f"llvm.vector.reduce.or.{kind.suffix}"
-    return call_intrinsic(builder, name, kind.llvm.element, *values)
+    return call_named(builder, name, kind.llvm.element, *values)
 
 
 @_define(vectors.sum_lanes, lambda vector: vector.dtype)
 def _sum_lanes(_: Any, builder: Any, typed: Any, values: Any) -> Any:
     kind, item = typed.args[0], typed.args[0].llvm.element
     if not kind.is_float:
-        return call_intrinsic(builder, f"llvm.vector.reduce.add.{kind.suffix}", item, *values)
+        return call_named(builder, f"llvm.vector.reduce.add.{kind.suffix}", item, *values)
     name = f"llvm.vector.reduce.fadd.{kind.suffix}"
-    total = call_intrinsic(builder, name, item, item(-0.0), *values)
+    total = call_named(builder, name, item, item(-0.0), *values)
     total.fastmath.add("reassoc")
     return total
 
@@ -163,7 +148,7 @@ def _binary(function: Any, emit: Callable[[Any, VectorType, Any, Any], Any]) -> 
     def lowered(_: Any, builder: Any, typed: Any, values: Any) -> Any:
         vector = typed.return_type
         left, right = (
-            value if kind == vector else _broadcast(builder, vector, value)
+            value if kind == vector else broadcast(builder, value, vector.lanes)
             for kind, value in zip(typed.args, values, strict=True)
         )
         return emit(builder, vector, left, right)
@@ -182,12 +167,7 @@ def _instruction(for_signed: str, for_unsigned: str = "", for_floats: str = "") 
 
 
 def _choose(comparison: str) -> Any:
-    def emit(builder: Any, vector: VectorType, left: Any, right: Any) -> Any:
-        for_integers = builder.icmp_signed if vector.is_signed else builder.icmp_unsigned
-        compare = builder.fcmp_ordered if vector.is_float else for_integers
-        return builder.select(compare(comparison, left, right), left, right)
-
-    return emit
+    return lambda builder, vector, *pair: extreme_of(builder, comparison, vector.dtype, pair[::-1])
 
 
 _binary(operator.add, _instruction("add", for_floats="fadd"))
@@ -202,11 +182,9 @@ _binary(operator.rshift, _instruction("ashr", "lshr"))
 _binary(vectors.maximum, _choose(">"))
 _binary(vectors.minimum, _choose("<"))
 
-add_typer(operator.invert, lambda v: signature(v, v) if isinstance(v, VectorType) else None)
-lower(
-    operator.invert,
-    lambda _, builder, typed, values: builder.xor(
-        values[0], ir.Constant(values[0].type, [-1] * typed.return_type.lanes)
-    ),
-    VectorType,
+
+@define(
+    operator.invert, lambda v: signature(v, v) if isinstance(v, VectorType) else None, VectorType
 )
+def _invert(_: Any, builder: Any, _typed: Any, values: Any) -> Any:
+    return builder.not_(values[0])

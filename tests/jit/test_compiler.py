@@ -9,7 +9,8 @@ import pytest
 
 from anyply.jit import bits, vectors
 from anyply.jit.bits import U64
-from anyply.jit.call import Call, CompiledCodeError, compile_all
+from anyply.jit.build import CompiledCodeError
+from anyply.jit.call import Call, compile_all
 from anyply.jit.marks import routine
 from anyply.jit.memory import atomic_add, compare_and_swap, zeros
 from anyply.jit.randomness import Random

@@ -6,7 +6,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from numba.core import bytecode, interpreter, ir
+from numba.core import analysis, bytecode, interpreter, ir
 
 from . import operations
 from .operations import Operation, UnsupportedError
@@ -41,7 +41,7 @@ def flow_graph(function: FunctionType) -> list[Block]:
     """The blocks in reverse postorder, so only a loop leads to an earlier one."""
     identity = bytecode.FunctionIdentity.from_function(function)
     source = _Reader(identity).interpret(bytecode.ByteCode(identity)).blocks
-    labels = _reverse_postorder(source)
+    labels, live = _reverse_postorder(source), live_variables(source)
     places = {label: place for place, label in enumerate(labels)}
     blocks = []
     for label in labels:
@@ -54,8 +54,7 @@ def flow_graph(function: FunctionType) -> list[Block]:
             case _:
                 raise UnsupportedError(end)
         successors = tuple(places[target] for target in end.get_targets())
-        blocks.append(Block(list(map(_step, body)), operand, successors, set()))
-    _find_live_variables(blocks)
+        blocks.append(Block(list(map(_step, body)), operand, successors, live[label]))
     return blocks
 
 
@@ -73,19 +72,18 @@ def _reverse_postorder(blocks: dict[int, Any]) -> list[int]:
     return order[::-1]
 
 
-def _find_live_variables(blocks: list[Block]) -> None:
-    assigned = [{step.target for step in block.steps} for block in blocks]
-    for block in blocks:
-        block.live.add(block.operand)
-        for step in reversed(block.steps):
-            block.live.discard(step.target)
-            block.live.update(step.operands)
-        block.live.discard("")
-    total = -1
-    while total < (total := sum(len(block.live) for block in blocks)):
-        for block, names in zip(reversed(blocks), reversed(assigned), strict=True):
-            for successor in block.successors:
-                block.live.update(blocks[successor].live - names)
+def live_variables(blocks: dict[int, Any]) -> dict[int, set[str]]:
+    """For each of Numba's blocks, the variables that some path reads before it assigns them."""
+    uses, has_grown = analysis.compute_use_defs(blocks), True
+    live: dict[int, set[str]] = uses.usemap
+    while has_grown:
+        has_grown = False
+        for label, block in reversed(blocks.items()):
+            for successor in block.terminator.get_targets():
+                if new := live[successor] - uses.defmap[label] - live[label]:
+                    live[label] |= new
+                    has_grown = True
+    return live
 
 
 def _step(statement: Any) -> Instruction:

@@ -12,9 +12,12 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing.templates import signature
 
 from ... import bits
 from ...marks import routine
+from ..frontend import add_typer
 from . import idioms
 from .allowed import IN_PLACE, MATH, POWERS, SHIFTS, SUMS
 from .steps import Body, Step, is_small, item_of, literal_of
@@ -224,6 +227,15 @@ def _guard_indexing(body: Body, step: Step) -> None:
     if is_flat:
         body.call_instead(step, _set_flat if is_store else _get_flat, *step.operands)
         return
+    if _is_masked(owner_kind, index_kind):
+        body.call_before(step, _require_same_shape, owner, index)
+        if is_store:  # the mask and the value may be views of the array
+            mask, value = (_copied(body, step, it) for it in (index, statement.value))
+            put = _put_masked if isinstance(step.kinds[2], types.Array) else _fill_masked
+            body.call_instead(step, put, owner, mask, value)
+        else:
+            body.call_instead(step, _get_masked, owner, index)
+        return
     is_tuple = isinstance(index_kind, types.BaseTuple)
     parts = list(index_kind) if is_tuple else [index_kind]
     has_arrays = any(isinstance(part, types.Array) for part in parts)
@@ -298,3 +310,54 @@ def _get_flat(items: Any, index: int) -> Any:
 
 def _set_flat(items: Any, index: int, value: Any) -> None:
     items[_flat_index(items, int(index))] = value
+
+
+# Masks of several dimensions, as in `cells[cells == 1] = 2`. Numba allows one.
+
+
+def _is_masked(array: Any, index: Any) -> bool:
+    are_arrays = isinstance(array, types.Array) and isinstance(index, types.Array)
+    return are_arrays and index.dtype == types.boolean and array.ndim == index.ndim > 1
+
+
+def _type_masked(array: Any, index: Any, value: Any = None) -> Any:
+    """Only in checked code, since no other gets the stand-ins."""
+    if not (_is_masked(array, index) and ConfigStack().top().nrt):
+        return None
+    if value is None:
+        return signature(types.Array(array.dtype, 1, "C"), array, index)
+    return signature(types.none, array, index, value) if array.mutable else None
+
+
+def _require_same_shape(array: Any, mask: Any) -> None:
+    if array.shape != mask.shape:
+        raise IndexError("a mask must have its array's shape")
+
+
+def _get_masked(array: Any, mask: Any) -> Any:
+    found, count = np.empty(array.size, array.dtype), 0
+    for index in np.ndindex(array.shape):
+        if mask[index]:
+            found[count] = array[index]
+            count += 1
+    return found[:count]
+
+
+def _fill_masked(array: Any, mask: Any, value: Any) -> None:
+    for index in np.ndindex(array.shape):
+        if mask[index]:
+            array[index] = value
+
+
+def _put_masked(array: Any, mask: Any, values: Any) -> None:
+    if len(values) != 1 and len(values) != mask.sum():
+        raise ValueError("a mask needs one value, or one for each of its cells")
+    count = 0
+    for index in np.ndindex(array.shape):
+        if mask[index]:
+            array[index] = values[count % len(values)]
+            count += 1
+
+
+add_typer(operator.getitem, _type_masked)
+add_typer(operator.setitem, _type_masked)

@@ -118,21 +118,8 @@ _FUNCTIONS = {
     "sum": (sum, sum_),
     "reversed": (reversed, _reversed),
 }
-REDUCTIONS = {
-    name: _along(name)
-    for name in (
-        "all",
-        "any",
-        "argmax",
-        "argmin",
-        "count_nonzero",
-        "max",
-        "mean",
-        "min",
-        "prod",
-        "sum",
-    )
-}
+_REDUCING = "all any argmax argmin count_nonzero max mean min prod sum"
+REDUCTIONS = {name: _along(name) for name in _REDUCING.split()}
 VIEWS = {"ravel": _ravel, "diag": _diag}
 _EXTREMES = {choose: _extreme(choose) for choose in (min, max)}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}

@@ -42,12 +42,7 @@ _summaries: dict[tuple[Any, tuple[Any, ...]], CallSummary] = {}
 
 _GIVES_PYTHONS = {
     *(bool, float, int, len, range, round, np.ndarray.item, np.ndindex),
-    *(
-        operator.contains,
-        operator.is_,
-        operator.is_not,
-        operator.not_,
-    ),
+    *(operator.contains, operator.is_, operator.is_not, operator.not_),
     *(idioms.any_, idioms.all_, idioms.float_),
 }
 _KEEPS_CELLS = {  # these give Python's integers for the cells; the rest of numpy may not

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba import types
-from numba.core import analysis, ir
+from numba.core import ir
 from numba.core.ir_utils import build_definitions, get_definition, guard
 
 from ..diagnosis import refusal
+from ..direct.flow_graph import live_variables
 from .steps import Body
 
 _CONSUMERS = all, any, max, min, next, sum  # their results hold no generator
@@ -50,24 +51,11 @@ def _require_assigned(is_assigned: bool) -> None:
         raise UnboundLocalError
 
 
-def _live_at_start(code: Any) -> set[str]:
-    """The variables that some path reads before it assigns them."""
-    uses, has_grown = analysis.compute_use_defs(code.blocks), True
-    live: dict[int, set[str]] = uses.usemap
-    while has_grown:
-        has_grown = False
-        for label, block in code.blocks.items():
-            for successor in block.terminator.get_targets():
-                if new := live[successor] - uses.defmap[label] - live[label]:
-                    live[label] |= new
-                    has_grown = True
-    return live[min(code.blocks)]
-
-
 def check_assignments(code: Any) -> None:
     """Numba reads an unassigned variable as 0. Give each that may be so a flag, and test that."""
     first = code.blocks[min(code.blocks)]
-    names = sorted(name for name in _live_at_start(code) if not name.startswith("$"))
+    unassigned = live_variables(code.blocks)[min(code.blocks)]
+    names = sorted(name for name in unassigned if not name.startswith("$"))
     flags = {name: first.scope.redefine("$is_assigned", first.loc) for name in names}
     for block in code.blocks.values():
         statements, block.body = block.body, []
