@@ -9,14 +9,16 @@ A built-in game may also inherit optional parts, which are not public: `Tactics`
 `Features`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
 """
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
 from ..jit.bits import U64, as_words, mix, unsigned
+from ..jit.faults import PluginError
 from ..jit.memory import Array
-from ..jit.struct import Comparison, Struct, is_users
+from ..jit.struct import Comparison, ResultRange, Struct, is_users
 from .board import Board, Cell, Piece
 from .checks import trials
 
@@ -30,6 +32,12 @@ MAX_MARGIN = 3_000_000  # an outcome is nearer to 0 than this
 NO_MOVE = -1
 NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
+
+_BAD_SIDE = (
+    "the side to move is {}, but must be 0 or 1; make it the position's last item, or write a"
+    " method side(self, pos)"
+)
+_BAD_KEY = f"move_key() must be from 0 to {MOVE_KEYS - 1}, not {{}}, and no move may be negative"
 
 
 def later_parameter(default: T, choices: Sequence[T] = (), only_scores: bool = False) -> T:
@@ -121,6 +129,16 @@ class Game(GameDefinition, Generic[P]):
 
     def _comparison(self, others: Sequence[Struct]) -> Comparison | None:
         return trials.comparison_of(self) if is_users(type(self.written())) else None
+
+    def _result_ranges(self) -> dict[str, ResultRange]:
+        most = self.max_moves
+        count = f"must return how many moves it wrote to `out`, not {{}}; max_moves is {most}"
+        return {
+            "side": ResultRange(2, _BAD_SIDE, "play"),
+            "moves": ResultRange(int(most) + 1, f"moves() {count}", "moves"),
+            "captures": ResultRange(int(most) + 1, f"captures() {count}", "captures"),
+            "move_key": ResultRange(MOVE_KEYS, _BAD_KEY, "moves"),
+        }
 
     def is_played_as(self, spec: str, ignored: Iterable[str] = ()) -> bool:
         """Whether `spec` names this game, apart from `ignored` and `only_scores` parameters."""
@@ -301,9 +319,10 @@ class Game(GameDefinition, Generic[P]):
             if not -(2**63) <= number < (2**63 if type(part) is int else 2**64):
                 raise InputError(f"a part of the position is too large for 64 bits: {number}")
         pos: P = like(model, numbers)
-        if self.side(pos) not in (0, 1):
-            raise InputError(f"the position '{brief(text)}' has no side to move")
-        return pos
+        with contextlib.suppress(PluginError):  # which would blame the game for the text
+            if self.side(pos) in (0, 1):
+                return pos
+        raise InputError(f"the position '{brief(text)}' has no side to move")
 
     def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
         """What people see on each cell that is not empty, and whose it is, if anyone's."""

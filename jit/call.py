@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .build import Arguments, build_for, failure_of, is_settled, start
-from .faults import users_fault
+from .faults import guard_results, users_fault
 from .fingerprint import Fingerprint, global_names
 from .machine import Entry
 from .struct import Struct, is_users, structs_in
@@ -39,6 +39,8 @@ class Call:
         self._build = build_for(function, arguments)
         structs = list(dict.fromkeys(structs_in(arguments)))
         self._users = [it for it in structs if is_users(type(it))]
+        for owner in self._users:
+            guard_results(owner)
         comparisons = [it._comparison(structs) for it in structs] if self._users else []
         verdicts = [build_for(it.probe, it.arguments, it) for it in comparisons if it]
         self._needs = [*verdicts, self._build]

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError
-from .struct import Struct, is_installed, is_users, to_words
+from .struct import Guard, ResultRange, Struct, checked_ranges, is_installed, is_users, to_words
 
 REPORT_SYMBOL = "anyply_report_fault"
 
@@ -91,6 +91,20 @@ def place_of(owner: object, method: str) -> str:
     return f"{Path(code.co_filename).name}, line {code.co_firstlineno}, in {method}"
 
 
+def guard_results(owner: Struct) -> None:
+    """From now on, a result that is out of its range is an error in Python too."""
+
+    def guarded(name: str, method: Any, allowed: ResultRange, /, *given: Any, **named: Any) -> Any:
+        result = method(*given, **named)
+        if fault := allowed.fault(result):
+            place = place_of(owner, name) or place_of(owner, allowed.source)
+            raise PluginError(f"{fault} ({place or type(owner).__name__})")
+        return result
+
+    for name, allowed in checked_ranges(owner).items():
+        vars(owner).setdefault(name, Guard(guarded, name, getattr(owner, name), allowed))
+
+
 def explain_difference(subject: object, method: str) -> str:
     place = place_of(subject, method) or type(subject).__name__
     return (
@@ -137,7 +151,7 @@ def reported_fault(structs: Sequence[Struct]) -> Exception | None:
     by_address = {to_words(it)[0]: it for it in structs}
     method, given = reported
     arguments = [by_address.get(it) if isinstance(it, _Address) else it for it in given]
-    owners = [it for it in structs if place_of(it, method)]
+    owners = [it for it in structs if place_of(it, method) or method in checked_ranges(it)]
     if not owners:
         return None
     # A static method has no `self`.

@@ -80,8 +80,9 @@ class _Walk:
         return not is_library and scope is not sys.modules["anyply"]
 
     def _attributes(self, number: int, scope: Any, names: set[str]) -> None:
-        for name in sorted(names & vars(scope).keys()):
-            value = vars(scope)[name]
+        members = attributes_of(scope) if isinstance(scope, Struct) else vars(scope)
+        for name in sorted(names & members.keys()):
+            value = members[name]
             if package_of(scope) != "anyply" or not isinstance(value, _UNCOMPILED):
                 self.add(number, name)
                 self.value(value)
@@ -239,7 +240,7 @@ class Fingerprint(_Walk):
         self.finish()
 
     def _shape(self, shape: Shape) -> None:
-        self.add(shape.kind, len(shape.parts), shape.names)
+        self.add(shape.kind, len(shape.parts), shape.names, shape.stops)
         if shape.kind == "struct":
             self.add(shape.detail._variable_count, is_users(shape.detail), shape.detail.unchecked)
             self.follow(shape.detail)

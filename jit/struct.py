@@ -4,7 +4,7 @@ import dataclasses
 import struct
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from types import FrameType, ModuleType
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
@@ -68,6 +68,21 @@ class Comparison(NamedTuple):
     run: Callable[[Callable[..., int]], str]
 
 
+class ResultRange(NamedTuple):
+    """What a method may return, where our code takes its result for an index or a count."""
+
+    stop: int  # the result is from 0 to one less
+    message: str  # with `{}` for a result that is not
+    source: str  # the method at fault, if this one is inherited from us
+
+    def fault(self, result: Any) -> str:
+        return "" if _is_word(result) and 0 <= result < self.stop else self.message.format(result)
+
+
+class Guard(partial[Any]):
+    """Stands on an instance in place of a method, to check its results. It is no attribute."""
+
+
 @dataclass_transform(eq_default=False)
 class Struct:
     """A dataclass with fixed fields, whose methods and class constants work in compiled code.
@@ -105,6 +120,10 @@ class Struct:
         """What must pass before compiled code is used on this struct and the `others`."""
         return None
 
+    def _result_ranges(self) -> dict[str, ResultRange]:
+        """By method. A user's class is held to them, compiled or not, unless it is `unchecked`."""
+        return {}
+
     @cached_property
     def _compiled_fields(self) -> dict[str, Any]:
         """What compiled code sees, as it was at the first look. It keeps the arrays alive."""
@@ -129,6 +148,7 @@ class Shape(NamedTuple):
     detail: Any = None
     parts: tuple["Shape", ...] = ()
     names: tuple[str, ...] = ()  # of a struct's fields
+    stops: tuple[tuple[str, int], ...] = ()  # of its `checked_ranges`, by method
 
     @property
     def word_count(self) -> int:
@@ -150,11 +170,17 @@ def shape_of(value: Any) -> Shape:
         return Shape("tuple", type(value), tuple(map(shape_of, value)))
     if isinstance(value, Struct):
         fields = value._compiled_fields
-        return Shape("struct", type(value), tuple(map(shape_of, fields.values())), tuple(fields))
+        parts = tuple(map(shape_of, fields.values()))
+        stops = tuple((name, it.stop) for name, it in checked_ranges(value).items())
+        return Shape("struct", type(value), parts, tuple(fields), stops)
     if _is_plain_array(value):
         assert isinstance(value, np.ndarray)
         return Shape("array", (value.dtype, value.shape[1:]))
     return Shape("opaque")
+
+
+def checked_ranges(owner: Struct) -> dict[str, ResultRange]:
+    return owner._result_ranges() if is_users(type(owner)) and not owner.unchecked else {}
 
 
 def structs_in(value: object) -> Iterator[Struct]:
@@ -209,6 +235,7 @@ def attributes_of(owner: Struct) -> dict[str, Any]:
         for name, member in vars(scope).items()
         if isinstance(member, cached_property)
     }
+    cached.update(name for name, value in vars(owner).items() if isinstance(value, Guard))
     unset = [field.name for field in dataclasses.fields(owner) if field.name not in vars(owner)]
     own = {name: value for name, value in vars(owner).items() if name not in cached}
     return own | {name: getattr(owner, name) for name in unset if hasattr(owner, name)}

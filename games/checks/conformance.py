@@ -14,7 +14,7 @@ from ...jit.call import Call
 from ...jit.faults import describe_exception, explain_difference
 from ...jit.memory import zeros
 from ..cells.rules import CellRules
-from ..game import MAX_MARGIN, MOVE_KEYS, NO_MOVE, AnyGame, Position
+from ..game import MAX_MARGIN, NO_MOVE, AnyGame, Position
 from ..state import MAX_PLIES, State
 from .board_check import check_symmetries
 from .trials import Turn, comparison_of, first_difference
@@ -40,6 +40,11 @@ def _is_integer(value: object) -> bool:
     return isinstance(value, int | np.integer)
 
 
+def _require_in_range(game: AnyGame, method: str, result: object) -> None:
+    fault = game._result_ranges()[method].fault(result)
+    _require(not fault, fault)
+
+
 def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
     if isinstance(game, CellRules) and name == "moves":
         return game.legal_moves(pos)
@@ -49,8 +54,7 @@ def _moves(game: AnyGame, pos: Position, name: str) -> list[int]:
     except IndexError as error:
         hint = f"is max_moves ({game.max_moves}) too small?"
         raise ConformanceError(f"{describe_exception(error)}; {hint}") from None
-    fits = _is_integer(count) and 0 <= count <= game.max_moves
-    _require(fits, f"{name}() must return how many moves it wrote to `out`, not {count!r}")
+    _require_in_range(game, name, count)
     return [int(move) for move in out[:count]]
 
 
@@ -74,9 +78,7 @@ def _check_position(game: AnyGame, pos: Position, maker: str) -> None:
         remedy = "an int has 64 bits with its sign, and a U64 has 64 bits and no sign"
         fits = least <= int(part) < least + (1 << 64)
         _require(fits, f"{item} does not fit the type that start() gives it: {remedy}")
-    side = game.side(pos)
-    remedy = "make it the position's last item, or write a method side(self, pos)"
-    _require(side in (0, 1), f"the side to move is {side}, but must be 0 or 1; {remedy}")
+    _require_in_range(game, "side", game.side(pos))
 
 
 def _check_outcome(game: AnyGame, pos: Position) -> None:
@@ -94,8 +96,8 @@ def check_rules(state: State) -> None:
     _require(game.count_moves(pos, scratch) == len(moves), "count_moves() disagrees with moves()")
     _require(game.is_over(pos, scratch) == (not moves), "is_over() disagrees with moves()")
     _require(set(_moves(game, pos, "captures")) <= set(moves), "captures() has an illegal move")
-    keys_fit = all(0 <= game.move_key(move) < MOVE_KEYS for move in moves)
-    _require(keys_fit, f"move_key() must be from 0 to {MOVE_KEYS - 1}")
+    for move in moves:
+        _require_in_range(game, "move_key", game.move_key(move))
 
 
 def check_notation(state: State) -> None:

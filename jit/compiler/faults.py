@@ -28,6 +28,12 @@ def is_no_number(context: Any, builder: Any, kind: Any, result: Any) -> Any:
     return cgutils.false_bit
 
 
+def is_outside(context: Any, builder: Any, kind: Any, result: Any, stop: int) -> Any:
+    """Whether a result is not from 0 to `stop - 1`."""
+    value = context.cast(builder, result, kind, types.int64)
+    return builder.icmp_unsigned(">=", value, _I64(stop))
+
+
 def report_if(builder: Any, has_failed: Any, method: str, kinds: Any, values: Any) -> None:
     """The function that is being written then raises."""
     with cgutils.if_unlikely(builder, has_failed):

@@ -30,7 +30,7 @@ from .direct.inference import infer, result_of
 from .direct.operations import UnsupportedError
 from .faithful.idioms import translate
 from .faithful.pipeline import Pipeline
-from .frontend import lower, target_context, template_for, typing_context
+from .frontend import REALS, lower, target_context, template_for, typing_context
 
 _ROUTINE_RESULTS = {
     "int": types.int64,
@@ -138,7 +138,15 @@ class Unit:
         return self.arguments[0] if self.arguments and hasattr(self.arguments[0], "cls") else None
 
     def emit_call(self, context: Any, builder: Any, values: Any) -> Any:
-        """Returns the call's result. If it raises, so does the caller."""
+        """Returns the call's result. If it raises, or that is out of range, so does the caller."""
+        result = self._emit_call(context, builder, values)
+        name, stop = result_stops.get((self.function, self._owner), ("", 0))
+        if stop and isinstance(self.result, (*REALS, types.Optional)):
+            is_outside = faults.is_outside(context, builder, self.result, result, stop)
+            faults.report_if(builder, is_outside, name, self.arguments, values)
+        return result
+
+    def _emit_call(self, context: Any, builder: Any, values: Any) -> Any:
         if self in _in_progress[-1:]:
             callee = builder.function
         else:
@@ -187,6 +195,8 @@ units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
 _in_progress: list[Unit] = []
 _serial_numbers = itertools.count()
 users_methods: dict[FunctionType, str] = {}  # with their names; they are checked, as if so marked
+# The name and the stop of each method that has a `ResultRange`, by its function and its `self`.
+result_stops: dict[tuple[FunctionType, Any], tuple[str, int]] = {}
 
 
 def _is_caller_checked() -> bool:

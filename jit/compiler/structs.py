@@ -15,7 +15,7 @@ from numba.extending import infer_getattr, lower_getattr_generic, models, regist
 
 from ..struct import Shape, Variable, is_users
 from .arrays import array_of, read_only
-from .functions import call_template, emit_call, unit_for, users_methods
+from .functions import call_template, emit_call, result_stops, unit_for, users_methods
 
 INT64 = ir.IntType(64)
 _MISSING = object()
@@ -43,6 +43,8 @@ class StructType(types.Type):
         function = getattr(member, "__func__", member)  # of a static method
         if isinstance(function, FunctionType) and is_users(function) and not self.cls.unchecked:
             users_methods[function] = name
+        if stop := dict(self.shape.stops).get(name):
+            result_stops[function, None if isinstance(member, staticmethod) else self] = name, stop
         return member
 
 

@@ -199,6 +199,59 @@ def test_the_engine_names_a_bad_index_in_a_game(tmp_path, uncompiled):
     assert all("IndexError" in it and "(heap.py, line 15, in moves)" in it for it in errors)
 
 
+class Straying(Changing):
+    """One of its results leaves its range once few stones are left."""
+
+    fault: int = 0
+    value: int = 0
+    few = 6
+
+    def wrong(self, fault, pos, right):
+        return self.value if self.fault == fault and pos[0] < self.few else right
+
+    def moves(self, pos, out):
+        out[0], out[1] = 1, self.wrong(4, pos, 2)
+        return self.wrong(0, pos, min(pos[0], 2))
+
+    def captures(self, pos, out):
+        return self.wrong(1, pos, 0)
+
+    def play(self, pos, move):
+        return pos[0] - min(abs(move), pos[0]), self.wrong(2, pos, 1 - pos[1])
+
+
+class StrayingMethods(Straying):
+    def side(self, pos):
+        return self.wrong(3, pos, pos[1])
+
+    @staticmethod
+    def move_key(move):
+        return move
+
+
+@pytest.mark.parametrize("uncompiled", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "fault", "value", "message", "method"),
+    [
+        (Straying, 0, 257, "moves.. must return how many.*not 257; max_moves is 256", "moves"),
+        (Straying, 0, -1, "moves.. must return how many.*not -1", "moves"),
+        (Straying, 1, 9999, "captures.. must return how many.*not 9999", "captures"),
+        (Straying, 2, -1, "side to move is -1, but must be 0 or 1", "play"),
+        (Straying, 4, -2, "move_key.. must be from 0 to 16383, not -2", "moves"),
+        (StrayingMethods, 3, 2, "side to move is 2, but must be 0 or 1", "side"),
+        (StrayingMethods, 4, 1 << 14, "move_key.. must be from 0 to 16383, not 16384", "move_key"),
+    ],
+)
+def test_a_result_out_of_range_names_its_method(kind, fault, value, message, method, uncompiled):
+    line = getattr(kind, method).__code__.co_firstlineno
+    game = kind(fault, value)
+    player = prepared(game)
+    if uncompiled:
+        game.few = 7  # an assignment, after which Python plays
+    with pytest.raises(InputError, match=f"{message}.*code.py, line {line}, in {method}"):
+        player.think(State.start(game), Limits(depth=4))
+
+
 def test_an_evaluator_that_uses_the_package_by_name_compiles(tmp_path):
     (file := tmp_path / "mine.py").write_text(
         "import anyply\nCENTRE = anyply.U64(16)\nclass Mine(anyply.Evaluator):\n"
