@@ -344,6 +344,8 @@ def _get_masked(array: Any, mask: Any) -> Any:
 
 
 def _fill_masked(array: Any, mask: Any, value: Any) -> None:
+    if value is None:  # an error in numpy even where the mask is empty
+        raise TypeError("None is no number")
     for index in np.ndindex(array.shape):
         if mask[index]:
             array[index] = value
