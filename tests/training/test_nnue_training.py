@@ -12,9 +12,8 @@ import pytest
 from anyply import InputError, Player, State, load_game, selfplay, train
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.search.scores import DECIDED
-from anyply.tools.arena.results import Results
 from anyply.tools.training.nnue.calibration import fit_wdl
-from anyply.tools.training.nnue.learner import beats_the_start
+from anyply.tools.training.nnue.learner import is_clear_win
 from anyply.tools.training.selfplay.dataset import Dataset
 from anyply.tools.training.selfplay.targets import HELD_OUT, Link, label
 from support import ANYPLY, PATIENCE, ROOT, anyply, limited
@@ -140,9 +139,14 @@ def test_a_killed_training_resumes_and_learns(folder, tmp_path):
 def test_a_match_chooses_the_search_and_the_weights_ask_for_it(folder, tmp_path):
     out = tmp_path / "net.npz"
     done = anyply(*TRAIN, "--data", folder, "--out", out, "--rounds", 1, "--match", 2)
-    chosen, score = re.search(r"will play with (\w+): .* score ([\d.]+)%", done.stderr).groups()
+    found = re.search(r"will play with (\w+): .*, \+(\d+) =\d+ -(\d+)", done.stderr)
+    chosen, wins, losses = found[1], int(found[2]), int(found[3])
     weights = read_weights(out)
-    assert weights.settings["search"] == chosen == ("mcts" if float(score) < 50 else "alphabeta")
+    assert (
+        weights.settings["search"]
+        == chosen
+        == ("mcts" if is_clear_win(losses, wins) else "alphabeta")
+    )
 
     def searched_by(search, **options):
         write_weights(out, weights._replace(settings=weights.settings | {"search": search}))
@@ -162,11 +166,11 @@ def test_the_curve_is_recovered_from_results():
 
 
 @pytest.mark.parametrize(
-    ("wins", "draws", "losses", "replaces"),
-    [(19, 2, 19, False), (20, 1, 19, False), (0, 40, 0, False), (25, 0, 15, True), (2, 0, 0, True)],
+    ("wins", "losses", "replaces"),
+    [(19, 19, False), (20, 19, False), (0, 0, False), (2, 0, False), (25, 15, True), (4, 0, True)],
 )
-def test_only_a_clear_win_replaces_the_start(wins, draws, losses, replaces):
-    assert beats_the_start(Results([losses, draws, wins])) == replaces
+def test_only_a_clear_win_replaces_the_start(wins, losses, replaces):
+    assert is_clear_win(wins, losses) == replaces
 
 
 def test_a_start_that_is_only_held_to_draws_stays(tmp_path):

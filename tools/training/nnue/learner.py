@@ -48,9 +48,9 @@ def train(settings: NnueSettings) -> TrainingResult:
     return train_in_rounds(NnueLearner(settings))
 
 
-def beats_the_start(results: Results) -> bool:
-    """By more than a standard deviation, since the start may have taken hours to make."""
-    return results.wins - results.losses > math.sqrt(results.wins + results.losses)
+def is_clear_win(wins: int, losses: int) -> bool:
+    """By one and a half standard deviations, so that luck seldom replaces what was given."""
+    return wins - losses > 1.5 * math.sqrt(wins + losses)
 
 
 class NnueLearner(Learner):
@@ -131,7 +131,8 @@ class NnueLearner(Learner):
         net, found = self._fit(end - match_seconds if length < math.inf else end)
         results = self._test(net, workers, max(match_seconds, _MIN_MATCH_SECONDS))
         is_beaten = any(it.is_best for it in self.rounds)  # the start
-        is_best = results.wins >= results.losses if is_beaten else beats_the_start(results)
+        wins, losses = results.wins, results.losses
+        is_best = wins >= losses if is_beaten else is_clear_win(wins, losses)
         if is_best or not (is_beaten or self._start):
             self._net, self._net_file = net, f"net-{len(self.rounds) + 1}.npz"
             self._better_search = ""
@@ -160,7 +161,12 @@ class NnueLearner(Learner):
         affordable = workers.count * (deadline - time.monotonic()) / max(moves, 1)
         trial = self._search_trial(Nnue.create(self._net), np.clip(affordable, *_SEARCH_MOVETIMES))
         results = trial.play(_SEARCH_GAMES, workers, deadline, until_clear=0.5)
-        self._better_search = "mcts" if results.score < 0.5 else "alphabeta"
+        if is_clear_win(results.wins, results.losses):
+            self._better_search = "alphabeta"
+        elif is_clear_win(results.losses, results.wins):
+            self._better_search = "mcts"
+        else:
+            self._better_search = self.game.default_search
         self.say(f"the net will play with {self._better_search}: alphabeta against mcts, {results}")
 
     def _search_trial(self, net: Nnue, movetime: float) -> Trial:
