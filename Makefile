@@ -19,7 +19,7 @@ run: $(VENV)/.engine
 	@$(BIN)/anyply $(ARGS)
 
 test: $(VENV)/.tests
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # mypy needs the package in a folder of its own name.
 lint: $(VENV)/.tests

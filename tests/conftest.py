@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 # inherit this. Run the suite with ANYPLY_BOUNDS_CHECK=0 to test the code that users get.
 os.environ.setdefault("ANYPLY_BOUNDS_CHECK", "1")
 
+# The tests fill every core, so a linear algebra library's own threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # Tests start hundreds of engines, and each would otherwise compile all the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

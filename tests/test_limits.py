@@ -59,7 +59,7 @@ RECORDS = {
     "long.sgf": ("(;SZ[5]" + ";B[];W[]" * 10_001 + ")", "20,000 plies"),
     "deep.pgn": ("1. e4 " + "(" * DEEP + ")" * DEEP, "1,000 deep"),
     "deep.pdn": ("1. 32-28 " + "(" * DEEP + ")" * DEEP, "1,000 deep"),
-    "deep.sgf": ("(;SZ[5]" + "(;C[x]" * DEEP + ")" * DEEP + ")", "1,000 deep"),
+    "deep.sgf": ("(;SZ[5]" + "(;C[x])(;C[x]" * 2000 + ")" * 2000 + ")", "1,000 deep"),
     "branches.jsonl": (json.dumps({"game": "tictactoe", "tree": BRANCHES}), "1,000 deep"),
     "wide.jsonl": (json.dumps({"game": "tictactoe", "tree": [{}] * WIDE}), "200,000 moves"),
     "wide.pgn": ("1. e4 " + "(1. d4)" * WIDE, "200,000 moves"),

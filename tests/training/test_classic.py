@@ -6,7 +6,7 @@ import pytest
 from anyply.evaluators.regression.evaluator import Regression
 from anyply.games.registry import load_game
 from anyply.games.state import State
-from anyply.tools.parallel.jobs import Workers
+from anyply.tools.parallel.jobs import InProcess
 from anyply.tools.parallel.portable import PortableSpec
 from anyply.tools.training.regression.classic import Tournament, rows_of, train_classic
 from support import OVER, PASS, anyply
@@ -26,10 +26,10 @@ def test_the_fit_is_the_mean_of_scikit_learns_ridge_models():
     games = [random_game(seed) for seed in range(80)]
     margins = np.random.default_rng(1).integers(-30, 30, len(games))
 
-    class Scripted(Workers):
-        def _run(self, _function, _context, jobs):
-            for number, _ in jobs:
-                yield number, [rows_of(games[number])[-1]._replace(margin=margins[number])]
+    class Scripted(InProcess):
+        def map(self, function, context, jobs, ordered=False):
+            for number in jobs:
+                yield [rows_of(games[number])[-1]._replace(margin=margins[number])]
 
     def features(state):  # the player who has just moved, then the other
         words = state.position.other, state.position.own

@@ -144,7 +144,8 @@ class Referee:
         self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
         score = _centipawns(reply.score)
         self._scores[side].append(score if side == 0 else -score)
-        if comment := _comment(reply.score, reply.depth, spent if limits.is_timed else None):
+        has_time_limit = limits.clock is not None or limits.movetime is not None
+        if comment := _comment(reply.score, reply.depth, spent if has_time_limit else None):
             self.comments[self._state.plies] = comment
         if reply.ponder is not None:
             self._start_pondering(side, reply.ponder)
