@@ -1,8 +1,9 @@
-"""Evolved nets, a plug-in's training and the matchbox. They need no peers."""
+"""Evolved nets, a plug-in's training and the matchbox. Only one needs a peer."""
 
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -80,6 +81,28 @@ def connect_four(_: Peers) -> Iterator[Figure]:
         yield _match("3-minute Connect Four", CONNECT_FOUR, (file, 4), ("none", 4))
 
 
+def trainers_against_baseline(peers: Peers) -> Iterator[Figure]:
+    """Each build trains for three minutes on a core of its own, and their evaluators then meet."""
+    trainings = {
+        "regression": ("othello", []),
+        "nnue": ("draughts", ["--start=material"]),
+        "evolve": ("draughts", []),
+    }
+    for kind, (game, flags) in trainings.items():
+        with tempfile.TemporaryDirectory() as folder:
+            runs, players = [], []
+            for name, program in ("ours", ANYPLY), ("theirs", [peers["baseline"]]):
+                out = Path(folder, f"{name}.npz")
+                command = [*program, "train", kind, f"--game={game}", f"--out={out}", *flags]
+                command += "--minutes=3", "--seed=1", "--concurrency=1"
+                runs.append(subprocess.Popen(command, stdout=sys.stderr))
+                players.append(f'nodes=2000 option.Search=alphabeta "option.Evaluator={out}"')
+            if [run.wait() for run in runs] != [0, 0]:
+                raise RuntimeError(f"a training of {kind} failed")
+            name = f"3 minutes of {kind} in {game}, against the baseline's"
+            yield match_figure(name, game, *players, _GAMES, concurrency=2)
+
+
 def _matchbox_skills(boxes: Boxes) -> tuple[float, float, float, bool]:
     """The figures of `matchbox_table`. From 11 stones, perfect play leaves a multiple of 3."""
 
@@ -115,4 +138,4 @@ def matchbox_table(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [net_speed]
-MATCHES = [shipped_nets, classic_net, connect_four, matchbox_table]
+MATCHES = [shipped_nets, classic_net, connect_four, trainers_against_baseline, matchbox_table]
