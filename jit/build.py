@@ -58,7 +58,7 @@ class Build:
         self.finished = threading.Event()
         self.compiling = threading.Lock()  # held by whoever it falls to
         self.fingerprint = fingerprint
-        if os.environ.get("ANYPLY_UNCOMPILED", "") not in ("", "0"):
+        if _stays_uncompiled():
             self.finished.set()
         else:
             self._look_in_cache()
@@ -116,6 +116,10 @@ class Verdict(Build):
     def _conclude(self, method: str) -> None:
         self.failure = explain_difference(self._comparison.subject, method) if method else None
         self.finished.set()
+
+
+def _stays_uncompiled() -> bool:
+    return os.environ.get("ANYPLY_UNCOMPILED", "") not in ("", "0")
 
 
 def _path_of(fingerprint: Fingerprint, more: str = "") -> Path | None:
@@ -207,7 +211,8 @@ def build_for(
 ) -> Build:
     """One for the whole process. In a notebook, a user's helper may change under their class."""
     shape, fingerprint = shape_of(arguments), None
-    key: tuple[object, ...] = function, shape, comparison.values if comparison else None
+    values = comparison.values if comparison else None
+    key: tuple[object, ...] = function, shape, values, _stays_uncompiled()
     if any(is_users(type(it)) for it in structs_in(arguments)):
         fingerprint = Fingerprint(function, shape)
         key += (fingerprint.key,)

@@ -149,7 +149,7 @@ class GameRunner(Struct):
             seat.new_game()
         start = states[0].position if states else self.game.start()
         work = functools.partial(self._pass_turns, [call for _, call in seats], start)
-        return interruptibly(work, functools.partial(self._halt, seats))
+        return interruptibly(work, functools.partial(self.halt, seats))
 
     def _pass_turns(self, calls: list[Call], pos: Position) -> list[float]:
         seconds, seat = [0.0] * len(calls), 0
@@ -162,7 +162,7 @@ class GameRunner(Struct):
             pos = tuple(words.tolist()) if is_compiled else rules.position_of(words)
         return seconds
 
-    def _halt(self, seats: Sequence["Seated"]) -> None:
+    def halt(self, seats: Sequence["Seated"]) -> None:
         self.max_plies = 0
         for seat, _ in seats:
             seat.halt()

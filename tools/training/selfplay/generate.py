@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....base.errors import InputError
+from ....base.interrupts import interruptibly
 from ....evaluators.evaluator import Evaluator, board_of
 from ....evaluators.registry import EvaluatorSource, evaluator_names, load_evaluator
 from ....games.game import AnyGame
@@ -96,7 +97,11 @@ class SelfPlay:
         return self._parts[1].call
 
     def play(self, numbers: range) -> Games:
-        return concatenated([self._play_game(number) for number in numbers])
+        runner, seat = self._parts
+        seat.call.compile()
+        # All at once, since a change of thread for each game would slow the shortest ones.
+        games = map(self._play_game, numbers)
+        return interruptibly(lambda: concatenated(list(games)), lambda: runner.halt([seat]))
 
     def _play_game(self, number: int) -> Games:
         (runner, seat), settings = self._parts, self.settings
