@@ -33,8 +33,9 @@ def start(tmp_path):
     def launch(factor=3, cache=tmp_path / "cache"):
         source = f"FACTOR = {factor}\ndef scaled(number):\n    return FACTOR * number\n"
         (tmp_path / "helper.py").write_text(source)
-        command = [sys.executable, "-B", tmp_path / "program.py"]
-        env = os.environ | {"ANYPLY_CACHE": str(cache)}
+        command = [sys.executable, tmp_path / "program.py"]
+        # In the compiler's process too: Python's bytecode misses an edit within the same second.
+        env = os.environ | {"ANYPLY_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
         return subprocess.check_output(command, env=env, text=True, timeout=PATIENCE).split()
 
     return launch
