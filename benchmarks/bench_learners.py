@@ -1,4 +1,4 @@
-"""Evolved nets, a plug-in's training and the matchbox. Only one needs a peer."""
+"""Evolved nets, a plug-in's training and the matchbox. The only peer is `baseline`."""
 
 import random
 import statistics
@@ -81,26 +81,32 @@ def connect_four(_: Peers) -> Iterator[Figure]:
         yield _match("3-minute Connect Four", CONNECT_FOUR, (file, 4), ("none", 4))
 
 
-def trainers_against_baseline(peers: Peers) -> Iterator[Figure]:
+def _against_baseline(peers: Peers, kind: str, game: str, *flags: str) -> Figure:
     """Each build trains for three minutes on a core of its own, and their evaluators then meet."""
-    trainings = {
-        "regression": ("othello", []),
-        "nnue": ("draughts", ["--start=material"]),
-        "evolve": ("draughts", []),
-    }
-    for kind, (game, flags) in trainings.items():
-        with tempfile.TemporaryDirectory() as folder:
-            runs, players = [], []
-            for name, program in ("ours", ANYPLY), ("theirs", [peers["baseline"]]):
-                out = Path(folder, f"{name}.npz")
-                command = [*program, "train", kind, f"--game={game}", f"--out={out}", *flags]
-                command += "--minutes=3", "--seed=1", "--concurrency=1"
-                runs.append(subprocess.Popen(command, stdout=sys.stderr))
-                players.append(f'nodes=2000 option.Search=alphabeta "option.Evaluator={out}"')
-            if [run.wait() for run in runs] != [0, 0]:
-                raise RuntimeError(f"a training of {kind} failed")
-            name = f"3 minutes of {kind} in {game}, against the baseline's"
-            yield match_figure(name, game, *players, _GAMES, concurrency=2)
+    with tempfile.TemporaryDirectory() as folder:
+        runs, players = [], []
+        for name, program in ("ours", ANYPLY), ("theirs", [peers["baseline"]]):
+            out = Path(folder, f"{name}.npz")
+            command = [*program, "train", kind, f"--game={game}", f"--out={out}", *flags]
+            command += "--minutes=3", "--seed=1", "--concurrency=1"
+            runs.append(subprocess.Popen(command, stdout=sys.stderr))
+            players.append(f'nodes=2000 option.Search=alphabeta "option.Evaluator={out}"')
+        if [run.wait() for run in runs] != [0, 0]:
+            raise RuntimeError(f"a training of {kind} failed")
+        name = f"3 minutes of {kind} in {game}, against the baseline's"
+        return match_figure(name, game, *players, _GAMES, concurrency=2)
+
+
+def regression_against_baseline(peers: Peers) -> Iterator[Figure]:
+    yield _against_baseline(peers, "regression", "othello")
+
+
+def nnue_against_baseline(peers: Peers) -> Iterator[Figure]:
+    yield _against_baseline(peers, "nnue", "draughts", "--start=material")
+
+
+def evolve_against_baseline(peers: Peers) -> Iterator[Figure]:
+    yield _against_baseline(peers, "evolve", "draughts")
 
 
 def _matchbox_skills(boxes: Boxes) -> tuple[float, float, float, bool]:
@@ -138,4 +144,5 @@ def matchbox_table(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [net_speed]
-MATCHES = [shipped_nets, classic_net, connect_four, trainers_against_baseline, matchbox_table]
+MATCHES = [shipped_nets, classic_net, connect_four, matchbox_table]
+MATCHES += [regression_against_baseline, nnue_against_baseline, evolve_against_baseline]

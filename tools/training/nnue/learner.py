@@ -39,7 +39,8 @@ _MATCH_NODES = 6  # times those of self-play, which finishes its last depth
 _MARGIN_UNIT = 2.5  # clear leads that an output of 1 stands for, in a game of margins
 _CALIBRATION_SHARDS = 3
 # The match that chooses the search. Its moves are shorter if too few games would fit.
-_SEARCH_SHARE = 0.06  # of the budget
+_SEARCH_SHARE = 0.06  # of the budget, at most. The rounds seldom use all of theirs
+_SEARCH_RESERVE = 0.01
 _SEARCH_GAMES, _FEWEST_SEARCH_GAMES = 60, 20
 _SEARCH_MOVETIMES = 0.002, 0.01
 
@@ -192,7 +193,7 @@ class NnueLearner(Learner):
     def _round_length(self) -> float:
         """Seconds for the next round, which may be infinite; 0 if there is to be none."""
         budget, last = self.budget, self.last_round
-        share = 1 - _SEARCH_SHARE if self.settings.search == "auto" else 1
+        share = 1 - _SEARCH_RESERVE if self.settings.search == "auto" else 1
         left = share * budget.seconds - self.seconds
         if self.rounds and (
             len(self.rounds) >= budget.rounds
