@@ -37,9 +37,8 @@ class EpisodeSeat(Seat):
     opponent_side = Variable()
 
     def new_game(self) -> None:
+        """The searches keep their tables, which makes the later games quicker."""
         self.count = 0
-        self.net.new_game()
-        self.opponent.new_game()
 
     def halt(self) -> None:
         self.net.halt()
