@@ -61,7 +61,7 @@ class TranspositionTable(Struct):
     @classmethod
     def of_size(cls, megabytes: int) -> "TranspositionTable":
         try:
-            table = cls(zeros(max(megabytes << 17, _BUCKET)), SharedMoves.create())
+            table = cls(zeros(_word_count(megabytes)), SharedMoves.create())
         except MemoryError:
             raise InputError(f"there is no memory for a Hash of {megabytes} MB") from None
         # The system supplies a page when it is first written, which must not cost a move its time.
@@ -71,9 +71,12 @@ class TranspositionTable(Struct):
 
     @classmethod
     def borrow(cls, megabytes: int) -> "TranspositionTable":
-        """The system takes longer to supply a table's pages than a short match takes to play."""
+        """An empty table, which is one that was given back if there is one of this size.
+
+        The system takes longer to supply a table's pages than a short match takes to play.
+        """
         try:
-            table = _spare_tables[max(megabytes << 17, _BUCKET)].pop()
+            table = _spare_tables[_word_count(megabytes)].pop()
         except IndexError:
             return cls.of_size(megabytes)
         table.clear()
@@ -147,6 +150,10 @@ class TranspositionTable(Struct):
 
 
 _spare_tables = collections.defaultdict[int, list[TranspositionTable]](list)  # by their words
+
+
+def _word_count(megabytes: int) -> int:
+    return max(megabytes << 17, _BUCKET)
 
 
 def _unpack(data: int, ply: int) -> Entry:

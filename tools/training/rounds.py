@@ -106,7 +106,7 @@ class Conclusion(NamedTuple):
 
 
 class Learner(ABC):
-    """Fits weights round by round. Its constructor only checks, and `begin` may work."""
+    """Fits weights round by round. It must write nothing before `begin`, when `out` is held."""
 
     round_name: ClassVar[str] = "round"
     seconds_between_saves: ClassVar[float] = 0
@@ -120,10 +120,8 @@ class Learner(ABC):
 
     def __init__(self, settings: RoundsSettings) -> None:
         self.settings, self.game = settings, settings.loaded_game
-        self.say, self.command = (
-            settings.listener.say,
-            command_or(f"anyply.train({settings.kind!r})"),
-        )
+        self.say = settings.listener.say
+        self.command = command_or(f"anyply.train({settings.kind!r})")
         self.folder = settings.path.with_name(f"{settings.path.name}.checkpoint")
         self.checkpoint: Path | None = self.folder / "state.npz"
         self.seed, self.rounds = 0, list[Round]()
@@ -180,6 +178,11 @@ class Learner(ABC):
                 scores = scores._replace(band=band)
             panels["score (%)"] = [scores]
         save_plot(path, panels, self.game.spec, self.round_name)
+
+    @property
+    def resumes_from_out(self) -> bool:
+        """Whether the weights file is its own checkpoint."""
+        return self.checkpoint == self.settings.path
 
     # For subclasses.
 
@@ -250,7 +253,7 @@ def train_in_rounds(learner: Learner) -> TrainingResult:
 def _held_folder(learner: Learner) -> Iterator[None]:
     """The checkpoint's folder, if it has one. It is removed if it ends empty."""
     folder, settings = learner.folder, learner.settings
-    if learner.checkpoint in (None, settings.path):
+    if learner.checkpoint is None or learner.resumes_from_out:
         yield
         return
     # Their contents are not checked here, since resuming does that with a better message.
@@ -275,8 +278,8 @@ class _Checkpoint:
 
     def resume(self) -> None:
         learner, settings, path = self._learner, self._learner.settings, self._learner.checkpoint
-        if path == settings.path:
-            clear_other_kind(path, learner.kind)
+        if learner.resumes_from_out:
+            clear_other_kind(settings.path, learner.kind)
         with self._reading():
             stored = read_weights(path, learner.game) if path and has_content(path) else None
         learner.seed = settings.seed or (stored.seed if stored else settings.fresh_seed)
@@ -300,9 +303,7 @@ class _Checkpoint:
     @property
     def _name(self) -> Path:
         learner = self._learner
-        return (
-            learner.settings.path if learner.checkpoint == learner.settings.path else learner.folder
-        )
+        return learner.settings.path if learner.resumes_from_out else learner.folder
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
@@ -317,7 +318,7 @@ class _Checkpoint:
     def save(self, plot: Path | None) -> None:
         learner, out = self._learner, self._learner.settings.path
         self.save_state()  # first, since a resumed training writes `out` again
-        if learner.checkpoint != out:
+        if not learner.resumes_from_out:
             write_weights(out, learner.weights(), compress=learner.compresses)
         self.saved_rounds = len(learner.rounds)
         if plot:
