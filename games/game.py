@@ -324,6 +324,12 @@ class Game(GameDefinition, Generic[P]):
                 return pos
         raise InputError(f"the position '{brief(text)}' has no side to move")
 
+    def cell_array(self, pos: P) -> Array:
+        """For `State.cells`: [row, column] as drawn, with k or -k for a side's k-th piece."""
+        if self.board is None:
+            raise InputError(f"{self.name} has no `board`, and so no cells; read `state.position`")
+        return self.board.piece_numbers(self.planes(pos))
+
     def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
         """What people see on each cell that is not empty, and whose it is, if anyone's."""
         if board := self.board:

@@ -144,6 +144,13 @@ class State:
         return inputs_of(self.game, planes, np.array([self.side]))[0]
 
     @property
+    def cells(self) -> Array:
+        """The board as a read-only array."""
+        cells = self.game.cell_array(self.position)
+        cells.flags.writeable = False
+        return cells
+
+    @property
     def fen(self) -> str:
         return self.game.position_text(self.position)
 

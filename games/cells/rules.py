@@ -54,6 +54,9 @@ class CellRules(Game[Packed]):
         """A flat array."""
         return np.asarray(unpack_bytes(pos[:-1], self.shape)).ravel()
 
+    def cell_array(self, pos: Packed) -> Array:
+        return self.cells_of(pos).reshape(self.shape)
+
     @routine
     @checked
     def moves(self, pos: Packed, out: Array) -> int:
