@@ -109,6 +109,7 @@ CALLS = {
 def test_progress_rises_to_its_total(tmp_path, name):
     seen = []
     CALLS[name](tmp_path, games=40, concurrency=1, progress=seen.append)
+    seen = [progress for progress in seen if progress.task == seen[0].task]
     done = [progress.done for progress in seen]
     assert done == sorted(done) and (done[-1], seen[-1].total) == (40, 40) and len(done) > 1
     assert "40 of 40" in str(seen[-1])

@@ -117,7 +117,7 @@ def test_a_matchbox_store_opens_whole_and_trains_on(stored, release):
     old_games = json_lines((stored / "boxes.jsonl").read_text())
     assert run(stored, *command, "--show").splitlines()[:-1] == EXPECTED[release]["boxes"]
     shown = run(stored, *command, "--games", 100, "--show", "--log", "all.jsonl")
-    assert "100 games" in shown and shown.splitlines()[:-1] != EXPECTED[release]["boxes"]
+    assert "100 games" in shown and shown.splitlines()[:-2] != EXPECTED[release]["boxes"]
     games = json_lines((stored / "all.jsonl").read_text())
     assert (len(old_games), len(games)) == (60, 100)
     assert_holds(games[:60], old_games)

@@ -1,5 +1,6 @@
 import collections
 import contextlib
+import json
 import random
 import sqlite3
 import subprocess
@@ -64,6 +65,18 @@ def test_the_log_accounts_for_every_token(tmp_path):
     assert shown[1:11] == [
         f"{heap:2} | 1: {1 + won[heap, '1']}  2: {1 + won[heap, '2']}" for heap in range(2, 12)
     ]
+
+
+def test_a_loss_to_untrained_mcts_is_the_last_line_and_names_remedies(tmp_path):
+    """After one game it plays almost at random."""
+    flags = tmp_path / "boxes.sqlite", "--games", 1, "--seed", 1
+    last_line = train(*flags, game="tictactoe").stdout.splitlines()[-1]
+    assert last_line.startswith("it loses to untrained MCTS at ")
+    assert "--minutes" in last_line and "anyply train alphazero" in last_line
+    found = json.loads(train(*flags, "--json", game="tictactoe").stdout)
+    assert found["games"] == 1 and found["against_mcts"]["score"] < 0.5
+    queried = json.loads(train(flags[0], "--show", "--json", game="tictactoe").stdout)
+    assert queried["boxes"] and queried["against_mcts"] is None
 
 
 def test_the_engine_plays_the_majority_or_draws(tmp_path):

@@ -75,6 +75,7 @@ def test_a_plug_in_is_learned_from_nothing(tmp_path):
     assert "held out" in done.stdout
     assert "against none, 60 games" in done.stdout
     assert float(done.stdout.split("score ")[1].split("%")[0]) > 65
+    assert "untrained MCTS at " in done.stdout.splitlines()[-1]
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
@@ -115,8 +116,17 @@ def test_minutes_end_it_and_a_finished_training_stays_as_it_is(tmp_path):
     first = train(out, "--minutes", 0.01)
     weights = np.load(out)["tables"]
     again = train(out, "--games", 1)
-    assert (again.stdout, again.stderr.count("\nround")) == (first.stdout, 0)
+    assert again.stdout.splitlines()[:-1] == first.stdout.splitlines()[:-1]  # the last is timed
+    assert "\nround" not in again.stderr
     assert (np.load(out)["tables"] == weights).all()
+
+
+def test_a_result_that_holds_its_own_against_untrained_mcts_gets_no_advice(tmp_path):
+    """Alpha-beta solves tic-tac-toe at once, whatever the weights."""
+    trained = train_here(tmp_path / "a.npz", 10)
+    assert trained.against_mcts.score >= 0.5 and trained.against_mcts.games >= 2
+    last_line = str(trained).splitlines()[-1]
+    assert last_line.startswith("against untrained MCTS at ") and "try" not in last_line
 
 
 def test_old_rounds_make_room(tmp_path):

@@ -5,12 +5,27 @@ example:
   anyply --game othello --option Evaluator=mine.npz
 """
 
-from ..training.settings import KINDS, TrainingSettings  # noqa: F401 - `main` reads KINDS
+import json
+from typing import Any
+
+from ...base.settings import SWITCH, Settings, setting
+from ..training import settings as training
 from ..training.train import run_training
 from .progress import reported
 
 
-def run(settings: TrainingSettings) -> None:
+class Printing(Settings):
+    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
+
+
+# `main` gives each kind a parser.
+KINDS = {
+    kind: type(base.__name__, (base, Printing), {"__doc__": base.__doc__})
+    for kind, base in training.KINDS.items()
+}
+
+
+def run(settings: Any) -> None:
     with reported(settings):
         result = run_training(settings)
-    print(result)
+    print(json.dumps(result) if settings.json else result)

@@ -32,6 +32,7 @@ from ..arena.results import Results
 from ..parallel.jobs import Workers
 from ..parallel.portable import PortableSpec
 from .settings import DEFAULT_MINUTES, RoundsSettings, TrainingSettings
+from .trial import against_mcts, mcts_reserve
 
 
 class Budget(NamedTuple):
@@ -89,12 +90,14 @@ class TrainingResult(Summary):
     games: int  # with those before it was resumed
     rounds: list[Fields]  # or generations
     match: Fields | None  # the last test: `opponent`, `games` and `score`
+    against_mcts: Fields | None  # `games`, `score`, and `movetime` in milliseconds
     boxes: dict[str, dict[str, int]]  # only of a matchbox
 
     @classmethod
     def of(cls, settings: TrainingSettings, seed: int, games: int, **more: object) -> Self:
         names = {"kind": settings.kind, "game": settings.loaded_game.spec, "out": str(settings.out)}
-        return cls(names | {"seed": seed, "games": games, "rounds": [], "match": None} | more)
+        tests = {"rounds": [], "match": None, "against_mcts": None}
+        return cls(names | {"seed": seed, "games": games} | tests | more)
 
 
 class Conclusion(NamedTuple):
@@ -115,7 +118,7 @@ class Learner(ABC):
 
     kind: FileKind  # of the weights
     reads: list[str | Path]  # files that no output may replace
-    budget: Budget
+    budget: Budget  # from which the loop takes the time of its own last match
     default_budget = Budget(seconds=60 * DEFAULT_MINUTES)
 
     def __init__(self, settings: RoundsSettings) -> None:
@@ -217,6 +220,8 @@ def train_in_rounds(learner: Learner) -> TrainingResult:
         checkpoint.resume()
         if learner.budget == Budget():
             learner.budget = learner.default_budget
+        seconds = learner.budget.seconds
+        learner.budget = learner.budget._replace(seconds=seconds - mcts_reserve(seconds))
         learner.compile()
         learner.began, saved_at = time.monotonic() - learner.last_round.seconds, -math.inf
         if learner.keeps_games:
@@ -235,6 +240,7 @@ def train_in_rounds(learner: Learner) -> TrainingResult:
             text, opponent, games, score, is_changed = learner.conclude(workers)
             if is_changed:
                 checkpoint.save(None)
+            figures, verdict = against_mcts(settings, workers, seconds, learner.seconds)
         except KeyboardInterrupt:
             listener.say(
                 f"interrupted; the same command resumes after the last {learner.round_name}"
@@ -246,7 +252,8 @@ def train_in_rounds(learner: Learner) -> TrainingResult:
         learner.last_round.games,
         rounds=[Fields(found._asdict()) for found in learner.rounds],
         match=Fields(opponent=opponent, games=games, score=score) if opponent else None,
-    ).described(f"wrote {settings.path}: {text}")
+        against_mcts=figures,
+    ).described(f"wrote {settings.path}: {text}\n{verdict}")
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """What the recipes share: their settings and their openings."""
 
-import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
@@ -11,12 +10,12 @@ from ....evaluators.evaluator import Evaluator, board_of
 from ....evaluators.net.layers import Network, layer_shapes
 from ....evaluators.weights import Weights
 from ....games.game import AnyGame
-from ....games.state import State
 from ....jit.call import Call
 from ....jit.memory import Array
 from ...arena.engine_config import EngineConfig
 from ...parallel.jobs import Workers
 from ..rounds import Budget
+from ..trial import random_game_length
 
 _OPENING_PLIES = 6
 
@@ -55,7 +54,8 @@ class Recipe(ABC):
 
     def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         self.board, self.settings, self.seed = board_of(game, "net"), settings, seed
-        self.env = Environment(game, opponent, settings.depth, _opening_plies(game))
+        opening = random_game_length(game, 4 * _OPENING_PLIES) // 4  # shorter in a short game
+        self.env = Environment(game, opponent, settings.depth, opening)
 
     @abstractmethod
     def engine(self, network: Network) -> EngineConfig:
@@ -89,11 +89,3 @@ class Recipe(ABC):
 
     def rng(self, generation: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, generation])
-
-
-def _opening_plies(game: AnyGame) -> int:
-    """A short game gets a shorter opening."""
-    rng, state = random.Random(0), State.start(game)
-    while not state.result and state.plies < 4 * _OPENING_PLIES:
-        state = state.play(rng.choice(state.legal_moves))
-    return state.plies // 4

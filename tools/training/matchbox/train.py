@@ -11,8 +11,10 @@ from ....base.errors import InputError, UsageError, counted
 from ....base.outputs import claim_output, clear_other_kind, hold_output
 from ....evaluators.policies.matchbox_store import Store, store_kind
 from ....games.records.formats import records_kind, write_records
+from ...parallel import open_workers
 from ..rounds import Budget, TrainingResult
 from ..settings import MatchboxSettings
+from ..trial import against_mcts, mcts_reserve
 from . import learners
 
 _DEFAULT_GAMES = 10_000
@@ -27,6 +29,7 @@ def train(settings: MatchboxSettings) -> TrainingResult:
         claim_output(log, records_kind(log, game), [out], settings.force)
     only_queries = out.exists() and (settings.show or play or log)
     trains = settings.games or settings.minutes or not only_queries
+    budget, began = 60 * (settings.minutes or math.inf), time.monotonic()
     with contextlib.ExitStack() as held:
         if trains or play:
             claim_output(out, store_kind(game), force=settings.force)
@@ -38,7 +41,7 @@ def train(settings: MatchboxSettings) -> TrainingResult:
         if play:
             store.set_play(play)
         if trains:
-            _play_games(settings, store)
+            _play_games(settings, store, budget - mcts_reserve(budget))
         if log:
             write_records(log, learners.logged_records(store, game), game)
         boxes, header = store.boxes(0), store.header
@@ -46,12 +49,17 @@ def train(settings: MatchboxSettings) -> TrainingResult:
         f"{out}: {counted(header.games, 'game')}, {len(boxes):,} boxes, seed {header.seed};"
         f" the engine plays by {header.play}"
     )
-    text = "\n".join([*(_box_lines(boxes) if settings.show else ()), summary])
-    return TrainingResult.of(settings, header.seed, header.games, boxes=boxes).described(text)
+    lines = [*(_box_lines(boxes) if settings.show else ()), summary]
+    result = TrainingResult.of(settings, header.seed, header.games, boxes=boxes)
+    if trains:
+        spent = time.monotonic() - began
+        result["against_mcts"], verdict = against_mcts(settings, open_workers(), budget, spent)
+        lines.append(verdict)
+    return result.described("\n".join(lines))
 
 
-def _play_games(settings: MatchboxSettings, store: Store) -> None:
-    seconds, listener = 60 * (settings.minutes or math.inf), settings.listener
+def _play_games(settings: MatchboxSettings, store: Store, seconds: float) -> None:
+    listener = settings.listener
     games = settings.games or (math.inf if settings.minutes else _DEFAULT_GAMES)
     if settings.cluster:
         listener.say("each game builds on the last, so they are played here, not on a cluster")
