@@ -21,6 +21,7 @@ class Curve(NamedTuple):
     x: Sequence[float]
     y: Sequence[float]
     band: tuple[Sequence[float], Sequence[float]] | None = None  # an interval's lows and highs
+    marks: Mapping[int, str] | None = None  # the points to pick out, by index, with their labels
 
 
 def _verify_plot(path: Path) -> None:
@@ -45,7 +46,13 @@ def claim_plot(plot: object, reads: Iterable[str | Path], force: bool) -> Path |
     return path
 
 
-def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_label: str) -> None:
+def save_plot(
+    path: Path,
+    panels: Mapping[str, Sequence[Curve]],
+    title: str,
+    x_label: str,
+    y_range: tuple[float, float] | None = None,
+) -> None:
     """`panels` maps the label of each vertical axis to its curves."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -58,8 +65,17 @@ def save_plot(path: Path, panels: Mapping[str, Sequence[Curve]], title: str, x_l
         for axes, (y_label, curves) in zip(column, panels.items(), strict=True):
             axes.set_ylabel(y_label)
             _draw(axes, curves)
+            if y_range:
+                axes.set_ylim(y_range)
         with atomic_write(path) as stream:
             figure.savefig(stream, format=path.suffix[1:].lower(), dpi=120)
+
+
+def _label(axes: Any, text: str, point: tuple[float, float], is_high: bool) -> None:
+    """Upright, so that neighbours stay apart, and towards the middle, where there is room."""
+    offset, anchor = ((0, -8), "top") if is_high else ((0, 8), "bottom")
+    style = {"rotation": 90, "fontsize": 8, "ha": "center", "va": anchor}
+    axes.annotate(text, point, offset, textcoords="offset points", **style)
 
 
 def _draw(axes: Any, curves: Sequence[Curve]) -> None:
@@ -71,6 +87,11 @@ def _draw(axes: Any, curves: Sequence[Curve]) -> None:
     for curve in curves:
         marker = "o" if len(curve.x) < 30 else None
         (line,) = axes.plot(curve.x, curve.y, label=curve.label, marker=marker)
+        for index, label in (curve.marks or {}).items():
+            point = curve.x[index], curve.y[index]
+            axes.plot(*point, "o", ms=8, mfc="crimson", mec=line.get_color(), clip_on=False)
+            if len(curves) == 1:  # the labels of several would hide one another
+                _label(axes, label, point, is_high=point[1] > (bottom + top) / 2)
         if curve.band:
             lows, highs = ([min(max(y, bottom), top) for y in end] for end in curve.band)
             axes.fill_between(curve.x, lows, highs, color=line.get_color(), alpha=0.2, lw=0)

@@ -112,10 +112,16 @@ def test_the_better_line_for_a_move_out_of_turn_is_not_doubled(tmp_path):
 
 
 def test_the_table_has_san_and_a_summary(tmp_path):
-    (tmp_path / "a.pgn").write_text(SCHOLAR)
+    (tmp_path / "a.pgn").write_text('[Black "Bo"]\n' + SCHOLAR)
     lines = anyply("analyse", tmp_path / "a.pgn", "--depth=4", "--concurrency=1").stdout.split("\n")
     assert lines[7].split()[:3] == ["3...", "black", "Nf6??"] and "exact" in lines[8]
-    assert lines[11].startswith("black: ") and "most costly: 3... Nf6?? (the game)" in lines[12]
+    assert lines[7].split()[3:9] == ["white", "wins", "in", "1", "the", "game"]
+    (record,) = analyse(tmp_path / "a.pgn", depth=4).records
+    scores = [float(node.commands["eval"]) for node in record.root.line()[1:6]]
+    assert [float(line.split()[3]) for line in lines[2:7]] == scores
+    assert (
+        lines[11].startswith("Bo (black): ") and "most costly: 3... Nf6?? (the game)" in lines[12]
+    )
 
 
 def test_a_summary_agrees_with_the_rows():

@@ -1,7 +1,8 @@
 """What analyses the moves: our own search, or an outside engine."""
 
+import copy
 import dataclasses
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from ...base.errors import InputError
 from ...evaluators.wdl import Wdl
@@ -21,11 +22,24 @@ class CancelledError(Exception):
     pass
 
 
+def _deeper(limits: Limits) -> Limits:
+    """Two plies more, or about the work that those take."""
+    return dataclasses.replace(
+        limits,
+        depth=limits.depth and limits.depth + 2,
+        nodes=limits.nodes and 3 * limits.nodes,
+        movetime=limits.movetime and 3 * limits.movetime,
+    )
+
+
 class OwnAnalyst:
     def __init__(self, player: Player, limits: Limits, control: Control | None = None) -> None:
         """Once `control` is stopped, each search raises CancelledError."""
         self._player, self._limits, self._control = player, limits, control
         self.wdl, self.uses_playouts = player.wdl, not player.search.has_depth
+
+    def deeper(self) -> "OwnAnalyst":
+        return OwnAnalyst(self._player, _deeper(self._limits), self._control)
 
     def best(self, state: State, mate: int | None = None) -> Finding:
         """With nothing remembered, so that the result does not depend on the positions before.
@@ -65,6 +79,12 @@ class OutsideAnalyst:
     def __init__(self, config: EngineConfig, game: AnyGame) -> None:
         self._config, self._engine = config, ExternalPlayer(config, game, None)
         self.wdl, self.warnings = Wdl.unfitted(game.clear_lead), self._engine.warnings
+
+    def deeper(self) -> Self:
+        """It shares the engine."""
+        other = copy.copy(self)
+        other._config = dataclasses.replace(self._config, limits=_deeper(self._config.limits))
+        return other
 
     def best(self, state: State, mate: int | None = None) -> Finding:
         return self._search(state, self._config.limits)

@@ -2,33 +2,69 @@
 
 Each addition can be told from the user's own notes, and so is replaced by the next analysis. Our
 words stand in `(anyply: ...)`. A mark is ours if those words have its sign, and a variation is
-ours while its only note is those words at its end.
+ours while its only note is those words at its end. Lichess's are known by its words.
 """
 
 import contextlib
 import re
+from collections.abc import Collection, Mapping
 
 from ...base.errors import InputError
+from ...games.game import AnyGame
 from ...games.records import notation
 from ...games.records.formats import formats_of
 from ...games.records.record import Record
 from ...games.records.tree import MARKS, Node
 from ...search.tables.probe import TABLE_WIN
-from .moves import MATE_VALUE, SIGNS, MoveAnalysis, loss_text, number_text
+from .moves import (
+    MATE_VALUE,
+    SIGNS,
+    MoveAnalysis,
+    chance_after,
+    loss_text,
+    number_text,
+    points_after,
+    score_after,
+)
 from .positions import PositionAnalysis
+from .saved import (
+    LINE_LENGTH,
+    NOTE,
+    PROPERTY,
+    MoveVerdict,
+    better_line,
+    foreign_verdicts,
+    row_text,
+    saved_review,
+    stored_text,
+)
 
 PV_LENGTH = 5  # in a comment or a table
-_VARIATION_LENGTH = 10
-_NOTE = re.compile(r"\s?\(anyply:\s([^()]*)\)")
-_EVALUATION = re.compile(r"\[%eval\s[^\[\]]*\]\s?")
+_SCORES = re.compile(r"\[%eval\s[^\[\]]*\]\s?|\s?\[%review\s[^\[\]]*\]")
+_SCORE_PROPERTIES = "V", "SBKV", "SBKS", PROPERTY
 _EPD_MATE = 32767  # less the plies to the mate
 
 
-def annotate_move(node: Node, row: MoveAnalysis) -> None:
-    _remove_earlier(node)
-    _add_notes(node, row)
-    if row.mark:
-        _add_variation(node, row)
+def annotate(record: Record, rows: Mapping[Node, MoveAnalysis]) -> None:
+    """Replace the review of these moves. A row that was read from another's review leaves it be."""
+    read = {
+        it: row_text(it, row) for it, row in saved_review(record).items() if not stored_text(it)
+    }
+    new = {node: row for node, row in rows.items() if row_text(node, row) != read.get(node)}
+    remove_review(record, new)
+    for node, row in new.items():
+        _add_notes(node, row)
+        if row.mark:
+            _add_variation(node, row)
+
+
+def remove_review(record: Record, nodes: Collection[Node]) -> None:
+    """Take from these moves the scores, marks, words and variations that any review gave them."""
+    verdicts = foreign_verdicts(record, saved_review(record))
+    for node in nodes:
+        if node in verdicts:
+            _remove_verdict(node, verdicts[node])
+        _remove_ours(node)
 
 
 def annotate_position(record: Record, row: PositionAnalysis) -> None:
@@ -42,55 +78,75 @@ def annotate_position(record: Record, row: PositionAnalysis) -> None:
     record.tags |= {"ce": str(score), "acd": str(row.depth), "pv": line}
 
 
-def _remove_earlier(node: Node) -> None:
+def _remove_verdict(node: Node, verdict: MoveVerdict) -> None:
+    if NOTE.search(node.comment) and not verdict.words:
+        return  # our words tell whether the mark and the line are ours
+    _remove_mark(node, verdict.sign)
+    node.comment = node.comment.replace(verdict.words, "", 1).strip()
+    line = better_line(node, verdict)
+    if line and _is_bare(line[0]) and not line[-1].comment:
+        line[0].delete()
+
+
+def _remove_mark(node: Node, sign: str) -> None:
+    node.nags = tuple(nag for nag in node.nags if nag != MARKS.get(sign))
+
+
+def _remove_ours(node: Node) -> None:
     assert node.parent
-    for words in _NOTE.findall(node.comment):
+    for words in NOTE.findall(node.comment):
         if sign := re.search(r"\?\??", words):
-            node.nags = tuple(nag for nag in node.nags if nag != MARKS[sign[0]])
-    node.comment = _NOTE.sub("", _EVALUATION.sub("", node.comment))
-    for variation in filter(_is_ours, node.parent.children[1:]):
-        variation.delete()
+            _remove_mark(node, sign[0])
+    node.comment = NOTE.sub("", _SCORES.sub("", node.comment)).strip()
+    node.properties = {
+        name: it for name, it in node.properties.items() if name not in _SCORE_PROPERTIES
+    }
+    for variation in node.parent.children[1:]:
+        if _is_bare(variation) and NOTE.fullmatch(variation.line()[-1].comment):
+            variation.delete()
 
 
-def _is_ours(variation: Node) -> bool:
-    *earlier, last = nodes = list(variation.walk())
+def _is_bare(variation: Node) -> bool:
+    """Whether it has no branch and no note, apart from a comment at its end."""
+    nodes = list(variation.walk())
     return (
         nodes == variation.line()
-        and bool(_NOTE.fullmatch(last.comment))
-        and not any(node.comment for node in earlier)
+        and not any(node.comment for node in nodes[:-1])
         and not any(node.nags or node.properties or node.comment_before for node in nodes)
     )
 
 
 def _add_notes(node: Node, row: MoveAnalysis) -> None:
-    sides = node.state.game.sides
-    sign, words = 1 if row.side == sides[0] else -1, []
-    if row.points is None:
-        node.comment = f"{_evaluation(row, sign)} {node.comment}".strip()
-    else:
-        chance, lead = row.chance if sign > 0 else 1 - row.chance, sign * row.points + 0.0
+    game, words = node.state.game, []
+    if row.points is not None:
+        chance, lead = chance_after(row, game), points_after(row, game)
         # SGF's own value, and those that Sabaki draws as graphs.
         node.properties |= {"V": [f"{lead:g}"], "SBKV": [f"{100 * chance:.2f}"]}
-        node.properties["SBKS"] = [f"{lead:.2f}"]
-        words.append(f"{sides[0]} has {chance:.0%} and {lead:+.1f} points")
+        node.properties |= {"SBKS": [f"{lead:.2f}"], PROPERTY: [row_text(node, row)]}
+        words.append(f"{game.sides[0]} has {chance:.0%} and {lead:+.1f} points")
     if row.mark:
         mark = "" if node.mark else SIGNS[row.mark]  # a mark of the user's stays alone
         node.nags += (MARKS[mark],) if mark else ()
-        words += [f"{mark} {row.mark}, loses {loss_text(row)}".strip(), _better(node, row)]
+        loss = f", loses {loss_text(row)}" if row.loss else ""
+        words.append(f"{mark} {row.mark}{loss}".strip())
+        if row.pv:
+            words.append(_better(node, row))
     if words:
         space = "\n" if row.points is not None else " "
         node.comment += (space if node.comment else "") + _note("; ".join(words))
+    if row.points is None and (evaluation := _evaluation(row, game)):
+        parts = f"[%eval {evaluation}]", node.comment, f"[%review {row_text(node, row)}]"
+        node.comment = " ".join(filter(None, parts))
 
 
-def _evaluation(row: MoveAnalysis, sign: int) -> str:
-    """Of the position after the move, for the first player. There is none once it has won."""
-    if mate := row.played_mate:
-        left = mate - 1 if mate > 0 else mate  # the move itself was one of the winner's
-        return f"[%eval #{sign * left}]" if left else ""
-    score = row.played_score
+def _evaluation(row: MoveAnalysis, game: AnyGame) -> str:
+    """There is none once the move has won."""
+    score, mate = score_after(row, game)
+    if mate is not None:
+        return f"#{mate}" if mate else ""
     if abs(score) == MATE_VALUE:
         score = TABLE_WIN if score > 0 else -TABLE_WIN
-    return f"[%eval {sign * score / 100:.2f}]"
+    return f"{score / 100:.2f}"
 
 
 def _better(node: Node, row: MoveAnalysis) -> str:
@@ -106,7 +162,7 @@ def _add_variation(node: Node, row: MoveAnalysis) -> None:
         return
     last = node.parent
     with contextlib.suppress(InputError):  # it was found with passes that SGF only implies
-        for text in row.pv[:_VARIATION_LENGTH]:
+        for text in row.pv[:LINE_LENGTH]:
             last = last.play(text)
     if last is not node.parent:
         score = number_text(row.score, row.mate)

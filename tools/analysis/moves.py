@@ -5,6 +5,7 @@ from statistics import fmean
 
 from ...base.errors import InputError
 from ...base.results import Fields
+from ...evaluators.wdl import Wdl
 from ...games.game import AnyGame, part_of
 from ...games.parts.estimates import Estimates
 from ...games.parts.tablebase import Tablebase
@@ -31,7 +32,7 @@ class MoveAnalysis(Fields):
     ply: int
     side: str
     move: str
-    best: str
+    best: str | None  # a saved review may not name it
     score: int
     mate: int | None
     loss: int
@@ -59,34 +60,51 @@ def mate_of(score: Score) -> int | None:
 
 
 def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysis:
-    """Of the move that led to `after`, in the game of that `number`."""
+    """Of the move that led to `after`, in the game of that `number`.
+
+    A sacrifice looks like a mistake until the search sees its point, so a mark needs a deeper one.
+    """
+    state = after.previous
+    assert state
+    for searcher in analyst, analyst.deeper():
+        best, played = _best_and_played(searcher, state, after.last_move)
+        row = compare_moves(after, best, played, analyst.wdl, number)
+        # Playouts leave the loser a chance that is only their own noise.
+        if analyst.uses_playouts and (
+            row.chance >= _CLEAR_CHANCE or row.chance + row.chance_lost <= 1 - _CLEAR_CHANCE
+        ):
+            row["mark"] = None
+        if not row.mark or (best.is_exact and played.is_exact):
+            break
+    row["points"], row["points_lost"] = _points(state, after, best)
+    return row
+
+
+def compare_moves(
+    after: State, best: Finding, played: Finding, wdl: Wdl, number: int
+) -> MoveAnalysis:
+    """The row of the move that led to `after`, without points."""
     state, game = after.previous, after.game
     assert state
-    best, played = _best_and_played(analyst, state, after.last_move)
     score, played_score = _score_of(best), _score_of(played)
     numbers = as_number(score, game), as_number(played_score, game)
     is_proven = best.is_exact and played.is_exact
     if is_proven:
         best_chance, chance = (0.5 if it == 0 else (1.0 if it > 0 else 0.0) for it in numbers)
     else:
-        best_chance, chance = (it.win_chance(analyst.wdl) for it in (score, played_score))
+        best_chance, chance = (it.win_chance(wdl) for it in (score, played_score))
     drop = max(best_chance - chance, 0)
-    # Playouts leave the loser a chance that is only their own noise.
-    is_noise = analyst.uses_playouts and (
-        chance >= _CLEAR_CHANCE or best_chance <= 1 - _CLEAR_CHANCE
-    )
-    points, points_lost = _points(state, after, best)
     pv = [state.move_text(after.last_move)] if state.is_over else state.line_text(best.moves)
     return MoveAnalysis(
         game=number,
         ply=after.plies,
         side=game.sides[state.side],
         move=state.move_text(after.last_move),
-        best=pv[0],
+        best=pv[0] if pv else None,
         score=numbers[0],
         mate=mate_of(score),
         loss=numbers[0] - numbers[1],
-        mark=None if is_noise else next((it for it in _MARKS if drop >= _MARKS[it]), None),
+        mark=next((it for it in _MARKS if drop >= _MARKS[it]), None),
         depth=best.depth,
         pv=pv,
         exact=is_proven or (best.is_exact and abs(numbers[0]) == MATE_VALUE),
@@ -94,8 +112,8 @@ def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysi
         played_mate=mate_of(played_score),
         chance=round(chance, 4),
         chance_lost=round(drop, 4),
-        points=points,
-        points_lost=points_lost,
+        points=None,
+        points_lost=None,
     )
 
 
@@ -175,6 +193,28 @@ def _bounded_loss(row: MoveAnalysis) -> int:
 def _cost(row: MoveAnalysis) -> float:
     """Go's score is only its chance to win on another scale."""
     return _bounded_loss(row) if row.points is None else row.chance_lost
+
+
+def score_after(row: MoveAnalysis, game: AnyGame) -> tuple[int, int | None]:
+    """The first player's score after the move, and the moves left of a forced win or loss."""
+    mate = row.played_mate
+    if mate and mate > 0:
+        mate -= 1  # the move itself was one of the winner's
+    if row.side == game.sides[0]:
+        return row.played_score, mate
+    return -row.played_score, mate and -mate
+
+
+def chance_after(row: MoveAnalysis, game: AnyGame) -> float:
+    """The first player's."""
+    return row.chance if row.side == game.sides[0] else 1 - row.chance
+
+
+def points_after(row: MoveAnalysis, game: AnyGame) -> float:
+    """The first player's lead, in a row that has points."""
+    assert row.points is not None
+    lead = row.points if row.side == game.sides[0] else -row.points
+    return lead or 0.0  # and never -0.0
 
 
 def number_text(score: int | None, mate: int | None) -> str:

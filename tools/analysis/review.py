@@ -13,8 +13,8 @@ from ...base.errors import InputError, UsageError, error_context, usage_errors
 from ...base.files import atomic_write
 from ...base.outputs import claim_output
 from ...base.results import Listener
-from ...base.settings import ANYTHING, FILE, library_function, setting, whole_from
-from ...games.game import NULL_MOVE, AnyGame
+from ...base.settings import ANYTHING, FILE, SWITCH, library_function, setting, whole_from
+from ...games.game import AnyGame
 from ...games.records.formats import (
     read_records,
     records_kind,
@@ -36,9 +36,10 @@ from ..parallel import open_workers
 from ..parallel.jobs import usable_cores
 from ..parallel.settings import CONCURRENCY, Forcing, Reporting
 from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
-from .annotation import annotate_move, annotate_position
+from .annotation import annotate, annotate_position
 from .moves import MoveAnalysis, SideSummary, analyse_move, summaries
 from .positions import PositionAnalysis, Problem, analyse_position, is_position, problem_of
+from .saved import chosen_moves, saved_review
 
 Numbered = tuple[int, Record | InputError]
 DEFAULT_MOVETIME = 300  # in milliseconds
@@ -114,36 +115,35 @@ def _by_game(records: Iterable[Numbered]) -> Iterator[tuple[AnyGame | None, Iter
     return itertools.groupby(records, game_of)
 
 
-def _review(number: int, original: Record, rows: Iterator[Any], listener: Listener) -> Review:
+def _review(
+    number: int, original: Record, rows: Iterator[Any], keeps_saved: bool, listener: Listener
+) -> Review:
     """Takes the record's rows, and writes them into a copy of it."""
-    record, moves = original.copy(), list[MoveAnalysis]()
+    record, moves = original.copy(), dict[Node, MoveAnalysis]()
     if original.warning:
         listener.say(f"warning: game {number}: {original.warning}")
     if is_position(original):
         annotate_position(record, position := next(rows))
         listener.update("positions", number, None, f"{number} done")
         return Review(number, record, [], position)
-    for node in _chosen_moves(record):
-        moves.append(next(rows))
-        annotate_move(node, moves[-1])
+    saved = saved_review(record, number) if keeps_saved else {}
+    for node in chosen_moves(record):
+        moves[node] = saved.get(node) or next(rows)
         listener.update(f"game {number}", node.state.plies, original.state.plies)
-    return Review(number, record, moves)
+    annotate(record, {node: row for node, row in moves.items() if node not in saved})
+    return Review(number, record, list(moves.values()))
 
 
-def _chosen_moves(record: Record) -> list[Node]:
-    """Nobody chose a null move, or the pass between two moves of one side."""
-    nodes = (node for node in record.main_line() if node.has_move and not node.is_implied)
-    return [node for node in nodes if node.state.last_move != NULL_MOVE]
-
-
-def _jobs(records: Iterable[Numbered]) -> Iterator[_Job]:
+def _jobs(records: Iterable[Numbered], keeps_saved: bool) -> Iterator[_Job]:
     for number, record in records:
         if isinstance(record, Record):
             fen, moves = record.fen, record.moves
             if is_position(record):
                 yield _Job(number, fen, [], problem_of(record))
-            for node in _chosen_moves(record):
-                yield _Job(number, fen, moves[: node.state.plies])
+            saved = saved_review(record) if keeps_saved else {}
+            for node in chosen_moves(record):
+                if node not in saved:
+                    yield _Job(number, fen, moves[: node.state.plies])
 
 
 class Analysis(list[Any]):
@@ -170,6 +170,7 @@ class AnalysisSettings(EngineSettings, Forcing, Reporting):
         ENGINE_KEYS, "the analyst, with the keys of match", default=None, metavar="KEY=VALUE"
     )
     only: int | None = setting(whole_from(1), "only the file's Nth game", default=None)
+    saved: bool = setting(SWITCH, "search only the moves that have no review yet", default=False)
     out: FileName | None = setting(FILE, "write the games with the analysis in them", default=None)
     concurrency: int | None = setting(CONCURRENCY, None, default=1)
 
@@ -233,7 +234,8 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
             # The workers run ahead into later records, so a file of positions keeps them all busy.
             records, ahead = itertools.tee(run)
             reviewer = Reviewer(game, config, options)
-            rows = workers.map(Reviewer.analyse, reviewer, _jobs(ahead), ordered=True)
+            jobs = _jobs(ahead, settings.saved)
+            rows = workers.map(Reviewer.analyse, reviewer, jobs, ordered=True)
             with contextlib.closing(reviewer), contextlib.closing(rows):
                 with usage_errors():
                     reviewer.start(listener)
@@ -243,7 +245,7 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
                     if isinstance(record, InputError):
                         yield record
                     else:
-                        keep(review := _review(number, record, rows, listener))
+                        keep(review := _review(number, record, rows, settings.saved, listener))
                         yield review
 
 

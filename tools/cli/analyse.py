@@ -1,7 +1,7 @@
 """Review the games in a record file: the best move at each turn, and what the played one lost.
 
-Scores are for the side that moves. A mistake is marked ?, and a blunder ??. In a file of
-positions, such as EPD, each is searched, and checked against the answer that the file names.
+A move's score is the first player's, after it. A mistake is marked ?, and a blunder ??. In a file
+of positions, such as EPD, each is searched, and checked against the answer that the file names.
 
 examples:
   anyply analyse game.ggf
@@ -23,11 +23,19 @@ from ...base.errors import InputError, brief
 from ...base.plots import Curve, claim_plot, save_plot
 from ...base.settings import FILE, SWITCH, setting
 from ...games.records import notation
-from ...games.records.formats import formats_of
 from ...games.records.record import Record
 from ...games.state import State
+from ..analysis import labels
 from ..analysis.annotation import PV_LENGTH
-from ..analysis.moves import SIGNS, MoveAnalysis, SideSummary, loss_text, number_text, summaries
+from ..analysis.moves import (
+    SIGNS,
+    MoveAnalysis,
+    chance_after,
+    loss_text,
+    number_text,
+    points_after,
+    summaries,
+)
 from ..analysis.positions import PositionAnalysis, problem_of
 from ..analysis.review import AnalysisSettings, Review, reviews
 from ..parallel.settings import Concurrency
@@ -44,62 +52,44 @@ class Row(NamedTuple):
 
 
 def _title(number: int, record: Record) -> str:
-    first, second = (brief(name, 40) for name in record.player_names)
-    sides = record.game.sides
-    return f"Game {number}: {first or sides[0]} v {second or sides[1]}"
+    return f"Game {number}: {labels.players_text(record)}"
 
 
 def _move_row(before: State, after: State, row: MoveAnalysis) -> Row:
-    played = notation.move_text(before, after)
+    game, played = before.game, notation.move_text(before, after)
     if row.best == row.move:
         best, line = played, list[str]()
     else:
-        best, *line = notation.line_text(before, row.pv[: PV_LENGTH if row.mark else 1])
-    cells = {"no." if _counts_pairs(before) else "ply": _number(before), "side": row.side}
-    cells |= {"move": played + SIGNS[row.mark], "best": best}
-    if row.points is None:
-        cells |= {"score": number_text(row.score, row.mate), "loss": loss_text(row)}
+        best, *line = notation.line_text(before, row.pv[: PV_LENGTH if row.mark else 1]) or [""]
+    if labels.counts_pairs(game):
+        cells = {"no.": labels.number_of_move(before)}
     else:
-        cells["chance"] = f"{row.chance:.0%}"
-        cells["loss"] = f"{row.chance_lost:.0%}" if row.loss else ""
-        cells |= {"points": f"{row.points:+.1f}", "lost": str(row.points_lost or "")}
+        cells = {"ply": str(row.ply)}
+    cells |= {"side": row.side, "move": played + SIGNS[row.mark]}
+    if row.points is None:
+        cells |= {"score": labels.score_after_text(row, game), "loss": loss_text(row)}
+    else:
+        cells |= {"chance": f"{chance_after(row, game):.0%}"}
+        cells |= {"points": f"{points_after(row, game):+.1f}"}
+        cells |= {"loss": f"{row.chance_lost:.0%}" if row.loss else ""}
+        cells |= {"lost": str(row.points_lost or "")}
     remarks = " ".join(filter(None, [row.mark, "exact" if row.exact else ""]))
-    return Row(cells | {"": remarks, "best line": " ".join(line)}, row.mark)
-
-
-def _counts_pairs(state: State) -> bool:
-    return formats_of(state.game)[0].counts_pairs
-
-
-def _number(before: State) -> str:
-    if not _counts_pairs(before):
-        return str(before.plies + 1)
-    return f"{notation.move_number(before)}{'...' if before.side else '.'}"
+    return Row(cells | {"": remarks, "best": best, "best line": " ".join(line)}, row.mark)
 
 
 def _summary_lines(record: Record, rows: Sequence[MoveAnalysis]) -> list[str]:
     history, lines = record.state.history(), []
     for it in sorted(summaries(rows), key=lambda it: record.game.sides.index(it.side)):
         lines.append(
-            f"{it.side}: lost nothing on {it.best_moves} of {it.moves} moves;"
-            f" mistakes {it.mistakes}, blunders {it.blunders}"
+            f"{labels.player_text(record, it.side)}: lost nothing on {it.best_moves} of"
+            f" {it.moves} moves; mistakes {it.mistakes}, blunders {it.blunders}"
         )
         worst = ", ".join(
-            _costly(history[row.ply - 1], history[row.ply], row) for row in it.costliest
+            f"{labels.move_label(history[row.ply], row)} ({loss_text(row)})" for row in it.costliest
         )
-        lines.append(f"  mean loss {_mean_loss(it)}" + (f"; most costly: {worst}" if worst else ""))
+        costliest = f"; most costly: {worst}" if worst else ""
+        lines.append(f"  mean loss {labels.mean_loss_text(it)}{costliest}")
     return lines
-
-
-def _mean_loss(summary: SideSummary) -> str:
-    if summary.mean_points_lost is None:
-        return f"{summary.mean_loss / 100:.2f}"
-    return f"{summary.mean_chance_lost:.1%} and {summary.mean_points_lost} points"
-
-
-def _costly(before: State, after: State, row: MoveAnalysis) -> str:
-    number = _number(before) + ("" if _counts_pairs(before) else ".")
-    return f"{number} {notation.move_text(before, after)}{SIGNS[row.mark]} ({loss_text(row)})"
 
 
 def _position_row(record: Record, row: PositionAnalysis) -> Row:
@@ -131,6 +121,7 @@ class AnalyseFlags(Concurrency, AnalysisSettings):
 def run(settings: AnalyseFlags) -> int:
     plot = claim_plot(settings.plot, [str(settings.games)], settings.force)
     positions, curves, failures = list[Review](), list[Curve](), 0
+    firsts: list[str] = []  # whose score each curve is
     with contextlib.ExitStack() as stack:
         stack.callback(_print_positions, positions)  # also after Ctrl-C
         bar = stack.enter_context(reported(settings, on_notice=notify))
@@ -150,8 +141,10 @@ def run(settings: AnalyseFlags) -> int:
                 _print_game(review)
             if review.moves and len(curves) < _MAX_CURVES:
                 curves.append(_curve_of(review))
+                firsts.append(labels.player_text(review.record, review.record.game.sides[0]))
     if plot and curves:
-        save_plot(plot, {"expected score, %": curves}, "The first player's expected score", "ply")
+        title = f"Expected score of {firsts[0] if len(set(firsts)) == 1 else 'the first player'}"
+        save_plot(plot, {"expected score, %": curves}, title, "ply", y_range=(0, 100))
     return 1 if failures else 0
 
 
@@ -204,6 +197,11 @@ def _print_table(console: Console, rows: Sequence[Row]) -> None:
 
 def _curve_of(review: Review) -> Curve:
     """The first player's expected score after each move, in percent."""
-    rows, first = review.moves, review.record.game.sides[0]
-    percents = [100 * (row.chance if row.side == first else 1 - row.chance) for row in rows]
-    return Curve(_title(review.number, review.record), [row.ply for row in rows], percents)
+    rows, record, history = review.moves, review.record, review.record.state.history()
+    percents = [100 * chance_after(row, record.game) for row in rows]
+    marks = {
+        place: labels.move_label(history[row.ply], row)
+        for place, row in enumerate(rows)
+        if row.mark
+    }
+    return Curve(_title(review.number, record), [row.ply for row in rows], percents, marks=marks)

@@ -11,7 +11,7 @@ from ...games.records.notation import move_number
 from ...games.records.record import NO_REASON, PLAYER_TAGS, Record, RecordEntry
 from ...games.records.tree import Node
 from ...games.state import Result
-from ..analysis.annotation import annotate_move
+from ..analysis.annotation import annotate
 from ..analysis.moves import MoveAnalysis
 from .views import describe_move, describe_result
 
@@ -98,10 +98,8 @@ def _record(fields: Any, shown: AnyGame) -> Record:
     record = from_json(fields, shown if is_shown else None)
     given, declared = _result(fields.get("given")), _result(fields.get("declared"))
     record.result = given or record.result or declared
-    # Backwards, so that of a move and its alternatives, the main line's has the last word.
-    for node, item in reversed(list(zip(record.root.walk(), fields.get("tree", ()), strict=False))):
-        if "review" in item:
-            annotate_move(node, MoveAnalysis(item["review"]))
+    items = zip(record.root.walk(), fields.get("tree", ()), strict=False)
+    annotate(record, {node: MoveAnalysis(it["review"]) for node, it in items if "review" in it})
     return record
 
 
