@@ -1,6 +1,7 @@
-"""Draws a position as SVG, for notebooks."""
+"""Draws a position as SVG, for notebooks and reviews."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
 from .board import Board, Cell, Piece
@@ -20,10 +21,19 @@ _SIDE_COLOURS = {"black": "#111", "white": "#fff", "red": "#d33", "yellow": "#fd
 _DEFAULT_COLOURS = ("#111", "#fff")
 
 
-def position_svg(game: AnyGame, pos: Position) -> str:
-    """The board and its pieces. A game that has no cells to show gets its own drawing, as text."""
-    board = game.board
-    if board is None or board.piles or not type(game).draw.__module__.startswith("anyply."):
+def position_svg(
+    game: AnyGame,
+    pos: Position,
+    board: Board | None = None,
+    moves: Mapping[str, Sequence[str]] | None = None,
+) -> str:
+    """The board and its pieces. A game that has no cells to show gets its own drawing, as text.
+
+    `board` replaces the game's own. `moves` has the cells of each move to draw, by a CSS class.
+    """
+    if board is None and type(game).draw.__module__.startswith("anyply."):
+        board = game.board
+    if board is None or board.piles:
         lines = game.draw(pos).splitlines() or [""]
         size = _LETTER_WIDTH * (max(map(len, lines)) + 2), _LINE_HEIGHT * (len(lines) + 1)
         parts = [f'<rect width="100%" height="100%" fill="{_COLOURS["plain"][0]}"/>']
@@ -37,7 +47,9 @@ def position_svg(game: AnyGame, pos: Position) -> str:
         size = right + _CELL // 2, bottom + (_HEX_RADIUS if board.look == "hex" else _CELL // 2)
         parts = [*_cells(board), *_labels(board)]
         parts += [_piece(game, board, *shown) for shown in game.shown_pieces(pos)]
-    frame = 'xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"'.format(*size)
+        parts += [_move(board, path, kind) for kind, path in (moves or {}).items() if path]
+    frame = 'width="{0}" height="{1}" viewBox="0 0 {0} {1}"'.format(*size)
+    frame = f'xmlns="http://www.w3.org/2000/svg" {frame}'
     return f"<svg {frame}><title>{escape(game.position_text(pos))}</title>{''.join(parts)}</svg>"
 
 
@@ -87,6 +99,21 @@ def _labels(board: Board) -> Iterator[str]:
     if not board.column_labels:  # then each cell shows its name, until a piece covers it
         for cell in board.cells:
             yield _text(board, cell.row, cell.column, cell.name, 11, 'fill="#0007"')
+
+
+def _move(board: Board, path: Sequence[str], kind: str) -> str:
+    """An arrow along its cells, or a ring on its only one. The page's style gives the stroke."""
+    points = [_centre(board, board.by_name[it].row, board.by_name[it].column) for it in path]
+    x, y = points[-1]
+    if len(points) == 1:
+        return f'<circle class="{kind}" cx="{x}" cy="{y}" r="{_CELL // 3}"/>'
+    back = math.atan2(points[-2][1] - y, points[-2][0] - x)
+    left, right = (
+        f"{x + _CELL / 3 * math.cos(angle):.0f} {y + _CELL / 3 * math.sin(angle):.0f}"
+        for angle in (back - 0.6, back + 0.6)
+    )
+    shaft = "L".join("{} {}".format(*point) for point in points)
+    return f'<path class="{kind}" d="M{shaft}M{left}L{x} {y}M{right}L{x} {y}"/>'
 
 
 def _piece(game: AnyGame, board: Board, cell: Cell, side: int | None, piece: Piece) -> str:
