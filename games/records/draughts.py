@@ -61,6 +61,7 @@ class Pdn(Dialect):
         self._spec = spec  # the variant, once it is known or the user has named it
         self._usual = usual  # the variant that most of the file's first games fit
         self.winners = _ONE_POINT | _TWO_POINTS if spec in _ON_8X8 else _TWO_POINTS | _ONE_POINT
+        self.other_points = _TWO_POINTS if spec in _ON_8X8 else _ONE_POINT
 
     def for_game(self, game: AnyGame) -> Dialect:
         return Pdn(game.spec)

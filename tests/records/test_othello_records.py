@@ -115,6 +115,11 @@ def test_wthor_names_and_a_file_that_is_cut_short(tmp_path):
     assert record.result == Result(0, "as recorded", 16) and "cut short" in str(error)
 
 
+def test_a_wthor_player_without_a_name_tells_where_the_names_are(tmp_path):
+    (record,) = read(tmp_path, "WTH_1999.WTB", wthor([56]))
+    assert record.player_names == ["player 1 in WTHOR.JOU", "player 0 in WTHOR.JOU"]
+
+
 def test_each_finished_wthor_game_replays_to_its_recorded_score():
     records = list(read_records(reference_data("othello/wth_1980.wtb")))
     finished = [record for record in records if record.state.result]

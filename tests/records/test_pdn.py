@@ -79,6 +79,20 @@ def test_results(read, ending, word):
         assert (record.result and record.result.word) == word
 
 
+@pytest.mark.parametrize(
+    ("moves", "win", "draw"),
+    [("32-28", "1-0", "1/2-1/2"), ("32-28", "2-0", "1-1"), ("c3-d4", "2-0", "1-1")],
+)
+def test_an_edited_game_keeps_its_files_scale_of_points(read, tmp_path, moves, win, draw):
+    for text in f"1. {moves} {win}", f'[Result "{win}"] 1. {moves} *':
+        (record,) = read(text)
+        for result, written in (record.result, win), (Result(None, ""), draw), (None, "*"):
+            record.result = result
+            write_records(tmp_path / "b.pdn", [record])
+            lines = (tmp_path / "b.pdn").read_text().splitlines()
+            assert [it for it in lines if "Result" in it] == [f'[Result "{written}"]']
+
+
 TWO_ROUTES = "W:WK4:B13,20,32,37"
 
 

@@ -188,6 +188,14 @@ def test_termination_has_a_standard_value(tmp_path, reason, termination):
     assert "1. e4 {a (b) c} 1-0" in text
 
 
+def test_a_normal_termination_is_no_reason(tmp_path):
+    (tmp_path / "a.pgn").write_text('[Termination "Normal"] 1. e4 0-1')
+    (record,) = read_records(tmp_path / "a.pgn")
+    assert record.result.describe(CHESS) == "black wins (as recorded)"
+    write_records(tmp_path / "b.pgn", [record])
+    assert '[Termination "Normal"]\n\n' in (tmp_path / "b.pgn").read_text()
+
+
 def test_the_export_form(tmp_path):
     state = State.start(CHESS, ENDING).after("Kd8 b8Q")
     tags = {"first": "A", "date": "2024-03-01"}

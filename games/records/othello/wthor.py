@@ -55,9 +55,9 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEnt
             return
         event, black, white, discs, moves = _GAME.unpack(data)
         tags = {
-            "first": players.get(black, f"player {black}"),
-            "second": players.get(white, f"player {white}"),
-            "event": events.get(event, f"tournament {event}"),
+            "first": players.get(black, f"player {black} in WTHOR.JOU"),
+            "second": players.get(white, f"player {white} in WTHOR.JOU"),
+            "event": events.get(event, f"tournament {event} in WTHOR.TRN"),
             "date": str(year),
         }
         result = f"{discs}-{64 - discs}" if discs <= 64 else ""

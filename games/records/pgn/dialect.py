@@ -14,6 +14,9 @@ class Dialect(ABC):
     game_name: ClassVar[str]
     token_kinds: ClassVar[str]  # a pattern for `tokens`
     winners: Mapping[str, int | None]  # by result; the first for each is the one written
+    other_points: Mapping[
+        str, int | None
+    ] = {}  # the `winners` on a scale that is not the usual one
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
     respelt_tags: ClassVar[Mapping[str, str]] = {}  # its own names for tags of PGN
     joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG

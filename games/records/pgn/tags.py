@@ -82,6 +82,8 @@ def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator:
         for name, value in tags.items()
         if name not in derived and (name, value) not in implied
     }
+    if (points := stated if dialect.result_of(stated) else terminator) in dialect.other_points:
+        record.tags["Result"] = points
     return record
 
 
@@ -89,7 +91,10 @@ def _result(result: Result, tags: Mapping[str, str], state: State) -> Result:
     """With the reason that the tags or the rules give."""
     if state.result and state.result.winner == result.winner:
         return state.result._replace(reason=tags.get(_DETAILS) or state.result.reason)
-    return result._replace(reason=tags.get(_DETAILS) or tags.get("Termination") or NO_REASON)
+    termination = tags.get("Termination", "")
+    if termination.strip().lower() in ("", "?", "normal"):  # these give no reason
+        termination = NO_REASON
+    return result._replace(reason=tags.get(_DETAILS) or termination)
 
 
 def _termination_tags(
@@ -111,10 +116,13 @@ def _termination(reason: str) -> str:
     return min(starts, key=starts.__getitem__, default="normal")
 
 
-def result_text(dialect: Dialect, result: Result | None) -> str:
-    if result is None:
+def result_text(dialect: Dialect, record: Record) -> str:
+    """In the points that the game's file counted, so that an edited game fits the others."""
+    if (result := record.result) is None:
         return "*"
-    return next(text for text, side in dialect.winners.items() if side == result.winner)
+    has_other_points = record.tags.get("Result") in dialect.other_points
+    winners = dialect.other_points if has_other_points else dialect.winners
+    return next(text for text, side in winners.items() if side == result.winner)
 
 
 def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
@@ -124,7 +132,9 @@ def written_tags(dialect: Dialect, record: Record) -> dict[str, str]:
             tags[name] = others.pop(key)
     if "Date" in tags:
         tags["Date"] = re.sub(r"^(\d{4})-(\d\d)-(\d\d)$", r"\1.\2.\3", tags["Date"])
-    tags["Result"] = result_text(dialect, record.result)
+    tags["Result"] = result_text(dialect, record)
+    if others.get("Result") in dialect.other_points:
+        del others["Result"]
     if not record.result and normalised(others.get("Result", "")) not in ("", *dialect.winners):
         tags["Result"] = others.pop("Result")  # such as 0-0, a loss for both
     tags |= _termination_tags(record.result, record.state, others.pop("Termination", None))

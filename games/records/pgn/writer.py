@@ -70,7 +70,7 @@ def _movetext(record: Record, dialect: Dialect) -> Iterator[str]:
         stack += [(child, next_number, False) for child in node.children[:1]]
         for other in [] if is_variation else reversed(siblings[1:]):
             stack += [_CLOSE, (other, number, True), _OPEN]
-    yield dialect.terminator(result_text(dialect, record.result))
+    yield dialect.terminator(result_text(dialect, record))
 
 
 def _notes(nags: Iterable[int], comment: str) -> list[str]:
