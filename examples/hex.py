@@ -33,6 +33,7 @@ class Hex(CellGame):
     size: int = 7
     sides = ("black", "white")
     look = "hex"
+    edge_owners = {"top": 0, "bottom": 0, "left": 1, "right": 1}
     goal_text = "Black joins the top to the bottom, and White the left to the right."
 
     @property

@@ -9,6 +9,7 @@ from anyply import CellGame
 class Kalah(CellGame):
     shape = (14,)
     sides = ("south", "north")
+    goal_text = "Gather more seeds in your store, which is on your right."
 
     def start(self, cells):
         cells[0:6] = cells[7:13] = 4
@@ -27,14 +28,16 @@ class Kalah(CellGame):
             if pit != other_store:
                 cells[pit] += 1
                 seeds -= 1
-        if pit == store:
-            return side  # an extra turn
         if store - 6 <= pit < store and cells[pit] == 1 and cells[12 - pit]:
             cells[store] += 1 + cells[12 - pit]
             cells[pit] = cells[12 - pit] = 0
-        return 1 - side
+        south, north = cells[0:6].sum(), cells[7:13].sum()
+        if not south or not north:  # it is over, and each side keeps the seeds in its pits
+            cells[6] += south
+            cells[13] += north
+            cells[0:6] = cells[7:13] = 0
+        return side if pit == store else 1 - side  # the store gives an extra turn
 
     def outcome(self, cells, side):
-        """Each side keeps the seeds that are left in its pits."""
         lead = cells[:7].sum() - cells[7:].sum()
         return 100 * (-lead if side else lead)

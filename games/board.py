@@ -12,13 +12,15 @@ import numpy as np
 from ..base.errors import InputError, brief
 from ..jit.bits import U64
 from ..jit.memory import Array
+from .layout import BoardLayout
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
 Symmetry = Literal["none", "mirror", "all"]
 View = Literal["same", "flipped", "rotated", "transposed"]
-# The drawing style: plain cells, green felt, light and dark squares, a grid of lines, or hexagons
-# with each row half a cell to the right of the one above.
-Look = Literal["plain", "felt", "chequered", "lines", "hex"]
+# The drawing style: plain cells, green felt, light and dark squares, a grid of lines, hexagons
+# with each row half a cell to the right of the one above, or hollows for seeds.
+Look = Literal["plain", "felt", "chequered", "lines", "hex", "pits"]
+EDGES = "top", "right", "bottom", "left"
 
 
 class Cell(NamedTuple):
@@ -51,6 +53,11 @@ class Board:
     # For a game of counters, such as Nim: the size of each pile, given the planes. People are
     # then shown the piles, and only evaluators see the cells.
     piles: Callable[[Sequence[U64]], Sequence[int]] | None = None
+    layout: BoardLayout | None = None  # where the cells are drawn, if not at their rows and columns
+    edge_owners: tuple[tuple[str, int], ...] = ()  # those of `EDGES` that have a side's colour
+    # So many of the last cells stand for a game's variables. They lie in rows below the others,
+    # with a last kind of piece of their own, and only evaluators see them.
+    variable_cells: int = 0
 
     @classmethod
     def grid(
@@ -82,6 +89,22 @@ class Board:
         numbers = tuple(str(row + 1) for row in range(rows))[:: -1 if upward else 1]
         board = cls(rows, columns, cells, symmetry=symmetry, second_view=second_view, look=look)
         return dataclasses.replace(board, row_labels=numbers, column_labels=(*letters[:columns],))
+
+    @cached_property
+    def visible(self) -> "Board":
+        """Without the `variable_cells`."""
+        if not self.variable_cells:
+            return self
+        cells = self.cells[: -self.variable_cells]
+        return dataclasses.replace(
+            self,
+            rows=max(cell.row for cell in cells) + 1,
+            cells=cells,
+            pieces=self.pieces[:-1],
+            symmetry=tuple(image[: len(cells)] for image in self.symmetries),
+            second_view=self.view(1)[: len(cells)],
+            variable_cells=0,
+        )
 
     @cached_property
     def words(self) -> int:
@@ -209,6 +232,8 @@ class Board:
         return self.draw_symbols(self.symbols(planes, "."))
 
     def draw_symbols(self, symbols: Mapping[Cell, str]) -> str:
+        if self.layout:
+            return self._draw_layout(self.layout, symbols)
         width = max(map(len, ["", *symbols.values(), *self.column_labels]))
         grid = [[" " * width] * self.columns for _ in range(self.rows)]
         for cell in self.cells:
@@ -220,3 +245,13 @@ class Board:
         if self.column_labels:
             lines.insert(0, "   " + " ".join(label.rjust(width) for label in self.column_labels))
         return "\n".join(line.rstrip() for line in lines)
+
+    def _draw_layout(self, layout: BoardLayout, symbols: Mapping[Cell, str]) -> str:
+        """The cells' names stand in a second picture, beside the first."""
+        labels = [symbols.get(cell, ".") for cell in self.cells]
+        if self.look == "pits":
+            stores = dict(layout.stores)
+            labels = [f"[{it:>2}]" if n in stores else f"({it:>2})" for n, it in enumerate(labels)]
+        names = [cell.name for cell in self.cells]
+        pictures = zip(layout.text(labels), layout.text(names), strict=True)
+        return "\n".join(f"{left}     {right}".rstrip() for left, right in pictures)

@@ -336,6 +336,14 @@ class Game(GameDefinition, Generic[P]):
             for cell, side, kind in board.occupants(self.planes(pos)):
                 yield cell, side, board.pieces[kind]
 
+    def shown_variables(self, pos: P) -> list[str]:
+        """What people are told of the position beside its board, a line for each thing."""
+        return []
+
+    def own_drawing(self, pos: P) -> str:
+        """A `CellGame`'s `draw`, which the terminal shows in place of its own picture."""
+        return ""
+
     def draw(self, pos: P) -> str:
         return self.board.draw(self.planes(pos)) if self.board else self.position_text(pos)
 

@@ -1,24 +1,21 @@
 """Makes the `Game` that a `CellGame` stands for, with a board for evaluators and for people."""
 
 import dataclasses
-import math
-import numbers
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ...base.errors import IllegalMoveError, InputError
+from ...base.errors import IllegalMoveError, InputError, brief
 from ...jit.bits import U64
-from ...jit.packed import byte_masks, unpack_item
+from ...jit.faults import users_faults
+from ...jit.packed import byte_masks, unpack_bytes, unpack_item
 from ..board import Board, Cell, Piece
 from ..game import GameDefinition
+from .declarations import constants_of
 from .inputs import has_counts, plan_planes
-from .notation import Coordinates, blank_board, find_coordinates
-from .rules import MAX_CELLS, CellRules, Packed
+from .notation import Coordinates, find_coordinates, layout_text, with_pits
+from .rules import CellRules, Packed
 from .survey import CellSurvey, random_games, survey
-
-_MOST_MOVES = 100_000
-_LOOKS = "plain", "felt", "chequered", "lines", "hex"
 
 
 class CellAdapter(CellRules):
@@ -70,6 +67,12 @@ class CellAdapter(CellRules):
         item = unpack_item(move, 0)
         if (text := self.definition.move_text(item)) is not None:
             return str(text)
+        if self.blank.layout and self.coordinates.cells:
+            names = list(self.blank.by_name)
+            if isinstance(item, tuple):
+                return layout_text(names, item, self.coordinates.cells)
+            if self.coordinates.offsets == (0, 0) and 0 <= item < len(names):
+                return names[item]
         if not isinstance(item, tuple):
             return str(item)
         axes = len(self.coordinates.shape)
@@ -82,46 +85,59 @@ class CellAdapter(CellRules):
         for move in legal:
             if self.move_text(pos, move).lower() == wanted:
                 return move
-        named = [
-            move
-            for move in legal
-            if wanted.strip("()") == str(unpack_item(move, 0)).strip("(,)").replace(" ", "")
-            or (not wanted.isdigit() and wanted == "".join(self.move_path(pos, move)))
-        ]
+        named = [move for move in legal if wanted.strip("()") in self._other_texts(pos, move)]
         if len(named) != 1:
             raise IllegalMoveError("is illegal")
         return named[0]
 
+    def _other_texts(self, pos: Packed, move: int) -> Iterator[str]:
+        yield str(unpack_item(move, 0)).strip("(,)").replace(" ", "")
+        for joint in "", "-":
+            path = joint.join(self.move_path(pos, move)).lower()
+            if path[:1].isalpha():
+                yield path
+
     def shown_pieces(self, pos: Packed) -> Iterator[tuple[Cell, int | None, Piece]]:
-        found, is_count = self.found, has_counts(self.found)
+        found, is_count = self.found, has_counts(self.found) or self.board.look == "pits"
         owned = [value for value in found.values if value in found.owners]
         # A disc needs no number where each side has one kind of piece.
         is_plain = len(owned) == len({found.owners[value] for value in owned})
-        for cell, value in zip(self.board.cells, self.cells_of(pos).tolist(), strict=True):
+        for cell, value in zip(self.blank.cells, self.cells_of(pos).tolist(), strict=True):
             side = None if is_count else found.owners.get(value)
             if side is not None and is_plain:
                 yield cell, side, Piece("piece", "XO")
             elif value or is_count:
                 yield cell, side, Piece(str(value), "##", figure=str(value))
 
+    def own_drawing(self, pos: Packed) -> str:
+        if not callable(draw := getattr(self.definition, "draw", None)):
+            return ""
+        with users_faults(self.definition):
+            text = draw(unpack_bytes(pos[:-1], self.shape), pos[-1])
+            if not isinstance(text, str):
+                raise InputError(f"draw() must return the board as text, not {brief(repr(text))}")
+        return text
+
     def draw(self, pos: Packed) -> str:
+        if drawing := self.own_drawing(pos):
+            return drawing
         shown = {
             cell: it.figure or it.symbols[side or 0] for cell, side, it in self.shown_pieces(pos)
         }
-        return self.board.draw_symbols(shown)
+        return "\n".join([self.board.visible.draw_symbols(shown), *self.shown_variables(pos)])
 
 
 def adapt(definition: GameDefinition) -> CellAdapter:
     """Plays some random games, so a fault in the rules may show here, as an InputError."""
-    kind, constants = type(definition), _constants(definition)
+    kind, constants = type(definition), constants_of(definition)
     rules = type(kind.__name__, (CellRules,), constants)(definition)
     games, played = random_games(rules)
     found = survey(rules, games, played)
     pieces, lows, highs, keep = plan_planes(found)
+    coordinates = find_coordinates(rules.shape, played)
     board = dataclasses.replace(
-        blank_board(rules.shape),
+        with_pits(rules.blank, found, coordinates, played),
         pieces=pieces,
-        look=rules.definition.look,
         symmetry=tuple(found.symmetries.values()),
         second_view="same" if found.view_name in ("", "same") else found.view,
     )
@@ -129,7 +145,7 @@ def adapt(definition: GameDefinition) -> CellAdapter:
     constants |= {
         "board": board,
         "found": found,
-        "coordinates": find_coordinates(rules.shape, played),
+        "coordinates": coordinates,
         "some_move": (0,) * len(move) if isinstance(move, tuple) else 0,
         "clear_lead": 100 * max(round(found.mean_margin / 200), 1),
         "lows": lows,
@@ -138,27 +154,3 @@ def adapt(definition: GameDefinition) -> CellAdapter:
     }
     adapter: CellAdapter = type(kind.__name__, (CellAdapter,), constants)(definition)
     return adapter
-
-
-def _constants(definition: Any) -> dict[str, Any]:
-    name, shape = type(definition).__name__, getattr(definition, "shape", None)
-    shape = (shape,) if isinstance(shape, numbers.Integral) else shape
-    if not (isinstance(shape, tuple | list) and shape and all(map(_is_positive, shape))):
-        raise InputError(f"{name} needs a `shape`, such as `shape = (8, 8)` or `shape = (14,)`")
-    if math.prod(shape) > MAX_CELLS:
-        raise InputError(f"{name} has {math.prod(shape):,} cells, and the limit is {MAX_CELLS}")
-    if not _is_positive(definition.max_moves) or definition.max_moves > _MOST_MOVES:
-        raise InputError(f"the `max_moves` of {name} must be from 1 to {_MOST_MOVES:,}")
-    if definition.look not in _LOOKS:
-        raise InputError(f"the `look` of {name} must be one of {', '.join(_LOOKS)}")
-    return {
-        "__module__": __name__,
-        "name": definition.name,
-        "sides": tuple(definition.sides),
-        "shape": tuple(map(int, shape)),
-        "max_moves": int(definition.max_moves),
-    }
-
-
-def _is_positive(number: object) -> bool:
-    return isinstance(number, numbers.Integral) and int(number) > 0

@@ -5,12 +5,15 @@ Reading order: this file, `rules` (as those of a `Game`), `survey` (what random 
 """
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from ...jit.fingerprint import current_key
 from ...jit.memory import Array
 from ..game import AnyGame, GameDefinition
+
+# These are ours only if they hold a dict, so `layout: str = "daisy"` is a parameter.
+_MAY_BE_PARAMETERS = {"layout", "variables"}
 
 _adapters: dict[tuple[object, ...], AnyGame] = {}
 
@@ -19,21 +22,27 @@ class CellGame(GameDefinition):
     """Subclass this. The fields, all with defaults, are the game's parameters."""
 
     shape: ClassVar[tuple[int, ...]]
+    # In place of `shape`, for a flat board: each cell's name and its (x, y), with y upward.
+    layout: ClassVar[Mapping[str, tuple[float, float]]]
+    layout_lines: ClassVar[Sequence[Sequence[str]]] = ()  # drawn between the cells that they name
     max_moves: ClassVar[int] = 1000  # in any one position
     # Found by trial, unless given as for a `Board`. "none" declares that there is none.
     symmetry: ClassVar[str | None] = None
     second_view: ClassVar[str | None] = None
     # For people only.
     look: ClassVar[str] = "plain"  # as for a `Board`
+    edge_owners: ClassVar[
+        Mapping[str, int]
+    ] = {}  # such as {"top": 0}, which gets that side's colour
     goal_text: ClassVar[str] = ""  # how to win, in a sentence
 
     def __init_subclass__(cls) -> None:
         # An annotation alone does not make a constant, such as `shape: tuple`, a parameter.
+        constants = {"name", *CellGame.__annotations__} - _MAY_BE_PARAMETERS
         cls.__annotations__ = {
             name: kind
             for name, kind in cls.__annotations__.items()
-            if name not in {"name", *CellGame.__annotations__}
-            and isinstance(getattr(cls, name, 0), bool | int | float | str)
+            if name not in constants and isinstance(getattr(cls, name, 0), bool | int | float | str)
         }
         super().__init_subclass__()
 

@@ -1,6 +1,7 @@
 """How a `CellGame` is shown: the names of its cells, and which of them a move names."""
 
 import collections
+import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
@@ -9,7 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..board import Board, Cell
-from .survey import Played
+from .inputs import has_counts
+from .layouts import ring_layout
+from .survey import CellSurvey, Played
 
 _USUAL_SHARE = 0.8  # of the moves must change the cells that they name; a pass names none
 _LONGEST_ROW = 20
@@ -51,9 +54,14 @@ class Coordinates(NamedTuple):
     offsets: tuple[int, ...] = (0, 0)  # by side: moves may count from 1, or from a side's own pits
 
     def indices(self, move: Any, side: int) -> list[int]:
-        """The flat index of each cell that the move names. None of them if one is off the board."""
+        """The flat index of each cell that the move names. None of them if one is off the board.
+
+        On a flat board such a number stands for no cell, as for a piece that comes from the hand.
+        """
         items = move if isinstance(move, tuple) else (move + self.offsets[side],)
         axes = len(self.shape)
+        if axes == 1:
+            return [item for item in items[: self.cells] if 0 <= item < self.shape[0]]
         places = [
             items[start : start + axes][:: self.order]
             for start in range(0, self.cells * axes, axes)
@@ -62,6 +70,35 @@ class Coordinates(NamedTuple):
             return [int(np.ravel_multi_index(place, self.shape)) for place in places]
         except ValueError:
             return []
+
+
+def layout_text(names: Sequence[str], move: Any, cells: int) -> str:
+    """Of a tuple that begins with so many cells: `a1-d1`, or `@d1` if the first is no cell."""
+    words = [names[item] if 0 <= item < len(names) else "" for item in move[:cells]]
+    text = "-".join([*words, *map(str, move[cells:])]).rstrip("-")
+    return f"@{text[1:]}" if text.startswith("-") else text or "pass"
+
+
+def with_pits(
+    board: Board, found: CellSurvey, coordinates: Coordinates, played: Sequence[Played]
+) -> Board:
+    """A row whose halves belong to the two sides becomes a ring, as in a sowing game.
+
+    A cell that no move names is a store, of the side that most often adds to it.
+    """
+    size = len(board.cells)
+    named = {index for it in played for index in coordinates.indices(it.move, it.side)}
+    unnamed = sorted(set(range(size)) - named)
+    half_turn = tuple((index + size // 2) % size for index in range(size))
+    if not board.layout and board.rows == 1 and size > 4 and found.view == half_turn:
+        look = "pits" if board.look == "plain" and has_counts(found) else board.look
+        ring = ring_layout(size, has_stores=unnamed == [size // 2 - 1, size - 1])
+        board = dataclasses.replace(board, layout=ring, look=look, column_labels=())
+    if not (board.layout and board.look == "pits" and len(unnamed) == 2):
+        return board
+    lead = sum((it.after - it.before) * (-1 if it.side else 1) for it in played)
+    stores = tuple((cell, 0 if np.asarray(lead)[cell] > 0 else 1) for cell in unnamed)
+    return dataclasses.replace(board, layout=board.layout._replace(stores=stores))
 
 
 def find_coordinates(shape: tuple[int, ...], played: Sequence[Played]) -> Coordinates:

@@ -15,11 +15,10 @@ from ...jit.faults import describe_exception
 from ...jit.marks import checked, routine
 from ...jit.memory import Array, zeros
 from ...jit.packed import pack_bytes, pack_item, pack_items, unpack_bytes, unpack_item
+from ..board import Board
 from ..game import MAX_MARGIN, Game, GameDefinition
 
 Packed = tuple[int, ...]
-
-MAX_CELLS = 400
 
 
 class CellRules(Game[Packed]):
@@ -28,6 +27,7 @@ class CellRules(Game[Packed]):
     definition: Any  # the `CellGame`
 
     shape: ClassVar[tuple[int, ...]]
+    blank: ClassVar[Board]  # the cells' names and places
     some_move: ClassVar[Any] = 0  # shows the compiler the type of the moves
 
     def written(self) -> GameDefinition:

@@ -17,6 +17,7 @@ from ...jit.memory import Array
 from ...jit.packed import unpack_item
 from ..board import Permutation
 from ..game import WIN
+from .layouts import layout_images
 from .rules import CellRules, Packed
 from .symmetry import Swap, SymmetryTrial, images, swaps_of
 
@@ -81,7 +82,8 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
     values = seen[seen != 0].tolist() or [1]
     trial = SymmetryTrial(rules, games, rules.cells_of, rules.position_of)
     grid = np.arange(math.prod(rules.shape)).reshape(np.atleast_2d(np.zeros(rules.shape)).shape)
-    turns, doubts = images(grid), []
+    turns = layout_images(rules.blank.layout) if rules.blank.layout else images(grid)
+    doubts = []
 
     declared = _declared(rules, "symmetry", ["none", "mirror", "all"])
     if declared is None:

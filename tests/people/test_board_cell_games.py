@@ -48,6 +48,9 @@ def test_kalah_shows_counts_and_gives_extra_turns(visit, tmp_path):
     with BoardServer(tmp_path, "--game", ROOT / "examples" / "kalah.py", "--level", 1) as server:
         page = visit(server.address)
         assert centre(cell(page, "0"))["x"] == centre(cell(page, "12"))["x"]  # they are opposite
+        store, pit = cell(page, "6").bounding_box(), cell(page, "5").bounding_box()
+        assert store["height"] > 1.9 * pit["height"]
+        expect(cell(page, "6")).to_contain_text("south")
         click(page, "2")
         expect(page.locator("#status")).to_have_text("You move again")
         expect(cell(page, "6").locator(".piece")).to_have_text("1")
@@ -76,6 +79,10 @@ def test_a_hex_cell_touches_just_its_six_neighbours(visit, tmp_path):
         page = visit(server.address)
         expect(page.locator("#detail")).to_contain_text("Black joins the top")
         for _ in "as drawn", "flipped":
+            bands = page.locator(".edge").all()
+            colours = [band.evaluate("it => it.style.stroke") for band in bands]
+            assert colours[0] == colours[1] != colours[2] == colours[3]
+            assert bands[0].bounding_box()["width"] > bands[0].bounding_box()["height"]
             places = {it: [*centre(cell(page, it)).values()] for it in marked(page, "target")}
             step = math.dist(places["b2"], places["c2"])
             near = {it for it in places if abs(math.dist(places[it], places["b2"]) - step) < 2}

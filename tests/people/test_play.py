@@ -204,18 +204,20 @@ def test_kalah_shows_counts_and_gives_extra_turns():
     game = ROOT / "examples" / "kalah.py"
     out = play("2 / 0 / undo", "--game", game, "--level", "1", env=UNCOMPILED)
     assert out.count("South moves again.") == 2 and "North plays" in out
-    assert re.search(r"\n +\*4\*\*4\*\(0\)\*5\*\*5\*\*5\* 1 +0  1  2  3  4  5  6\n", out)
+    assert re.search(r"\n\[ 0\] +\[ 1\] +13 +6\n +\*4\* +\*4\* +\(0\)( +\*5\*){3} +0 +1 +2 ", out)
 
 
-def test_hex_is_drawn_on_a_slant():
+def test_hex_is_drawn_on_a_slant_between_its_sides_edges():
     game = load_game(f"{ROOT / 'examples' / 'hex.py'}:size=3")
     assert picture(State.start(game).after("c1 b2"), False, shows_moves=False).plain.split(
         "\n"
     ) == [
-        "     a   b   c",
-        " 1   .   .   X ",
-        "   2   .  (O)  . ",
-        "     3   .   .   . ",
+        "      a   b   c",
+        "    xxxxxxxxxxxx",
+        " 1 o  .   .   X o",
+        "   2 o  .  (O)  . o",
+        "     3 o  .   .   . o",
+        "        xxxxxxxxxxxx",
     ]
 
 

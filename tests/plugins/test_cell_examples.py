@@ -89,7 +89,19 @@ def test_moves_have_names_and_paths():
     assert state.game.move_path(state.position, state.parse_move("a2b3")) == ("a2", "b3")
     kalah = State.start(example("kalah")).after("2 5 8")
     assert [it.side for it in kalah.history()] == [0, 0, 1, 1]
-    assert str(kalah).split()[14:] == kalah.fen.split()[0].split(",")
+
+
+def test_kalah_is_drawn_as_a_ring_and_ends_with_all_seeds_in_the_stores():
+    state, rng = State.start(example("kalah")).after("2 5"), random.Random(3)
+    assert [line[:46].rstrip() for line in str(state).splitlines()] == [
+        "      ( 4)  ( 4)  ( 5)  ( 5)  ( 5)  ( 5)",
+        "[ 0]                                      [ 2]",
+        "      ( 4)  ( 4)  ( 0)  ( 5)  ( 5)  ( 0)",
+    ]
+    while not state.is_over:
+        state = state.play(rng.choice(state.legal_moves))
+    south, north = state.cells[[6, 13]].tolist()
+    assert south + north == 48 and state.result.margin == abs(south - north)
 
 
 def test_hex_is_drawn_as_a_rhombus():
@@ -101,7 +113,10 @@ def test_hex_is_drawn_as_a_rhombus():
     ]
     first, second = map(int, re.findall(r'<circle cx="(\d+)"', state._repr_svg_()))
     assert second - first == 36  # two rows down is one cell to the right
-    assert state._repr_svg_().count("<path") == 49
+    assert state._repr_svg_().count('z"') == 49
+    assert re.findall(r'stroke="(#\w+)" stroke-width="5"', state._repr_svg_()) == [
+        *("#111", "#111", "#fff", "#fff")
+    ]
 
 
 def test_all_that_a_training_calls_is_compiled(tmp_path, caplog, monkeypatch):

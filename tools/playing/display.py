@@ -1,6 +1,5 @@
 """Games, moves, results and scores as the terminal and the browser show them."""
 
-import dataclasses
 import functools
 import random
 import re
@@ -23,40 +22,9 @@ def title_of(game: AnyGame) -> str:
     return ", ".join([words, *changed])
 
 
-@functools.lru_cache(maxsize=64)
 def cell_board(game: AnyGame) -> Board | None:
     """The game's board as people are shown it, if they are shown its cells."""
-    board = game.board
-    if not board or board.piles:
-        return None
-    size = len(board.cells)
-    half_turn = tuple((index + size // 2) % size for index in range(size))
-    is_ring = board.rows == 1 and size > 4 and board.view(1) == half_turn
-    return _in_two_rows(board, State.start(game)) if is_ring else board
-
-
-def _in_two_rows(board: Board, start: State) -> Board:
-    """A ring of pits, as in mancala: anticlockwise, with each side's store at its right end."""
-    half = len(board.cells) // 2
-    played = {
-        name for move in start.legal_moves for name in start.game.move_path(start.position, move)
-    }
-    store_width = 0 if board.cells[half - 1].name in played else 1
-    places = [(1, store_width + pit) for pit in range(half)]
-    places += [(0, half - 1 - pit) for pit in range(half)]
-    cells = tuple(
-        cell._replace(row=row, column=column)
-        for cell, (row, column) in zip(board.cells, places, strict=True)
-    )
-    return dataclasses.replace(
-        board,
-        rows=2,
-        columns=half + store_width,
-        cells=cells,
-        second_view="rotated",
-        row_labels=(),
-        column_labels=(),
-    )
+    return game.board.visible if game.board and not game.board.piles else None
 
 
 def bottom_side(game: AnyGame) -> int | None:
@@ -65,7 +33,12 @@ def bottom_side(game: AnyGame) -> int | None:
         return None
     if board.is_oriented:
         return 0
-    pieces = pieces_of(State.start(game)).items()
+    start = State.start(game)
+    if board.layout and board.look == "pits":
+        heights = dict(zip(board.by_name, (y for _, y in board.layout.points), strict=True))
+        pits = [name for move in start.legal_moves for name in path_of(start, move)]
+        return 0 if all(2 * heights[name] >= board.layout.size[1] for name in pits) else 1
+    pieces = pieces_of(start).items()
     first, second = (
         [board.by_name[name].row for name, (owner, _) in pieces if owner == side] for side in (0, 1)
     )
@@ -124,7 +97,7 @@ def moves_by_column(state: State) -> dict[int, int]:
 def has_gravity(game: AnyGame) -> bool:
     """Whether a move is the choice of a column, as in Connect Four. One random game tells."""
     board, state, rng = cell_board(game), State.start(game), random.Random(1)
-    if not board or board.rows == 1 or len(moves_by_column(state)) != board.columns:
+    if not board or board.layout or board.rows == 1 or len(moves_by_column(state)) != board.columns:
         return False
     while not state.result and state.plies < len(board.cells):
         if not moves_by_column(state):

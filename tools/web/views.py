@@ -57,6 +57,8 @@ def _describe_board(board: Board, game: AnyGame) -> dict[str, Any]:
         "cells": [cell._asdict() for cell in board.cells],
         "row_labels": board.row_labels,
         "column_labels": board.column_labels,
+        "layout": board.layout and board.layout._asdict(),
+        "edge_owners": board.edge_owners,
     }
 
 
@@ -89,6 +91,7 @@ def describe_state(state: State) -> dict[str, Any]:
         "pieces": {name: kinds.number(*it) for name, it in display.pieces_of(state).items()},
         "piles": _piles(state),
         "text": "" if game.board else game.draw(state.position),
+        "variables": game.shown_variables(state.position),
         **_describe_moves(state, kinds),
         "kinds": kinds.described,
         "must_pass": state.must_pass,

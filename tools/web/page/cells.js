@@ -2,7 +2,7 @@
 
 import { all, html, once, present, svg, targetOf } from "./dom.js";
 import { enableDragging, MoveChooser } from "./gestures.js";
-import { gridLines, heatCell, hexagons, markupOf, picker } from "./overlays.js";
+import { edges, gridLines, heatCell, hexagons, markupOf, picker, segments } from "./overlays.js";
 import { coloursOf, drawPiece } from "./pieces.js";
 
 /** @type {Record<string, [down: number, across: number]>} */
@@ -50,13 +50,15 @@ export class CellBoard {
     this.root = root;
     this.buttons = buttons;
     this.actions = actions;
-    const { rows, columns, look } = this.board;
+    const { rows, columns, look, layout } = this.board;
     // Each row of hexagons lies half a cell to the right of the last, and closer to it.
-    const rowHeight = look === "hex" ? Math.sqrt(3) / 2 : 1;
-    this.slant = look === "hex" ? 0.5 : 0;
-    this.rows = rows;
-    this.width = columns + this.slant * (rows - 1);
-    this.shape = (this.width + 0.8) / (rows * rowHeight + 0.8);
+    this.slant = look === "hex" && !layout ? 0.5 : 0;
+    const rowHeight = this.slant ? Math.sqrt(3) / 2 : 1;
+    this.rows = layout ? 1 + Math.max(...layout.points.map(([, y]) => y)) : rows;
+    this.width = layout
+      ? 1 + Math.max(...layout.points.map(([x]) => x))
+      : columns + this.slant * (rows - 1);
+    this.shape = (this.width + 0.8) / (this.rows * rowHeight + 0.8);
   }
 
   get #scene() {
@@ -90,36 +92,29 @@ export class CellBoard {
 
   /** @param {boolean} flipped */
   #build(flipped) {
-    const { rows, columns, cells, look, row_labels, column_labels } = this.board;
+    const { rows, columns, cells, look, layout, row_labels, column_labels } = this.board;
     /** @param {number} index @param {number} count */
     const turned = (index, count) => (flipped ? count - 1 - index : index);
-    /** @type {(HTMLElement | null)[]} */
-    const places = Array(rows * columns).fill(null);
     const isBare = !row_labels.length && !column_labels.length;
     const hadFocus = this.root.contains(document.activeElement);
     const stop = this.#tabStop?.dataset.cell;
     this.#cells.clear();
-    for (const cell of cells) {
-      const row = turned(cell.row, rows);
-      const column = turned(cell.column, columns);
+    for (const [index, cell] of cells.entries()) {
+      const [x, y] = layout?.points[index] ?? [cell.column, cell.row];
+      const row = turned(y, this.rows);
+      const column = turned(x, layout ? this.width : columns);
       const node = this.#makeCell(cell.name, isBare);
       this.#cells.set(cell.name, { node, row, column, x: column + this.slant * row });
-      places[row * columns + column] = node;
     }
-    const squares = places.map((place, index) => {
-      const node = place ?? html("div", { class: "gap" });
-      const row = Math.floor(index / columns);
-      const column = index % columns;
-      node.classList.toggle("light", (row + column) % 2 === 0);
-      if (this.slant) node.style.gridColumn = `${2 * column + row + 1} / span 2`;
-      return node;
-    });
-    const box = { viewBox: `0 0 ${this.width} ${rows}`, preserveAspectRatio: "none" };
+    const squares = layout ? this.#placeFreely(layout) : this.#placeInRows();
+    const box = { viewBox: `0 0 ${this.width} ${this.rows}`, preserveAspectRatio: "none" };
     this.arrows = svg("svg", { class: "arrows", ...box });
-    const drawing = this.slant
-      ? hexagons([...this.#cells.values()])
-      : look === "lines" && gridLines(rows, columns);
-    const lines = drawing && svg("svg", { class: "grid", ...box }, ...drawing);
+    const drawn = [...this.#cells.values()];
+    const drawing = edges(this.game, drawn, this, flipped);
+    if (layout) drawing.push(segments(layout, drawn));
+    else if (this.slant) drawing.unshift(...hexagons(drawn));
+    else if (look === "lines") drawing.unshift(...gridLines(rows, columns));
+    const lines = drawing.length > 0 && svg("svg", { class: "grid", ...box }, ...drawing);
     /** @param {string} kind @param {string[]} texts */
     const labels = (kind, texts) => {
       const spans = texts.map((_, index) => html("span", {}, texts[turned(index, texts.length)]));
@@ -136,8 +131,9 @@ export class CellBoard {
     );
     this.frame.classList.toggle("sparse", cells.length < rows * columns);
     this.frame.classList.toggle("bare", isBare);
+    this.frame.classList.toggle("laid-out", Boolean(layout));
     this.frame.style.setProperty("--columns", `${this.width}`);
-    this.frame.style.setProperty("--rows", `${rows}`);
+    this.frame.style.setProperty("--rows", `${this.rows}`);
     this.frame.addEventListener("keydown", (event) => this.#press(event));
     enableDragging(this.frame, this);
     this.root.replaceChildren(this.frame);
@@ -147,6 +143,37 @@ export class CellBoard {
     }).observe(this.grid);
     this.#setTabStop(this.#cell(stop ?? cells[0].name).node);
     if (hadFocus) this.#tabStop?.focus({ preventScroll: true });
+  }
+
+  /** The cells row by row, with a gap wherever the grid has none. */
+  #placeInRows() {
+    const { rows, columns } = this.board;
+    /** @type {(HTMLElement | null)[]} */
+    const places = Array(rows * columns).fill(null);
+    for (const { node, row, column } of this.#cells.values()) places[row * columns + column] = node;
+    return places.map((place, index) => {
+      const node = place ?? html("div", { class: "gap" });
+      const row = Math.floor(index / columns);
+      const column = index % columns;
+      node.classList.toggle("light", (row + column) % 2 === 0);
+      if (this.slant) node.style.gridColumn = `${2 * column + row + 1} / span 2`;
+      return node;
+    });
+  }
+
+  /** @param {Layout} layout */
+  #placeFreely({ stores }) {
+    const nodes = [...this.#cells.values()].map(({ node, row, x }) => {
+      node.style.left = `${(100 * x) / this.width}%`;
+      node.style.top = `${(100 * row) / this.rows}%`;
+      return node;
+    });
+    for (const [index, side] of stores) {
+      nodes[index].classList.add("store");
+      nodes[index].style.setProperty("--owner", coloursOf(this.game, side)[0]);
+      nodes[index].append(html("span", { class: "owner" }, this.game.sides[side]));
+    }
+    return nodes;
   }
 
   /** @param {string} name @param {boolean} showsName */

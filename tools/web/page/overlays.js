@@ -1,6 +1,7 @@
 // What is drawn on a board besides its pieces.
 
-import { html, once, svg } from "./dom.js";
+import { html, once, present, svg } from "./dom.js";
+import { coloursOf } from "./pieces.js";
 
 const SGF_MARKS = { TR: "△", SQ: "□", CR: "○", MA: "×" };
 
@@ -56,6 +57,56 @@ export function hexagons(cells) {
   const outline = ({ x, row }) =>
     `M${x} ${row + tip / 2}l.5 ${-tip}l.5 ${tip}v${edge}l-.5 ${tip}l-.5 ${-tip}z`;
   return [svg("path", { d: cells.map(outline).join("") })];
+}
+
+/**
+ * The lines between the cells of a layout.
+ * @param {Layout} layout @param {Cell[]} cells
+ */
+export function segments({ lines }, cells) {
+  /** @param {number} index */
+  const centre = (index) => `${cells[index].x + 0.5} ${cells[index].row + 0.5}`;
+  const d = lines.map(([from, to]) => `M${centre(from)}L${centre(to)}`).join("");
+  return svg("path", { class: "segments", d });
+}
+
+/**
+ * A band in a side's colour along each edge that it owns, as in Hex.
+ * @param {Rules} game @param {Cell[]} cells
+ * @param {{rows: number, width: number, slant: number}} board @param {boolean} flipped
+ */
+export function edges(game, cells, { rows, width, slant }, flipped) {
+  const clockwise = ["top", "right", "bottom", "left"];
+  const columns = width - slant * (rows - 1);
+  /** @param {number} across @param {number} down */
+  const corner = (across, down) => ({ across, down });
+  // For each edge, the corners of a cell that lie on it.
+  const corners = slant
+    ? [
+        [corner(0, 1 / 6), corner(0.5, -1 / 6), corner(1, 1 / 6)],
+        [corner(0.5, -1 / 6), corner(1, 1 / 6), corner(1, 5 / 6)],
+        [corner(1, 5 / 6), corner(0.5, 7 / 6), corner(0, 5 / 6)],
+        [corner(0.5, 7 / 6), corner(0, 5 / 6), corner(0, 1 / 6)],
+      ]
+    : [
+        [corner(0, 0), corner(1, 0)],
+        [corner(1, 0), corner(1, 1)],
+        [corner(1, 1), corner(0, 1)],
+        [corner(0, 1), corner(0, 0)],
+      ];
+  return present(game.board).edge_owners.map(([name, side]) => {
+    const edge = (clockwise.indexOf(name) + (flipped ? 2 : 0)) % 4;
+    const outer = cells.filter(({ row, column }) => {
+      return [row, columns - 1 - column, rows - 1 - row, column][edge] < 0.01;
+    });
+    const strokes = outer.map(({ x, row }) => {
+      const points = corners[edge].map(({ across, down }) => `${x + across} ${row + down}`);
+      return `M${points.join("L")}`;
+    });
+    const band = svg("path", { class: "edge", d: strokes.join("") });
+    band.style.stroke = coloursOf(game, side)[0];
+    return band;
+  });
 }
 
 /**

@@ -30,6 +30,8 @@ const DEFAULT_COLOURS = [
   ["#2586b3", LIGHT_INK],
 ];
 
+const MAX_SEEDS = 48; // that are drawn in one pit
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const NEUTRAL_COLOURS = ["#d8d2c4", DARK_INK];
 
 /**
@@ -52,8 +54,23 @@ export const shape = (name, ...more) =>
     ...more,
   );
 
+/** The seeds in a pit, spread as in a sunflower, with their number. @param {number} count */
+function seeds(count) {
+  const shown = Math.max(0, Math.min(count, MAX_SEEDS));
+  const spacing = Math.min(9.5, 26 / Math.sqrt(shown));
+  const dots = Array.from({ length: shown }, (_, index) => {
+    const radius = spacing * Math.sqrt(index + 0.5);
+    const angle = index * GOLDEN_ANGLE;
+    const [cx, cy] = [50 + radius * Math.cos(angle), 42 + radius * Math.sin(angle)];
+    return svg("circle", { cx, cy, r: 0.72 * spacing });
+  });
+  const attributes = { viewBox: "0 0 100 100", class: "piece seeds", "aria-hidden": "true" };
+  return svg("svg", attributes, ...dots, svg("text", { x: 50, y: 80 }, `${count}`));
+}
+
 /** @param {Rules} game @param {number | null} side @param {PieceKind | null} [piece] */
 export function drawPiece(game, side, piece) {
+  if (game.board?.look === "pits" && side === null) return seeds(Number(piece?.text));
   const figure = piece?.figure ?? "";
   const isSoleKind = side !== null && !piece?.text && !figure;
   const known = SHAPES[figure] || (isSoleKind && MARKS[game.sides[side].toLowerCase()]);

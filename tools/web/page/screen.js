@@ -45,6 +45,7 @@ export class Screen {
     // A screen reader reads it aloud each time that it is set.
     if (byId("status").textContent !== status) byId("status").textContent = status;
     setText(byId("detail"), detailOf(controller));
+    setText(byId("variables"), controller.view.variables.join(" · "));
     this.#drawButtons();
     this.#drawBoard();
     for (const part of [this.moveList, this.reviewer, this.practice]) part.draw();

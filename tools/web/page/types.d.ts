@@ -64,6 +64,15 @@ interface Board {
   cells: { name: string; row: number; column: number }[];
   row_labels: string[];
   column_labels: string[];
+  layout: Layout | null;
+  edge_owners: [edge: string, side: number][];
+}
+
+/** Where the cells of a board that is no grid are drawn. They are given by their indices. */
+interface Layout {
+  points: [x: number, y: number][];
+  lines: [number, number][];
+  stores: [cell: number, side: number][];
 }
 
 type PieceKind = { name: string; figure: string; text?: string };
@@ -95,6 +104,7 @@ interface View {
   kinds: PieceKind[];
   piles: number[] | null;
   text: string;
+  variables: string[];
   moves: Move[];
   may_skip: boolean;
   must_pass: boolean;
