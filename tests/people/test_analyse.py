@@ -66,6 +66,14 @@ def test_the_table_the_record_and_the_plot(tmp_path):
     assert len(record.comments) == 6 and plot.read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_plot_names_the_players_and_the_mistakes(tmp_path):
+    fields = {"game": "tictactoe", "moves": "b2 b1 a1", "tags": {"first": "Ann", "second": "Bo"}}
+    (tmp_path / "a.jsonl").write_text(json.dumps(fields))
+    analysed(tmp_path / "a.jsonl", "--plot", tmp_path / "a.svg")
+    text = (tmp_path / "a.svg").read_text()
+    assert all(it in text for it in ("Expected score of Ann (X)", "Ann v Bo", "2. b1??"))
+
+
 def test_workers_give_the_same_analysis_as_one_process(tmp_path):
     path = record_file(tmp_path / "a.jsonl", "othello", "f5 d6 c3 d3 c4 f4 f6 g5", "d3 c3")
     alone = analysed(path, "--depth", 4)

@@ -80,6 +80,8 @@ def test_a_line_of_lichess_that_the_user_has_noted_stays(tmp_path):
 def test_saving_the_rows_of_lichess_changes_nothing(tmp_path):
     record = record_of(tmp_path, LICHESS)
     annotate(record, saved_review(record))
+    write_records(tmp_path / "a.pgn", record)
+    (record,) = read_records(tmp_path / "a.pgn")
     assert notes(record) == notes(record_of(tmp_path, LICHESS))
 
 

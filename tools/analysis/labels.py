@@ -12,15 +12,15 @@ from .moves import MATE_VALUE, SIGNS, MoveAnalysis, SideSummary, score_after
 def name_of(record: Record, side: str) -> str:
     """The name of that side's player, or nothing if it is not known."""
     name = record.player_names[record.game.sides.index(side)].strip()
-    return brief(name, 40) if name.strip("?- ") else ""
+    return name if name.strip("?- ") else ""
 
 
 def players_text(record: Record) -> str:
-    return " v ".join(name_of(record, side) or side for side in record.game.sides)
+    return " v ".join(brief(name_of(record, side), 40) or side for side in record.game.sides)
 
 
 def player_text(record: Record, side: str) -> str:
-    name = name_of(record, side)
+    name = brief(name_of(record, side), 40)
     return f"{name} ({side})" if name else side
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ...base.arguments import FileName, argument, file_name, wrong_value
 from ...base.errors import InputError, UsageError, error_context, usage_errors
 from ...base.files import atomic_write
-from ...base.outputs import claim_output
+from ...base.outputs import FileKind, claim_output
 from ...base.results import Listener
 from ...base.settings import ANYTHING, FILE, SWITCH, library_function, setting, whole_from
 from ...games.game import AnyGame
@@ -39,6 +39,7 @@ from .analysts import Analyst, OutsideAnalyst, OwnAnalyst
 from .annotation import annotate, annotate_position
 from .moves import MoveAnalysis, SideSummary, analyse_move, summaries
 from .positions import PositionAnalysis, Problem, analyse_position, is_position, problem_of
+from .report import REPORT, review_html
 from .saved import chosen_moves, saved_review
 
 Numbered = tuple[int, Record | InputError]
@@ -171,7 +172,9 @@ class AnalysisSettings(EngineSettings, Forcing, Reporting):
     )
     only: int | None = setting(whole_from(1), "only the file's Nth game", default=None)
     saved: bool = setting(SWITCH, "search only the moves that have no review yet", default=False)
-    out: FileName | None = setting(FILE, "write the games with the analysis in them", default=None)
+    out: FileName | None = setting(
+        FILE, "write the games with the analysis in them, or an .html report", default=None
+    )
     concurrency: int | None = setting(CONCURRENCY, None, default=1)
 
     def check(self) -> None:
@@ -224,7 +227,7 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
         known_game = None if named is None else load_game(named)
         if path:
             reads = [file_name("games", games)] if isinstance(games, str | os.PathLike) else []
-            claim_output(path, records_kind(path, known_game), reads, settings.force)
+            claim_output(path, _kind_of(path, known_game), reads, settings.force)
     count = settings.concurrency or max(usable_cores() // _threads(config, options), 1)
     with open_workers(count) as workers, _output(path, listener) as keep:
         for game, run in _by_game(_chosen(games, known_game, settings.only, path)):
@@ -249,6 +252,17 @@ def reviews(settings: AnalysisSettings) -> Generator[Review | InputError, None, 
                         yield review
 
 
+def _is_report(path: Path) -> bool:
+    return path.suffix.lower() in REPORT.suffixes
+
+
+def _kind_of(path: Path, game: AnyGame | None) -> FileKind:
+    try:
+        return REPORT if _is_report(path) else records_kind(path, game)
+    except InputError as error:
+        raise InputError(f"{error}, or .html for a report") from None
+
+
 def _threads(config: EngineConfig, settings: Mapping[str, object]) -> int:
     options = {name.lower(): str(it) for name, it in [*settings.items(), *config.options.items()]}
     text = options.get("threads", "")
@@ -262,7 +276,7 @@ def _chosen(
     name = file_name("games", games) if is_file else argument("games")
     found = read_records(name, game) if is_file else as_records("games", games)
     for number, record in itertools.islice(enumerate(found, 1), (only or 1) - 1, only):
-        if out and isinstance(record, Record):
+        if out and not _is_report(out) and isinstance(record, Record):
             writer_for(out.suffix, record.game)  # refuse the wrong format before the long work
         try:
             if isinstance(record, InputError):
@@ -283,11 +297,15 @@ def _output(path: Path | None, listener: Listener) -> Iterator[Callable[[Review]
     After an interruption the finished games are written too, but beside any file of that name.
     """
     games: list[bytes] = []
+    reported: list[Record] = []
     is_whole = has_warned = False
 
     def keep(review: Review) -> None:
         nonlocal has_warned
         if not path:
+            return
+        if _is_report(path):
+            reported.append(review.record)
             return
         game = review.record.game
         games.append(writer_for(path.suffix, game)(review.record))
@@ -301,6 +319,8 @@ def _output(path: Path | None, listener: Listener) -> Iterator[Callable[[Review]
         yield keep
         is_whole = True
     finally:
+        if reported:
+            games.append(review_html(reported).encode())
         if path and games:
             if path.exists() and not is_whole:
                 names = (path.with_stem(f"{path.stem}-part{n}") for n in itertools.count(1))

@@ -7,6 +7,7 @@ examples:
   anyply analyse game.ggf
   anyply analyse games.pdn --only 3 --depth 12 --out annotated.pdn --plot scores.png
   anyply analyse games.pgn --engine "cmd=stockfish depth=16" --out annotated.pgn
+  anyply analyse annotated.pgn --saved --out review.html
   anyply analyse problems.epd --movetime 2000
 """
 
@@ -144,7 +145,7 @@ def run(settings: AnalyseFlags) -> int:
                 firsts.append(labels.player_text(review.record, review.record.game.sides[0]))
     if plot and curves:
         title = f"Expected score of {firsts[0] if len(set(firsts)) == 1 else 'the first player'}"
-        save_plot(plot, {"expected score, %": curves}, title, "ply", y_range=(0, 100))
+        save_plot(plot, {"expected score, %": curves}, title, "ply", y_range=(-3, 103))
     return 1 if failures else 0
 
 
