@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import random
 import re
 import shutil
@@ -53,6 +54,35 @@ def games_a_second(peers: Peers) -> Iterator[Figure]:
         ours, theirs = (games / it for it in seconds)
         detail = f"{ours:.0f} against {theirs:.0f} games/s, with start-up, store and records"
         yield Figure(f"Othello, {engine}, one worker", ours / theirs, detail, "x")
+
+
+def against_fastchess(peers: Peers) -> Iterator[Figure]:
+    """Both arenas get the same openings, and keep the games. Start-up counts."""
+    games, chess, rng = 400, load_game("chess"), random.Random(1)
+    fens = [Opening(random_plies=8).play(chess, rng).fen for _ in range(games // 2)]
+    run_match("chess", RANDOM, 2)  # compiles the rules
+    for peer, limit in ("random_mover", "depth=1"), ("stockfish", "depth=1"):
+        keys = [f"cmd={peers[peer]}", limit, "option.Hash=1"]
+        ours = [*ANYPLY, "match", "--game=chess", f"--games={games}", "--out=games"]
+        ours += ["--openings=book.epd", "--engine=name=a", "--engine=name=b", "--each", *keys]
+        theirs = [peers["fastchess"], "-rounds", str(games // 2), "-pgnout", "file=games.pgn"]
+        theirs += ["-openings", "file=book.epd", "format=epd", "-concurrency", "1"]
+        theirs += ["-engine", "name=a", "-engine", "name=b", "-each", *keys]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "book.epd").write_text("\n".join(fens) + "\n")
+            (wall, cpu), (their_wall, their_cpu) = (_timed(it, folder) for it in (ours, theirs))
+        detail = f"{games / wall:.1f} against {games / their_wall:.1f} games/s"
+        detail += f"; {cpu:.1f} against {their_cpu:.1f} s of CPU, with the engines'"
+        yield Figure(f"games/s over fastchess's, {peer} at {limit}", their_wall / wall, detail, "x")
+
+
+def _timed(command: Sequence, folder: str) -> tuple[float, float]:
+    """The seconds on the clock, and those of the processor in the command and its children."""
+    before = os.times()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return after.elapsed - before.elapsed, user + after.children_system - before.children_system
 
 
 def two_workers(peers: Peers) -> Iterator[Figure]:
@@ -133,5 +163,5 @@ def _is_sound(game: str, record: str) -> bool:
     return "Adjudicated" not in tags and ruled is not None and words[ruled.winner] == result
 
 
-SPEED = [games_a_second, two_workers]
+SPEED = [games_a_second, against_fastchess, two_workers]
 MATCHES = [long_match, classic_table, in_cutegames]
