@@ -74,6 +74,10 @@ class Pdn(Dialect):
         leaders = [spec for spec, count in votes.items() if count == max(votes.values())]
         return Pdn(self._spec, leaders[0] if len(leaders) == 1 else None)
 
+    def variant_of(self, game: AnyGame, tags: Mapping[str, str]) -> AnyGame | None:
+        spec = _named_game(tags) or self._spec or self._usual
+        return None if spec in (None, _CZECH) else _variant(spec)
+
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:
         if named := _named_game(tags):
             specs = [named]
@@ -171,6 +175,9 @@ def _fitting(tags: Mapping[str, str], moves: list[str]) -> Iterable[str]:
         with contextlib.suppress(InputError):
             if _fits(_start(game, fen, first_move), moves):
                 yield spec
+
+
+_variant = functools.cache(load_game)
 
 
 @functools.cache

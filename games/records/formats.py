@@ -78,19 +78,33 @@ def _open_stdin() -> io.BufferedReader:
 
 def read_records(path: str | Path, game: AnyGame | None = None) -> Iterator[Record | InputError]:
     """A record or an error for each game; raises InputError for the whole file. `-` is stdin."""
-    file = user_path(path)
-    with _open_stdin() if path == "-" else open_binary(file) as stream:
-        if not stream.peek(1):
-            return
-        start = peek_text(stream)
-        found = detect_format(file, start, game) or _format_of_bare_text(start, game)
-        if found is None:
-            kind = f"{game.name} record" if game else "game record"
-            known = _suffix_list(formats_of(game))
-            needs = "" if game else f"with {argument('game')} "
-            known += f", and {needs}a position on each line"
-            raise InputError(f"{brief(str(path), 200)} is no {kind}; the formats are {known}")
-        yield from found.read(stream, game)
+    with _open(path) as stream:
+        if stream.peek(1):
+            yield from _format_of(path, stream, game).read(stream, game)
+
+
+def read_headers(path: str | Path, game: AnyGame | None = None) -> Iterator[RecordEntry]:
+    """Like `read_records`, but it plays no move, and may overlook a game that has no header."""
+    with _open(path) as stream:
+        if stream.peek(1):
+            found = _format_of(path, stream, game)
+            yield from (found.skim or found.entries)(stream, game)
+
+
+def _open(path: str | Path) -> io.BufferedReader:
+    return _open_stdin() if path == "-" else open_binary(user_path(path))
+
+
+def _format_of(path: str | Path, stream: io.BufferedReader, game: AnyGame | None) -> Format:
+    start = peek_text(stream)
+    found = detect_format(user_path(path), start, game) or _format_of_bare_text(start, game)
+    if found is None:
+        kind = f"{game.name} record" if game else "game record"
+        known = _suffix_list(formats_of(game))
+        needs = "" if game else f"with {argument('game')} "
+        known += f", and {needs}a position on each line"
+        raise InputError(f"{brief(str(path), 200)} is no {kind}; the formats are {known}")
+    return found
 
 
 def numbered_records(path: str, game: AnyGame | None) -> Iterator[tuple[int, Record | InputError]]:

@@ -232,7 +232,13 @@ def _with_header(entry: RecordEntry) -> RecordEntry:
         if isinstance(fields := _parse(entry.source.decode()), dict):
             word = _field(fields, "result", str, "")
             result = "" if word in _UNFINISHED else word
-            return entry._replace(tags=_texts(fields, "tags"), result=result)
+            is_stated = word in _WINNERS
+            return entry._replace(
+                tags=_texts(fields, "tags"),
+                result=result,
+                game_name=split_spec(_field(fields, "game", str, ""))[0],
+                outcome=Result(_WINNERS[word], NO_REASON) if is_stated else None,
+            )
     return entry
 
 

@@ -132,6 +132,8 @@ class RecordEntry(NamedTuple):
     result: str  # as the file writes it, such as 1-0 or B+R; may be empty
     read: Callable[[], Record]  # plays the moves anew at each call; may raise InputError
     source: bytes = b""  # the game in its file's format, if such pieces can be joined into a file
+    game_name: str = ""  # such as chess, if the header tells it
+    outcome: Result | None = None  # who won, if the header tells it
 
     @classmethod
     def failing(cls, error: InputError) -> "RecordEntry":
@@ -157,6 +159,7 @@ class Format(NamedTuple):
 
     `entries` yields one for each game, even a broken one. Its game is None unless the user named
     one. `write` gives one game's bytes; a file is those one after another.
+    `skim` is a quicker `entries`, which may overlook a game that has no header.
     `recognises` gets the start of a file whose suffix does not settle its format.
     """
 
@@ -172,6 +175,7 @@ class Format(NamedTuple):
     has_variations: bool = True
     has_comments: bool = True  # on each move
     leaves_out: str = ""  # in words, for a user who is choosing a format
+    skim: Callable[[io.BufferedReader, AnyGame | None], Iterator[RecordEntry]] | None = None
 
     def read(
         self, stream: io.BufferedReader, game: AnyGame | None
@@ -223,6 +227,7 @@ def split_before(
     """Cut before each `marker`, so that a broken game spoils no other. A long piece is an error."""
     parts: list[str] = []
     size, text = 0, stream.read(_CHUNK)
+    overhang = 0  # of the last marker, into this text
 
     def piece(end: str) -> str | InputError:
         if size + len(end) > megabytes << 20:
@@ -230,14 +235,14 @@ def split_before(
         return "".join([*parts, end])
 
     while text:
-        following, cut = stream.read(_CHUNK), 0
-        for found in marker.finditer(text + following):
+        following, cut, marker_end = stream.read(_CHUNK), 0, 0
+        for found in marker.finditer(text + following, overhang):
             if found.start() >= len(text):
                 break
             yield piece(text[cut : found.start()])
-            parts, size, cut = [], 0, found.start()
+            parts, size, cut, marker_end = [], 0, found.start(), found.end()
         size += len(text) - cut
         if size <= megabytes << 20:
             parts.append(text[cut:])
-        text = following
+        text, overhang = following, max(marker_end - len(text), 0)
     yield piece("")

@@ -49,7 +49,8 @@ def sgf_entries(
             yield RecordEntry.failing(text)
         else:
             read = functools.partial(_record, text, game, move_limit)
-            yield RecordEntry(*header_of(parse_root(text)), read, in_utf8(text))
+            tags, result, outcome = header_of(parse_root(text))
+            yield RecordEntry(tags, result, read, in_utf8(text), "go", outcome)
 
 
 class _SgfLine(NamedTuple):

@@ -161,10 +161,11 @@ def _still_holds(name: str, text: str, record: Record) -> bool:
     return _result(text) == _result(derived)
 
 
-def header_of(root: Properties) -> tuple[dict[str, str], str]:
-    """The common tags, and the result as written."""
+def header_of(root: Properties) -> tuple[dict[str, str], str, Result | None]:
+    """The common tags, the result as written, and its meaning."""
     tags = {tag: text for name, tag in _COMMON.items() if (text := text_of(root, name))}
-    return tags, text_of(root, "RE")
+    result = text_of(root, "RE")
+    return tags, result, _result(result)
 
 
 def notes_of(root: Properties) -> Properties:

@@ -17,7 +17,7 @@ from ...game import AnyGame
 from ...registry import load_game
 from ...state import Result, State
 from ..record import NO_REASON, Format, Record, RecordEntry, encoded, one_line, split_before
-from .notation import plain_move, recorded_result, size_of, start
+from .notation import plain_move, recorded_result, result_by_lead, size_of, start
 
 _START = re.compile(r"\(\s{0,9};(?=\s{0,9}[A-Za-z]{1,9}\[)")
 _PROPERTY = re.compile(r"\s*+;?\s*+([A-Za-z]{1,9})\[([^\]]*)\]")
@@ -152,12 +152,18 @@ def _first_state(fields: dict[str, str], game: AnyGame | None) -> State:
     return start(game, f"{board[:-1]} {board[-1]}" if board else None)
 
 
-def _result(text: str, state: State) -> Result | None:
+def _stated_result(text: str) -> tuple[float, str] | None:
+    """Black's lead, and the reason."""
     score, _, ending = text.lower().partition(":")
     lead = _number(score)
     if lead is None or ending == "l":  # a player left, and the game is adjourned
         return None
-    return recorded_result(state, lead, _REASONS.get(ending, NO_REASON))
+    return lead, _REASONS.get(ending, NO_REASON)
+
+
+def _result(text: str, state: State) -> Result | None:
+    stated = _stated_result(text)
+    return recorded_result(state, *stated) if stated else None
 
 
 def game_text(record: Record) -> str:
@@ -245,7 +251,8 @@ def _entry(text: str | InputError, game: AnyGame | None) -> RecordEntry:
     tags = {tag: fields[name] for name, tag in _TAGS.items() if fields.get(name)}
     tags |= {_unquoted(name): _unquoted(value) for name, value in _TAG_COMMENT.findall(text)}
     result, source = fields.get("RE", "").strip("?"), f"{text.strip()}\n".encode()
-    return RecordEntry(tags, result, lambda: parse_game(text, game)[0], source)
+    outcome = result_by_lead(*stated) if (stated := _stated_result(result)) else None
+    return RecordEntry(tags, result, lambda: parse_game(text, game)[0], source, "othello", outcome)
 
 
 def _write(record: Record) -> bytes:

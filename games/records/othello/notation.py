@@ -19,10 +19,14 @@ def plain_move(text: str) -> str:
     return "pass" if text.lower() in ("pa", "ps", "--") else text
 
 
+def result_by_lead(blacks_lead: float, reason: str = NO_REASON) -> Result:
+    winner = 0 if blacks_lead > 0 else 1
+    return Result(winner if blacks_lead else None, reason, abs(blacks_lead))
+
+
 def recorded_result(state: State, blacks_lead: float, reason: str = NO_REASON) -> Result:
     """With the reason that the rules give, if they give the same score."""
-    winner = 0 if blacks_lead > 0 else 1
-    result = Result(winner if blacks_lead else None, reason, abs(blacks_lead))
+    result = result_by_lead(blacks_lead, reason)
     if state.result and state.result._replace(reason=reason) == result:
         return state.result
     return result

@@ -48,4 +48,5 @@ def _recognises(text: str) -> bool:
     return "[FEN" not in text and bool(re.match(rf"(?s)((?!\b1\.).)*+1\.\s*({_OPENING})\b", moves))
 
 
-PGN = Format("pgn", (".pgn",), functools.partial(list_games, OthelloPgn()), None, _recognises)
+_list = functools.partial(list_games, OthelloPgn())
+PGN = Format("pgn", (".pgn",), _list, None, _recognises, skim=functools.partial(_list, skims=True))

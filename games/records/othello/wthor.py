@@ -10,7 +10,7 @@ from pathlib import Path
 from ....base.errors import InputError
 from ...game import AnyGame
 from ..record import Format, Record, RecordEntry, Upload
-from .notation import recorded_result, start
+from .notation import recorded_result, result_by_lead, start
 
 _HEADER = struct.Struct("<4xI2xHBB2x")  # games, their year, board size, whether they are puzzles
 _GAME = struct.Struct("<HHHBx60s")  # tournament, Black, White, Black's discs, moves
@@ -61,7 +61,9 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEnt
             "date": str(year),
         }
         result = f"{discs}-{64 - discs}" if discs <= 64 else ""
-        yield RecordEntry(tags, result, functools.partial(_record, game, moves, discs, tags))
+        outcome = result_by_lead(2 * discs - 64) if result else None
+        read = functools.partial(_record, game, moves, discs, tags)
+        yield RecordEntry(tags, result, read, game_name="othello", outcome=outcome)
     if stream.read(_GAME.size).strip(b"\0\x1a"):
         cause = f"the file goes on after the {count} games that its header counts"
         yield RecordEntry.failing(InputError(cause))

@@ -21,4 +21,5 @@ def pgn_format(name: str, dialect: Dialect, recognises: Callable[[str], bool]) -
         move_text=dialect.move_text,
         first_number=dialect.first_number,
         counts_pairs=True,
+        skim=partial(read, skims=True),
     )

@@ -29,6 +29,10 @@ class Dialect(ABC):
         Raises InputError for the tags of an unknown variant.
         """
 
+    def variant_of(self, game: AnyGame, tags: Mapping[str, str]) -> AnyGame | None:
+        """A variant with the right colour on the first side, unless only the moves can tell."""
+        return game
+
     def for_file(self, first_games: Iterable[tuple[Mapping[str, str], list[str]]]) -> "Dialect":
         """The dialect of a file whose first games have these tags and moves, and no variant."""
         return self

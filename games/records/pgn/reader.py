@@ -19,7 +19,7 @@ from ...matching import MAX_RUN, NO_MATCH, matcher_of
 from ...registry import load_game
 from ...state import State
 from ..ambiguity import Candidates
-from ..record import Record, RecordEntry
+from ..record import Record, RecordEntry, split_before
 from ..tree import Node, check_size
 from .dialect import Dialect
 from .tags import canonical_name, header_of, read_tags
@@ -30,6 +30,10 @@ _MAX_TITLE_TOKENS = 5000
 _MOVE_LIKE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")
 _LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
 _FIRST_GAMES = 8  # from which a file's variant is judged
+# A game's tags: lines that begin with a bracket, until the first name comes again.
+_TAG_SECTION = re.compile(r'\[(\w+)[ \t]+"[^\n]*+(?:\n\s*+\[(?!\1\b)[^\n]*+)*+')
+_PLAIN_TAG = re.compile(r'\[(\w+) "([^"\\\n]*+)"\]\n')
+_PIECES_AT_ONCE = 1000
 _FAULTS = {
     "bad_tag": "cannot read the tag '{}'; write [Name \"value\"]",
     "open_comment": "a comment is never closed, or is longer than 1 MB; add its }}",
@@ -39,17 +43,19 @@ _FAULTS = {
 
 
 def list_games(
-    dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None
+    dialect: Dialect, stream: io.BufferedReader, game: AnyGame | None, skims: bool = False
 ) -> Iterator[RecordEntry]:
-    games = _split_games(decode_stream(stream), dialect.token_kinds)
+    split = _skim_games if skims else _split_games
+    games = split(decode_stream(stream), dialect.token_kinds)
     first_games = list(itertools.islice(games, _FIRST_GAMES))
     dialect = dialect.for_game(game) if game else dialect
     dialect = dialect.for_file(_main_lines(dialect, first_games))
     game = game or load_game(dialect.game_name)
     for found in itertools.chain(first_games, games):
-        tags, result = header_of(dialect, game, found.tags, found.terminator)
+        tags, result, outcome = header_of(dialect, game, found.tags, found.terminator)
         source = (found.text.strip() + ("\n\n" if found.terminator else "\n*\n\n")).encode()
-        yield RecordEntry(tags, result, functools.partial(_read, dialect, game, found), source)
+        read = functools.partial(_read, dialect, game, found)
+        yield RecordEntry(tags, result, read, source, game.name, outcome)
 
 
 class _GameText:
@@ -63,6 +69,24 @@ class _GameText:
         self._parts: list[str] = []
         self._nesting = self._move_count = 0
         self._has_movetext = self._is_broken = False
+
+    @classmethod
+    def if_plain(cls, text: str, first_line: int) -> "_GameText | None":
+        """A game as programs write it, with both names and its result, needs no tokens."""
+        head = text[: text.find("\n\n") + 1]
+        tags = dict(_PLAIN_TAG.findall(head))
+        is_plain = (
+            len(tags) == head.count("\n") == head.count("[")
+            and tags.keys() >= {"White", "Black", "Result"}
+            and text.find('"', len(head)) < 0
+            and text.rstrip().endswith((tags["Result"], "*"))
+        )
+        if not is_plain or tags["Result"] in ("", "*"):
+            return None
+        game = cls(first_line)
+        game.tags = {canonical_name(name): value for name, value in tags.items()}
+        game.terminator, game.size, game._parts = tags["Result"], len(text), [text]
+        return game
 
     @property
     def text(self) -> str:
@@ -105,9 +129,29 @@ class _GameText:
                 self.tags["FEN"] = token.text
 
 
-def _split_games(stream: TextIO, token_kinds: str) -> Iterator[_GameText]:
+def _skim_games(stream: TextIO, token_kinds: str) -> Iterator[_GameText]:
+    """Cuts before each game's tags. Only the pieces that are not plain go to `_split_games`."""
+    others: list[str] = []
+    line = others_line = 1
+    for piece in split_before(stream, _TAG_SECTION, _MAX_CHARACTERS >> 20):
+        if isinstance(piece, InputError):
+            raise InputError(f"line {line}: {piece}")
+        game = _GameText.if_plain(piece, line)
+        if others and (game or len(others) == _PIECES_AT_ONCE):
+            yield from _split_games(io.StringIO("".join(others)), token_kinds, others_line)
+            others = []
+        if game:
+            yield game
+        else:
+            others_line = others_line if others else line
+            others.append(piece)
+        line += piece.count("\n")
+    yield from _split_games(io.StringIO("".join(others)), token_kinds, others_line)
+
+
+def _split_games(stream: TextIO, token_kinds: str, line: int = 1) -> Iterator[_GameText]:
     game = None
-    for token in _skip_title(tokens(stream, token_kinds, skims=True)):
+    for token in _skip_title(tokens(stream, token_kinds, line, skims=True)):
         if not game or game.ends_before(token):
             if game and not game.is_empty:
                 yield game

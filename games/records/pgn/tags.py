@@ -54,20 +54,28 @@ def _names_for_reading(dialect: Dialect, game: AnyGame, tags: Mapping[str, str])
 
 def header_of(
     dialect: Dialect, game: AnyGame, tags: Mapping[str, str], terminator: str
-) -> tuple[dict[str, str], str]:
-    """The known tags under a record's names, and the result as written."""
+) -> tuple[dict[str, str], str, Result | None]:
+    """The known tags under a record's names, the result as written, and its meaning if certain."""
+    outcome = None
     with contextlib.suppress(InputError):  # reading the game reports it
-        game = dialect.first_states(game, tags, "")[0].game
+        if variant := dialect.variant_of(game, tags):
+            game, outcome = variant, _stated_result(dialect, tags, terminator)
+        else:
+            game = dialect.first_states(game, tags, "")[0].game
     common, unknown = _names_for_reading(dialect, game, tags), dialect.required_tags
     known = {common.get(name, name): it for name, it in tags.items() if it != unknown.get(name)}
     results = [known.pop("Result", ""), terminator]
-    return known, next((text for text in results if text not in ("", "*")), "")
+    return known, next((text for text in results if text not in ("", "*")), ""), outcome
+
+
+def _stated_result(dialect: Dialect, tags: Mapping[str, str], terminator: str) -> Result | None:
+    return dialect.result_of(normalised(tags.get("Result", ""))) or dialect.result_of(terminator)
 
 
 def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator: str) -> Record:
     stated, record = normalised(tags.get("Result", "")), Record(root)
     state = record.state
-    if result := dialect.result_of(stated) or dialect.result_of(terminator):
+    if result := _stated_result(dialect, tags, terminator):
         record.result = _result(result, tags, state)
     implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.game, record.fen).items()}
     derived = {"FEN"} if record.fen else set()
