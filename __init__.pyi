@@ -24,6 +24,7 @@ from .jit.bits import popcount as popcount
 from .search.limits import Limits as Limits
 from .search.player import Player as Player
 from .tools.analysis.review import analyse as analyse
+from .tools.arena.rating_list import ratings as ratings
 from .tools.arena.run import match as match
 from .tools.book import make_book as make_book
 from .tools.tables import build_tables as build_tables

@@ -57,7 +57,7 @@ ADDS_TO_A_DATA_SET = {
 WRITES_NOTHING = {
     *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
     *("--engine", "--each", "--openings", "--records", "--start", "--opponent"),
-    *("--win", "--draw", "--sprt", "--until-clear"),
+    *("--win", "--draw", "--resign", "--anchor", "--sprt", "--until-clear"),
 }
 
 

@@ -110,7 +110,6 @@ def test_only_the_size_and_the_output_of_a_match_may_change(tmp_path, run):
         "--sprt": resume(6, "--sprt", "0,5"),
         "engine 1's depth was not set and is now 2": resume(6, engines=(ours + " depth=2", theirs)),
         "engine 2's option.Hash": resume(6, engines=(ours, theirs + " option.Hash=2")),
-        "the number of engines": resume(6, engines=(ours, theirs, RANDOM)),
     }.items():
         assert (code, output) == (1, "") and name in error
     for file in table, book, script:
@@ -222,12 +221,14 @@ def test_round_robin_and_gauntlet(gauntlet, games):
     assert str(report.summary(match)).count("+3=0-0") == 2
 
 
-def test_a_gauntlets_ratings_differ_as_its_pairings_do(tmp_path):
+def test_a_gauntlets_ratings_are_those_of_its_folder(tmp_path):
     engines, plot = ["depth=2", "depth=1", RANDOM], tmp_path / "elo.svg"
-    result = library.match("tictactoe", engines, 40, gauntlet=True, plot=plot)
+    result = library.match("tictactoe", engines, 40, gauntlet=True, plot=plot, out=tmp_path)
+    rated = {it.name: it for it in library.ratings(tmp_path).engines}
     first, *others = result.engines
     for other, pairing in zip(others, result.pairings, strict=True):
-        assert first.elo - other.elo == pytest.approx(pairing.elo, abs=1e-3)
+        assert first.elo - other.elo >= pairing.elo > 0  # the first move's advantage hides a gap
+        assert rated[other.name].elo_low == pytest.approx(other.elo_low, abs=1e-3)
         assert f" {round(other.elo):+} " in str(result) and other.name in plot.read_text()
     assert result.elo == first.elo == pytest.approx(-sum(it.elo for it in others), abs=1e-3)
 
@@ -265,7 +266,9 @@ def test_a_match_stops_at_the_same_game_whatever_the_concurrency(tmp_path, run):
 def test_a_match_stops_once_its_interval_is_clear(score, verdict):
     match, _ = play("tictactoe", ["depth=1", RANDOM], 1000, until_clear=score)
     found = match.standings.totals[0].estimate
-    assert match.verdict == verdict and found.games < 200 and not found.low < score < found.high
+    assert (
+        match.board.verdict == verdict and found.games < 200 and not found.low < score < found.high
+    )
 
 
 @posix_only

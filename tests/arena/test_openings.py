@@ -6,6 +6,7 @@ from arena_support import RANDOM, play
 from hypothesis import given
 from hypothesis import strategies as st
 
+import anyply
 from anyply import InputError, State, load_game
 from anyply.tools.arena.openings import Opening, Openings, parse_line
 from support import OVER, reference_data
@@ -93,3 +94,21 @@ def test_a_random_opening_never_ends_the_game():
 def test_any_line_is_an_opening_or_an_input_error(words):
     with contextlib.suppress(InputError):
         assert parse_line(OTHELLO, "".join(words)).legal_moves
+
+
+def test_balanced_openings_are_more_even_by_a_deeper_search_too():
+    judge = anyply.Player("othello")
+
+    def leads(source):
+        _, records = play("othello", [RANDOM] * 2, 40, openings=source, max_plies=8)
+        assert all(records[at]["moves"] == records[at + 1]["moves"] for at in range(0, 40, 2))
+        states = {State.start("othello").after(record["moves"]) for record in records}
+        assert len(states) == 20
+        return [abs(judge.think(state, anyply.Limits(depth=10)).score.value) for state in states]
+
+    assert sum(leads("balanced")) < sum(leads("random")) / 2
+
+
+def test_a_game_with_no_even_opening_still_gets_some():
+    _, records = play("bachet", [RANDOM] * 2, 20, openings="balanced", opening_plies=2)
+    assert len({tuple(record["moves"][:2]) for record in records}) > 1

@@ -161,9 +161,14 @@ def test_clocks_are_charged_refilled_and_sent_for_the_right_sides():
         ((900, 900), {"win": ScoreRule(800, 2)}, "p1win", 7),  # they disagree, so play goes on
         ((5, -5), {"draw": ScoreRule(10, 1, after=3)}, "draw", 3),
         ((5, -50), {"draw": ScoreRule(10, 1)}, "p1win", 7),
+        ((0, 0), {"draw": "movenumber=3 movecount=2 score=10"}, "draw", 6),
+        ((0, -500), {"resign": "movecount=2 score=400"}, "p1win", 4),
+        ((-500, 0), {"resign": "movecount=2 score=400"}, "p2win", 3),
+        ((0, -500), {"resign": "movecount=2 score=400 twosided=true"}, "p1win", 7),
+        ((400, -500), {"resign": "movecount=2 score=400 twosided=true"}, "p1win", 4),
     ],
 )
-def test_adjudication_needs_both_engines(scores, rule, result, plies):
+def test_adjudication_by_score(scores, rule, result, plies):
     engines = [mock(f"score={score}") for score in scores]
     _, (record,) = play("tictactoe", engines, 1, openings="none", **rule)
     assert (record["result"], len(record["moves"])) == (result, plies)

@@ -21,11 +21,10 @@ from ...base.outputs import (
 from ...games.records.formats import records_kind, write_records
 from ...games.records.jsonl import from_json
 from ..parallel.jobs import Workers
-from .identity import inputs_of, resume, terms_of
+from .identity import inputs_of, match_terms, resume
 from .match import Match
-from .results import GameSummary
 from .store import RECORDS_NAME, STORE_KIND, STORE_NAME, MatchStore
-from .worker import FinishedGame, fingerprint_of
+from .worker import FinishedGame
 
 
 def _verify_log(path: Path) -> None:
@@ -51,10 +50,12 @@ class MatchFolder:
             stack.enter_context(hold_output(path))
             if force:
                 clear_other_kind(path / STORE_NAME, STORE_KIND)
-            self._store = MatchStore(path / STORE_NAME, self._is_plausible)
-            self._terms, self._is_upgraded = terms_of(match), False
-            if self._store.terms and self._store.summaries:
-                self._is_upgraded = resume(match, self._store.terms, self._terms, path)
+            store = self._store = MatchStore(path / STORE_NAME, match.game)
+            if store.terms and store.summaries:
+                last_id = max(store.summaries)
+                self._terms, self._is_upgraded = resume(match, store.terms, last_id, path)
+            else:
+                self._terms, self._is_upgraded = match_terms(match), False
             if self._records.exists():
                 self._check_records()
             self.close = stack.pop_all().close
@@ -62,7 +63,7 @@ class MatchFolder:
     def _claim_outputs(self) -> None:
         match, export, store = self._match, self._export, self._path / STORE_NAME
         make_folder(self._logs or self._path)
-        inputs = inputs_of(match)
+        inputs = inputs_of(match.settings, match.engines)
         for file in filter(None, [export, self._records]):
             claim_output(file, records_kind(file, match.game), inputs, self._force)
         others = [(store, STORE_KIND)]
@@ -100,33 +101,18 @@ class MatchFolder:
         if is_damaged:  # now, since a repaired store no longer shows why it lacks them
             self._write_lines(record for _, record in store.records())
 
-    def _is_plausible(self, summary: GameSummary, record: str) -> bool:
-        """The moves are checked against their fingerprint, which is faster than replaying them."""
-        try:
-            fields = json.loads(record)
-            result = from_json(fields | {"moves": []}, self._match.game).result
-            return (
-                record.isascii()
-                and fingerprint_of(fields) == summary.fingerprint
-                and result is not None
-                and result.winner == summary.winner
-                and summary.players == self._match.players_of(summary.id)
-            )
-        except (ValueError, KeyError, TypeError):
-            return False
-
     def play(self, workers: Workers, on_counted: Callable[[], None]) -> None:
         """Play the games that are missing."""
-        match, store = self._match, self._store
+        match, store, warn = self._match, self._store, self._match.notices.warn
         if not store.is_sound:
-            match.warn(f"{STORE_NAME} is damaged; any game that it has lost is played again")
+            warn(f"{STORE_NAME} is damaged; any game that it has lost is played again")
         for game_id in sorted(filter(match.includes, store.damaged)):
-            match.warn(f"game {game_id} in {STORE_NAME} is damaged, so it is played again")
+            warn(f"game {game_id} in {STORE_NAME} is damaged, so it is played again")
 
         def on_finished(played: FinishedGame) -> None:
             add(played)
             if self._is_upgraded:
-                match.warn("the stored games were played by another version of anyply")
+                warn("the stored games were played by another version of anyply")
             if self._logs:
                 with atomic_write(self._logs / f"{played.summary.id:06}.log") as stream:
                     stream.write(played.log.encode(errors="replace"))

@@ -1,11 +1,14 @@
-"""What is compared when a match is resumed: its settings, and digests of its files.
+"""What is compared when a match or a tuning is resumed: its settings, and digests of its files.
 
 The keys are stored, and shown in messages, so their spelling must not change.
 """
 
+import dataclasses
 import hashlib
+import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ... import __version__
@@ -19,9 +22,11 @@ from ...games.checks.trials import rules_digest
 from ...games.game import AnyGame
 from ...search.options import NO_FILE
 from ..parallel.portable import PortableSpec
-from .engine_config import DEFAULT_TIMEOUT, EngineConfig
+from .engine_config import DEFAULT_TIMEOUT, EngineConfig, with_names
 from .match import Match
-from .store import MatchTerms, give_another_out
+from .schedule import LineUp
+from .settings import RefereeSettings
+from .store import ENGINE_COUNT, LINE_UPS, MatchTerms, give_another_out
 from .worker import evaluator_of
 
 _Items = Iterator[tuple[str, object]]
@@ -29,14 +34,72 @@ _VALUES = "(its values, or a file that it reads)"
 _BUILT_IN = ("version of anyply", "shipped weights")
 
 
-def resume(match: Match, stored: MatchTerms, now: MatchTerms, folder: Path) -> bool:
-    """Refuse other terms. Returns whether anyply has been upgraded, which is only a warning."""
-    settings = dict(now.settings)
-    for player, engine in enumerate(match.settings.configs):
-        key = f"engine {player + 1}'s name"
-        if not engine.name and key in stored.settings:  # it keeps the one in the stored games
-            match.rename(player, stored.settings[key])
-            settings[key] = stored.settings[key]
+def resume(match: Match, stored: MatchTerms, last_id: int, folder: Path) -> tuple[MatchTerms, bool]:
+    """Refuse other terms, but for added engines. `last_id` is that of the last stored game.
+
+    Returns the terms to store, and whether anyply has been upgraded.
+    """
+    # An engine that has not played yet may still be changed, as after a mistyped option.
+    played = stored.schedule.as_played(last_id)
+    earlier = played.earlier
+    if len(match.engines) > played.engines:
+        earlier = played.line_ups_after(last_id)
+    _line_up(match, stored, played.engines, earlier)
+    now = match_terms(match)
+    compared_engines = min(played.engines, len(match.engines))
+
+    def is_compared(key: str) -> bool:
+        if number := re.match(r"engine (\d+)'s ", key):
+            return int(number[1]) <= compared_engines
+        if key == "--gauntlet":
+            return played.engines > 2
+        return key not in (ENGINE_COUNT, LINE_UPS)
+
+    def compared(terms: MatchTerms, engines: int) -> MatchTerms:
+        settings, files = ({k: v for k, v in part.items() if is_compared(k)} for part in terms)
+        return MatchTerms({ENGINE_COUNT: str(engines)} | settings, files)
+
+    kept, is_upgraded = check_terms(
+        compared(stored, played.engines), compared(now, compared_engines), f"the match in {folder}"
+    )
+    added = {name: digest for name, digest in now.files.items() if not is_compared(name)}
+    return MatchTerms(now.settings, kept | added), is_upgraded
+
+
+def _line_up(match: Match, stored: MatchTerms, count: int, earlier: Sequence[LineUp]) -> None:
+    """The `count` stored engines keep their places, and their names if the user gives none."""
+    configs = match.settings.configs
+    order = _stored_order(match, stored, count) or list(range(len(configs)))
+    names = stored.names[:count]
+    engines = []
+    for place, given in enumerate(order):
+        name = names[place] if place < count else match.engines[given].name
+        if place >= count and name in names:
+            name = ""  # it gets another
+        engines.append(dataclasses.replace(configs[given], name=configs[given].name or name))
+    match.line_up(with_names(engines), earlier, first=order.index(0))
+
+
+def _stored_order(match: Match, stored: MatchTerms, count: int) -> list[int] | None:
+    """The places of the stored engines among the user's, and then of the new ones.
+
+    None if one is missing, or if the order would change what the match means.
+    """
+    left = {at: _keys_of(it, match.game) for at, it in enumerate(match.settings.configs)}
+    order = []
+    for player in range(count):
+        keys = stored.keys_of(player)
+        fitting = [at for at, own in left.items() if keys == {"name": keys["name"]} | own]
+        if not fitting:
+            return None
+        order.append(fitting[0])
+        del left[fitting[0]]
+    first_matters = match.settings.gauntlet or len(match.engines) == 2
+    return None if first_matters and order[0] != 0 else [*order, *left]
+
+
+def check_terms(stored: MatchTerms, now: MatchTerms, work: str) -> tuple[dict[str, str], bool]:
+    """Refuse other terms. Returns the digests to keep, and whether anyply has been upgraded."""
     # A file that has appeared since is ignored: it is an engine's output, such as its log.
     changed = [name for name, digest in stored.files.items() if digest != now.files.get(name)]
     users_files = [name for name in changed if not name.partition("'s ")[2].startswith(_BUILT_IN)]
@@ -44,13 +107,12 @@ def resume(match: Match, stored: MatchTerms, now: MatchTerms, folder: Path) -> b
     renewed = [name for name in changed if is_older_form(stored.files[name], now.files.get(name))]
     users_files = [name for name in users_files if name not in renewed]
     renewed += [name for name in now.files if name.endswith(_VALUES) and name not in stored.files]
-    stored.files.update({name: now.files[name] for name in renewed})
-    changes = changed_terms(stored.settings, settings, _spelt)
+    changes = changed_terms(stored.settings, now.settings, _spelt)
     changes = changes or [f"{name} has changed" for name in users_files]
     if changes:
-        cause = f"cannot resume the match in {folder}: {'; '.join(changes)}"
+        cause = f"cannot resume {work}: {'; '.join(changes)}"
         raise InputError(f"{cause}. Undo that, or {give_another_out()}")
-    return bool(changed)
+    return stored.files | {name: now.files[name] for name in renewed}, bool(changed)
 
 
 def _spelt(setting: str) -> str:
@@ -58,49 +120,62 @@ def _spelt(setting: str) -> str:
     return argument(setting[2:].replace("-", "_")) if setting.startswith("--") else setting
 
 
-def terms_of(match: Match) -> MatchTerms:
-    """Unset settings are left out, so that a later version can add new ones."""
-    items: dict[str, object] = {
-        "--game": match.game.spec,
-        "the number of engines": len(match.engines),
-    }
-    for name, value in match.settings.terms().items():
-        if value is not False:
-            items[flag_of(name)] = tuple(value) if isinstance(value, tuple) else value
-    for number, engine in enumerate(match.engines, 1):
-        keys = {"name": engine.name, **engine.keywords()}
-        if engine.command:
-            keys["cmd"] = " ".join(engine.command)
-            keys["proto"] = engine.protocol or match.game.default_protocol
-            keys["timeout"] = f"{engine.timeout or DEFAULT_TIMEOUT:g}"
-        items |= {f"engine {number}'s {key}": value for key, value in keys.items()}
-    settings = {name: str(value) for name, value in items.items() if value is not None}
-    return MatchTerms(settings, _files_of(match))
+def match_terms(match: Match) -> MatchTerms:
+    engines = {f"engine {number}": engine for number, engine in enumerate(match.engines, 1)}
+    terms = terms_of(match.settings, engines)
+    terms.settings[ENGINE_COUNT] = str(len(engines))
+    if earlier := match.board.schedule.earlier:
+        terms.settings[LINE_UPS] = json.dumps(earlier)
+    return terms
 
 
-def _files_of(match: Match) -> dict[str, str]:
+def terms_of(settings: RefereeSettings, engines: Mapping[str, EngineConfig]) -> MatchTerms:
+    """`engines` are by what messages call them.
+
+    Unset settings are left out, so that a later version can add new ones.
+    """
+    game = settings.loaded_game
+    items = {"--game": game.spec}
+    for name, value in settings.terms().items():
+        if value is not False and value is not None:
+            items[flag_of(name)] = str(tuple(value) if isinstance(value, tuple) else value)
+    for label, engine in engines.items():
+        items |= {f"{label}'s {key}": value for key, value in _keys_of(engine, game).items()}
+    return MatchTerms(items, _files_of(settings, engines))
+
+
+def _keys_of(engine: EngineConfig, game: AnyGame) -> dict[str, str]:
+    keys = ({"name": engine.name} if engine.name else {}) | engine.keywords()
+    if engine.command:
+        keys["cmd"] = " ".join(engine.command)
+        keys["proto"] = engine.protocol or game.default_protocol
+        keys["timeout"] = f"{engine.timeout or DEFAULT_TIMEOUT:g}"
+    return keys
+
+
+def _files_of(settings: RefereeSettings, engines: Mapping[str, EngineConfig]) -> dict[str, str]:
     """A digest of each file that affects the games."""
-    found = {}
-    if digest := PortableSpec.of(match.settings.game).digest:
+    found, game = {}, settings.loaded_game
+    if digest := PortableSpec.of(settings.game).digest:
         found["the game's file"] = digest
-    if digest := rules_digest(match.game):
+    if digest := rules_digest(game):
         found[f"the game {_VALUES}"] = digest
-    if book := match.settings.openings_file:
+    if book := settings.openings_file:
         found[f"the openings file {book}"] = _digest(book)
-    for number, engine in enumerate(match.engines, 1):
-        files = _external_files(engine) if engine.command else _internal_files(engine, match.game)
-        found |= {f"engine {number}'s {name}": str(digest) for name, digest in files}
+    for label, engine in engines.items():
+        files = _external_files(engine) if engine.command else _internal_files(engine, game)
+        found |= {f"{label}'s {name}": str(digest) for name, digest in files}
     return found
 
 
-def inputs_of(match: Match) -> list[str]:
-    """The paths of the user's files that the match reads."""
-    paths = [PortableSpec.of(match.settings.game).path, match.settings.openings_file]
-    for engine in match.engines:
+def inputs_of(settings: RefereeSettings, engines: Sequence[EngineConfig]) -> list[str]:
+    """The paths of the user's files that their games read."""
+    paths = [PortableSpec.of(settings.game).path, settings.openings_file]
+    for engine in engines:
         if engine.command:
             paths += [engine.find_command()[0], *(path for _, path in _named_files(engine))]
         else:
-            paths += [evaluator_of(engine, match.game).path, _book_of(engine)]
+            paths += [evaluator_of(engine, settings.loaded_game).path, _book_of(engine)]
     return list(filter(None, paths))
 
 

@@ -5,16 +5,15 @@ id. So neither the number of workers nor an interruption changes the result.
 """
 
 import contextlib
-import dataclasses
-import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...base.arguments import argument
 from ...base.errors import error_context
 from ...base.results import Notify
+from ...games.game import AnyGame
 from ...games.registry import GameSource
 from ...games.rules import rules_of
 from ...protocol.client import client_class
@@ -22,14 +21,43 @@ from ...search.player import Player
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
 from .engine_config import EngineConfig, with_names
-from .openings import Openings
-from .results import GameSummary, Results, Standings
+from .results import GameSummary, Results, Scoreboard
+from .schedule import LineUp, Schedule
 from .settings import MatchSettings
 from .worker import FinishedGame, GameJob, MatchWorker
 
 _DEFAULT_GAMES, _DEFAULT_SPRT_GAMES = 100, 40_000
-_MIN_GAMES_UNTIL_CLEAR = 20
 _MAX_FORFEITS_REPORTED = 10
+
+
+class Notices:
+    """Tells the user of each warning once, and of the first forfeits."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._notify, self._warned, self._forfeits = notify, set[str](), 0
+
+    def warn(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            self._notify(f"warning: {warning}")
+
+    def report(self, played: FinishedGame, names: Sequence[str]) -> None:
+        for warning in played.warnings:
+            self.warn(warning)
+        game = played.summary
+        if game.fault and self._forfeits < _MAX_FORFEITS_REPORTED:
+            self._forfeits += 1
+            players = " v ".join(names[player] for player in game.players)
+            self._notify(f"game {game.id}, {players}: {played.reason}")
+
+
+def check_engine(engine: EngineConfig, game: AnyGame) -> None:
+    """As far as that needs no other process."""
+    if engine.command:
+        client_class(engine.protocol or game.default_protocol).check(game)
+        engine.find_command()
+    else:
+        Player(engine.player_options(game) | {"Hash": 1})
 
 
 class Match:
@@ -39,55 +67,48 @@ class Match:
         """`games` is for each pairing. All that can be checked without playing is checked here."""
         if games is None:
             games = _DEFAULT_SPRT_GAMES if settings.sprt else _DEFAULT_GAMES
-        self.settings, self.game, self._notify = settings, settings.loaded_game, notify
-        self.engines = with_names(settings.configs)
-        count = len(self.engines)
+        self.settings, self.game, self._games = settings, settings.loaded_game, games
+        self.notices = Notices(notify)
+        self.line_up(with_names(settings.configs))
         for engine in self.engines:
             with error_context(f"engine {engine.name}"):
-                self._check(engine)
-        round_robin = list(itertools.combinations(range(count), 2))
-        self.pairings = round_robin[: count - 1] if settings.gauntlet else round_robin
-        self._games, self.total = games, games * len(self.pairings)
+                check_engine(engine, self.game)
+        self.total = games * len(self.board.schedule.pairings)
         rules_of(self.game).call.compile()
-        source, plies = str(settings.openings), settings.opening_plies
-        seed = None if settings.in_order else settings.seed
-        self._openings = Openings(self.game, source, plies, seed, rounds=(games + 1) // 2)
-        self.standings = Standings(count)
-        self.verdict: str | None = None  # why it stopped early, if it did
+        self._openings = settings.openings_for(rounds=(games + 1) // 2)
         self.last_id = 0  # the id of the last game counted
-        self._faults = 0
-        self._warned: set[str] = set()
 
-    def _check(self, engine: EngineConfig) -> None:
-        if engine.command:
-            client_class(engine.protocol or self.game.default_protocol).check(self.game)
-            engine.find_command()
-        else:
-            Player(engine.player_options(self.game) | {"Hash": 1})
+    def line_up(
+        self, engines: Sequence[EngineConfig], earlier: Sequence[LineUp] = (), first: int = 0
+    ) -> None:
+        """Before any game is counted, a store may give the engines its names and its order."""
+        settings, self.engines = self.settings, list(engines)
+        self.board = Scoreboard(
+            self.game.spec,
+            self.game.sides,
+            [engine.name for engine in engines],
+            Schedule(len(engines), settings.gauntlet, earlier),
+            settings.seed,
+            settings.test,
+            settings.score_to_clear,
+            first,
+        )
+        self.standings = self.board.standings
 
     @property
     def is_finished(self) -> bool:
-        return self.verdict is not None or self.standings.games == self.total
+        return self.board.verdict is not None or self.standings.games == self.total
 
     def includes(self, game_id: int) -> bool:
-        """Whether the game is one of those asked for. Ids do not depend on how many that is."""
-        pair, second = divmod(game_id - 1, 2)
-        return 0 <= 2 * (pair // len(self.pairings)) + second < self._games
-
-    def rename(self, player: int, name: str) -> None:
-        self.engines[player] = dataclasses.replace(self.engines[player], name=name)
+        """Whether the game is one of those asked for."""
+        return self.board.schedule.includes(game_id, self._games)
 
     def _ids(self) -> Iterator[int]:
-        return filter(self.includes, range(1, (self._games + 1) * len(self.pairings) + 1))
-
-    def players_of(self, game_id: int) -> tuple[int, int]:
-        pair, is_second = divmod(game_id - 1, 2)
-        one, other = self.pairings[pair % len(self.pairings)]
-        return (other, one) if is_second else (one, other)
+        return self.board.schedule.ids(self._games)
 
     def _job(self, game_id: int) -> GameJob:
-        number = (game_id - 1) // 2 // len(self.pairings)
-        return GameJob(game_id, number, self.players_of(game_id), self._openings[number])
+        fixture = self.board.schedule[game_id]
+        return GameJob(game_id, fixture.round, fixture.players, self._openings[fixture.round])
 
     def play(
         self,
@@ -113,19 +134,21 @@ class Match:
                     if not (played := next(finished, None)):
                         return  # the time is up
                     on_finished(played)
-                    self._report_problems(played)
+                    self.notices.report(played, self.board.names)
                     uncounted[played.summary.id] = played.summary
                 self.standings.add(uncounted.pop(game_id))
-                self.last_id, self.verdict = game_id, self._verdict()
+                self.standings.update_history()
+                self.board.judge()
+                self.last_id = game_id
                 # Small games repeat now and then by chance, so warn only from a quarter up.
                 pairs = self.standings.games // 2
                 if self.standings.repeated_pairs >= max(pairs / 4, 1):
-                    self.warn(
+                    self.notices.warn(
                         "the games repeat, and only distinct pairs count as evidence; give more"
                         f" {argument('openings')}, or more {argument('opening_plies')}"
                     )
                 on_counted()
-                if self.verdict:
+                if self.board.verdict:
                     break
 
     def _in_time(self, ids: Iterator[int], deadline: float) -> Iterator[int]:
@@ -137,33 +160,6 @@ class Match:
             if started and started % 2 == 0 and pair_ends > deadline:
                 return
             yield game_id
-
-    def warn(self, warning: str) -> None:
-        """Each warning is given once."""
-        if warning not in self._warned:
-            self._warned.add(warning)
-            self._notify(f"warning: {warning}")
-
-    def _report_problems(self, played: FinishedGame) -> None:
-        for warning in played.warnings:
-            self.warn(warning)
-        game = played.summary
-        if game.fault and self._faults < _MAX_FORFEITS_REPORTED:
-            self._faults += 1
-            names = " v ".join(self.engines[player].name for player in game.players)
-            self._notify(f"game {game.id}, {names}: {played.reason}")
-
-    def _verdict(self) -> str | None:
-        settings, results = self.settings, self.standings.totals[0]
-        if results.games % 2:
-            return None
-        if settings.test and (accepted := settings.test.verdict(results.effective_pairs)):
-            return accepted
-        if (score := settings.score_to_clear) and results.games >= _MIN_GAMES_UNTIL_CLEAR:
-            found = results.estimate
-            if not found.low <= score <= found.high:
-                return "above" if found.low > score else "below"
-        return None
 
 
 def play_match(

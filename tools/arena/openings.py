@@ -1,8 +1,9 @@
-"""A match's openings: random moves, the start position, or the entries of a book file."""
+"""A match's openings: random moves, which may be balanced, the start, or a book's entries."""
 
 import bisect
 import contextlib
 import functools
+import math
 import random
 import re
 import statistics
@@ -18,8 +19,10 @@ from ...games.records.ambiguity import after_recorded
 from ...games.records.formats import detect_format
 from ...games.records.record import Format, Record
 from ...games.state import State
+from ...search.limits import Limits
+from ...search.player import Player
 
-RANDOM, NONE = "random", "none"
+RANDOM, BALANCED, NONE = SOURCES = "random", "balanced", "none"
 _BOOK_WORDS = re.compile(r"(?im)^(position )?(startpos|fen|moves)\b|[^a-z\s] moves ")
 # How a title begins: with a plain word, maybe after a year, a date or an ordinal.
 _PLAIN_WORD = re.compile(r"(([\d./-]*\d{4}[\d./-]*|\d+(st|nd|rd|th)) )?[^\W\d_]{2,15}:?(\s|$)")
@@ -29,6 +32,9 @@ _GAME_MARKS = re.compile(
 )
 _NAMING_TAGS = ("ECO", "Opening", "Variation", "SubVariation")
 _MIN_RANDOM_OPENINGS = 100_000
+_JUDGING_NODES, _JUDGING_SIMULATIONS = 4000, 200
+_EVEN_LEAD = 0.2  # of the game's `clear_lead`
+_MAX_TRIES = 30  # in some games hardly any opening is even
 _ALWAYS_CHECKED = 1000  # a book's first entries; later ones only if they will be played
 
 
@@ -47,6 +53,31 @@ class Opening(NamedTuple):
         return state
 
 
+class OpeningJudge:
+    """Sifts random openings by a short search of our default engine."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._player = Player({"Game": game, "Hash": 1, "Seed": 1})
+        has_depth = self._player.search.has_depth
+        self._limits = Limits(nodes=_JUDGING_NODES if has_depth else _JUDGING_SIMULATIONS)
+
+    def balanced(self, opening: Opening, rng: random.Random) -> State:
+        """The first try that is about even, or else the most even one."""
+        game, leads = self._player.game, dict[State, float]()
+        for _ in range(_MAX_TRIES):
+            state = opening.play(game, rng)
+            if state not in leads:
+                leads[state] = self._lead(state)
+            if leads[state] <= _EVEN_LEAD * game.clear_lead:
+                break
+        return min(leads, key=leads.__getitem__)
+
+    def _lead(self, state: State) -> float:
+        self._player.new_game()
+        score = self._player.think(state, self._limits).score
+        return abs(score.value) if score.unit == "cp" else math.inf
+
+
 class Openings:
     """The opening of each round. A book starts again when it is used up."""
 
@@ -56,9 +87,9 @@ class Openings:
         """A book's games are cut at `plies`, and shuffled by `seed` unless that is None."""
         self._game, self._source, self._plies = game, source, plies
         self._entries: list[tuple[str, Opening | str]]
-        if source in (RANDOM, NONE):
+        if source in SOURCES:
             # A game with many starts gets each once. Random moves follow only if they run out.
-            fens: Sequence[str | None] = game.start_fens() if source == RANDOM else ()
+            fens: Sequence[str | None] = () if source == NONE else game.start_fens()
             if plies is None:
                 has_enough = source == NONE or (fens and rounds <= len(fens))
                 plies = 0 if has_enough else default_plies(game)

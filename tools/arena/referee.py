@@ -65,16 +65,37 @@ class ScoreRule(NamedTuple):
         return [score for own in scores for score in own[-self.moves :]]
 
 
+class ResignRule(NamedTuple):
+    """Cute Chess's: an engine loses once it has scored itself `score` behind for so many moves."""
+
+    score: int
+    movecount: int = 3
+    twosided: bool = False  # whether its opponent must agree
+
+    def applies_to(self, loser: int, scores: _Scores) -> bool:
+        sign = 1 if loser == 1 else -1
+        return all(
+            len(own) >= self.movecount
+            and all(sign * score >= self.score for score in own[-self.movecount :])
+            for own in (scores if self.twosided else [scores[loser]])
+        )
+
+
 class Adjudication(NamedTuple):
     max_plies: int = MAX_PLIES
     win: ScoreRule | None = None
     draw: ScoreRule | None = None
+    resign: ResignRule | None = None
 
     def verdict(self, plies: int, scores: _Scores) -> Result | None:
         if self.win and (recent := self.win.recent(plies, scores)):
             for winner, sign in enumerate((1, -1)):
                 if all(sign * score >= self.win.score for score in recent):
                     return Result(winner, "adjudicated by score")
+        if self.resign:
+            for loser in 0, 1:
+                if self.resign.applies_to(loser, scores):
+                    return Result(1 - loser, "adjudicated by score")
         recent = self.draw.recent(plies, scores) if self.draw else ()
         if self.draw and recent and all(abs(score) <= self.draw.score for score in recent):
             return Result(None, "adjudicated by score")

@@ -8,7 +8,7 @@ from ...base.errors import counted
 from ...base.results import Fields, Summary
 from .match import Match
 from .ratings import Rating, fit_ratings
-from .results import Results
+from .results import Results, Scoreboard
 from .statistics import Sprt
 
 
@@ -86,7 +86,8 @@ def _figures(results: Results, rating: Rating | None = None) -> dict[str, Any]:
 
 
 def summary(match: Match) -> MatchResult:
-    standings, names, sprt = match.standings, _names(match), match.settings.test
+    board = match.board
+    standings, names, sprt = board.standings, board.names, board.test
     ratings = fit_ratings(standings.pairings) if len(names) > 2 else {}
     engines = [
         Figures(name=name, **_figures(standings.totals[player], ratings.get(player)))
@@ -94,9 +95,9 @@ def summary(match: Match) -> MatchResult:
     ]
     fields = {
         "game": match.game.spec,
-        **engines[0],
+        **engines[board.first],
         "finished": match.is_finished,
-        "verdict": match.verdict,
+        "verdict": board.verdict,
         "seed": match.settings.seed,
         "total_games": standings.games,
         "distinct_games": standings.distinct_games,
@@ -105,18 +106,18 @@ def summary(match: Match) -> MatchResult:
             Pairing(
                 name=names[one], opponent=names[other], **_figures(standings.against[one, other])
             )
-            for one, other in match.pairings
+            for one, other in board.schedule.pairings
         ],
     }
     if sprt:
         llr = sprt.llr(standings.totals[0].effective_pairs)
         fields["sprt"] = Fields(sprt._asdict(), llr=round(llr, 4), bounds=list(sprt.bounds))
-    return MatchResult(fields).described("\n".join(_lines(match)))
+    return MatchResult(fields).described("\n".join(result_lines(board)))
 
 
 def status(match: Match) -> str:
     """For the progress bar or line."""
-    results, sprt = match.standings.totals[0], match.settings.test
+    results, sprt = match.standings.totals[match.board.first], match.settings.test
     found = results.estimate
     llr = f"  {_llr(sprt, results)}" if sprt else ""
     counts = f"+{results.wins} ={results.draws} -{results.losses}"
@@ -130,16 +131,16 @@ def _llr(sprt: Sprt, results: Results) -> str:
     return f"LLR {sprt.llr(results.effective_pairs):.2f} ({lower:.2f}, {upper:.2f})"
 
 
-def _lines(match: Match) -> Iterator[str]:
-    standings, names = match.standings, _names(match)
+def result_lines(board: Scoreboard) -> Iterator[str]:
+    standings, names = board.standings, board.names
     games = counted(standings.games, "game")
-    yield f"{match.game.spec}: {games}, {standings.distinct_games:,} distinct"
+    yield f"{board.spec}: {games}, {standings.distinct_games:,} distinct"
     if not standings.games:
         return
-    yield from _head_to_head(match) if len(names) == 2 else _crosstable(match)
+    yield from _head_to_head(board) if len(names) == 2 else _crosstable(board)
     if repeated := standings.repeated_pairs:
         yield f"pairs that repeat an earlier one, and so narrow no interval: {repeated:,}"
-    sides = zip(match.game.sides, standings.wins_by_side, strict=True)
+    sides = zip(board.sides, standings.wins_by_side, strict=True)
     yield "wins by side: " + ", ".join(f"{side} {wins}" for side, wins in sides)
     totals = list(zip(names, standings.totals, strict=True))
     times = [f"{name} {1000 * it.seconds / it.moves:,.1f}" for name, it in totals if it.moves]
@@ -151,28 +152,24 @@ def _lines(match: Match) -> Iterator[str]:
             yield f"{name} forfeited {faults}"
 
 
-def _names(match: Match) -> list[str]:
-    return [engine.name for engine in match.engines]
-
-
-def _head_to_head(match: Match) -> Iterator[str]:
-    results, settings = match.standings.totals[0], match.settings
+def _head_to_head(board: Scoreboard) -> Iterator[str]:
+    results = board.standings.totals[0]
     found = results.estimate
-    yield f"{' v '.join(_names(match))}: {results}"
+    yield f"{' v '.join(board.names)}: {results}"
     interval = "{:+.1f} to {:+.1f}".format(*found.elo_bounds)
     yield f"Elo {found.elo:+.1f} (95%: {interval}), likelihood of superiority {found.los:.1%}"
     yield f"pairs that scored 0, 0.5, 1, 1.5, 2: {', '.join(map(str, results.pairs))}"
-    if sprt := settings.test:
-        verdict = f"{match.verdict} accepted" if match.verdict in ("H0", "H1") else "undecided"
+    if sprt := board.test:
+        verdict = f"{board.verdict} accepted" if board.verdict in ("H0", "H1") else "undecided"
         test = f"SPRT, {sprt.model} Elo {sprt.elo0:g} v {sprt.elo1:g}"
         yield f"{test}: {_llr(sprt, results)}, {verdict}"
-    if match.verdict in ("above", "below"):
-        yield f"stopped: the interval lies {match.verdict} {settings.score_to_clear:.1%}"
+    if board.verdict in ("above", "below"):
+        yield f"stopped: the interval lies {board.verdict} {board.score_to_clear:.1%}"
 
 
-def _crosstable(match: Match) -> Iterator[str]:
+def _crosstable(board: Scoreboard) -> Iterator[str]:
     """Best first, and then any engine that has not played yet."""
-    standings, names = match.standings, _names(match)
+    standings, names = board.standings, board.names
     ratings = fit_ratings(standings.pairings)
     order = sorted(ratings, key=lambda player: -ratings[player].elo)
     order += [player for player in range(len(names)) if player not in ratings]
@@ -185,10 +182,11 @@ def _crosstable(match: Match) -> Iterator[str]:
         met = [standings.against[player, other] for other in order]
         cells = [f"+{it.wins}={it.draws}-{it.losses}" if it.games else "." for it in met]
         rows.append([rank, names[player], str(results.games), *figures, *cells])
-    yield from _aligned(rows)
+    yield from aligned(rows)
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A table whose rows hold a rank, a name and figures."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = [cell.rjust(width) for cell, width in zip(row, widths, strict=True)]

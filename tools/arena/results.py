@@ -1,11 +1,13 @@
 """Adds up finished games into each engine's results."""
 
 import collections
-import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from .statistics import ScoreEstimate, estimate
+from .schedule import Schedule
+from .statistics import ScoreEstimate, Sprt, estimate
+
+_MIN_GAMES_UNTIL_CLEAR = 20
 
 
 class GameSummary(NamedTuple):
@@ -30,6 +32,22 @@ class Results:
     faults: collections.Counter[str] = field(default_factory=collections.Counter)  # its forfeits
     seconds: float = 0
     moves: int = 0
+    as_first: list[int] = field(default_factory=lambda: [0] * 3)  # its outcomes on the first side
+
+    def add(self, side: int, winner: int | None) -> None:
+        """A game that it played on this side."""
+        self.outcomes[half_points(winner, side)] += 1
+        if side == 0:
+            self.as_first[half_points(winner, side)] += 1
+
+    def copy(self) -> "Results":
+        return replace(
+            self,
+            outcomes=self.outcomes.copy(),
+            pairs=self.pairs.copy(),
+            faults=self.faults.copy(),
+            as_first=self.as_first.copy(),
+        )
 
     @property
     def games(self) -> int:
@@ -102,7 +120,8 @@ class Standings:
         self._fingerprints.add(game.fingerprint)
         if game.winner is not None:
             self.wins_by_side[game.winner] += 1
-        partner = self._last if game.id % 2 == 0 else None
+        last = self._last
+        partner = last if last and game.id % 2 == 0 and last.id == game.id - 1 else None
         self._last, is_repeat = game, False
         if partner:
             fingerprint = hash((partner.players, partner.fingerprint, game.fingerprint))
@@ -110,17 +129,20 @@ class Standings:
             self._pair_fingerprints.add(fingerprint)
         for side, player in enumerate(game.players):
             for results in self.totals[player], self.against[player, game.players[1 - side]]:
-                results.outcomes[_half_points(game, side)] += 1
+                results.add(side, game.winner)
                 results.seconds += game.seconds[side]
                 results.moves += game.moves[side]
                 if partner:
-                    results.pairs[_half_points(game, side) + _half_points(partner, 1 - side)] += 1
+                    before = half_points(partner.winner, 1 - side)
+                    results.pairs[before + half_points(game.winner, side)] += 1
                 if is_repeat:
                     results.repeated_pairs += 1
                 if game.fault and game.winner == 1 - side:
                     results.faults[game.fault] += 1
+
+    def update_history(self) -> None:
         if self.games % 2 == 0 and self.games > 1.02 * next(reversed(self.history), 0):
-            self.history[self.games] = copy.deepcopy(self.pairings)
+            self.history[self.games] = {pair: it.copy() for pair, it in self.pairings.items()}
 
     @property
     def pairings(self) -> dict[tuple[int, int], Results]:
@@ -128,7 +150,37 @@ class Standings:
         return {(one, other): it for (one, other), it in self.against.items() if one < other}
 
 
-def _half_points(game: GameSummary, side: int) -> int:
-    if game.winner is None:
+@dataclass
+class Scoreboard:
+    """All that the result of a match shows, whether it is being played or is read from a store."""
+
+    spec: str  # of the game
+    sides: tuple[str, str]
+    names: list[str]
+    schedule: Schedule
+    seed: int
+    test: Sprt | None
+    score_to_clear: float | None
+    first: int = 0  # the engine that the user named first
+
+    def __post_init__(self) -> None:
+        self.standings = Standings(len(self.names))
+        self.verdict: str | None = None  # why it stopped early, if it did
+
+    def judge(self) -> None:
+        """After a pair, see whether the match may stop."""
+        results = self.standings.totals[0]
+        if results.games % 2:
+            return
+        if self.test and (accepted := self.test.verdict(results.effective_pairs)):
+            self.verdict = accepted
+        elif (score := self.score_to_clear) and results.games >= _MIN_GAMES_UNTIL_CLEAR:
+            found = results.estimate
+            if not found.low <= score <= found.high:
+                self.verdict = "above" if found.low > score else "below"
+
+
+def half_points(winner: int | None, side: int) -> int:
+    if winner is None:
         return 1
-    return 2 if game.winner == side else 0
+    return 2 if winner == side else 0

@@ -71,9 +71,8 @@ def run_match(settings: MatchRun) -> MatchResult:
             folder = MatchFolder(contest, Path(out), export, settings.log, settings.force)
             stack.callback(folder.close)
         # After the folder is made, since the plot may lie there.
-        plotted = claim_plot(
-            settings.plot, inputs_of(contest) if settings.plot else (), settings.force
-        )
+        inputs = inputs_of(settings, contest.engines) if settings.plot else []
+        plotted = claim_plot(settings.plot, inputs, settings.force)
         # Isolated, so that Ctrl-C need not wait for a search, and a crash ends only a worker.
         workers = open_workers(settings.concurrency, settings.cluster, isolated=True)
         stack.enter_context(workers)

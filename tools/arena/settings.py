@@ -1,7 +1,7 @@
 """The settings of a match: all that must stay the same when it is resumed."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
 from ...base.arguments import FileName, argument, file_name, wrong_value
@@ -17,8 +17,8 @@ from .engine_config import (
     parse_engine_config,
     split_words,
 )
-from .openings import NONE, RANDOM
-from .referee import Adjudication, ScoreRule
+from .openings import NONE, RANDOM, SOURCES, Openings
+from .referee import Adjudication, ResignRule, ScoreRule
 from .statistics import Sprt
 
 # "score=800 moves=3", a dict of those keys, or the bare values in order.
@@ -35,9 +35,24 @@ def _engine_list(name: str, engines: Any) -> list[Any]:
 
 
 def _score_rule(name: str, rule: Rule) -> ScoreRule:
-    found = ScoreRule(**_keywords(name, rule, dict.fromkeys(ScoreRule._fields, int), ["score"]))
+    kinds = dict.fromkeys([*ScoreRule._fields, "movecount", "movenumber"], int)
+    given = _keywords(name, rule, kinds, ["score"])
+    if "movecount" in given:  # these two are Cute Chess's words
+        given["moves"] = given.pop("movecount")
+    if "movenumber" in given:
+        given["after"] = 2 * given.pop("movenumber")
+    found = ScoreRule(**given)
     if found.moves < 1 or found.score < 0 or found.after < 0:
         raise wrong_value(name, "of 1 move or more, with no negative number", rule)
+    return found
+
+
+def _resign_rule(name: str, rule: Rule) -> ResignRule:
+    kinds: dict[str, Callable[[str], object]] = {"score": int, "movecount": int}
+    kinds["twosided"] = lambda word: {"true": True, "false": False}[word.lower()]
+    found = ResignRule(**_keywords(name, rule, kinds, ["score"]))
+    if found.movecount < 1 or found.score < 1:
+        raise wrong_value(name, "of 1 move or more, with a score above 0", rule)
     return found
 
 
@@ -64,24 +79,52 @@ _ENGINES = Kind(
     {**ENGINE_KEYS.flag, "action": "append"},
     from_flag=lambda engines: [engine_words(words) for words in engines],
 )
-_SOURCE, _RULE = Kind(file_name, {"metavar": "SOURCE"}), Kind(_score_rule, {"metavar": "RULE"})
-_TEST, _SCORE = Kind(_sprt, {"metavar": "TEST"}), Kind(_share, {"metavar": "SCORE"})
+_WORDS = {"nargs": "+", "metavar": "RULE"}  # in one argument or, as in Cute Chess, in several
+_RULE, _RESIGN = Kind(_score_rule, _WORDS, " ".join), Kind(_resign_rule, _WORDS, " ".join)
+_TEST = Kind(_sprt, _WORDS | {"metavar": "TEST"}, " ".join)
+_SOURCE, _SCORE = Kind(file_name, {"metavar": "SOURCE"}), Kind(_share, {"metavar": "SCORE"})
 _term = functools.partial(setting, default=None, is_term=True)
 
 
-class MatchSettings(GameSettings):
-    engines: Sequence[EngineKeys | EngineConfig] = setting(_ENGINES, "two or more", kw_only=False)
-    each: EngineKeys = setting(ENGINE_KEYS, "keys for every engine", default="")
-    gauntlet: bool = _term(SWITCH, "only the first engine meets the others", default=False)
+def openings_setting(default: str) -> Any:
+    sources = f"{', '.join(SOURCES)}, or a file; default: {default}"
+    return _term(_SOURCE, sources, default=default, group=_OPENINGS)
+
+
+class RefereeSettings(GameSettings):
+    """How each game begins and ends, in a match or a tuning."""
+
     seed: int = _term(SEED, "", default=1)
-    openings: FileName = _term(
-        _SOURCE, "random (default), none, or a file", default=RANDOM, group=_OPENINGS
-    )
+    openings: FileName = openings_setting(RANDOM)
     opening_plies: int | None = _term(whole_from(0, MAX_PLIES), "their length", group=_OPENINGS)
     in_order: bool = _term(SWITCH, "do not shuffle the file", default=False, group=_OPENINGS)
     max_plies: int = _term(whole_from(1, MAX_PLIES), "a draw", default=MAX_PLIES, group=_GAME_END)
     win: Rule | None = _term(_RULE, 'such as "score=800 moves=3"', group=_GAME_END)
     draw: Rule | None = _term(_RULE, 'such as "score=10 moves=8 after=80"', group=_GAME_END)
+    resign: Rule | None = _term(_RESIGN, 'such as "movecount=3 score=400"', group=_GAME_END)
+
+    def check(self) -> None:
+        win, draw = cast(ScoreRule | None, self.win), cast(ScoreRule | None, self.draw)
+        resign = cast(ResignRule | None, self.resign)
+        self.adjudication = Adjudication(self.max_plies, win, draw, resign)
+        self.openings_file = None if self.openings in SOURCES else str(self.openings)
+        if self.openings == NONE and self.opening_plies:
+            raise InputError(
+                f"{argument('opening_plies')} needs openings,"
+                f" so leave out {argument('openings', NONE)}"
+            )
+        if win and not win.score:
+            raise InputError(f"{argument('win')} needs a score above 0")
+
+    def openings_for(self, rounds: int) -> Openings:
+        seed = None if self.in_order else self.seed
+        return Openings(self.loaded_game, str(self.openings), self.opening_plies, seed, rounds)
+
+
+class MatchSettings(RefereeSettings):
+    engines: Sequence[EngineKeys | EngineConfig] = setting(_ENGINES, "two or more", kw_only=False)
+    each: EngineKeys = setting(ENGINE_KEYS, "keys for every engine", default="")
+    gauntlet: bool = _term(SWITCH, "only the first engine meets the others", default=False)
     sprt: Rule | None = _term(_TEST, '"elo0=0 elo1=5", and alpha, beta, model', group=_MATCH_END)
     until_clear: float | str | None = _term(
         _SCORE, "until the interval excludes it: 60%", group=_MATCH_END
@@ -92,19 +135,8 @@ class MatchSettings(GameSettings):
             it if isinstance(it, EngineConfig) else parse_engine_config(self.each, it)
             for it in self.engines
         ]
-        self.adjudication = Adjudication(
-            self.max_plies, cast(ScoreRule | None, self.win), cast(ScoreRule | None, self.draw)
-        )
         self.test = cast(Sprt | None, self.sprt)
         self.score_to_clear = cast(float | None, self.until_clear)
-        self.openings_file = None if self.openings in (RANDOM, NONE) else str(self.openings)
-        if self.openings == NONE and self.opening_plies:
-            raise InputError(
-                f"{argument('opening_plies')} needs openings,"
-                f" so leave out {argument('openings', NONE)}"
-            )
-        if self.adjudication.win and not self.adjudication.win.score:
-            raise InputError(f"{argument('win')} needs a score above 0")
         if len(self.engines) < 2:
             raise InputError(f"a match needs two engines; give each in {argument('engines')}")
         if len(self.engines) > 2 and (self.sprt or self.until_clear):
@@ -113,7 +145,7 @@ class MatchSettings(GameSettings):
 
 
 def _keywords(
-    name: str, rule: Rule, kinds: Mapping[str, type], needed: list[str]
+    name: str, rule: Rule, kinds: Mapping[str, Callable[[str], object]], needed: list[str]
 ) -> dict[str, Any]:
     try:
         if isinstance(rule, Mapping):

@@ -18,10 +18,15 @@ from ...base.errors import InputError, brief
 from ...base.files import open_binary, partial_path
 from ...base.outputs import FileKind, has_content
 from ...base.sqlite import Row, has_sound_structure, is_damage, is_sealed, sealed
+from ...games.game import AnyGame
+from ...games.records.jsonl import from_json
+from ...games.state import Result
 from .results import GameSummary
-from .worker import FinishedGame
+from .schedule import LineUp, Schedule
+from .worker import FinishedGame, fingerprint_of
 
 STORE_NAME, RECORDS_NAME = "match.sqlite", "games.jsonl"
+ENGINE_COUNT, LINE_UPS = "the number of engines", "the earlier line-ups"  # among the terms
 _SECONDS_BETWEEN_COMMITS = 0.1
 _APPLICATION_ID, _VERSION = 0x616E794D, 2
 _SCHEMA = f"""
@@ -56,12 +61,27 @@ class MatchTerms(NamedTuple):
     settings: dict[str, str]
     files: dict[str, str]  # digests
 
+    @property
+    def schedule(self) -> Schedule:
+        earlier = [LineUp(*it) for it in json.loads(self.settings.get(LINE_UPS, "[]"))]
+        return Schedule(int(self.settings[ENGINE_COUNT]), "--gauntlet" in self.settings, earlier)
+
+    @property
+    def names(self) -> list[str]:
+        return [self.keys_of(player)["name"] for player in range(self.schedule.engines)]
+
+    def keys_of(self, player: int) -> dict[str, str]:
+        """An engine's settings."""
+        label = f"engine {player + 1}'s "
+        own = (key for key in self.settings if key.startswith(label))
+        return {key.removeprefix(label): self.settings[key] for key in own}
+
 
 class MatchStore:
     """Opening it only reads and checks it. To add games, call `writing`."""
 
-    def __init__(self, path: Path, is_plausible: Callable[[GameSummary, str], bool]) -> None:
-        """`is_plausible` judges a game of format 1, which has no checksum."""
+    def __init__(self, path: Path, game: AnyGame | None) -> None:
+        """The `game`, if it is known, helps to check format 1, which has no checksums."""
         self._path = path
         self.terms: MatchTerms | None = None
         self.summaries: dict[int, GameSummary] = {}  # of the intact games, by id
@@ -71,11 +91,9 @@ class MatchStore:
         self._uncommitted: list[Row] = []
         if has_content(path):
             with self._connected() as db:
-                self._read(db, is_plausible)
+                self._read(db, game)
 
-    def _read(
-        self, db: sqlite3.Connection, is_plausible: Callable[[GameSummary, str], bool]
-    ) -> None:
+    def _read(self, db: sqlite3.Connection, game: AnyGame | None) -> None:
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{self._path} is not the store of a match; {give_another_out()}")
         if db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
@@ -86,12 +104,16 @@ class MatchStore:
         if self._has_checksums and not is_sealed(terms):
             raise sqlite3.DatabaseError("its settings have changed")
         self.terms = MatchTerms(json.loads(terms[0]), json.loads(terms[1]))
+        try:
+            schedule, _ = self.terms.schedule, self.terms.names
+        except (KeyError, ValueError):
+            raise sqlite3.DatabaseError("its settings have changed") from None
         self.is_sound = has_sound_structure(db)
         for row in self._readable_rows(db):
             if self._has_checksums:
                 is_intact = is_sealed(row)
             else:
-                is_intact = is_plausible(_summary_of(row), _record_of(row))
+                is_intact = _is_plausible(_summary_of(row), _record_of(row), schedule, game)
             if is_intact:
                 self.summaries[row[0]] = _summary_of(row)
             else:
@@ -126,11 +148,9 @@ class MatchStore:
 
     @contextlib.contextmanager
     def writing(self, terms: MatchTerms) -> Iterator[Callable[[FinishedGame], None]]:
-        """Gives the function that adds a game. A store with no games takes these `terms`."""
-        if self.terms is None or not self.summaries:
-            self._replace(terms, ())
-        elif self.damaged or not self.is_sound or not self._has_checksums:
-            self._replace(self.terms, self._intact_rows())
+        """Gives the function that adds a game. The store takes these `terms`."""
+        if terms != self.terms or self.damaged or not self.is_sound or not self._has_checksums:
+            self._replace(terms, self._intact_rows())
         is_ending = threading.Event()
 
         def add(played: FinishedGame) -> None:
@@ -198,6 +218,24 @@ class MatchStore:
 
 def give_another_out() -> str:
     return f"give another {argument('out')}"
+
+
+def _is_plausible(
+    summary: GameSummary, record: str, schedule: Schedule, game: AnyGame | None
+) -> bool:
+    """The moves are checked against their fingerprint, which is faster than replaying them."""
+    try:
+        fields = json.loads(record)
+        if game:
+            from_json(fields | {"moves": []}, game)
+        return bool(
+            record.isascii()
+            and fingerprint_of(fields) == summary.fingerprint
+            and fields["result"] == Result(summary.winner, "").word
+            and summary.players == schedule[summary.id].players
+        )
+    except (ValueError, KeyError, TypeError):
+        return False
 
 
 def _summary_of(row: Row) -> GameSummary:

@@ -19,11 +19,11 @@ from ...games.state import State
 from ...search.limits import Limits
 from ..parallel.portable import PortableSpec
 from .engine_config import EngineConfig
-from .openings import Opening
+from .openings import BALANCED, Opening, OpeningJudge
 from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
 from .referee import CompiledGame, Referee
 from .results import GameSummary
-from .settings import MatchSettings
+from .settings import RefereeSettings
 
 _MAX_LOG_SIZE = 4 << 20  # characters of a game's log, for each engine and each kind of line
 
@@ -45,9 +45,10 @@ class FinishedGame(NamedTuple):
 
 class MatchWorker:
     def __init__(
-        self, settings: MatchSettings, engines: Sequence[EngineConfig], keeps_log: bool
+        self, settings: RefereeSettings, engines: Sequence[EngineConfig], keeps_log: bool
     ) -> None:
         self._seed, self._adjudication = settings.seed, settings.adjudication
+        self._is_balanced = settings.openings == BALANCED
         self._engines, self._keeps_log = engines, keeps_log
         self._portable_game = PortableSpec.of(settings.game)
         self._evaluators = [evaluator_of(it, settings.loaded_game) for it in engines]
@@ -61,7 +62,7 @@ class MatchWorker:
         if not self._players:
             self._start_players()
         if job.round != self._round:
-            self._opening = job.opening.play(self._game, random.Random(f"{self._seed} {job.round}"))
+            self._opening = self._play_opening(job)
             self._opening_moves = [it.last_move_text for it in self._opening.history()[1:]]
             self._round = job.round
         players = [self._players[player] for player in job.players]
@@ -91,6 +92,16 @@ class MatchWorker:
         warnings = [f"engine {it.config.name}: {text}" for it in players for text in it.warnings]
         return FinishedGame(summary, json.dumps(fields), result.reason, "".join(log), warnings)
 
+    def _play_opening(self, job: GameJob) -> State:
+        rng = random.Random(f"{self._seed} {job.round}")
+        if self._is_balanced and job.opening.random_plies:
+            return self._judge.balanced(job.opening, rng)
+        return job.opening.play(self._game, rng)
+
+    @functools.cached_property
+    def _judge(self) -> OpeningJudge:
+        return OpeningJudge(self._game)
+
     def _start_players(self) -> None:
         self._game = load_game(self._portable_game.local_spec())
         rules_of(self._game).call.compile()
@@ -105,7 +116,7 @@ class MatchWorker:
                         else InternalPlayer(engine, options, log)
                     )
             rules = self._adjudication
-            needs_referee = rules.win or rules.draw  # to look at the scores after each move
+            needs_referee = rules.win or rules.draw or rules.resign  # to see each move's score
             self._compiled = CompiledGame(self._game, () if needs_referee else self._players)
         except BaseException:
             self.close()

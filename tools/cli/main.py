@@ -26,6 +26,7 @@ SUBCOMMANDS = {
     "play": "play in the terminal",
     "board": "play and review games in the browser",
     "match": "let engines play each other, and say which is stronger",
+    "ratings": "put the players of matches and game records on one scale",
     "selfplay": "play games to train on, and keep them",
     "train": "train an evaluator",
     "book": "make an opening book",
@@ -36,7 +37,13 @@ SUBCOMMANDS = {
     "warm": "compile ahead of time",
 }
 _ALIASES = {"analyze": "analyse", "version": "--version"}
-_WITH_POSITIONALS = ("analyse", "replay", "check", "warm")  # elsewhere a bare word may be a game
+_WITH_POSITIONALS = (
+    "analyse",
+    "replay",
+    "check",
+    "warm",
+    "ratings",
+)  # elsewhere a bare word may be a game
 
 Serve = Callable[[str | None, dict[str, str]], int]
 
