@@ -75,7 +75,8 @@ def _label(axes: Any, text: str, point: tuple[float, float], is_high: bool) -> N
     """Upright, so that neighbours stay apart, and towards the middle, where there is room."""
     offset, anchor = ((0, -8), "top") if is_high else ((0, 8), "bottom")
     style = {"rotation": 90, "fontsize": 8, "ha": "center", "va": anchor}
-    axes.annotate(text, point, offset, textcoords="offset points", **style)
+    backing = {"color": "white", "alpha": 0.8, "pad": 0.5}
+    axes.annotate(text, point, offset, textcoords="offset points", bbox=backing, **style)
 
 
 def _draw(axes: Any, curves: Sequence[Curve]) -> None:

@@ -28,6 +28,7 @@ _SETTINGS = """<meta name="viewport" content="width=device-width, initial-scale=
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
 _TICKS = 8  # at most, below a graph
+_SMALL_BOARD = 12  # the most columns that can be read with three diagrams abreast
 Rows = Mapping[Node, MoveAnalysis]
 
 
@@ -149,7 +150,9 @@ def _game(record: Record, rows: Rows, number: int, heading: str) -> Html:
         top += [_graph(record, rows, number), _summary(record, rows)]
     diagrams = [_mistake(record, node, row, number) for node, row in rows.items() if row.mark]
     if diagrams:
-        middle = _tag("div", *diagrams, kind="diagrams")
+        board = display.cell_board(record.game)
+        is_large = board is not None and board.columns > _SMALL_BOARD
+        middle = _tag("div", *diagrams, kind="diagrams large" if is_large else "diagrams")
     else:
         middle = _tag("p", "No mistakes were found." if rows else "This game has no review.")
     moves = _tag("p", *_moves(record, rows, number), kind="moves")
