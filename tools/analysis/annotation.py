@@ -84,7 +84,7 @@ def _remove_verdict(node: Node, verdict: MoveVerdict) -> None:
     _remove_mark(node, verdict.sign)
     node.comment = node.comment.replace(verdict.words, "", 1).strip()
     line = better_line(node, verdict)
-    if line and _is_bare(line[0]) and not line[-1].comment:
+    if line and _is_bare(line[0]) and not line[0].line()[-1].comment:
         line[0].delete()
 
 

@@ -5,6 +5,7 @@ such as Lichess's, has only a score after each move: so a move loses the change 
 """
 
 import contextlib
+import itertools
 import re
 import urllib.parse
 from typing import Any, NamedTuple
@@ -241,6 +242,6 @@ def better_line(node: Node, verdict: MoveVerdict) -> list[Node]:
         better = before.play(before.parse_move(verdict.better))
         for other in node.parent.children[1:]:
             if other.move == better.last_move_text:
-                return [it for it in other.line() if it.has_move]
+                return list(itertools.takewhile(lambda it: it.has_move, other.line()))
         return [Node(better, Node(before))]
     return []
