@@ -53,7 +53,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def serve(protocol: str | None, options: dict[str, str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
     gc.set_threshold(5000)  # fewer garbage collections during the imports
-    sys.stdout = sys.stderr  # whatever a plug-in prints must stay out of the protocol
     console = Console()
     if options:
         _check_options([protocol] if protocol else [*reversed(PROTOCOLS)], options)

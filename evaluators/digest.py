@@ -1,4 +1,4 @@
-"""Tells whether a user's game or evaluator is the same as in another run."""
+"""Tells whether a user's game, evaluator or agent is the same as in another run."""
 
 import functools
 import hashlib
@@ -6,12 +6,16 @@ import json
 import re
 
 from ..base.files import open_binary
+from ..base.seeding import seeded_globals
 from ..games.checks.trials import scores_of
 from ..games.game import AnyGame, Game, GameDefinition
+from ..games.plugins import function_of_state
+from ..jit.callbacks import UsersFunction
 from ..jit.fingerprint import SourceDigest, own_names
 from ..jit.plugins import plug_in_of
 from ..jit.struct import is_users
 from .evaluator import Evaluator
+from .python import PythonEvaluator, is_function
 from .weights import Weights
 
 _OBJECT = "object:"
@@ -25,7 +29,9 @@ def object_digest(source: object) -> str:
     found = source() if isinstance(source, type) else source
     if isinstance(found, Game):
         found = found.written()
-    if is_users(type(found)):
+    if is_function(found):
+        content = function_of_state(found, "an evaluator").digest.encode()
+    elif is_users(type(found)):
         content = SourceDigest(found, own_names(found) - _OURS).text.encode()
     elif isinstance(found, GameDefinition):
         return ""
@@ -48,17 +54,28 @@ def is_older_form(stored: object, now: object) -> bool:
 
 def values_digest(evaluator: object, game: AnyGame) -> str:
     """A hash of what a user's evaluator has loaded, and of some of its scores. Empty for ours."""
-    if not (isinstance(evaluator, Evaluator) and is_users(type(evaluator))):
+    function = evaluator.function if isinstance(evaluator, PythonEvaluator) else None
+    if not (isinstance(evaluator, Evaluator) and (function or is_users(type(evaluator)))):
         return ""
-    first, second = (
-        scores_of(game, functools.partial(evaluator.for_thread().evaluate, game)) for _ in range(2)
-    )
-    digest = hashlib.sha256(repr(first if first == second else "it adds noise").encode())
-    if source := plug_in_of(type(evaluator)):
+    with seeded_globals(0):
+        first, second = (
+            scores_of(game, functools.partial(evaluator.for_thread().evaluate, game))
+            for _ in range(2)
+        )
+    scores = repr(first if first == second else "it adds noise")
+    return code_digest(function or evaluator, scores)
+
+
+def code_digest(code: UsersFunction | Evaluator, more: str = "") -> str:
+    """Of a plug-in's files, with those that it has read; else of the source and its values."""
+    digest = hashlib.sha256(more.encode())
+    if source := plug_in_of(code.call if isinstance(code, UsersFunction) else type(code)):
         folder, file = source
         for path in *folder.code_of(file), *folder.data_of(file):
             with open_binary(path) as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
+    elif isinstance(code, UsersFunction):
+        digest.update(code.digest.encode())
     else:
-        digest.update(SourceDigest(evaluator, ["evaluate"]).text.encode())
+        digest.update(SourceDigest(code, ["evaluate"]).text.encode())
     return digest.hexdigest()[:20]

@@ -5,21 +5,41 @@ import hashlib
 import importlib
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from ..base.errors import InputError, brief, error_context
 from ..base.files import open_binary, open_regular, user_path
 from ..games.game import AnyGame
-from ..games.plugins import installed_class, instance_of, load_class, with_defaults
+from ..games.plugins import (
+    function_in,
+    function_of_state,
+    installed_class,
+    instance_of,
+    load_class,
+    subclasses_in,
+    with_defaults,
+)
+from ..games.state import State
+from ..jit.callbacks import UsersFunction
 from .evaluator import Evaluator, Policy
+from .python import PythonEvaluator, failed_probe, is_function
 from .squares import evaluator as squares
 from .squares.table_file import read_table
 
 if TYPE_CHECKING:
     from .weights import Weights
 
-EvaluatorSource: TypeAlias = str | os.PathLike[str] | Evaluator | Policy | type[Evaluator]
+EvaluatorSource: TypeAlias = (
+    str
+    | os.PathLike[str]
+    | Evaluator
+    | Policy
+    | type[Evaluator]
+    | Callable[[State], float]
+    | UsersFunction
+)
 
 # For each evaluator that a weights file may name: its module, and the subcommand that trains it.
 _TRAINED = {
@@ -43,6 +63,8 @@ def evaluator_label(source: EvaluatorSource) -> str:
     """Its spec, or for an object the name of its class or of the function that made it."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
+    if is_function(source):
+        return function_of_state(source, "an evaluator").name
     from .imported import ImportedEvaluator
 
     if isinstance(source, ImportedEvaluator):
@@ -91,6 +113,9 @@ def load_evaluator(
     if name in _TRAINED:
         return _own_copy(_load_shipped(name, game))
     if name.endswith(".py"):
+        has_class = subclasses_in(spec, Evaluator, trusted)
+        if not has_class and (function := function_in(spec, "evaluate", trusted)):
+            return PythonEvaluator.create(game, function)
         return cast(Evaluator, instance_of(load_class(spec, Evaluator, trusted)))
     if any(mark in spec for mark in "./\\") or os.path.isfile(user_path(spec)):
         return _load_file(user_path(spec), game)
@@ -98,6 +123,16 @@ def load_evaluator(
         return cast(Evaluator, instance_of(installed))
     known = ", ".join(evaluator_names(game))
     raise InputError(f"{game.name} has no evaluator '{brief(spec)}'; give a file, or {known}")
+
+
+def runs_as_python(source: EvaluatorSource, game: AnyGame) -> bool:
+    """If so, it may draw from the global generators. This may wait for the compiler."""
+    if isinstance(source, str) and source.lower() in ("auto", *evaluator_names(game)):
+        return False
+    found = load_evaluator(source, game)
+    if isinstance(found, Policy):
+        return False
+    return isinstance(found, PythonEvaluator) or failed_probe(found, game) is not None
 
 
 def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
@@ -109,10 +144,12 @@ def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
         return _from_weights(source.weights, game)
     if isinstance(source, type) and issubclass(source, Evaluator):
         return cast(Evaluator, instance_of(with_defaults(source)))
+    if is_function(source):
+        return PythonEvaluator.create(game, function_of_state(source, "an evaluator"))
     if not isinstance(source, Evaluator | Policy):
         raise InputError(
-            f"an evaluator is a name, a file or an anyply.Evaluator, not {brief(repr(source))};"
-            " net_evaluator makes one from a model's layers"
+            "an evaluator is a name, a file, a function of a State or an anyply.Evaluator, not"
+            f" {brief(repr(source))}; net_evaluator makes one from a model's layers"
         )
     return source
 

@@ -1,4 +1,4 @@
-"""An evaluator that cannot be compiled, since it calls scikit-learn. It plays, slowly.
+"""An evaluator that cannot be compiled, since it calls scikit-learn. The search calls it back.
 
 It suits any game with a board: it fits a model to the results of a few random games.
 

@@ -1,12 +1,15 @@
-"""Users' games and evaluators: from a file on the command line, or an installed entry point."""
+"""Users' games, evaluators and agents: from a Python file, or an installed entry point."""
 
 import contextlib
 import dataclasses
+import inspect
 import re
+from types import ModuleType
 from typing import Any
 
 from ..base.errors import InputError, brief
 from ..base.files import user_path
+from ..jit.callbacks import UsersFunction
 from ..jit.faults import describe_exception, users_faults
 from ..jit.struct import is_users
 
@@ -26,14 +29,15 @@ def load_class(file: str, base: type, trusted: bool) -> Any:
                 f"{file}: write `class {kind.__name__}({wanted})`{instead}, after `import anyply`;"
                 " its fields and methods can stay"
             )
-    raise InputError(f"{file} defines no subclass of {_public_name(base)}")
+    or_function = ", and no function evaluate(state)" if method == "evaluate" else ""
+    raise InputError(f"{file} defines no subclass of {_public_name(base)}{or_function}")
 
 
 def _public_name(base: type) -> str:
     return "anyply.Evaluator" if hasattr(base, "evaluate") else "anyply.Game"
 
 
-def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
+def _module_of(file: str, trusted: bool) -> ModuleType:
     from ..jit.plugins import folder_at
 
     path = user_path(file).resolve()
@@ -43,9 +47,13 @@ def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
     if not path.is_file():
         raise InputError(f"cannot load {brief(file, 200)}: there is no such file")
     try:
-        module = folder.load(path)
+        return folder.load(path)
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {file}: {describe_exception(error)}") from None
+
+
+def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
+    module = _module_of(file, trusted)
     return [
         value
         for value in vars(module).values()
@@ -53,6 +61,32 @@ def subclasses_in(file: str, base: type, trusted: bool = True) -> list[type]:
         and issubclass(value, base)
         and value.__module__ == module.__name__
     ]
+
+
+def function_in(file: str, name: str, trusted: bool = True) -> UsersFunction | None:
+    """The Python file's function of a `State`, if it has one of that name."""
+    found = vars(_module_of(file, trusted)).get(name)
+    return None if found is None else function_of_state(found, f"{name} in {file}")
+
+
+def function_of_state(function: Any, role: str) -> UsersFunction:
+    """`role` names it in an error."""
+    if isinstance(function, UsersFunction):
+        return function
+    if isinstance(function, type):
+        raise InputError(
+            f"{role} must be a function or an object, not the class {function.__name__}"
+        )
+    if not callable(function):
+        raise InputError(f"{role} must be a function of a State, not {brief(repr(function))}")
+    found = UsersFunction(function)
+    try:
+        inspect.signature(function).bind("state")
+    except TypeError:
+        raise InputError(f"{role} must take one argument, the State ({found.place})") from None
+    except ValueError:  # a function in C may have no signature
+        pass
+    return found
 
 
 def instance_of(kind: Any, **values: Any) -> Any:

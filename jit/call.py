@@ -77,6 +77,13 @@ class Call:
             _is_news(failure)
         return failure
 
+    def warn(self) -> None:
+        """Log why it is not compiled, unless the user has been told."""
+        if self._is_awaited and (failure := self._failure()) and _is_news(failure):
+            import logging
+
+            logging.getLogger("anyply").warning(_SLOW, failure)
+
     def compile(self, timeout: float | None = None) -> bool:
         """Start the compiler if need be, and wait for it. Returns whether it has finished."""
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
@@ -99,10 +106,7 @@ class Call:
             entry = self._ready_entry()
         if entry:
             return self._arguments.run(entry, *last)
-        if self._is_awaited and (failure := self._failure()) and _is_news(failure):
-            import logging
-
-            logging.getLogger("anyply").warning(_SLOW, failure)
+        self.warn()
         values = self._arguments.values
         try:
             return int(self._function(*values[: len(values) - len(last)], *last) or 0)

@@ -10,14 +10,14 @@ import ctypes
 import json
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import InputError, brief
 from .struct import Guard, ResultRange, Struct, checked_ranges, is_installed, is_users, to_words
 
 REPORT_SYMBOL = "anyply_report_fault"
@@ -29,14 +29,18 @@ class PluginError(InputError):
     """A user's game or evaluator failed."""
 
 
-def describe_exception(error: BaseException, owners: Sequence[object] = ()) -> str:
+def describe_exception(
+    error: BaseException, owners: Sequence[object] = (), fallback: str = "", limit: int = 0
+) -> str:
     """An exception, with the last line of a user's code that led to it.
 
     If it arose in our code, from what a method of one of the `owners` returned, with that method's.
+    `fallback` is the place if there is no other. With a `limit`, the message is cut to one line.
     """
-    place = _place_of(error, owners)
+    place = _place_of(error, owners) or fallback
     has_message = isinstance(error, InputError | NotImplementedError) and str(error)
     text = str(error) if has_message else f"{type(error).__name__}: {error}"
+    text = brief(" ".join(text.split()), limit) if limit else text
     return f"{text} ({place})" if place and not isinstance(error, PluginError) else text
 
 
@@ -59,15 +63,22 @@ def users_faults(*owners: object) -> Iterator[None]:
         raise fault from fault.__cause__
 
 
-def _place_of(error: BaseException, owners: Sequence[object]) -> str:
-    import traceback
-
-    frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+def users_line(frames: Iterable[tuple[FrameType, int]]) -> str:
+    """The place of the first frame that is a user's; empty if there is none."""
     for frame, line in frames:
         if _is_users_frame(frame):
             code = frame.f_code
             inside = "" if code.co_name == "<module>" else f", in {code.co_name}"
             return f"{Path(code.co_filename).name}, line {line}{inside}"
+    return ""
+
+
+def _place_of(error: BaseException, owners: Sequence[object]) -> str:
+    import traceback
+
+    frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+    if place := users_line(frames):
+        return place
     # Our methods that call a user's are named after theirs.
     names = [
         frame.f_code.co_name.removeprefix("legal_").removeprefix("probe_") for frame, _ in frames
@@ -144,8 +155,16 @@ def _read(layout: list[Any], words: Iterator[int]) -> Any:
     return None
 
 
-def reported_fault(structs: Sequence[Struct]) -> Exception | None:
+def report_error(error: BaseException) -> None:
+    """For Python that compiled code has called."""
+    _thread.error = error
+
+
+def reported_fault(structs: Sequence[Struct]) -> BaseException | None:
     """The error of the method that this thread's compiled code has reported, if any."""
+    called_back: BaseException | None = vars(_thread).pop("error", None)
+    if called_back is not None:
+        return called_back
     if not (reported := vars(_thread).pop("fault", None)):
         return None
     by_address = {to_words(it)[0]: it for it in structs}

@@ -277,17 +277,29 @@ class SourceDigest(_Walk):
 
 
 def _source_of(function: FunctionType) -> object:
-    """In one spelling, with no docstring. Code that was typed at a prompt has only its bytecode."""
+    """In one spelling, with no docstring.
+
+    Code that was typed at a prompt has only its bytecode. So has a lambda, which shares its lines.
+    """
+    if function.__code__.co_name == "<lambda>":
+        return _bytecode_of(function)
     try:
         source = inspect.getsource(function.__code__)
         tree = ast.parse(f"if True:\n{source}" if source[0].isspace() else source)
     except (OSError, SyntaxError):
-        codes = codes_in(function.__code__)
-        return [(it.co_code, [c for c in it.co_consts if type(c) in _SCALARS]) for it in codes]
+        return _bytecode_of(function)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]
     return ast.unparse(tree)
+
+
+def _bytecode_of(function: FunctionType) -> object:
+    def constants(code: CodeType) -> list[object]:
+        values = [it for it in code.co_consts if not isinstance(it, CodeType)]
+        return [sorted(map(repr, it)) if isinstance(it, frozenset) else it for it in values]
+
+    return [(it.co_code, it.co_names, constants(it)) for it in codes_in(function.__code__)]
 
 
 @functools.cache

@@ -5,7 +5,9 @@ beside them too, and one that lives on would keep their old versions. So all of 
 """
 
 import functools
+import importlib
 import io
+import marshal
 import opcode
 import pickle
 import sys
@@ -13,12 +15,13 @@ import threading
 from collections.abc import Collection
 from importlib.machinery import PathFinder
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from ..base.errors import InputError
+from .callbacks import UsersFunction
 from .fingerprint import codes_in
 from .plugins import folder_at, folder_of, folder_with
 from .struct import Struct, is_installed, is_users, package_of
@@ -35,7 +38,10 @@ def pack(value: object, names: Collection[str] | None = None) -> bytes:
         try:
             packer.dump(value)
         except (pickle.PicklingError, TypeError) as error:
-            raise InputError(f"cannot send the game or evaluator to a process: {error}") from None
+            raise InputError(
+                f"cannot send the game, evaluator or agent to a process: {error}; put it in a"
+                " .py file, and give that file's name"
+            ) from None
         finally:
             for module in packer.registered:
                 cloudpickle.unregister_pickle_by_value(module)
@@ -50,6 +56,15 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self._homes: set[Path | None] = set()  # the folders that the user's classes come from
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle would drop its file's name, which errors give
+            return marshal.loads, (marshal.dumps(value),)
+        if type(value).__name__ in ("Random", "RandomState"):
+            # After `from random import choice`, a copy would miss the seeding for each game.
+            for library in "random", "numpy.random":
+                if value is _global_generator(library):
+                    return _global_generator, (library,)
+        if isinstance(value, UsersFunction) and (home := sys.modules.get(value.module)):
+            self._homes.add(_home_of(home))
         if isinstance(value, ModuleType) and self._goes_by_value(value):
             names = vars(value).keys() if self._names is None else vars(value).keys() & self._names
             state = {name: vars(value)[name] for name in names if name not in _MODULE_PLUMBING}
@@ -118,6 +133,10 @@ def _is_on_path(package: str) -> bool:
         for finder in sys.meta_path
         if "editable" in getattr(finder, "__module__", "")
     )
+
+
+def _global_generator(module: str) -> Any:
+    return importlib.import_module(module).shuffle.__self__
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:

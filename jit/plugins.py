@@ -254,11 +254,11 @@ def folder_of(names: Mapping[str, Any]) -> Folder | None:
     return owner if isinstance(owner, Folder) else None
 
 
-def plug_in_of(kind: type) -> tuple[Folder, Path] | None:
-    """The folder and the file of a class that a plug-in defines."""
+def plug_in_of(kind: object) -> tuple[Folder, Path] | None:
+    """The folder and the file of a class or a function that a plug-in defines."""
     for folder in list(_folders.values()):
         for file, module in list(folder.plug_ins.items()):
-            if module.__name__ == kind.__module__:
+            if module.__name__ == getattr(kind, "__module__", None):
                 return folder, file
     return None
 

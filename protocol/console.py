@@ -1,10 +1,12 @@
 """The engine's own standard input and output, as whole lines."""
 
 import codecs
+import contextlib
 import json
 import os
 import re
 import select
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -63,9 +65,14 @@ class Console:
         self._writing = threading.Lock()
         # As a file object, a Windows console gives UTF-8 whatever its code page.
         self._input = open(take_stdin(), "rb", buffering=0)  # noqa: SIM115 - open until we exit
+        # Whatever a plug-in prints, even from C or a child process, must stay out of the protocol.
+        self._output = os.dup(1)
+        with contextlib.suppress(OSError):  # we may have been started with no stderr
+            os.dup2(2, 1)
+        sys.stdout = sys.stderr
         self.batches = read_batches(self._read)
         if hasattr(select, "poll"):  # elsewhere, the next write notices
-            threading.Thread(target=_exit_when_output_closes, daemon=True).start()
+            threading.Thread(target=_exit_when_closed, args=(self._output,), daemon=True).start()
 
     def write(self, text: str) -> None:
         """Write all of `text`, with no other thread's output in between."""
@@ -73,7 +80,7 @@ class Console:
         with self._writing:
             try:
                 while data:
-                    data = data[os.write(1, data) :]
+                    data = data[os.write(self._output, data) :]
             except OSError:
                 os._exit(0)
 
@@ -84,8 +91,8 @@ class Console:
             return b""
 
 
-def _exit_when_output_closes() -> None:
+def _exit_when_closed(output: int) -> None:
     watcher = select.poll()
-    watcher.register(1, 0)  # errors and hang-ups are always reported
+    watcher.register(output, 0)  # errors and hang-ups are always reported
     if any(events & (select.POLLERR | select.POLLHUP) for _, events in watcher.poll()):
         os._exit(0)

@@ -66,6 +66,7 @@ class Option(NamedTuple):
 OPTIONS = (
     Option("Game", "string", "othello"),
     Option("Evaluator", "string", "auto"),
+    Option("Agent", "string", NO_FILE),
     Option("Search", "combo", "auto", choices=("auto", *SEARCHES)),
     Option("Hash", "spin", "32", 1, machine_megabytes()),
     Option("Threads", "spin", "1", 1, 256),

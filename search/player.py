@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy, probe_evaluate
+from ..evaluators.python import PythonEvaluator, calling_back
 from ..evaluators.registry import evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame, is_same_game, part_of
@@ -20,19 +21,27 @@ from ..games.rules import rules_of
 from ..games.state import State
 from ..jit.call import Call, start_compiling
 from ..jit.faults import users_faults
+from .agent import PATIENCE, Agent, agent_label, load_agent
 from .closing import run_closing
 from .control import Control
 from .levels import level_of
 from .limits import Limits
 from .lookups import Lookups
-from .options import OPTIONS, SEARCHES, Option, find_option
-from .search import Job, Report, Search, Setup
+from .options import NO_FILE, OPTIONS, SEARCHES, Option, find_option
+from .scores import Score
+from .search import Job, Line, Report, Search, Setup
 from .time_management import allocate_time, expected_moves
 
 _REBUILD_THE_SEARCH = (
     *("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques"),
     *("Level", "UCI_LimitStrength", "Tables"),
 )
+# The options that may be objects, and how each is shown as text.
+_LABELS: dict[str, Callable[[Any], str]] = {
+    "Game": lambda game: load_game(game).spec,
+    "Evaluator": evaluator_label,
+    "Agent": agent_label,
+}
 
 
 class _Parts(NamedTuple):
@@ -56,7 +65,7 @@ class Player:
         if not isinstance(options, Mapping):
             options = {} if options is None else {"Game": options}
         self.options = {option.name: option.default for option in OPTIONS}
-        self._objects: dict[str, Any] = {}  # the Game and the Evaluator, if not given as text
+        self._objects: dict[str, Any] = {}  # Game, Evaluator and Agent, if not given as text
         for name, value in options.items():
             self.options, self._objects = self._with_option(find_option(name), value)
         self.notify = notify
@@ -67,7 +76,12 @@ class Player:
         evaluator = load_evaluator(sources["Evaluator"], game)
         self.lookups = Lookups.load(self.options, game, notify)
         self._parts = _assemble(self.options, game, evaluator, self.lookups)
+        self.agent = _agent_of(sources, trusted=True)
         self._reseed()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An agent or an evaluator that consults a player takes its options to a worker."""
+        return Player, (self.options | self._objects,)
 
     @property
     def game(self) -> AnyGame:
@@ -90,6 +104,9 @@ class Player:
         is_changed |= option.name == "Tables"  # the folder may have gained some
         if option.name == "Book":
             self.lookups = self.lookups.after_setting("Book", options, self.game, self.notify)
+        if option.name == "Agent" and is_changed:
+            self.agent = _agent_of(options | objects, trusted=False)
+            self._reseed()
         if option.name in _REBUILD_THE_SEARCH and is_changed:
             game, evaluator, sources = self.game, self._parts.evaluator, options | objects
             if option.name == "Game":
@@ -105,6 +122,8 @@ class Player:
                     objects.pop("Evaluator", None)
             lookups = self.lookups.after_setting(option.name, options, game, self.notify)
             self._parts, self.lookups = _assemble(options, game, evaluator, lookups), lookups
+            if option.name == "Game" and self.agent:
+                self.agent.set_game(sources["Game"])
         self.options, self._objects = options, objects
         if option.name == "Seed":
             self._reseed()
@@ -112,9 +131,9 @@ class Player:
     def _with_option(self, option: Option, value: Any) -> tuple[dict[str, str], dict[str, Any]]:
         """The options as text, and those that are objects, once this one is set."""
         objects = {key: it for key, it in self._objects.items() if key != option.name}
-        if option.name in ("Game", "Evaluator") and not isinstance(value, str | os.PathLike):
+        if option.name in _LABELS and not isinstance(value, str | os.PathLike):
             objects[option.name] = value
-            value = load_game(value).spec if option.name == "Game" else evaluator_label(value)
+            value = _LABELS[option.name](value)
         return self.options | {option.name: option.normalise(str(value))}, objects
 
     def new_game(self) -> None:
@@ -123,12 +142,26 @@ class Player:
 
     def _reseed(self) -> None:
         self._rng = random.Random(int(self.options["Seed"]) or None)
+        if self.agent:
+            self.agent.new_game(self._rng.getrandbits(63))
 
     def prepare(self, timeout: float = math.inf, control: Control | None = None) -> bool:
         """Compile what play needs. Returns False if `timeout` or a stop came first."""
+        if self.agent:
+            return self.agent.prepare(timeout)
+        return self._prepare_search(timeout, control)
+
+    def _prepare_search(self, timeout: float = math.inf, control: Control | None = None) -> bool:
+        began, evaluator = time.monotonic(), self.search.setup.evaluator
         estimating = part_of(self.game, Estimates).estimating_calls()
         calls = [*self.search.calls, rules_of(self.game).call, *estimating]
-        return self.wait_for(calls, timeout, control)
+        if not self.wait_for(calls, timeout, control):
+            return False
+        has_failed = any(call.failure for call in self.search.calls)
+        if not has_failed or (called := calling_back(evaluator, self.game)) is evaluator:
+            return True
+        self._parts = _assemble(self.options, self.game, called, self.lookups)
+        return self._prepare_search(timeout - (time.monotonic() - began), control)
 
     def wait_for(
         self, calls: list[Call], timeout: float = math.inf, control: Control | None = None
@@ -177,7 +210,8 @@ class Player:
         """Search, and return the last report.
 
         It first waits for the compiler, unless `clock_is_running`: then it moves in time.
-        For a hint, `lines` stands in for MultiPV, and `full_strength` sets Level and Book aside.
+        For a hint, `lines` stands in for MultiPV, and `full_strength` sets Level, Book and Agent
+        aside.
         """
         self._check_game(state)
         if state.is_over:
@@ -190,9 +224,10 @@ class Player:
         job = Job(state, moves, limits, control, line_count, self._rng, is_watched)
         is_analysis = full_strength or self.options["UCI_AnalyseMode"] == "true"
         booked = None if is_analysis else self.lookups.book_report(job)
-        if not self.prepare(0) and not booked:
+        agent = None if full_strength else self.agent
+        if not agent and not self._prepare_search(0) and not booked:
             if not clock_is_running:
-                self.prepare(control=control)
+                self._prepare_search(control=control)
                 control.restart_clock()
             elif not all(call.is_compiled for call in self.search.calls):
                 self.notify("still compiling, so this move comes from the slow, uncompiled search")
@@ -206,6 +241,8 @@ class Player:
         horizon = expected_moves(state, self.search.setup.parameters)
         control.set_budget(allocate_time(timing, horizon, overhead))
         try:
+            if agent and not booked:
+                booked = _ask(agent, job)
             for found in [booked] if booked else run_closing(self.search, job, self.lookups, level):
                 report = found._replace(seconds=control.elapsed)
                 if on_report:
@@ -216,6 +253,23 @@ class Player:
         finally:
             control.finish(limits.infinite)
         return report
+
+
+def _agent_of(sources: Mapping[str, Any], trusted: bool) -> Agent | None:
+    if sources["Agent"] == NO_FILE:
+        return None
+    load_agent(sources["Agent"], trusted)
+    return Agent(sources["Agent"], sources["Game"])
+
+
+def _ask(agent: Agent, job: Job) -> Report:
+    """An agent knows nothing of limits. Whether it is late is for the controller to judge."""
+    seconds = max(PATIENCE, job.limits.clock or 0, job.limits.movetime or 0)
+    move = agent.choose(job.state, seconds, lambda: job.control.stopped)
+    if move not in job.moves:
+        text = job.state.move_text(move)
+        raise InputError(f"the agent plays {text}, and cannot be held to searchmoves")
+    return Report((Line(Score("cp", 0), (move,)),), depth=0)
 
 
 def _allowed_moves(state: State, searchmoves: Sequence[int | str]) -> list[int]:
@@ -234,12 +288,14 @@ def _assemble(
     options: dict[str, str], game: AnyGame, evaluator: Evaluator | Policy, lookups: Lookups
 ) -> _Parts:
     level = level_of(options)
+    # More threads would only queue for the interpreter, and the user's code may not expect them.
+    has_one_thread = level or isinstance(evaluator, PythonEvaluator)
     setup = Setup.create(
         game,
         evaluator if isinstance(evaluator, Evaluator) else Evaluator(),
         options["Techniques"],
         int(options["Hash"]),
-        1 if level else int(options["Threads"]),
+        1 if has_one_thread else int(options["Threads"]),
     )
     if lookups.tables and not level:
         setup = setup._replace(prober=lookups.tables.prober)

@@ -5,6 +5,7 @@ from typing import Self
 
 from ..evaluators.evaluator import Evaluator
 from ..evaluators.policies.move_net import MoveNet, MoveNetPolicy
+from ..evaluators.python import calling_back
 from ..games.game import AnyGame, Position
 from ..jit.bits import signed
 from ..jit.marks import routine
@@ -53,7 +54,9 @@ class AlphaBetaSeat(Seat):
         cls, game: AnyGame, evaluator: Evaluator, depth: int | None = None, nodes: int = UNLIMITED
     ) -> Self:
         """Every depth is finished, so that scores are sound. Among equal moves, chance decides."""
-        setup = Setup.create(game, evaluator, TRAINING_TECHNIQUES, megabytes=1, threads=1)
+        setup = Setup.create(
+            game, calling_back(evaluator, game), TRAINING_TECHNIQUES, megabytes=1, threads=1
+        )
         seat = cls.for_match(setup, Limits(depth=depth))
         seat.soft_nodes, seat.is_training = nodes, True
         return seat
@@ -101,7 +104,9 @@ class MonteCarloSeat(Seat):
 
     @classmethod
     def for_training(cls, game: AnyGame, evaluator: Evaluator, nodes: int) -> Self:
-        setup = Setup.create(game, evaluator, "auto", _TREE_MEGABYTES, threads=1)
+        setup = Setup.create(
+            game, calling_back(evaluator, game), "auto", _TREE_MEGABYTES, threads=1
+        )
         return cls(TreeSearcher.create(setup), game.start(), min(nodes, MAX_TRIALS))
 
     def halt(self) -> None:

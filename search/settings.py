@@ -1,4 +1,4 @@
-"""The flags `--game` and `--option`, for the engine and for the commands that run one."""
+"""The flags `--game`, `--option` and `--agent`, for the engine and the commands that run one."""
 
 from collections.abc import Mapping, Sequence
 
@@ -42,3 +42,14 @@ class EngineSettings(Settings):
     def option_texts(self) -> dict[str, str]:
         """For settings that came from flags."""
         return {name: str(value) for name, value in self.player_options().items()}
+
+
+class AgentSettings(EngineSettings):
+    """For an engine that plays."""
+
+    agent: str | None = setting(
+        ANYTHING, "let its choose_move(state) play", default=None, metavar="FILE.py"
+    )
+
+    def player_options(self) -> dict[str, object]:
+        return super().player_options() | ({"Agent": self.agent} if self.agent else {})

@@ -1,4 +1,4 @@
-"""LLVM instructions for the primitives of `bits`, `memory` and `packed`."""
+"""LLVM instructions for the primitives of `bits`, `callbacks`, `memory` and `packed`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,9 +6,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.callconv import RETCODE_USEREXC
 from numba.core.typing.templates import signature
 
-from .. import bits, memory, packed
+from .. import bits, callbacks, memory, packed
 from .arrays import array_of
 from .frontend import call_named, define
 
@@ -41,6 +42,16 @@ _integer_primitive(bits.swap_bytes, _WORD, lambda b, word: b.bswap(word))
 _integer_primitive(bits.scale_down, _INT, _scale_down)
 _integer_primitive(bits.signed, _INT, lambda _, word: word)
 _integer_primitive(bits.unsigned, _WORD, lambda _, value: value)
+
+
+def _call_back(builder: Any, address: Any) -> Any:
+    result = builder.call(builder.inttoptr(address, ir.FunctionType(_I64, []).as_pointer()), [])
+    with cgutils.if_unlikely(builder, builder.icmp_signed("==", result, _I64(callbacks.FAILED))):
+        builder.ret(RETCODE_USEREXC)
+    return result
+
+
+_integer_primitive(callbacks.call_back, _INT, _call_back)
 
 
 def _stack_array(context: Any, builder: Any, kind: Any, vectors: Any, shape: Any) -> Any:

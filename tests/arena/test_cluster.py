@@ -1,5 +1,6 @@
 """A real Dask scheduler and workers, on loopback."""
 
+import importlib
 import itertools
 import json
 import os
@@ -67,6 +68,23 @@ def test_a_script_sends_its_own_classes(dask, tmp_path):
         [sys.executable, EXPERIMENT, dask[0]], cwd=tmp_path, env=env, capture_output=True, text=True
     )
     assert (done.stdout.splitlines(), done.stderr) == (EXPERIMENT_OUTPUT, "")
+
+
+def test_functions_from_a_module_that_workers_lack_play_as_they_do_here(
+    dask, tmp_path, monkeypatch
+):
+    (tmp_path / "cluster_test_players.py").write_text(
+        "import random\ndef agent(state):\n    return random.choice(state.legal_moves)\n"
+        "def noise(state):\n    return random.randrange(100)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    module = importlib.import_module("cluster_test_players")
+    engines = [module.agent, {"depth": 1, "option.Evaluator": module.noise}]
+    for name, cluster in ("here", None), ("there", dask[0]):
+        library.match("tictactoe", engines, 6, out=tmp_path / name, cluster=cluster)
+    here, there = ((tmp_path / name / "games.jsonl").read_text() for name in ("here", "there"))
+    assert here == there and here.count("\n") == 6
 
 
 def test_the_callers_own_client_stands_for_its_cluster_and_stays_open(dask):

@@ -104,3 +104,14 @@ def test_the_largest_board_fits_and_a_move_takes_all_three_of_its_clicks(visit, 
         expect(moves(page)).to_have_text(["t20s20t1"])
         expect(cell(page, "t1").locator(".piece")).to_have_text("3")
         assert_fits_every_window(page)
+
+
+def test_an_agent_plays_and_loses_by_an_illegal_move(visit, tmp_path):
+    (tmp_path / "mine.py").write_text("def choose_move(state):\n    return 'c3'\n")
+    with BoardServer(tmp_path, "--game", "tictactoe", "--agent", "mine.py") as server:
+        page = visit(server.address)
+        click(page, "a1")
+        expect(page.locator("#status")).to_contain_text("Your move after c3")
+        expect(page.locator("body")).to_contain_text("agent mine")
+        click(page, "b1")
+        expect(page.locator("#status")).to_contain_text("mine.py, line 1")

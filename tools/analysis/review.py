@@ -186,6 +186,8 @@ class AnalysisSettings(EngineSettings, Forcing, Reporting):
             config = parse_engine_config(self.engine or "")
             if config.limits.clock is not None:
                 raise UsageError("an analysis has no clock; give depth, nodes or movetime")
+        if config.agent:
+            raise UsageError("an agent gives no scores, so it cannot analyse")
         if config.command and (own := [name for name in self.options or () if name != "Game"]):
             remedy = f"give it within {argument('engine')}, as option.{own[0]}=VALUE"
             raise UsageError(f"{argument('options')} is for anyply's own search; {remedy}")

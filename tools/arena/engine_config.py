@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,19 +15,23 @@ from ...base.arguments import argument, is_command_line, wrong_value
 from ...base.errors import InputError, brief, whole_number
 from ...base.files import user_path
 from ...base.settings import Kind
+from ...evaluators.python import is_function
 from ...evaluators.registry import EvaluatorSource, evaluator_label
+from ...games.plugins import function_of_state
 from ...games.registry import GameSource
+from ...games.state import State
+from ...jit.callbacks import UsersFunction
+from ...search.agent import PATIENCE, agent_label, load_agent
 from ...search.limits import Limits
-from ...search.options import find_option
+from ...search.options import NO_FILE, find_option
 
 # Many engines overrun a move time, so its margin is wider than a clock's.
 _CLOCK_MARGIN, _MOVETIME_MARGIN = 0.1, 2.0
-DEFAULT_TIMEOUT = 60
 
-EngineKeys: TypeAlias = str | Sequence[str] | Mapping[str, object]
+EngineKeys: TypeAlias = str | Sequence[str] | Mapping[str, object] | Callable[[State], object]
 
 _LIMIT_KEYS = ("depth", "nodes", "movetime", "tc", "timemargin", "timeout")
-_KEYS = ("name", "cmd", "arg", "dir", "proto", "ponder", "restart", *_LIMIT_KEYS)
+_KEYS = ("name", "agent", "cmd", "arg", "dir", "proto", "ponder", "restart", *_LIMIT_KEYS)
 _SWITCHES = {"true": True, "on": True, "false": False, "off": False}
 _NUMBER = r"(?:[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
 _TIME_CONTROL = re.compile(
@@ -37,9 +41,10 @@ _TIME_CONTROL = re.compile(
 
 @dataclass(frozen=True, kw_only=True)
 class EngineConfig:
-    """With no `command`, it is our own engine. Times are seconds."""
+    """With no `command` or `agent`, it is our own engine. Times are seconds."""
 
     name: str = ""
+    agent: str | UsersFunction | None = None  # a file, or the function itself
     command: tuple[str, ...] = ()
     folder: str | None = None
     protocol: str | None = None
@@ -49,7 +54,7 @@ class EngineConfig:
     ponders: bool = False
     restarts: bool = False  # after each game
     margin: float | None = None  # how late a move may come
-    timeout: float | None = None  # for a move of an outside engine that has no limit of time
+    timeout: float | None = None  # for a move of an agent or outside engine with no limit of time
 
     def time_allowed(self, limits: Limits) -> float:
         """The seconds after which a move loses on time."""
@@ -57,8 +62,8 @@ class EngineConfig:
         for seconds, margin in (limits.clock, _CLOCK_MARGIN), (limits.movetime, _MOVETIME_MARGIN):
             if seconds is not None:
                 allowed.append(seconds + (margin if self.margin is None else self.margin))
-        timeout = self.timeout or DEFAULT_TIMEOUT
-        return min(allowed, default=timeout if self.command else float("inf"))
+        timeout = self.timeout or PATIENCE
+        return min(allowed, default=timeout if self.command or self.agent else float("inf"))
 
     def keywords(self) -> dict[str, str]:
         """The settings other than name and command, as `--engine` spells them."""
@@ -66,6 +71,7 @@ class EngineConfig:
         moves = f"{limits.moves_to_go}/" if limits.moves_to_go else ""
         tc = None if limits.clock is None else f"{moves}{limits.clock:g}+{limits.increment:g}"
         found = {
+            "agent": self.agent and agent_label(self.agent),
             "depth": limits.depth,
             "nodes": limits.nodes,
             "movetime": None if limits.movetime is None else f"{1000 * limits.movetime:g}",
@@ -116,6 +122,8 @@ def with_names(engines: Sequence[EngineConfig]) -> list[EngineConfig]:
 
 
 def _program(engine: EngineConfig) -> str:
+    if engine.agent:
+        return Path(agent_label(engine.agent)).stem
     return Path(engine.command[0]).stem if engine.command else "anyply"
 
 
@@ -192,11 +200,16 @@ def _missing_key_error(words: Sequence[str], index: int) -> InputError:
 
 
 def _pairs(keys: EngineKeys) -> Iterator[tuple[str, Any]]:
+    if callable(keys):
+        yield "agent", keys
+        return
     if isinstance(keys, Mapping):
         yield from ((str(key), value) for key, value in keys.items() if value is not None)
         return
     if not isinstance(keys, Sequence) or not all(isinstance(word, str) for word in keys):
-        raise wrong_value("engines", 'text such as "depth=3" or a dict, for each engine', keys)
+        raise wrong_value(
+            "engines", 'text such as "depth=3", a dict or a function, for each engine', keys
+        )
     words = _join_option_names(split_words(keys) if isinstance(keys, str) else keys)
     for index, word in enumerate(words):
         key, equals, value = ("ponder=true" if word == "ponder" else word).partition("=")
@@ -219,8 +232,15 @@ def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
     given: dict[str, str] = {}
     options: dict[str, str] = {}
     arguments, evaluator = [], None
+    agent: str | UsersFunction | None = None
     for key, value in itertools.chain.from_iterable(map(_pairs, sources)):
+        if key.lower() == "agent":
+            agent = os.fspath(value) if isinstance(value, str | os.PathLike) else load_agent(value)
+            value = agent_label(agent)
+        if key.lower() == "option.agent" and callable(value):
+            raise InputError("give the function as agent, not as option.Agent")
         if key.lower() == "option.evaluator":
+            value = function_of_state(value, "an evaluator") if is_function(value) else value
             evaluator = None if isinstance(value, str | os.PathLike) else value
             value = evaluator_label(value)
         text = _text_of(key, value)
@@ -235,12 +255,19 @@ def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
     command = _split_command(given["cmd"]) if "cmd" in given else []
     if command and evaluator is not None:
         raise InputError("an engine with cmd= needs its evaluator as a file; use save_evaluator")
+    if command and agent:
+        raise InputError("agent= and cmd= each say who plays; give one of them")
+    if agent == "":
+        raise InputError("agent= is empty; give a .py file that defines choose_move(state)")
     if not command:
         if stray := [key for key in ("arg", "dir") if key in given]:
             raise InputError(f"{stray[0]}= is for an outside engine, so it needs cmd=")
         options = _internal_options(options)
+        if options.get("Agent", NO_FILE) != NO_FILE:
+            agent = options.pop("Agent")
     return EngineConfig(
         name=given.get("name", "").strip(),
+        agent=agent,
         command=(*command, *arguments),
         folder=str(user_path(given["dir"])) if "dir" in given else None,
         protocol=given["proto"].lower() if "proto" in given else None,

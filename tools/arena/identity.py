@@ -16,18 +16,19 @@ from ...base.arguments import argument, flag_of
 from ...base.errors import InputError
 from ...base.files import open_binary, user_path
 from ...base.settings import changed_terms
-from ...evaluators.digest import is_older_form, values_digest
+from ...evaluators.digest import code_digest, is_older_form, values_digest
 from ...evaluators.registry import load_evaluator, shipped_path
 from ...games.checks.trials import rules_digest
 from ...games.game import AnyGame
+from ...search.agent import PATIENCE, AgentSource, agent_label, load_agent
 from ...search.options import NO_FILE
 from ..parallel.portable import PortableSpec
-from .engine_config import DEFAULT_TIMEOUT, EngineConfig, with_names
+from .engine_config import EngineConfig, with_names
 from .match import Match
 from .schedule import LineUp
 from .settings import RefereeSettings
 from .store import ENGINE_COUNT, LINE_UPS, MatchTerms, give_another_out
-from .worker import evaluator_of
+from .worker import agent_of, evaluator_of
 
 _Items = Iterator[tuple[str, object]]
 _VALUES = "(its values, or a file that it reads)"
@@ -149,7 +150,8 @@ def _keys_of(engine: EngineConfig, game: AnyGame) -> dict[str, str]:
     if engine.command:
         keys["cmd"] = " ".join(engine.command)
         keys["proto"] = engine.protocol or game.default_protocol
-        keys["timeout"] = f"{engine.timeout or DEFAULT_TIMEOUT:g}"
+    if engine.command or engine.agent:
+        keys["timeout"] = f"{engine.timeout or PATIENCE:g}"
     return keys
 
 
@@ -163,7 +165,12 @@ def _files_of(settings: RefereeSettings, engines: Mapping[str, EngineConfig]) ->
     if book := settings.openings_file:
         found[f"the openings file {book}"] = _digest(book)
     for label, engine in engines.items():
-        files = _external_files(engine) if engine.command else _internal_files(engine, game)
+        if engine.agent:
+            files = _agent_files(engine.agent)
+        elif engine.command:
+            files = _external_files(engine)
+        else:
+            files = _internal_files(engine, game)
         found |= {f"{label}'s {name}": str(digest) for name, digest in files}
     return found
 
@@ -174,9 +181,16 @@ def inputs_of(settings: RefereeSettings, engines: Sequence[EngineConfig]) -> lis
     for engine in engines:
         if engine.command:
             paths += [engine.find_command()[0], *(path for _, path in _named_files(engine))]
+        elif engine.agent:
+            paths.append(agent_of(engine).path)
         else:
             paths += [evaluator_of(engine, settings.loaded_game).path, _book_of(engine)]
     return list(filter(None, paths))
+
+
+def _agent_files(agent: AgentSource) -> _Items:
+    digest = code_digest(load_agent(agent), PortableSpec.of(agent).digest)
+    yield f"agent {agent_label(agent)} {_VALUES}", digest
 
 
 def _external_files(engine: EngineConfig) -> _Items:

@@ -17,6 +17,7 @@ from ...games.game import AnyGame
 from ...games.registry import GameSource
 from ...games.rules import rules_of
 from ...protocol.client import client_class
+from ...search.agent import load_agent
 from ...search.player import Player
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
@@ -56,6 +57,8 @@ def check_engine(engine: EngineConfig, game: AnyGame) -> None:
     if engine.command:
         client_class(engine.protocol or game.default_protocol).check(game)
         engine.find_command()
+    elif engine.agent:
+        load_agent(engine.agent)
     else:
         Player(engine.player_options(game) | {"Hash": 1})
 

@@ -1,4 +1,4 @@
-"""An engine in a match: our own in this process, or an external one behind a pipe."""
+"""An engine in a match: our own in this process, an agent, or an external one behind a pipe."""
 
 import contextlib
 import functools
@@ -11,7 +11,14 @@ from ...base.errors import InputError, brief
 from ...games.game import AnyGame
 from ...games.state import State
 from ...protocol.client import Finding, LimitError, MoveRequest, PonderingClient, client_class
-from ...protocol.process import EngineError, EngineTimeoutError, Log
+from ...protocol.process import (
+    EngineCrashError,
+    EngineError,
+    EngineMoveError,
+    EngineTimeoutError,
+    Log,
+)
+from ...search.agent import Agent, AgentError
 from ...search.control import Control
 from ...search.limits import Limits
 from ...search.player import Player
@@ -20,6 +27,7 @@ from ...search.seats import AlphaBetaSeat, seat_for
 from .engine_config import EngineConfig
 
 _TRIAL_MOVE_SECONDS = 10
+_FORFEITS = {it.kind: it for it in (EngineCrashError, EngineMoveError, EngineTimeoutError)}
 
 
 class _Pondering(NamedTuple):
@@ -97,6 +105,40 @@ class InternalPlayer:
             self.seat.root.searcher.table.give_back()
 
 
+class AgentPlayer:
+    """An agent has no options, and knows nothing of its limits."""
+
+    engine_name = ""
+
+    def __init__(self, config: EngineConfig, agent: Agent, log: Log | None) -> None:
+        self.config, self._agent, self._log = config, agent, log
+        self.warnings: list[str] = []
+        agent.prepare()
+
+    def new_game(self, state: State, seed: str) -> None:
+        self._agent.prepare()  # after a hang or a crash, and before its clock runs
+        self._agent.new_game(stable_hash(seed))
+
+    def think(self, request: MoveRequest, seconds: float) -> Finding:
+        try:
+            move = self._agent.choose(request.state, seconds)
+        except AgentError as error:
+            raise _FORFEITS[error.kind](error.deed) from None
+        if self._log:
+            self._log("<", request.state.move_text(move))
+        return Finding((move,))
+
+    def ponder(self, request: MoveRequest) -> None:
+        raise AssertionError("no reply of an agent's names a move to ponder")
+
+    def end_game(self) -> None:
+        if self.config.restarts:
+            self._agent.close()
+
+    def close(self) -> None:
+        self._agent.close()
+
+
 class ExternalPlayer:
     def __init__(self, config: EngineConfig, game: AnyGame, log: Log | None) -> None:
         """A failed first handshake is a configuration error, so it stops the match."""
@@ -163,7 +205,7 @@ class ExternalPlayer:
 
 
 # Each has `engine_name`, which is what the engine calls itself, and `warnings` about its limits.
-MatchPlayer: TypeAlias = InternalPlayer | ExternalPlayer
+MatchPlayer: TypeAlias = InternalPlayer | AgentPlayer | ExternalPlayer
 
 
 def stable_hash(text: str) -> int:

@@ -50,9 +50,10 @@ def run_match(settings: MatchRun) -> MatchResult:
     """Let engines play each other, and return the first one's score, with everyone's figures.
 
     An engine is text such as "depth=3 option.Evaluator=discs", or a dict of those keys, in which
-    the evaluator may be an object. `games` counts for each pairing. With `out`, the games are kept
-    in that folder, and the same call resumes the match. The other arguments are the flags of
-    `anyply match`, which docs/matches.md explains.
+    the evaluator may be an object or a function. It may also be an agent: a function from a State
+    to a move. `games` counts for each pairing. With `out`, the games are kept in that folder, and
+    the same call resumes the match. The other arguments are the flags of `anyply match`, which
+    docs/matches.md explains.
     """
     with usage_errors():
         contest = Match(settings, settings.games, settings.listener.say)

@@ -1,5 +1,6 @@
 """A match's worker: it starts the engines once, and then plays any game that it is given."""
 
+import contextlib
 import datetime
 import functools
 import json
@@ -9,18 +10,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...base.errors import error_context
-from ...evaluators.registry import evaluator_names
+from ...base.seeding import seeded_globals
+from ...evaluators.registry import evaluator_names, runs_as_python
 from ...games.game import AnyGame
 from ...games.records.jsonl import result_fields, to_json
 from ...games.records.record import PLAYER_TAGS, Record
 from ...games.registry import load_game
 from ...games.rules import rules_of
 from ...games.state import State
+from ...search.agent import Agent
 from ...search.limits import Limits
 from ..parallel.portable import PortableSpec
 from .engine_config import EngineConfig
 from .openings import BALANCED, Opening, OpeningJudge
-from .players import ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
+from .players import AgentPlayer, ExternalPlayer, InternalPlayer, MatchPlayer, stable_hash
 from .referee import CompiledGame, Referee
 from .results import GameSummary
 from .settings import RefereeSettings
@@ -52,10 +55,13 @@ class MatchWorker:
         self._engines, self._keeps_log = engines, keeps_log
         self._portable_game = PortableSpec.of(settings.game)
         self._evaluators = [evaluator_of(it, settings.loaded_game) for it in engines]
+        self._agents = [agent_of(it) for it in engines]
         self._players: list[MatchPlayer] = []
         self._log: list[str] = []
         self._logged: dict[tuple[str, str], int] = {}
         self._began, self._round = 0.0, -1
+        game = settings.loaded_game
+        self.calls_python = any(runs_as_python(it.spec, game) for it in self._evaluators)
 
     def play(self, job: GameJob) -> FinishedGame:
         self._began = time.monotonic()
@@ -67,7 +73,9 @@ class MatchWorker:
             self._round = job.round
         players = [self._players[player] for player in job.players]
         referee = Referee(players, self._opening, self._adjudication)
-        result = referee.play(f"{self._seed} {job.id}", self._compiled)
+        seed = f"{self._seed} {job.id}"
+        with seeded_globals(seed) if self.calls_python else contextlib.nullcontext():
+            result = referee.play(seed, self._compiled)
         tags = {
             **{tag: player.config.name for tag, player in zip(PLAYER_TAGS, players, strict=True)},
             "date": f"{datetime.date.today():%Y.%m.%d}",
@@ -106,21 +114,27 @@ class MatchWorker:
         self._game = load_game(self._portable_game.local_spec())
         rules_of(self._game).call.compile()
         try:
-            for engine, evaluator in zip(self._engines, self._evaluators, strict=True):
-                log = functools.partial(self._log_line, engine.name) if self._keeps_log else None
-                options = engine.player_options(self._game) | {"Evaluator": evaluator.local_spec()}
+            for number, engine in enumerate(self._engines):
                 with error_context(f"engine {engine.name}"):
-                    self._players.append(
-                        ExternalPlayer(engine, self._game, log)
-                        if engine.command
-                        else InternalPlayer(engine, options, log)
-                    )
+                    self._players.append(self._start_player(number))
             rules = self._adjudication
             needs_referee = rules.win or rules.draw or rules.resign  # to see each move's score
             self._compiled = CompiledGame(self._game, () if needs_referee else self._players)
         except BaseException:
             self.close()
             raise
+
+    def _start_player(self, number: int) -> MatchPlayer:
+        engine = self._engines[number]
+        log = functools.partial(self._log_line, engine.name) if self._keeps_log else None
+        if engine.command:
+            return ExternalPlayer(engine, self._game, log)
+        if engine.agent:
+            agent = Agent(self._agents[number].local_spec(), self._portable_game.local_spec())
+            return AgentPlayer(engine, agent, log)
+        evaluator = self._evaluators[number].local_spec()
+        options = engine.player_options(self._game) | {"Evaluator": evaluator}
+        return InternalPlayer(engine, options, log)
 
     def _log_line(self, name: str, mark: str, line: str) -> None:
         before = self._logged.get((name, mark), 0)
@@ -169,5 +183,10 @@ def _time_control(limits: Limits) -> str:
 
 
 def evaluator_of(engine: EngineConfig, game: AnyGame) -> PortableSpec:
-    spec = "auto" if engine.command else engine.options.get("Evaluator", "auto")
-    return PortableSpec.of(engine.evaluator or spec, ["auto", *evaluator_names(game)])
+    is_ours = not (engine.command or engine.agent)
+    source = engine.evaluator or engine.options.get("Evaluator", "auto")
+    return PortableSpec.of(source if is_ours else "auto", ["auto", *evaluator_names(game)])
+
+
+def agent_of(engine: EngineConfig) -> PortableSpec:
+    return PortableSpec.of(engine.agent)

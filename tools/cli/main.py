@@ -20,7 +20,7 @@ from ...base.arguments import from_command_line
 from ...base.errors import InputError, UsageError, usage_errors
 from ...base.settings import add_flags, from_flags
 from ...games.registry import built_in_games, split_spec
-from ...search.settings import EngineSettings
+from ...search.settings import AgentSettings
 
 SUBCOMMANDS = {
     "play": "play in the terminal",
@@ -136,14 +136,14 @@ def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) ->
     listing = f"subcommands, each with its own --help:\n{rows}\n"
     parser = argparse.ArgumentParser("anyply", **_help_parts(__doc__, listing))
     parser.add_argument("word", nargs="?", metavar="SUBCOMMAND", help=argparse.SUPPRESS)
-    add_flags(parser, EngineSettings)
+    add_flags(parser, AgentSettings)
     parser.add_argument("--protocol", choices=protocols, help="default: the first command decides")
     parser.add_argument("--version", action="version", version=f"anyply {__version__}")
     args = parser.parse_args(arguments)
     if args.word not in (None, *protocols):
         parser.error(_unknown_word_message(args.word, protocols))
     with usage_errors():
-        return serve(args.protocol or args.word, from_flags(EngineSettings, args).option_texts())
+        return serve(args.protocol or args.word, from_flags(AgentSettings, args).option_texts())
 
 
 def _unknown_word_message(word: str, protocols: list[str]) -> str:

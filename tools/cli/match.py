@@ -2,6 +2,7 @@
 
 An --engine is KEY=VALUE words, in one argument or several. Put quotes round a value with spaces:
   name          what to call it
+  agent         a Python file whose choose_move(state) plays
   cmd           an outside program with its arguments; left out, anyply itself
   proto         uci, ugi, gtp, hub or nboard; default: the game's usual one
   dir, arg      the folder to start it in; one more argument

@@ -22,6 +22,7 @@ from ...base.errors import InputError
 from ...jit.faults import users_faults
 from ...jit.packing import pack
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers
+from .pool import RemoteTask
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
@@ -69,6 +70,7 @@ class Cluster(Workers):
             warnings.filterwarnings("ignore", "Sending large graph")
             # Scattered data would die with a worker; the scheduler can run a task again.
             sent = self._client.submit(bytes, pack(task), key=token)
+        is_apart = getattr(task.context, "calls_python", False)
         running: dict[Any, int] = {}  # each future's number
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
@@ -78,7 +80,8 @@ class Cluster(Workers):
                 wanted = self._limit or 2 * self.count
                 while len(running) < wanted and (job := next(jobs, None)):
                     key, packed = f"anyply-{token}-{job.number}", cloudpickle.dumps(job.value)
-                    future = self._client.submit(run_job, f"for {token}", sent, packed, key=key)
+                    arguments = f"for {token}", sent, packed, is_apart
+                    future = self._client.submit(run_job, *arguments, key=key)
                     running[future] = job.number
                     future.add_done_callback(finished.put)
                 if not running:
@@ -169,15 +172,17 @@ def _same_version_only(name: str) -> Callable[..., Any]:
 
 
 # In a worker: for each run, the copies of its task that no thread is using.
-_idle_tasks: dict[str, list[Task]] = {}
+_idle_tasks: dict[str, list[Task | RemoteTask]] = {}
 _lock = threading.Lock()
 
 
-def _run_job(token: str, packed_task: bytes, packed_job: bytes) -> bytes:
+def _run_job(token: str, packed_task: bytes, packed_job: bytes, is_apart: bool) -> bytes:
+    """Users' Python runs apart, since a worker's threads share one GIL, and Dask itself draws from
+    the global generators."""
     with _lock:
         copies = _idle_tasks.setdefault(token, [])
         task = copies.pop() if copies else None
-    task = task or pickle.loads(packed_task)
+    task = task or (RemoteTask(packed_task) if is_apart else pickle.loads(packed_task))
     try:
         with users_faults():  # a traceback loses its globals on the way back
             packed: bytes = cloudpickle.dumps(task.run(pickle.loads(packed_job)))

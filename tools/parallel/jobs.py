@@ -48,6 +48,7 @@ class Workers(ABC):
 
         `jobs` is read lazily, so it may be endless. Each worker gets its own copy of `context`
         once, and may cache things on it. If it has a `close` method, that is called at the end.
+        If its `calls_python` is true, each thread of a cluster runs the jobs in a child process.
         A job's exception is raised here.
         """
         waiting: dict[int, R] = {}

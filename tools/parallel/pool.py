@@ -18,14 +18,12 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import cloudpickle
 
-from ...base.bootstrap import child_command
 from ...base.errors import InputError
-from ...base.process_tree import ProcessTree
-from ...base.stdin import take_stdin
+from ...base.worker import Replies, Worker, connect_to_parent
 from ...jit.faults import users_fault
 from ...jit.packing import pack
 from .jobs import Numbered, NumberedResults, Task, WorkerError, Workers
@@ -35,60 +33,14 @@ _SECONDS_TO_RELEASE = 10
 _SECONDS_KEPT = 60
 _MAX_ATTEMPTS = 3  # after killing this many workers, the job itself is taken to be at fault
 
-_Replies = queue.SimpleQueue[tuple["_Worker", bytes | None]]  # None says that the worker died
-
-
-def _write_message(stream: IO[bytes], message: bytes) -> None:
-    stream.write(len(message).to_bytes(8) + message)
-    stream.flush()
-
-
-def _read_messages(stream: IO[bytes]) -> Iterator[bytes]:
-    while len(header := stream.read(8)) == 8:
-        size = int.from_bytes(header)
-        if len(message := stream.read(size)) < size:
-            return
-        yield message
-
-
-class _Worker:
-    def __init__(self, replies: _Replies) -> None:
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-        self._tree = ProcessTree(child_command(__name__), env=environment)
-        self.process = self._tree.root
-        self.has_task = False
-        threading.Thread(target=self._read_replies, args=(replies,), daemon=True).start()
-
-    def _read_replies(self, replies: _Replies) -> None:
-        assert self.process.stdout
-        with self.process.stdout as stream:
-            for message in _read_messages(stream):
-                replies.put((self, message))
-        replies.put((self, None))
-
-    @property
-    def is_alive(self) -> bool:
-        return self.process.poll() is None
-
-    def send(self, message: bytes) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(OSError):  # if it died, `_read_replies` says so
-            _write_message(self.process.stdin, message)
-
-    def kill(self) -> int:
-        assert self.process.stdin
-        with contextlib.suppress(OSError):
-            self.process.stdin.close()
-        return self._tree.kill()  # the whole tree, since it may have started a compiler
-
 
 class Pool(Workers):
     def __init__(self, count: int) -> None:
         """Processes are started on demand."""
         self.count = count
-        self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, Any] = {}
-        self._replies: _Replies = queue.SimpleQueue()
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, Any] = {}
+        self._replies: Replies = queue.SimpleQueue()
         self._inherited = _inherited()
         self._expiry: threading.Timer | None = None
 
@@ -116,38 +68,40 @@ class Pool(Workers):
         _spare.append(self)
 
     def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
-        packed = _TASK + pack(task)
-        deaths = collections.Counter[int]()
         try:
-            while len(self._busy) < self.count and (job := next(jobs, None)):
-                self._assign(packed, job)
-            while self._busy:
-                worker, job, reply = self._next_reply()
-                if reply is None:
-                    deaths[job.number] += 1
-                    if deaths[job.number] == _MAX_ATTEMPTS:
-                        code = worker.process.returncode
-                        raise WorkerError(f"{_MAX_ATTEMPTS} workers died on one job (code {code})")
-                    self._assign(packed, job)
-                    continue
-                result, error = pickle.loads(reply)
-                if error:
-                    raise error
-                if following := next(jobs, None):
-                    self._assign(packed, following)
-                yield Numbered(job.number, result)
+            yield from self._results(_TASK + pack(task), jobs)
         finally:
             self._end_run()
 
+    def _results(self, packed: bytes, jobs: Iterator[Numbered]) -> NumberedResults:
+        deaths = collections.Counter[int]()
+        while len(self._busy) < self.count and (job := next(jobs, None)):
+            self._assign(packed, job)
+        while self._busy:
+            worker, job, reply = self._next_reply()
+            if reply is None:
+                deaths[job.number] += 1
+                if deaths[job.number] == _MAX_ATTEMPTS:
+                    code = worker.process.returncode
+                    raise WorkerError(f"{_MAX_ATTEMPTS} workers died on one job (code {code})")
+                self._assign(packed, job)
+                continue
+            result, error = pickle.loads(reply)
+            if error:
+                raise error
+            if following := next(jobs, None):
+                self._assign(packed, following)
+            yield Numbered(job.number, result)
+
     def _assign(self, task: bytes, job: Numbered) -> None:
-        worker = self._idle.pop() if self._idle else _Worker(self._replies)
+        worker = self._idle.pop() if self._idle else Worker(__name__, self._replies)
         self._busy[worker] = job
         if not worker.has_task:
             worker.send(task)
             worker.has_task = True
         worker.send(_JOB + cloudpickle.dumps(job.value))
 
-    def _next_reply(self, timeout: float | None = None) -> tuple[_Worker, Any, bytes | None]:
+    def _next_reply(self, timeout: float | None = None) -> tuple[Worker, Any, bytes | None]:
         """Wait for a busy worker. Returns it, its job, and its reply, which is None if it died."""
         while True:
             try:
@@ -187,6 +141,21 @@ class Pool(Workers):
             self._idle.pop().kill()
 
 
+class RemoteTask:
+    """Stands for a packed `Task`, which it keeps in a worker process of its own."""
+
+    def __init__(self, packed: bytes) -> None:
+        self._packed, self._pool = _TASK + packed, Pool(1)
+
+    def run(self, job: Any) -> Any:
+        [finished] = self._pool._results(self._packed, iter([Numbered(0, job)]))
+        return finished.value
+
+    def close(self) -> None:
+        self._pool._end_run()
+        self._pool.close()
+
+
 def _inherited() -> object:
     return os.getcwd(), list(sys.path), dict(os.environ)
 
@@ -215,17 +184,9 @@ if hasattr(os, "register_at_fork"):  # a forked copy of us must leave our worker
 
 
 def main() -> None:
-    """A worker's main loop. It moves the pipes off stdin and stdout, which a job may use."""
-    inbound, outbound = os.fdopen(take_stdin(), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    """A worker's main loop."""
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for message in _read_messages(inbound):
-            messages.put(message)
-        os._exit(0)  # the parent is gone, and a job may be deep in a search
-
-    threading.Thread(target=listen, daemon=True).start()
+    send = connect_to_parent(messages.put)
     packed, task = b"", None
     while True:
         message = messages.get()
@@ -246,7 +207,4 @@ def main() -> None:
             if not isinstance(error, InputError):  # whose message says it all
                 error.add_note(f"In the worker:\n{traceback.format_exc()}")
             reply = cloudpickle.dumps((None, error))
-        try:
-            _write_message(outbound, reply)
-        except OSError:
-            os._exit(0)
+        send(reply)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ...base.files import open_binary, user_path
 from ...evaluators.digest import object_digest
+from ...evaluators.python import is_function
+from ...games.plugins import function_of_state
 from ...games.registry import built_in_games, split_spec
 from ...jit.packing import files_imported_from
 from ...jit.plugins import folder_at, folder_with
@@ -16,7 +18,7 @@ from ...jit.plugins import folder_at, folder_with
 class PortableSpec(NamedTuple):
     """A `spec`, such as `othello`, `mine.npz` or `hex.py:size=7`, with the files that it needs.
 
-    It may also be the game or the evaluator itself, which needs no file.
+    It may also be the game, the evaluator or the agent itself, which needs no file.
     """
 
     spec: Any
@@ -31,7 +33,7 @@ class PortableSpec(NamedTuple):
         A built-in game, or one of `names`, is never taken for a file.
         """
         if not isinstance(spec, str | os.PathLike):
-            return cls(spec)
+            return cls(function_of_state(spec, "an evaluator") if is_function(spec) else spec)
         spec = str(os.fspath(spec))
         is_code = _is_code(spec)
         path = user_path(split_spec(spec)[0] if is_code else spec).absolute()

@@ -10,7 +10,7 @@ from ...games.registry import load_game
 from ...games.state import State
 from ...search.options import find_option
 from ...search.player import Player
-from ...search.settings import EngineSettings
+from ...search.settings import AgentSettings
 from ..parallel.settings import Reporting
 from ..training.matchbox.opponents import evaluator_spec
 
@@ -18,7 +18,7 @@ DEFAULT_LEVEL = 4
 _SIDES = "first (the default), second, a colour, random, both for two people, or none"
 
 
-class OpponentSettings(EngineSettings, Reporting):
+class OpponentSettings(AgentSettings, Reporting):
     side: str = setting(ANYTHING, f"yours: {_SIDES}", default="first")
     level: str | None = setting(
         ANYTHING, f"from 1 to 10, which is full strength; default {DEFAULT_LEVEL}", default=None
@@ -42,8 +42,8 @@ def set_up_game(settings: OpponentSettings) -> GameSetup:
     flags = {"Evaluator": settings.evaluator, "Level": settings.level}
     options = {name: find_option(name).default for name in ("Game", "Evaluator")}
     options |= settings.option_texts() | {name: value for name, value in flags.items() if value}
-    if options["Evaluator"] == "auto" and "Search" not in options:
-        # An evaluator or search that was asked for by name plays at full strength.
+    if options["Evaluator"] == "auto" and not options.keys() & {"Search", "Agent"}:
+        # An evaluator, search or agent that was asked for by name plays at full strength.
         options.setdefault("Level", str(DEFAULT_LEVEL))
     game, fen = load_game(options["Game"]), settings.fen
     if fen is None and (starts := game.start_fens()):

@@ -11,7 +11,7 @@ from ...evaluators.registry import evaluator_names
 from ...games.game import AnyGame
 from ...games.plugins import installed_names
 from ...games.registry import built_in_games, load_game, split_spec
-from ...search.options import find_option
+from ...search.options import NO_FILE, find_option
 from ..playing.display import title_of
 from ..playing.opponent import DEFAULT_LEVEL, GameSetup, OpponentSettings
 from ..training.matchbox.opponents import evaluator_spec, matchbox_names
@@ -20,15 +20,19 @@ from ..training.matchbox.opponents import evaluator_spec, matchbox_names
 class Menu:
     def __init__(self, setup: GameSetup, settings: OpponentSettings) -> None:
         options, game = setup.player.options, setup.start.game
-        self.options = options | {"Evaluator": "auto", "Search": "auto"}
+        self.options = options | {"Evaluator": "auto", "Search": "auto", "Agent": NO_FILE}
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
         self._sources[game.name.lower()] = split_spec(options["Game"])[0]
         self.first_game = game
         self.evaluator_files: dict[str, str] = {}
+        self.agent_files: dict[str, str] = {}  # the page offers them among the evaluators
         label = setup.evaluator.lower()
         if label not in self.evaluators(game):
             label = Path(setup.evaluator).name
             self.evaluator_files[label] = setup.evaluator
+        if setup.player.agent:
+            label = f"agent {Path(options['Agent']).stem}"
+            self.agent_files[label] = options["Agent"]
         engine = {"level": int(options["Level"]), "evaluator": label, "search": options["Search"]}
         kinds = ["person" if index in setup.human_sides else "engine" for index in (0, 1)]
         self._initial = {
@@ -72,7 +76,7 @@ class Menu:
 
     def evaluators(self, game: AnyGame) -> list[str]:
         files = self.evaluator_files if game.name == self.first_game.name else {}
-        return ["auto", *files, *evaluator_names(game), *matchbox_names(game)]
+        return ["auto", *self.agent_files, *files, *evaluator_names(game), *matchbox_names(game)]
 
     def game_spec(self, spec: str) -> str:
         name, _, parameters = spec.partition(":")
@@ -86,4 +90,6 @@ class Menu:
         if label not in self.evaluators(game):
             known = ", ".join(self.evaluators(game))
             raise InputError(f"no evaluator is called '{brief(label)}'; there are {known}")
+        if label in self.agent_files:
+            return "auto"
         return self.evaluator_files.get(label) or evaluator_spec(label, game)

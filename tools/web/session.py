@@ -55,6 +55,7 @@ class BoardServer(UciServer):
             self._set_game(self._menu.game_spec(value))
         elif name == "Evaluator":
             self.player.set_option(name, self._menu.evaluator_spec(value, self.player.game))
+            self.player.set_option("Agent", self._menu.agent_files.get(value, NO_FILE))
         else:
             self.player.set_option(name, value)
 

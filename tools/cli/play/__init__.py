@@ -27,6 +27,7 @@ from ....games.records.formats import records_kind, writable_formats, write_reco
 from ....games.records.notation import line_text, move_text
 from ....games.records.record import PLAYER_TAGS, Record
 from ....games.state import Count, Result, State
+from ....search.agent import AgentError
 from ....search.levels import level_of
 from ....search.limits import Limits
 from ...playing import display
@@ -89,15 +90,23 @@ class Session:
                 self._say(f"{self._side_name(state.side)} has no move, and passes.")
                 self.state = state.play(state.game.pass_move)
             else:
-                self._prepare()
-                has_own_limits = level_of(self.player.options) is not None
-                move = self.player.think(state, Limits() if has_own_limits else self.limits).move
-                self.state = state.play(move)
-                text = move_text(state, self.state)
-                self._say(f"{self._side_name(state.side)} plays {text}.", "bold")
+                self._play_engines_move()
+
+    def _play_engines_move(self) -> None:
+        self._prepare()
+        state, has_own_limits = self.state, level_of(self.player.options) is not None
+        try:
+            move = self.player.think(state, Limits() if has_own_limits else self.limits).move
+        except AgentError as error:
+            self.resignation = Result(1 - state.side, str(error))
+            self._shown = None
+            return
+        self.state = state.play(move)
+        text = move_text(state, self.state)
+        self._say(f"{self._side_name(state.side)} plays {text}.", "bold")
 
     def _prepare(self) -> None:
-        if not self.player.prepare(1):
+        if not self.player.agent and not self.player.prepare(1):
             self._say("Compiling this game's search, which is needed only once...", "dim")
             self.player.prepare()
 
@@ -294,12 +303,13 @@ class Session:
             raise InputError("the game is over; type rematch, save, undo or quit")
 
     def _greet(self) -> None:
-        game, level = self.state.game, self.player.options["Level"]
+        game, options = self.state.game, self.player.options
+        engine = Path(options["Agent"]).stem if self.player.agent else f"level {options['Level']}"
         if len(self.human_sides) == 1:
             (side,) = self.human_sides
-            who = f"you play {game.sides[side]} against level {level}"
+            who = f"you play {game.sides[side]} against {engine}"
         else:
-            who = "two people play" if self.human_sides else f"level {level} plays itself"
+            who = "two people play" if self.human_sides else f"{engine} plays itself"
         advice = " Type help for the commands." if self.human_sides else ""
         self._say(f"{title_of(game)}: {who}.{advice}")
         if game.goal_text:

@@ -1,5 +1,6 @@
 """Self-play: many games with a small search for each move, on any number of workers."""
 
+import contextlib
 import functools
 import random
 import statistics
@@ -11,8 +12,9 @@ from typing import NamedTuple
 
 from ....base.errors import InputError
 from ....base.interrupts import interruptibly
+from ....base.seeding import seeded_globals
 from ....evaluators.evaluator import Evaluator, board_of
-from ....evaluators.registry import EvaluatorSource, evaluator_names, load_evaluator
+from ....evaluators.registry import EvaluatorSource, evaluator_names, load_evaluator, runs_as_python
 from ....games.game import AnyGame
 from ....games.registry import GameSource, load_game
 from ....jit.call import Call
@@ -59,6 +61,7 @@ class SelfPlay:
     settings: Exploration
     seed: int
     search: str = "alphabeta"
+    calls_python: bool = False
 
     @classmethod
     def for_dataset(
@@ -79,7 +82,13 @@ class SelfPlay:
             adjudication=INFINITY if margin else _ADJUDICATION * game.clear_lead,
             played_out=_PLAYED_OUT,
         )
-        return cls(PortableSpec.of(game_spec), sent, settings, seed)
+        return cls(
+            PortableSpec.of(game_spec),
+            sent,
+            settings,
+            seed,
+            calls_python=runs_as_python(found, game),
+        )
 
     def __getstate__(self) -> dict[str, object]:
         """Compiled code cannot be sent to a worker, which loads its own."""
@@ -109,7 +118,8 @@ class SelfPlay:
         adjudication = INFINITY if rng.random() < settings.played_out else settings.adjudication
         seed, opening = rng.getrandbits(62), rng.choice(settings.openings)
         terms = Terms(MAX_PLIES, opening, settings.epsilon, adjudication, _ADJUDICATION_PLY)
-        runner.play([seat], terms, seed)
+        with seeded_globals(seed) if self.calls_python else contextlib.nullcontext():
+            runner.play([seat], terms, seed)
         played = last_game(runner)
         if not settings.is_scored:
             played.flags[runner.depths[: len(played.flags)] != NOT_ASKED] |= UNSCORED

@@ -329,8 +329,7 @@ export class GameController {
     let winner = 1 - view.side;
     if (game.hasEngine) winner = game.isEngineSide(0) ? 0 : 1;
     const end = node.children.length && node.parent ? node.twin() : node;
-    const text = `${game.rules.sides[winner]} wins (resignation)`;
-    end.fields.result = { winner, reason: "resignation", text };
+    game.forfeit(end, winner, "resignation");
     this.#node = end;
     this.playFromHere();
   }
@@ -450,8 +449,8 @@ export class GameController {
         const move = isEngineTurn ? await this.#think(head, goesOn) : moves[0].text;
         await pause;
         if (!goesOn()) return;
-        const view = await this.#viewAfter(head, move);
-        if (goesOn()) this.#advance(view);
+        const view = move && (await this.#viewAfter(head, move)); // an agent may have forfeited
+        if (view && goesOn()) this.#advance(view);
       }
       if (goesOn()) this.onChange();
     }
@@ -477,8 +476,12 @@ export class GameController {
     }
     if (!goesOn()) return "";
     const limit = setup.players[seat].level < 10 ? "" : `movetime ${setup.movetime}`;
-    const answer = await engine.send(options, [head.position, `go ${limit}`]);
+    const answer = await engine.send(options, [head.position, `go ${limit}`]).catch((error) => {
+      if (!error.message.startsWith("the agent ")) throw error;
+      if (goesOn()) game.forfeit(head, 1 - side, error.message);
+      return "";
+    });
     if (goesOn()) this.#endSearch();
-    return answer.split(" ")[1];
+    return answer.split(" ")[1] ?? "";
   }
 }

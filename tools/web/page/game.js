@@ -9,6 +9,7 @@ export const isEngine = (player) => player.kind === "engine";
 /** @param {Player} player */
 function describe(player) {
   if (!isEngine(player)) return "You";
+  if (player.evaluator.startsWith("agent ")) return player.evaluator;
   const extras = [player.evaluator, player.search].filter((value) => value !== "auto");
   return [`anyply level ${player.level}`, ...extras].join(" · ");
 }
@@ -122,6 +123,13 @@ export class Game {
     const head = this.head && nodes.indexOf(this.head);
     const { spec } = this.rules;
     return { id, spec, tags, tree, head, declared, deleted, setup, series, source, isChanged };
+  }
+
+  /** @param {TreeNode} end @param {number} winner @param {string} reason */
+  forfeit(end, winner, reason) {
+    const text = `${this.rules.sides[winner]} wins (${reason})`;
+    end.fields.result = this.declared = { winner, reason, text };
+    this.touch();
   }
 
   /** Call it after each change. */
