@@ -11,7 +11,7 @@ import itertools
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from ..base.errors import InputError, brief, whole_number
@@ -68,6 +68,7 @@ class Finding(NamedTuple):
     nodes: int = 0
     is_exact: bool = False
     ponder: int | None = None  # the reply that it expects, if it is to ponder
+    pv: Sequence[str] = ()  # an outside engine's last principal variation, unchecked
 
     @classmethod
     def of(cls, report: Report) -> Self:
@@ -119,12 +120,14 @@ class Client(ABC):
         folder: str | None = None,
         log: Log | None = None,
         ponders: bool = False,
+        first_lines: Sequence[str] = (),
     ) -> None:
-        """The process is not started until `start` or `new_game`."""
+        """The process is not started until `start` or `new_game`. It gets `first_lines` at once."""
         self.command, self.game, self.options = list(command), game, dict(options or {})
         self.name = ""  # what the engine calls itself, once it has said so
         self.known_plies = 0  # of this game, that the engine has been sent
         self.ponders, self._folder, self._log = ponders, folder, log
+        self._first_lines = first_lines
         self._process: Process | None = None
         self._deadline = 0.0
 
@@ -137,6 +140,13 @@ class Client(ABC):
     @abstractmethod
     def handshake(self) -> None:
         """Do the handshake with a new process, send it `options`, and reset any cached state."""
+
+    @abstractmethod
+    def send_options(self, options: Mapping[str, str]) -> None:
+        """Send new values to an engine that is between games."""
+
+    def send_first_line(self, line: str) -> None:
+        self.send(line)
 
     def check_limits(self, limits: Limits) -> str | None:
         """Raise LimitError if the engine cannot use `limits`; return a warning if only in part."""
@@ -154,8 +164,7 @@ class Client(ABC):
 
     def send(self, *lines: str) -> None:
         assert self._process
-        for line in lines:
-            self._process.send(line)
+        self._process.send(*lines)
 
     def receive(self) -> str:
         """The next line, stripped; it may be blank. Raises EngineError on a crash or time-out."""
@@ -172,9 +181,12 @@ class Client(ABC):
 
     def unsent_moves(self, state: State) -> list[tuple[State, int]]:
         """Each with the state in which it was played. From now on they count as sent."""
-        pairs = itertools.pairwise(state.history()[self.known_plies :])
+        moves, after = [], state
+        while after.previous and after.plies > self.known_plies:
+            moves.append((after.previous, after.last_move))
+            after = after.previous
         self.known_plies = state.plies
-        return [(before, after.last_move) for before, after in pairs]
+        return moves[::-1]
 
     @staticmethod
     def legal_move(state: State, text: str) -> int:
@@ -192,9 +204,20 @@ class Client(ABC):
     def start(self, limits: Limits) -> str | None:
         """Start the engine unless it runs. Returns the warning of `check_limits`."""
         if self._process is None:
-            self._process = Process(self.command, self._folder, self._log)
-            self._with_deadline(SECONDS_TO_GET_READY, self.handshake)
+            self._process = Process(self.command, self._folder, self._log, self.ponders)
+            self._with_deadline(SECONDS_TO_GET_READY, self._begin_dialogue)
         return self._with_deadline(SECONDS_TO_GET_READY, lambda: self.check_limits(limits))
+
+    def _begin_dialogue(self) -> None:
+        for line in self._first_lines:
+            self.send_first_line(line)
+        self.handshake()
+
+    def change_options(self, options: Mapping[str, str]) -> None:
+        """Between games. An engine that is not running gets them when it starts."""
+        self.options |= options
+        if self.is_running:
+            self._with_deadline(SECONDS_TO_GET_READY, lambda: self.send_options(options))
 
     def new_game(self, state: State, limits: Limits) -> None:
         self.start(limits)
@@ -226,6 +249,8 @@ class PonderingClient(Client):
     ponder_hit_command: ClassVar[str]
     reply_word: ClassVar[str]  # begins the line that has the move
 
+    offered: Sequence[DeclaredOption] = ()  # in the handshake
+    takes_unlisted_options = False  # or refuses them itself
     _pondered: State | None = None
     _moves: tuple[str, ...] = ()  # as they were last sent
 
@@ -241,19 +266,17 @@ class PonderingClient(Client):
         return state.move_text(move)
 
     def settings(
-        self,
-        offered: Iterable[DeclaredOption],
-        implied: Mapping[str, str],
-        key: Callable[[str], str],
-        noun: str,
+        self, options: Mapping[str, str], key: Callable[[str], str], noun: str
     ) -> Iterator[tuple[str, str]]:
-        """The `implied` options and the user's, as the engine spells them. Names match by `key`."""
-        by_key = {key(option.name): option for option in offered}
+        """The options as the engine spells them. Names match by `key`."""
+        by_key = {key(option.name): option for option in self.offered}
         wanted = {"ponder": "true"} if self.ponders and "ponder" in by_key else {}
-        wanted |= implied
-        wanted |= {key(name): value for name, value in self.options.items()}
+        wanted |= {key(name): value for name, value in options.items()}
         for name, value in wanted.items():
-            if not (option := by_key.get(name)):  # the engine would ignore it silently
+            option = by_key.get(name)
+            if not option and self.takes_unlisted_options:
+                option = DeclaredOption(name)
+            if not option:  # the engine would ignore it silently
                 known = ", ".join(it.name for it in by_key.values()) or "none"
                 raise InputError(f"the engine has no {noun} '{brief(name)}'; it has {known}")
             yield option.name, option.checked(value)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+from collections.abc import Mapping
 
 from ...base.errors import InputError, brief
 from ...evaluators.wdl import Wdl
@@ -30,15 +31,23 @@ class GtpClient(Client):
             self.name = " ".join([self.name, *self._command("version").split()])
         name = self.game.name
         if self._is_anyply:
-            for option, value in ({"Game": self.game.spec} | self.options).items():
-                self._configure(f"anyply-set_option {option.replace(' ', '_')} {value}")
+            self.send_options({"Game": self.game.spec} | self.options)
             return
         if name not in _GTP_GAMES:
             raise InputError(f"other engines play only Go and Othello over GTP, not {name}")
         if name == "othello" and "set_game" in self._commands:
             self._configure("set_game Othello")
-        for option, value in self.options.items():  # GTP has none, but GNU Go has `level 5`
-            self._configure(f"{option} {value}")
+        self.send_options(self.options)
+
+    def send_options(self, options: Mapping[str, str]) -> None:
+        for option, value in options.items():
+            if self._is_anyply:
+                self._configure(f"anyply-set_option {option.replace(' ', '_')} {value}")
+            else:  # GTP has none, but GNU Go has `level 5`
+                self._configure(f"{option} {value}")
+
+    def send_first_line(self, line: str) -> None:
+        self._configure(line)
 
     def check_limits(self, limits: Limits) -> str | None:
         if self._is_anyply:

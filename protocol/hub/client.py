@@ -1,6 +1,7 @@
 """Drives an external draughts engine over Hub 2."""
 
 import contextlib
+from collections.abc import Mapping
 
 from ...base.errors import InputError, brief, whole_number
 from ...games.draughts.rules import Draughts
@@ -26,9 +27,11 @@ class HubClient(PonderingClient):
         for fields in _fields_of("id", greeting):
             self.name = f"{fields.get('name', '')} {fields.get('version', '')}".strip()
         params = {fields.get("name", ""): fields for fields in _fields_of("param", greeting)}
-        offered = map(_declared_option, params.values())
-        implied = self._variant(params.get("variant", {}))
-        for name, value in self.settings(offered, implied, wire.plain_name, "parameter"):
+        self.offered = [*map(_declared_option, params.values())]
+        self.send_options(self._variant(params.get("variant", {})) | self.options)
+
+    def send_options(self, options: Mapping[str, str]) -> None:
+        for name, value in self.settings(options, wire.plain_name, "parameter"):
             self.send(wire.line("set-param", {"name": name, "value": value}))
         self.send("init")
         for error in _fields_of("error", self.receive_until("ready")):
@@ -68,8 +71,8 @@ class HubClient(PonderingClient):
             with contextlib.suppress(InputError, KeyError, OverflowError):
                 score = notation.read_score(wire.real_number(fields["score"], "a score"))
                 depth = whole_number(fields["depth"], "a depth") if "depth" in fields else 0
-                line = request.line(move, fields.get("pv", "").split())
-                return Finding(line, score, depth), ponder
+                pv = fields.get("pv", "").split()
+                return Finding(request.line(move, pv), score, depth, pv=pv), ponder
         return Finding((move,)), ponder
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Mapping
 
 from ...base.errors import InputError, brief
 from ...games.game import AnyGame
@@ -28,8 +29,11 @@ class NBoardClient(Client):
         self.send("nboard 2")
         self._synchronise()
         self._is_anyply = self.name == "anyply"
+        self.send_options(self.options)
+
+    def send_options(self, options: Mapping[str, str]) -> None:
         verb = "set option" if self._is_anyply else "set"
-        for name, value in self.options.items():
+        for name, value in options.items():
             self.send(f"{verb} {name.replace(' ', '_')} {value}")
 
     def check_limits(self, limits: Limits) -> str | None:

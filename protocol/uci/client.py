@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+from collections.abc import Mapping
 
 from ...base.errors import InputError, brief, whole_number
 from ...games.state import State
@@ -10,6 +11,11 @@ from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient
 from .wire import CHESS960, colour_letter
+
+_INFO_FIELDS = {
+    *("depth", "seldepth", "time", "nodes", "multipv", "score", "wdl", "currmove", "hashfull"),
+    *("currmovenumber", "nps", "tbhits", "sbhits", "cpuload", "refutation", "currline"),
+}
 
 
 class UciClient(PonderingClient):
@@ -27,7 +33,12 @@ class UciClient(PonderingClient):
         implied = {"uci_chess960": "true"} if self.game.spec == CHESS960 else {}
         if any(option.name.lower() == "game" for option in offered):  # many games, as we have
             implied = {"game": self.game.spec}
-        for name, value in self.settings(offered, implied, str.lower, "option"):
+        self.offered = offered
+        self.takes_unlisted_options = self.name.startswith("anyply ")  # its parameters
+        self.send_options(implied | self.options)
+
+    def send_options(self, options: Mapping[str, str]) -> None:
+        for name, value in self.settings(options, str.lower, "option"):
             self.send(f"setoption name {name} value {value}")
         self.send("isready")
         for line in self.receive_until("readyok"):
@@ -44,11 +55,11 @@ class UciClient(PonderingClient):
         *reports, last = lines
         after = dict(itertools.pairwise(last.split()))
         move = self.legal_move(request.state, after.get("bestmove", ""))
-        scored = filter(None, (_with_score(request, move, line) for line in reversed(reports)))
-        return next(scored, Finding((move,))), after.get("ponder")
+        score, depth, pv = _last_report(reports)
+        return Finding(request.line(move, pv), score, depth, pv=pv), after.get("ponder")
 
     def send_request(self, request: MoveRequest, moves: str, is_pondering: bool) -> None:
-        self.send(f"position {self._origin}" + (f" moves {moves}" if moves else ""))
+        position = f"position {self._origin}" + (f" moves {moves}" if moves else "")
         own, side = request.limits, request.state.side
         fields = {"depth": own.depth, "nodes": own.nodes, "movetime": _milliseconds(own.movetime)}
         if own.clock is not None:
@@ -59,7 +70,7 @@ class UciClient(PonderingClient):
                 fields[f"{name}inc"] = _milliseconds(limits.increment)
             fields["movestogo"] = own.moves_to_go
         given = [f"{name} {value}" for name, value in fields.items() if value is not None]
-        self.send(" ".join(["go ponder" if is_pondering else "go", *given]))
+        self.send(position, " ".join(["go ponder" if is_pondering else "go", *given]))
 
 
 class UgiClient(UciClient):
@@ -80,15 +91,19 @@ def _milliseconds(seconds: float | None) -> int | None:
     return None if seconds is None else max(round(1000 * seconds), 0)
 
 
-def _with_score(request: MoveRequest, move: int, line: str) -> Finding | None:
-    """The move with the score of an `info` line, or None if the line has no first-PV score."""
-    words = line.partition(" string ")[0].split()
-    after = dict(itertools.pairwise(words))
-    if words[:1] == ["info"] and after.get("multipv", "1") == "1":
+def _last_report(lines: list[str]) -> tuple[Score | None, int, list[str]]:
+    """The last score of the first line of play, with its depth; and the last such line."""
+    pv: list[str] = []
+    for line in reversed(lines):
+        words = line.partition(" string ")[0].split()
+        after = dict(itertools.pairwise(words))
+        if words[:1] != ["info"] or after.get("multipv", "1") != "1":
+            continue
+        if "pv" in after and not pv:
+            rest = words[words.index("pv") + 1 :]
+            pv = list(itertools.takewhile(lambda word: word not in _INFO_FIELDS, rest))
         with contextlib.suppress(InputError, KeyError):
             value = whole_number(after[after["score"]], "a score")
             depth = whole_number(after["depth"], "a depth") if "depth" in after else 0
-            score = Score("mate" if after["score"] == "mate" else "cp", value)
-            pv = words[words.index("pv") + 1 :] if "pv" in words else []
-            return Finding(request.line(move, pv), score, depth)
-    return None
+            return Score("mate" if after["score"] == "mate" else "cp", value), depth, pv
+    return None, 0, pv

@@ -55,6 +55,9 @@ def answer(chosen):
         sys.stdout.buffer.write(b"\xff\xfe\0\ninfo score cp\ninfo score cp x depth\n\n\t\n")
     if fault.startswith("score="):
         say(f"info depth 7 score cp {fault[6:]}\ninfo multipv 2 score cp 1\ninfo string score cp 2")
+    if fault.startswith("pv="):
+        following = next(cell for cell in CELLS if cell not in (*played, chosen))
+        say(f"info depth 1 pv {chosen} " + fault[3:].format(move=chosen, next=following))
     if fault.startswith("ponder="):  # it expects the free cell with that index
         free = [cell for cell in CELLS if cell not in (*played, chosen)] or ["z9"]
         chosen += f" ponder {free[int(fault[7:])]}"

@@ -7,6 +7,7 @@ import sys
 import pytest
 from arena_support import RANDOM, is_alive, mock, play
 
+import anyply
 from anyply import InputError, load_game
 from anyply.tools.arena.referee import ScoreRule
 from support import outside_program
@@ -200,3 +201,24 @@ def test_stockfish_mates_the_random_player():
     _, records = play("chess", [f"cmd={outside_program('stockfish')} depth=5", RANDOM], 2)
     assert [record["result"] for record in records] == ["p1win", "p2win"]
     assert all("+M1" in list(record["comments"].values())[-1] for record in records)
+
+
+@pytest.mark.parametrize("protocol", ["ugi", "gtp"])
+def test_cute_chesss_keys_for_first_lines_and_a_time_for_each_move(protocol):
+    engine = rf"{mock('resign', protocol, 'a1')} movetime=5 st=1.5 initstr='debug on\nx' initstr=y"
+    _, (record,) = play("othello", [engine, RANDOM], 1, openings="none")
+    assert re.findall("> (.*)", record["log"])[:3] == ["debug on", "x", "y"]
+    assert record["tags"]["BlackTimeControl"] == "1.5/move"
+    assert ("resigned" if protocol == "gtp" else "illegal move") in record["reason"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "warnings"), [("z9", 1), ("{move}", 1), ("{next} nodes 5", 0), ("score cp 3", 0)]
+)
+def test_an_illegal_principal_variation_draws_one_warning_and_loses_no_game(rest, warnings):
+    said = []
+    engines = [f"name=odd {mock(f'pv={rest}')} depth=1", RANDOM]
+    settings = {"openings": "none", "max_plies": 4, "notify": said.append, "concurrency": 2}
+    result = anyply.match("tictactoe", engines, 4, **settings)
+    assert sum("engine odd: its principal variation is illegal" in it for it in said) == warnings
+    assert not result.faults

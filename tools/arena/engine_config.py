@@ -30,8 +30,9 @@ _CLOCK_MARGIN, _MOVETIME_MARGIN = 0.1, 2.0
 
 EngineKeys: TypeAlias = str | Sequence[str] | Mapping[str, object] | Callable[[State], object]
 
-_LIMIT_KEYS = ("depth", "nodes", "movetime", "tc", "timemargin", "timeout")
-_KEYS = ("name", "agent", "cmd", "arg", "dir", "proto", "ponder", "restart", *_LIMIT_KEYS)
+_LIMIT_KEYS = ("depth", "nodes", "movetime", "st", "tc", "timemargin", "timeout")
+_PROGRAM_KEYS = ("cmd", "arg", "dir", "initstr", "proto")
+_KEYS = ("name", "agent", *_PROGRAM_KEYS, "ponder", "restart", *_LIMIT_KEYS)
 _SWITCHES = {"true": True, "on": True, "false": False, "off": False}
 _NUMBER = r"(?:[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
 _TIME_CONTROL = re.compile(
@@ -47,6 +48,7 @@ class EngineConfig:
     agent: str | UsersFunction | None = None  # a file, or the function itself
     command: tuple[str, ...] = ()
     folder: str | None = None
+    first_lines: tuple[str, ...] = ()  # sent before the handshake
     protocol: str | None = None
     limits: Limits = field(default_factory=Limits)
     options: Mapping[str, str] = field(default_factory=dict)
@@ -81,6 +83,7 @@ class EngineConfig:
             "ponder": "true" if self.ponders else None,
             "restart": "on" if self.restarts else None,
             "dir": self.folder,
+            "initstr": "\\n".join(self.first_lines) or None,
             "proto": self.protocol if self.command else None,
         }
         return {key: str(value) for key, value in found.items() if value is not None}
@@ -228,9 +231,10 @@ def _text_of(key: str, value: object) -> str:
 
 
 def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
-    """From `KEY=VALUE ...`, its words or a dict. The last of a repeated key wins, except `arg`."""
+    """From `KEY=VALUE ...`, its words or a dict. `arg` and `initstr` add up; else the last wins."""
     given: dict[str, str] = {}
     options: dict[str, str] = {}
+    first_lines: list[str] = []
     arguments, evaluator = [], None
     agent: str | UsersFunction | None = None
     for key, value in itertools.chain.from_iterable(map(_pairs, sources)):
@@ -252,6 +256,10 @@ def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
             given[key.lower()] = text
             if key.lower() == "arg":
                 arguments.append(text)
+            elif key.lower() == "initstr":
+                first_lines += filter(str.strip, text.split("\\n"))
+            elif key.lower() in ("st", "movetime"):  # they are one limit
+                given.pop("movetime" if key.lower() == "st" else "st", None)
     command = _split_command(given["cmd"]) if "cmd" in given else []
     if command and evaluator is not None:
         raise InputError("an engine with cmd= needs its evaluator as a file; use save_evaluator")
@@ -260,7 +268,7 @@ def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
     if agent == "":
         raise InputError("agent= is empty; give a .py file that defines choose_move(state)")
     if not command:
-        if stray := [key for key in ("arg", "dir") if key in given]:
+        if stray := [key for key in ("arg", "dir", "initstr") if key in given]:
             raise InputError(f"{stray[0]}= is for an outside engine, so it needs cmd=")
         options = _internal_options(options)
         if options.get("Agent", NO_FILE) != NO_FILE:
@@ -270,6 +278,7 @@ def parse_engine_config(*sources: EngineKeys) -> EngineConfig:
         agent=agent,
         command=(*command, *arguments),
         folder=str(user_path(given["dir"])) if "dir" in given else None,
+        first_lines=tuple(first_lines),
         protocol=given["proto"].lower() if "proto" in given else None,
         limits=_limits(given),
         options=options,
@@ -319,7 +328,7 @@ def _limits(given: Mapping[str, str]) -> Limits:
     limits = Limits(
         depth=counts.get("depth"),
         nodes=counts.get("nodes"),
-        movetime=_number(given, "movetime", 1000),
+        movetime=_number(given, "st", 1) if "st" in given else _number(given, "movetime", 1000),
     )
     if given.get("tc", "inf") == "inf":
         return limits

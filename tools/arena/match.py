@@ -22,6 +22,7 @@ from ...search.player import Player
 from ..parallel import open_workers
 from ..parallel.jobs import Workers
 from .engine_config import EngineConfig, with_names
+from .players import ILLEGAL_LINE
 from .results import GameSummary, Results, Scoreboard
 from .schedule import LineUp, Schedule
 from .settings import MatchSettings
@@ -38,8 +39,10 @@ class Notices:
         self._notify, self._warned, self._forfeits = notify, set[str](), 0
 
     def warn(self, warning: str) -> None:
-        if warning not in self._warned:
-            self._warned.add(warning)
+        # Each worker finds its own example of an engine's illegal line.
+        subject = "".join(warning.partition(ILLEGAL_LINE)[:2])
+        if subject not in self._warned:
+            self._warned.add(subject)
             self._notify(f"warning: {warning}")
 
     def report(self, played: FinishedGame, names: Sequence[str]) -> None:

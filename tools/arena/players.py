@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, TypeAlias
 
@@ -26,6 +27,7 @@ from ...search.search import Report
 from ...search.seats import AlphaBetaSeat, seat_for
 from .engine_config import EngineConfig
 
+ILLEGAL_LINE = "its principal variation is illegal"
 _TRIAL_MOVE_SECONDS = 10
 _FORFEITS = {it.kind: it for it in (EngineCrashError, EngineMoveError, EngineTimeoutError)}
 
@@ -151,6 +153,7 @@ class ExternalPlayer:
             folder=config.folder,
             log=log,
             ponders=config.ponders,
+            first_lines=config.first_lines,
         )
         try:
             self.warnings = list(filter(None, [self._client.start(config.limits)]))
@@ -160,7 +163,7 @@ class ExternalPlayer:
             self.warnings.append(
                 f"proto={protocol} has no command to ponder; ask for it in its cmd"
             )
-        self.engine_name = brief(self._client.name, 200)
+        self.engine_name, self._has_illegal_line = brief(self._client.name, 200), False
         if self._client.may_search_forever and config.limits == Limits():
             self._check_stops_by_itself(State.start(game))
 
@@ -188,6 +191,23 @@ class ExternalPlayer:
 
     def think(self, request: MoveRequest, seconds: float) -> Finding:
         return self._client.think(request, seconds)
+
+    def check_line(self, state: State, found: Finding) -> None:
+        """Warn of the first principal variation that is illegal."""
+        if self._has_illegal_line or not found.pv:
+            return
+        if len(found.pv) == 1 and found.pv[0] == state.move_text(found.moves[0]):
+            return  # the move has been checked
+        try:
+            state.after(found.pv)
+        except InputError as error:
+            self._has_illegal_line = True
+            line, cause = brief(" ".join(found.pv), 200), str(error).partition("; legal")[0]
+            self.warnings.append(f"{ILLEGAL_LINE}: in '{line}' from {state.fen}, {cause}")
+
+    def change_options(self, options: Mapping[str, str]) -> None:
+        with contextlib.suppress(EngineError):  # it gets them when it is restarted
+            self._client.change_options(options)
 
     def ponder(self, request: MoveRequest) -> None:
         assert isinstance(self._client, PonderingClient)  # no other reply names a move to ponder

@@ -18,7 +18,7 @@ from ...protocol.process import EngineError, EngineTimeoutError
 from ...search.limits import Limits
 from ...search.runner import NOT_ASKED, GameRunner, Seated, Terms
 from ...search.scores import NO_SCORE, Score, to_score
-from .players import InternalPlayer, MatchPlayer
+from .players import ExternalPlayer, InternalPlayer, MatchPlayer
 
 _Scores = Sequence[Sequence[float]]  # each side's, all for the first player; NaN where it gave none
 _TOO_LONG = Result(None, "adjudicated by length")
@@ -161,6 +161,8 @@ class Referee:
             raise EngineTimeoutError("did not answer in time")
         if not reply.moves:
             return False
+        if isinstance(player, ExternalPlayer):
+            player.check_line(state, reply)  # once its clock has stopped
         self._play(reply.moves[0])
         self._limits[side] = _limits_after_move(limits, player.config.limits, spent)
         score = _centipawns(reply.score)

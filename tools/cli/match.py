@@ -6,8 +6,9 @@ An --engine is KEY=VALUE words, in one argument or several. Put quotes round a v
   cmd           an outside program with its arguments; left out, anyply itself
   proto         uci, ugi, gtp, hub or nboard; default: the game's usual one
   dir, arg      the folder to start it in; one more argument
+  initstr       lines to send it first, with \\n between them
   depth, nodes  limits for each move
-  movetime      milliseconds for each move
+  movetime, st  milliseconds, or seconds, for each move
   tc            a clock in seconds: 10+0.1, or 40/60
   timemargin    by how many milliseconds a move may be late
   timeout       seconds to wait for a move that has no limit of time (60)
