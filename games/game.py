@@ -11,7 +11,7 @@ A built-in game may also inherit optional parts, which are not public: `Tactics`
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ..base.errors import IllegalMoveError, InputError, MalformedMoveError, brief, whole_number
@@ -343,6 +343,19 @@ class Game(GameDefinition, Generic[P]):
     def own_drawing(self, pos: P) -> str:
         """A `CellGame`'s `draw`, which the terminal shows in place of its own picture."""
         return ""
+
+    def placeable_pieces(self) -> list[tuple[int | None, Piece]]:
+        """What a person may put on the cells to set up a position, as `shown_pieces` gives it."""
+        if not self.board or self.board.piles or type(self).set_up is Game.set_up:
+            return []
+        return [(side, piece) for side in (0, 1) for piece in self.board.pieces]
+
+    def with_pieces(self, pos: P, pieces: Mapping[Cell, tuple[int | None, str]], side: int) -> P:
+        """`pos` with another mover and other pieces, each given by its owner and its name."""
+        assert self.board
+        kinds = [piece.name for piece in self.board.pieces]
+        occupants = [(cell, owner or 0, kinds.index(it)) for cell, (owner, it) in pieces.items()]
+        return self.set_up(self.board.planes_of(occupants), side)
 
     def draw(self, pos: P) -> str:
         return self.board.draw(self.planes(pos)) if self.board else self.position_text(pos)

@@ -81,10 +81,11 @@ def reload(page):
     page.wait_for_selector("#board .frame", state="attached")
 
 
-def start(page, game, players=(0, 0), fen="", count=None, **parameters):
+def start(page, game, players=(0, 0), fen="", count=None, clock=None, **parameters):
     """A player is a level, or 0 for a person."""
     page.keyboard.press("n")
     page.check(f"[name=game][value={game}]")
+    page.evaluate("document.querySelector('details').open = true")
     for name, value in parameters.items():
         field = page.locator(f"[data-parameter={name}]")
         is_choice = field.evaluate("it => it.tagName") == "SELECT"
@@ -96,10 +97,23 @@ def start(page, game, players=(0, 0), fen="", count=None, **parameters):
     if count:
         page.fill("[name=count]", str(count))
     if fen:
-        page.evaluate("document.querySelector('details').open = true")
         page.fill("[name=fen]", fen)
+    if clock:
+        page.select_option("[name=clock]", clock)
     page.click("#setup .primary")
     page.wait_for_selector("#setup", state="hidden")
+
+
+def resign(page):
+    page.click("#resign")
+    page.click("#confirm-resign")
+
+
+def paste(page, text):
+    """With the keys, from the browser's own clipboard."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+v")
 
 
 def cell(page, name):

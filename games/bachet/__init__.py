@@ -8,6 +8,7 @@ from ...jit.bits import U64
 from ...jit.memory import Array
 from ..board import Board, Cell
 from ..game import LOSS, Game
+from ..parts.customs import Customs
 from ..parts.endgame import Endgame
 
 MAX_STONES = 1000
@@ -24,11 +25,12 @@ def _heap(planes: Sequence[U64]) -> list[int]:
     return [int(planes[0] | planes[1])]
 
 
-class Bachet(Game[Position], Endgame):
+class Bachet(Game[Position], Endgame, Customs):
     stones: int = 11
     take: int = 2
 
     sides = ("player 1", "player 2")
+    usual_parameters: ClassVar = {"stones": {}, "take": {}}
     max_moves = MAX_STONES
     max_depth = MAX_STONES + 1
     search_tuning: ClassVar = {"bench_depth": 1000}

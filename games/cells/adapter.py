@@ -1,7 +1,7 @@
 """Makes the `Game` that a `CellGame` stands for, with a board for evaluators and for people."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -97,17 +97,44 @@ class CellAdapter(CellRules):
             if path[:1].isalpha():
                 yield path
 
+    @cached_property
+    def _plain_values(self) -> dict[int | None, int]:
+        """By side, if each side has one kind of piece. Such a disc needs no number."""
+        owners = {it: side for it in self.found.values if (side := self._owner_of(it)) is not None}
+        values: dict[int | None, int] = {side: value for value, side in owners.items()}
+        return values if len(values) == len(owners) else {}
+
+    @cached_property
+    def _shows_counts(self) -> bool:
+        return has_counts(self.found) or self.board.look == "pits"
+
+    def _owner_of(self, value: int) -> int | None:
+        return None if self._shows_counts else self.found.owners.get(value)
+
+    def _shown(self, value: int) -> tuple[int | None, Piece]:
+        side = self._owner_of(value)
+        if side in self._plain_values:
+            return side, Piece("piece", "XO")
+        return side, Piece(str(value), "##", figure=str(value))
+
     def shown_pieces(self, pos: Packed) -> Iterator[tuple[Cell, int | None, Piece]]:
-        found, is_count = self.found, has_counts(self.found) or self.board.look == "pits"
-        owned = [value for value in found.values if value in found.owners]
-        # A disc needs no number where each side has one kind of piece.
-        is_plain = len(owned) == len({found.owners[value] for value in owned})
         for cell, value in zip(self.blank.cells, self.cells_of(pos).tolist(), strict=True):
-            side = None if is_count else found.owners.get(value)
-            if side is not None and is_plain:
-                yield cell, side, Piece("piece", "XO")
-            elif value or is_count:
-                yield cell, side, Piece(str(value), "##", figure=str(value))
+            if value or self._shows_counts:
+                yield cell, *self._shown(value)
+
+    def placeable_pieces(self) -> list[tuple[int | None, Piece]]:
+        return [self._shown(value) for value in sorted(self.found.values)]
+
+    def with_pieces(
+        self, pos: Packed, pieces: Mapping[Cell, tuple[int | None, str]], side: int
+    ) -> Packed:
+        """By way of its text, which is checked."""
+        values = {
+            cell.name: self._plain_values.get(owner, name) for cell, (owner, name) in pieces.items()
+        }
+        cells = ",".join(str(values.get(cell.name, 0)) for cell in self.blank.cells)
+        _, _, *variables = self.position_text(pos).split()
+        return self.parse_position(" ".join([cells, str(side), *variables]))
 
     def own_drawing(self, pos: Packed) -> str:
         if not callable(draw := getattr(self.definition, "draw", None)):

@@ -117,6 +117,13 @@ def _rooks_by_wing(pos: Position, side: int, is_960: bool = True) -> tuple[U64, 
     return (rooks & ~(king - 1), rooks & (king - 1)) if king else (U64(0), U64(0))
 
 
+def with_castling(pos: Position, among: U64 | None) -> Position:
+    """With each right that the pieces allow: those `among`, or else those of standard chess."""
+    is_960 = among is not None
+    rooks = U64(sum(rook for side in (0, 1) for rook in _rooks_by_wing(pos, side, is_960)))
+    return pos._replace(rights=rooks if among is None else rooks & among)
+
+
 def _castling_rook(pos: Position, letter: str, is_960: bool = True) -> U64:
     """K and Q name the outermost rook of a wing (X-FEN), and other letters a file."""
     short, long = _rooks_by_wing(pos, 1 if letter.islower() else 0, is_960)

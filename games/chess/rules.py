@@ -1,12 +1,14 @@
 """Chess and Chess960 as a `Game`. One compiled search serves both."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from ...base.errors import InputError, brief
 from ...jit.bits import U64, bit, mix, popcount
 from ...jit.memory import Array
+from ..board import Cell
 from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, NetInputs, later_parameter
+from ..parts.customs import Customs
 from ..parts.endgame import Endgame
 from ..parts.features import Features
 from ..parts.tablebase import PieceRules, Tablebase, TableRules
@@ -56,10 +58,11 @@ _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame, Tablebase):
+class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs):
     variant: str = later_parameter("standard", ("standard", "960"))
 
     sides = fen.SIDES
+    titles: ClassVar = {"Chess": {"variant": "standard"}, "Chess960": {"variant": "960"}}
     max_moves = 416  # fifteen queens with 27 moves each, and a king
     draws_need_claim = True
     null_move_texts = ("0000", "--", "Z0")
@@ -241,6 +244,12 @@ class Chess(Game[Position], Tactics, Features, Endgame, Tablebase):
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         return fen.set_up(planes, side)
+
+    def with_pieces(
+        self, pos: Position, pieces: Mapping[Cell, tuple[int | None, str]], side: int
+    ) -> Position:
+        kept = pos.rights if self.is_960 else None
+        return fen.with_castling(super().with_pieces(pos, pieces, side), kept)
 
     def position_text(self, pos: Position) -> str:
         return fen.write_fen(pos)

@@ -10,6 +10,7 @@ from ...jit.bits import U64, lowest, mix, popcount, unsigned
 from ...jit.memory import Array
 from ..board import Board
 from ..game import LOSS, Game, Grid, later_parameter
+from ..parts.customs import Customs
 from ..parts.tablebase import PieceRules, Tablebase, TableRules
 from ..rules import rules_of
 from . import bitboards, draws
@@ -23,11 +24,17 @@ from .variants import SECTION_64, VARIANTS, Variant
 _LATE_GAME, _KINGS_ENDING, _DRAWN_ENDING = 6, 9, 12
 
 
-class Draughts(Game[Position], Tablebase):
+class Draughts(Game[Position], Tablebase, Customs):
     variant: str = later_parameter("international", tuple(VARIANTS))
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
 
+    titles: ClassVar = {
+        "Draughts": {"variant": "international"},
+        "Checkers": {"variant": "english"},
+        "Russian draughts": {"variant": "russian"},
+        "Brazilian draughts": {"variant": "brazilian"},
+    }
     default_evaluator = "nnue"
     default_protocol = "hub"
     search_tuning: ClassVar = {

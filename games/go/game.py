@@ -1,19 +1,34 @@
 """Go with its optional parts. Their modules load on first use, which keeps the start quick."""
 
 from collections.abc import Callable, Collection
+from typing import ClassVar
 
 from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
+from ..parts.customs import Customs
 from ..parts.estimates import Closing, CountEstimate, Estimates
 from ..parts.simulator import Playouts, Simulator
 from ..repetition import Superko
 from ..state import Count, HistoryRules, State
 from .position import Position
-from .rules import GoRules
+from .rules import USUAL_KOMI, GoRules
 from .superko import without_superko_moves
 
 
-class Go(GoRules, HistoryRules, Playouts, Estimates, Superko):
+class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs):
+    titles: ClassVar = {f"Go {size}x{size}": {"size": size} for size in (9, 13, 19)}
+    usual_parameters: ClassVar = {
+        "handicap": {"0": "None"} | {str(stones): f"{stones} stones" for stones in range(2, 10)},
+        "rules": {"chinese": "Chinese", "japanese": "Japanese", "aga": "AGA", "nz": "New Zealand"},
+        "komi": {},
+    }
+
+    def customary_values(self) -> dict[str, object]:
+        return {"komi": 0.5 if self.has_handicap() else USUAL_KOMI[self.rules]}
+
+    def has_handicap(self) -> bool:
+        return self.handicap + self.free_handicap > 0
+
     def superko_key(self, pos: Position) -> int:
         key = U64(0)
         for word in as_words(self.planes(pos)):

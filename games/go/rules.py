@@ -43,7 +43,8 @@ from .position import (
 )
 
 MAX_KOMI = 1000
-RULES = ("chinese", "japanese", "aga", "nz")
+USUAL_KOMI = {"chinese": 7.5, "japanese": 6.5, "aga": 7.5, "nz": 7}  # by rules, in an even game
+RULES = tuple(USUAL_KOMI)
 
 
 class GoRules(Game[Position]):

@@ -10,6 +10,7 @@ from board_support import (
     moves,
     open_record,
     reload,
+    resign,
     save,
     start,
     type_moves,
@@ -208,7 +209,7 @@ def test_a_resignation_outlasts_edits_until_it_is_taken_back(page, tmp_path):
 
     start(page, "tictactoe")
     type_moves(page, "b2 a1")
-    page.click("#resign")
+    resign(page)
     page.click("#delete")
     expect(moves(page)).to_have_count(1)
     type_moves(page, "c3")
@@ -226,7 +227,7 @@ def test_a_resignation_outlasts_edits_until_it_is_taken_back(page, tmp_path):
 def test_playing_on_leaves_a_way_back_to_the_resignation(page):
     start(page, "tictactoe")
     type_moves(page, "b2 a1")
-    page.click("#resign")
+    resign(page)
     page.click("#back")
     page.click("#play-here")
     type_moves(page, "c3")
@@ -278,7 +279,7 @@ def test_an_earlier_game_of_a_series_does_not_play_the_later_ones_again(page):
 
 def test_a_rematch_from_an_earlier_game_begins_a_new_tally(page):
     start(page, "bachet", (0, 10))
-    page.click("#resign")
+    resign(page)
     page.click("#rematch")
     expect(page.locator("#status")).to_contain_text("Your move after")
     list_own_games(page)

@@ -15,6 +15,7 @@ from board_support import (
     moves,
     open_record,
     reload,
+    resign,
     save,
     start,
     type_moves,
@@ -122,6 +123,7 @@ def test_a_bad_position_leaves_the_game_as_it_was(page):
     expect(moves(page)).to_have_count(1)
     page.keyboard.press("n")
     page.check("[name=game][value=go]")
+    page.click("#setup summary")
     page.fill("[data-parameter=size]", "99")
     page.click("#setup .primary")
     expect(page.locator("#setup .problem")).to_contain_text("size must be from")
@@ -242,7 +244,7 @@ def test_resigning_counts_and_can_be_taken_back(page, tmp_path):
     start(page, "othello", (0, 1))
     click(page, "f5")
     expect(page.locator("#status")).to_contain_text("Your move after")
-    page.click("#resign")
+    resign(page)
     expect(page.locator("#status")).to_have_text("White wins (resignation)")
     (record,) = read_records(save(page, tmp_path / "a.jsonl"))
     assert (record.result[:2], len(record.moves)) == ((1, "resignation"), 2)
@@ -256,6 +258,7 @@ def test_the_level_comes_back_after_a_matchbox(page):
     page.locator("[name=kind]").last.select_option("engine")
     level = page.locator("[name=level]").last
     level.fill("3")
+    page.click("#setup summary")
     page.locator("[name=evaluator]").last.select_option("matchbox-easy")
     expect(level).to_have_value("10")
     page.check("[name=game][value=chess]")
@@ -270,7 +273,7 @@ def test_the_variants_are_offered(page):
     click(page, "c3 d4")
     expect(moves(page)).to_have_text(["c3-d4"])
     page.keyboard.press("n")
-    page.select_option("[data-parameter=variant]", "english")
+    page.get_by_label("Checkers").check()
     expect(page.locator("#players legend")).to_have_text(["Black", "White"])
     page.click("#setup .cancel")
     start(page, "chess", variant="960", fen="1k6/8/8/8/8/8/8/5KR1 w G - 0 1")

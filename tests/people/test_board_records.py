@@ -13,6 +13,7 @@ from board_support import (
     moves,
     open_record,
     reload,
+    resign,
     save,
     start,
     type_moves,
@@ -55,7 +56,7 @@ def test_a_tried_move_is_a_variation_and_saving_keeps_everything(page, tmp_path)
     open_record(page, "study.pgn", STUDY)
     expect(page.locator("#status")).to_contain_text("Black wins")
     expect(variations(page)).to_have_text(["c5!?", "Nf3", "c3", "d5", "d6"])
-    assert "%clk" not in page.inner_text("main") and "0:03:00" in page.inner_text("#near")
+    assert "%clk" not in page.inner_text("main") and "3:00" in page.inner_text("#near")
     type_moves(page, "O-O")  # after the game's end
     main_line(page).nth(3).click()
     page.click("#undo")
@@ -120,7 +121,7 @@ def test_a_restart_keeps_the_game_and_the_tally(visit, tmp_path):
     arguments = "--game", "bachet", "--level", 10
     with BoardServer(tmp_path, *arguments) as first:
         page = visit(first.address)
-        page.click("#resign")
+        resign(page)
         page.click("#rematch")
         expect(page.locator("#status")).to_have_text("Your move after 2")
     page.click("#choices button:text-is('Take 1')")

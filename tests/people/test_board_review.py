@@ -37,7 +37,7 @@ def test_a_click_on_a_best_move_keeps_the_game(page):
     page.check("#analyse")
     expect(page.locator(".badge")).to_have_count(3)
     expect(page.locator("#graph .curve")).to_have_attribute("points", re.compile(r"^(\S+ ){8}\S+$"))
-    page.locator("#lines button").filter(has_not=page.locator("b:text-is('e8')")).first.click()
+    page.locator("#lines button:first-child").filter(has_not_text="e8").first.click()
     expect(variations(page)).to_have_count(1)
     expect(main_line(page)).to_have_text(PASS.split())
     page.uncheck("#analyse")
@@ -80,7 +80,7 @@ def test_mistakes_are_found_practised_and_saved(page, tmp_path):
 
     (record,) = read_records(save(page, tmp_path / "out.jsonl"))
     assert [node.mark for node in record.main_line()[1:]] == ["??", "??", "", ""]
-    assert [node.move for node in record.root.children] == ["1", "2", "3"]
+    assert [node.move for node in record.root.children] == ["1", "3"]  # without the wrong try
 
 
 def test_a_review_shows_progress_and_is_cancelled(page):

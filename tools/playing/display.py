@@ -8,18 +8,24 @@ from collections.abc import Collection
 from ...base.errors import IllegalMoveError, InputError, brief
 from ...games.board import Board, Piece
 from ...games.game import NULL_MOVE, AnyGame, part_of
+from ...games.parts.customs import Customs
 from ...games.state import Count, HistoryRules, State
 from ...search.scores import Score
+from .captures import taken_by_last_move
 
 Path = tuple[str, ...]  # the names of the cells that a move visits
 
 
 def title_of(game: AnyGame) -> str:
-    """The class name as words, with the parameters that differ from their defaults."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", type(game).__name__)
-    values = [(field, getattr(game, field.name)) for field in game.parameters()]
-    changed = [f"{field.name} {str(it).lower()}" for field, it in values if it != field.default]
-    return ", ".join([words, *changed])
+    """Its name among players, or else its class name as words; then any unusual parameters."""
+    title = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", type(game).__name__)
+    usual = {field.name: field.default for field in game.parameters()}
+    for name, values in part_of(game, Customs).titles.items():
+        if all(getattr(game, key) == value for key, value in values.items()):
+            title, usual = name, usual | values
+    changed = [key for key, value in usual.items() if getattr(game, key) != value]
+    words = [f"{key.replace('_', ' ')} {str(getattr(game, key)).lower()}" for key in changed]
+    return ", ".join([title, *words])
 
 
 def cell_board(game: AnyGame) -> Board | None:
@@ -137,11 +143,23 @@ def ko_cells(barred: dict[str, str]) -> list[str]:
 
 
 def remark_on(state: State) -> str:
-    """What the mover should be told: a check, or a ko."""
+    """What the mover should be told: a check, a compulsory capture, or a ko."""
     if checked_king(state):
         return "check"
+    if fewest := _fewest_taken(state):
+        return f"a capture{f' of {fewest} pieces' if fewest > 1 else ''} is compulsory"
     kos = sorted(ko_cells(barred_cells(state)))
     return f"ko at {' and '.join(kos)}" if kos else ""
+
+
+def _fewest_taken(state: State) -> int:
+    """By any legal move."""
+    counts = []
+    for move in state.legal_moves:
+        counts.append(taken_by_last_move(state.play(move)).total())
+        if counts[-1] == 0:
+            break
+    return min(counts, default=0)
 
 
 def recount(state: State, dead: Collection[str], cell: str) -> Count:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ...base.errors import InputError, brief, usage_errors
 from ...base.settings import ANYTHING, setting, whole_from
-from ...games.game import AnyGame
-from ...games.registry import load_game
+from ...games.game import AnyGame, part_of
+from ...games.parts.customs import Customs
+from ...games.registry import load_game, split_spec
 from ...games.state import State
 from ...search.options import find_option
 from ...search.player import Player
@@ -45,6 +46,7 @@ def set_up_game(settings: OpponentSettings) -> GameSetup:
     if options["Evaluator"] == "auto" and not options.keys() & {"Search", "Agent"}:
         # An evaluator, search or agent that was asked for by name plays at full strength.
         options.setdefault("Level", str(DEFAULT_LEVEL))
+    options["Game"] = _with_handicap_customs(options["Game"])
     game, fen = load_game(options["Game"]), settings.fen
     if fen is None and (starts := game.start_fens()):
         fen = random.choice(starts)
@@ -53,6 +55,15 @@ def set_up_game(settings: OpponentSettings) -> GameSetup:
     player = Player(options | {"Evaluator": spec}, settings.listener.say)
     player.prepare(0)  # starts the compiler, which works while the person thinks
     return GameSetup(player, start, human_sides, options["Evaluator"])
+
+
+def _with_handicap_customs(spec: str) -> str:
+    """A handicap game gets its customary values, such as Go's half point, unless they are given."""
+    customs, (name, given) = part_of(load_game(spec), Customs), split_spec(spec)
+    if not customs.has_handicap():
+        return spec
+    usual = [f"{key}={value}" for key, value in customs.customary_values().items()]
+    return f"{name}:{','.join([*usual, given])}"  # of two values, the later counts
 
 
 def _human_sides(side: str, game: AnyGame) -> set[int]:

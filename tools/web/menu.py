@@ -2,13 +2,13 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError, brief
 from ...evaluators.registry import evaluator_names
-from ...games.game import AnyGame
+from ...games.game import AnyGame, part_of
+from ...games.parts.customs import Customs
 from ...games.plugins import installed_names
 from ...games.registry import built_in_games, load_game, split_spec
 from ...search.options import NO_FILE, find_option
@@ -56,23 +56,33 @@ class Menu:
         games = [
             {
                 "name": game.name,
+                "spec": game.spec,
                 "title": title_of(game),
                 **self.offer(game),
-                "parameters": {field.name: field.default for field in game.parameters()},
-                "choices": {it.name: it.metadata.get("choices") for it in game.parameters()},
+                "parameters": _describe_parameters(game),
             }
-            for game in self._games()
+            for game in self.games()
         ]
         return self._initial | {"games": games, "searches": find_option("Search").choices}
 
     def offer(self, game: AnyGame) -> dict[str, Any]:
         """The choices that depend on the game's parameters."""
-        return {"sides": game.sides, "evaluators": self.evaluators(game)}
+        return {
+            "sides": game.sides,
+            "evaluators": self.evaluators(game),
+            "customary": part_of(game, Customs).customary_values(),
+        }
 
-    def _games(self) -> Iterator[AnyGame]:
+    def games(self) -> list[AnyGame]:
+        """Each game, in each form that players have a name for."""
+        games = []
         for source in self._sources.values():
             with contextlib.suppress(InputError):  # a broken package must not hide the other games
-                yield load_game(source, trusted=False)
+                titles = part_of(load_game(source, trusted=False), Customs).titles
+                for values in titles.values() or [{}]:
+                    settings = ",".join(f"{key}={value}" for key, value in values.items())
+                    games.append(load_game(f"{source}:{settings}", trusted=False))
+        return games
 
     def evaluators(self, game: AnyGame) -> list[str]:
         files = self.evaluator_files if game.name == self.first_game.name else {}
@@ -93,3 +103,25 @@ class Menu:
         if label in self.agent_files:
             return "auto"
         return self.evaluator_files.get(label) or evaluator_spec(label, game)
+
+
+def _describe_parameters(game: AnyGame) -> list[dict[str, Any]]:
+    """The usual ones first. `choices` has each value's text and its name."""
+    customs = part_of(game, Customs)
+    fields = {field.name: field for field in game.parameters()}
+    described = []
+    for key in dict.fromkeys([*customs.usual_parameters, *fields]):
+        value = getattr(game, key)
+        choices = {str(it): str(it) for it in fields[key].metadata.get("choices", ())}
+        if isinstance(value, bool):
+            choices = {"true": "Yes", "false": "No"}
+        described.append(
+            {
+                "key": key,
+                "value": value,
+                "choices": list((customs.usual_parameters.get(key) or choices).items()),
+                "is_usual": key in customs.usual_parameters,
+                "is_in_title": any(key in values for values in customs.titles.values()),
+            }
+        )
+    return described

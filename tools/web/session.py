@@ -28,6 +28,8 @@ from ..playing.display import cell_board, recount
 from . import views
 from .files import OpenFile
 from .menu import Menu
+from .pasting import PastedFile, read_pasted
+from .records import describe_record, describe_unreviewed
 from .views import cell_values
 
 _PAGE_OPTIONS = ("Game", "Evaluator", "Search", "Level", "MultiPV", "Seed", "UCI_ShowWDL")
@@ -99,6 +101,16 @@ class BoardServer(UciServer):
         lookups = views.describe_lookups(self.player.lookups, self.state)
         self._send_data(views.describe_state(self.state) | {"lookups": lookups})
 
+    @command("arrange")
+    def _arrange(self, arguments: str) -> None:
+        """arrange JSON: the text of the position with another `side` to move and other `pieces`."""
+        game, wanted = self.player.game, _parse_json(arguments)
+        if not (game.board and game.placeable_pieces()):
+            raise InputError(f"a position of {game.name} is given as text")
+        pieces = {game.board.by_name[name]: it for name, it in wanted["pieces"].items()}
+        pos = game.with_pieces(self.state.position, pieces, 1 if wanted["side"] else 0)
+        self._send_data(game.position_text(pos))
+
     @command("toggle")
     def _toggle(self, arguments: str) -> None:
         """toggle CELL DEAD...: the count, once that cell's chain joins the dead or leaves them."""
@@ -120,7 +132,7 @@ class BoardServer(UciServer):
             self.think(state, limits, control, send, count, full_strength=True)
 
         if not state.is_over:
-            self.start_search(think)
+            self.start_search(think, infinite=limits.infinite)
 
     @command("review", role=Role.SEARCH)
     def _review(self, arguments: str) -> None:
@@ -136,6 +148,10 @@ class BoardServer(UciServer):
                 self._send_data(views.describe_row(row, before))
 
         self.start_search(think)
+
+    @command("unreview")
+    def _unreview(self, record: str) -> None:
+        self._send_data(describe_unreviewed(_parse_json(record), self.player.game))
 
     @command("summary")
     def _summary(self, rows: str) -> None:
@@ -185,6 +201,15 @@ class BoardServer(UciServer):
         if not data or not (entries := list_games(data, suffix, self.player.game, companions)):
             raise InputError("this file holds no game")
         self._file = OpenFile(entries, suffix.lower())
+
+    @command("paste")
+    def _paste(self, arguments: str) -> None:
+        """paste JSON: the one `record` that a text holds, or else a `file` of its games."""
+        found = read_pasted(str(_parse_json(arguments)), self.state, self._menu.games())
+        if isinstance(found, PastedFile):
+            self._send_data({"file": found._asdict()})
+        else:
+            self._send_data({"record": describe_record(found)})
 
     @command("list")
     def _list(self, _: str) -> None:

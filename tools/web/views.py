@@ -1,31 +1,36 @@
 """A game, its positions and their analysis, as plain data. page/types.d.ts has the shapes."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ...base.errors import IllegalMoveError
 from ...evaluators.nnue.evaluator import Nnue
 from ...evaluators.regression.evaluator import Regression
 from ...evaluators.squares.evaluator import Squares
 from ...evaluators.wdl import Wdl
 from ...games.board import Board, Piece
-from ...games.game import DRAW, LOSS, WIN, AnyGame, Position
-from ...games.records.formats import writable_formats
-from ...games.records.notation import line_text, move_number, move_text
+from ...games.game import DRAW, LOSS, WIN, AnyGame, Position, part_of
+from ...games.parts.customs import Customs
+from ...games.records.formats import formats_of, writable_formats
+from ...games.records.jsonl import JSON_LINES
+from ...games.records.notation import move_number, move_text
 from ...games.state import Count, Result, State
 from ...search.lookups import Lookups
 from ...search.search import Report
 from ...search.tables.root import TableResult
 from ..analysis.moves import MoveAnalysis, loss_text, summaries
 from ..playing import display
+from ..playing.captures import captured_in
 
 _LINE_LENGTH = 10
 
 
 def describe_game(game: AnyGame) -> dict[str, Any]:
-    board = display.cell_board(game)
+    board, usual_format = display.cell_board(game), formats_of(game)[0]
     return {
         "name": game.name,
         "title": display.title_of(game),
@@ -34,6 +39,9 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
         "goal": game.goal_text,
         "unit": display.score_unit(game),
         "starts": game.start_fens(),
+        "has_handicap": part_of(game, Customs).has_handicap(),
+        "numbers_each_move": usual_format is not JSON_LINES and not usual_format.counts_pairs,
+        "palette": [(side, _kind(game, side, it)) for side, it in game.placeable_pieces()],
         "board": board and _describe_board(board, game),
         "has_piles": bool(game.board and game.board.piles),
         "formats": [
@@ -85,10 +93,14 @@ def describe_state(state: State) -> dict[str, Any]:
     game, result, previous = state.game, state.final_result, state.previous
     kinds = _Kinds(game)
     barred, king = display.barred_cells(state), display.checked_king(state)
+    taken = sorted(captured_in(state).items(), key=lambda item: -item[0][1].value)
     view = {
+        "fen": state.fen,
         "plies": state.plies,
         "side": state.side,
         "pieces": {name: kinds.number(*it) for name, it in display.pieces_of(state).items()},
+        "captured": [{"piece": kinds.number(*piece), "count": count} for piece, count in taken],
+        "can_win": [game.has_winning_material(state.position, side) for side in (0, 1)],
         "piles": _piles(state),
         "text": "" if game.board else game.draw(state.position),
         "variables": game.shown_variables(state.position),
@@ -99,26 +111,36 @@ def describe_state(state: State) -> dict[str, Any]:
         "marks": {"ko": display.ko_cells(barred), "check": [king] if king else []},
         "remark": display.remark_on(state),
         "node": previous and describe_move(previous, state, move_number(previous)),
-        "last": previous and {"path": display.last_path(state), "piles": _piles(previous)},
+        "last": previous and _describe_last_move(previous, state),
         "result": result and describe_result(result, game),
     }
     return view | describe_count(state.count, game) if state.count else view
+
+
+def _describe_last_move(before: State, after: State) -> dict[str, Any]:
+    is_pass = after.last_move == after.game.pass_move
+    return {"path": display.last_path(after), "piles": _piles(before), "is_pass": is_pass}
 
 
 class _Kinds:
     """Numbers the kinds of piece in a view. In a game of counts, each count is a kind."""
 
     def __init__(self, game: AnyGame) -> None:
-        self._pieces = game.board.pieces if game.board else ()
+        self._game = game
         self.described: list[dict[str, Any]] = []
 
     def number(self, side: int | None, piece: Piece) -> tuple[int | None, int]:
-        # The first kind is a plain disc. A later one without a figure shows its letter.
-        text = piece.figure or (piece.symbols[side or 0] if piece in self._pieces[1:] else "")
-        kind = {"name": piece.name, "figure": piece.figure, "text": text}
+        kind = _kind(self._game, side, piece)
         if kind not in self.described:
             self.described.append(kind)
         return side, self.described.index(kind)
+
+
+def _kind(game: AnyGame, side: int | None, piece: Piece) -> dict[str, Any]:
+    """The first kind is a plain disc. A later one without a figure shows its letter."""
+    is_later = game.board and piece in game.board.pieces[1:]
+    text = piece.figure or (piece.symbols[side or 0] if is_later else "")
+    return {"name": piece.name, "figure": piece.figure, "text": text}
 
 
 def _piles(state: State) -> Sequence[int] | None:
@@ -154,24 +176,35 @@ def _describe_moves(state: State, kinds: _Kinds) -> dict[str, Any]:
 
 
 def describe_report(report: Report, state: State, wdl: Wdl) -> dict[str, Any]:
-    """`lead` is the first player's chance to win, less that to lose."""
-    lines = []
-    for line in report.lines:
-        moves = state.line_text(line.moves[:_LINE_LENGTH])
-        lines.append(line.score._asdict() | {"move": moves[0], "labels": line_text(state, moves)})
-    movers_lead = 2 * report.score.win_chance(wdl) - 1
-    lead = movers_lead if state.side == 0 else -movers_lead
-    return {"lines": lines, "lead": lead, "depth": report.depth, "nodes": report.nodes}
+    """For the first player. `lead` is the chance to win, less that to lose."""
+    sign = 1 if state.side == 0 else -1
+    lines = [
+        {
+            "unit": line.score.unit,
+            "value": sign * line.score.value,
+            "moves": _describe_line(state, state.line_text(line.moves[:_LINE_LENGTH])),
+        }
+        for line in report.lines
+    ]
+    effort = {"depth": report.depth, "nodes": report.nodes, "is_exact": report.is_exact}
+    return {"lines": lines, "lead": sign * (2 * report.score.win_chance(wdl) - 1)} | effort
+
+
+def _describe_line(state: State, moves: Sequence[str]) -> list[dict[str, Any]]:
+    """As nodes of the page's tree. It ends before a move that the game's history forbids."""
+    line = []
+    with contextlib.suppress(IllegalMoveError):
+        for text in moves:
+            after = state.after([text])
+            line.append(describe_move(state, after, move_number(state)))
+            state = after
+    return line
 
 
 def describe_row(row: MoveAnalysis, state: State) -> dict[str, Any]:
-    """Of the move from `state`. `line` has the best line, as nodes of the page's tree."""
-    moves = row.pv[:_LINE_LENGTH] if row.mark else []
-    line = []
-    for text in moves:
-        after = state.after([text])
-        line.append(describe_move(state, after, move_number(state)))
-        state = after
+    """Of the move from `state`. `line` has the better line, or only its first move if unmarked."""
+    length = _LINE_LENGTH if row.mark else 1
+    line = _describe_line(state, row.pv[:length]) if row.best != row.move else []
     return row | {"line": line, "loss_text": loss_text(row)}
 
 

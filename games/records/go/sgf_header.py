@@ -7,7 +7,7 @@ from sgfmill import sgf_grammar
 
 from ....base.errors import InputError, brief
 from ...go.editing import game_with, go_of
-from ...go.rules import GoRules
+from ...go.rules import USUAL_KOMI, GoRules
 from ...state import Result
 from ..record import NO_REASON, Record
 from ..tree import Node
@@ -28,7 +28,6 @@ _RULE_PATTERNS = {
     "nz": r"\bnz\b|zealand|tromp",
     "chinese": r"chin|^cn$|goe|\bing\b|area|中国",
 }
-_USUAL_KOMI = {"chinese": 7.5, "japanese": 6.5, "aga": 7.5, "nz": 7}
 _REASONS = {"R": "resignation", "T": "time forfeit", "F": "forfeit"}
 # Results in Korean, Chinese and Japanese, as in 170수 백불계승 or 黑中盘胜.
 _ASIAN_WIN = re.compile(r"(?:([흑黑黒])|[백白])(.{0,20})[승胜勝]")
@@ -50,7 +49,7 @@ def game_of(root: Properties, base: GoRules) -> GoRules:
     stones = _handicap(text_of(root, "HA") or text_of(root, "HD"))
     found, other_komi = _rules(text_of(root, "RU"), stones), text_of(root, "KO")
     if _lacks_komi(root):
-        found["komi"] = _USUAL_KOMI[found.get("rules", base.rules)]
+        found["komi"] = USUAL_KOMI[found.get("rules", base.rules)]
     elif text_of(root, "KM"):
         found["komi"] = _komi(root, "KM", found.get("rules") == "chinese")
     elif _NUMBER.fullmatch(other_komi):

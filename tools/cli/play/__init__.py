@@ -23,6 +23,8 @@ from ....base.errors import InputError, MalformedMoveError, brief
 from ....base.files import user_path
 from ....base.outputs import claim_output
 from ....base.settings import SWITCH, setting
+from ....games.game import part_of
+from ....games.parts.customs import Customs
 from ....games.records.formats import records_kind, writable_formats, write_records
 from ....games.records.notation import line_text, move_text
 from ....games.records.record import PLAYER_TAGS, Record
@@ -275,10 +277,11 @@ class Session:
         self.resignation, self._shown = Result(1 - self.state.side, "resignation"), None
 
     def _rematch(self, _: str) -> None:
-        """rematch: a new game, with the sides changed"""
+        """rematch: a new game, with the sides changed unless there is a handicap"""
         if self.result:
             self._earlier_outcomes.append(self._outcome(self.result))
-        self.human_sides = {1 - side for side in self.human_sides}
+        if not part_of(self.start.game, Customs).has_handicap():
+            self.human_sides = {1 - side for side in self.human_sides}
         self.state, self.resignation, self._shown = self.start, None, None
         self._saved.clear()
         self._recounts.clear()

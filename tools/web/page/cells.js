@@ -3,7 +3,7 @@
 import { all, html, once, present, svg, targetOf } from "./dom.js";
 import { enableDragging, MoveChooser } from "./gestures.js";
 import { edges, gridLines, heatCell, hexagons, markupOf, picker, segments } from "./overlays.js";
-import { coloursOf, drawPiece } from "./pieces.js";
+import { coloursOf, drawPiece, pieceName } from "./pieces.js";
 
 /** @type {Record<string, [down: number, across: number]>} */
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
@@ -207,18 +207,14 @@ export class CellBoard {
     return drawPiece(this.game, side, view.kinds[kind]);
   }
 
-  /** @param {View} view @param {Piece} piece */
-  #pieceName(view, [side, kind]) {
-    const owner = side === null ? "" : this.game.sides[side];
-    return `${owner} ${view.kinds[kind].name}`.trim();
-  }
-
   #placePieces() {
     const { view } = this.#scene;
     for (const [name, cell] of this.#cells) {
       cell.piece?.remove();
       cell.piece = view.pieces[name] && this.#drawPiece(view, view.pieces[name]);
-      if (cell.piece) cell.node.append(cell.piece);
+      if (!cell.piece) continue;
+      cell.node.append(cell.piece);
+      cell.node.style.setProperty("--ink", coloursOf(this.game, view.pieces[name][0])[1]);
     }
     this.frame.style.setProperty("--mover", coloursOf(this.game, view.side)[0]);
   }
@@ -284,7 +280,7 @@ export class CellBoard {
       if (owner !== undefined) node.style.setProperty("--owner", coloursOf(this.game, owner)[0]);
       const words = [
         name,
-        piece && this.#pieceName(view, piece),
+        piece && pieceName(this.game, piece[0], view.kinds[piece[1]]),
         ...sets.map(({ words, names }) => names.has(name) && words),
         owner !== undefined && `${this.game.sides[owner]} territory`,
       ];
@@ -357,10 +353,14 @@ export class CellBoard {
 
   /** @param {string} name */
   #click(name) {
-    const { view, count, mayMove } = this.#scene;
+    const { view, count, mayMove, onCell } = this.#scene;
+    if (onCell) return onCell(name);
     if (count) return view.pieces[name] && this.actions.onToggleDead(name);
     if (mayMove && view.barred[name]) return this.actions.onRefusal(view.barred[name]);
     const move = this.#chooser.click(this.#aimedAt(name));
+    const isStuck = !move && view.pieces[name]?.[0] === view.side && !this.#chooser.chosen.length;
+    if (mayMove && view.remark && isStuck && !this.#chooser.isSource(name))
+      this.actions.onRefusal(`the piece on ${name} cannot move: ${view.remark}`);
     if (move) this.#chooser.reset();
     this.#showPicker();
     this.#mark();

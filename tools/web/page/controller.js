@@ -1,12 +1,16 @@
 // Which game and position are shown, and every change to the game, by a person or an engine.
 
+import { Clock } from "./clock.js";
 import { present, sleep } from "./dom.js";
 import { awaited, Engine, settings } from "./engine.js";
-import { Game, isEngine, nameOf, ownResult } from "./game.js";
+import { Game, isEngine, nameOf, ownResult, resultOf } from "./game.js";
+import { TreeNode } from "./tree.js";
 
 // Milliseconds, so that a person can follow the game.
 const REPLY_DELAY = 450;
 const PASS_DELAY = 1100;
+// A record's own words for how it ended, which would contradict another result.
+const RESULT_TAGS = ["Result", "Termination", "TerminationDetails"];
 
 /** @template T @param {T[]} items */
 const pick = (items) => items[Math.floor(Math.random() * items.length)];
@@ -26,6 +30,12 @@ function playerSettings({ game, players }, seat) {
   return settings({ Game: game, Evaluator, Search, Level });
 }
 
+/** Play goes on from this node, though it once ended there. @param {TreeNode} node */
+function reopen({ fields }) {
+  delete fields.result;
+  delete fields.spent;
+}
+
 export class GameController {
   isPaused = false;
   isCompiling = false;
@@ -43,11 +53,15 @@ export class GameController {
   #generation = 0; // grows when play is interrupted, so that a late move can be dropped
   #isBusy = false;
 
-  /** @param {GameStore} storage @param {() => void} onChange @param {OnText} onError */
-  constructor(storage, onChange, onError) {
+  /**
+   * @param {GameStore} storage @param {() => void} onChange @param {() => void} onTick
+   * @param {OnText} onError
+   */
+  constructor(storage, onChange, onTick, onError) {
     this.storage = storage;
     this.onChange = onChange;
     this.onError = onError;
+    this.clock = new Clock(onTick, () => this.#flag());
     this.referee = new Engine(onError); // answers questions about the rules, and never searches
   }
 
@@ -71,7 +85,7 @@ export class GameController {
 
   get mayMove() {
     const { game, node, view } = this;
-    if (this.#isBusy || node.fields.unplayed || !view.moves.length) return false;
+    if (this.#isBusy || node.fields.unplayed || !node.isInTree || !view.moves.length) return false;
     return !this.isLive || !game.isEngineSide(view.side);
   }
 
@@ -119,12 +133,13 @@ export class GameController {
       tree: [{ fen }],
       head: 0,
       setup,
-      series: { ...series, fen },
+      series: { ...series, fen, keepsSides: rules.has_handicap },
     });
     if (game.hasEngine) {
       game.tags.first = nameOf(setup.players[game.seat(0)], setup.players);
       game.tags.second = nameOf(setup.players[game.seat(1)], setup.players);
     }
+    if (setup.clock) game.tags.TimeControl = `${setup.clock.seconds}+${setup.clock.increment}`;
     if (game.isEngineMatch) game.tags.round = `${series.round + 1}`;
     await this.#fetchView(game, game.root);
     return game;
@@ -155,7 +170,7 @@ export class GameController {
     for (const engine of this.#engines) engine.close();
     this.#engines = engines;
     this.#replace(game, node);
-    this.isPaused = isPaused && game.isEngineMatch;
+    this.isPaused = isPaused && game.canPause && (game.isEngineMatch || !game.result);
     this.#restart();
   }
 
@@ -181,7 +196,8 @@ export class GameController {
   #nextSeries() {
     const { series, tally, round } = this.game;
     const next = { ...present(series), round: round + 1, tally };
-    return next.round % 2 === 1 ? next : { ...next, opening: [], fen: undefined };
+    const isSecondOfPair = next.round % 2 === 1 && !next.keepsSides;
+    return isSecondOfPair ? next : { ...next, opening: [], fen: undefined };
   }
 
   /** Only a series' last game can add to its tally. Any other begins a new one. */
@@ -217,25 +233,47 @@ export class GameController {
   }
 
   /**
-   * A person's move, from the position that is shown. Returns its node. No move is replaced.
-   * @param {string} text
+   * A person's moves, from the position that is shown. Returns the last one's node. No move is
+   * replaced.
+   * @param {string[]} texts
    */
-  async play(text) {
+  async play(...texts) {
     if (!this.mayMove) return undefined;
-    const { game, node } = this;
+    const { game } = this;
+    let { node } = this;
+    let hasAdvanced = false;
     this.#isBusy = true;
     try {
-      const view = await this.#viewAfter(node, text);
-      if (game !== this.game) return undefined;
-      const isLive = node === game.head && !game.result;
-      const child = isLive ? this.#advance(view) : this.#addVariation(node, view);
-      if (this.node === node) this.#node = child;
-      if (isLive) this.#restart();
-      return child;
+      for (const text of texts) {
+        const view = await this.#viewAfter(node, text);
+        if (game !== this.game) return undefined;
+        const isLive = node === game.head && !game.result;
+        const child = isLive ? this.#advance(view) : this.#addVariation(node, view);
+        if (this.node === node) this.#node = child;
+        hasAdvanced ||= isLive;
+        node = child;
+      }
+      return node;
     } finally {
       this.#isBusy = false;
-      this.onChange();
+      if (hasAdvanced) {
+        this.isPaused = false;
+        this.#restart();
+      } else this.onChange();
     }
+  }
+
+  /** Shows the position after a move, and leaves the game as it is. @param {string} text */
+  async tryMove(text) {
+    if (!this.mayMove) return undefined;
+    const { node } = this;
+    const view = await this.#viewAfter(node, text);
+    if (node !== this.node) return undefined;
+    const tried = new TreeNode(present(view.node), node);
+    tried.detach();
+    tried.view = view;
+    this.#node = tried;
+    return tried;
   }
 
   /** @param {TreeNode} node @param {string} text */
@@ -253,6 +291,8 @@ export class GameController {
     const { game } = this;
     const child = game.end.child(present(view.node));
     child.view = view;
+    reopen(child);
+    this.clock.press(game, child);
     child.makeMainLine();
     if (this.node === game.head) this.#node = child;
     game.head = child;
@@ -265,7 +305,8 @@ export class GameController {
     const { game } = this;
     let parent = node;
     // A move after a resignation would lengthen the game, so it follows a copy of the last move.
-    if (node.parent && !node.children.length && ownResult(node)) {
+    const isHeldByHead = node === game.head && game.declared;
+    if (node.parent && !node.children.length && ownResult(node) && !isHeldByHead) {
       const copy = node.siblings.find((it) => it !== node && it.fields.move === node.fields.move);
       parent = copy ?? node.twin();
     }
@@ -283,9 +324,10 @@ export class GameController {
    * @param {TreeNode} node @param {NodeFields[]} moves
    */
   addLine(node, moves) {
+    const size = node.walk().length;
     let last = node;
     for (const fields of moves) last = last.child(fields);
-    this.game.touch();
+    if (node.walk().length > size) this.game.touch();
     return this.show(node.child(moves[0]));
   }
 
@@ -296,7 +338,7 @@ export class GameController {
     const generation = this.#interrupt();
     try {
       if (head.fields.result || game.declared) {
-        delete head.fields.result;
+        reopen(head);
         game.declared = null;
         return game.touch();
       }
@@ -304,6 +346,7 @@ export class GameController {
         const view = await this.#fetchView(game, node);
         if (generation !== this.#generation) return;
         if (!game.isEngineSide(view.side) && !view.must_pass) {
+          delete head.fields.spent;
           game.head = node;
           this.#node = node;
           return game.touch();
@@ -317,21 +360,51 @@ export class GameController {
   /** The game goes on from the position that is shown. */
   playFromHere() {
     const { game, node } = this;
+    this.#interrupt();
     node.makeMainLine();
+    node.path().forEach(reopen);
     game.head = node;
-    game.declared = node.fields.result ?? null;
+    game.declared = null;
     game.touch();
+    this.isPaused = false;
     this.#restart();
   }
 
+  /** The side that gives up if a person resigns now. */
+  get resigner() {
+    const { game } = this;
+    if (game.hasEngine) return game.isEngineSide(0) ? 1 : 0;
+    return present(game.end.view).side;
+  }
+
   resign() {
-    const { game, node, view } = this;
-    let winner = 1 - view.side;
-    if (game.hasEngine) winner = game.isEngineSide(0) ? 0 : 1;
-    const end = node.children.length && node.parent ? node.twin() : node;
-    game.forfeit(end, winner, "resignation");
+    const { game } = this;
+    if (game.result) return; // a flag fell while the person was being asked
+    this.#node = game.end;
+    this.setResult(resultOf(game.rules, 1 - this.resigner, "resignation"));
+  }
+
+  #flag() {
+    const { rules, end } = this.game;
+    const { side, can_win } = present(end.view);
+    const other = 1 - side;
+    const drawn = `time forfeit, but ${rules.sides[other]} has too little to win with`;
     this.#node = end;
-    this.playFromHere();
+    this.setResult(
+      can_win[other] ? resultOf(rules, other, "time forfeit") : resultOf(rules, null, drawn),
+    );
+  }
+
+  /** Ends the game where it stands, or with no result reopens it. @param {Result} [result] */
+  setResult(result, game = this.game) {
+    const { fields } = game.end;
+    delete fields.recount;
+    if (result) fields.result = result;
+    else reopen(game.end);
+    game.declared = result ?? null;
+    for (const name of RESULT_TAGS) delete game.tags[name];
+    game.touch();
+    this.#restart();
   }
 
   /** Marks the chain on a cell as dead, or as alive again, and counts anew. @param {string} cell */
@@ -412,6 +485,7 @@ export class GameController {
   }
 
   #endSearch() {
+    this.clock.stop();
     this.searchingEngine = undefined;
     this.isCompiling = false;
   }
@@ -443,14 +517,14 @@ export class GameController {
         if (goesOn()) this.#replace(next, next.root);
       } else {
         const isEngineTurn = game.isEngineSide(side);
-        if (!isEngineTurn && !must_pass) return;
+        if (!isEngineTurn && !must_pass) return this.clock.start(game);
         const delay = isEngineTurn ? REPLY_DELAY : PASS_DELAY;
         const pause = sleep(game.isEngineMatch ? this.delay : delay);
         const move = isEngineTurn ? await this.#think(head, goesOn) : moves[0].text;
         await pause;
         if (!goesOn()) return;
-        const view = move && (await this.#viewAfter(head, move)); // an agent may have forfeited
-        if (view && goesOn()) this.#advance(view);
+        const view = await this.#viewAfter(head, move);
+        if (goesOn()) this.#advance(view);
       }
       if (goesOn()) this.onChange();
     }
@@ -470,18 +544,23 @@ export class GameController {
     const options = playerSettings(setup, seat);
     const engine = this.#engines[seat];
     this.searchingEngine = engine;
-    if (!(await engine.ask(options, "compiled")) && goesOn()) {
+    // No clock runs while the engine waits for the compiler.
+    while (!(await engine.ask(options, "compiled")) && goesOn()) {
       this.isCompiling = true;
       this.onChange();
     }
     if (!goesOn()) return "";
-    const limit = setup.players[seat].level < 10 ? "" : `movetime ${setup.movetime}`;
+    this.isCompiling = false;
+    this.clock.start(game);
+    this.onChange();
+    const untimed = setup.players[seat].level < 10 ? "" : `movetime ${setup.movetime}`;
+    const limit = setup.clock ? this.clock.limits(game) : untimed;
     const answer = await engine.send(options, [head.position, `go ${limit}`]).catch((error) => {
       if (!error.message.startsWith("the agent ")) throw error;
-      if (goesOn()) game.forfeit(head, 1 - side, error.message);
+      if (goesOn()) this.setResult(resultOf(game.rules, 1 - side, error.message));
       return "";
     });
     if (goesOn()) this.#endSearch();
-    return answer.split(" ")[1] ?? "";
+    return answer.split(" ")[1];
   }
 }

@@ -90,3 +90,8 @@ export function setShown(states) {
 export function setEnabled(states) {
   for (const [id, isOn] of Object.entries(states)) byId(id).toggleAttribute("disabled", !isOn);
 }
+
+/** On a small screen, the board and the status may have been scrolled away. */
+export function scrollToBoard() {
+  for (const scrolled of [window, ...all(document, "aside")]) scrolled.scrollTo(0, 0);
+}

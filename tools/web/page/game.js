@@ -30,6 +30,15 @@ function scoreOf(result) {
   return result.winner === 0 ? "1-0" : "0-1";
 }
 
+/**
+ * A result that the rules do not give.
+ * @param {Rules} rules @param {number | null} winner @param {string} reason @returns {Result}
+ */
+export function resultOf({ sides }, winner, reason, margin = 0) {
+  const outcome = winner === null ? "a draw" : `${sides[winner]} wins`;
+  return { winner, reason, margin, text: `${outcome}${margin ? ` by ${margin}` : ""} (${reason})` };
+}
+
 /** A result that a person or a record gave at this node. @param {TreeNode} node */
 const givenResult = ({ fields }) => fields.recount?.result ?? fields.result;
 
@@ -49,24 +58,49 @@ function declaredResult({ declared, head }, nodes) {
   return end?.fields.result ?? null;
 }
 
+/**
+ * Makes the main line end at this node. In a record, what came after it must follow a copy of its
+ * move; and where no move was made, it can only be a comment.
+ * @param {TreeNode} node
+ */
+function endLineAt(node) {
+  const later = node.children.splice(0);
+  if (!later.length) return;
+  if (node.parent) {
+    const twin = node.twin();
+    twin.children = later;
+    for (const child of later) child.parent = twin;
+  } else {
+    const lines = later.map((first) =>
+      first
+        .line()
+        .map(({ fields }) => fields.label)
+        .join(" "),
+    );
+    addComment(node, `Taken back: ${lines.join("; ")}.`);
+  }
+}
+
+/** @param {TreeNode} node @param {string} text */
+function addComment({ fields }, text) {
+  fields.comment = `${fields.comment ?? ""} ${text}`.trim();
+}
+
 /** A game as tools/web/files.py takes it. @param {StoredGame} stored @param {boolean} withReview */
 export function recordOf(stored, withReview) {
   const nodes = readTree(stored.tree);
-  const end = nodes[0].lineEnd;
+  const [root] = nodes;
+  const end = stored.head === undefined ? root.lineEnd : nodes[stored.head];
+  const given = givenResult(end);
+  const declared = declaredResult(stored, nodes);
+  if (given || declared) endLineAt(end);
   for (const node of nodes) {
-    if (!withReview) delete node.fields.review;
     // A record has one result, so that of a former main line becomes a comment.
     const result = givenResult(node);
-    if (result && node !== end)
-      node.fields.comment = `${node.fields.comment ?? ""} ${capitalise(result.text)}.`.trim();
+    if (result && node !== end) addComment(node, `${capitalise(result.text)}.`);
   }
-  return {
-    game: stored.spec,
-    tags: stored.tags,
-    tree: writeTree(nodes),
-    given: givenResult(end),
-    declared: declaredResult(stored, nodes),
-  };
+  const tree = writeTree(root.walk());
+  return { game: stored.spec, tags: stored.tags, tree, given, declared, with_review: withReview };
 }
 
 export class Game {
@@ -125,13 +159,6 @@ export class Game {
     return { id, spec, tags, tree, head, declared, deleted, setup, series, source, isChanged };
   }
 
-  /** @param {TreeNode} end @param {number} winner @param {string} reason */
-  forfeit(end, winner, reason) {
-    const text = `${this.rules.sides[winner]} wins (${reason})`;
-    end.fields.result = this.declared = { winner, reason, text };
-    this.touch();
-  }
-
   /** Call it after each change. */
   touch() {
     this.revision++;
@@ -152,6 +179,24 @@ export class Game {
     return this.resultAt(this.end);
   }
 
+  /** A game that was played here ends at its head. Any moves beyond that are variations. */
+  get mainLine() {
+    return this.head && this.result ? this.head.path() : this.root.line();
+  }
+
+  /** Whether there is a result or a person's move to take back. */
+  get canUndo() {
+    const { declared, end } = this;
+    /** @param {TreeNode} node */
+    const isChosen = ({ fields, parent }) =>
+      fields.move && !this.isEngineSide(fields.side ?? 0) && !parent?.view?.must_pass;
+    return Boolean(declared || end.fields.result) || end.path().some(isChosen);
+  }
+
+  get canPause() {
+    return this.isEngineMatch || Boolean(this.setup?.clock);
+  }
+
   get hasEngine() {
     return Boolean(this.setup?.players.some(isEngine));
   }
@@ -170,11 +215,11 @@ export class Game {
   }
 
   /**
-   * Which of the setup's players has this side. They change sides in each round.
+   * Which of the setup's players has this side. Without a handicap, they change each round.
    * @param {number} side
    */
   seat(side) {
-    return (side + this.round) % 2;
+    return this.series?.keepsSides ? side : (side + this.round) % 2;
   }
 
   /** @param {number} side */

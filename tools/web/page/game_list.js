@@ -6,8 +6,26 @@ const PAGE_SIZE = 100; // more rows are added as the list is scrolled
 const OWN = "own";
 const EDITED = "edited";
 
+// The letters that Unicode does not take apart into a plain one and an accent.
+/** @type {Record<string, string>} */
+const PLAIN_LETTERS = {
+  ł: "l",
+  ø: "o",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "i",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+};
+
 /** @param {string} text */
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+function plain(text) {
+  const bare = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
 
 export class GameList {
   dialog = byId("game-list");

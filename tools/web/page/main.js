@@ -1,11 +1,18 @@
 // The entry point: makes the parts, binds the controls, and goes on where the last visit ended.
 
-import { Analyser, nodeAt } from "./analysis.js";
+import { Analyser } from "./analysis.js";
 import { GameController } from "./controller.js";
-import { byId, capitalise, messageOf, once, present, setText, targetOf } from "./dom.js";
+import { CopyDialog } from "./copying.js";
+import { DetailsDialog } from "./details.js";
+import { byId, capitalise, messageOf, once, present, setText } from "./dom.js";
+import { Editor } from "./editor.js";
 import { GameList } from "./game_list.js";
+import { nodeAt, Sketcher } from "./graph.js";
+import { bindKeys } from "./keys.js";
+import { Lines } from "./lines.js";
 import { MoveList } from "./move_list.js";
-import { drawSource } from "./panels.js";
+import { OpenDialog } from "./opening.js";
+import { drawClocks, drawSource } from "./panels.js";
 import { Practice } from "./practice.js";
 import { RecordFiles } from "./records.js";
 import { Reviewer } from "./review.js";
@@ -13,31 +20,6 @@ import { SaveDialog } from "./saving.js";
 import { Screen } from "./screen.js";
 import { SetupDialog } from "./setup.js";
 import { GameStore, readPlace, writePlace } from "./storage.js";
-
-// Most shortcuts press a button, so they work just when that button does.
-/** @type {Record<string, string>} */
-const BUTTONS = {
-  arrowleft: "back",
-  pageup: "back",
-  arrowright: "forward",
-  pagedown: "forward",
-  home: "to-start",
-  end: "to-end",
-  "[": "previous-mistake",
-  "]": "next-mistake",
-  a: "analyse",
-  f: "flip",
-  g: "list",
-  h: "hint",
-  n: "new",
-  o: "open",
-  p: "pause",
-  r: "review",
-  s: "save",
-  u: "undo",
-};
-/** @type {Record<string, string>} */
-const FIELDS = { "/": "typed", c: "comment" };
 
 /** @param {string} message */
 const showError = (message) => setText(byId("problem"), capitalise(message));
@@ -66,9 +48,15 @@ function fail(error) {
 }
 
 const storage = await GameStore.open().catch(fail);
-const controller = new GameController(storage, render, showError);
+const controller = new GameController(storage, render, () => drawClocks(controller), showError);
 const catalogue = await controller.referee.ask([], "catalogue").catch(fail);
 const analyser = new Analyser(controller, () => screen.drawSoon(), showError);
+const sketcher = new Sketcher(analyser);
+const lines = new Lines(
+  analyser,
+  guarded((/** @type {string[]} */ ...moves) => controller.play(...moves)),
+);
+const editor = new Editor(controller, render);
 const reviewer = new Reviewer(controller, render, showError);
 const practice = new Practice(controller, reviewer, render);
 const show = guarded((/** @type {TreeNode} */ node) => controller.show(node));
@@ -83,13 +71,16 @@ const actions = {
   onRefusal: showError,
 };
 const screen = new Screen(
-  { controller, analyser, reviewer, practice, moveList },
+  { controller, analyser, reviewer, practice, moveList, lines, editor },
   actions,
   showError,
 );
 const files = new RecordFiles(storage, showError);
 const gameList = new GameList(storage, files, guarded(chooseGame));
 const saveDialog = new SaveDialog(storage, files);
+const copyDialog = new CopyDialog(files);
+const detailsDialog = new DetailsDialog(controller);
+const openDialog = new OpenDialog(guarded(openFiles), openText, showError);
 const setupDialog = new SetupDialog(catalogue, controller.referee, async (setup, signal) => {
   await controller.begin(setup, { signal });
   showError("");
@@ -108,6 +99,7 @@ function render() {
     if (shownGame && shownGame.key !== game.key) storage.release(shownGame);
     if (shownGame && shownGame.rules.spec !== game.rules.spec) screen.isFlipped = false;
     if (reviewer.progress) reviewer.cancel();
+    editor.close();
     shownGame = game;
     lastSetup = game.setup ?? lastSetup;
   }
@@ -117,7 +109,7 @@ function render() {
     launch: catalogue.launch,
     id: game.id,
     key: storage.keep(game),
-    place: nodes.indexOf(node),
+    place: nodes.indexOf(node.isInTree ? node : present(node.parent)),
     mistake: practice.mistake ? nodes.indexOf(practice.mistake) : -1,
     isFlipped: screen.isFlipped,
     isAnalysing: analyser.isOn,
@@ -126,12 +118,13 @@ function render() {
     lastSetup,
     unreadable,
   });
-  analyser.isHeld = Boolean(reviewer.progress || unreadable) || practice.isAsking;
+  analyser.isHeld = Boolean(reviewer.progress || unreadable || editor.view) || practice.isAsking;
   screen.draw();
   drawSource(shownSource(), game.isChanged && !unreadable);
   document.body.classList.toggle("unreadable", Boolean(unreadable));
   byId("unreadable-cause").textContent = capitalise(unreadable?.error ?? "");
   analyser.update();
+  sketcher.update();
 }
 
 /**
@@ -155,7 +148,7 @@ async function openFromFile(file, index) {
   const { record, error } = edited ? {} : await files.read(file, index);
   if (edited) await controller.restore({ ...(await storage.read(edited.key)), source }, edited);
   else if (record) await controller.restore({ ...record, id, source });
-  else await controller.pause(controller.game.isEngineMatch);
+  else await controller.pause(controller.game.canPause);
   unreadable = error ? { source, error } : undefined;
   render();
 }
@@ -197,6 +190,45 @@ async function openFiles(chosen) {
   if (!first || first.count > 1) await listGames();
 }
 
+/** @param {string} text */
+async function openText(text) {
+  const { record, file } = await files.readPasted(text, controller);
+  if (file) await openFiles([new File([file.text], `pasted${file.suffix}`)]);
+  else await openForAnalysis(present(record));
+}
+
+/** A game in which no engine moves. It has no file, so it is kept. @param {ReadGame} record */
+async function openForAnalysis(record) {
+  await controller.restore({ ...record, id: crypto.randomUUID(), isChanged: true });
+  leaveUnreadable();
+}
+
+/** Offers a new game that starts here. @param {string} fen */
+function offerGameFrom(fen) {
+  setupDialog.open({ ...lastSetup, game: controller.game.rules.spec, fen });
+}
+
+async function openEditor() {
+  openDialog.dialog.close();
+  await practice.leave();
+  leaveUnreadable();
+  const { game } = controller;
+  if (game.canPause && !game.result) await controller.pause(true);
+  editor.open();
+}
+
+/** Once the server has accepted it. @param {(fen: string) => unknown} use */
+async function useEditedPosition(use) {
+  const fen = await editor.position;
+  if (fen) await use(fen);
+}
+
+function askToResign() {
+  const { game, resigner } = controller;
+  byId("resigning-title").textContent = `Resign as ${game.rules.sides[resigner]}?`;
+  byId("resigning").showModal();
+}
+
 const shownSource = () => unreadable?.source ?? controller.game.source;
 
 function listGames() {
@@ -228,25 +260,13 @@ async function playTypedMove(event) {
   if (move && (await practice.play(move))) byId("typed").value = "";
 }
 
-/** @param {KeyboardEvent} event */
-function pressKey(event) {
-  const target = targetOf(event);
-  const key = event.key?.toLowerCase();
-  if (key === "escape" && Object.values(FIELDS).includes(target.id)) return target.blur();
-  const isTyping = target.matches("select, textarea, input:not([type=checkbox])");
-  if (isTyping || document.querySelector("dialog[open]")) return;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+/** Whether the shown move has variations to choose from. @param {number} step */
+function changeVariation(step) {
   const { node } = controller;
-  if ((key === "arrowup" || key === "arrowdown") && node.siblings.length > 1) {
-    const other = node.siblings[node.siblings.indexOf(node) + (key === "arrowup" ? -1 : 1)];
-    if (other) show(other);
-    return event.preventDefault();
-  }
-  const control = document.getElementById(FIELDS[key] ?? BUTTONS[key]);
-  if (!control?.checkVisibility()) return;
-  event.preventDefault();
-  if (FIELDS[key]) control.focus();
-  else control.click();
+  if (node.siblings.length === 1 || practice.isAsking || editor.view) return false;
+  const other = node.siblings[node.siblings.indexOf(node) + step];
+  if (other) show(other);
+  return true;
 }
 
 /** Where the game stands if that is ahead, or else the end of the line. @param {TreeNode} node */
@@ -261,11 +281,28 @@ const redrawing = (action) => () => {
   render();
 };
 
+function flip() {
+  screen.isFlipped = !screen.isFlipped;
+  render();
+}
+
 function bindControls() {
   /** @type {Record<string, Listener>} */
   const clicks = {
     new: () => setupDialog.open(lastSetup),
-    open: () => byId("file").click(),
+    open: () => openDialog.open(),
+    copy: () => copyDialog.open(controller),
+    "edit-details": () => detailsDialog.open(),
+    "set-up": openEditor,
+    "open-editor": openEditor,
+    "editor-flip": flip,
+    "editor-cancel": redrawing(() => editor.close()),
+    "editor-play": () => useEditedPosition(offerGameFrom),
+    "editor-analyse": once(() =>
+      useEditedPosition((fen) =>
+        openForAnalysis({ spec: controller.game.rules.spec, tags: {}, tree: [{ fen }] }),
+      ),
+    ),
     list: listGames,
     "record-name": listGames,
     "earlier-record": () => stepInFile(-1),
@@ -274,15 +311,16 @@ function bindControls() {
     "leave-unreadable": leaveUnreadable,
     save: () => saveDialog.open(controller.game),
     rematch: once(() => controller.rematch()),
-    resign: once(() => controller.resign()),
+    resign: askToResign,
+    "confirm-resign": () => controller.resign(),
     pause: () => controller.pause(!controller.isPaused),
     hint: redrawing(() => analyser.hint()),
     undo: () => controller.undo(),
-    flip: redrawing(() => {
-      screen.isFlipped = !screen.isFlipped;
-    }),
+    flip,
     "to-game": once(() => controller.show(controller.game.end)),
     "play-here": once(() => controller.playFromHere()),
+    "play-anew": () => offerGameFrom(controller.view.fen),
+    halt: redrawing(() => analyser.stopOrGoOn()),
     analyse: redrawing(() => {
       analyser.isOn = byId("analyse").checked;
     }),
@@ -302,26 +340,19 @@ function bindControls() {
     "go-on": () => practice.ask(practice.find(1)),
     "try-again": () => practice.ask(practice.mistake),
     reveal: once(() => practice.reveal()),
-    "end-practice": redrawing(() => practice.end()),
+    "end-practice": () => practice.leave(),
   };
   for (const [id, action] of Object.entries(clicks))
     byId(id).addEventListener("click", guarded(action));
   for (const id of ["heat", "whose"]) byId(id).addEventListener("change", guarded(render));
   byId("pace").addEventListener("input", redrawing(setPace));
   byId("typing").addEventListener("submit", guarded(playTypedMove));
-  byId("file").addEventListener("change", () => {
-    const chosen = [...(byId("file").files ?? [])];
-    byId("file").value = ""; // or the same file could not be opened twice
-    if (chosen.length) guarded(openFiles)(chosen);
-  });
-  // Left to the browser, a dropped file would take the place of the page.
-  document.addEventListener("dragover", (event) => event.preventDefault());
-  document.addEventListener("drop", (event) => {
-    if (!event.dataTransfer?.files.length) return;
-    event.preventDefault();
-    guarded(openFiles)([...event.dataTransfer.files]);
-  });
-  document.addEventListener("keydown", pressKey);
+  bindKeys(changeVariation);
+  // So that a reload does not give the mover's time back.
+  addEventListener(
+    "pagehide",
+    redrawing(() => controller.clock.stop()),
+  );
 }
 
 function setPace(value = byId("pace").value) {

@@ -28,11 +28,14 @@ function marksOf({ nags = [], review }) {
   return [own || found, ...nags.flatMap((nag) => OTHER_GLYPHS[nag] ?? [])].join(" ");
 }
 
-/** @param {NodeFields} fields */
-const numberOf = ({ number, side }) => `${number}${side ? "…" : "."}`;
+/** @param {TreeNode} node @param {Rules} rules */
+function numberOf({ fields, plies }, rules) {
+  if (rules.numbers_each_move) return `${plies}.`;
+  return `${fields.number}${fields.side ? "…" : "."}`;
+}
 
-/** A move with its number, as in "12… Nf6". @param {TreeNode} node */
-export const moveName = ({ fields }) => `${numberOf(fields)} ${fields.label}`;
+/** A move with its number, as in "12… Nf6". @param {TreeNode} node @param {Rules} rules */
+export const moveName = (node, rules) => `${numberOf(node, rules)} ${node.fields.label}`;
 
 /** @param {HTMLElement} paragraph @param {string} text */
 function addNote(paragraph, text) {
@@ -48,7 +51,7 @@ export class MoveList {
   #items = [];
   /**
    * What the list was built from.
-   * @type {{game: Game, revision: number, node: TreeNode} | undefined}
+   * @type {{game: Game, revision: number, node: TreeNode, isBare: boolean} | undefined}
    */
   #built;
   /**
@@ -76,15 +79,17 @@ export class MoveList {
     this.field.addEventListener("blur", () => this.#fillField());
   }
 
-  draw() {
+  /** @param {boolean} isBare without the comments and variations, which would give answers away */
+  draw(isBare) {
     const { game, node } = this.controller;
     const hadFocus = this.list.contains(document.activeElement);
     const built = this.#built;
     const isSameTree = built?.game === game && built.revision === game.revision;
-    if (!isSameTree || (this.#isFolded && built.node !== node)) {
-      this.#build();
-      this.#built = { game, revision: game.revision, node };
+    if (!isSameTree || built.isBare !== isBare || (this.#isFolded && built.node !== node)) {
+      this.#build(isBare);
+      this.#built = { game, revision: game.revision, node, isBare };
     }
+    byId("editing").hidden = isBare;
     const before = this.list.querySelector("[aria-current]");
     const current = this.#buttons.get(node);
     if (before !== current) {
@@ -103,7 +108,8 @@ export class MoveList {
     const { game, node } = this.controller;
     this.#commented = { game, node, commands: node.commands };
     this.field.value = node.text;
-    this.field.placeholder = node.fields.move ? `Comment on ${moveName(node)}` : "Comment";
+    const about = node.fields.move ? ` on ${moveName(node, game.rules)}` : "";
+    this.field.placeholder = `Comment${about}`;
   }
 
   /**
@@ -117,26 +123,33 @@ export class MoveList {
     list.scrollTop = Math.max(Math.min(list.scrollTop, top), lowest);
   }
 
-  #build() {
+  /** @param {boolean} isBare */
+  #build(isBare) {
     const { game, node: shown } = this.controller;
     const { scrollTop } = this.list;
     this.#isFolded = game.root.walk().length > MAX_UNFOLDED;
     this.#entered = new Set(shown.path());
-    this.#undone = new Set(game.head?.line().slice(1));
+    this.#undone = new Set(game.result ? [] : game.head?.line().slice(1));
     this.#buttons.clear();
     this.#items = [];
-    this.#addComment(game.root.text);
+    if (!isBare) this.#addComment(game.root.text);
     /** @type {{number?: number, cells: HTMLElement[]} | undefined} */
     let row;
-    for (const node of game.root.line().slice(1)) {
+    const line = game.mainLine;
+    for (const node of line.slice(1)) {
       const { number, side = 0, comment_before } = node.fields;
-      if (this.#addComment(withoutCommands(comment_before))) row = undefined;
+      if (!isBare && this.#addComment(withoutCommands(comment_before))) row = undefined;
       // After an extra turn, a side has several moves under one number.
       if (!row || row.number !== number) row = this.#addRow(number, side);
+      if (game.rules.numbers_each_move && node.fields.move)
+        row.cells[side].append(html("span", { class: "quiet" }, node.plies));
       row.cells[side].append(this.#button(node));
+      if (isBare) continue;
       if (this.#addComment(node.text) || node.siblings.length > 1) row = undefined;
       for (const other of node.siblings.slice(1)) this.#addVariation(other, 1);
     }
+    if (!isBare) for (const later of line[line.length - 1].children) this.#addVariation(later, 1);
+    this.list.classList.toggle("each-numbered", game.rules.numbers_each_move);
     this.list.replaceChildren();
     for (const item of this.#items) this.list.append(item);
     this.list.scrollTop = scrollTop;
@@ -144,11 +157,10 @@ export class MoveList {
 
   /** @param {number | undefined} number @param {number} side */
   #addRow(number, side) {
-    const cells = [
-      html("div", {}, side ? html("span", { class: "quiet" }, "…") : null),
-      html("div"),
-    ];
-    const label = html("span", { class: "quiet" }, number);
+    const inPairs = !this.controller.game.rules.numbers_each_move;
+    const gap = inPairs && side === 1 && html("span", { class: "quiet" }, "…");
+    const cells = [html("div", {}, gap), html("div")];
+    const label = inPairs && html("span", { class: "quiet" }, number);
     this.#items.push(html("li", { class: "main" }, label, ...cells));
     return { number, cells };
   }
@@ -164,6 +176,7 @@ export class MoveList {
    * @param {TreeNode} first @param {number} depth
    */
   #addVariation(first, depth) {
+    const { rules } = this.controller.game;
     const isFolded = this.#isFolded && !this.#entered.has(first);
     /** @type {HTMLElement | undefined} */
     let paragraph;
@@ -177,8 +190,9 @@ export class MoveList {
       }
       const { fields, parent, text } = node;
       addNote(paragraph, withoutCommands(fields.comment_before));
-      const isNumbered = fields.move && (needsNumber || fields.number !== parent?.fields.number);
-      const number = isNumbered && html("span", { class: "quiet" }, numberOf(fields));
+      const isNewNumber = rules.numbers_each_move || fields.number !== parent?.fields.number;
+      const isNumbered = fields.move && (needsNumber || isNewNumber);
+      const number = isNumbered && html("span", { class: "quiet" }, numberOf(node, rules));
       paragraph.append(html("span", { class: "move" }, number, this.#button(node)), " ");
       if (!isFolded) addNote(paragraph, text);
       else if (node.children.length) addNote(paragraph, "…");

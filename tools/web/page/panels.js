@@ -1,5 +1,6 @@
-// The panels around the board: the players, the status, the tally, and the book and tables.
+// The panels around the board: the players, their clocks, the tally, and the book and tables.
 
+import { faceText, recordedTime } from "./clock.js";
 import {
   all,
   byId,
@@ -12,51 +13,63 @@ import {
   setText,
 } from "./dom.js";
 import { nameOf } from "./game.js";
-import { drawPiece } from "./pieces.js";
+import { drawPiece, pieceName } from "./pieces.js";
 
-/** @param {HTMLElement} bar @param {GameController} controller @param {number} side */
-export function drawPlayerBar(bar, controller, side) {
-  const { view, game, node } = controller;
+const LITTLE_TIME = 10; // seconds
+
+/**
+ * @param {HTMLElement} bar @param {GameController} controller @param {number} side
+ * @param {View} view the one on the board
+ */
+export function drawPlayerBar(bar, controller, side, view) {
+  const { game, node } = controller;
   const { board, sides } = game.rules;
-  const isToMove = !game.resultAt(node) && view.side === side;
+  const result = game.resultAt(node);
+  const isToMove = !result && view.side === side;
   const name = game.playerName(side);
   const count = Object.values(view.pieces).filter(([owner]) => owner === side).length;
-  const timed = node.path().findLast((it) => it.fields.side === side && it.command("clk"));
+  const hasPassed = view.last?.is_pass && view.side !== side && !result;
   bar.classList.toggle("to-move", isToMove);
   bar.classList.toggle("thinking", isToMove && Boolean(controller.searchingEngine));
   bar.replaceChildren(
     drawPiece(game.rules, side, board?.king),
-    html("b", {}, name),
+    html("b", { title: name }, name),
     html("span", { class: "side" }, name === capitalise(sides[side]) ? "" : sides[side]),
     html("span", { class: "turn" }),
-    html("span", { class: "count" }, board?.is_counted ? count : timed?.command("clk")),
+    html("span", { class: "tag" }, hasPassed && "passed", result?.winner === side && "won"),
+    html("span", { class: "captured" }, ...capturedBy(side, view, game.rules)),
+    html("span", { class: "count" }, board?.is_counted && count),
+    html("span", { class: "clock", "data-side": side }),
   );
 }
 
-/** @param {GameController} controller */
-export function statusOf(controller) {
-  const { view, game, node, isLive } = controller;
-  const mover = capitalise(game.rules.sides[view.side]);
-  const result = view.count ? (node.fields.recount ?? view).result : game.resultAt(node);
-  const remark = view.remark ? `. ${capitalise(view.remark)}` : "";
-  if (node.fields.unplayed) return "This variation has an illegal move";
-  if (result) return capitalise(result.text);
-  if (!isLive) return `${mover} to move${remark}`;
-  if (controller.isPaused) return "Paused";
-  if (controller.isCompiling) return "Compiling this game's search, which is needed only once…";
-  if (view.must_pass) return `${mover} has no move, and passes`;
-  if (game.isEngineSide(view.side)) return `${mover} is thinking…`;
-  if (node.fields.side === view.side)
-    return game.hasEngine ? "You move again" : `${mover} moves again`;
-  const after = node.fields.move ? ` after ${node.fields.label}` : "";
-  return (game.hasEngine ? `Your move${after}` : `${mover} to move`) + remark;
+/** @param {number} side @param {View} view @param {Rules} rules */
+function capturedBy(side, { captured, kinds }, rules) {
+  return captured
+    .filter(({ piece }) => piece[0] !== side)
+    .map(({ piece: [owner, kind], count }) => {
+      const name = `Captured: ${count} × ${pieceName(rules, owner, kinds[kind])}`;
+      const attributes = { role: "img", "aria-label": name, title: name };
+      const isCounted = count > 1 || !kinds[kind].figure;
+      return html("span", attributes, drawPiece(rules, owner, kinds[kind]), isCounted && count);
+    });
 }
 
-/** The line below the status. @param {GameController} controller */
-export function detailOf({ view, game, node }) {
-  if (!view.count) return game.rules.goal;
-  const recorded = node.fields.result && `The record says: ${node.fields.result.text}. `;
-  return `${recorded ?? ""}Click a stone to mark it dead or alive.`;
+/**
+ * The clocks of a game under way, wherever one looks in it; or else those at the shown move.
+ * @param {GameController} controller
+ */
+export function drawClocks({ game, node, clock }) {
+  const isAtHead = game.setup?.clock && (!game.result || node === game.head);
+  for (const face of all(document, ".clock")) {
+    const side = Number(face.dataset.side);
+    const left = isAtHead
+      ? clock.left(game, side)
+      : (recordedTime(node, side) ?? game.setup?.clock?.seconds);
+    setText(face, left === undefined ? "" : faceText(left));
+    face.classList.toggle("running", clock.isRunning && game.head?.view?.side === side);
+    face.classList.toggle("low", left !== undefined && left < LITTLE_TIME);
+  }
 }
 
 /** @param {Game} game */

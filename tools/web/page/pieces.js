@@ -85,3 +85,7 @@ export function drawPiece(game, side, piece) {
   node.style.setProperty("--ink", ink);
   return node;
 }
+
+/** @param {Rules} game @param {number | null} side @param {PieceKind} kind */
+export const pieceName = (game, side, { name }) =>
+  side === null ? name : `${game.sides[side]} ${name}`;

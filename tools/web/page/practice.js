@@ -1,16 +1,19 @@
 // Steps from mistake to mistake, and lets a person look for the better move before it is shown.
 
-import { byId, capitalise, html, present, setEnabled, setShown } from "./dom.js";
+import { byId, capitalise, html, present, scrollToBoard, setEnabled, setShown } from "./dom.js";
 import { moveName } from "./move_list.js";
 
 const CLOSE_ENOUGH = 0.03; // a move that gives up less of the chance to win is as good as the best
+const USUAL_MOVETIME = 1000; // for judging a move, where a saved review does not tell its own
+
+/** @typedef {{verdict: string, isSolved?: boolean}} Verdict */
 
 export class Practice {
   /** The move that was played. @type {TreeNode | undefined} */
   mistake;
   /**
    * The move that was tried or shown.
-   * @type {{node: TreeNode, verdict: string, isSolved?: boolean} | undefined}
+   * @type {(Verdict & {node: TreeNode}) | undefined}
    */
   #attempt;
   /** @type {Game | undefined} */
@@ -38,7 +41,7 @@ export class Practice {
   /** The next mistake after the shown position, or the last before it. @param {1 | -1} direction */
   find(direction) {
     const { game, node } = this.controller;
-    const line = game.root.line();
+    const line = game.mainLine;
     const branch = this.mistake ?? node.path().findLast((it) => line.includes(it));
     const here = line.indexOf(branch ?? game.root);
     if (direction > 0) return this.mistakes.find((it) => line.indexOf(it) > here);
@@ -53,45 +56,75 @@ export class Practice {
     this.mistake = mistake;
     this.#attempt = undefined;
     this.onChange();
+    scrollToBoard();
   }
 
-  end() {
+  async leave() {
+    const { node } = this.controller;
+    if (!node.isInTree) await this.controller.show(present(node.parent));
+    this.#end();
+    this.onChange();
+  }
+
+  #end() {
     this.mistake = undefined;
     this.#attempt = undefined;
   }
 
   /**
-   * A move from the position in question is judged. It stays in the game as a variation.
+   * A move from the position in question is judged. Only a right one becomes a variation.
    * @param {string} text
    */
   async play(text) {
     const { controller, mistake } = this;
     if (!mistake || controller.node !== mistake.parent) return controller.play(text);
-    const node = await controller.play(text);
-    if (!node || this.mistake !== mistake) return node;
-    const review = present(mistake.fields.review);
-    const { label = "" } = node.fields;
-    const attempt = { node, verdict: `Checking ${label}…`, isSolved: false };
+    const node = await controller.tryMove(text);
+    if (!node) return undefined;
+    const attempt = { node, verdict: `Checking ${node.fields.label}…` };
     this.#attempt = attempt;
-    if (node === mistake) attempt.verdict = "That is the move that was played. Try another.";
-    else if (node.fields.move === review.best)
-      Object.assign(attempt, { verdict: `Yes: ${label} is the best move.`, isSolved: true });
-    else {
-      this.onChange();
-      const row = await this.reviewer.reviewMove(controller.game, node, review.movetime);
-      if (row) Object.assign(attempt, verdictOn(label, row, review));
-    }
     this.onChange();
+    const { verdict, isSolved } = await this.#judge(node, mistake);
+    if (this.#attempt !== attempt) return node;
+    attempt.verdict = verdict;
+    if (isSolved) await this.#solve([node.fields], verdict);
+    else this.onChange();
     return node;
   }
 
-  async reveal() {
-    const { fields, parent } = present(this.mistake);
-    const { line } = present(fields.review);
-    await this.controller.addLine(present(parent), line);
-    const verdict = `${line[0].label} was better. Step on to see its line.`;
+  /** @param {TreeNode} tried @param {TreeNode} mistake @returns {Promise<Verdict>} */
+  async #judge(tried, mistake) {
+    const { move, label = "" } = tried.fields;
+    const played = present(mistake.fields.review);
+    if (move === mistake.fields.move)
+      return { verdict: "That is the move that was played. Try another." };
+    if (move === played.best) return { verdict: `Yes: ${label} is the best move.`, isSolved: true };
+    const row = await this.#search(tried, played);
+    return row ? verdictOn(label, row, played) : { verdict: "Try again." };
+  }
+
+  /** @param {TreeNode} node @param {Review} played */
+  #search(node, played) {
+    return this.reviewer.reviewMove(this.controller.game, node, played.movetime ?? USUAL_MOVETIME);
+  }
+
+  /** @param {NodeFields[]} line @param {string} verdict */
+  async #solve(line, verdict) {
+    await this.controller.addLine(present(this.mistake?.parent), line);
     this.#attempt = { node: this.controller.node, verdict, isSolved: true };
     this.onChange();
+  }
+
+  /** A saved review may have no better move, and then the engine looks for one. */
+  async reveal() {
+    const mistake = present(this.mistake);
+    const played = present(mistake.fields.review);
+    const { line } = played.line.length
+      ? played
+      : ((await this.#search(mistake, played)) ?? played);
+    if (this.mistake !== mistake) return;
+    if (!line.length) throw new Error("the engine finds no better move here");
+    const more = line.length > 1 ? " Step on to see its line." : "";
+    await this.#solve(line, `${line[0].label} was better.${more}`);
   }
 
   /** Call it after each change. Practice ends when the person goes elsewhere in the game. */
@@ -101,7 +134,7 @@ export class Practice {
     const { node, game } = controller;
     const path = node.path();
     const isNear = path.includes(present(mistake.parent)) && !path.slice(0, -1).includes(mistake);
-    if (!isNear || !game.root.line().includes(mistake)) this.end();
+    if (!isNear || !game.mainLine.includes(mistake)) this.#end();
     else if (this.#attempt && !path.includes(this.#attempt.node)) this.#attempt = undefined;
   }
 
@@ -110,7 +143,7 @@ export class Practice {
     if (!mistake) return undefined;
     const { side = 0, review } = mistake.fields;
     const mover = capitalise(controller.game.rules.sides[side]);
-    const played = `${mover} played ${moveName(mistake)}, a ${review?.mark}.`;
+    const played = `${mover} played ${moveName(mistake, controller.game.rules)}, a ${review?.mark}.`;
     const isThere = controller.node === mistake.parent;
     return this.#attempt?.verdict ?? `${played}${isThere ? " Find a better move." : ""}`;
   }
@@ -139,7 +172,10 @@ export class Practice {
   }
 }
 
-/** @param {string} label @param {Review} row @param {Review} played */
+/**
+ * @param {string} label @param {Review} row @param {Review} played
+ * @returns {Verdict}
+ */
 function verdictOn(label, row, played) {
   if (!row.mark && row.chance_lost < CLOSE_ENOUGH)
     return { verdict: `Yes: ${label} is a good move.`, isSolved: true };

@@ -1,6 +1,5 @@
 // Opens and saves files of games. The browser handles a file; the engine only ever sees its bytes.
 
-import { html } from "./dom.js";
 import { awaited, Engine, settings } from "./engine.js";
 
 const MAX_MEGABYTES = 50;
@@ -8,6 +7,12 @@ const COMPANION = /^wthor\.(jou|trn)$/i; // the names of players and tournaments
 
 /** @param {string} name */
 const suffixOf = (name) => name.match(/\.\w+$/)?.[0] ?? ".";
+
+/** @param {number} size */
+function checkSize(size) {
+  if (size > MAX_MEGABYTES * 2 ** 20)
+    throw new Error(`it is larger than ${MAX_MEGABYTES} MB, the most that the board opens`);
+}
 
 /** @param {Blob} blob @returns {Promise<string>} */
 const base64 = (blob) =>
@@ -44,8 +49,7 @@ export class RecordFiles {
    */
   async add(chosen, spec) {
     const { name, size } = chosen;
-    if (size > MAX_MEGABYTES * 2 ** 20)
-      throw new Error(`it is larger than ${MAX_MEGABYTES} MB, the most that the board opens`);
+    checkSize(size);
     const bytes = await chosen.arrayBuffer();
     const isCompanion = COMPANION.test(name);
     const id = isCompanion ? name.toUpperCase() : await digest(bytes);
@@ -102,16 +106,25 @@ export class RecordFiles {
   }
 
   /**
-   * Each of `games` is a record, or the number of a game of `file`.
-   * @param {string} name @param {unknown[]} games @param {string} spec @param {StoredFile} [file]
+   * What a text holds: one game's `record`, or a `file` of several. Moves that fit no game's start
+   * may go on from the shown node.
+   * @param {string} text @param {GameController} controller
    */
-  async download(name, games, spec, file) {
+  async readPasted(text, { game, node }) {
+    if (!text.trim()) throw new Error("paste a position, moves or a whole game into the box");
+    checkSize(text.length);
+    const question = { position: node.position, words: JSON.stringify(text) };
+    return awaited(this.engine.ask(settings({ Game: game.rules.spec }), "paste", question));
+  }
+
+  /**
+   * Each of `games` is a record, or the number of a game of `file`.
+   * @param {string} suffix @param {unknown[]} games @param {string} spec @param {StoredFile} [file]
+   */
+  async write(suffix, games, spec, file) {
     const setup = file ? (await this.#load(file)).setup : settings({ Game: spec });
-    const words = `${suffixOf(name)} ${JSON.stringify(games)}`;
+    const words = `${suffix} ${JSON.stringify(games)}`;
     const letters = atob(await this.engine.ask(setup, "export", { words }));
-    const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
-    const href = URL.createObjectURL(new Blob([bytes]));
-    html("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    return new Blob([new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index))]);
   }
 }

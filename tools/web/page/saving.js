@@ -1,7 +1,10 @@
 // The dialog that saves one game, a series, or a whole file with its changes.
 
-import { all, byId, capitalise, counted, html, messageOf, setShown, setText } from "./dom.js";
+import { all, byId, capitalise, counted, html, messageOf, setEnabled, setShown, setText } from "./dom.js";
 import { recordOf } from "./game.js";
+
+const REPORT_SUFFIX = ".html";
+const REPORT_NOTE = "The review as one page, to send or print";
 
 /**
  * What can be saved. A number among `games` stands for that game of `file`, as it was read.
@@ -11,6 +14,24 @@ import { recordOf } from "./game.js";
 /** @param {Scope} scope */
 const hasReview = ({ games }) =>
   games.some((game) => typeof game !== "number" && game.tree.some(({ review }) => review));
+
+/** @param {string} name */
+const stemOf = (name) => name.replace(/\.\w+$/, "");
+
+/** After its file, or else its players, or else what game it is. @param {Game} game */
+function fileNameOf({ source, tags, rules }) {
+  if (source) return stemOf(source.name) + (source.count > 1 ? `-${source.index + 1}` : "");
+  const name =
+    tags.first && tags.second ? `${tags.first} v ${tags.second}` : rules.title.split(",")[0];
+  return name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").slice(0, 80);
+}
+
+/** @param {string} name @param {Blob} content */
+function download(name, content) {
+  const href = URL.createObjectURL(content);
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
 export class SaveDialog {
   dialog = byId("saving");
@@ -30,6 +51,10 @@ export class SaveDialog {
     const choose = (scope) => {
       chosen = scope;
       setShown({ "review-choice": hasReview(scope) });
+      // Any of a file's other games may hold a review.
+      const hasReport = hasReview(scope) || Boolean(scope.file);
+      setEnabled({ "save-report": hasReport });
+      byId("report-note").textContent = hasReport ? REPORT_NOTE : "Review the game to get this";
     };
     const choices = scopes.map((scope) => {
       const onchange = () => choose(scope);
@@ -45,7 +70,8 @@ export class SaveDialog {
       const note = leaves_out ? `Leaves out ${leaves_out}` : "With variations and comments";
       return html("div", {}, button, html("span", { class: "quiet" }, note));
     });
-    byId("formats").replaceChildren(...rows);
+    byId("formats").replaceChildren(...rows, byId("report"));
+    byId("save-report").onclick = () => this.#save(game, chosen, REPORT_SUFFIX);
     setText(this.problem, "");
     this.dialog.showModal();
   }
@@ -55,7 +81,7 @@ export class SaveDialog {
     const { series, source, rules } = game;
     const shown = structuredClone(game.toJSON());
     /** @type {Scope[]} */
-    const scopes = [{ title: "This game", name: rules.name, games: [shown] }];
+    const scopes = [{ title: "This game", name: fileNameOf(game), games: [shown] }];
     const related = (await this.storage.summaries()).filter(
       (it) => (series && it.series === series.id) || (source && it.file === source.file),
     );
@@ -81,7 +107,7 @@ export class SaveDialog {
       const changes = edited.size ? ` (${edited.size} edited)` : "";
       scopes.push({
         title: `All ${counted(file.count, "game")} of ${file.name}${changes}`,
-        name: file.name.replace(/\.\w+$/, ""),
+        name: stemOf(file.name),
         games: Array.from({ length: file.count }, (_, index) => edited.get(index) ?? index + 1),
         file,
       });
@@ -91,12 +117,13 @@ export class SaveDialog {
 
   /** @param {Game} game @param {Scope} scope @param {string} suffix */
   async #save(game, { name, games, file }, suffix) {
-    const withReview = byId("with-review").checked || byId("review-choice").hidden === true;
+    const isDeclined = !byId("with-review").checked && !byId("review-choice").hidden;
+    const withReview = !isDeclined || suffix === REPORT_SUFFIX;
     byId("formats").inert = true;
     byId("saving-title").textContent = "Saving…";
     try {
       const records = games.map((it) => (typeof it === "number" ? it : recordOf(it, withReview)));
-      await this.files.download(name + suffix, records, game.rules.spec, file);
+      download(name + suffix, await this.files.write(suffix, records, game.rules.spec, file));
       this.dialog.close();
     } catch (error) {
       setText(this.problem, capitalise(messageOf(error)));

@@ -1,13 +1,15 @@
 // Draws the whole page from the controller's state.
 
-import { drawGraph, drawLines, scoreText } from "./analysis.js";
+import { scoreText } from "./analysis.js";
 import { makeBoard } from "./boards.js";
 import { byId, setEnabled, setOptions, setShown, setText } from "./dom.js";
-import { detailOf, drawLookups, drawPlayerBar, drawTally, statusOf } from "./panels.js";
+import { drawGraph } from "./graph.js";
+import { drawClocks, drawLookups, drawPlayerBar, drawTally } from "./panels.js";
+import { Status } from "./status.js";
 
 export class Screen {
   isFlipped = false;
-  #isTurned = false;
+  #status = new Status();
   #spec = "";
   #frame = 0;
   /** @type {ReturnType<typeof makeBoard> | undefined} */
@@ -17,15 +19,21 @@ export class Screen {
 
   /**
    * @param {{controller: GameController, analyser: Analyser, reviewer: Reviewer,
-   *   practice: Practice, moveList: MoveList}} parts
+   *   practice: Practice, moveList: MoveList, lines: Lines, editor: Editor}} parts
    * @param {Actions} actions @param {OnText} onError
    */
-  constructor({ controller, analyser, reviewer, practice, moveList }, actions, onError) {
+  constructor(
+    { controller, analyser, reviewer, practice, moveList, lines, editor },
+    actions,
+    onError,
+  ) {
     this.controller = controller;
     this.analyser = analyser;
     this.reviewer = reviewer;
     this.practice = practice;
     this.moveList = moveList;
+    this.lines = lines;
+    this.editor = editor;
     this.actions = actions;
     this.onError = onError;
   }
@@ -34,21 +42,15 @@ export class Screen {
     const { controller } = this;
     const { game } = controller;
     if (this.#spec !== game.rules.spec) this.#changeGame(game.rules);
-    const own = game.isEngineSide(0) && !game.isEngineMatch ? 1 : 0;
-    const near = this.isFlipped ? 1 - own : own;
-    const bottom = game.rules.board?.bottom_side ?? null;
-    this.#isTurned = bottom === null ? this.isFlipped : near !== bottom;
-    drawPlayerBar(byId("near"), controller, near);
-    drawPlayerBar(byId("far"), controller, 1 - near);
+    document.body.classList.toggle("editing", Boolean(this.editor.view));
     drawTally(game);
-    const status = this.practice.status ?? statusOf(controller);
-    // A screen reader reads it aloud each time that it is set.
-    if (byId("status").textContent !== status) byId("status").textContent = status;
-    setText(byId("detail"), detailOf(controller));
+    this.#status.draw(controller, this.practice.status);
     setText(byId("variables"), controller.view.variables.join(" · "));
     this.#drawButtons();
     this.#drawBoard();
-    for (const part of [this.moveList, this.reviewer, this.practice]) part.draw();
+    this.reviewer.draw();
+    this.practice.draw();
+    this.moveList.draw(this.practice.isAsking); // last: it scrolls within the room that is left
     this.#fetchHeat().catch((error) => this.onError(error.message));
   }
 
@@ -65,34 +67,37 @@ export class Screen {
     document.body.style.setProperty("--shape", `${this.#board.shape}`);
     byId("game-name").textContent = rules.title;
     document.title = `${rules.title} · anyply`;
-    byId("flip").hidden = !rules.board || rules.board.has_gravity;
+    const canFlip = rules.board && !rules.board.has_gravity;
+    setShown({ flip: canFlip, "editor-flip": canFlip });
     setOptions(byId("heat"), ["off", ...rules.heat_maps], "off");
     byId("heat-choice").hidden = !rules.heat_maps.length;
-    if (byId("flip").hidden) this.isFlipped = false;
+    if (!canFlip) this.isFlipped = false;
   }
 
   #drawButtons() {
     const { game, node, view, isLive, isPaused } = this.controller;
-    const { head, result, isEngineMatch } = game;
+    const { head, result, isEngineMatch, canPause } = game;
     const isFinished = Boolean(head && result) && !game.hasNextRound;
     const isWatched = isEngineMatch && node === head;
     const isAside = Boolean(head) && node !== head;
+    const isPlayable = view.moves.length && !node.fields.unplayed;
     setShown({
       playing: !this.practice.mistake,
       rematch: isFinished && !isAside,
-      pause: isEngineMatch && !isFinished,
+      pause: canPause && !isFinished,
       "pace-control": isEngineMatch && !isFinished,
-      hint: !isWatched && view.moves.length,
+      hint: !isWatched && view.moves.length && !(isFinished && !isAside),
       typing: !isWatched && view.moves.length,
       undo: !isEngineMatch && !isAside,
       resign: isLive && !isEngineMatch,
       "to-game": isAside,
-      "play-here": isAside && !isEngineMatch && view.moves.length && !node.fields.unplayed,
+      "play-here": isAside && !isEngineMatch && isPlayable,
+      "play-anew": !head && isPlayable,
       "put-back": game.deleted.length,
     });
     byId("pause").textContent = isPaused ? "Resume" : "Pause";
     setEnabled({
-      undo: node.parent || (head && game.declared),
+      undo: head ? game.canUndo : node.parent,
       back: node.parent,
       "to-start": node.parent,
       delete: node.parent,
@@ -102,37 +107,57 @@ export class Screen {
     });
   }
 
+  /** The side that sits at the bottom. */
+  get #near() {
+    const { game } = this.controller;
+    const own = game.isEngineSide(0) && !game.isEngineMatch ? 1 : 0;
+    return this.isFlipped ? 1 - own : own;
+  }
+
   /** The board, and all that changes as the analysis goes on. */
   #drawBoard() {
     const { controller, analyser, practice } = this;
+    const { game, view } = controller;
+    this.lines.draw();
+    const scene = this.#scene();
+    this.#board?.show(scene);
+    drawPlayerBar(byId("near"), controller, this.#near, scene.view);
+    drawPlayerBar(byId("far"), controller, 1 - this.#near, scene.view);
+    drawClocks(controller);
+    const owner = `Worth to ${game.rules.sides[view.side]}, in ${game.rules.unit}`;
+    byId("heat-legend").hidden = byId("heat").value === "off";
+    byId("heat-owner").textContent = owner;
+    analyser.draw(this.#near);
+    byId("chart").hidden = !analyser.isOn && !this.reviewer.reviewed.length;
+    if (!byId("chart").hidden) drawGraph(controller);
+    drawLookups(practice.isAsking ? undefined : view.lookups, this.actions.onMove);
+  }
+
+  /** @returns {Scene} */
+  #scene() {
+    const { controller, analyser, practice, editor, lines } = this;
     const { game, node, view } = controller;
-    const { report } = analyser;
-    const showsLines = analyser.isOn && !analyser.isHeld;
-    const best = report.lines.slice(0, showsLines ? undefined : 1).map((found) => ({
-      move: found.move,
+    const bottom = game.rules.board?.bottom_side ?? null;
+    const flipped = bottom === null ? this.isFlipped : this.#near !== bottom;
+    const still = { best: [], mayMove: false, animated: false, flipped };
+    if (editor.view) return { ...still, view: editor.view, onCell: (name) => editor.click(name) };
+    if (lines.view) return { ...still, view: lines.view, onCell: () => lines.close() };
+    const best = analyser.report.lines.slice(0, analyser.isShown ? undefined : 1).map((found) => ({
+      move: found.moves[0].move,
       label: scoreText(found, Math.abs(found.value) < 995 ? 1 : 0),
     }));
     const isHeated = byId("heat").value !== "off" && this.#heat?.spec === game.rules.spec;
-    this.#board?.show({
+    return {
       view,
       best,
       count: node.fields.recount?.count ?? view.count,
-      properties: node.fields.properties,
+      properties: practice.isAsking ? undefined : node.fields.properties,
       mistake: node === practice.mistake?.parent ? practice.mistake?.fields.move : undefined,
       mayMove: controller.mayMove,
-      flipped: this.#isTurned,
+      flipped,
       animated: !game.isEngineMatch || controller.delay >= 150,
-      heat: isHeated ? this.#heat?.values : undefined,
-    });
-    const owner = `Worth to ${game.rules.sides[view.side]}, in ${game.rules.unit}`;
-    byId("heat-legend").hidden = !isHeated;
-    byId("heat-owner").textContent = owner;
-    byId("analyse").checked = analyser.isOn;
-    byId("analysis").hidden = !showsLines;
-    byId("chart").hidden = !analyser.isOn && !this.reviewer.reviewed.length;
-    if (!byId("chart").hidden) drawGraph(controller);
-    if (showsLines) drawLines(report, controller, this.actions.onMove);
-    drawLookups(practice.isAsking ? undefined : view.lookups, this.actions.onMove);
+      heat: isHeated && !practice.isAsking ? this.#heat?.values : undefined,
+    };
   }
 
   async #fetchHeat() {

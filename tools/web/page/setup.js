@@ -1,6 +1,7 @@
 // The dialog that chooses a game and its players.
 
-import { all, byId, capitalise, html, messageOf, present, setOptions, setText } from "./dom.js";
+import { all, byId, capitalise, messageOf, present, setOptions, setText, targetOf } from "./dom.js";
+import { GameChoice } from "./parameters.js";
 
 /** @type {Record<string, string>} */
 const LEVEL_WORDS = { 1: " (beginner)", 10: " (full strength)" };
@@ -11,16 +12,27 @@ const isMatchbox = (evaluator) => evaluator.startsWith("matchbox-");
 /** @param {HTMLFormElement | HTMLFieldSetElement} group @param {string} name */
 const input = (group, name) => /** @type {HTMLInputElement} */ (group.elements.namedItem(name));
 
-/** @param {HTMLFieldSetElement} group @param {string} name */
+/** @param {HTMLFormElement | HTMLFieldSetElement} group @param {string} name */
 const select = (group, name) => /** @type {HTMLSelectElement} */ (group.elements.namedItem(name));
 
-/** The fields of one player. */
+/** @param {"player-form" | "engine-form"} id */
+const fieldsetOf = (id) =>
+  present(document.importNode(byId(id).content, true).querySelector("fieldset"));
+
+/** A hidden field must not hold up the form. @param {HTMLFieldSetElement} group @param {boolean} isShown */
+function showFields(group, isShown) {
+  group.hidden = !isShown;
+  group.disabled = !isShown;
+}
+
+/** The fields of one player. Those of `more` are under More. */
 class PlayerForm {
-  node = present(document.importNode(byId("player-form").content, true).querySelector("fieldset"));
+  node = fieldsetOf("player-form");
+  more = fieldsetOf("engine-form");
   kind = select(this.node, "kind");
   level = input(this.node, "level");
-  evaluator = select(this.node, "evaluator");
-  search = select(this.node, "search");
+  evaluator = select(this.more, "evaluator");
+  search = select(this.more, "search");
   #hasMatchbox = false;
   #levelBefore; // from before a matchbox was chosen
 
@@ -50,6 +62,7 @@ class PlayerForm {
       level.value = "10";
     } else if (!hasMatchbox && this.#hasMatchbox) level.value = this.#levelBefore;
     this.#hasMatchbox = hasMatchbox;
+    showFields(this.more, this.kind.value === "engine");
     all(this.node, "output")[0].textContent = level.value + (LEVEL_WORDS[level.value] ?? "");
   }
 
@@ -72,9 +85,7 @@ export class SetupDialog {
   fen = input(this.form, "fen");
   #starting = new AbortController(); // aborts a start that is under way
   #lastFen = "";
-  #game;
-  /** @type {{key: string, isNumber: boolean, field: HTMLInputElement | HTMLSelectElement}[]} */
-  #parameters = [];
+  #offered = Promise.resolve(); // until the form has followed the last change of a parameter
 
   /**
    * `onStart` may throw, and then the dialog stays open with the reason.
@@ -85,21 +96,27 @@ export class SetupDialog {
     this.catalogue = catalogue;
     this.engine = engine;
     this.onStart = onStart;
-    this.#game = catalogue.games[0];
-    const choices = catalogue.games.map((game) => {
-      const onchange = () => this.#showGame(game);
-      const radio = html("input", { type: "radio", name: "game", value: game.name, onchange });
-      return html("label", {}, radio, game.title);
+    this.choice = new GameChoice(catalogue.games, () => {
+      this.fen.value = "";
+      for (const { evaluator } of this.players) evaluator.value = "auto";
+      this.#showPlayers(this.choice.game);
     });
-    byId("games").replaceChildren(...choices);
     this.players = [new PlayerForm(catalogue), new PlayerForm(catalogue)];
     byId("players").replaceChildren(...this.players.map(({ node }) => node));
+    byId("engines").replaceChildren(...this.players.map(({ more }) => more));
     this.form.addEventListener("input", () => this.#refresh());
-    byId("parameters").addEventListener("change", () => {
+    this.form.addEventListener("change", (event) => {
+      if (!targetOf(event).dataset.parameter) return;
       // The last game's position may not suit another variant, but one typed just now stays.
-      if (this.fen.value === this.#lastFen) this.fen.value = "";
-      this.#showVariant();
+      const isRare = byId("rare-parameters").contains(targetOf(event));
+      if (isRare && this.fen.value === this.#lastFen) this.fen.value = "";
+      this.choice.checkTitle();
+      this.#offered = this.#showVariant();
     });
+    // The browser can point at a wrong field only if that is in sight.
+    /** @param {Event} event */
+    const reveal = (event) => targetOf(event).closest("details")?.setAttribute("open", "");
+    this.form.addEventListener("invalid", reveal, { capture: true });
     all(this.dialog, ".cancel")[0].addEventListener("click", () => this.#cancel());
     this.dialog.addEventListener("cancel", () => this.#cancel());
     this.form.addEventListener("submit", (event) => {
@@ -113,6 +130,7 @@ export class SetupDialog {
     const { signal } = this.#starting;
     this.#setStarting(true);
     try {
+      await this.#offered;
       await this.onStart(this.#read(), signal);
       this.dialog.close();
     } catch (error) {
@@ -137,86 +155,91 @@ export class SetupDialog {
 
   /** @param {Setup} last */
   open(last) {
-    const { games } = this.catalogue;
-    const isOffered = games.some(({ name }) => name === last.game.split(":")[0]);
-    const setup = isOffered ? last : this.catalogue.setup;
-    const [name, settings = ""] = setup.game.split(":");
-    const values = Object.fromEntries(settings.split(",").map((pair) => pair.split("=")));
-    input(this.form, "game").value = name;
-    this.#showGame(present(games.find((game) => game.name === name)), values);
+    const setup = this.choice.offers(last.game) ? last : this.catalogue.setup;
+    this.choice.spec = setup.game;
     input(this.form, "count").value = `${setup.count}`;
     input(this.form, "opening").value = `${setup.opening}`;
     input(this.form, "movetime").value = `${setup.movetime}`;
+    this.#showClock(setup.clock);
     this.#lastFen = setup.fen ?? "";
     this.fen.value = this.#lastFen;
-    if (setup.fen) present(this.form.querySelector("details")).open = true;
+    present(this.form.querySelector("details")).open = Boolean(setup.fen);
     for (const [side, player] of setup.players.entries())
-      this.players[side].show(player, this.#game.evaluators);
-    this.#refresh();
-    this.#showVariant();
+      this.players[side].show(player, this.choice.game.evaluators);
+    this.#showNames(this.choice.game);
+    this.#offered = this.#showVariant();
     setText(this.problem, "");
     this.dialog.showModal();
     all(this.form, "[name=game]:checked")[0]?.focus();
   }
 
-  /** @param {OfferedGame} game @param {Record<string, string>} values */
-  #showGame(game, values = {}) {
-    this.#game = game;
-    this.#parameters = Object.entries(game.parameters).map(([key, fallback]) => {
-      const choices = typeof fallback === "boolean" ? [true, false] : (game.choices[key] ?? []);
-      const options = choices.map((choice) => html("option", {}, `${choice}`));
-      const kind = options.length ? "select" : "input";
-      const field = html(kind, { "data-parameter": key, required: "" }, ...options);
-      field.value = values[key] ?? `${fallback ?? ""}`;
-      return { key, field, isNumber: typeof fallback === "number" };
-    });
-    const labels = this.#parameters.map(({ key, field }) =>
-      html("label", {}, capitalise(key.replaceAll("_", " ")), field),
-    );
-    byId("parameters").replaceChildren(...labels);
-    this.fen.value = "";
-    for (const { evaluator } of this.players) evaluator.value = "auto";
-    this.#showPlayers(game);
+  /** @param {Setup["clock"]} clock */
+  #showClock(clock) {
+    const choice = select(this.form, "clock");
+    choice.value = clock ? `${clock.seconds / 60}+${clock.increment}` : "none";
+    if (!choice.value) choice.value = "other";
+    input(this.form, "minutes").value = `${clock ? clock.seconds / 60 : 10}`;
+    input(this.form, "increment").value = `${clock?.increment ?? 0}`;
   }
 
-  /** The sides and the evaluators may depend on the parameters. */
+  /** The sides, the evaluators and the customary values may depend on the parameters. */
   async #showVariant() {
-    const spec = this.#spec();
+    const { spec } = this.choice;
     // If the parameters are wrong, Start will say so.
     const offer = await this.engine.ask([], "offer", { words: spec }).catch(() => undefined);
-    if (offer && spec === this.#spec()) this.#showPlayers(offer);
+    if (!offer || spec !== this.choice.spec) return;
+    this.choice.follow(offer);
+    this.#showPlayers(offer);
   }
 
   /** @param {Offer} offer */
-  #showPlayers({ sides, evaluators }) {
-    this.players.forEach(({ node, evaluator }, side) => {
-      all(node, "legend")[0].textContent = capitalise(sides[side]);
-      setOptions(evaluator, evaluators, evaluator.value);
+  #showPlayers(offer) {
+    for (const { evaluator } of this.players)
+      setOptions(evaluator, offer.evaluators, evaluator.value);
+    this.#showNames(offer);
+  }
+
+  /** @param {Offer} offer */
+  #showNames({ sides }) {
+    this.players.forEach(({ node, more }, side) => {
+      for (const group of [node, more])
+        all(group, "legend")[0].textContent = capitalise(sides[side]);
     });
     this.#refresh();
   }
 
   #refresh() {
     for (const player of this.players) player.refresh();
-    byId("series").hidden = !this.players.every(({ kind }) => kind.value === "engine");
+    showFields(
+      byId("series"),
+      this.players.every(({ kind }) => kind.value === "engine"),
+    );
+    showFields(byId("other-clock"), select(this.form, "clock").value === "other");
   }
 
-  #spec() {
-    const settings = this.#parameters.map(({ key, field, isNumber }) => {
-      const value = field.value.trim();
-      return `${key}=${isNumber ? value.replace(",", ".") : value}`;
-    });
-    return settings.length ? `${this.#game.name}:${settings.join(",")}` : this.#game.name;
+  /** @param {string} name */
+  #number(name) {
+    return Number(input(this.form, name).value);
+  }
+
+  #readClock() {
+    const { value } = select(this.form, "clock");
+    if (value === "none") return undefined;
+    const typed = [this.#number("minutes"), this.#number("increment")];
+    const [minutes, increment] = value === "other" ? typed : value.split("+").map(Number);
+    return { seconds: Math.round(60 * minutes), increment };
   }
 
   /** @returns {Setup} */
   #read() {
+    const isSeries = !byId("series").hidden;
     return {
-      game: this.#spec(),
+      game: this.choice.spec,
       fen: this.fen.value.trim() || undefined,
-      count: Number(input(this.form, "count").value),
-      opening: Number(input(this.form, "opening").value),
-      movetime: Number(input(this.form, "movetime").value),
+      count: isSeries ? this.#number("count") : 1,
+      opening: isSeries ? this.#number("opening") : 0,
+      movetime: this.#number("movetime"),
+      clock: this.#readClock(),
       players: this.players.map((player) => player.read()),
     };
   }

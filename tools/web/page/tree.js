@@ -7,10 +7,13 @@ export const withoutCommands = (comment = "") => comment.replace(COMMAND, "").tr
 export class TreeNode {
   /** The first continues the line, and the others begin variations. @type {TreeNode[]} */
   children = [];
+  plies = 0; // from the root
   /** Of its position, once that was shown. @type {View | undefined} */
   view;
-  /** @type {Analysis | undefined} */
+  /** The deepest analysis of its position. @type {Findings | undefined} */
   report;
+  /** A quick one, for the graph. @type {Findings | undefined} */
+  sketch;
 
   /**
    * It becomes the parent's last child.
@@ -19,6 +22,7 @@ export class TreeNode {
   constructor(fields, parent) {
     this.fields = fields;
     this.parent = parent;
+    this.plies = (parent?.plies ?? 0) + (fields.move ? 1 : 0);
     parent?.children.push(this);
   }
 
@@ -38,9 +42,20 @@ export class TreeNode {
     return found.find((match) => match[1] === name)?.[2].trim();
   }
 
+  /** @param {string} name @param {string} value */
+  setCommand(name, value) {
+    const others = this.commands.filter((command) => !command.startsWith(`[%${name} `));
+    this.fields.comment = [`[%${name} ${value}]`, ...others, this.text].join(" ").trim();
+  }
+
   /** @returns {TreeNode[]} */
   get siblings() {
     return this.parent?.children ?? [this];
+  }
+
+  /** A move that is only being tried knows its parent, but is none of its children. */
+  get isInTree() {
+    return this.siblings.includes(this);
   }
 
   get isMainLine() {

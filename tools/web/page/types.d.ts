@@ -9,25 +9,40 @@ interface Answers {
   describe: Rules;
   view: View;
   toggle: Recount;
+  arrange: string;
   heat: Record<string, number>;
   lines: Findings | undefined;
   review: Review | undefined;
   summary: { side: string; loss: string; mistakes: number; blunders: number }[];
   list: string[][];
-  record: { record?: Pick<StoredGame, "spec" | "tags" | "tree" | "declared">; error?: string };
+  record: { record?: ReadGame; error?: string };
+  paste: { record?: ReadGame; file?: { suffix: string; text: string } };
+  /** Nodes by their number, each with its new notes, or with none if its line is to go. */
+  unreview: { number: number; notes: NodeFields | null }[];
   export: string;
 }
 
+type ReadGame = Pick<StoredGame, "spec" | "tags" | "tree" | "declared">;
+
 interface Offer {
   sides: string[];
+  customary: Record<string, number>;
   evaluators: string[];
 }
 
 interface OfferedGame extends Offer {
   name: string;
+  spec: string;
   title: string;
-  parameters: Record<string, string | number | boolean>;
-  choices: Record<string, (string | number)[] | null>;
+  parameters: Parameter[];
+}
+
+interface Parameter {
+  key: string;
+  value: string | number | boolean | null;
+  choices: [value: string, name: string][];
+  is_usual: boolean;
+  is_in_title: boolean;
 }
 
 interface Catalogue {
@@ -47,6 +62,9 @@ interface Rules {
   goal: string;
   unit: string;
   starts: string[];
+  has_handicap: boolean;
+  numbers_each_move: boolean;
+  palette: Placed[];
   board: Board | null;
   has_piles: boolean;
   formats: { suffix: string; leaves_out: string }[];
@@ -77,6 +95,7 @@ interface Layout {
 
 type PieceKind = { name: string; figure: string; text?: string };
 type Piece = [side: number | null, kind: number];
+type Placed = [side: number | null, kind: PieceKind];
 type Count = { dead: string[]; territory: string[][] };
 type Recount = { result: Result; count: Count };
 type Lookup = { title: string; moves: { move: string; label: string; note: string }[] };
@@ -98,10 +117,14 @@ interface Move {
 }
 
 interface View {
+  fen: string;
   plies: number;
   side: number;
   pieces: Record<string, Piece>;
   kinds: PieceKind[];
+  captured: { piece: Piece; count: number }[];
+  /** By side: whether it has enough left to win with. */
+  can_win: boolean[];
   piles: number[] | null;
   text: string;
   variables: string[];
@@ -112,14 +135,16 @@ interface View {
   marks: { ko: string[]; check: string[] };
   remark: string;
   node: NodeFields | null;
-  last: { path: string[]; piles: number[] | null } | null;
+  last: { path: string[]; piles: number[] | null; is_pass: boolean } | null;
   result: Result | null;
   count?: Count;
   lookups: { book?: Lookup; table?: Lookup } | null;
 }
 
+/** The scores are the first player's. */
 interface Findings {
-  lines: { unit: string; value: number; move: string; labels: string[] }[];
+  lines: { unit: string; value: number; moves: NodeFields[] }[];
+  is_exact?: boolean;
   lead?: number;
   depth?: number;
   nodes?: number;
@@ -127,14 +152,14 @@ interface Findings {
 
 /** A row of docs/analysis.md. The keys that only the server reads are left out. */
 interface Review {
-  best: string;
+  best: string | null;
   mark: "mistake" | "blunder" | null;
   chance: number;
   chance_lost: number;
   loss_text: string;
   line: NodeFields[];
-  /** Added by the page. */
-  movetime: number;
+  /** Added by the page, so a review that was read from a record has none. */
+  movetime?: number;
 }
 
 // What the browser keeps. A later release must still read all of it.
@@ -158,6 +183,8 @@ interface NodeFields {
   /** After a person corrected the dead stones. */
   recount?: Recount;
   review?: Review;
+  /** The seconds that the move from here has taken so far, in a game with clocks. */
+  spent?: number;
 }
 
 type Player = { kind: string; level: number; evaluator: string; search: string };
@@ -167,6 +194,7 @@ interface Setup {
   fen?: string | null;
   players: Player[];
   movetime: number;
+  clock?: { seconds: number; increment: number };
   /** How many games two engines play, and how many random moves open each. */
   count: number;
   opening: number;
@@ -178,6 +206,7 @@ interface Series {
   /** The first player's wins, draws and losses before this game. */
   tally: number[];
   opening: string[];
+  keepsSides?: boolean;
   fen?: string;
 }
 
@@ -251,8 +280,9 @@ type Reviewer = import("./review.js").Reviewer;
 type Analyser = import("./analysis.js").Analyser;
 type Practice = import("./practice.js").Practice;
 type MoveList = import("./move_list.js").MoveList;
+type Lines = import("./lines.js").Lines;
+type Editor = import("./editor.js").Editor;
 type OnText = (text: string) => void;
-type Analysis = Findings & { isLong?: boolean; isStopped?: boolean };
 type Actions = { onMove: OnText; onToggleDead: OnText; onRefusal: OnText };
 type Attributes = Record<string, string | number | boolean | null | undefined | Listener>;
 type Listener = (event: MouseEvent) => unknown;
@@ -272,7 +302,7 @@ interface PendingRequest {
 /** All that a board shows. */
 interface Scene {
   view: View;
-  best: { move: string; label: string }[];
+  best: { move?: string; label: string }[];
   count?: Count;
   properties?: Record<string, string[]>;
   mistake?: string;
@@ -280,6 +310,8 @@ interface Scene {
   flipped: boolean;
   animated: boolean;
   heat?: Record<string, number>;
+  /** Takes each click on a cell, which then makes no move. */
+  onCell?: OnText;
 }
 
 /** A cell as it is drawn. `x` is its left edge. */
@@ -297,11 +329,15 @@ interface ListedGame {
 
 /** Those elements of index.html of which the page needs more than every element has. */
 interface Elements
-  extends Record<"setup" | "saving" | "game-list", HTMLDialogElement>,
+  extends Record<"setup" | "saving" | "game-list" | "opening" | "copying", HTMLDialogElement>,
+    Record<"details" | "resigning", HTMLDialogElement>,
     Record<"analyse" | "file" | "pace" | "search" | "typed" | "with-review", HTMLInputElement>,
-    Record<"heat" | "list-source" | "review-time" | "whose", HTMLSelectElement> {
-  comment: HTMLTextAreaElement;
+    Record<"heat" | "list-source" | "review-time" | "whose", HTMLSelectElement>,
+    Record<"copy-format" | "editor-side", HTMLSelectElement>,
+    Record<"comment" | "pasted" | "position-text" | "game-text", HTMLTextAreaElement>,
+    Record<"series" | "other-clock", HTMLFieldSetElement>,
+    Record<"player-form" | "engine-form", HTMLTemplateElement>,
+    Record<"setup-form" | "details-form", HTMLFormElement> {
+  "editor-text": HTMLTextAreaElement;
   progress: HTMLProgressElement;
-  "player-form": HTMLTemplateElement;
-  "setup-form": HTMLFormElement;
 }
