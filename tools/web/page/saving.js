@@ -1,6 +1,16 @@
 // The dialog that saves one game, a series, or a whole file with its changes.
 
-import { all, byId, capitalise, counted, html, messageOf, setEnabled, setShown, setText } from "./dom.js";
+import {
+  all,
+  byId,
+  capitalise,
+  counted,
+  html,
+  messageOf,
+  setEnabled,
+  setShown,
+  setText,
+} from "./dom.js";
 import { recordOf } from "./game.js";
 
 const REPORT_SUFFIX = ".html";
