@@ -10,7 +10,6 @@ from pathlib import Path
 from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, search
 from matches import match_figure
 
-from anyply.games.matching import matcher_of
 from anyply.games.records.formats import read_records
 from anyply.games.records.record import Record
 from anyply.games.registry import load_game
@@ -59,8 +58,7 @@ def chess_speed(peers: Peers) -> Iterator[Figure]:
 
 def pgn_reading(_: Peers) -> Iterator[Figure]:
     """Random games of up to 80 plies, which python-chess wrote. Both check every move."""
-    for caller in rules_of, matcher_of:
-        caller(load_game("chess")).call.compile()
+    rules_of(load_game("chess")).call.compile()
     for name, is_annotated in ("PGN", False), ("annotated PGN", True):
         rng = random.Random(1)
         ours, theirs = _reading_rates([_random_pgn(rng, is_annotated) for _ in range(100)])

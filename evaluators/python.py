@@ -35,7 +35,7 @@ class PythonEvaluator(Evaluator):
             function, held, place, call = source, Evaluator(), source.place, source.call
 
             def score() -> object:
-                return call(State(game, position_of(words)))
+                return call(State.from_words(game, words))
         else:
             function, held, place = None, source, place_of(source, "evaluate")
 

@@ -7,11 +7,8 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from ..base.errors import InputError, brief
 from ..jit.bits import U64
-from ..jit.memory import Array
 from .layout import BoardLayout
 
 Permutation = tuple[int, ...]  # for each cell's index, the index of its image
@@ -166,22 +163,6 @@ class Board:
                     word, place = self.locate(side, piece, cell)
                     if (words[word] >> place) & 1:
                         yield cell, side, piece
-
-    def piece_numbers(self, planes: Sequence[U64]) -> Array:
-        """[row, column]: 0, or k for the first player's k-th piece and -k for the second's."""
-        numbers, bits = self._piece_numbering
-        flags = np.unpackbits(np.array(planes, "<u8").view(np.uint8), bitorder="little")
-        by_bit = numbers @ flags.reshape(len(numbers), -1)
-        return np.append(by_bit, 0)[bits]
-
-    @cached_property
-    def _piece_numbering(self) -> tuple[Array, Array]:
-        """Each plane's number, and the bit at each [row, column], or -1 where there is no cell."""
-        numbers = np.arange(1, len(self.pieces) + 1)
-        bits = np.full((self.rows, self.columns), -1)
-        for cell in self.cells:
-            bits[cell.row, cell.column] = cell.bit
-        return np.concatenate([numbers, -numbers]), bits
 
     def symbols(self, planes: Sequence[U64], empty: str) -> dict[Cell, str]:
         shown = dict.fromkeys(self.cells, empty)

@@ -6,7 +6,7 @@ The methods marked "compiled" run inside the search and trust their input; the o
 Python and check theirs.
 
 A built-in game may also inherit optional parts, which are not public: `Tactics`, `Endgame`,
-`Features`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
+`Features`, `MovePatterns`, `Playouts` (in simulator.py) and `HistoryRules` (in state.py).
 """
 
 import contextlib
@@ -324,11 +324,9 @@ class Game(GameDefinition, Generic[P]):
                 return pos
         raise InputError(f"the position '{brief(text)}' has no side to move")
 
-    def cell_array(self, pos: P) -> Array:
-        """For `State.cells`: [row, column] as drawn, with k or -k for a side's k-th piece."""
-        if self.board is None:
-            raise InputError(f"{self.name} has no `board`, and so no cells; read `state.position`")
-        return self.board.piece_numbers(self.planes(pos))
+    def cell_array(self, pos: P) -> Array | None:
+        """`State.cells`, where those are not the board's pieces."""
+        return None
 
     def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
         """What people see on each cell that is not empty, and whose it is, if anyone's."""

@@ -8,9 +8,11 @@ import functools
 import numpy as np
 
 from ..base.errors import InputError
-from ..jit.memory import Array
+from ..jit.bits import as_words, lowest
+from ..jit.memory import Array, zeros
 from .board import Board
-from .game import AnyGame
+from .game import AnyGame, Position
+from .rules import HEAD, PatientCall, Words, rules_of
 
 
 def input_count(board: Board) -> int:
@@ -51,3 +53,76 @@ def _bit_places(game: AnyGame) -> Array:
     board = input_board(game)
     numbers = input_numbers(board, missing=input_count(board)).reshape(2, -1)
     return np.argsort(numbers)[:, : input_count(board)]
+
+
+def _spread(game: AnyGame, places: Array, values: Array, out: Array, pos: Position) -> None:
+    for index in range(len(out)):
+        out[index] = 0
+    first = game.side(pos) * (len(places) // 2)
+    for word in as_words(game.planes(pos)):
+        left = word
+        while left:
+            index = first + lowest(left)
+            if places[index] >= 0:
+                out[places[index]] = values[index]
+            left &= left - 1
+        first += 64
+
+
+class Spreader:
+    """Puts the pieces of one position into an array, by one compiled call.
+
+    `places` and `values` are [side to move, word of the planes, bit]: where that piece goes in the
+    flat array, or -1 for nowhere, and the number that stands for it.
+    """
+
+    def __init__(self, game: AnyGame, shape: tuple[int, ...], places: Array, values: Array) -> None:
+        self._game, self._shape, self._start = game, shape, game.start()
+        if len(game.planes(self._start)) != places.shape[1]:
+            raise InputError(f"planes() must return {places.shape[1]} bitboards, to fit the board")
+        self._tables = places.ravel(), values.astype(np.float32).ravel()
+        self._position_words = slice(HEAD, HEAD + len(self._start))
+        self._idle = [self._new_lane()]  # one for each thread, as in `Rules`
+        self.call = self._idle[0][0]
+
+    def _new_lane(self) -> tuple[PatientCall, memoryview, Array]:
+        out = zeros(self._shape, np.float32)
+        call = PatientCall(_spread, self._game, *self._tables, out.ravel(), self._start)
+        return call, call.last_words(len(self._start)), out
+
+    def array(self, row: Words) -> Array:
+        """A new one, of float32."""
+        try:
+            lane = self._idle.pop()
+        except IndexError:
+            lane = self._new_lane()
+        try:
+            call, position, out = lane
+            position[:] = row[self._position_words]
+            if call.run_if_compiled() is None:
+                call.run_uncompiled(rules_of(self._game).position_in(row))
+            return out.copy()
+        finally:
+            self._idle.append(lane)
+
+
+@functools.lru_cache(maxsize=64)
+def input_spreader(game: AnyGame) -> Spreader:
+    board = input_board(game)
+    numbers = input_numbers(board, missing=-1)
+    return Spreader(game, (input_count(board),), numbers, np.ones_like(numbers))
+
+
+@functools.lru_cache(maxsize=64)
+def cell_spreader(game: AnyGame) -> Spreader:
+    """[row, column] as drawn: k for the first player's k-th kind of piece, -k for the second's."""
+    if not (board := game.board):
+        raise InputError(f"{game.name} has no `board`, and so no cells; read `state.position`")
+    places = np.full((2, 2 * len(board.pieces) * board.words, 64), -1)
+    values = np.zeros_like(places)
+    for cell in board.cells:
+        for side, piece in np.ndindex(2, len(board.pieces)):
+            word, bit = board.locate(side, piece, cell)
+            places[:, word, bit] = cell.row * board.columns + cell.column
+            values[:, word, bit] = -(piece + 1) if side else piece + 1
+    return Spreader(game, (board.rows, board.columns), places, values)

@@ -1,9 +1,9 @@
 """A game in progress: a position with its history. All input is checked here."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,17 +18,36 @@ from ..base.errors import (
 from ..jit.faults import users_faults
 from ..jit.memory import Array
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
-from .inputs import input_board, inputs_of
+from .inputs import cell_spreader, input_spreader
 from .parts.tactics import Tactics
 from .registry import GameSource, load_game
-from .repetition import is_repetition
-from .rules import rules_of
-
-MAX_PLIES = 20_000
+from .rules import (
+    DRAWN,
+    ENDING,
+    FIRST_MOVE,
+    GOES_ON,
+    KEY,
+    LAST_MOVE,
+    LENGTH,
+    MUST_PASS,
+    NO_MOVES,
+    NO_PAST,
+    OUTCOME,
+    REVERSIBLE_PLIES,
+    SIDE,
+    TALLY,
+    Rules,
+    Tally,
+    Words,
+    rules_of,
+)
+from .rules import MAX_PLIES as MAX_PLIES
 
 # A transcript is moves with no spaces between them, as Othello's usually are: `f5d6c3`.
 _MOVE = re.compile(r"[a-z][0-9]{1,2}|(pass|pa|ps|--)", re.IGNORECASE)
 _TRANSCRIPT = re.compile(rf"(?:{_MOVE.pattern}){{2,}}+", re.IGNORECASE)
+
+_new = object.__new__  # a state whose row is known needs no `__init__`
 
 
 class Result(NamedTuple):
@@ -59,11 +78,7 @@ class Count(NamedTuple):
 
 
 class HistoryRules:
-    """An optional part of a game: rules that need the history (superko), and final scoring."""
-
-    def allowed_moves(self, state: "State", moves: list[int]) -> list[int]:
-        """Those of the position's moves that the game's history permits."""
-        return moves
+    """An optional part of a game: passes that depend on the history, and final scoring."""
 
     def resumed(self, state: "State") -> "State":
         """The finished `state` reopened, if play may resume to settle a dispute."""
@@ -88,7 +103,9 @@ class HistoryRules:
 class State:
     """Immutable: `play` gives a new state, and `previous` is the one before."""
 
-    memo: Any = None  # where `HistoryRules` may keep what it has worked out
+    # Made when they are first needed. `cached_property` would take a lock, which is slow.
+    _position: Position = None
+    _result: Result | None = None
 
     def __init__(
         self, game: AnyGame, pos: Position, previous: "State | None" = None, move: int = NO_MOVE
@@ -96,9 +113,21 @@ class State:
         """Unchecked; use `start`. The state after `move` from `pos`, or at `pos` with no move."""
         self.game, self.previous, self.last_move = game, previous, move
         self.plies: int = previous.plies + 1 if previous else 0
-        self._legal_moves: list[int] | None = None
-        self._step = rules_of(game).step(pos, move)
-        self.position, self.key, self.side = self._step.position, self._step.key, self._step.side
+        check_length(self.plies)
+        self._rules: Rules = previous._rules if previous else rules_of(game)
+        if move == NULL_MOVE:
+            pos, move = self._rules.step(pos, move).position, NO_MOVE
+        given = self._rules.words_of(pos), move, self.plies
+        self._row, self._past = self._rules.reach(*given, previous._past if previous else NO_PAST)
+
+    @staticmethod
+    def from_words(game: AnyGame, words: Array) -> "State":
+        """Like `State(game, pos)`, and quicker for a position that compiled code has written."""
+        state, rules = _new(State), rules_of(game)
+        state.game, state.previous, state.last_move, state.plies = game, None, NO_MOVE, 0
+        state._rules = rules
+        state._row, state._past = rules.reach(words.tobytes())
+        return state
 
     @classmethod
     def start(cls, game: GameSource, fen: str | None = None) -> "State":
@@ -139,16 +168,30 @@ class State:
 
     def inputs(self) -> Array:
         """The position as a model's inputs: the row that a data set has for it."""
-        input_board(self.game)
-        planes = np.array([self.game.planes(self.position)], np.uint64)
-        return inputs_of(self.game, planes, np.array([self.side]))[0]
+        return input_spreader(self.game).array(self._row)
 
     @property
     def cells(self) -> Array:
         """The board as a read-only array."""
         cells = self.game.cell_array(self.position)
-        cells.flags.writeable = False
+        if cells is None:
+            cells = cell_spreader(self.game).array(self._row).astype(np.int64)
+        cells.setflags(write=False)
         return cells
+
+    @property
+    def position(self) -> Position:
+        if self._position is None:
+            self._position = self._rules.position_in(self._row)
+        return self._position
+
+    @property
+    def key(self) -> int:
+        return self._row[KEY]
+
+    @property
+    def side(self) -> int:
+        return self._row[SIDE]
 
     @property
     def fen(self) -> str:
@@ -156,29 +199,28 @@ class State:
 
     @property
     def legal_moves(self) -> list[int]:
-        """Also after a draw by rule, since records play on past one. See `is_over`."""
-        if self._legal_moves is None:  # `cached_property` takes a lock, which slows each move
-            rules = part_of(self.game, HistoryRules)
-            self._legal_moves = rules.allowed_moves(self, self._step.moves)
-        return self._legal_moves
+        """A new list. Also after a draw by rule, since records play on past one. See `is_over`."""
+        row = self._row
+        return row[row[FIRST_MOVE] :].tolist()
 
-    @cached_property
+    @property
     def result(self) -> Result | None:
-        game, pos = self.game, self.position
-        if not self.legal_moves:
+        if self._row[ENDING] == GOES_ON:
+            return None
+        self._result = self._result or self._result_at_end()
+        return self._result
+
+    def _result_at_end(self) -> Result:
+        game, ending = self.game, self._row[ENDING]
+        if ending == NO_MOVES:
             if part_of(game, HistoryRules).is_decided_by_count() and self.count:
                 return self.count.result
-            with users_faults(game.written()):
-                outcome = probe_outcome(game, pos)
+            outcome = self._row[OUTCOME]
             margin = abs(outcome) / 100 if abs(outcome) > 1 else 0
             winner = self.side if outcome > 0 else 1 - self.side
-            return Result(winner if outcome else None, game.ending(pos), margin)
-        if self._step.drawn:
-            return Result(None, game.ending(pos))
-        past = self.recent_keys()
-        if is_repetition([*past, self.key], len(past), len(past)):
-            return DRAWN_BY_REPETITION
-        return None
+            reason = part_of(game, Tally).tally_text(self._row[TALLY]) or game.ending(self.position)
+            return Result(winner if outcome else None, reason, margin)
+        return Result(None, game.ending(self.position)) if ending == DRAWN else DRAWN_BY_REPETITION
 
     @cached_property
     def count(self) -> Count | None:
@@ -193,7 +235,8 @@ class State:
     @property
     def is_over(self) -> bool:
         """Whether there is no move to ask a player for."""
-        return not self.legal_moves or not (self.game.draws_need_claim or self.result is None)
+        ending = self._row[ENDING]
+        return ending != GOES_ON and (ending == NO_MOVES or not self.game.draws_need_claim)
 
     def describe_result(self, result: Result | None = None) -> str:
         result = result or self.result
@@ -203,7 +246,7 @@ class State:
         """The hashes of the earlier positions that could still recur, oldest first."""
         keys: list[int] = []
         earlier = self.previous
-        while earlier and len(keys) < self._step.reversible_plies:
+        while earlier and len(keys) < self._row[REVERSIBLE_PLIES]:
             keys.append(earlier.key)
             earlier = earlier.previous
         return keys[::-1]
@@ -227,7 +270,7 @@ class State:
 
     def line_text(self, moves: Iterable[int]) -> list[str]:
         """The texts of legal moves that follow one another from here."""
-        rules, pos, texts = rules_of(self.game), self.position, []
+        rules, pos, texts = self._rules, self.position, []
         for move in moves:
             texts.append(self.game.move_text(pos, move))
             pos = rules.step(pos, move).position
@@ -238,10 +281,32 @@ class State:
         return self._parse(text, f"move {brief(text)}")
 
     def play(self, move: int) -> "State":
-        if move not in self.legal_moves:
+        row, past = self._rules.play(self._row, self._past, move)
+        if not row:
+            check_length(self.plies + 1)
             raise IllegalMoveError(f"{move!r} is not one of legal_moves; for text, use after()")
-        check_length(self.plies + 1)
-        return State(self.game, self.position, self, move)
+        return self._next(row, past)
+
+    def plain_line(self, texts: Sequence[str], first: int = 0) -> list["State"]:
+        """The states after the texts from the `first` on, as far as one compiled call finds them.
+
+        That is never past a text for which `after` would do more than play the move.
+        """
+        state, states, at = self, list[State](), 0
+        if patterns := self._rules.patterns_of(texts, first):
+            rows, past = self._rules.play(self._row, self._past, NO_MOVE, patterns)
+            while at < len(rows):
+                end = at + rows[at + LENGTH]
+                state, at = state._next(rows[at:end], past), end
+                states.append(state)
+        return states
+
+    def _next(self, row: Words, past: Words) -> "State":
+        state = _new(State)
+        state.game, state.previous, state.last_move = self.game, self, row[LAST_MOVE]
+        state.plies = self.plies + 1
+        state._rules, state._row, state._past = self._rules, row, past
+        return state
 
     def after(
         self, texts: Iterable[str] | str, first_number: int = 1, resumes: bool = False
@@ -253,17 +318,24 @@ class State:
         state = self
         texts = split_transcripts(self.game, texts.split() if isinstance(texts, str) else texts)
         check_length(self.plies + len(texts))
-        for number, text in enumerate(texts, first_number):
-            label = f"move {number} ({brief(text)})"
-            if resumes and not state._step.moves:
-                state = part_of(state.game, HistoryRules).resumed(state)
-            if state.must_pass and not state._is_pass(text):
-                state = state.play(state.game.pass_move)
-            if text.upper() in part_of(state.game, Tactics).null_move_texts:
-                state = state._after_null_move(label)
+        index = 0
+        while index < len(texts):
+            if line := state.plain_line(texts, index):
+                state, index = line[-1], index + len(line)
             else:
-                state = state.play(state._parse(text, label))
+                state = state._after_text(texts[index], first_number + index, resumes)
+                index += 1
         return state
+
+    def _after_text(self, text: str, number: int, resumes: bool) -> "State":
+        state, label = self, f"move {number} ({brief(text)})"
+        if resumes and state._row[ENDING] == NO_MOVES:
+            state = part_of(state.game, HistoryRules).resumed(state)
+        if state.must_pass and not state._is_pass(text):
+            state = state.play(state.game.pass_move)
+        if text.upper() in part_of(state.game, Tactics).null_move_texts:
+            return state._after_null_move(label)
+        return state.play(state._parse(text, label))
 
     def _after_null_move(self, label: str) -> "State":
         if not self.legal_moves:
@@ -274,7 +346,7 @@ class State:
 
     @property
     def must_pass(self) -> bool:
-        return self._step.moves == [self.game.pass_move]
+        return self._row[MUST_PASS] != 0
 
     def _is_pass(self, text: str) -> bool:
         try:
@@ -284,14 +356,14 @@ class State:
         return True
 
     def _parse(self, text: str, label: str) -> int:
-        if not self.legal_moves:
+        if not (moves := self.legal_moves):
             raise IllegalMoveError(f"{label} is illegal: the game is over")
         try:
-            return self.game.parse_move(self.position, text, self.legal_moves)
+            return self.game.parse_move(self.position, text, moves)
         except AmbiguousMoveError as error:
             raise AmbiguousMoveError(f"{label} {error}") from None
         except (IllegalMoveError, MalformedMoveError) as error:
-            legal = listing(map(self.move_text, self.legal_moves))
+            legal = listing(map(self.move_text, moves))
             raise type(error)(f"{label} {error}; legal moves: {legal}") from None
 
 
@@ -320,10 +392,6 @@ class Replayer:
         return self._states[-1]
 
 
-def probe_outcome(game: AnyGame, pos: Position) -> int:
-    return int(game.outcome(pos))
-
-
 def check_length(plies: int) -> None:
     if plies > MAX_PLIES:
         raise InputError(f"the game is longer than {MAX_PLIES:,} plies")
@@ -335,7 +403,7 @@ def split_transcripts(game: AnyGame, texts: Iterable[str]) -> list[str]:
         return list(texts)
     moves = []
     for text in texts:
-        if _TRANSCRIPT.fullmatch(text) and text.lower() not in game.board.by_name:
+        if len(text) > 3 and _TRANSCRIPT.fullmatch(text) and text.lower() not in game.board.by_name:
             moves += ["pass" if move[1] else move[0] for move in _MOVE.finditer(text)]
         else:
             moves.append(text)

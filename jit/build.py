@@ -25,20 +25,22 @@ class Arguments:
     def __init__(self, values: tuple[Any, ...]) -> None:
         words = [0, *to_words(values)]
         self.values = values
-        self._words = (ctypes.c_int64 * len(words))(*words)
-        self._address = ctypes.addressof(self._words)
+        self.words = (ctypes.c_int64 * len(words))(*words)
 
     def run(self, entry: Entry, *last: Any) -> int:
         if last:
             flat: list[Any] = []
             for value in last:
                 flat += value if isinstance(value, tuple) else (value,)
-            self._words[-len(flat) :] = flat
-        if entry(self._address):
-            raise reported_fault(list(structs_in(self.values))) or CompiledCodeError(
-                "unchecked compiled code failed; to see where, set ANYPLY_UNCOMPILED=1"
-            )
-        return int(self._words[0])
+            self.words[-len(flat) :] = flat
+        if entry(self.words):
+            raise self.fault()
+        return int(self.words[0])
+
+    def fault(self) -> BaseException:
+        return reported_fault(list(structs_in(self.values))) or CompiledCodeError(
+            "unchecked compiled code failed; to see where, set ANYPLY_UNCOMPILED=1"
+        )
 
 
 class BuildJob(NamedTuple):

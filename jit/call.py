@@ -106,6 +106,9 @@ class Call:
             entry = self._ready_entry()
         if entry:
             return self._arguments.run(entry, *last)
+        return self.run_uncompiled(*last)
+
+    def run_uncompiled(self, *last: Any) -> int:
         self.warn()
         values = self._arguments.values
         try:
@@ -113,6 +116,24 @@ class Call:
         except Exception as error:
             fault = users_fault(error, self._users) if self._users else error
             raise fault from fault.__cause__
+
+    def last_words(self, count: int) -> memoryview:
+        """Where compiled code reads its last arguments, as signed words."""
+        return memoryview(self._arguments.words).cast("B").cast("q")[-count:]
+
+    def run_if_compiled(self) -> int | None:
+        """Run on the `last_words` as they are, which is the quickest way. None if not compiled."""
+        entry = self._entry
+        for look_up, name, value in self._compiled_in:
+            if look_up(name, None) is not value:
+                entry = None
+        if entry is None and not (entry := self._ready_entry()):
+            return None
+        words = self._arguments.words
+        if entry(words):
+            raise self._arguments.fault()
+        result: int = words[0]
+        return result
 
 
 class Helper(threading.Thread):

@@ -14,8 +14,9 @@ ENTRY_SYMBOL = "anyply_entry"
 
 # Takes the address of the words that hold the result and then the arguments. Returns 0, or
 # another number if the code raised. A foreign call releases the GIL, so threads run in parallel.
-Entry = Callable[[int], int]
-_ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
+# The argument's type is not declared, since converting it would double the time of a call.
+Entry = Callable[["ctypes.Array[ctypes.c_int64]"], int]
+_ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int32)
 
 _engines: list[llvm.ExecutionEngine] = []  # they own the loaded code
 _loading = threading.Lock()

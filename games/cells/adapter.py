@@ -24,6 +24,7 @@ class CellAdapter(CellRules):
     board: ClassVar[Board]
     found: ClassVar[CellSurvey]
     coordinates: ClassVar[Coordinates]
+    first_position: ClassVar[Packed]
     lows: ClassVar[tuple[int, ...]]
     highs: ClassVar[tuple[int, ...]]
     keep: ClassVar[tuple[tuple[U64, ...], ...]]
@@ -44,6 +45,9 @@ class CellAdapter(CellRules):
     @property
     def goal_text(self) -> str:
         return str(self.definition.goal_text)
+
+    def start(self) -> Packed:
+        return self.first_position
 
     def planes(self, pos: Packed) -> tuple[U64, ...]:
         return byte_masks(
@@ -172,6 +176,7 @@ def adapt(definition: GameDefinition) -> CellAdapter:
     constants |= {
         "board": board,
         "found": found,
+        "first_position": games[0][0],
         "coordinates": coordinates,
         "some_move": (0,) * len(move) if isinstance(move, tuple) else 0,
         "clear_lead": 100 * max(round(found.mean_margin / 200), 1),

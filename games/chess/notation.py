@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ...base.errors import AmbiguousMoveError, IllegalMoveError, MalformedMoveError
 from ...jit.bits import lowest
 from ..game import NULL_MOVE
-from ..matching import NO_MATCH, Pattern
+from ..parts.patterns import Pattern
 from ..state import State
 from .board import BOARD, square_name
 from .position import (
@@ -37,6 +37,8 @@ _CASTLING = r"[O0o]-?[O0o](-?[O0o])?" + _SUFFIX
 _ALGEBRAIC = (
     r"([PNBRQKnrqk])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?" + _SUFFIX
 )
+_NO_MATCH: Pattern = 0, 1
+_CASTLES = 1 << 20  # above the bits of a move
 _CACHE_SIZE = 1 << 13  # parsed move texts: even a large file has few distinct ones
 
 
@@ -93,13 +95,17 @@ def read_move(pos: Position, text: str, legal: Sequence[int]) -> int:
     return fits[0]
 
 
-@functools.lru_cache(maxsize=_CACHE_SIZE)
-def move_pattern(text: str) -> Pattern:
-    """If just one legal move fits this, `read_move` gives it. Castling is left to that."""
+def move_pattern(text: str) -> Pattern | None:
+    """If the `move_facts` of just one legal move fit this, `read_move` gives that move."""
     with contextlib.suppress(MalformedMoveError):
-        if text[0] not in "O0o" and len(found := _patterns(text)) == 1:
-            return found[0]
-    return NO_MATCH
+        if len(found := _patterns(text)) == 1:
+            mask, bits = found[0]
+            return (mask | _CASTLES, bits | _CASTLES) if text[0] in "O0o" else (mask, bits)
+    return None
+
+
+def move_facts(move: int) -> int:
+    return move | _CASTLES if is_castling(move) else move
 
 
 def _interpretations(text: str) -> list[str]:
@@ -142,7 +148,7 @@ def _pattern(text: str) -> tuple[int, int]:
     if not promotion:
         return mask, bits
     if piece != PAWN or name[1] not in "18":
-        return NO_MATCH
+        return _NO_MATCH
     return promoting_to(mask, KNIGHT), promoting_to(bits, _LETTERS.index(promotion.upper()))
 
 

@@ -11,6 +11,7 @@ from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, NetInputs, later_parameter
 from ..parts.customs import Customs
 from ..parts.endgame import Endgame
 from ..parts.features import Features
+from ..parts.patterns import MovePatterns, Pattern
 from ..parts.tablebase import PieceRules, Tablebase, TableRules
 from ..parts.tactics import Tactics
 from . import endings, features, fen, notation
@@ -58,7 +59,7 @@ _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs):
+class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs, MovePatterns):
     variant: str = later_parameter("standard", ("standard", "960"))
 
     sides = fen.SIDES
@@ -238,6 +239,12 @@ class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs):
         if is_castling(move):
             paths.insert(0 if self.is_960 else 1, notation.king_and_rook(pos, move))
         return list(dict.fromkeys(paths))
+
+    def move_pattern(self, text: str) -> Pattern | None:
+        return notation.move_pattern(text)
+
+    def move_facts(self, pos: Position, move: int) -> int:
+        return notation.move_facts(move)
 
     def parse_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:
         return notation.read_move(pos, text, legal)

@@ -3,6 +3,7 @@
 Squares are numbers here. Where a variant writes names such as c3, it reads their numbers too.
 """
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -115,6 +116,14 @@ class Notation:
             texts = (self.write_move(pos, move, found) for move in found)
             raise AmbiguousMoveError(f"is ambiguous: write {' or '.join(sorted(texts))}")
         return found[0]
+
+    def read_ends(self, text: str) -> tuple[int, int] | None:
+        """The bits of a move's start and end, if the text gives those and no more."""
+        with contextlib.suppress(InputError):
+            starts, rest = self._read_squares(text.lower())
+            if len(starts) == len(rest) == 1:
+                return self._bits[starts[0]], self._bits[rest[0]]
+        return None
 
     def _read_squares(self, text: str) -> tuple[list[int], list[int]]:
         """The squares on which the move may start, and its others. `cd4` starts on the c-file."""

@@ -11,6 +11,7 @@ from ...jit.memory import Array
 from ..board import Board
 from ..game import LOSS, Game, Grid, later_parameter
 from ..parts.customs import Customs
+from ..parts.patterns import MovePatterns, Pattern
 from ..parts.tablebase import PieceRules, Tablebase, TableRules
 from ..rules import rules_of
 from . import bitboards, draws
@@ -22,9 +23,14 @@ from .variants import SECTION_64, VARIANTS, Variant
 
 # Phases, spaced so that each gets its own weights in a model of five stages.
 _LATE_GAME, _KINGS_ENDING, _DRAWN_ENDING = 6, 9, 12
+_ENDS_MASK = 0xFFFF
 
 
-class Draughts(Game[Position], Tablebase, Customs):
+def _ends_of(start: int, end: int) -> int:
+    return (start << 8) | end
+
+
+class Draughts(Game[Position], Tablebase, Customs, MovePatterns):
     variant: str = later_parameter("international", tuple(VARIANTS))
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
@@ -165,6 +171,14 @@ class Draughts(Game[Position], Tablebase, Customs):
 
     def parse_move(self, pos: Position, text: str, legal: Sequence[int]) -> int:
         return self.notation.read_move(pos, text, legal)
+
+    def move_pattern(self, text: str) -> Pattern | None:
+        ends = self.notation.read_ends(text)
+        return (_ENDS_MASK, _ends_of(*ends)) if ends else None
+
+    def move_facts(self, pos: Position, move: int) -> int:
+        start, end = unsigned(move) & pos.own, unsigned(move) & ~(pos.own | pos.other)
+        return _ends_of(lowest(start), lowest(end or start))
 
     def set_up(self, planes: tuple[U64, ...], side: int) -> Position:
         uncrowned = (planes[0] & far_row(self.rules, 0)) | (planes[2] & far_row(self.rules, 1))

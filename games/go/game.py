@@ -5,17 +5,20 @@ from typing import ClassVar
 
 from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
+from ...jit.memory import Array
 from ..parts.customs import Customs
 from ..parts.estimates import Closing, CountEstimate, Estimates
+from ..parts.patterns import CellMoves
 from ..parts.simulator import Playouts, Simulator
 from ..repetition import Superko
 from ..state import Count, HistoryRules, State
 from .position import Position
 from .rules import USUAL_KOMI, GoRules
-from .superko import without_superko_moves
+from .superko import PAST_WORDS, drop_repeats
 
 
-class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs):
+class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs, CellMoves):
+    past_words = PAST_WORDS
     titles: ClassVar = {f"Go {size}x{size}": {"size": size} for size in (9, 13, 19)}
     usual_parameters: ClassVar = {
         "handicap": {"0": "None"} | {str(stones): f"{stones} stones" for stones in range(2, 10)},
@@ -35,8 +38,8 @@ class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs):
             key = mix(key, word)
         return signed(key) if self.superko else 0
 
-    def allowed_moves(self, state: State, moves: list[int]) -> list[int]:
-        return without_superko_moves(self, state, moves) if self.superko else moves
+    def drop_repeats(self, pos: Position, past: Array, ply: int, moves: Array, count: int) -> int:
+        return drop_repeats(self, pos, past, ply, moves, count) if self.superko else count
 
     def resumed(self, state: State) -> State:
         from .editing import with_turn

@@ -11,8 +11,10 @@ from ...jit.memory import Array
 from ...jit.vectors import Vector, lane, pack
 from ..board import Board
 from ..game import Game, later_parameter
+from ..rules import Tally
 from .bitboards import (
     MAX_SIZE,
+    POINTS,
     WORDS,
     adjacent,
     areas,
@@ -47,7 +49,7 @@ USUAL_KOMI = {"chinese": 7.5, "japanese": 6.5, "aga": 7.5, "nz": 7}  # by rules,
 RULES = tuple(USUAL_KOMI)
 
 
-class GoRules(Game[Position]):
+class GoRules(Game[Position], Tally):
     size: int = 9
     komi: float = 7.5
     suicide: bool = False  # of two stones or more
@@ -176,8 +178,15 @@ class GoRules(Game[Position]):
         return pos[:16]
 
     def ending(self, pos: Position) -> str:
-        black, white = map(size_of, areas(*stones(pos), pack(self.on_board)))
-        return self.score_text(black, white)
+        return self.tally_text(self.tally(pos))
+
+    def tally(self, pos: Position) -> int:
+        black, white = stones(pos)
+        black_area, white_area = areas(black, white, pack(self.on_board))
+        return size_of(black_area) * POINTS + size_of(white_area)
+
+    def tally_text(self, tally: int) -> str:
+        return self.score_text(*divmod(tally, POINTS))
 
     def score_text(self, black: int, white: int) -> str:
         unit = "territory and prisoners" if self.by_territory else "area"

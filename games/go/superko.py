@@ -1,71 +1,59 @@
-"""Positional superko, at a cost per move that does not grow with the game's length."""
+"""Positional superko, without playing each move to see where it leads. Compiled.
 
-import struct
-import threading
+A move can bring back a board only if that has the mover's stones and one more. So each board is
+noted with a sum over either side's stones, to which a stone adds a power of two that tells its
+point, up to a multiple of 32. Only the moves that an earlier sum points to are played and compared.
+"""
 
-from ..rules import rules_of
-from ..state import State
-from .bitboards import WORDS, adjacent, to_points
-from .position import PASS, Position, stones
-from .rules import GoRules
+from typing import TYPE_CHECKING
 
-Stones = tuple[int, int]  # Black's and White's, each as one long integer
-_BYTES = struct.Struct(f"<{WORDS}Q")
+from ...jit.bits import U64
+from ...jit.memory import Array
+from ...jit.vectors import Vector, sum_lanes
+from .position import PASS, SIDE, Position, stones
 
+if TYPE_CHECKING:
+    from .game import Go
 
-def stones_of(pos: Position) -> Stones:
-    black, white = _BYTES.pack(*pos[:WORDS]), _BYTES.pack(*pos[WORDS : 2 * WORDS])
-    return int.from_bytes(black, "little"), int.from_bytes(white, "little")
-
-
-class _BoardHistory:
-    """The ply at which each board first stood, shared by the states of one line of play."""
-
-    def __init__(self, first_seen: dict[Stones, int], plies: int) -> None:
-        self.first_seen, self.plies = first_seen, plies
-        self.stone_sets = {stone_set for board in first_seen for stone_set in board}
-
-    def extended(self, state: State) -> "_BoardHistory":
-        history = self
-        if self.plies != state.plies:  # another move was played from the same state before
-            shared = {board: ply for board, ply in self.first_seen.items() if ply < state.plies}
-            history = _BoardHistory(shared, state.plies)
-        board = stones_of(state.position)
-        history.first_seen.setdefault(board, state.plies)
-        history.stone_sets.update(board)
-        history.plies += 1
-        return history
+PAST_WORDS = 3  # for each ply: Black's sum, White's sum, and the board's key
+_KEY = 2
+_LOW_HALF = U64(0xFFFF_FFFF)
+_ALL_POINTS = -1
 
 
-_lock = threading.Lock()
+def _sum_of(points: Vector) -> int:
+    return int(sum_lanes((points & _LOW_HALF) + (points >> 32)))
 
 
-def _history_of(state: State) -> _BoardHistory:
-    with _lock:
-        new: list[State] = []
-        known: State | None = state
-        while known and not known.memo:
-            new.append(known)
-            known = known.previous
-        history: _BoardHistory = known.memo if known else _BoardHistory({}, 0)
-        for later in reversed(new):
-            history = later.memo = history.extended(later)
-        return history
+def drop_repeats(game: "Go", pos: Position, past: Array, ply: int, moves: Array, count: int) -> int:
+    black, white = stones(pos)
+    here, side = PAST_WORDS * ply, pos[SIDE]
+    past[here], past[here + 1] = _sum_of(black), _sum_of(white)
+    past[here + _KEY] = game.superko_key(pos)
+
+    own, other, suspects = int(past[here + side]), int(past[here + 1 - side]), 0
+    for earlier in range(0, here, PAST_WORDS):
+        extra = int(past[earlier + side]) - own
+        if extra > 0 and (extra & (extra - 1)) == 0:
+            suspects |= extra
+        # A suicide takes stones away, but none of the opponent's.
+        if extra < 0 and game.suicide and past[earlier + 1 - side] == other:
+            suspects = _ALL_POINTS
+    if suspects == 0:
+        return count
+
+    kept = 0
+    for index in range(count):
+        move = int(moves[index])
+        is_suspect = move != PASS and ((suspects >> (move % 32)) & 1) != 0
+        if not (is_suspect and _has_stood(game.superko_key(game.play(pos, move)), past, here)):
+            moves[kept] = move
+            kept += 1
+    return kept
 
 
-def without_superko_moves(game: GoRules, state: State, moves: list[int]) -> list[int]:
-    history, pos = _history_of(state), state.position
-    own = stones_of(pos)[state.side]
-    # Filter cheaply first: a move can repeat a board only if the mover's stones have stood so.
-    candidates = {move for move in moves if (own | (1 << move)) in history.stone_sets}
-    if game.suicide:
-        black, white = stones(pos)
-        next_to_empty = adjacent(game.empty_points(black | white))
-        candidates |= set(moves) - {PASS, *to_points(next_to_empty)}
-    step, never = rules_of(game).step, state.plies + 1
-    repeats = {
-        move
-        for move in candidates
-        if history.first_seen.get(stones_of(step(pos, move).position), never) < never
-    }
-    return [move for move in moves if move not in repeats] if repeats else moves
+def _has_stood(key: int, past: Array, here: int) -> bool:
+    for earlier in range(0, here, PAST_WORDS):
+        if past[earlier + _KEY] == key:
+            return True
+    return False

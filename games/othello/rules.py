@@ -10,6 +10,7 @@ from ...jit.struct import Static
 from ..board import Board
 from ..game import Game, Grid, NetInputs, later_parameter
 from ..parts.endgame import Endgame, SolverContext
+from ..parts.patterns import CellMoves
 from . import solver
 from .bitboards import (
     FIRST_FILE,
@@ -58,7 +59,7 @@ _PATTERNS = {
 }
 
 
-class Othello(Game[Position], Endgame):
+class Othello(Game[Position], Endgame, CellMoves):
     size: int = later_parameter(8, (8, 6, 4))
 
     sides = ("black", "white")

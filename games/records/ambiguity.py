@@ -18,17 +18,15 @@ class Candidates:
         self.states = list(states)
         self._ambiguities: dict[int, InputError] = {}  # by the plies before the move
 
+    def play_plain(self, texts: list[str], first: int) -> list[State]:
+        """As `State.plain_line`, while nothing is in doubt."""
+        run = self.states[0].plain_line(texts, first) if len(self.states) == 1 else []
+        if run:
+            self.states = run[-1:]
+        return run
+
     def play(self, text: str, number: int, line: int | None = None) -> None:
         """`number` and `line` name the move in an error."""
-        states = self.states
-        if len(states) == 1:  # the fast path: one candidate, and a legal move
-            state = states[0]
-            try:
-                move = state.game.parse_move(state.position, text, state.legal_moves)
-                states[0] = state.play(move)
-                return
-            except InputError:
-                pass
         successors: list[State] = []
         errors: list[InputError] = []
         for state in self.states:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from ...base.errors import InputError, brief
 from ...base.files import content_lines
 from ..chess.fen import OPCODE, START, is_chess960, write_fen
-from ..chess.notation import move_pattern, write_san
+from ..chess.notation import write_san
 from ..game import AnyGame
 from ..registry import load_game
 from ..state import State
@@ -42,7 +42,6 @@ _BOARD = r"(?:[1-8pnbrqkPNBRQK]{1,8}/){7}"
 class Pgn(Dialect):
     game_name = "chess"
     token_kinds = _TOKEN_KINDS
-    move_pattern = staticmethod(move_pattern)
     move_text = staticmethod(write_san)
     winners = {"1-0": 0, "0-1": 1} | dict.fromkeys(DRAWS) | _FORFEITS
     required_tags: ClassVar = {

@@ -1,11 +1,16 @@
+import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import chess
 import numpy as np
 import pytest
 
-from anyply import DRAW, Game, InputError, State
+from anyply import DRAW, Game, InputError, State, load_game
+from anyply.games.inputs import input_spreader, inputs_of
+from anyply.games.rules import rules_of
+from anyply.jit.call import compile_all
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -55,3 +60,81 @@ def test_a_game_without_a_board_has_no_cells():
 
     with pytest.raises(InputError, match="no `board`"):
         _ = State.start(Over).cells
+
+
+def compiled(spec):
+    game = load_game(spec)
+    compile_all([rules_of(game).call], print)
+    return game
+
+
+def test_a_changed_list_of_moves_leaves_the_state_alone():
+    state = State.start("othello")
+    moves = state.legal_moves
+    first = moves.pop()
+    moves.append(0)
+    assert len(state.legal_moves) == 4 and state.play(first).plies == 1
+    with pytest.raises(InputError, match="not one of legal_moves"):
+        state.play(0)
+
+
+@pytest.mark.parametrize("wrong", ["d3", None, 19.5, -1, -2, 19 + 2**64, [19]])
+def test_only_a_legal_move_is_played(wrong):
+    state = State.start("othello")
+    with pytest.raises(InputError, match="not one of legal_moves"):
+        state.play(wrong)
+    assert type(state.play(np.int64(19)).last_move) is int
+
+
+def test_repetitions_agree_with_python_chess_on_every_branch():
+    """Old states are played from again, also by several threads and after pickling."""
+    fen = "7k/5p2/5Pp1/6Pp/7P/8/8/K7 w - - 0 1"
+    shared = [State.start(compiled("chess"), fen)]
+
+    def grow(seed):
+        rng, draws = random.Random(seed), 0
+        for number in range(250):
+            state = rng.choice(shared[-5:])
+            state = shared[0] if state.plies > 40 else state
+            if number % 25 == 0:
+                state = pickle.loads(pickle.dumps(state))
+            state = state.play(rng.choice(state.legal_moves[:2]))
+            shared.append(state)
+            board = chess.Board(fen)
+            for step in state.history()[1:]:
+                board.push_uci(step.last_move_text)
+            assert state.fen == board.fen()
+            assert bool(state.result) == board.is_repetition(3)
+            draws += board.is_repetition(3)
+        return draws
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(pool.map(grow, range(3))) > 20
+
+
+@pytest.mark.parametrize(
+    "spec", ["othello", "chess", "draughts", "draughts:variant=russian", "go:size=3"]
+)
+def test_a_line_of_texts_gives_the_states_of_its_moves(spec):
+    rng, state = random.Random(1), State.start(compiled(spec))
+    while state.legal_moves and state.plies < 300:
+        state = state.play(rng.choice(state.legal_moves))
+    played = state.history()
+    read = played[0].after([it.last_move_text for it in played[1:]]).history()
+    for ours, theirs in zip(read, played, strict=True):
+        assert (ours.position, ours.legal_moves) == (theirs.position, theirs.legal_moves)
+        assert (ours.key, ours.result) == (theirs.key, theirs.result)
+
+
+@pytest.mark.parametrize("spec", ["draughts", "go:size=13", EXAMPLES / "kalah.py"])
+def test_inputs_are_the_rows_of_a_data_set(spec):
+    rng, states = random.Random(1), [State.start(spec)]
+    while len(states) < 12:
+        states.append(states[-1].play(rng.choice(states[-1].legal_moves)))
+    game = states[0].game
+    planes = np.array([game.planes(it.position) for it in states], np.uint64)
+    expected = inputs_of(game, planes, np.array([it.side for it in states]))
+    assert np.array_equal([it.inputs() for it in states], expected)
+    if spec == "draughts":
+        assert input_spreader(game).call.compile()
+        assert np.array_equal([it.inputs() for it in states], expected)

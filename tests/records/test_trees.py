@@ -13,7 +13,6 @@ from sgfmill import sgf
 import anyply
 from anyply import InputError, State, load_game
 from anyply.games.go.editing import with_turn
-from anyply.games.matching import matcher_of
 from anyply.games.records import notation
 from anyply.games.records.formats import list_games, read_records, writer_for
 from anyply.games.records.jsonl import from_json, to_json
@@ -116,8 +115,7 @@ def test_compiled_matching_reads_what_one_move_at_a_time_does(tmp_path):
     ]
     (path := tmp_path / "a.pgn").write_text("\n\n".join(games), "utf-8")
     for game in chess, load_game("chess:variant=960"):
-        rules_of(game).call.compile(), matcher_of(game).call.compile()
-    assert matcher_of(chess).is_ready()
+        rules_of(game).call.compile()
     script = "import sys, test_trees; print(ascii(test_trees.outcomes(sys.argv[1])))"
     folders = os.pathsep.join([str(ROOT / "tests"), str(ROOT / "tests" / "records")])
     uncompiled = os.environ | {"ANYPLY_UNCOMPILED": "1", "PYTHONPATH": folders}

@@ -1,11 +1,10 @@
 """How one game's kind of PGN differs from another's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from ...game import AnyGame
-from ...matching import Pattern
 from ...state import Result, State
 from ..record import NO_REASON, Record
 
@@ -20,7 +19,6 @@ class Dialect(ABC):
     required_tags: ClassVar[Mapping[str, str]] = {}  # with their values when unknown
     respelt_tags: ClassVar[Mapping[str, str]] = {}  # its own names for tags of PGN
     joins_marks: ClassVar[bool] = False  # a mark is written as in 32-28?, and not as a NAG
-    move_pattern: Callable[[str], Pattern] | None = None  # lets compiled code find most moves
 
     @abstractmethod
     def first_states(self, game: AnyGame, tags: Mapping[str, str], first_move: str) -> list[State]:

@@ -15,7 +15,6 @@ from typing import TextIO
 from ....base.errors import IllegalMoveError, InputError, brief, error_context
 from ....base.files import decode_stream
 from ...game import AnyGame
-from ...matching import MAX_RUN, NO_MATCH, matcher_of
 from ...registry import load_game
 from ...state import State
 from ..ambiguity import Candidates
@@ -28,7 +27,6 @@ from .tokens import Token, nag_of, normalised, tokens
 _MAX_CHARACTERS = 16 << 20  # of one game
 _MAX_TITLE_TOKENS = 5000
 _MOVE_LIKE = re.compile(r"(?i)[a-h][1-8]|^[0-9]{1,2}[-x:][0-9]{1,2}\b|^[O0]-?[O0]")
-_LONGEST_MOVE = 16  # longer words are kept out of the cache of patterns
 _FIRST_GAMES = 8  # from which a file's variant is judged
 # A game's tags: lines that begin with a bracket, until the first name comes again.
 _TAG_SECTION = re.compile(r'\[(\w+)[ \t]+"[^\n]*+(?:\n\s*+\[(?!\1\b)[^\n]*+)*+')
@@ -294,36 +292,21 @@ def _read(dialect: Dialect, game: AnyGame, found: _GameText) -> Record:
     return record
 
 
-def _matches(dialect: Dialect, moves: list[str], candidates: Candidates) -> Iterator[bool]:
-    """Plays each move in turn if its pattern finds it, and yields whether it did."""
-    pattern_of, index = dialect.move_pattern, 0
-    if not pattern_of or not matcher_of(candidates.states[0].game).is_ready():
-        yield from itertools.repeat(False)
-        return
-    patterns = [pattern_of(it) if 0 < len(it) <= _LONGEST_MOVE else NO_MATCH for it in moves]
-    while True:
-        if len(states := candidates.states) == 1:
-            run = matcher_of(states[0].game).play(states[0], patterns[index : index + MAX_RUN])
-            index += len(run)
-            for state in run:
-                states[0] = state
-                yield True
-        index += 1
-        yield False
-
-
 def _play(dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates) -> None:
-    number = dialect.first_number(candidates.states[0])
-    matches = _matches(dialect, moves, candidates)
-    for index, text in enumerate(moves):
-        if written := line.move_numbers.get(index):
-            stated = int(written.rstrip(" .\u2026"))
-            number = stated if index else max(stated, number)
-        side = candidates.states[0].side
-        if not next(matches):
-            candidates.play(text, number, line.line_numbers[index])
-        if side == 1:
-            number += 1
+    number, sides = dialect.first_number(candidates.states[0]), list[int]()
+    while (first := len(sides)) < len(moves):
+        side, run = candidates.states[0].side, candidates.play_plain(moves, first)
+        if first + len(run) == len(moves):
+            return
+        # An error needs the next move's number.
+        sides += [side, *(state.side for state in run)]
+        for index in range(first, len(sides)):
+            if index and sides[index - 1] == 1:
+                number += 1
+            if written := line.move_numbers.get(index):
+                stated = int(written.rstrip(" .\u2026"))
+                number = stated if index else max(stated, number)
+        candidates.play(moves[index], number, line.line_numbers[index])
 
 
 def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node, _WrittenLine]]:
