@@ -155,36 +155,46 @@ def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:
                 after = game.play(state.position, move)
                 _check_position(game, after, "play()")
                 is_over = not _moves(game, after, "moves")
+            if is_over:  # before `State.play`, which asks for the outcome too
+                with error_context(state, move):
+                    _check_outcome(game, after)
+            with error_context(state):
                 state = state.play(move)
             with error_context(state):
-                if is_over:
-                    _check_outcome(game, after)
                 state.result  # noqa: B018 - it may fail
             yield state
         count -= state.plies + 1
 
 
 @contextlib.contextmanager
-def error_context(state: State | None) -> Iterator[None]:
-    """Turns any exception into a ConformanceError that shows the moves and the board."""
+def error_context(state: State | None, move: int = NO_MOVE) -> Iterator[None]:
+    """Turns any exception into a ConformanceError that shows the moves and the board.
+
+    With a `move`, those are of the position after it.
+    """
     try:
         yield
     except Exception as error:
         owners = [state.game.written()] if state and type(error) is not ConformanceError else []
         message = describe_exception(error, owners)
-        raise ConformanceError(message + (f"\n{_describe_state(state)}" if state else "")) from None
+        place = f"\n{_describe_state(state, move)}" if state else ""
+        raise ConformanceError(message + place) from None
 
 
-def _describe_state(state: State) -> str:
-    if not state.previous:
+def _describe_state(state: State, last_move: int) -> str:
+    steps = [(before, after.last_move) for before, after in itertools.pairwise(state.history())]
+    pos = state.position
+    if last_move != NO_MOVE:
+        steps.append((state, last_move))
+        pos = state.game.play(pos, last_move)
+    if not steps:
         return "in the start position"
-    steps = list(itertools.pairwise(state.history()))[-_SHOWN_PLIES:]
-    skipped = "... " if state.plies > _SHOWN_PLIES else ""
+    skipped, steps = "... " if len(steps) > _SHOWN_PLIES else "", steps[-_SHOWN_PLIES:]
     try:
-        texts = " ".join(before.move_text(after.last_move) for before, after in steps)
-        return f"after the moves {skipped}{texts}\n{state.game.draw(state.position)}"
+        texts = " ".join(before.move_text(move) for before, move in steps)
+        return f"after the moves {skipped}{texts}\n{state.game.draw(pos)}"
     except Exception:  # the notation may be what is broken
-        numbers = " ".join(str(after.last_move) for _, after in steps)
+        numbers = " ".join(str(move) for _, move in steps)
         return f"after the moves numbered {skipped}{numbers}"
 
 
