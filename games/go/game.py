@@ -3,22 +3,17 @@
 from collections.abc import Callable, Collection
 from typing import ClassVar
 
-from ...jit.bits import U64, as_words, mix, signed
 from ...jit.call import Call
-from ...jit.memory import Array
 from ..parts.customs import Customs
 from ..parts.estimates import Closing, CountEstimate, Estimates
 from ..parts.patterns import CellMoves
 from ..parts.simulator import Playouts, Simulator
-from ..repetition import Superko
 from ..state import Count, HistoryRules, State
-from .position import Position
-from .rules import USUAL_KOMI, GoRules
-from .superko import PAST_WORDS, drop_repeats
+from .rules import USUAL_KOMI
+from .superko import GoWithSuperko
 
 
-class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs, CellMoves):
-    past_words = PAST_WORDS
+class Go(GoWithSuperko, HistoryRules, Playouts, Estimates, Customs, CellMoves):
     titles: ClassVar = {f"Go {size}x{size}": {"size": size} for size in (9, 13, 19)}
     usual_parameters: ClassVar = {
         "handicap": {"0": "None"} | {str(stones): f"{stones} stones" for stones in range(2, 10)},
@@ -31,15 +26,6 @@ class Go(GoRules, HistoryRules, Playouts, Estimates, Superko, Customs, CellMoves
 
     def has_handicap(self) -> bool:
         return self.handicap + self.free_handicap > 0
-
-    def superko_key(self, pos: Position) -> int:
-        key = U64(0)
-        for word in as_words(self.planes(pos)):
-            key = mix(key, word)
-        return signed(key) if self.superko else 0
-
-    def drop_repeats(self, pos: Position, past: Array, ply: int, moves: Array, count: int) -> int:
-        return drop_repeats(self, pos, past, ply, moves, count) if self.superko else count
 
     def resumed(self, state: State) -> State:
         from .editing import with_turn
