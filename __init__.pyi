@@ -27,6 +27,7 @@ from .tools.analysis.review import analyse as analyse
 from .tools.arena.rating_list import ratings as ratings
 from .tools.arena.run import match as match
 from .tools.book import make_book as make_book
+from .tools.playtest.run import playtest as playtest
 from .tools.tables import build_tables as build_tables
 from .tools.training.selfplay.dataset import Dataset as Dataset
 from .tools.training.selfplay.run import selfplay as selfplay

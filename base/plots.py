@@ -50,18 +50,22 @@ def save_plot(
     path: Path,
     panels: Mapping[str, Sequence[Curve]],
     title: str,
-    x_label: str,
+    x_label: str | Sequence[str],
     y_range: tuple[float, float] | None = None,
 ) -> None:
-    """`panels` maps the label of each vertical axis to its curves."""
+    """`panels` maps the label of each vertical axis to its curves. They may share an `x_label`."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     with rc_context({"text.parse_math": False}):  # a name may hold a dollar sign
         figure = Figure(figsize=(8, 2 + 2.5 * len(panels)), layout="constrained")
-        column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+        is_shared = isinstance(x_label, str)
+        column = figure.subplots(len(panels), sharex=is_shared, squeeze=False)[:, 0]
         column[0].set_title(title)
-        column[-1].set_xlabel(x_label)
+        for axes, label in (
+            [(column[-1], x_label)] if is_shared else zip(column, x_label, strict=True)
+        ):
+            axes.set_xlabel(label)
         for axes, (y_label, curves) in zip(column, panels.items(), strict=True):
             axes.set_ylabel(y_label)
             _draw(axes, curves)

@@ -18,7 +18,7 @@ from support import PATIENCE, ROOT, outside_program
 FOLDERS = ["tools", "protocol", "search", "evaluators", "games", "jit", "base"]
 SOURCES = [ROOT / "engine.py", *(path for name in FOLDERS for path in (ROOT / name).rglob("*.py"))]
 # From the top down. Whatever is not listed belongs to the layer of its folder.
-TOOLS = "cli web analysis playing check book tables training arena parallel"
+TOOLS = "cli web analysis playing playtest check book tables training arena parallel"
 LAYERS = ["engine", *(f"tools.{name}" for name in TOOLS.split()), *FOLDERS]
 LAYERS.insert(LAYERS.index("games"), "games.records")
 

@@ -29,6 +29,7 @@ SELFPLAY = f"selfplay {TRAIN} --games 2 --nodes 9"
 MATCHBOX = "train matchbox --game bachet --games 5"
 ANALYSE = "analyse in.jsonl --depth 1 --concurrency 1"
 MATCH = "match --game bachet --engine depth=1 --engine depth=2 --games 2 --out m"
+PLAYTEST = "playtest --game bachet:stones=3 --games 1 --nodes 64 --concurrency 1"
 
 # Each flag that writes a file: a command that it ends, and a name for the file.
 WRITES = {
@@ -46,6 +47,8 @@ WRITES = {
     "replay --out": ("replay in.jsonl", "x.jsonl"),
     "match --export": (MATCH, "x.jsonl"),
     "match --plot": (MATCH, "x.png"),
+    "playtest --export": (PLAYTEST, "x.jsonl"),
+    "playtest --plot": (PLAYTEST, "x.png"),
 }
 # Each flag that adds games to a data set. Matches and tables have tests of their own.
 ADDS_TO_A_DATA_SET = {

@@ -34,6 +34,7 @@ SUBCOMMANDS = {
     "analyse": "find the mistakes in a game",
     "replay": "check game records, or convert them",
     "check": "test your own game or evaluator",
+    "playtest": "find out whether a game is fair, decisive and deep",
     "warm": "compile ahead of time",
 }
 _ALIASES = {"analyze": "analyse", "version": "--version"}
