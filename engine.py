@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 if __name__ == "__main__" and not __package__:  # run as a file, so relative imports cannot work
@@ -29,7 +30,7 @@ class Protocol(NamedTuple):
 PROTOCOLS = {
     "gtp": Protocol(
         "gtp.server.GtpServer",
-        r"(?i)\d+\s|(?!setoption|ucinewgame)\w+_\w|(anyply|gogui|kgs|lz)-"
+        r"(?i)\d+\s|(?!setoption|ucinewgame)\w+_\w|(anyply|gogui|kata|kgs|lz)-"
         r"|(name|version|boardsize|komi|play|genmove|showboard|loadsgf)\b",
     ),
     "hub": Protocol("hub.server.HubServer", r"(?i)(hub|init|pos|level|set-param|new-game)\b"),
@@ -38,23 +39,35 @@ PROTOCOLS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, game: str | None = None) -> int:
+    """`game` is the default of `--game`."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if not arguments:  # as a GUI starts us; skip the argument parser's imports
-            return serve(None, {})
+            return serve(None, {"Game": game} if game else {})
         from .tools.cli.main import run
 
-        return run(arguments, list(PROTOCOLS), serve)
+        return run(arguments, list(PROTOCOLS), partial(serve, checks_options=True), game)
+    except InputError as error:  # a protocol that is not for this game
+        print(f"anyply: error: {error}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
 
 
-def serve(protocol: str | None, options: dict[str, str]) -> int:
+# The commands anyply-othello and so on, for GUIs that pass no arguments.
+othello = partial(main, game="othello")
+draughts = partial(main, game="draughts")
+checkers = partial(main, game="draughts:variant=english")
+chess = partial(main, game="chess")
+go = partial(main, game="go")
+
+
+def serve(protocol: str | None, options: dict[str, str], checks_options: bool = False) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
     gc.set_threshold(5000)  # fewer garbage collections during the imports
     console = Console()
-    if options:
+    if options and checks_options:
         _check_options([protocol] if protocol else [*reversed(PROTOCOLS)], options)
     batches = console.batches
     if protocol is None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..base.errors import InputError, brief, whole_number
@@ -38,7 +39,7 @@ def machine_megabytes() -> int:
 
 class Option(NamedTuple):
     name: str
-    kind: Literal["string", "spin", "check", "combo"]
+    kind: Literal["string", "spin", "check", "combo", "button"]
     default: str
     least: int = 0
     most: int = 0
@@ -83,16 +84,17 @@ OPTIONS = (
     Option("UCI_Chess960", "check", "false"),
     Option("Move Overhead", "spin", "30", 0, 10_000),
     Option("Resign", "spin", "5", 0, 50),
+    Option("GTP_Name", "string", "anyply"),
     Option("Techniques", "string", "auto"),
 )
 
 
-def find_option(name: str) -> Option:
+def find_option(name: str, among: Sequence[Option] = OPTIONS) -> Option:
     """Letter case, spaces, hyphens and underscores do not matter."""
-    for option in OPTIONS:
+    for option in among:
         if _plain(option.name) == _plain(name):
             return option
-    known = ", ".join(option.name for option in OPTIONS)
+    known = ", ".join(option.name for option in among)
     raise InputError(f"unknown option '{brief(name)}'; the options are {known}")
 
 

@@ -7,8 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from ...base.errors import InputError, brief
+from ...evaluators.wdl import Wdl
 from ...games.game import part_of
 from ...games.parts.estimates import CountEstimate, Estimates
+from ...games.state import State
 from ...search.control import Control
 from ...search.player import Player
 from ...search.search import Line, Report
@@ -22,6 +24,7 @@ _KATA_EXTRAS = (
     *("pvvisits", "pvedgevisits", "noresultvalue"),  # these are accepted, and add nothing
 )
 _FEWEST_PLAYOUTS, _MOST_PLAYOUTS = 32, 1024  # for one estimate of the score
+_RAW_PLAYOUTS = 256
 _CONFIDENCE = 1.96  # standard errors, for `lcb`
 
 
@@ -117,7 +120,7 @@ class LiveAnalysis:
         for order, line in enumerate(report.lines[: self.lines]):
             pv = list(map(wire.capitalised, self.state.line_text(line.moves)))
             visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
-            chance, prior, estimate = self._chance(line), line.prior or 0, None
+            chance, prior, estimate = _chance(line, self._wdl), line.prior or 0, None
             lcb = max(chance - _CONFIDENCE * math.sqrt(0.25 / max(visits, 1)), 0)
             if self._is_kata:
                 estimate = self._estimate(line.moves[0], 0 if is_hurried else visits)
@@ -135,12 +138,9 @@ class LiveAnalysis:
             parts += self._ownership("ownership", estimate)
         return " ".join(parts)
 
-    def _chance(self, line: Line) -> float:
-        return line.score.win_chance(self._wdl) if line.win_rate is None else line.win_rate
-
     def _kata_fields(self, line: Line, visits: int, estimate: CountEstimate | None) -> str:
         """Each number has a decimal point, by which Sabaki tells it from Leela Zero's."""
-        chance, deviation = self._chance(line), 0.0
+        chance, deviation = _chance(line, self._wdl), 0.0
         lead = line.score.value / 100 if line.score.unit == "cp" else 0
         if estimate:
             lead, deviation = self._sign * estimate.lead, estimate.deviation
@@ -167,3 +167,35 @@ class LiveAnalysis:
             estimate = part_of(state.game, Estimates).estimate(state, wanted)
             self._estimates[move] = wanted, estimate
         return estimate
+
+
+def _chance(line: Line, wdl: Wdl) -> float:
+    return line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
+
+
+def raw_evaluation(state: State, report: Report, wdl: Wdl) -> str:
+    """The fields of `kata-raw-nn`, which are for White. The policy is the share of the visits."""
+    board, chance = state.game.board, _chance(report.line, wdl)
+    estimate = part_of(state.game, Estimates).estimate(state, _RAW_PLAYOUTS)
+    assert board and estimate
+    white_wins = chance if state.side == 1 else 1 - chance
+    visits = {line.moves[0]: max(line.visits, 1) for line in report.lines}
+    total = sum(visits.values())
+    shares = {move: f"{visits.get(move, 0) / total:.6f}" for move in state.legal_moves}
+
+    def rows(numbers: list[str]) -> Iterator[str]:
+        for start in range(0, len(numbers), board.columns):
+            yield " ".join(numbers[start : start + board.columns])
+
+    lines = [
+        f"whiteWin {white_wins:.6f}",
+        f"whiteLoss {1 - white_wins:.6f}",
+        "noResult 0",
+        f"whiteLead {-estimate.lead:z.2f}",
+        "policy",
+        *rows([shares.get(cell.bit, "NAN") for cell in board.cells]),
+        f"policyPass {shares[state.game.pass_move]}",
+        "whiteOwnership",
+        *rows([f"{-owner:z.3f}" for owner in estimate.ownership]),
+    ]
+    return "\n".join(lines)

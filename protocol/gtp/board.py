@@ -16,7 +16,6 @@ from ...games.state import MAX_PLIES, HistoryRules, State
 from ...search.search import Report
 from .wire import COLOURS, colours_of, syntax_error, vertex
 
-_KGS_RULES = {"chinese": "chinese", "japanese": "japanese", "aga": "aga", "new_zealand": "nz"}
 _PLAYOUTS_TO_RESIGN = 100
 
 
@@ -125,7 +124,7 @@ class GoBoard(GtpBoard):
         white_stones = [it for it in states[1:3] if it.side == 0 and it.last_move != PASS]
         handicap = 0 if len(white_stones) == 2 else self._named_stones
         is_changed = handicap != self.game.free_handicap
-        return board._with_parameters(free_handicap=handicap) if is_changed else board
+        return board.with_parameters(free_handicap=handicap) if is_changed else board
 
     @property
     def game(self) -> GoRules:
@@ -151,14 +150,9 @@ class GoBoard(GtpBoard):
 
     def with_komi(self, komi: float) -> GtpBoard:
         """GTP must accept any komi. Beyond the limit it decides the game, so it is clamped."""
-        return self._with_parameters(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
+        return self.with_parameters(komi=min(max(komi, -MAX_KOMI), MAX_KOMI))
 
-    def with_rules(self, name: str) -> GtpBoard:
-        if name not in _KGS_RULES:
-            raise syntax_error(f"the rules are one of {', '.join(_KGS_RULES)}, not '{brief(name)}'")
-        return self._with_parameters(rules=_KGS_RULES[name], suicide=name == "new_zealand")
-
-    def _with_parameters(self, **parameters: Any) -> GtpBoard:
+    def with_parameters(self, **parameters: Any) -> GtpBoard:
         history = editing.with_parameters(self.state, **parameters).history()
         states = (history[state.plies] for state in self.states)
         return GoBoard(*states, named_stones=self._named_stones)
@@ -223,7 +217,7 @@ class GoBoard(GtpBoard):
         if record.warning:
             notify(f"warning: {record.warning}")
         # The record may repeat a board, but our own moves must still keep superko.
-        return GoBoard(*record.state.history())._with_parameters(superko=self.game.superko)
+        return GoBoard(*record.state.history()).with_parameters(superko=self.game.superko)
 
     def sgf(self, file: str, loaded: Iterable[str]) -> str:
         """The game so far: written to `file`, or else returned."""

@@ -11,6 +11,7 @@ class TimeSettings(NamedTuple):
     period: float = 0  # of byo-yomi; with none, it is sudden death
     stones: int = 0  # to play in each period
     is_japanese: bool = False  # then `time_left` counts periods, not stones
+    increment: float = 0  # Fischer's, added after each move
 
 
 class Clock:
@@ -34,6 +35,8 @@ class Clock:
         if self._seconds is None:
             return
         left, stones, settings = self._seconds - seconds, self._stones, self.settings
+        if settings:
+            left += settings.increment
         if not stones and left < 0 and settings and settings.period:
             left, stones = left + settings.period, settings.stones
         if stones == 1 and settings and settings.period:
@@ -46,7 +49,9 @@ class Clock:
             return limits
         if self._stones:
             return replace(limits, clock=self._seconds, moves_to_go=self._stones)
-        # Running out of main time does not lose, so add one move's share of byo-yomi.
         settings = self.settings
+        if settings and settings.increment:
+            return replace(limits, clock=self._seconds, increment=settings.increment)
+        # Running out of main time does not lose, so add one move's share of byo-yomi.
         spare = settings.period / settings.stones if settings and settings.period else 0
         return replace(limits, clock=self._seconds + spare, increment=spare)

@@ -1,6 +1,7 @@
 """The GTP server. It loads a game, and the modules that need one, only once a command does."""
 
 import contextlib
+import json
 import re
 import sys
 import time
@@ -14,7 +15,7 @@ from ...search.control import Control
 from ...search.limits import Limits
 from ...search.options import find_option
 from ..server import Request, Role, Server, command, names_game
-from . import wire
+from . import rule_sets, wire
 from .clock import Clock, TimeSettings
 
 if TYPE_CHECKING:
@@ -25,18 +26,17 @@ if TYPE_CHECKING:
     from .board import GoBoard, GtpBoard
 
 _GAMES = {"go": "go", "othello": "othello", "reversi": "othello"}
-_FACTS = {
-    "protocol_version": "2",
-    "name": "anyply",
-    "version": __version__,
-    "list_games": "Go\nOthello",
-}
-_KGS_CLOCKS = {
+_FACTS = {"protocol_version": "2", "version": __version__, "list_games": "Go\nOthello"}
+_CLOCKS = {
     "none": "",
     "absolute": "MAIN",
     "byoyomi": "MAIN PERIOD PERIODS",
     "canadian": "MAIN PERIOD STONES",
+    "fischer": "MAIN INCREMENT",
 }
+_KATA_NO_LIMIT = 2**50
+_KATA_ALWAYS_ZERO = ("playoutDoublingAdvantage", "analysisWideRootNoise")
+_RAW_NODES = 256  # kata-raw-nn should answer at once
 
 
 class GtpServer(Server):
@@ -50,6 +50,7 @@ class GtpServer(Server):
         super().__init__(write, options)
         self.clocks = Clock(), Clock()
         self.limits = Limits()
+        self._kata_limits = {"maxVisits": _KATA_NO_LIMIT, "maxPlayouts": _KATA_NO_LIMIT}
         self.last_error = ""
         self._board: GtpBoard | None = None
         self._reply_is_open = False
@@ -135,6 +136,10 @@ class GtpServer(Server):
     def _tell(self, _: str) -> str:
         return _FACTS[self.request.name]
 
+    @command("name")
+    def _name(self, _: str) -> str:
+        return self.option_values["GTP_Name"]
+
     @command("known_command")
     def _known_command(self, arguments: str) -> str:
         return str(arguments.lower() in self._offered()).lower()
@@ -198,6 +203,31 @@ class GtpServer(Server):
         self.player.new_game()
         self._set_clocks(self.clocks[0].settings)
 
+    @command("clear_cache")
+    def _clear_cache(self, _: str) -> None:
+        self.player.search.new_game()
+
+    @command("kata-get-param")
+    def _get_parameter(self, name: str) -> str:
+        values = {"numSearchThreads": self.option_values["Threads"], **self._kata_limits}
+        values |= dict.fromkeys(_KATA_ALWAYS_ZERO, 0)
+        if name not in values:
+            raise InputError(f"unknown parameter '{brief(name)}'; there are {', '.join(values)}")
+        return str(values[name])
+
+    @command("kata-set-param")
+    def _set_parameter(self, arguments: str) -> None:
+        name, value = wire.words(arguments, "NAME VALUE")
+        self._get_parameter(name)
+        if name == "numSearchThreads":
+            self._change("Threads", value)
+        elif name in self._kata_limits:
+            self._kata_limits[name] = wire.integer(value, name)
+            nodes = min(self._kata_limits.values())
+            self.limits = replace(self.limits, nodes=nodes if nodes < _KATA_NO_LIMIT else None)
+        elif wire.number(value, name) != 0:
+            raise InputError(f"{name} can only be 0")
+
     @command("anyply-position")
     def _position(self, arguments: str) -> str:
         if arguments:
@@ -211,12 +241,16 @@ class GtpServer(Server):
     def _time_settings(self, arguments: str) -> None:
         self._set_clocks(_settings(*wire.words(arguments, "MAIN PERIOD STONES")))
 
-    @command("kgs-time_settings")
-    def _kgs_time_settings(self, arguments: str) -> None:
+    @command("kgs-time_settings", "kata-time_settings")
+    def _named_time_settings(self, arguments: str) -> None:
         kind, *rest = arguments.lower().split(maxsplit=1) or [""]
-        if kind not in _KGS_CLOCKS:
-            raise wire.syntax_error(f"the kind of clock is one of {', '.join(_KGS_CLOCKS)}")
-        numbers = wire.words("".join(rest), _KGS_CLOCKS[kind])
+        if kind not in _CLOCKS:
+            raise wire.syntax_error(f"the kind of clock is one of {', '.join(_CLOCKS)}")
+        numbers = wire.words("".join(rest), _CLOCKS[kind])
+        if kind == "fischer":
+            main, increment = map(_seconds, numbers)
+            self._set_clocks(TimeSettings(main, increment=increment))
+            return
         settings = _settings(*numbers) if numbers else None
         if settings and kind == "byoyomi":
             settings = settings._replace(stones=1, is_japanese=True)
@@ -345,8 +379,33 @@ class GtpServer(Server):
         return self._go_board.sgf(arguments, self._loaded_files)
 
     @command("kgs-rules")
-    def _rules(self, arguments: str) -> None:
-        self.board = self._go_board.with_rules(arguments.lower())
+    def _kgs_rules(self, arguments: str) -> None:
+        self.board = self._go_board.with_parameters(**rule_sets.from_kgs(arguments))
+
+    @command("kata-set-rules")
+    def _set_rules(self, arguments: str) -> None:
+        board = self._go_board
+        self.board = board.with_parameters(**rule_sets.from_kata(arguments, board.game))
+
+    @command("kata-get-rules")
+    def _get_rules(self, _: str) -> str:
+        return json.dumps(rule_sets.kata_fields(self._go_board.game), separators=(",", ":"))
+
+    @command("kata-raw-nn", role=Role.SEARCH)
+    def _first_impression(self, arguments: str) -> None:
+        """LizzieYzy's heat map and its count of territory. A short search stands in for the net."""
+        from .analysis import raw_evaluation
+
+        if not re.fullmatch("[0-7]", arguments):
+            raise wire.syntax_error("the symmetry is a number from 0 to 7")
+        state = self._go_board.with_to_move(self.board.state.side)
+        limits, lines = Limits(nodes=_RAW_NODES), len(state.legal_moves)
+
+        def think(control: Control) -> None:
+            report = self.think(state, limits, control, lines=lines, full_strength=True)
+            self.reply(f"symmetry {arguments}\n{raw_evaluation(state, report, self.player.wdl)}")
+
+        self.start_search(think)
 
     @command("kgs-genmove_cleanup", role=Role.SEARCH)
     def _clean_up(self, arguments: str) -> None:
@@ -404,8 +463,12 @@ class GtpServer(Server):
         return state.describe_result(state.final_result).capitalize()
 
 
+def _seconds(text: str) -> float:
+    return max(wire.number(text, "a time"), 0)
+
+
 def _settings(main: str, period: str = "0", stones: str = "0") -> TimeSettings | None:
     """A period with no stones to play in it is GTP's way to say that there is no clock."""
-    main_time, period_time = (max(wire.number(text, "a time"), 0) for text in (main, period))
+    main_time, period_time = _seconds(main), _seconds(period)
     count = max(wire.integer(stones, "the number of stones"), 0)
     return None if period_time and not count else TimeSettings(main_time, period_time, count)

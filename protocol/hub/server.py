@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _VARIANT = Option("variant", "combo", "normal", choices=tuple(wire.VARIANT_NAMES.values()))
 _GAMES = {name: spec for spec, name in wire.VARIANT_NAMES.items()}
 _GAMES |= dict.fromkeys(("standard", "international"), "draughts")
-_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign")
+_NOT_OFFERED = ("Game", "MultiPV", "Ponder", "Resign", "GTP_Name")
 _PARAMS = {
     wire.plain_name(option.name): option
     for option in OPTIONS
@@ -38,7 +38,11 @@ class HubServer(Server):
         self._limits = Limits()
         self._new_level: dict[str, str] = {}  # what `level` has said since the last search
         self._refused: set[str] = set()  # `go` must not fall back on an older `pos` or `level`
-        if "Game" in options:
+        self._refused_variant: str | None = None  # nor on another game's rules
+        # lidraughts-bot sends `pos` and `go ponder` from one thread, and `stop` from another. After
+        # a quick reply the `stop` comes first, and the bot then waits for ever for `done`.
+        self._stop_may_be_early = self._has_early_stop = False
+        if self.option_values["Game"] not in wire.VARIANT_NAMES:
             from ...games.draughts.rules import Draughts
 
             if not isinstance(self.player.game, Draughts):
@@ -64,7 +68,7 @@ class HubServer(Server):
     def _identify(self, _: str) -> None:
         self.has_controller = True
         values = self.option_values
-        game = self.player.game.spec if self.has_player else self.default_game
+        game = self.player.game.spec if self.has_player else values["Game"]
         identity = {"name": "anyply", "version": __version__, "author": "the anyply developers"}
         self.send(
             wire.line("id", identity),
@@ -92,14 +96,22 @@ class HubServer(Server):
             self.player.set_option(name, value)
         elif name == _VARIANT.name:
             self._set_variant(value)
+        elif name == "initial-time":  # which only lidraughts-bot sends
+            self._stop_may_be_early = True
 
     def _set_variant(self, name: str) -> None:
-        if name.lower() not in _GAMES:
-            known = ", ".join(_VARIANT.choices)
-            raise InputError(f"the variant '{brief(name)}' is not supported; there are {known}")
+        self._refused_variant = None if name.lower() in _GAMES else name
+        self._check_variant()
         if _GAMES[name.lower()] != self.player.game.spec:
             self.player.set_option("Game", _GAMES[name.lower()])
             self._state = None
+
+    def _check_variant(self) -> None:
+        if self._refused_variant is not None:
+            raise InputError(
+                f"the variant '{brief(self._refused_variant)}' is not supported, so there will be"
+                f" no move; set one of {', '.join(_VARIANT.choices)}"
+            )
 
     @command("new-game")
     def _new_game(self, _: str) -> None:
@@ -109,6 +121,7 @@ class HubServer(Server):
     def _set_position(self, arguments: str) -> None:
         from .notation import fen_of
 
+        self._check_variant()
         fields = wire.parse_fields(arguments)
         is_start = "pos" not in fields and ("start" in fields or set(fields) == {"moves"})
         has_stray_move = any(name[0].isdigit() for name in fields)
@@ -134,8 +147,11 @@ class HubServer(Server):
     def _go(self, arguments: str) -> None:
         from . import notation
 
-        self._new_level = {}
-        modes, state = wire.parse_fields(arguments), self._state_to_search()
+        self._new_level, modes = {}, wire.parse_fields(arguments)
+        if self._has_early_stop and "ponder" in modes:
+            self.request.is_cancelled = True
+        self._has_early_stop = False
+        state = self._state_to_search()
         limits, is_analysis = self._limits_for(modes), "analyze" in modes
 
         def send_info(report: "Report") -> None:
@@ -157,6 +173,7 @@ class HubServer(Server):
         self.start_search(think, infinite=limits.infinite, pondering="ponder" in modes)
 
     def _state_to_search(self) -> "State":
+        self._check_variant()
         if self._refused:
             raise InputError(f"the last {min(self._refused)} was refused; send a good one")
         state = self._state or self.replayer.state_after(self.player.game, None, [])
@@ -169,7 +186,7 @@ class HubServer(Server):
 
     @command("stop", role=Role.STOP)
     def _stop(self, _: str) -> None:
-        pass
+        self._has_early_stop = self._stop_may_be_early and not self.task
 
     @command("ponder-hit", role=Role.CONTROL)
     def _ponder_hit(self, _: str) -> None:

@@ -10,7 +10,7 @@ from ...games.state import State
 from ...search.limits import Limits
 from ...search.scores import Score
 from ..client import DeclaredOption, Finding, MoveRequest, PonderingClient
-from .wire import CHESS960, colour_letter
+from .wire import CHESS960, NOT_FOR_CHESS, colour_letter
 
 _INFO_FIELDS = {
     *("depth", "seldepth", "time", "nodes", "multipv", "score", "wdl", "currmove", "hashfull"),
@@ -30,6 +30,8 @@ class UciClient(PonderingClient):
                 offered.append(_declared_option(*found.groups()))
             elif found := re.match(r"id\s+name\s+(.+)", line):
                 self.name = found[1]
+        if self.name.startswith("anyply ") and "Game" not in (it.name for it in offered):
+            offered += map(DeclaredOption, NOT_FOR_CHESS)
         implied = {"uci_chess960": "true"} if self.game.spec == CHESS960 else {}
         if any(option.name.lower() == "game" for option in offered):  # many games, as we have
             implied = {"game": self.game.spec}

@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING
 from ... import __version__
 from ...base.errors import InputError, brief, whole_number
 from ...search.control import Control
-from ...search.options import OPTIONS, find_option
-from ..server import Request, Role, Server, command
+from ...search.options import OPTIONS, Option, find_option
+from ..server import Request, Role, Server, command, names_game
 from . import wire
 
 if TYPE_CHECKING:
     from ...games.state import State
     from ...search.player import Player
     from ...search.search import Report
+
+_CLEAR_HASH = Option("Clear Hash", "button", "")
+# lichess-bot's own configuration sets this, and it will not start an engine that does not list it.
+_SYZYGY_PATH = Option("SyzygyPath", "string", "<empty>")
+_OPTIONS = (*OPTIONS, _CLEAR_HASH, _SYZYGY_PATH)
 
 
 class UciServer(Server):
@@ -96,10 +101,16 @@ class UciServer(Server):
             self._choose_chess()
         self._handshake, self.has_controller = self.request.name, True
         values = self.option_values
+        is_for_chess = self._handshake == "uci" and names_game(values["Game"], "chess")
+        hidden = wire.NOT_FOR_CHESS if is_for_chess else (_SYZYGY_PATH.name,)
+        listed = [option for option in _OPTIONS if option.name not in hidden]
         self.send(
             f"id name anyply {__version__}",
             "id author the anyply developers",
-            *(wire.option_line(option, values[option.name]) for option in OPTIONS),
+            *(
+                wire.option_line(option, values.get(option.name, option.default))
+                for option in listed
+            ),
             f"{self._handshake}ok",
         )
         self.import_player()
@@ -125,11 +136,20 @@ class UciServer(Server):
         """setoption name NAME value VALUE: change an option"""
         name, value, ignored = wire.parse_setoption(arguments)
         self._warn_ignored(ignored)
-        option = find_option(name)
-        value = option.normalise(value)
+        option = find_option(name, _OPTIONS)
+        if option == _CLEAR_HASH:
+            if self.has_player:
+                self.player.search.new_game()
+        elif option == _SYZYGY_PATH:
+            if value:
+                self.notify("warning: Syzygy tables are not read; the option Tables takes anyply's")
+        else:
+            self._set_player_option(option, option.normalise(value))
+
+    def _set_player_option(self, option: Option, value: str) -> None:
         if option.name != "Game":  # kept even if refused, since it may suit chess
             self._options_sent[option.name] = value
-        self.player.set_option(name, value)
+        self.player.set_option(option.name, value)
         self._options_sent[option.name] = value
         if option.name in ("Game", "UCI_Chess960"):
             self._choose_variant(self.player)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ...search.search import Report
 
 CHESS960 = "chess:variant=960"  # the game that the option UCI_Chess960 selects
+# A chess GUI's list leaves these out. They are accepted all the same.
+NOT_FOR_CHESS = ("Game", "Agent", "Resign", "GTP_Name")
 
 _CLOCKS = [owner + part for owner in ("w", "b", "p1", "p2") for part in ("time", "inc")]
 _NUMBERS = {*_CLOCKS, "movestogo", "movetime", "depth", "nodes", "mate"}
@@ -132,6 +134,8 @@ def _search_move(word: str, state: "State") -> int | None:
 
 
 def option_line(option: Option, value: str) -> str:
+    if option.kind == "button":
+        return f"option name {option.name} type button"
     line = f"option name {option.name} type {option.kind} default {value}"
     if option.kind == "spin":
         # Controllers read these as 32-bit integers.

@@ -129,5 +129,5 @@ def test_no_option_is_overlooked():
     in_the_search = {"Game", "Evaluator", "Search", "Hash", "Techniques", "Clear Hash"}
     ruled_out = {"Threads", "MultiPV", "Level", "UCI_LimitStrength", "UCI_Elo", "Book", "Tables"}
     not_used = {"Seed", "Ponder", "Move Overhead", "Resign", "UCI_Chess960", "UCI_ShowWDL"}
-    not_used.add("UCI_AnalyseMode")  # it only sets a book aside
+    not_used |= {"GTP_Name", "UCI_AnalyseMode"}  # the second only sets a book aside
     assert {option.name for option in OPTIONS} <= in_the_search | ruled_out | not_used

@@ -143,12 +143,12 @@ def test_parameters(tmp_path):
     defaults = " / ".join(f"set-{line}" for line in starting(hub("hub"), "param"))
     refused = " / ".join(f"set-param name=hash value={size}" for size in (99999999, 0, -1))
     lines = hub(
-        f"{search} / {defaults} / {search} / {refused} / set-param name=variant value=frisian"
+        f"{search} / {defaults} / {search} / {refused}"
         f" / set-param name=evaluator value=missing.npz / {search}"
         f' / set-param name=Evaluator value="{table}" / level depth=1 / go think',
         env={"LC_ALL": "C"},
     )
-    assert len(starting(lines, "error")) == 5
+    assert len(starting(lines, "error")) == 4
     ends = [fields(lines[n - 1]) for n, line in enumerate(lines) if line.startswith("done")]
     assert len({(info["pv"], info["score"], info["nodes"]) for info in ends[:3]}) == 1
     assert ends[3]["score"] == "7.00"

@@ -49,15 +49,15 @@ _WITH_POSITIONALS = (
 Serve = Callable[[str | None, dict[str, str]], int]
 
 
-def run(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
-    """Exit code 0 is success, 1 a failure, and 2 wrong usage."""
+def run(arguments: Sequence[str], protocols: list[str], serve: Serve, game: str | None) -> int:
+    """Exit code 0 is success, 1 a failure, and 2 wrong usage. `game` is the default of `--game`."""
     arguments = _normalised(arguments)
     try:
         if arguments[0] in SUBCOMMANDS:
-            code = _run_subcommand(arguments[0], arguments[1:])
+            code = _run_subcommand(arguments[0], arguments[1:], game)
             sys.stdout.flush()
             return code
-        return _run_engine(arguments, protocols, serve)
+        return _run_engine(arguments, protocols, serve, game)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
         return 1
@@ -94,10 +94,12 @@ def _names_a_game(word: str) -> bool:
     return name in built_in_games() or (name.lower().endswith(".py") and "=" not in name)
 
 
-def _run_subcommand(name: str, arguments: Sequence[str]) -> int:
+def _run_subcommand(name: str, arguments: Sequence[str], game: str | None) -> int:
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a record's names may not fit the locale
+    if game and not any(word.partition("=")[0] == "--game" for word in arguments):
+        arguments = [*arguments, "--game", game]
     flags = _subcommand_parser(name).parse_args(arguments)
     with from_command_line(shlex.join(["anyply", name, *arguments])):
         with contextlib.redirect_stdout(sys.stderr):  # a plug-in may print as it loads
@@ -132,7 +134,9 @@ def _help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
     }
 
 
-def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
+def _run_engine(
+    arguments: Sequence[str], protocols: list[str], serve: Serve, game: str | None
+) -> int:
     rows = "".join(f"  {name:9} {summary}\n" for name, summary in SUBCOMMANDS.items())
     listing = f"subcommands, each with its own --help:\n{rows}\n"
     parser = argparse.ArgumentParser("anyply", **_help_parts(__doc__, listing))
@@ -144,7 +148,8 @@ def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) ->
     if args.word not in (None, *protocols):
         parser.error(_unknown_word_message(args.word, protocols))
     with usage_errors():
-        return serve(args.protocol or args.word, from_flags(AgentSettings, args).option_texts())
+        options = from_flags(AgentSettings, args).option_texts()
+        return serve(args.protocol or args.word, ({"Game": game} if game else {}) | options)
 
 
 def _unknown_word_message(word: str, protocols: list[str]) -> str:
