@@ -1,11 +1,13 @@
 import asyncio
 import base64
 import http.client
+import itertools
 import json
 import random
 
 import pytest
 
+from anyply import load_game
 from support import anyply, starting
 
 aiohttp = pytest.importorskip("aiohttp")
@@ -111,3 +113,105 @@ def test_any_lines_leave_the_board_as_it_was(address):
 def test_a_port_in_use_is_explained(address):
     done = anyply("board", "--no-browser", "--game", "bachet", "--port", address.split(":")[2])
     assert done.returncode == 1 and "try another --port" in done.stderr
+
+
+def pasted(address, text, game, position="startpos"):
+    settings = f"setoption name Game value {game}", f"position {position}"
+    lines = exchange(address, *settings, f"paste {json.dumps(text)}")
+    return data(lines)[0] if data(lines) else lines[0]
+
+
+FEN = "4k3/8/8/8/8/8/4P3/4K3 b - - 0 30"
+OTHELLO = "-" * 27 + "OX------XO" + "-" * 27 + " O"
+
+
+@pytest.mark.parametrize(
+    "shown, text, game, texts",
+    [
+        ("othello", f"\ufeff {FEN}\r\n", "chess", ""),
+        ("othello", f"position fen {FEN} moves e8e7", "chess", "e8e7"),
+        ("othello", f'{FEN[:-5]} bm Ke7; id "x";', "chess", ""),
+        ("othello", "e4 e5 Nf3", "chess", "e2e4 e7e5 g1f3"),
+        ("othello", "1.e4 {best} e5 (1...c5) 2.Nf3! 1-0", "chess", "e2e4 e7e5 g1f3"),
+        ("go", '[White "Zoë"]\r\n\r\n1.\u00a0e4 e5 *', "chess", "e2e4 e7e5"),
+        ("go", "F5D6C3", "othello", "f5 d6 c3"),
+        ("go", "E4, E5, pass", "go:size=9", "e4 e5 pass"),
+        ("chess", "1. f5 d6 2. c3", "othello", "f5 d6 c3"),
+        ("chess", OTHELLO, "othello", ""),
+        ("chess", "(;GM[Othello]TY[8]B[f5]W[d6];)", "othello", "f5 d6"),
+        ("chess", "32-28 19-23 28x19", "draughts", "32-28 19-23 28x19"),
+        ("chess", "1. 11-15 23-19", "draughts:variant=english", "11-15 23-19"),
+        ("chess", "W:W31,K46:B1,2", "draughts", ""),
+        ("draughts:variant=brazilian", "1. c3-d4", "draughts:variant=brazilian", "c3-d4"),
+        ("chess", "(;SZ[13]KM[7.5]CA[GB2312]PB[古力];B[dd])", "go:size=13", "d10"),
+        ("chess", "Q16 D4 Q3", "go:size=19", "q16 d4 q3"),
+        ("chess", "\n".join(["." * 13] * 12 + ["X" + "." * 12, "O"]), "go:size=13", ""),
+        ("chess", "XO------- X", "tictactoe", ""),
+        ("chess", '{"game": "bachet", "moves": ["2"]}', "bachet", "2"),
+        ("tictactoe", "1. b2 a1 2. c3", "tictactoe", "b2 a1 c3"),
+        ("racetofive", "1 2 2", "racetofive", "1 2 2"),
+    ],
+)
+def test_pasted_text_finds_its_game(address, shown, text, game, texts):
+    record = pasted(address, text, shown)["record"]
+    assert record["spec"] == (game if game == "racetofive" else load_game(game).spec)
+    main_line = itertools.takewhile(lambda node: "parent" not in node, record["tree"][1:])
+    assert [node["move"] for node in main_line] == texts.split()
+
+
+def test_pasted_moves_may_go_on_from_the_shown_position(address):
+    answer = pasted(address, "2. Nf3 Nc6 3. Bb5", "chess", "startpos moves e2e4 e7e5")
+    assert [node.get("label") for node in answer["record"]["tree"]][-2:] == ["Nc6", "Bb5"]
+
+
+@pytest.mark.parametrize(
+    "text", ["1. e4 e5 *\n\n1. d4 d5 *", f"{FEN}\n{FEN}", "X-------- O\n-X------- O"]
+)
+def test_several_pasted_games_make_a_file(address, text):
+    file = pasted(address, text, "chess")["file"]
+    assert len(data(exchange(address, load(file["suffix"], file["text"]), "list"))[0]) == 2
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("Dear Ann, here is my game", "is no record, position or list of moves"),
+        ("https://lichess.org/abcd1234", "is no record, position or list of moves"),
+        ("e4 e5 Ke3", "Ke3"),
+        ("1. e4 e5 2. Ke3 1-0", "Ke3"),
+        ("8/8/8/8/8/8/8/4K3 w - - 0 1", "black has no king"),
+        ("W:W31,77:B1", "77"),
+    ],
+)
+def test_pasted_text_that_fits_no_game_is_refused_with_its_cause(address, text, cause):
+    assert cause in pasted(address, text, "othello")
+
+
+@pytest.mark.parametrize(
+    "game, position, captured, remark",
+    [
+        ("chess", "startpos moves e4 d5 exd5 e5 dxe6 Qh4 exf7", {(1, "pawn"): 3}, "check"),
+        (
+            "chess",
+            "fen r3k3/1P6/8/8/8/8/8/4K2R w K - 0 1 moves O-O Kd7 bxa8=Q",
+            {(1, "rook"): 1},
+            "",
+        ),
+        ("othello", "startpos moves f5 d6", {}, ""),
+        (
+            "draughts",
+            "startpos moves 32-28 19-23 28x19",
+            {(1, "man"): 1},
+            "a capture is compulsory",
+        ),
+        ("draughts", "fen W:W32:B27,17,1", {}, "a capture of 2 pieces is compulsory"),
+        ("go:size=5", "startpos moves a2 a1 b2 b1 c1", {(1, "piece"): 2}, ""),
+        ("go:size=5,suicide=true", "startpos moves a2 a1 b2 e5 c1 b1", {(1, "piece"): 2}, ""),
+    ],
+)
+def test_captures_are_counted_and_explained(address, game, position, captured, remark):
+    lines = exchange(address, f"setoption name Game value {game}", f"position {position}", "view")
+    (view,) = data(lines)
+    names = [kind["name"].replace("stone", "piece") for kind in view["kinds"]]
+    found = {(it["piece"][0], names[it["piece"][1]]): it["count"] for it in view["captured"]}
+    assert (found, view["remark"]) == (captured, remark)
