@@ -71,6 +71,12 @@ def test_breakthrough_is_played_by_two_clicks(visit, tmp_path):
         assert marked(page, "target") == {"a3", "b3", "c3"}
         click(page, "c3")
         expect(moves(page)).to_have_text(["b2c3"])
+        page.click("#set-up")
+        page.locator("#palette input").last.check()
+        click(page, "c3 e5")
+        page.click("#editor-analyse")
+        expect(moves(page)).to_have_count(0)
+        assert {"c3", "e5"} <= marked(page, "source")  # the second player's, who is to move
 
 
 def test_a_hex_cell_touches_just_its_six_neighbours(visit, tmp_path):

@@ -142,14 +142,17 @@ def test_new_game_asks_what_players_would(page):
     expect(page.locator("#game-name")).to_contain_text("Go 19x19, komi 0.5, handicap 4")
 
 
-def test_go_has_prisoners_plain_passes_and_a_number_for_each_move(page):
-    start(page, "go", size=5)
+def test_go_has_prisoners_plain_passes_and_a_number_for_each_move(page, tmp_path):
+    start(page, "go", size=5, clock="10+5")
     type_moves(page, "a2 a1 b1 pass")
     expect(page.locator("#status")).to_have_text("White passed. Black to move")
     expect(page.locator("#far .tag")).to_have_text("passed")
     expect(page.locator("#near .captured")).to_have_text("1")
     expect(page.locator("#moves .main .quiet")).to_have_text(["1", "2", "3", "4"])
-    open_record(page, "a.sgf", "(;SZ[9];B[ee]TR[ee])")
+    text = save(page, tmp_path / "a.sgf").read_text()
+    assert "TM[600]" in text and "BL[605.0]" in text and "C[" not in text
+    open_record(page, "a.sgf", "(;SZ[9];B[ee]TR[ee]BL[75])")
+    expect(page.locator("#near .clock")).to_have_text("1:15")
     expect(cell(page, "e5").locator(".markup")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
 
 

@@ -137,6 +137,8 @@ OTHELLO = "-" * 27 + "OX------XO" + "-" * 27 + " O"
         ("go", "F5D6C3", "othello", "f5 d6 c3"),
         ("go", "E4, E5, pass", "go:size=9", "e4 e5 pass"),
         ("chess", "1. f5 d6 2. c3", "othello", "f5 d6 c3"),
+        ("chess", "f5 d6\nc3 d3", "othello", "f5 d6 c3 d3"),
+        ("chess", "d4 k10 q16", "go:size=19", "d4 k10 q16"),
         ("chess", OTHELLO, "othello", ""),
         ("chess", "(;GM[Othello]TY[8]B[f5]W[d6];)", "othello", "f5 d6"),
         ("chess", "32-28 19-23 28x19", "draughts", "32-28 19-23 28x19"),
@@ -178,13 +180,18 @@ def test_several_pasted_games_make_a_file(address, text):
         ("Dear Ann, here is my game", "is no record, position or list of moves"),
         ("https://lichess.org/abcd1234", "is no record, position or list of moves"),
         ("e4 e5 Ke3", "Ke3"),
+        ("e4 e5 f5", "as moves of chess"),  # though Go allows these, and the next
+        ("f5d6c3a1", "a1"),
+        ("x " * 1000, "is no record"),
+        ("x " * 500_000, "is no record"),
         ("1. e4 e5 2. Ke3 1-0", "Ke3"),
         ("8/8/8/8/8/8/8/4K3 w - - 0 1", "black has no king"),
         ("W:W31,77:B1", "77"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_pasted_text_that_fits_no_game_is_refused_with_its_cause(address, text, cause):
-    assert cause in pasted(address, text, "othello")
+    assert cause in pasted(address, text, "draughts")
 
 
 @pytest.mark.parametrize(

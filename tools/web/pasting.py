@@ -1,20 +1,21 @@
 """Finds the games in pasted text, which has no file name and may not say which game it is."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.errors import InputError, brief
+from ...base.errors import InputError, brief, error_context
 from ...games.game import AnyGame
 from ...games.records.ambiguity import after_recorded
 from ...games.records.formats import detect_format, formats_of, list_games, writer_for
 from ...games.records.positions import POSITIONS
-from ...games.records.record import Format, Record, Upload
+from ...games.records.record import Format, Record, RecordEntry, Upload
 from ...games.state import State
 
-_LONGEST_BARE_TEXT = 200_000  # characters; a longer text is tried only as a file of records
+_LONGEST_BARE_TEXT = 30_000  # characters; a longer text is tried only as a file of records
 _COMMAND = re.compile(r"(?s)(?:position\s+)?(?:startpos|fen\s(.*?))(?:\s+moves\b(.*))?")
 
 
@@ -32,22 +33,48 @@ def read_pasted(text: str, shown: State, games: Sequence[AnyGame]) -> Record | P
     """By the first reading that fits: as the `shown` game if possible, or else one of `games`."""
     text = text.lstrip("\ufeff").strip()
     found = detect_format(Path("pasted"), text[:8192], None)
-    readings: list[_Reading] = []
-    if len(text) <= _LONGEST_BARE_TEXT:
-        readings += [*_bare_readings(text, shown.game), partial(_moves, text, shown)]
-    as_records = partial(_records, text, found, shown.game)
-    # A few bare moves fit many games, so another game's format is the better evidence.
-    readings.insert(len(readings) if found in formats_of(shown.game) else 0, as_records)
-    if len(text) <= _LONGEST_BARE_TEXT:
-        readings += [reading for game in games for reading in _bare_readings(text, game)]
-    for reading in readings:
-        try:
-            return reading()
-        except InputError:
-            continue
+    if len(text) > _LONGEST_BARE_TEXT:
+        return _records(text, found, shown.game)
+    own = [*_bare_readings(text, shown.game), partial(_moves, text, shown)]
     if found:
-        return as_records()  # for its error
-    raise InputError(_why_not(text, shown.game, games))
+        games = [game for game in games if found in formats_of(game)]
+    elif likely := _games_opening_with(text, games):
+        games = [game for game in games if game.name == likely[0].name]
+    others = [reading for game in games for reading in _bare_readings(text, game)]
+    as_records = partial(_sound_records, text, found, shown.game)
+    # A few bare moves fit many games, so another game's format is the better evidence.
+    is_own_format = found in formats_of(shown.game)
+    for reading in [*own, as_records, *others] if is_own_format else [as_records, *own, *others]:
+        with contextlib.suppress(InputError):
+            return reading()
+    if found:
+        return _records(text, found, shown.game)
+    return _as_likeliest(text, shown.game, games)
+
+
+def _games_opening_with(text: str, games: Sequence[AnyGame]) -> list[AnyGame]:
+    """Those that allow its first two moves. With fewer first moves, that is less likely chance."""
+    opening = " ".join(_words(text)[:2])
+    fitting = [game for game in games if _fits(partial(_moves, opening, State.start(game)))]
+    return sorted(fitting, key=lambda game: len(State.start(game).legal_moves))
+
+
+def _as_likeliest(text: str, shown: AnyGame, games: Sequence[AnyGame]) -> Record:
+    """No reading fits, so this raises the error that says the most."""
+    if likely := _games_opening_with(text, [shown]) or _games_opening_with(text, games):
+        with error_context(f"as moves of {likely[0].name}"):
+            return _moves(text, State.start(likely[0]))
+    nothing = f"'{brief(text)}' is no record, position or list of moves"
+    with error_context(f"{nothing}; as a position of {shown.name}"):
+        return _position(text, shown)
+
+
+def _fits(reading: Callable[[], object]) -> bool:
+    try:
+        reading()
+    except InputError:
+        return False
+    return True
 
 
 def _bare_readings(text: str, game: AnyGame) -> Iterator[_Reading]:
@@ -59,28 +86,33 @@ def _bare_readings(text: str, game: AnyGame) -> Iterator[_Reading]:
             yield partial(_annotated_moves, text, found, game)
 
 
+def _entries(text: str, found: Format | None, game: AnyGame) -> list[RecordEntry]:
+    if not found or not (entries := list_games(_encoded(text), found.suffixes[0], game)):
+        raise InputError(f"'{brief(text)}' is no record of a game")
+    return entries
+
+
 def _records(text: str, found: Format | None, game: AnyGame) -> Record | PastedFile:
-    entries = list_games(_encoded(text), found.suffixes[0], game) if found else []
-    if not found or not entries:
-        raise InputError("it holds no game")
+    entries = _entries(text, found, game)
+    assert found
     return entries[0].read() if len(entries) == 1 else PastedFile(found.suffixes[0], text)
+
+
+def _sound_records(text: str, found: Format | None, game: AnyGame) -> Record | PastedFile:
+    """If a second game cannot be read, it may be the first one's next line."""
+    for second in _entries(text, found, game)[1:2]:
+        second.read()
+    return _records(text, found, game)
 
 
 def _position(text: str, game: AnyGame) -> Record:
     """Also as UCI's command has it, with any moves."""
     if command := _COMMAND.fullmatch(text):
         return Record(State.start(game, command[1]).after(command[2] or ""))
-    if ";" in text or _is_position(text.partition("\n")[0], game) and "\n" in text:
+    first_line, _, more = text.partition("\n")
+    if ";" in text or (more and _fits(partial(State.start, game, first_line))):
         raise InputError("it is a list of positions")
     return Record(State.start(game, text))
-
-
-def _is_position(text: str, game: AnyGame) -> bool:
-    try:
-        State.start(game, text)
-    except InputError:
-        return False
-    return True
 
 
 def _positions(text: str, game: AnyGame) -> Record | PastedFile:
@@ -92,9 +124,13 @@ def _positions(text: str, game: AnyGame) -> Record | PastedFile:
     return PastedFile(".jsonl", b"".join(map(writer_for(".jsonl", game), records)).decode())
 
 
+def _words(text: str) -> list[str]:
+    """Without move numbers, and the commas between moves."""
+    return re.sub(r"\b[0-9]+\s?[.\u2026]+|,(?=\s|[a-zA-Z])", " ", text).split()
+
+
 def _moves(text: str, start: State) -> Record:
-    words = re.sub(r"\b[0-9]+\s?[.\u2026]+|,(?=\s|[a-zA-Z])", " ", text).split()
-    if not words:
+    if not (words := _words(text)):
         raise InputError("it holds no move")
     return Record(after_recorded(start, words))
 
@@ -109,25 +145,3 @@ def _annotated_moves(text: str, found: Format, game: AnyGame) -> Record:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")
-
-
-def _why_not(text: str, shown: AnyGame, games: Sequence[AnyGame]) -> str:
-    """The error of the game whose first move the text begins with, or else both of `shown`."""
-
-    def error_of(reading: _Reading) -> str:
-        try:
-            reading()
-        except InputError as error:
-            return str(error)
-        return ""
-
-    start = text[:_LONGEST_BARE_TEXT]
-    for game in shown, *games:
-        error = error_of(partial(_moves, start, State.start(game)))
-        if re.match(r"move (?!1 )[0-9]", error):
-            return f"as moves of {game.name}, {error}"
-    as_position = error_of(partial(_position, start, shown))
-    return (
-        f"'{brief(text)}' is no record, position or list of moves; as a position of"
-        f" {shown.name}: {as_position}"
-    )

@@ -22,7 +22,7 @@ from .session import BoardServer
 # A browser keeps a page's games for one address only, so the port is the same at each start.
 # Further boards take the next ones.
 USUAL_PORTS = range(8642, 8650)
-_MAX_ENGINES = 64  # a browser tab uses up to six
+_MAX_ENGINES = 64  # a browser tab uses up to seven
 _MAX_MESSAGE = 80 << 20  # a file of 50 MB, in base64
 _CONTENT_TYPES = {
     ".html": "text/html",

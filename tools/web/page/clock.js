@@ -1,7 +1,9 @@
-// A game's clocks. Each move's comment has the time that its player had left, as [%clk 0:02:58].
+// A game's clocks. Each move keeps the time that its player had left: in its comment, as
+// [%clk 0:02:58], or in SGF's own property.
 
 import { present } from "./dom.js";
 
+const SGF_TIMES = ["BL", "WL"]; // by side
 const TICK = 100; // milliseconds
 const TENTHS_BELOW = 10; // seconds
 const ENGINE_MARGIN = 0.2; // seconds that an engine is not told of, for its move's way to the page
@@ -31,11 +33,27 @@ export function faceText(seconds) {
  * @param {TreeNode} node @param {number} side
  */
 export function recordedTime(node, side) {
-  for (const it of node.path().reverse()) {
-    const found = it.fields.side === side && it.command("clk")?.match(/^(\d+):(\d+):(\d+\.?\d*)$/);
-    if (found) return 3600 * Number(found[1]) + 60 * Number(found[2]) + Number(found[3]);
-  }
-  return undefined;
+  const timed = node.path().findLast((it) => it.fields.side === side && timeAt(it) >= 0);
+  return timed && timeAt(timed);
+}
+
+/** Of the player who made this node's move, or NaN. @param {TreeNode} node */
+function timeAt(node) {
+  const { properties, side = 0 } = node.fields;
+  const found = node.command("clk")?.match(/^(\d+):(\d+):(\d+\.?\d*)$/);
+  if (found) return 3600 * Number(found[1]) + 60 * Number(found[2]) + Number(found[3]);
+  return Number.parseFloat(properties?.[SGF_TIMES[side]]?.[0] ?? "");
+}
+
+/** @param {Rules} rules */
+const usesSgf = ({ formats }) => formats[0].suffix === ".sgf";
+
+/** The tags that name a game's time control. @param {Rules} rules @param {Setup["clock"]} clock */
+export function clockTags(rules, clock) {
+  if (!clock) return {};
+  const { seconds, increment } = clock;
+  if (usesSgf(rules)) return { TM: `${seconds}`, OT: `${increment} fischer` };
+  return { TimeControl: `${seconds}+${increment}` };
 }
 
 export class Clock {
@@ -64,13 +82,18 @@ export class Clock {
   }
 
   /** The time that has run goes into the game, and so is kept with it. */
-  stop() {
+  settle() {
     if (!this.#running) return;
-    const { game, head, timer } = this.#running;
+    const { game, head } = this.#running;
     head.fields.spent = this.#spent(head);
-    clearInterval(timer);
-    this.#running = undefined;
+    this.#running.since = performance.now();
     game.touch();
+  }
+
+  stop() {
+    this.settle();
+    clearInterval(this.#running?.timer);
+    this.#running = undefined;
   }
 
   /** On the move from this node. @param {TreeNode} node */
@@ -90,8 +113,12 @@ export class Clock {
   press(game, child) {
     if (!game.setup?.clock) return;
     this.stop();
-    const left = this.left(game, present(child.fields.side)) + game.setup.clock.increment;
-    child.setCommand("clk", commandText(left));
+    const { fields } = child;
+    const side = present(fields.side);
+    const left = this.left(game, side) + game.setup.clock.increment;
+    if (usesSgf(game.rules))
+      fields.properties = { ...fields.properties, [SGF_TIMES[side]]: [left.toFixed(1)] };
+    else child.setCommand("clk", commandText(left));
     delete present(game.head).fields.spent;
   }
 

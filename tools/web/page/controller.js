@@ -1,6 +1,6 @@
 // Which game and position are shown, and every change to the game, by a person or an engine.
 
-import { Clock } from "./clock.js";
+import { Clock, clockTags } from "./clock.js";
 import { present, sleep } from "./dom.js";
 import { awaited, Engine, settings } from "./engine.js";
 import { Game, isEngine, nameOf, ownResult, resultOf } from "./game.js";
@@ -139,7 +139,7 @@ export class GameController {
       game.tags.first = nameOf(setup.players[game.seat(0)], setup.players);
       game.tags.second = nameOf(setup.players[game.seat(1)], setup.players);
     }
-    if (setup.clock) game.tags.TimeControl = `${setup.clock.seconds}+${setup.clock.increment}`;
+    Object.assign(game.tags, clockTags(rules, setup.clock));
     if (game.isEngineMatch) game.tags.round = `${series.round + 1}`;
     await this.#fetchView(game, game.root);
     return game;

@@ -36,7 +36,9 @@ export class Editor {
     const { game, view } = this.controller;
     const { palette, sides } = game.rules;
     this.#brush = palette[0];
-    byId("palette").replaceChildren(...[...palette, undefined].map((it) => this.#brushButton(it)));
+    const brushes = palette.map((piece) => this.#brushButton(piece));
+    const eraser = this.#brushButton(); // between the two sides' pieces
+    byId("palette").replaceChildren(...brushes.toSpliced(Math.ceil(palette.length / 2), 0, eraser));
     const options = sides.map((name, value) =>
       html("option", { value }, `${capitalise(name)} to move`),
     );

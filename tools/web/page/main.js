@@ -351,7 +351,7 @@ function bindControls() {
   // So that a reload does not give the mover's time back.
   addEventListener(
     "pagehide",
-    redrawing(() => controller.clock.stop()),
+    redrawing(() => controller.clock.settle()),
   );
 }
 

@@ -153,7 +153,7 @@ export class Practice {
     if (this.#drawnFor !== game) {
       this.#drawnFor = game;
       const options = game.rules.sides.map((name, value) => html("option", { value }, name));
-      byId("whose").replaceChildren(html("option", { value: "" }, "both sides"), ...options);
+      byId("whose").replaceChildren(html("option", { value: "" }, "both"), ...options);
       const persons = [0, 1].filter((side) => !game.isEngineSide(side));
       byId("whose").value = persons.length === 1 ? `${persons[0]}` : "";
     }
