@@ -1,4 +1,4 @@
-"""The Python library: an imported net's speed, and what a call costs. They need no peers."""
+"""The Python library: the speed of imported nets and of Python evaluators, and what a call costs."""
 
 import itertools
 import statistics
@@ -16,11 +16,11 @@ from anyply.evaluators.weights import read_weights
 from anyply.search.bench import bench_positions
 
 
-def _nodes_a_second(player: anyply.Player) -> float:
+def _nodes_a_second(player: anyply.Player, limit: int = 100_000) -> float:
     nodes, began = 0, time.process_time()
     for state in bench_positions(player.game):
         player.new_game()
-        nodes += player.think(state, anyply.Limits(nodes=100_000)).nodes
+        nodes += player.think(state, anyply.Limits(nodes=limit)).nodes
     return nodes / (time.process_time() - began)
 
 
@@ -69,5 +69,34 @@ def second_match_call(_: Peers) -> Iterator[Figure]:
         yield Figure(f"a second match of 2 games at depth 2, {title}", second, detail, " s")
 
 
-SPEED = [imported_net_speed, second_match_call]
+class _Uncompilable(anyply.Evaluator):
+    def evaluate(self, game, pos):
+        own, other = (bin(plane).count("1") for plane in pos[:2])
+        return 100 * (own - other)
+
+
+def _mobility(state: anyply.State) -> int:
+    return 100 * len(state.legal_moves)
+
+
+def _corners(state: anyply.State) -> int:
+    lead = state.cells[::7, ::7].sum()
+    return 100 * (-lead if state.side else lead)
+
+
+def python_evaluators(_: Peers) -> Iterator[Figure]:
+    """By CPU time."""
+    evaluators = {
+        "an Evaluator that does not compile": _Uncompilable,
+        "a function of legal_moves": _mobility,
+        "a function of cells": _corners,
+    }
+    for title, evaluator in evaluators.items():
+        player = anyply.Player({"Game": "othello", "Evaluator": evaluator})
+        player.prepare()
+        [speed] = best_of(3, lambda it=player: _nodes_a_second(it, 10_000), best=max)
+        yield Figure(f"othello nodes/s, {title}", speed / 1000, unit=" k")
+
+
+SPEED = [imported_net_speed, python_evaluators, second_match_call]
 MATCHES = []

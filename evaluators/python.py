@@ -1,18 +1,17 @@
 """Evaluators in any Python. The search stays compiled, and calls back for each score."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, Self
 
 from ..base.errors import brief
 from ..games.game import AnyGame, Position
-from ..games.rules import rules_of
+from ..games.rules import HEAD, Describer, rules_of
 from ..games.state import State
-from ..jit.bits import as_words, signed
 from ..jit.call import Call
 from ..jit.callbacks import Callback, UsersFunction, call_back
 from ..jit.faults import PluginError, describe_exception, place_of
-from ..jit.memory import Array, zeros
 from ..jit.struct import Struct, is_users
 from .evaluator import MAX_EVALUATION, Evaluator, probe_evaluate
 from .wdl import Wdl
@@ -21,35 +20,33 @@ from .wdl import Wdl
 class PythonEvaluator(Evaluator):
     """Compiled code sees nothing of the user's, so one compile of a game's search serves all."""
 
-    game: AnyGame
     function: UsersFunction | None  # of a `State`,
     held: list[Evaluator]  # or else an evaluator that does not compile; a list hides it
-    words: Array  # the position that is to be scored
+    describer: Describer  # of the position that is to be scored
     callback: Callback
     address: int
 
     @classmethod
     def create(cls, game: AnyGame, source: UsersFunction | Evaluator) -> Self:
-        words, position_of = zeros(len(game.start())), rules_of(game).position_of
+        rules = rules_of(game)
+        describer = rules.describer()
         if isinstance(source, UsersFunction):
-            function, held, place, call = source, Evaluator(), source.place, source.call
-
-            def score() -> object:
-                return call(State.from_words(game, words))
+            function, held = source, Evaluator()
+            score = _checked(source.call, State.reader(game, describer), source.place)
         else:
-            function, held, place = None, source, place_of(source, "evaluate")
-
-            def score() -> object:
-                return held.evaluate(game, position_of(words))
-
-        callback = Callback(_checked(score, place))
-        return cls(game, function, [held], words, callback, callback.address)
+            function, held = None, source
+            words = describer.walker.rows[HEAD : HEAD + len(game.start())]
+            read = functools.partial(rules.position_of, words)
+            evaluate = functools.partial(source.evaluate, game)
+            score = _checked(evaluate, read, place_of(source, "evaluate"))
+        callback = Callback(score)
+        return cls(function, [held], describer, callback, callback.address)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.create, (self.game, self.function or self.held[0])
+        return self.create, (self.describer.walker.game, self.function or self.held[0])
 
     def for_thread(self) -> Self:
-        return self.create(self.game, self.function or self.held[0].for_thread())
+        return self.create(self.describer.walker.game, self.function or self.held[0].for_thread())
 
     def wdl(self, game: AnyGame) -> Wdl:
         return self.held[0].wdl(game)
@@ -58,15 +55,16 @@ class PythonEvaluator(Evaluator):
         return self.held[0].preferred_search(game)
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
-        for index, word in enumerate(as_words(pos)):
-            self.words[index] = signed(word)
+        self.describer.describe(pos)
         return call_back(self.address)
 
 
-def _checked(score: Callable[[], Any], place: str) -> Callable[[], int]:
+def _checked(
+    evaluate: Callable[[Any], Any], read: Callable[[], object], place: str
+) -> Callable[[], int]:
     def checked() -> int:
         try:
-            value = score()
+            value = evaluate(read())
         except (Exception, SystemExit) as error:
             raise PluginError(describe_exception(error, fallback=place)) from error
         if type(value) is int and -MAX_EVALUATION <= value <= MAX_EVALUATION:

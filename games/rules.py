@@ -191,16 +191,32 @@ class _PackedPatterns(dict[str, bytes]):
         return packed
 
 
+def _new_walker(game: AnyGame, ply_words: int, patterns: Words, rows: Words) -> _Walker:
+    parts = part_of(game, MovePatterns), part_of(game, Superko), part_of(game, Tally)
+    buffers = _as_numpy(patterns), _as_numpy(rows), zeros(game.max_moves)
+    return _Walker(game, *parts, Static(ply_words), *buffers)
+
+
+class Describer(Struct):
+    """Lets other compiled code write the row of a position with no history, for Python to copy."""
+
+    walker: _Walker
+    row: Words
+    past: Words
+    past_array: Array
+
+    def describe(self, pos: Position) -> None:
+        self.walker.describe(pos, 0, self.past_array)
+
+
 class _Lane:
     """The buffers and the call that one thread uses at a time."""
 
     def __init__(self, game: AnyGame, model: Position, ply_words: int) -> None:
         self.patterns = _blank(2 * _LONGEST_LINE)
         self.rows = _blank(_LINE_WORDS + 2 * (HEAD + len(model) + game.max_moves))
-        parts = part_of(game, MovePatterns), part_of(game, Superko), part_of(game, Tally)
-        buffers = _as_numpy(self.patterns), _as_numpy(self.rows), zeros(game.max_moves)
         self.past: Words | None = None  # the one that the call has as its argument
-        walker = _Walker(game, *parts, Static(ply_words), *buffers)
+        walker = _new_walker(game, ply_words, self.patterns, self.rows)
         self.call = PatientCall(_walk, walker, zeros(1), model)
         self.first_position = memoryview(self.rows)[HEAD : HEAD + len(model)]
         words = self.call.last_words(2 + len(model))  # an array is its address and its length
@@ -224,6 +240,13 @@ class Rules:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return rules_of, (self._game,)
+
+    def describer(self) -> Describer:
+        """For one thread."""
+        row, past = _blank(self._first_move + self._game.max_moves), self._first_past[:]
+        row[LAST_MOVE], past[-1] = NO_MOVE, 1
+        walker = _new_walker(self._game, self._ply_words, _blank(1), row)
+        return Describer(walker, row, past, _as_numpy(past))
 
     def position_of(self, words: Array) -> Position:
         """From its signed words, in either kind of array."""

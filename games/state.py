@@ -1,7 +1,7 @@
 """A game in progress: a position with its history. All input is checked here."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,6 +36,7 @@ from .rules import (
     REVERSIBLE_PLIES,
     SIDE,
     TALLY,
+    Describer,
     Rules,
     Tally,
     Words,
@@ -121,13 +122,17 @@ class State:
         self._row, self._past = self._rules.reach(*given, previous._past if previous else NO_PAST)
 
     @staticmethod
-    def from_words(game: AnyGame, words: Array) -> "State":
-        """Like `State(game, pos)`, and quicker for a position that compiled code has written."""
-        state, rules = _new(State), rules_of(game)
-        state.game, state.previous, state.last_move, state.plies = game, None, NO_MOVE, 0
-        state._rules = rules
-        state._row, state._past = rules.reach(words.tobytes())
-        return state
+    def reader(game: AnyGame, describer: Describer) -> Callable[[], "State"]:
+        """A function that gives the state that was described last, with no foreign call."""
+        rules, row, past = rules_of(game), describer.row, describer.past
+
+        def read() -> State:
+            state = _new(State)
+            state.game, state.previous, state.last_move, state.plies = game, None, NO_MOVE, 0
+            state._rules, state._row, state._past = rules, row[: row[LENGTH]], past[:]
+            return state
+
+        return read
 
     @classmethod
     def start(cls, game: GameSource, fen: str | None = None) -> "State":

@@ -152,3 +152,20 @@ def test_self_play_and_matches_are_the_same_as_with_a_compiled_evaluator(tmp_pat
     engines[0]["option.Evaluator"].__name__ = "weighted"
     with pytest.raises(InputError, match=r"evaluator weighted has changed"):
         anyply.match(GAME, engines, 6, out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("game", "fen", "options"),
+    [
+        (GAME, None, {}),
+        (GAME, None, {"Search": "mcts"}),
+        ("chess", "7k/8/5K2/8/8/8/8/6Q1 w - - 0 1", {}),
+        ("chess", "7k/8/8/4K3/8/8/8/R7 w - - 0 1", {}),
+    ],
+)
+def test_a_finished_game_is_never_scored(game, fen, options):
+    def best_reply(state):
+        return max(state.legal_moves) % 100  # which fails on an empty list
+
+    player = Player({"Game": game, "Evaluator": best_reply, **options})
+    assert player.think(State.start(game, fen), Limits(nodes=20_000)).nodes > 0
