@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from ..base.errors import brief
 from ..games.game import AnyGame, Position
-from ..games.rules import HEAD, Describer, rules_of
+from ..games.rules import ENDING, HEAD, NO_MOVES, Describer, rules_of
 from ..games.state import State
 from ..jit.call import Call
 from ..jit.callbacks import Callback, UsersFunction, call_back
 from ..jit.faults import PluginError, describe_exception, place_of
-from ..jit.struct import Struct, is_users
+from ..jit.struct import Struct, Variable, is_users
 from .evaluator import MAX_EVALUATION, Evaluator, probe_evaluate
 from .wdl import Wdl
 
@@ -25,6 +25,8 @@ class PythonEvaluator(Evaluator):
     describer: Describer  # of the position that is to be scored
     callback: Callback
     address: int
+
+    skips_ends = Variable()
 
     @classmethod
     def create(cls, game: AnyGame, source: UsersFunction | Evaluator) -> Self:
@@ -46,7 +48,9 @@ class PythonEvaluator(Evaluator):
         return self.create, (self.describer.walker.game, self.function or self.held[0])
 
     def for_thread(self) -> Self:
-        return self.create(self.describer.walker.game, self.function or self.held[0].for_thread())
+        copy = self.create(self.describer.walker.game, self.function or self.held[0].for_thread())
+        copy.skips_ends = self.function is not None
+        return copy
 
     def wdl(self, game: AnyGame) -> Wdl:
         return self.held[0].wdl(game)
@@ -56,6 +60,9 @@ class PythonEvaluator(Evaluator):
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         self.describer.describe(pos)
+        # Only move ordering asks about a finished game, and a function may count on legal moves.
+        if self.skips_ends and self.describer.walker.rows[ENDING] == NO_MOVES:
+            return 0
         return call_back(self.address)
 
 

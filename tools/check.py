@@ -8,7 +8,7 @@ from ..base.errors import InputError
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator, probe_evaluate
 from ..games.checks.conformance import ConformanceError, check_game, error_context, random_states
 from ..games.game import AnyGame, GameDefinition, Position
-from ..games.plugins import instance_of, load_class, subclasses_in
+from ..games.plugins import function_in, instance_of, load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
 from ..games.state import State
 from ..jit.call import Call
@@ -18,6 +18,7 @@ from ..search.options import find_option
 from ..search.player import Player
 
 _POSITIONS, _EVALUATIONS, _SEARCHES, _NODES = 1000, 200, 20, 2000
+_FUNCTIONS = {"evaluate": "Evaluator", "choose_move": "Agent"}  # each with its option
 
 
 def check_plugin(spec: str, game_spec: str | None, seed: int) -> Iterator[str]:
@@ -28,7 +29,8 @@ def check_plugin(spec: str, game_spec: str | None, seed: int) -> Iterator[str]:
     file = split_spec(spec)[0]
     is_file = file.lower().endswith(".py")
     has_evaluator = is_file and _defines(file, Evaluator, "evaluate")
-    has_game = not has_evaluator or _defines(file, GameDefinition, "moves")
+    functions = [name for name in _FUNCTIONS if is_file and function_in(file, name)]
+    has_game = not (has_evaluator or functions) or _defines(file, GameDefinition, "moves")
     if not has_game and not game_spec:
         game_spec = find_option("Game").default
         yield f"note: trying it on {game_spec}; name another game with --game"
@@ -37,6 +39,8 @@ def check_plugin(spec: str, game_spec: str | None, seed: int) -> Iterator[str]:
             yield from _check_game(spec, is_file, seed)
         if has_evaluator:
             yield from _check_evaluator(file, load_game(game_spec or spec), seed)
+        for name in functions:
+            yield _check_function(file, name, game_spec or spec, seed)
     except ConformanceError as error:
         raise InputError(f"{file}: {error}") from None
 
@@ -94,6 +98,16 @@ def _check_evaluator(file: str, game: AnyGame, seed: int) -> Iterator[str]:
     else:
         _compare(states, scores, call, "compiled it gives {}; does a number outgrow 64 bits?")
         yield "ok: it compiles, and gives the same scores"
+
+
+def _check_function(file: str, name: str, game_spec: str, seed: int) -> str:
+    player = Player({"Game": game_spec, _FUNCTIONS[name]: file, "Seed": 1})
+    states = [it for it in random_states(player.game, _EVALUATIONS, seed) if not it.result]
+    ask = player.think if player.agent else player.evaluate
+    for state in states:
+        with error_context(state):
+            ask(state)
+    return f"ok: {name}() answers in {len(states)} positions of {player.game.spec}"
 
 
 def _score(evaluator: Evaluator, state: State) -> int:

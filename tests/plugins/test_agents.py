@@ -235,3 +235,11 @@ def test_the_terminal_plays_an_agent_and_counts_its_fault_as_a_loss(tmp_path):
     text = " ".join(done.stdout.split())
     assert done.returncode == 0 and "against mine" in text and "O plays c3" in text
     assert "X wins (the agent returned 'c3'" in text and "You have won 1" in text
+
+
+def test_check_tries_both_functions_of_a_file(tmp_path):
+    source = "def evaluate(state):\n    return 0\n\ndef choose_move(state):\n    return 'a1'\n"
+    (tmp_path / "mine.py").write_text(source)
+    done = command("check", tmp_path / "mine.py", "--game", "tictactoe")
+    assert done.returncode == 1 and "ok: evaluate() answers" in done.stdout
+    assert "returned 'a1'" in done.stderr and "mine.py, line 4" in done.stderr

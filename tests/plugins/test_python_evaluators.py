@@ -159,8 +159,7 @@ def test_self_play_and_matches_are_the_same_as_with_a_compiled_evaluator(tmp_pat
     [
         (GAME, None, {}),
         (GAME, None, {"Search": "mcts"}),
-        ("chess", "7k/8/5K2/8/8/8/8/6Q1 w - - 0 1", {}),
-        ("chess", "7k/8/8/4K3/8/8/8/R7 w - - 0 1", {}),
+        ("othello", State.start("othello").after("f5 f4 f3 f6 f7 e3").fen, {}),
     ],
 )
 def test_a_finished_game_is_never_scored(game, fen, options):
