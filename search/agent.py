@@ -34,7 +34,7 @@ AgentSource: TypeAlias = str | os.PathLike[str] | Callable[[State], object] | Us
 PATIENCE = 60  # seconds for a move, where no clock says otherwise
 _SECONDS_AFTER_STOP = 3
 _POLL_SECONDS = 0.1
-_SET_UP, _TURN, _WHERE = b"S", b"T", b"W"
+_WHERE = b"?"  # asks for the line that it has reached; the other messages are pickles
 
 
 class AgentError(InputError):
@@ -91,7 +91,7 @@ class Agent:
         if self._worker is None:
             from ..jit.packing import pack
 
-            message, self._replies = _SET_UP + pack((self._source, self._game)), Replies()
+            message, self._replies = pack((self._source, self._game)), Replies()
             self._worker = Worker(__name__, self._replies)
             self._kill = weakref.finalize(self, self._worker.kill)
             self._worker.send(message)
@@ -109,7 +109,7 @@ class Agent:
         """A legal move, or else an AgentError. A stop shortens the `seconds` that it may take."""
         self.prepare()
         assert self._worker
-        self._worker.send(_TURN + pickle.dumps(self._turn(state)))
+        self._worker.send(pickle.dumps(self._turn(state)))
         began = time.monotonic()
         try:
             while not (reply := self._reply(min(seconds, _POLL_SECONDS))):
@@ -129,7 +129,7 @@ class Agent:
         return self._legal_move(state, answer)
 
     def _turn(self, state: State) -> _Turn:
-        """The last state is always sent, since the agent may have changed its list of moves."""
+        """Only what the process lacks, so that a move's cost does not grow with the game."""
         new, known = [state], state.previous
         while known and not (
             known.plies < len(self._history) and self._history[known.plies] is known
@@ -213,7 +213,7 @@ def main() -> None:
             frame = sys._current_frames()[threading.main_thread().ident or 0]
             reply(pickle.dumps((None, users_line(traceback.walk_stack(frame)))))
         else:
-            messages.put(message[1:])
+            messages.put(message)
 
     reply = connect_to_parent(on_message)
     seed_globals(0)  # for what it draws as it loads
