@@ -5,6 +5,7 @@ from .evaluators.evaluator import Evaluator as Evaluator
 from .evaluators.imported import net_evaluator as net_evaluator
 from .evaluators.imported import save_evaluator as save_evaluator
 from .evaluators.imported import squares_evaluator as squares_evaluator
+from .evaluators.policy_net.evaluator import policy_evaluator as policy_evaluator
 from .games.board import Board as Board
 from .games.board import Cell as Cell
 from .games.board import Piece as Piece

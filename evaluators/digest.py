@@ -7,14 +7,16 @@ import re
 
 from ..base.files import open_binary
 from ..base.seeding import seeded_globals
-from ..games.checks.trials import scores_of
+from ..games.checks.trials import random_turns, scores_of
 from ..games.game import AnyGame, Game, GameDefinition
 from ..games.plugins import function_of_state
+from ..games.state import State
 from ..jit.callbacks import UsersFunction
 from ..jit.fingerprint import SourceDigest, own_names
 from ..jit.plugins import plug_in_of
 from ..jit.struct import is_users
 from .evaluator import Evaluator
+from .policy_net.evaluator import PolicyNet
 from .python import PythonEvaluator, is_function
 from .weights import Weights
 
@@ -31,6 +33,8 @@ def object_digest(source: object) -> str:
         found = found.written()
     if is_function(found):
         content = function_of_state(found, "an evaluator").digest.encode()
+    elif isinstance(found, PolicyNet):
+        content = b""  # a model may be any object, so only `values_digest` can tell
     elif is_users(type(found)):
         content = SourceDigest(found, own_names(found) - _OURS).text.encode()
     elif isinstance(found, GameDefinition):
@@ -54,6 +58,14 @@ def is_older_form(stored: object, now: object) -> bool:
 
 def values_digest(evaluator: object, game: AnyGame) -> str:
     """A hash of what a user's evaluator has loaded, and of some of its scores. Empty for ours."""
+    if isinstance(evaluator, PolicyNet) and evaluator.is_users_code:
+        judged = (
+            evaluator.judge_one(State(game, it.position))
+            for it in random_turns(game, 1)
+            if it.moves
+        )
+        outputs = [(part * 100).round().astype(int) for found in judged for part in found[:2]]
+        return hashlib.sha256(b"".join(outputs)).hexdigest()[:20]
     function = evaluator.function if isinstance(evaluator, PythonEvaluator) else None
     if not (isinstance(evaluator, Evaluator) and (function or is_users(type(evaluator)))):
         return ""

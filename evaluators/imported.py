@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from ..base.arguments import FileName, argument, file_path, one_of
 from ..base.errors import InputError, counted, error_context
 from ..base.outputs import claim_output
-from ..games.board import Board
+from ..games.board import Board, input_board
 from ..games.game import AnyGame, Position
-from ..games.inputs import input_board, input_count
+from ..games.inputs import input_count
 from ..games.registry import GameSource, load_game
 from ..jit.memory import Array
 from .evaluator import Evaluator

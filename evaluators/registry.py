@@ -6,6 +6,7 @@ import importlib
 import os
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
@@ -24,6 +25,7 @@ from ..games.plugins import (
 from ..games.state import State
 from ..jit.callbacks import UsersFunction
 from .evaluator import Evaluator, Policy
+from .policy_net.evaluator import PolicyNet
 from .python import PythonEvaluator, failed_probe, is_function
 from .squares import evaluator as squares
 from .squares.table_file import read_table
@@ -48,6 +50,8 @@ _TRAINED = {
     "net": ("net.evaluator", "evolve"),
     "move_net": ("policies.move_net", "evolve"),
 }
+POLICY_NET = "alphazero"  # which is an ONNX file
+_SHIPPED = {name: trainer for name, (_, trainer) in _TRAINED.items()} | {POLICY_NET: POLICY_NET}
 _IMPORTED = {"imported_net": "net.evaluator", "squares": "squares.evaluator"}  # by `save_evaluator`
 _ZIP_MAGIC, _SQLITE_MAGIC = b"PK", b"SQLite format 3\0"
 _MAX_KEPT_BYTES = 1 << 26  # of a weights file that stays loaded
@@ -55,8 +59,16 @@ _MAX_KEPT_BYTES = 1 << 26  # of a weights file that stays loaded
 
 def shipped_path(game: AnyGame, evaluator: str) -> Path:
     """A variant with weights of its own adds its parameters' values: `draughts-english`."""
+    if evaluator == POLICY_NET:  # one net serves every variant
+        return Path(__file__).with_name("shipped") / f"{game.name}-{evaluator}.onnx"
     stem = game.name if game.is_played_as(game.name) else re.sub(r"[:,]\w+=", "-", game.spec)
     return Path(__file__).with_name("shipped") / f"{stem}-{evaluator}.npz"
+
+
+def default_evaluator(game: AnyGame) -> str:
+    """What `auto` stands for. A new Python may have no ONNX Runtime yet."""
+    lacks_runtime = game.default_evaluator == POLICY_NET and not find_spec("onnxruntime")
+    return "none" if lacks_runtime else game.default_evaluator
 
 
 def evaluator_label(source: EvaluatorSource) -> str:
@@ -84,14 +96,14 @@ def evaluator_identity(source: EvaluatorSource) -> str:
 def evaluator_files(game: AnyGame, source: EvaluatorSource | None) -> list[Path]:
     """The file that the evaluator is read from, if there is one."""
     spec = os.fspath(source) if isinstance(source, str | os.PathLike) else None
-    name = game.default_evaluator if (spec or "").lower() == "auto" else (spec or "none").lower()
-    if name in _TRAINED:
+    name = default_evaluator(game) if (spec or "").lower() == "auto" else (spec or "none").lower()
+    if name in _SHIPPED:
         return [shipped_path(game, name)]
     return [] if spec is None or name in evaluator_names(game) else [user_path(spec)]
 
 
 def evaluator_names(game: AnyGame) -> list[str]:
-    shipped = [name for name in _TRAINED if shipped_path(game, name).is_file()]
+    shipped = [name for name in _SHIPPED if shipped_path(game, name).is_file()]
     return ["none", *(["material", "squares"] if game.board else []), *game.tables(), *shipped]
 
 
@@ -102,7 +114,7 @@ def load_evaluator(
     if not isinstance(source, str | os.PathLike):
         return _from_object(source, game)
     spec = os.fspath(source)
-    name = game.default_evaluator if spec.lower() == "auto" else spec.lower()
+    name = default_evaluator(game) if spec.lower() == "auto" else spec.lower()
     tables = game.tables()
     if name == "none":
         return Evaluator()
@@ -110,7 +122,7 @@ def load_evaluator(
         return squares.from_grids(game, tables.get(name) or next(iter(tables.values())))
     if name in ("material", "squares"):
         return squares.material(game)
-    if name in _TRAINED:
+    if name in _SHIPPED:
         return _own_copy(_load_shipped(name, game))
     if name.endswith(".py"):
         has_class = subclasses_in(spec, Evaluator, trusted)
@@ -151,6 +163,8 @@ def _from_object(source: object, game: AnyGame) -> Evaluator | Policy:
             "an evaluator is a name, a file, a function of a State or an anyply.Evaluator, not"
             f" {brief(repr(source))}; net_evaluator makes one from a model's layers"
         )
+    if isinstance(source, PolicyNet):
+        return source.checked_for(game)
     return source
 
 
@@ -164,9 +178,10 @@ def _load_shipped(name: str, game: AnyGame) -> Evaluator | Policy:
     if not shipped_path(game, name).is_file():
         raise InputError(
             f"no {name} weights are shipped for {game.spec}; make some with"
-            f" `anyply train {_TRAINED[name][1]} --out FILE`, and give that file"
+            f" `anyply train {_SHIPPED[name]} --out FILE`, and give that file"
         )
-    return _load_weights(shipped_path(game, name), game)
+    load = _load_file if name == POLICY_NET else _load_weights
+    return load(shipped_path(game, name), game)
 
 
 @functools.lru_cache(maxsize=4)
@@ -176,13 +191,17 @@ def _load_kept(path: Path, digest: bytes, game: AnyGame) -> Evaluator | Policy:
 
 
 def _load_file(path: Path, game: AnyGame) -> Evaluator | Policy:
-    """Its first bytes say what a file is. A damaged one is known by its suffix."""
+    """Its first bytes say what a file is. A damaged one is known by its suffix, as is a net."""
     with open_regular(path) as stream:
         start = stream.read(len(_SQLITE_MAGIC))
     if start == _SQLITE_MAGIC:
         from .policies.matchbox import load_matchboxes  # most engines start without sqlite3
 
         return load_matchboxes(path, game)
+    if path.suffix.lower() == ".onnx":
+        from .policy_net.onnx_file import load_net
+
+        return load_net(path, game)
     if start.startswith(_ZIP_MAGIC) or path.suffix.lower() == ".npz":
         if path.stat().st_size > _MAX_KEPT_BYTES:
             return _load_weights(path, game)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..base.errors import InputError, brief
 from ..jit.bits import U64
@@ -236,3 +236,10 @@ class Board:
         names = [cell.name for cell in self.cells]
         pictures = zip(layout.text(labels), layout.text(names), strict=True)
         return "\n".join(f"{left}     {right}".rstrip() for left, right in pictures)
+
+
+def input_board(game: Any) -> Board:
+    board: Board | None = game.board
+    if board is None:
+        raise InputError(f"a model's inputs are the cells of a board, and {game.name} has none")
+    return board

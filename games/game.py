@@ -19,6 +19,7 @@ from ..jit.bits import U64, as_words, mix, unsigned
 from ..jit.faults import PluginError
 from ..jit.memory import Array
 from ..jit.struct import Comparison, ResultRange, Struct, is_users
+from .actions import actions_of
 from .board import Board, Cell, Piece
 from .checks import trials
 
@@ -59,11 +60,19 @@ class NetInputs(NamedTuple):
     king: str = ""
 
 
+class _ActionCount:
+    """Unlike a property, it leaves a game free to have an attribute of that name."""
+
+    def __get__(self, game: Any, _: type | None = None) -> int:
+        return 0 if game is None else actions_of(game.as_game()).size
+
+
 class GameDefinition(Struct):
     """What `Game` and `CellGame` share. The fields, all with defaults, are the parameters."""
 
     name: ClassVar[str]
     sides: ClassVar[tuple[str, str]] = ("first", "second")
+    actions = _ActionCount()  # how many logits a policy net gives; `State.action` numbers the moves
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -112,6 +121,7 @@ class Game(GameDefinition, Generic[P]):
     has_captures: ClassVar[bool]
     can_repeat: ClassVar[bool]
     may_hide_counter: ClassVar[bool]
+    moves_are_cells: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -121,6 +131,7 @@ class Game(GameDefinition, Generic[P]):
         own = {name for scope in with_mixins for name in vars(scope)}
         if "counts_material" not in own:
             cls.counts_material |= "captures" in own or "forced" in own
+        cls.moves_are_cells = cls.move_text is Game.move_text
         cls.can_repeat = cls.reversible_plies is not Game.reversible_plies
         cls.may_hide_counter = cls.drawn is not Game.drawn and cls.hash is not Game.hash
 
@@ -219,6 +230,16 @@ class Game(GameDefinition, Generic[P]):
     def patterns(self) -> Sequence[Sequence[str]]:
         """Groups of cells, by name, for the `regression` evaluator. Images need not be listed."""
         return ()
+
+    # For policy nets. The two that fill are compiled, and get zeros, which they index by bit.
+
+    extra_planes: ClassVar[int] = 0
+
+    def fill_planes(self, pos: P, planes: Array) -> None:
+        """Set `planes[plane, bit]` to whatever helps a net, from -1 to 1."""
+
+    def fill_owners(self, pos: P, owners: Array) -> None:
+        """At the game's end: 1 for the first player's cells, and -1 for the second's."""
 
     # For a faster or deeper search (compiled).
 

@@ -4,13 +4,15 @@ The mover's pieces come first. Nets, data sets and `State.inputs` all number the
 """
 
 import functools
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..jit.bits import as_words, lowest
 from ..jit.memory import Array, zeros
-from .board import Board
+from .board import Board, input_board
 from .game import AnyGame, Position
 from .rules import HEAD, PatientCall, Words, rules_of
 
@@ -41,12 +43,6 @@ def inputs_of(game: AnyGame, planes: Array, sides: Array) -> Array:
     return inputs
 
 
-def input_board(game: AnyGame) -> Board:
-    if game.board is None:
-        raise InputError(f"a model's inputs are the cells of a board, and {game.name} has none")
-    return game.board
-
-
 @functools.lru_cache(maxsize=64)
 def _bit_places(game: AnyGame) -> Array:
     """[side to move, input]: its bit among all of the planes'."""
@@ -70,25 +66,34 @@ def _spread(game: AnyGame, places: Array, values: Array, out: Array, pos: Positi
 
 
 class Spreader:
-    """Puts the pieces of one position into an array, by one compiled call.
+    """Makes an array of one position, by one compiled call.
 
-    `places` and `values` are [side to move, word of the planes, bit]: where that piece goes in the
-    flat array, or -1 for nowhere, and the number that stands for it.
+    `bind(out)` gives that call, for one thread. It writes the flat `out`, and takes `pos` last.
     """
 
-    def __init__(self, game: AnyGame, shape: tuple[int, ...], places: Array, values: Array) -> None:
-        self._game, self._shape, self._start = game, shape, game.start()
-        if len(game.planes(self._start)) != places.shape[1]:
-            raise InputError(f"planes() must return {places.shape[1]} bitboards, to fit the board")
-        self._tables = places.ravel(), values.astype(np.float32).ravel()
-        self._position_words = slice(HEAD, HEAD + len(self._start))
+    def __init__(
+        self, game: AnyGame, shape: tuple[int, ...], bind: Callable[[Array], PatientCall]
+    ) -> None:
+        self._game, self._shape, self._bind = game, shape, bind
+        self._words = len(game.start())
+        self._position_words = slice(HEAD, HEAD + self._words)
         self._idle = [self._new_lane()]  # one for each thread, as in `Rules`
         self.call = self._idle[0][0]
 
+    @classmethod
+    def of_pieces(cls, game: AnyGame, shape: tuple[int, ...], places: Array, values: Array) -> Self:
+        """`places` and `values` are [side to move, word of the planes, bit]: where that piece goes
+        in the flat array, or -1 for nowhere, and the number that stands for it.
+        """
+        start, tables = game.start(), (places.ravel(), values.astype(np.float32).ravel())
+        if len(game.planes(start)) != places.shape[1]:
+            raise InputError(f"planes() must return {places.shape[1]} bitboards, to fit the board")
+        return cls(game, shape, lambda out: PatientCall(_spread, game, *tables, out, start))
+
     def _new_lane(self) -> tuple[PatientCall, memoryview, Array]:
         out = zeros(self._shape, np.float32)
-        call = PatientCall(_spread, self._game, *self._tables, out.ravel(), self._start)
-        return call, call.last_words(len(self._start)), out
+        call = self._bind(out.ravel())
+        return call, call.last_words(self._words), out
 
     def array(self, row: Words) -> Array:
         """A new one, of float32."""
@@ -110,7 +115,7 @@ class Spreader:
 def input_spreader(game: AnyGame) -> Spreader:
     board = input_board(game)
     numbers = input_numbers(board, missing=-1)
-    return Spreader(game, (input_count(board),), numbers, np.ones_like(numbers))
+    return Spreader.of_pieces(game, (input_count(board),), numbers, np.ones_like(numbers))
 
 
 @functools.lru_cache(maxsize=64)
@@ -125,4 +130,4 @@ def cell_spreader(game: AnyGame) -> Spreader:
             word, bit = board.locate(side, piece, cell)
             places[:, word, bit] = cell.row * board.columns + cell.column
             values[:, word, bit] = -(piece + 1) if side else piece + 1
-    return Spreader(game, (board.rows, board.columns), places, values)
+    return Spreader.of_pieces(game, (board.rows, board.columns), places, values)

@@ -17,8 +17,10 @@ from ..base.errors import (
 )
 from ..jit.faults import users_faults
 from ..jit.memory import Array
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
+from .actions import actions_of
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, is_same_game, part_of
 from .inputs import cell_spreader, input_spreader
+from .observations import observation_spreader
 from .parts.tactics import Tactics
 from .registry import GameSource, load_game
 from .rules import (
@@ -183,6 +185,18 @@ class State:
             cells = cell_spreader(self.game).array(self._row).astype(np.int64)
         cells.setflags(write=False)
         return cells
+
+    def observation(self) -> Array:
+        """A policy net's input: float32 [plane, row, column], as the mover sees the board."""
+        return observation_spreader(self.game).array(self._row)
+
+    def action(self, move: int) -> int:
+        """The place of a legal move among a policy net's `game.actions` logits."""
+        if move not in self.legal_moves:
+            raise IllegalMoveError(
+                f"{move!r} is not one of legal_moves; for text, use parse_move()"
+            )
+        return int(actions_of(self.game).of(self.position, int(move)))
 
     @property
     def position(self) -> Position:
@@ -404,7 +418,7 @@ def check_length(plies: int) -> None:
 
 def split_transcripts(game: AnyGame, texts: Iterable[str]) -> list[str]:
     """One text for each move. Only where a move is one cell, since `e2e4` is one move of chess."""
-    if game.board is None or type(game).move_text is not Game.move_text:
+    if game.board is None or not game.moves_are_cells:
         return list(texts)
     moves = []
     for text in texts:

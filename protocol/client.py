@@ -69,11 +69,12 @@ class Finding(NamedTuple):
     is_exact: bool = False
     ponder: int | None = None  # the reply that it expects, if it is to ponder
     pv: Sequence[str] = ()  # an outside engine's last principal variation, unchecked
+    lead: float | None = None  # the mover's, in points, from our own net
 
     @classmethod
     def of(cls, report: Report) -> Self:
-        line = report.line
-        return cls(line.moves, line.score, report.depth, report.nodes, report.is_exact)
+        line, is_exact = report.line, report.is_exact
+        return cls(line.moves, line.score, report.depth, report.nodes, is_exact, lead=line.lead)
 
 
 class DeclaredOption(NamedTuple):

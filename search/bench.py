@@ -35,7 +35,8 @@ def bench(model: Player, control: Control, depth: int | None = None) -> Iterator
     player.prepare(control=control)
     if depth is None:
         depth = player.search.setup.parameters.bench_depth
-    limits = Limits(depth=depth) if player.search.has_depth else Limits(nodes=_PLAYOUTS)
+    nodes = _PLAYOUTS // player.search.node_cost
+    limits = Limits(depth=depth) if player.search.has_depth else Limits(nodes=nodes)
     for state in bench_positions(player.game):
         player.new_game()
         single = Control()

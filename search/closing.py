@@ -7,13 +7,14 @@ time. So the game says which moves may be played, and which it prefers.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..evaluators.policy_net.evaluator import PolicyNet
 from ..games.game import part_of
-from ..games.parts.estimates import Estimates
+from ..games.parts.estimates import Closing, Estimates
 from .levels import Level
 from .lookups import Lookups
 from .search import Job, Line, Report, Search
 
-_TRIAL_NODES = 500  # for the preferred moves, before the search of all
+_TRIAL_PLAYOUTS = 500  # for the preferred moves, before the search of all
 _TOLERANCE = 0.02  # the win rate that a preferred move may cost
 _HOPELESS = 0.1  # a win rate that is not worth prolonging the game for
 _VISITS_TO_OVERRULE = 20  # a rate from fewer is noise
@@ -25,12 +26,19 @@ def run_closing(
     """Like `lookups.run`."""
     state, limits, control = job.state, job.limits, job.control
     estimates = part_of(state.game, Estimates)
-    moves, preferred = estimates.closing(state, job.moves, lambda: control.halted)
+    net, playing_on = search.setup.evaluator, [it for it in job.moves if it != state.game.pass_move]
+    foreseen = net.estimate(state) if isinstance(net, PolicyNet) and net.has_lead else None
+    if playing_on and foreseen and estimates.is_far_from_the_end(state, foreseen):
+        moves, preferred = Closing(playing_on, [])
+    else:
+        moves, preferred = estimates.closing(state, job.moves, lambda: control.halted)
     job = job._replace(moves=moves)
     if not preferred or search.has_depth:  # such a search gives no win rates to compare
         yield from lookups.run(search, job, level)
         return
-    nodes = _TRIAL_NODES if limits.nodes is None else min(_TRIAL_NODES, limits.nodes // 2)
+    nodes = _TRIAL_PLAYOUTS // search.node_cost
+    if limits.nodes is not None:
+        nodes = min(nodes, limits.nodes // 2)
     trial_job = job._replace(moves=preferred, limits=replace(limits, nodes=nodes, clock=None))
     *_, trial = lookups.run(search, trial_job, level)
     if limits.nodes is not None:

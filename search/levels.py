@@ -80,12 +80,15 @@ def run_at_level(search: Search, job: Job, level: Level) -> Iterator[Report]:
 
 def _search(search: Search, job: Job, level: Level) -> Report:
     limits = job.limits
-    budget = level.nodes if search.has_depth else level.nodes // _NODES_PER_PLAYOUT
+    budget = level.nodes
+    if not search.has_depth:
+        budget //= _NODES_PER_PLAYOUT * search.node_cost
     if limits.nodes is not None:
         budget = min(budget, limits.nodes)
     job = job._replace(
         moves=job.rng.sample(job.moves, len(job.moves)),  # or ties would always fall one way
         line_count=max(level.candidates, job.line_count),
+        lists_untried=search.setup.evaluator.has_policy,
     )
     *_, report = search.run(job._replace(limits=dataclasses.replace(limits, nodes=budget)))
     has_no_depth = report.depth == 0 and report.nodes >= budget and limits.depth != 0
@@ -135,7 +138,7 @@ def _best_with_noise(lines: Sequence[Line], noise: float, rng: random.Random) ->
 def _values(lines: Sequence[Line]) -> list[float]:
     """A forced win or loss lies beyond the other scores, but does not dominate their spread."""
     if lines[0].win_rate is not None:  # a seldom tried move's score means little
-        return [line.visits if line.win_rate else 0 for line in lines]
+        return [line.visits + (line.prior or 0) if line.win_rate else 0 for line in lines]
     scores = [line.score for line in lines]
     heuristic = [score.value for score in scores if score.unit == "cp"]
     low, high = min(heuristic, default=0), max(heuristic, default=0)

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy, probe_evaluate
+from ..evaluators.policy_net.evaluator import PolicyNet
 from ..evaluators.python import PythonEvaluator, calling_back
-from ..evaluators.registry import evaluator_label, load_evaluator
+from ..evaluators.registry import default_evaluator, evaluator_label, load_evaluator
 from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame, is_same_game, part_of
-from ..games.parts.estimates import Estimates
+from ..games.observations import observation_spreader
+from ..games.parts.estimates import CountEstimate, Estimates
 from ..games.registry import GameSource, load_game
 from ..games.rules import rules_of
 from ..games.state import State
@@ -153,8 +155,13 @@ class Player:
 
     def _prepare_search(self, timeout: float = math.inf, control: Control | None = None) -> bool:
         began, evaluator = time.monotonic(), self.search.setup.evaluator
+        is_auto = self.options["Evaluator"].lower() == "auto" and not self.search.has_depth
+        if is_auto and self.game.default_evaluator != default_evaluator(self.game):
+            self._notify_once("warning: ONNX Runtime is not installed, so this plays by playouts")
         estimating = part_of(self.game, Estimates).estimating_calls()
         calls = [*self.search.calls, rules_of(self.game).call, *estimating]
+        if isinstance(evaluator, PolicyNet) and evaluator.has_lead:
+            calls.append(observation_spreader(self.game).call)
         if not self.wait_for(calls, timeout, control):
             return False
         has_failed = any(call.failure for call in self.search.calls)
@@ -195,6 +202,16 @@ class Player:
             raise InputError("this Evaluator picks moves, and gives no scores")
         with users_faults(self._parts.evaluator):
             return probe_evaluate(self._parts.evaluator, self.game, state.position)
+
+    def estimate(self, state: State, playouts: int) -> CountEstimate | None:
+        """The final count as it is foreseen, in a game of points. Any thread may ask for it.
+
+        It is the net's if that has one, and otherwise comes from so many `playouts`.
+        """
+        evaluator = self._parts.evaluator
+        if isinstance(evaluator, PolicyNet) and evaluator.has_lead and not state.is_over:
+            return evaluator.estimate(state)
+        return part_of(state.game, Estimates).estimate(state, playouts)
 
     def think(
         self,
@@ -287,7 +304,11 @@ def _allowed_moves(state: State, searchmoves: Sequence[int | str]) -> list[int]:
 def _assemble(
     options: dict[str, str], game: AnyGame, evaluator: Evaluator | Policy, lookups: Lookups
 ) -> _Parts:
-    level = level_of(options)
+    level, name = level_of(options), options["Search"]
+    if isinstance(evaluator, PolicyNet) and name not in ("auto", "mcts"):
+        if options["Evaluator"].lower() != "auto":
+            raise InputError(f"{options['Evaluator']} is a policy net, so Search must be mcts")
+        return _assemble(options, game, Evaluator(), lookups)._replace(evaluator=evaluator)
     # More threads would only queue for the interpreter, and the user's code may not expect them.
     has_one_thread = level or isinstance(evaluator, PythonEvaluator)
     setup = Setup.create(
@@ -299,7 +320,6 @@ def _assemble(
     )
     if lookups.tables and not level:
         setup = setup._replace(prober=lookups.tables.prober)
-    name = options["Search"]
     if isinstance(evaluator, Policy):
         if name != "auto":
             raise InputError(f"{options['Evaluator']} picks moves itself, so Search must be auto")

@@ -29,6 +29,7 @@ QUIET = 1  # a search could evaluate it, so it is fit to learn from
 BEST_PLAYED = 2  # the seat's own move was played, not a random one
 
 NOT_ASKED = -1  # the depth of a move that no seat chose
+WAITING = -3  # in place of a move or a side: a seat needs a net's scores, and must be asked again
 _BOTH_SIDES, _GAME_OVER = 2, -1
 
 
@@ -63,7 +64,7 @@ class Seat(Struct):
         return runner.random_move()
 
     def pick(self, runner: "GameRunner", pos: Position) -> int:
-        """The move to play, or NO_MOVE to adjudicate. It leaves the score and flags on record."""
+        """The move to play, NO_MOVE to adjudicate, or WAITING. It records the score and flags."""
         best, ply = self.best_move(runner, pos), runner.plies
         flags = QUIET if is_quiet(runner.game, pos, best) else 0
         runner.scores[ply], runner.depths[ply], runner.flags[ply] = self.score, self.depth, flags
@@ -136,6 +137,14 @@ class GameRunner(Struct):
         self, seats: Sequence["Seated"], terms: Terms, seed: int = 0, opening: State | None = None
     ) -> list[float]:
         """A game between a seat for each side, or of one against itself. Returns their seconds."""
+        start = self.begin(seats, terms, seed, opening)
+        work = functools.partial(self._pass_turns, [call for _, call in seats], start)
+        return interruptibly(work, functools.partial(self.halt, seats))
+
+    def begin(
+        self, seats: Sequence["Seated"], terms: Terms, seed: int, opening: State | None = None
+    ) -> Position:
+        """Set up a game, and return its first position."""
         states = opening.history() if opening else []
         given = [state.last_move for state in states[1:]]
         self.moves[: len(given)], self.given_plies = given, len(given)
@@ -147,19 +156,25 @@ class GameRunner(Struct):
         for seat, call in seats:
             call.compile()
             seat.new_game()
-        start = states[0].position if states else self.game.start()
-        work = functools.partial(self._pass_turns, [call for _, call in seats], start)
-        return interruptibly(work, functools.partial(self.halt, seats))
+        return states[0].position if states else self.game.start()
+
+    def play_on(self, call: Call) -> bool:
+        """Let one seat play both sides, from the usual start, until it waits. False at the end."""
+        pos = self._position(call.is_compiled) if self.plies >= 0 else self.game.start()
+        return call(pos, _BOTH_SIDES) == WAITING
+
+    def _position(self, is_compiled: bool) -> Position:
+        words = self.words[self.plies]
+        return tuple(words.tolist()) if is_compiled else rules_of(self.game).position_of(words)
 
     def _pass_turns(self, calls: list[Call], pos: Position) -> list[float]:
         seconds, seat = [0.0] * len(calls), 0
-        is_compiled, rules = all(call.is_compiled for call in calls), rules_of(self.game)
+        is_compiled = all(call.is_compiled for call in calls)
         while seat != _GAME_OVER:
             began = time.perf_counter()
             next_seat = calls[seat](pos, seat if len(calls) == 2 else _BOTH_SIDES)
             seconds[seat] += time.perf_counter() - began
-            seat, words = next_seat, self.words[self.plies]
-            pos = tuple(words.tolist()) if is_compiled else rules.position_of(words)
+            seat, pos = next_seat, self._position(is_compiled)
         return seconds
 
     def halt(self, seats: Sequence["Seated"]) -> None:
@@ -233,7 +248,7 @@ def is_quiet(game: AnyGame, pos: Position, best_move: int) -> bool:
 
 
 def _play_turns(runner: GameRunner, seat: Seat, pos: Position, side: int) -> int:
-    """Play on from `pos` until it is not `side`'s turn. Returns whose it is, or _GAME_OVER."""
+    """Play on from `pos` until it is not `side`'s turn. Returns whose it is, or why not."""
     game, is_new = runner.game, runner.plies < 0
     while True:
         if is_new:
@@ -248,6 +263,8 @@ def _play_turns(runner: GameRunner, seat: Seat, pos: Position, side: int) -> int
             move = runner.random_move()
         elif side == _BOTH_SIDES or side == game.side(pos):
             move = int(seat.pick(runner, pos))
+            if move == WAITING:
+                return WAITING
         else:
             return int(game.side(pos))
         runner.moves[runner.plies] = move

@@ -44,14 +44,16 @@ class Job(NamedTuple):
     line_count: int
     rng: random.Random
     is_watched: bool = True  # or only the last report is wanted
+    lists_untried: bool = False  # whether MCTS also gives lines for moves that it has not tried
 
 
 class Line(NamedTuple):
     score: Score
     moves: tuple[int, ...]  # the move, then the play that is expected
-    visits: int = 0  # Monte Carlo search only, like the next two
+    visits: int = 0  # Monte Carlo search only, like the next three
     win_rate: float | None = None
     prior: float | None = None
+    lead: float | None = None  # in points, from a net that counts them
 
 
 class Report(NamedTuple):
@@ -80,6 +82,7 @@ class Report(NamedTuple):
 
 class Search(ABC):
     has_depth: ClassVar[bool] = True  # or its effort is counted in nodes alone
+    node_cost = 1  # about how many playouts a node's time would pay for
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -17,8 +17,8 @@ from .alphabeta.solver import SolvingSearcher
 from .alphabeta.table import TranspositionTable
 from .levels import level_of
 from .limits import Limits
-from .mcts.simulation import TreeSearcher
 from .mcts.tree import MAX_TRIALS
+from .mcts.uct import UctSearcher
 from .options import NO_FILE, find_option
 from .player import Player
 from .runner import GameRunner, Seat
@@ -96,7 +96,7 @@ class AlphaBetaSeat(Seat):
 class MonteCarloSeat(Seat):
     """For games from the usual start. Each move gets a new tree."""
 
-    searcher: TreeSearcher
+    searcher: UctSearcher
     start: Position
     simulations: int
 
@@ -107,7 +107,7 @@ class MonteCarloSeat(Seat):
         setup = Setup.create(
             game, calling_back(evaluator, game), "auto", _TREE_MEGABYTES, threads=1
         )
-        return cls(TreeSearcher.create(setup), game.start(), min(nodes, MAX_TRIALS))
+        return cls(UctSearcher.create(setup), game.start(), min(nodes, MAX_TRIALS))
 
     def halt(self) -> None:
         self.searcher.simulator.halt()

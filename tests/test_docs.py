@@ -10,6 +10,7 @@ from anyply.engine import main
 from support import ROOT
 
 MANUAL = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+MANUAL.remove(ROOT / "docs/architecture.md")  # which is for contributors
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "evaluators/shipped/README.md"]
 
 
@@ -43,9 +44,7 @@ def test_a_newcomer_can_finish_the_manual():
 
 def test_the_readme_leads_to_every_page_of_the_manual():
     linked = re.findall(r"\]\((docs/[\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))
-    assert {ROOT / name for name in ["README.md", *linked]} >= set(MANUAL) - {
-        ROOT / "docs/architecture.md"
-    }
+    assert {ROOT / name for name in ["README.md", *linked]} >= set(MANUAL)
 
 
 def test_every_link_leads_somewhere():

@@ -9,8 +9,10 @@ from ...base.errors import IllegalMoveError, InputError, brief
 from ...jit.bits import U64
 from ...jit.faults import users_faults
 from ...jit.packed import byte_masks, unpack_bytes, unpack_item
+from ..actions import MoveReader, MoveReading
 from ..board import Board, Cell, Piece
 from ..game import GameDefinition
+from .actions import cell_readers
 from .declarations import constants_of
 from .inputs import has_counts, plan_planes
 from .notation import Coordinates, find_coordinates, layout_text, with_pits
@@ -18,7 +20,7 @@ from .rules import CellRules, Packed
 from .survey import CellSurvey, random_games, survey
 
 
-class CellAdapter(CellRules):
+class CellAdapter(CellRules, MoveReading):
     """Each game gets a subclass, whose constants are compiled in."""
 
     board: ClassVar[Board]
@@ -28,6 +30,8 @@ class CellAdapter(CellRules):
     lows: ClassVar[tuple[int, ...]]
     highs: ClassVar[tuple[int, ...]]
     keep: ClassVar[tuple[tuple[U64, ...], ...]]
+
+    has_exact_reader = False
 
     def __getattr__(self, name: str) -> Any:
         """The game's parameters."""
@@ -53,6 +57,9 @@ class CellAdapter(CellRules):
         return byte_masks(
             pos[:-1], self.lows, self.highs, self.keep[1] if pos[-1] else self.keep[0]
         )
+
+    def move_readers(self) -> Sequence[MoveReader]:
+        return cell_readers(self, self.coordinates)
 
     def move_path(self, pos: Packed, move: int) -> tuple[str, ...]:
         indices = self.coordinates.indices(unpack_item(move, 0), pos[-1])

@@ -6,8 +6,9 @@ from typing import ClassVar
 from ...base.errors import InputError, brief
 from ...jit.bits import U64, bit, mix, popcount
 from ...jit.memory import Array
+from ..actions import MoveReader, MoveReading
 from ..board import Cell
-from ..game import DRAW, LOSS, MOVE_KEYS, Game, Grid, NetInputs, later_parameter
+from ..game import DRAW, LOSS, MOVE_KEYS, AnyGame, Game, Grid, NetInputs, later_parameter
 from ..parts.customs import Customs
 from ..parts.endgame import Endgame
 from ..parts.features import Features
@@ -59,7 +60,14 @@ _FIFTY_MOVES = 100  # plies
 _MAX_PHASE = 24  # the start's material, at 1 for a minor piece, 2 for a rook and 4 for a queen
 
 
-class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs, MovePatterns):
+class SquaresReader(MoveReader):
+    def parts(self, game: AnyGame, pos: Position, move: int) -> tuple[int, int, int]:
+        return origin_of(move), target_of(move), QUEEN - promotion_of(move)
+
+
+class Chess(
+    Game[Position], Tactics, Features, Endgame, Tablebase, Customs, MovePatterns, MoveReading
+):
     variant: str = later_parameter("standard", ("standard", "960"))
 
     sides = fen.SIDES
@@ -186,6 +194,9 @@ class Chess(Game[Position], Tactics, Features, Endgame, Tablebase, Customs, Move
 
     def move_key(self, move: int) -> int:
         return move & (MOVE_KEYS - 1)
+
+    def move_readers(self) -> Sequence[MoveReader]:
+        return [SquaresReader(cells=2, variants=4)]
 
     def piece_to(self, move: int) -> int:
         return 64 * piece_of(move) + target_of(move)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from ...base.errors import InputError
 from ...jit.bits import U64, lowest, mix, popcount, unsigned
 from ...jit.memory import Array
+from ..actions import ChangeReader, MoveReader, MoveReading
 from ..board import Board
 from ..game import LOSS, Game, Grid, later_parameter
 from ..parts.customs import Customs
@@ -30,7 +31,7 @@ def _ends_of(start: int, end: int) -> int:
     return (start << 8) | end
 
 
-class Draughts(Game[Position], Tablebase, Customs, MovePatterns):
+class Draughts(Game[Position], Tablebase, Customs, MovePatterns, MoveReading):
     variant: str = later_parameter("international", tuple(VARIANTS))
     rules: Variant = dataclasses.field(init=False)
     first_position: Position = dataclasses.field(init=False)
@@ -130,6 +131,9 @@ class Draughts(Game[Position], Tablebase, Customs, MovePatterns):
 
     def move_key(self, move: int) -> int:
         return int((unsigned(move) * 0x2545F4914F6CDD1D) >> 50)
+
+    def move_readers(self) -> Sequence[MoveReader]:
+        return [ChangeReader(cells=2)]
 
     def is_quiet(self, pos: Position, move: int) -> bool:
         return not unsigned(move) & pos.other

@@ -7,7 +7,7 @@ fill its own eyes or to break a seki.
 from collections.abc import Callable, Iterator
 
 from ...jit.vectors import Vector, pack
-from ..parts.estimates import Closing
+from ..parts.estimates import Closing, CountEstimate
 from ..state import State
 from .bitboards import adjacent, areas, flood, from_points, is_any, point_bit, size_of, to_points
 from .editing import go_of
@@ -17,8 +17,20 @@ from .scoring import final_status
 
 _PLAYOUTS_TO_PLAY_ON = 200
 _CLOSE_GAME = 300  # hundredths: within such a lead, a needless stone might cost the game
+_CLEAR_OWNER = 0.7  # of a net's ownership, which runs from -1 to 1
 _FIRM_SHARE = 0.8  # of playouts that agree with the count on a point
 _MAX_SHAKY_SHARE = 0.2  # of the board; playouts misjudge so much in games that are really over
+
+
+def is_far_from_the_end(state: State, estimate: CountEstimate) -> bool:
+    """Many points have no clear owner, and unlike dame and a seki's liberties, some lie free."""
+    game, (black, white) = go_of(state), stones(state.position)
+    cells = zip(game.board.cells, estimate.ownership, strict=True)
+    unclear = from_points(cell.bit for cell, owner in cells if abs(owner) < _CLEAR_OWNER)
+    is_open = size_of(unclear) > game.size and is_any(
+        unclear & ~adjacent(black | white) & ~(black | white)
+    )
+    return is_open and not state.position[PASSES]
 
 
 def closing(state: State, moves: list[int], is_halted: Callable[[], bool]) -> Closing:

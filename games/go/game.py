@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import ClassVar
 
 from ...jit.call import Call
+from ..observations import Observed, Observer
 from ..parts.customs import Customs
 from ..parts.estimates import Closing, CountEstimate, Estimates
 from ..parts.patterns import CellMoves
@@ -13,7 +14,7 @@ from .rules import USUAL_KOMI
 from .superko import GoWithSuperko
 
 
-class Go(GoWithSuperko, HistoryRules, Playouts, Estimates, Customs, CellMoves):
+class Go(GoWithSuperko, HistoryRules, Playouts, Estimates, Customs, CellMoves, Observed):
     titles: ClassVar = {f"Go {size}x{size}": {"size": size} for size in (9, 13, 19)}
     usual_parameters: ClassVar = {
         "handicap": {"0": "None"} | {str(stones): f"{stones} stones" for stones in range(2, 10)},
@@ -26,6 +27,11 @@ class Go(GoWithSuperko, HistoryRules, Playouts, Estimates, Customs, CellMoves):
 
     def has_handicap(self) -> bool:
         return self.handicap + self.free_handicap > 0
+
+    def observer(self) -> Observer:
+        from .observer import GoObserver
+
+        return GoObserver.of(self)
 
     def resumed(self, state: State) -> State:
         from .editing import with_turn
@@ -55,6 +61,11 @@ class Go(GoWithSuperko, HistoryRules, Playouts, Estimates, Customs, CellMoves):
         from .closing import closing
 
         return closing(state, moves, is_halted)
+
+    def is_far_from_the_end(self, state: State, estimate: CountEstimate) -> bool:
+        from .closing import is_far_from_the_end
+
+        return is_far_from_the_end(state, estimate)
 
     def estimating_calls(self) -> list[Call]:
         from .ownership import owner_map_of

@@ -177,6 +177,14 @@ class GoRules(Game[Position], Tally):
     def planes(self, pos: Position) -> tuple[U64, ...]:
         return pos[:16]
 
+    def fill_owners(self, pos: Position, owners: Array) -> None:
+        black, white = stones(pos)
+        black, white = areas(black, white, pack(self.on_board))
+        left = black | white
+        while point := first_point(left):
+            left = left ^ point_bit(point)
+            owners[point] = 1 if is_any(black & point_bit(point)) else -1
+
     def ending(self, pos: Position) -> str:
         return self.tally_text(self.tally(pos))
 

@@ -9,7 +9,7 @@ from ..parts.simulator import FORBIDDEN, ONGOING, TREE_PLIES, Cursor, Simulator,
 from ..state import State
 from .bitboards import POINTS, WORDS, adjacent, areas, is_any, neighbours, size_of
 from .chains import Chains
-from .ownership import glance
+from .ownership import BoardSurvey, glance
 from .patterns import BLACK, WHITE, opponent
 from .playout import Playout
 from .position import KO, PASS, PASSES, PRISONERS, SIDE, Position, position, stones
@@ -55,14 +55,17 @@ class GoSimulator(Simulator):
             point_priors=zeros((2, POINTS)),
         )
 
-    def prepare(self, state: State, moves: list[int]) -> bool:
+    def prepare(self, state: State, moves: list[int], has_net: bool) -> bool:
         earlier_mode = self.scoring_mode
-        # If only a pass is allowed, it gets its true score and not the pessimistic one.
-        self.scoring_mode = DEAD_REMOVED if moves == [PASS] else self._scoring_mode_at(state)
+        if moves == [PASS]:  # it gets its true score, and not the pessimistic one
+            self.scoring_mode = DEAD_REMOVED
+        else:
+            # A net seldom tries two passes so early, and a glance costs it many simulations.
+            seen = None if has_net and PASS not in moves else glance(self.game, state.position)
+            self.scoring_mode = self._scoring_mode_at(state, seen)
         return self.scoring_mode == earlier_mode
 
-    def _scoring_mode_at(self, state: State) -> int:
-        seen = glance(self.game, state.position)
+    def _scoring_mode_at(self, state: State, seen: BoardSurvey | None) -> int:
         if not seen or (not state.position[PASSES] and (seen.looks_unsettled or seen.is_early)):
             return DEAD_REMOVED if self.game.by_territory else ALL_ALIVE
         if self.game.by_territory:

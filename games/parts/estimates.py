@@ -29,6 +29,10 @@ class Estimates:
         """For a search among `moves`. It never waits for the compiler, and hurries if halted."""
         return Closing(moves, [])
 
+    def is_far_from_the_end(self, state: State, estimate: CountEstimate) -> bool:
+        """By a net's estimate. If so, no pass is wanted, and `closing` need not spend its time."""
+        return False
+
     def estimating_calls(self) -> list[Call]:
         """What to compile for these."""
         return []

@@ -69,7 +69,7 @@ class Simulator(Struct):
     def halt(self) -> None:
         self.halted = 1
 
-    def prepare(self, state: State, moves: list[int]) -> bool:
+    def prepare(self, state: State, moves: list[int], has_net: bool) -> bool:
         """Adapt to a search among `moves`. Returns whether earlier searches' results still hold.
 
         A simulator that was never prepared judges a finished game by `Game.outcome`.

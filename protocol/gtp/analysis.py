@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 
 from ...base.errors import InputError, brief
 from ...evaluators.wdl import Wdl
-from ...games.game import part_of
-from ...games.parts.estimates import CountEstimate, Estimates
+from ...games.parts.estimates import CountEstimate
 from ...games.state import State
 from ...search.control import Control
 from ...search.player import Player
@@ -23,23 +22,22 @@ _KATA_EXTRAS = (
     *("ownership", "ownershipstdev", "movesownership", "movesownershipstdev", "rootinfo"),
     *("pvvisits", "pvedgevisits", "noresultvalue"),  # these are accepted, and add nothing
 )
-_FEWEST_PLAYOUTS, _MOST_PLAYOUTS = 32, 1024  # for one estimate of the score
-_RAW_PLAYOUTS = 256
+_PLAYOUTS, _FEW_PLAYOUTS = 256, 32  # for an estimate of the count, where no net gives one
 _CONFIDENCE = 1.96  # standard errors, for `lcb`
 
 
 class LiveAnalysis:
-    """The tree counts only wins, so scores and ownership come from playouts of their own."""
+    """Without a net, all moves show the root's lead: a GUI graphs the best of noisy ones."""
 
     def __init__(self, name: str, arguments: str, board: GtpBoard, player: Player) -> None:
         """`[COLOUR] [CENTISECONDS] [avoid|allow COLOUR VERTEX,... PLIES | KEY VALUE]...`"""
         words = arguments.lower().split()
         has_colour = words and words[0] in wire.COLOURS
         self.side = board.side(words.pop(0)) if has_colour else board.state.side
-        self.state, self._wdl = board.with_to_move(self.side), player.wdl
+        self.state, self._player, self._wdl = board.with_to_move(self.side), player, player.wdl
         self._is_kata, self._sign = name.startswith("kata-"), -1 if self.state.side else 1
         self._extras: set[str] = set()  # KataGo's optional fields, in lower case
-        self._estimates: dict[int | None, tuple[int, CountEstimate | None]] = {}  # with playouts
+        self._estimates: dict[int | None, CountEstimate | None] = {}
         named: dict[str, set[str]] = {}
         counts, centiseconds, rest = dict[str, int](), 100, iter(words)
         for word in rest:
@@ -117,25 +115,26 @@ class LiveAnalysis:
 
     def _text(self, report: Report, is_hurried: bool) -> str:
         parts, has_visits = [], any(line.visits for line in report.lines)
+        estimate = self._estimate(None, is_hurried) if self._is_kata else None
         for order, line in enumerate(report.lines[: self.lines]):
             pv = list(map(wire.capitalised, self.state.line_text(line.moves)))
             visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
-            chance, prior, estimate = _chance(line, self._wdl), line.prior or 0, None
+            chance, prior = _chance(line, self._wdl), line.prior or 0
             lcb = max(chance - _CONFIDENCE * math.sqrt(0.25 / max(visits, 1)), 0)
             if self._is_kata:
-                estimate = self._estimate(line.moves[0], 0 if is_hurried else visits)
                 fields = self._kata_fields(line, visits, estimate)
                 fields += f" prior {prior:.6f} lcb {lcb:.6f} utilityLcb {2 * lcb - 1:.6f}"
             else:
                 fields = f"visits {visits} winrate {round(10_000 * chance)}"
                 fields += f" prior {round(10_000 * prior)} lcb {round(10_000 * lcb)}"
             parts.append(f"info move {pv[0]} {fields} order {order} pv {' '.join(pv)}")
-            parts += self._ownership("movesOwnership", estimate)
-        if self._extras:
-            estimate = self._estimate(None, 0 if is_hurried else report.nodes)
-            if "rootinfo" in self._extras:
-                parts.append(f"rootInfo {self._kata_fields(report.line, report.nodes, estimate)}")
-            parts += self._ownership("ownership", estimate)
+            if self._extras & {"movesownership", "movesownershipstdev"}:
+                parts += self._ownership(
+                    "movesOwnership", self._estimate(line.moves[0], is_hurried)
+                )
+        if "rootinfo" in self._extras:
+            parts.append(f"rootInfo {self._kata_fields(report.line, report.nodes, estimate)}")
+        parts += self._ownership("ownership", estimate)
         return " ".join(parts)
 
     def _kata_fields(self, line: Line, visits: int, estimate: CountEstimate | None) -> str:
@@ -143,7 +142,8 @@ class LiveAnalysis:
         chance, deviation = _chance(line, self._wdl), 0.0
         lead = line.score.value / 100 if line.score.unit == "cp" else 0
         if estimate:
-            lead, deviation = self._sign * estimate.lead, estimate.deviation
+            lead = self._sign * estimate.lead if line.lead is None else line.lead
+            deviation = estimate.deviation
         return (
             f"visits {visits} utility {2 * chance - 1:.6f} winrate {chance:.6f}"
             f" scoreMean {lead:.2f} scoreStdev {deviation:.2f} scoreLead {lead:.2f}"
@@ -158,25 +158,23 @@ class LiveAnalysis:
                 f" {math.sqrt(1 - it**2):.3f}" for it in estimate.ownership
             )
 
-    def _estimate(self, move: int | None, visits: int) -> CountEstimate | None:
-        """After the move, or at the root. It is made again each time that the visits double."""
-        playouts, estimate = self._estimates.get(move, (0, None))
-        wanted = min(max(visits // 4, _FEWEST_PLAYOUTS), _MOST_PLAYOUTS)
-        if wanted >= 2 * playouts:
+    def _estimate(self, move: int | None, is_hurried: bool) -> CountEstimate | None:
+        """After the move, or at the root."""
+        if move not in self._estimates:
             state = self.state if move is None else self.state.play(move)
-            estimate = part_of(state.game, Estimates).estimate(state, wanted)
-            self._estimates[move] = wanted, estimate
-        return estimate
+            playouts = _FEW_PLAYOUTS if is_hurried or move is not None else _PLAYOUTS
+            self._estimates[move] = self._player.estimate(state, playouts)
+        return self._estimates[move]
 
 
 def _chance(line: Line, wdl: Wdl) -> float:
     return line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
 
 
-def raw_evaluation(state: State, report: Report, wdl: Wdl) -> str:
+def raw_evaluation(state: State, report: Report, player: Player) -> str:
     """The fields of `kata-raw-nn`, which are for White. The policy is the share of the visits."""
-    board, chance = state.game.board, _chance(report.line, wdl)
-    estimate = part_of(state.game, Estimates).estimate(state, _RAW_PLAYOUTS)
+    board, chance = state.game.board, _chance(report.line, player.wdl)
+    estimate = player.estimate(state, _PLAYOUTS)
     assert board and estimate
     white_wins = chance if state.side == 1 else 1 - chance
     visits = {line.moves[0]: max(line.visits, 1) for line in report.lines}

@@ -403,7 +403,7 @@ class GtpServer(Server):
 
         def think(control: Control) -> None:
             report = self.think(state, limits, control, lines=lines, full_strength=True)
-            self.reply(f"symmetry {arguments}\n{raw_evaluation(state, report, self.player.wdl)}")
+            self.reply(f"symmetry {arguments}\n{raw_evaluation(state, report, self.player)}")
 
         self.start_search(think)
 

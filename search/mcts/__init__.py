@@ -1,11 +1,14 @@
 """Monte Carlo tree search for every game.
 
-Read `simulation` (select, expand, evaluate, backpropagate), then `tree` for what it stores and how
-moves are ranked, and `search` for limits, threads, tree reuse and reports.
+Read `tree` for what is stored, proven and ranked, and `searcher` for what each thread has. Then:
+- `uct` simulates with playouts or a compiled evaluator: select, expand, evaluate, backpropagate.
+- `puct` does the same with a policy net, which scores the leaves in batches.
+- `gumbel` changes only the root of that, for self-play.
+- `search` has the limits, threads, tree reuse and reports.
 
 Compiled code can search on one thread by itself. Python builds the struct:
 
-    searcher = TreeSearcher.create(setup)       # from `simulation`; setup.megabytes sizes the tree
+    searcher = UctSearcher.create(setup)        # setup.megabytes sizes the tree
 
 and these methods are compiled. `pos`, which has a move, follows `moves[:plies]` from `start`:
 

@@ -13,10 +13,12 @@ from ...jit.call import Call, Helper
 from ..limits import Limits
 from ..scores import to_score
 from ..search import Job, Line, Report, Search, Setup
-from .simulation import TreeSearcher, simulate_many
+from .searcher import TreeSearcher
 from .tree import EXCLUDED, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree, prune, rank_moves
+from .uct import UctSearcher
 
 PLAYOUTS_AT_DEPTH_1 = 250  # a depth stands for its square times as many
+_NET_NODE_COST = 10  # in playouts
 _SLICE_SECONDS = 0.01  # between looks at the clock
 _LONGEST_SLICE = 1 << 14
 _REPORT_SECONDS, _ANALYSIS_REPORT_SECONDS = 0.25, 0.1
@@ -31,19 +33,35 @@ class MonteCarlo(Search):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        first = self._first = TreeSearcher.create(setup)
-        helpers = [TreeSearcher.create(setup, first) for _ in range(setup.threads - 1)]
+        kind: type[TreeSearcher] = UctSearcher
+        if setup.evaluator.has_policy:
+            from .puct import PuctSearcher
+
+            kind, self.node_cost = PuctSearcher, _NET_NODE_COST
+        first = self._first = kind.create(setup)
+        helpers = [kind.create(setup, first) for _ in range(setup.threads - 1)]
         self._tree, self._searchers = first.tree, [first, *helpers]
-        self._simulate = [Call(simulate_many, it, setup.game.start(), 0) for it in self._searchers]
+        calls, self._simulate = zip(*(it.simulating(setup) for it in self._searchers), strict=True)
         self._prune = Call(prune, first.tree, ROOT, 0)
         self._rank_moves = Call(rank_moves, first.tree, ROOT)
-        self.calls = [self._simulate[0], self._prune, self._rank_moves]
+        self.calls = [calls[0], self._prune, self._rank_moves]
         self._last: Job | None = None
+
+    @property
+    def _nodes_at_depth_1(self) -> int:
+        return PLAYOUTS_AT_DEPTH_1 // self.node_cost
 
     def new_game(self) -> None:
         self._last = None
 
     def run(self, job: Job) -> Iterator[Report]:
+        try:
+            yield from self._run(job)
+        except (Exception, KeyboardInterrupt):
+            self._last = None  # leaves may be left waiting for their scores
+            raise
+
+    def _run(self, job: Job) -> Iterator[Report]:
         self._begin(job)
         interval = _ANALYSIS_REPORT_SECONDS if job.limits.infinite else _REPORT_SECONDS
         next_report = time.monotonic() + interval
@@ -59,21 +77,23 @@ class MonteCarlo(Search):
     def _begin(self, job: Job) -> None:
         tree, first = self._tree, self._first
         recent = job.state.history()[-first.simulator.history_plies - 1 :]
+        has_net = self.setup.evaluator.has_policy
         for searcher in self._searchers:
             searcher.begin(job.rng.getrandbits(63))
             for state in recent:
                 searcher.simulator.remember(state.position, state.key, state.last_move)
-            results_hold = searcher.simulator.prepare(job.state, job.moves)
+            results_hold = searcher.simulator.prepare(job.state, job.moves, has_net)
             job.control.on_halt(searcher.simulator.halt)
         root = self._find_root(job) if results_hold else None
+        self._last = job
         if root is None:
             tree.clear()
         elif root != ROOT:
             self._prune(root, 0)
-        self._last = job
         tree.proofs[ROOT], tree.wins_wanted = UNPROVEN, job.line_count
         first.root_moves[: len(job.moves)], first.root_count = job.moves, len(job.moves)
-        first.budget[0] = min(_playout_limit(job.limits), MAX_TRIALS - int(tree.trials[ROOT]))
+        limit = _playout_limit(job.limits, self._nodes_at_depth_1)
+        first.budget[0] = min(limit, MAX_TRIALS - tree.visits(ROOT))
         self._simulate[0](job.state.position, 0)
 
     def _find_root(self, job: Job) -> int | None:
@@ -95,7 +115,7 @@ class MonteCarlo(Search):
                 return None
             edge, state = block.start + int(places[0]), after
         is_worth_keeping = self._tree.children[edge] != LEAF
-        return edge if is_worth_keeping and self._tree.trials[edge] < MAX_TRIALS // 2 else None
+        return edge if is_worth_keeping and self._tree.visits(edge) < MAX_TRIALS // 2 else None
 
     def _slices(self, job: Job) -> Generator[None, None, None]:
         """Simulate until there is no more need, and yield every few milliseconds."""
@@ -150,14 +170,14 @@ class MonteCarlo(Search):
         return sum(searcher.simulations for searcher in self._searchers)
 
     def _report(self, job: Job) -> Report:
-        lines, playouts = self._lines(job.line_count), self._playouts()
+        lines, playouts = self._lines(job), self._playouts()
         # A proof names the winner, but not the margin.
         is_exact = self._tree.proofs[ROOT] != UNPROVEN and all(
             line.score.unit == "mate" or line.score.value == 0 for line in lines
         )
         return Report(
             lines,
-            depth=max(math.isqrt(playouts // PLAYOUTS_AT_DEPTH_1), min(playouts, 1)),
+            depth=max(math.isqrt(playouts // self._nodes_at_depth_1), min(playouts, 1)),
             seldepth=max(searcher.deepest for searcher in self._searchers),
             nodes=playouts,
             hashfull=1000 * int(self._tree.used[0]) // len(self._tree.moves),
@@ -172,20 +192,21 @@ class MonteCarlo(Search):
         allowed: list[int] = edges[tree.proofs[edges] != EXCLUDED].tolist()
         return allowed
 
-    def _lines(self, count: int) -> tuple[Line, ...]:
-        """Only the first can be of a move that was never tried."""
+    def _lines(self, job: Job) -> tuple[Line, ...]:
+        """Unless the job asks for more, only the first can be of a move that was never tried."""
         tree, block = self._tree, _block(self._tree, ROOT)
         best, *others = self._ranked(ROOT)
-        edges = [best, *(edge for edge in others if tree.visits(edge))][:count]
-        prior_wins = tree.prior_wins[block]
-        odds = (prior_wins + 1.0) / (tree.prior_trials[block] - prior_wins + 1)
+        listed = (edge for edge in others if job.lists_untried or tree.visits(edge))
+        edges = [best, *listed][: job.line_count]
+        priors = tree.prior_shares(block)
         return tuple(
             Line(
                 to_score(self._first.score(edge)),
                 self._expected_moves(edge),
                 tree.visits(edge),
                 tree.win_rate(edge),
-                prior=float(odds[edge - block.start] / odds.sum()),
+                prior=float(priors[edge - block.start]),
+                lead=self._first.lead(edge, best),
             )
             for edge in edges
         )
@@ -205,9 +226,9 @@ def _block(tree: Tree, parent: int) -> slice:
     return slice(first, first + tree.count(first)) if first > LEAF else slice(0, 0)
 
 
-def _playout_limit(limits: Limits) -> int:
+def _playout_limit(limits: Limits, at_depth_1: int) -> int:
     depths = [limits.depth, None if limits.mate is None else 8 * limits.mate]
-    counts = [PLAYOUTS_AT_DEPTH_1 * max(depth, 0) ** 2 for depth in depths if depth is not None]
+    counts = [at_depth_1 * max(depth, 0) ** 2 for depth in depths if depth is not None]
     return max(min([*counts, MAX_TRIALS if limits.nodes is None else limits.nodes]), 0)
 
 

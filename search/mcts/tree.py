@@ -4,14 +4,13 @@ An edge is a move with its results, all for the side that makes it. The edges th
 position lie side by side in a block, which always comes after its parent edge.
 """
 
-import math
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ...games.parts.simulator import result_of
 from ...jit.marks import routine
-from ...jit.memory import Array, atomic_add, compare_and_swap, zeros
+from ...jit.memory import Array, compare_and_swap, zeros
 from ...jit.struct import Struct, Variable
 from ..scores import INFINITY, MATE_BOUND
 
@@ -20,22 +19,15 @@ ROOT = 0  # the edge that leads to the root position
 LEAF, BUSY = 0, -1  # in `children`
 UNPROVEN, EXCLUDED = INFINITY + 1, -INFINITY  # in `proofs`
 MAX_TRIALS = 2**31 - 2**16
-# In `wins`, so that the choice of a move needs no test for them.
-_CLOSED, _PADDING = -1e12, -1e24
 _PROVEN_RANK = 2.0**40  # outranks any count of visits
-_EDGE_BYTES = 34  # without the move, and with a share of its block's fields
+_EDGE_BYTES = 10  # without the move and the results, and with a share of its block's fields
 
 
 class Tree(Struct):
+    """A subclass keeps the results, in the form that its way of choosing moves needs."""
+
     # By edge:
     moves: Array
-    trials: Array  # these two include the prior
-    wins: Array
-    prior_trials: Array
-    prior_wins: Array
-    inverse_sqrt_trials: Array  # for UCT's exploration term
-    rave_trials: Array  # the same, wherever later in a simulation the move was made
-    rave_wins: Array
     children: Array  # the first edge of the next position's block
     proofs: Array  # a score of search/scores.py: it proves the winner, not the margin
     # By a block's first edge over LANES:
@@ -46,23 +38,19 @@ class Tree(Struct):
     used: Array  # one number: the edges in use
     ranks: Array  # the output of `rank_moves`
 
+    result_types: ClassVar[dict[str, Any]]  # of a subclass's arrays by edge
+
     is_full = Variable(shared=True)
     wins_wanted = Variable()  # proven winning moves at the root, before it counts as solved
 
     @classmethod
-    def of_size(cls, megabytes: int, move_type: Any, max_moves: int) -> "Tree":
-        edges = (megabytes << 20) // (_EDGE_BYTES + np.dtype(move_type).itemsize)
+    def of_size(cls, megabytes: int, move_type: Any, max_moves: int) -> Self:
+        own = sum(np.dtype(it).itemsize for it in (move_type, *cls.result_types.values()))
+        edges = (megabytes << 20) // (_EDGE_BYTES + own)
         blocks = min(max(edges, 8 * max_moves + 8 * LANES), MAX_TRIALS) // LANES
         edges = blocks * LANES
         tree = cls(
             moves=zeros(edges, move_type),
-            trials=zeros(edges, np.int32),
-            wins=zeros(edges, np.float64),
-            prior_trials=zeros(edges, np.int16),
-            prior_wins=zeros(edges, np.int16),
-            inverse_sqrt_trials=zeros(edges, np.float32),
-            rave_trials=zeros(edges, np.float32),
-            rave_wins=zeros(edges, np.float32),
             children=zeros(edges, np.int32),
             proofs=zeros(edges, np.int32),
             counts=zeros(blocks, np.int32),
@@ -71,44 +59,55 @@ class Tree(Struct):
             new_parents=zeros(blocks, np.int32),
             used=zeros(1),
             ranks=zeros(max_moves, np.float64),
+            **{name: zeros(edges, dtype) for name, dtype in cls.result_types.items()},
         )
         tree.clear()
         return tree
 
+    def prior_shares(self, block: slice) -> Array:
+        raise NotImplementedError
+
+    # The rest is compiled.
+
+    def reset_results(self, edge: int) -> None:
+        raise NotImplementedError
+
+    def copy_results(self, edge: int, to: int) -> None:
+        raise NotImplementedError
+
+    def visits(self, edge: int) -> int:
+        raise NotImplementedError
+
+    def mean(self, edge: int) -> float:
+        """Its mean result, or before its first visit a guess."""
+        raise NotImplementedError
+
+    def promise(self, edge: int) -> float:
+        """From 0 to 1: what decides between moves with equal visits."""
+        raise NotImplementedError
+
+    def prove(self, edge: int, score: int) -> None:
+        self.proofs[edge] = score
+
     def clear(self) -> None:
         self.used[0], self.is_full, self.wins_wanted = LANES, 0, 1
-        self.reset(ROOT, 0, 1, 1)
+        self.set_move(ROOT, 0)
+        self.reset_results(ROOT)
 
-    def reset(self, edge: int, move: int, wins: int, losses: int) -> None:
-        self.moves[edge] = move
-        self.trials[edge] = self.prior_trials[edge] = wins + losses
-        self.wins[edge] = self.prior_wins[edge] = wins
-        self.inverse_sqrt_trials[edge] = 1 / math.sqrt(wins + losses)
-        self.rave_trials[edge] = self.rave_wins[edge] = 0
-        self.children[edge], self.proofs[edge] = LEAF, UNPROVEN
+    def set_move(self, edge: int, move: int) -> None:
+        self.moves[edge], self.children[edge], self.proofs[edge] = move, LEAF, UNPROVEN
 
     def count(self, first: int) -> int:
         return int(self.counts[first // LANES])
 
-    def visits(self, edge: int) -> int:
-        return int(self.trials[edge]) - int(self.prior_trials[edge])
-
     def win_rate(self, edge: int) -> float:
-        """The prior counts only until the first visit."""
         if self.proofs[edge] != UNPROVEN:
             return result_of(int(self.proofs[edge]))
-        if self.visits(edge) == 0:
-            return float(self.wins[edge] / self.trials[edge])
-        rate = (float(self.wins[edge]) - int(self.prior_wins[edge])) / self.visits(edge)
-        return min(max(rate, 0.0), 1.0)
+        return self.mean(edge)
 
-    def visit(self, edge: int) -> None:
-        """A virtual loss until its result comes, which sends other threads elsewhere."""
-        self.inverse_sqrt_trials[edge] = 1 / math.sqrt(atomic_add(self.trials, edge, 1) + 1)
-
-    def add_block(self, moves: Array, priors: Array, count: int, is_extra_turn: bool) -> int:
-        """Its first edge, or LEAF if there is no room."""
-        span = _padded(count)
+    def new_block(self, moves: Array, count: int, is_extra_turn: bool) -> int:
+        """Its first edge, or LEAF if there is no room. Its results are still to be reset."""
+        span = padded_count(count)
         while True:
             first = int(self.used[0])
             if first + span > len(self.moves):
@@ -116,17 +115,11 @@ class Tree(Struct):
                 return LEAF
             if compare_and_swap(self.used, 0, first, first + span):
                 break
-        for index in range(count):
-            self.reset(first + index, moves[index], priors[0, index], priors[1, index])
-        for edge in range(first + count, first + span):
-            self.reset(edge, 0, 1, 1)
-            self.wins[edge] = _PADDING
+        for index in range(span):
+            self.set_move(first + index, int(moves[index]) if index < count else 0)
         self.counts[first // LANES], self.has_draw[first // LANES] = count, 0
         self.is_extra_turn[first // LANES] = is_extra_turn
         return first
-
-    def prove(self, edge: int, score: int) -> None:
-        self.proofs[edge], self.wins[edge] = score, _CLOSED
 
     @routine
     def try_to_prove(self, edge: int) -> bool:
@@ -154,21 +147,18 @@ class Tree(Struct):
 
     def copy_edge(self, edge: int, to: int) -> None:
         self.moves[to] = self.moves[edge]
-        self.inverse_sqrt_trials[to] = self.inverse_sqrt_trials[edge]
-        self.trials[to], self.wins[to] = self.trials[edge], self.wins[edge]
-        self.prior_trials[to], self.prior_wins[to] = self.prior_trials[edge], self.prior_wins[edge]
-        self.rave_trials[to], self.rave_wins[to] = self.rave_trials[edge], self.rave_wins[edge]
         self.children[to], self.proofs[to] = self.children[edge], self.proofs[edge]
+        self.copy_results(edge, to)
 
 
-def _padded(count: int) -> int:
+def padded_count(count: int) -> int:
     return (count + LANES - 1) // LANES * LANES
 
 
 def rank_moves(tree: Tree, parent: int) -> int:
     """Write `ranks` for the moves after `parent`, and return the best edge.
 
-    Proofs decide, then visits, then the mean.
+    Proofs decide, then visits, then promise.
     """
     first, ranks = int(tree.children[parent]), tree.ranks
     count, best_open, best = tree.count(first), -1, 0
@@ -176,8 +166,7 @@ def rank_moves(tree: Tree, parent: int) -> int:
         edge = first + index
         proof = int(tree.proofs[edge])
         if proof == UNPROVEN:
-            mean = min(max(tree.wins[edge] / tree.trials[edge], 0.0), 1.0)
-            ranks[index] = tree.visits(edge) + mean / 2
+            ranks[index] = tree.visits(edge) + tree.promise(edge) / 2
             if best_open < 0 or ranks[index] > ranks[best_open]:
                 best_open = index
         else:
@@ -217,12 +206,12 @@ def _keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
             tree.new_parents[block] = 0
             tree.counts[free // LANES], tree.has_draw[free // LANES] = count, tree.has_draw[block]
             tree.is_extra_turn[free // LANES] = tree.is_extra_turn[block]
-            for edge in range(first, first + _padded(count)):
+            for edge in range(first, first + padded_count(count)):
                 tree.copy_edge(edge, free)
                 if tree.children[free] != LEAF and tree.visits(free) >= least_visits:
                     tree.new_parents[tree.children[free] // LANES] = free + 1
                 else:
                     tree.children[free] = LEAF
                 free += 1
-        first += _padded(count)
+        first += padded_count(count)
     tree.used[0], tree.is_full = free, 0

@@ -11,8 +11,8 @@ from anyply.games.tictactoe import TicTacToe, has_line
 from anyply.jit.bits import bit
 from anyply.jit.call import Call
 from anyply.search.limits import Limits
-from anyply.search.mcts.simulation import TreeSearcher
 from anyply.search.mcts.tree import LEAF, ROOT
+from anyply.search.mcts.uct import UctSearcher
 from anyply.search.player import Player
 from anyply.search.scores import to_score
 from support import Engine, starting, talk
@@ -116,7 +116,7 @@ def search_by_itself(searcher, start, moves, result, pos, seed, simulations):
 
 def compiled_search(player, state, simulations):
     """The searcher, its move and its score, with the seed that the player's next search has."""
-    searcher, (first, *later) = TreeSearcher.create(player.search.setup), state.history()
+    searcher, (first, *later) = UctSearcher.create(player.search.setup), state.history()
     moves, result = np.array([it.last_move for it in later], np.int64), np.zeros(2, np.int64)
     seed = random.Random(1).getrandbits(63)
     given = searcher, first.position, moves, result, state.position, seed, simulations

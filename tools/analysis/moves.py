@@ -70,13 +70,15 @@ def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysi
         best, played = _best_and_played(searcher, state, after.last_move)
         row = compare_moves(after, best, played, analyst.wdl, number)
         # Playouts leave the loser a chance that is only their own noise.
-        if analyst.uses_playouts and (
-            row.chance >= _CLEAR_CHANCE or row.chance + row.chance_lost <= 1 - _CLEAR_CHANCE
+        if (
+            analyst.uses_playouts
+            and best.lead is None
+            and (row.chance >= _CLEAR_CHANCE or row.chance + row.chance_lost <= 1 - _CLEAR_CHANCE)
         ):
             row["mark"] = None
         if not row.mark or (best.is_exact and played.is_exact):
             break
-    row["points"], row["points_lost"] = _points(state, after, best)
+    row["points"], row["points_lost"] = _points(state, after, best, played)
     return row
 
 
@@ -136,15 +138,19 @@ def _score_of(finding: Finding) -> Score:
     return finding.score
 
 
-def _points(state: State, after: State, best: Finding) -> tuple[float | None, float | None]:
+def _points(
+    state: State, after: State, best: Finding, played: Finding
+) -> tuple[float | None, float | None]:
     """The mover's lead after the played move, and by how much the best move's is greater."""
+    if best.lead is not None and played.lead is not None:
+        return round(played.lead, 1), round(max(best.lead - played.lead, 0.0), 1)
     playouts = min(max(best.nodes // 4, _PLAYOUTS[0]), _PLAYOUTS[1])
     estimate, sign = part_of(state.game, Estimates).estimate, 1 - 2 * state.side
-    if not (played := estimate(after, playouts)):
+    if not (found := estimate(after, playouts)):
         return None, None
     is_best = best.moves[0] == after.last_move
-    better = (not is_best and estimate(state.play(best.moves[0]), playouts)) or played
-    return round(sign * played.lead, 1), round(max(sign * (better.lead - played.lead), 0.0), 1)
+    better = (not is_best and estimate(state.play(best.moves[0]), playouts)) or found
+    return round(sign * found.lead, 1), round(max(sign * (better.lead - found.lead), 0.0), 1)
 
 
 class SideSummary(Fields):

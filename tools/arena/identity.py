@@ -17,7 +17,7 @@ from ...base.errors import InputError
 from ...base.files import open_binary, user_path
 from ...base.settings import changed_terms
 from ...evaluators.digest import code_digest, is_older_form, values_digest
-from ...evaluators.registry import load_evaluator, shipped_path
+from ...evaluators.registry import default_evaluator, load_evaluator, shipped_path
 from ...games.checks.trials import rules_digest
 from ...games.game import AnyGame
 from ...search.agent import PATIENCE, AgentSource, agent_label, load_agent
@@ -210,7 +210,9 @@ def _internal_files(engine: EngineConfig, game: AnyGame) -> _Items:
     yield "version of anyply", __version__
     evaluator = evaluator_of(engine, game)
     spec = engine.options.get("Evaluator", "auto")
-    shipped = shipped_path(game, game.default_evaluator if spec.lower() == "auto" else spec.lower())
+    shipped = shipped_path(
+        game, default_evaluator(game) if spec.lower() == "auto" else spec.lower()
+    )
     if engine.evaluator is not None:
         yield f"evaluator {engine.options['Evaluator']}", evaluator.digest
     elif evaluator.files:

@@ -69,6 +69,7 @@ class Round(NamedTuple):
     pairs: list[int] | None = None
     is_best: bool = False  # whether its weights took the place of those that they met
     score: float | None = None
+    policy_error: float | None = None  # of a policy net on new games: the divergence, in nats
 
     @property
     def results(self) -> Results | None:
@@ -76,7 +77,11 @@ class Round(NamedTuple):
 
     def __str__(self) -> str:
         counts = f"{counted(self.games, 'game')}, {self.positions:,} positions"
-        named = ("error", self.fitted_error), ("held out", self.held_out_error)
+        named = (
+            ("error", self.fitted_error),
+            ("held out", self.held_out_error),
+            ("policy", self.policy_error),
+        )
         errors = ", ".join(f"{name} {error:.4f}" for name, error in named if error is not None)
         test = f"; against the best before it, {self.results}" if self.results else ""
         return f"{counts}, {self.seconds:.0f} s; {errors}{test}"
@@ -144,9 +149,12 @@ class Learner(ABC):
     def next_round(self, workers: Workers) -> Round | None:
         """Play and fit, unless the budget is spent."""
 
-    @abstractmethod
     def weights(self) -> Weights:
-        """What `out` is to hold."""
+        """What `out` is to hold, unless the learner writes it in another format."""
+        raise NotImplementedError
+
+    def write(self, path: Path) -> None:
+        write_weights(path, self.weights(), compress=self.compresses)
 
     def state(self) -> Weights:
         """All that `restore` needs, apart from the `parts`."""
@@ -174,6 +182,8 @@ class Learner(ABC):
                 curve("fitted", (it.fitted_error for it in rounds)),
                 curve("held out", (it.held_out_error for it in rounds)),
             ]
+        if rounds[-1].policy_error is not None:
+            panels["policy error (nats)"] = [curve("held out", (it.policy_error for it in rounds))]
         if rounds[-1].score is not None:
             scores = curve("its test", (100 * (it.score or 0) for it in rounds))
             if tests := [it.results.estimate for it in rounds if it.results]:
@@ -326,7 +336,7 @@ class _Checkpoint:
         learner, out = self._learner, self._learner.settings.path
         self.save_state()  # first, since a resumed training writes `out` again
         if not learner.resumes_from_out:
-            write_weights(out, learner.weights(), compress=learner.compresses)
+            learner.write(out)
         self.saved_rounds = len(learner.rounds)
         if plot:
             learner.draw(plot)

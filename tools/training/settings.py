@@ -23,6 +23,7 @@ from ...evaluators.nnue.quantised import SEARCHES
 from ...evaluators.policies.matchbox_store import PLAYS
 from ...evaluators.policies.move_net import MAX_HISTORY
 from ...evaluators.registry import EvaluatorSource
+from ...games.registry import GameSource
 from ..parallel.settings import Budgeting, Clustering, Forcing, GameSettings, Reporting, Seeding
 from .selfplay.dataset import Dataset, claim_folder
 
@@ -184,6 +185,35 @@ class NnueSettings(DataSettings):
     match: int = _tuning(whole_from(2), "the most games of a round's test", 400)
 
 
+class AlphaZeroSettings(DataSettings):
+    """Fit a convolutional policy and value net to its own games, in rounds. It needs PyTorch.
+
+    It suits large boards. With no budget it trains for 3 minutes, but it gains for hours. The same
+    command resumes from FILE.checkpoint, and with a larger budget it trains on.
+
+    example:
+      anyply train alphazero --game go --out mine.onnx --minutes 20 --plot mine.png
+      anyply --game go --option Evaluator=mine.onnx
+    """
+
+    kind, module = "alphazero", "alphazero.learner"
+
+    rounds: int | None = setting(whole_from(1), "stop after so many", default=None)
+    start: "EvaluatorSource | None" = setting(
+        EVALUATOR, "such a net, perhaps of a smaller board", default=None
+    )
+    also: Sequence[GameSource] = setting(
+        Kind(lambda _, games: list(games) if isinstance(games, list | tuple) else [games]),
+        "other sizes of the game, for the same net",
+        default=(),
+        nargs="+",
+        metavar="GAME",
+    )
+    blocks: int | None = _tuning(whole_from(1, 40), "residual blocks (4); a resume may add some")
+    channels: int | None = _tuning(whole_from(8, 512), "of each block (32)")
+    nodes: int | None = _tuning(whole_from(2), "simulations for each move (24)")
+
+
 class EvolveSettings(RoundsSettings):
     """Evolve a neural net by playing games, with no gradients.
 
@@ -237,4 +267,13 @@ class MatchboxSettings(TrainingSettings):
     )
 
 
-KINDS = {it.kind: it for it in (RegressionSettings, NnueSettings, EvolveSettings, MatchboxSettings)}
+KINDS = {
+    it.kind: it
+    for it in (
+        RegressionSettings,
+        NnueSettings,
+        AlphaZeroSettings,
+        EvolveSettings,
+        MatchboxSettings,
+    )
+}

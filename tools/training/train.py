@@ -27,7 +27,7 @@ def run_training(settings: TrainingSettings) -> TrainingResult:
 
 
 def train(
-    kind: Literal["regression", "nnue", "evolve", "matchbox"],
+    kind: Literal["regression", "nnue", "alphazero", "evolve", "matchbox"],
     game: GameSource,
     out: FileName,
     **options: Any,

@@ -33,6 +33,7 @@ from .rows import Batch, Columns, Rows, columns_of
 _KIND = "games"
 _PATTERN = "games-*.npz"
 _SHARD_POSITIONS = 200_000  # small, so that a trainer can shuffle many shards together
+_SHARES_PER_ROW = 4  # of policies, that count as one more position
 _MAX_SHARD_BYTES = 64 << 20  # unpacked: some 25 times what is written
 _SHARD_SECONDS = 20  # the most that a kill loses
 
@@ -117,7 +118,7 @@ class Dataset(Rows):
         """In the order of play, which a copy of the files does not change."""
         first_id = 0
         shards = sorted(self.shards, key=lambda it: (it.seed, it.numbers.start, it.path.name))
-        for _, games, replayed in self._replayed(shards):
+        for _, games, replayed in self._replayed(shards, keeps_positions=True):
             yield columns_of(self.game, games, replayed, first_id)
             first_id += len(games.lengths)
 
@@ -130,13 +131,18 @@ class Dataset(Rows):
     def read(self, shards: Iterable[Shard]) -> Iterator[tuple[Shard, Trajectories]]:
         return ((shard, replayed) for shard, _, replayed in self._replayed(list(shards)))
 
-    def _replayed(self, shards: list[Shard]) -> Iterator[tuple[Shard, Games, Trajectories]]:
+    def games_of(self, shards: Iterable[Shard]) -> Iterator[Games]:
+        return (games for _, games, _ in self._replayed(list(shards)))
+
+    def _replayed(
+        self, shards: list[Shard], keeps_positions: bool = False
+    ) -> Iterator[tuple[Shard, Games, Trajectories]]:
         for shard in shards:
             if shard not in self.shards:
                 continue
             if found := self._read(shard.path):
                 try:
-                    replayed = replay(self.game, found[1])
+                    replayed = replay(self.game, found[1], keeps_positions)
                 except PluginError:
                     raise
                 except InputError as error:
@@ -155,7 +161,10 @@ class Dataset(Rows):
         try:
             for games in played:
                 waiting.append(games)
-                is_full = sum(len(part.moves) for part in waiting) >= _SHARD_POSITIONS
+                size = sum(
+                    len(it.moves) + len(it.policy_moves) // _SHARES_PER_ROW for it in waiting
+                )
+                is_full = size >= _SHARD_POSITIONS
                 if is_full or time.monotonic() >= due:
                     ready, waiting, due = waiting, [], time.monotonic() + _SHARD_SECONDS
                     first = self._write(concatenated(ready), seed, first, command)
@@ -176,7 +185,8 @@ class Dataset(Rows):
         settings: dict[str, object] = {"first": first}
         if rules := rules_digest(self.game):
             settings["rules"] = rules
-        stored = Weights(_KIND, self.game.spec, games._asdict(), settings, command, seed)
+        arrays = {name: column for name, column in games._asdict().items() if len(column)}
+        stored = Weights(_KIND, self.game.spec, arrays, settings, command, seed)
         if self.folders:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_weights(path, stored)
@@ -184,7 +194,8 @@ class Dataset(Rows):
             self._in_memory[path] = stored
         numbers = range(first, first + len(games.lengths))
         self.shards.append(Shard(path, seed, numbers, len(games.moves)))
-        vars(self).pop("_columns", None)
+        for cached in "_columns", "policies":
+            vars(self).pop(cached, None)
         return numbers.stop
 
     def _read(self, path: Path) -> tuple[Shard, Games] | None:
@@ -246,8 +257,18 @@ def _checked_games(stored: Weights) -> Games:
         stored.array("flags", np.uint8, rows),
         lengths,
     )
+    if "policy_moves" in stored.arrays:
+        sizes = stored.array("policy_sizes", np.int32, rows)
+        entries = (int(sizes.sum(dtype=np.int64)),)
+        games = games._replace(
+            policy_sizes=sizes,
+            policy_moves=stored.array("policy_moves", np.int64, entries),
+            policy_shares=stored.array("policy_shares", np.float16, entries),
+        )
     if not (
         len(lengths)
+        and (games.policy_sizes >= 0).all()
+        and (games.policy_shares > 0).all()
         and ((lengths > 0) & (lengths <= MAX_PLIES + 1)).all()
         and -MATE <= games.scores.min() <= games.scores.max() <= MATE
         and (games.flags[np.cumsum(lengths) - 1] <= QUIET).all()

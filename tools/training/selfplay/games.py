@@ -8,10 +8,10 @@ import numpy as np
 from ....base.errors import InputError
 from ....games.game import AnyGame, Position
 from ....games.records.record import Record
-from ....jit.bits import as_words
+from ....jit.bits import as_words, signed
 from ....jit.call import Call
 from ....jit.memory import Array, zeros
-from ....search.runner import QUIET, GameRunner, is_quiet
+from ....search.runner import NOT_ASKED, QUIET, GameRunner, is_quiet
 from ....search.scores import DECIDED, MATE
 
 MAX_PLIES = 1024  # a longer game is a draw
@@ -27,6 +27,10 @@ class Games(NamedTuple):
     scores: Array  # on the search's scale, for the side to move
     flags: Array
     lengths: Array  # for each game, its rows
+    # Only from a policy net: its search's improved policies, one after another.
+    policy_sizes: Array = zeros(0, np.int32)  # for each row; 0 if it has none
+    policy_moves: Array = zeros(0)
+    policy_shares: Array = zeros(0, np.float16)
 
 
 class Trajectories(NamedTuple):
@@ -38,6 +42,7 @@ class Trajectories(NamedTuple):
     scores: Array
     flags: Array
     lengths: Array
+    positions: Array = zeros((0, 1))  # [position, word], if they were asked for
 
 
 def concatenated(parts: Sequence[Columns]) -> Columns:
@@ -55,9 +60,12 @@ def write_planes(game: AnyGame, pos: Position, out: Array) -> None:
         out[index] = word
 
 
-def last_game(runner: GameRunner) -> Games:
+def last_game(runner: GameRunner, is_scored: bool) -> Games:
     rows = runner.plies + 1
     moves, scores, flags = (it[:rows].copy() for it in (runner.moves, runner.scores, runner.flags))
+    if not is_scored:
+        flags[runner.depths[:rows] != NOT_ASKED] |= UNSCORED
+        flags[-1] = 0
     return Games(moves, scores, flags, np.array([rows], np.int32))
 
 
@@ -70,16 +78,19 @@ def _phase(game: AnyGame, pos: Position) -> int:
     return min(max(game.phase(pos), 0), game.phases - 1)
 
 
-def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array, start: Position) -> bool:
+def _replay(game: AnyGame, moves: Array, out: Trajectories, legal: Array, start: Position) -> bool:
     """Returns whether every move was legal."""
     row = 0
-    for length in games.lengths:
+    for length in out.lengths:
         pos = start  # `game.start` need not compile
         for left in range(length, 0, -1):
             write_planes(game, pos, out.planes[row])
             out.sides[row], out.phases[row] = game.side(pos), _phase(game, pos)
+            if len(out.positions):
+                for index, word in enumerate(as_words(pos)):
+                    out.positions[row, index] = signed(word)
             if left > 1:
-                move, is_legal = int(games.moves[row]), False
+                move, is_legal = int(moves[row]), False
                 for index in range(game.moves(pos, legal)):
                     is_legal |= legal[index] == move
                 if not is_legal:
@@ -89,9 +100,12 @@ def _replay(game: AnyGame, games: Games, out: Trajectories, legal: Array, start:
     return True
 
 
-def replay(game: AnyGame, games: Games) -> Trajectories:
-    found = Trajectories(*position_columns(game, len(games.moves)), *games[1:])
-    call = Call(_replay, game, games, found, zeros(game.max_moves), game.start())
+def replay(game: AnyGame, games: Games, keeps_positions: bool = False) -> Trajectories:
+    rows, start = len(games.moves), game.start()
+    positions = zeros((rows if keeps_positions else 0, len(start)))
+    columns = position_columns(game, rows)
+    found = Trajectories(*columns, games.scores, games.flags, games.lengths, positions)
+    call = Call(_replay, game, games.moves, found, zeros(game.max_moves), start)
     call.compile()
     if not call():
         raise InputError(f"it holds a move that the rules of {game.spec} do not allow")
@@ -114,4 +128,4 @@ def from_records(records: Sequence[Record]) -> Trajectories:
             rows.append((game.planes(pos), state.side, _phase(game, pos), score, flags))
     dtypes = np.uint64, np.uint8, np.uint16, np.int32, np.uint8
     lengths = np.array([record.state.plies + 1 for record in records])
-    return Trajectories._make([*map(np.array, zip(*rows, strict=True), dtypes), lengths])
+    return Trajectories(*[*map(np.array, zip(*rows, strict=True), dtypes), lengths])

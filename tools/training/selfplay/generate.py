@@ -1,36 +1,39 @@
 """Self-play: many games with a small search for each move, on any number of workers."""
 
 import contextlib
+import dataclasses
 import functools
+import itertools
 import random
 import statistics
 import sys
 import time
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....base.errors import InputError
 from ....base.interrupts import interruptibly
 from ....base.seeding import seeded_globals
 from ....evaluators.evaluator import Evaluator, board_of
+from ....evaluators.policy_net.evaluator import PolicyNet
 from ....evaluators.registry import EvaluatorSource, evaluator_names, load_evaluator, runs_as_python
 from ....games.game import AnyGame
 from ....games.registry import GameSource, load_game
 from ....jit.call import Call
-from ....search.runner import NOT_ASKED, GameRunner, Seat, Seated, Terms
+from ....search.runner import GameRunner, Seat, Seated, Terms
 from ....search.scores import DECIDED, INFINITY, MATE_BOUND
 from ....search.seats import AlphaBetaSeat, MonteCarloSeat
 from ...parallel.jobs import Workers
 from ...parallel.portable import PortableSpec
+from .batched import BatchedGames
 from .dataset import Dataset
-from .games import MAX_PLIES, UNSCORED, Games, concatenated, last_game
+from .games import MAX_PLIES, Games, concatenated, last_game
 
 _JOB_SECONDS = 0.25
 _MAX_OPENING = 12
 _ADJUDICATION_PLY = 600
 # For data sets:
-_NODES = 150
+_NODES, _NET_NODES = 150, 32
 _EPSILON = 0.02
 _ADJUDICATION = 7  # clear leads
 _PLAYED_OUT = 0.15  # a net must also learn to finish a won game
@@ -52,7 +55,7 @@ class Survey(NamedTuple):
     opening: int  # plies that may be random
 
 
-@dataclass
+@dataclasses.dataclass
 class SelfPlay:
     """A worker's context. A game depends on the seed and its number alone."""
 
@@ -62,6 +65,7 @@ class SelfPlay:
     seed: int
     search: str = "alphabeta"
     calls_python: bool = False
+    hurries: bool = False  # for a `NetSeat`
 
     @classmethod
     def for_dataset(
@@ -75,56 +79,62 @@ class SelfPlay:
         found = evaluator_here(sent, game)
         margin, opening = survey(game)
         settings = Exploration(
-            nodes or _NODES,
-            range(opening // 2, opening + 1),
+            nodes or (_NET_NODES if found.has_policy else _NODES),
+            range(opening // 2 + 1) if found.has_policy else range(opening // 2, opening + 1),
             _EPSILON,
             is_scored=found.predicts_margin if margin else type(found) is not Evaluator,
             adjudication=INFINITY if margin else _ADJUDICATION * game.clear_lead,
             played_out=_PLAYED_OUT,
         )
-        return cls(
-            PortableSpec.of(game_spec),
-            sent,
-            settings,
-            seed,
-            calls_python=runs_as_python(found, game),
-        )
+        calls_python = runs_as_python(found, game)
+        return cls(PortableSpec.of(game_spec), sent, settings, seed, calls_python=calls_python)
 
     def __getstate__(self) -> dict[str, object]:
         """Compiled code cannot be sent to a worker, which loads its own."""
-        return {name: value for name, value in vars(self).items() if name != "_parts"}
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     @functools.cached_property
-    def _parts(self) -> tuple[GameRunner, Seated]:
-        game = load_game(self.game.local_spec())
-        runner, evaluator = GameRunner.create(game), evaluator_here(self.evaluator, game)
+    def _parts(self) -> tuple[GameRunner, Seated] | BatchedGames:
+        game, nodes = load_game(self.game.local_spec()), self.settings.nodes
+        evaluator = evaluator_here(self.evaluator, game)
+        if isinstance(evaluator, PolicyNet):
+            return BatchedGames(game, evaluator, nodes, self.hurries)
+        runner = GameRunner.create(game)
         kind = MonteCarloSeat if self.search == "mcts" else AlphaBetaSeat
-        return runner, runner.seat(kind.for_training(game, evaluator, nodes=self.settings.nodes))
+        return runner, runner.seat(kind.for_training(game, evaluator, nodes=nodes))
 
     @property
     def call(self) -> Call:
-        return self._parts[1].call
+        parts = self._parts
+        return (parts.seated[0] if isinstance(parts, BatchedGames) else parts[1]).call
+
+    def job_size(self, pace: float, left: int) -> int:
+        """So many games that a job is short, at a worker's `pace`, but no more than its share.
+
+        A net's rounding may depend on its batch, so its jobs must not depend on the workers.
+        """
+        if isinstance(self._parts, BatchedGames):
+            return self._parts.at_once
+        return max(min(int(pace * _JOB_SECONDS), left), 1)
 
     def play(self, numbers: range) -> Games:
+        rngs = [random.Random(self.seed << 64 | number) for number in numbers]
+        if isinstance(self._parts, BatchedGames):
+            return self._parts.play(rngs, self.settings.openings, self.settings.is_scored)
         runner, seat = self._parts
         seat.call.compile()
         # All at once, since a change of thread for each game would slow the shortest ones.
-        games = map(self._play_game, numbers)
+        games = (self._play_game(runner, seat, rng) for rng in rngs)
         return interruptibly(lambda: concatenated(list(games)), lambda: runner.halt([seat]))
 
-    def _play_game(self, number: int) -> Games:
-        (runner, seat), settings = self._parts, self.settings
-        rng = random.Random(self.seed << 64 | number)
+    def _play_game(self, runner: GameRunner, seat: Seated, rng: random.Random) -> Games:
+        settings = self.settings
         adjudication = INFINITY if rng.random() < settings.played_out else settings.adjudication
         seed, opening = rng.getrandbits(62), rng.choice(settings.openings)
         terms = Terms(MAX_PLIES, opening, settings.epsilon, adjudication, _ADJUDICATION_PLY)
         with seeded_globals(seed) if self.calls_python else contextlib.nullcontext():
             runner.play([seat], terms, seed)
-        played = last_game(runner)
-        if not settings.is_scored:
-            played.flags[runner.depths[: len(played.flags)] != NOT_ASKED] |= UNSCORED
-            played.flags[-1] = 0
-        return played
+        return last_game(runner, settings.is_scored)
 
 
 def evaluator_here(sent: Evaluator | PortableSpec, game: AnyGame) -> Evaluator:
@@ -147,22 +157,19 @@ def survey(game: AnyGame) -> Survey:
     return Survey(max(margins, default=0), opening)
 
 
-def _job_size(finished: int, began: float, workers: Workers, left: int) -> int:
-    """So many that a job is short, at the pace so far, and that every worker gets some."""
-    pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
-    return max(min(int(pace * _JOB_SECONDS), left // workers.count), 1)
-
-
 def play_games(
     workers: Workers, self_play: SelfPlay, numbers: range, deadline: float
 ) -> Iterator[Games]:
-    """These games in order, as far as the time goes, and at least one."""
+    """These games in order, as far as the time goes, and at least a job for each worker."""
     began, finished = time.monotonic(), 0
 
     def jobs() -> Iterator[range]:
         left = numbers
-        while left and (left == numbers or time.monotonic() < deadline):
-            size = _job_size(finished, began, workers, len(left))
+        for job in itertools.count():
+            if not left or (job >= workers.count and time.monotonic() >= deadline):
+                return
+            pace = finished / workers.count / max(time.monotonic() - began, 1e-3)
+            size = self_play.job_size(pace, len(left) // workers.count)
             yield left[:size]
             left = left[size:]
 

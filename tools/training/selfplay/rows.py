@@ -1,5 +1,6 @@
 """Stored games as arrays for a user's model, with a row for each move."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from ....games.inputs import inputs_of
 from ....jit.memory import Array
 from ....search.runner import QUIET
 from ....search.scores import DECIDED, MATE_BOUND
+from .encoding import RowEncoder, policy_rows
 from .games import UNSCORED, Games, Trajectories, position_columns, result_of
 
+_ENCODED_BYTES = 1 << 24  # at a time
 _WIN = 10  # clear leads: the score of an outright win, which no evaluation passes
 
 
@@ -22,11 +25,15 @@ class Columns(NamedTuple):
     moves: Array
     game_ids: Array
     quiet: Array
+    positions: Array
+    policies: Array  # as from `policy_rows`
 
     @classmethod
     def empty(cls, game: AnyGame) -> "Columns":
         planes, sides, _ = position_columns(game, 0)
-        return cls._make([planes, sides, *(np.zeros(0, it) for it in (int, int, int, int, bool))])
+        numbers = (np.zeros(0, it) for it in (int, int, int, int, bool))
+        positions = np.zeros((0, len(game.start())), np.int64)
+        return cls._make([planes, sides, *numbers, positions, np.zeros(0, object)])
 
     def rows(self, start: int, stop: int) -> "Columns":
         return Columns._make(column[start:stop] for column in self)
@@ -44,6 +51,24 @@ class Rows:
     def inputs(self) -> Array:
         """float32 [row, input]. Each row is what `State.inputs` gives for that position."""
         return inputs_of(self.game, self._columns.planes, self._columns.sides)
+
+    def observations(self) -> Array:
+        """float32 [row, plane, row, column]. Each is what `State.observation` gives."""
+        return self._encoded("observations")
+
+    @functools.cached_property
+    def policies(self) -> Array:
+        """float32 [row, action]: the search's improved policy, or else all on the move played."""
+        return self._encoded("policies")
+
+    def _encoded(self, part: str) -> Array:
+        size = min(RowEncoder.rows_within(self.game, _ENCODED_BYTES), max(len(self), 1))
+        encoder, parts = RowEncoder(self.game, size), []
+        for start in range(0, max(len(self), 1), size):
+            rows = self._columns.rows(start, start + size)
+            found = encoder.encode(rows.positions, rows.moves, rows.policies)
+            parts.append(getattr(found, part).copy())
+        return np.concatenate(parts)
 
     @property
     def scores(self) -> Array:
@@ -88,7 +113,8 @@ def columns_of(game: AnyGame, games: Games, replayed: Trajectories, first_id: in
     scores = (_in_hundredths(game, games.scores) * signs)[sources] * signs
     quiet = (games.flags & QUIET) != 0
     columns = replayed.planes, replayed.sides, scores, results, games.moves, first_id + ids, quiet
-    return Columns._make(np.delete(column, last_rows, axis=0) for column in columns)
+    for_nets = replayed.positions, policy_rows(games)
+    return Columns._make(np.delete(it, last_rows, axis=0) for it in (*columns, *for_nets))
 
 
 def _in_hundredths(game: AnyGame, scores: Array) -> Array:

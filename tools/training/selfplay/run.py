@@ -23,7 +23,9 @@ class SelfPlaySettings(PlayingSettings):
     nodes: int | None = setting(whole_from(1), NODES_HELP, default=None)
     evaluator: EvaluatorSource = setting(EVALUATOR, "default: the game's own", default="auto")
     search: str = setting(
-        choice_of(SEARCHES), "with mcts, --nodes counts simulations", default="alphabeta"
+        choice_of(SEARCHES),
+        "with mcts or a policy net, --nodes counts simulations",
+        default="alphabeta",
     )
 
 

@@ -1,0 +1,139 @@
+"""A position as a policy net sees it: planes over the grid, in the mover's view.
+
+First come the mover's kinds of piece and the opponent's, then the cells of the board, then ones if
+the first player is to move, and then the game's extra planes. Stored nets rest on this order.
+"""
+
+import functools
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..jit.bits import as_words, lowest
+from ..jit.memory import Array, zeros
+from ..jit.struct import Struct
+from .actions import Actions, actions_of
+from .board import input_board
+from .game import AnyGame, Game, Position
+from .inputs import Spreader
+from .rules import PatientCall
+
+POINTS_SCALE = 20  # points that a 1 in the last plane stands for, where a game `counts_points`
+_MOST_EXTRA_PLANES = 64
+
+
+class Observer(Struct):
+    """One for each thread. Its output is flat, so that boards of all sizes share their code."""
+
+    game: AnyGame
+    actions: Actions
+    bits: Array  # of the cells
+    extra: Array  # [plane, bit]: what `fill_planes` writes
+    owners: Array  # [bit]: what `fill_owners` writes
+    pieces: int
+    words: int  # of a plane of `Game.planes`
+
+    # Whether the mover's lead in points is its share of the ownership, plus the last plane.
+    counts_points: ClassVar[bool] = False
+
+    @classmethod
+    def create(cls, game: AnyGame, extra_planes: int, **own_fields: Any) -> Self:
+        if type(extra_planes) is not int or not 0 <= extra_planes <= _MOST_EXTRA_PLANES:
+            raise InputError(f"{game.name}'s extra_planes must be from 0 to {_MOST_EXTRA_PLANES}")
+        board = input_board(game)
+        return cls(
+            game,
+            actions_of(game),
+            np.array([cell.bit for cell in board.cells]),
+            zeros((extra_planes, 64 * board.words), np.float32),
+            zeros(64 * board.words, np.float32),
+            len(board.pieces),
+            board.words,
+            **own_fields,
+        )
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        board = input_board(self.game)
+        return 2 * self.pieces + 2 + len(self.extra), board.rows, board.columns
+
+    @property
+    def has_owners(self) -> bool:
+        return type(self.game).fill_owners is not Game.fill_owners
+
+    # The rest is compiled.
+
+    def size(self) -> int:
+        return (2 * self.pieces + 2 + len(self.extra)) * self.actions.area
+
+    def fill_planes(self, pos: Position) -> None:
+        self.game.fill_planes(pos, self.extra)
+
+    def fill_owners(self, pos: Position) -> None:
+        self.game.fill_owners(pos, self.owners)
+
+    def write(self, pos: Position, out: Array) -> None:
+        side, area = self.game.side(pos), self.actions.area
+        places = self.actions.places[side]
+        for index in range(self.size()):
+            out[index] = 0
+        for index, word in enumerate(as_words(self.game.planes(pos))):
+            plane = (index // self.words + side * self.pieces) % (2 * self.pieces)
+            left = word
+            while left:
+                out[plane * area + places[64 * (index % self.words) + lowest(left)]] = 1
+                left &= left - 1
+        cells = 2 * self.pieces * area
+        for bit in self.bits:
+            out[cells + places[bit]] = 1
+            # Komi is all that tells the sides apart in a game of points, and it has its own plane.
+            out[cells + area + places[bit]] = 0 if side or self.counts_points else 1
+        self.fill_planes(pos)
+        for plane in range(len(self.extra)):
+            for bit in self.bits:
+                out[cells + (2 + plane) * area + places[bit]] = self.extra[plane, bit]
+                self.extra[plane, bit] = 0
+
+    def write_owners(self, end: Position, side: int, out: Array) -> None:
+        """Of a finished game, for `side` and in its view."""
+        self.fill_owners(end)
+        for bit in self.bits:
+            out[self.actions.places[side, bit]] = -self.owners[bit] if side else self.owners[bit]
+            self.owners[bit] = 0
+
+
+class Observed:
+    """An optional part of a game: an observer of its own, whose planes need scratch space."""
+
+    def observer(self) -> Observer:
+        raise NotImplementedError
+
+
+def new_observer(game: AnyGame) -> Observer:
+    if isinstance(game, Observed):
+        return game.observer()
+    return Observer.create(game, game.extra_planes)
+
+
+def _observe(observer: Observer, out: Array, pos: Position) -> None:
+    observer.write(pos, out)
+
+
+@functools.lru_cache(maxsize=64)
+def observation_spreader(game: AnyGame) -> Spreader:
+    def bind(out: Array) -> PatientCall:
+        return PatientCall(_observe, new_observer(game), out, game.start())
+
+    return Spreader(game, new_observer(game).shape, bind)
+
+
+def symmetry_images(game: AnyGame) -> Array:
+    """[symmetry, place in the grid]: its image. Only those that the actions can follow."""
+    board, actions = input_board(game), actions_of(game)
+    is_plain = actions.reader.cells > 0 and actions.reader.variants == 1 and len(actions.others) < 2
+    symmetries = board.symmetries if is_plain else board.symmetries[:1]
+    places = np.array([cell.row * board.columns + cell.column for cell in board.cells])
+    images = np.tile(np.arange(actions.area), (len(symmetries), 1))
+    images[:, places] = places[np.array(symmetries)]
+    return images

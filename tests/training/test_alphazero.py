@@ -1,0 +1,117 @@
+"""`anyply train alphazero`, on small games."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import anyply
+from anyply import InputError, Limits, Player, State
+from anyply.evaluators.registry import load_evaluator
+from support import ROOT
+
+torch = pytest.importorskip("torch", reason="PyTorch is an extra: pip install '.[alphazero]'")
+
+SMALL = {"blocks": 1, "channels": 16, "concurrency": 1, "seed": 1}
+
+
+def judged(path, state):
+    return load_evaluator(path, state.game).judge_one(state)
+
+
+def test_it_learns_tic_tac_toe_and_resumes(tmp_path):
+    out, plot = tmp_path / "net.onnx", tmp_path / "net.svg"
+    anyply.train("alphazero", "tictactoe", out, games=64, nodes=24, **SMALL)
+    result = anyply.train("alphazero", "tictactoe", out, games=1500, nodes=24, plot=plot, **SMALL)
+    assert result.games == 1500 == anyply.Dataset(f"{out}.checkpoint/games").games
+    assert [it.games for it in result.rounds[:2]] == [32, 64] and "policy error" in plot.read_text()
+    assert result.against_mcts.games >= 2
+    # With no search, it takes a win, blocks one, and knows who is ahead.
+    for moves, best in ("a1 a2 b1 b2", "c1"), ("a1 b2 b1", "c1"), ("b2 a1 c1", "a3"):
+        state = State.start("tictactoe").after(moves)
+        logits = judged(out, state).logits[0]
+        assert (
+            state.move_text(max(state.legal_moves, key=lambda it: logits[state.action(it)])) == best
+        )
+    start = State.start("tictactoe")
+    assert judged(out, start.after("a1 a2 b1 b3")).values[0] > 0.5
+    assert judged(out, start.after("b2 a2 a1 c3 b1")).values[0] < -0.2
+
+
+@pytest.fixture(scope="module")
+def go_net(tmp_path_factory):
+    out = tmp_path_factory.mktemp("go") / "small.onnx"
+    anyply.train("alphazero", "go:size=5", out, rounds=2, nodes=4, also=["go:size=6"], **SMALL)
+    return out
+
+
+def test_a_net_learns_from_every_board_that_it_is_given(go_net):
+    folders = go_net.parent.glob("*.checkpoint/games*")
+    assert sorted(anyply.Dataset(it).game.size for it in folders) == [5, 6]
+
+
+def test_a_go_net_adds_any_komi_to_its_lead(go_net):
+    def lead(spec):
+        return judged(go_net, State.start(spec).after("c3 d4")).leads[0]
+
+    assert lead("go:size=7,komi=0") - lead("go:size=7,komi=30") == pytest.approx(30, abs=1e-3)
+
+
+def test_a_small_boards_net_starts_a_deeper_one_on_a_larger_board(go_net, tmp_path):
+    out, state = tmp_path / "large.onnx", State.start("go:size=7").after("c3 d4 e5")
+    terms = SMALL | {"blocks": 2, "nodes": 2, "games": 1}
+    assert "2 blocks" in str(anyply.train("alphazero", "go:size=7", out, start=go_net, **terms))
+    before, after = (judged(it, state).logits[0] for it in (go_net, out))
+    assert np.corrcoef(before, after)[0, 1] > 0.9
+    player = Player({"Game": "go:size=7", "Evaluator": out})
+    assert player.think(state, Limits(nodes=20)).line.lead is not None
+
+
+def test_the_files_8_bit_net_agrees_with_the_fitted_one(go_net):
+    import onnx
+
+    from anyply.tools.training.alphazero.export import fitted_weights
+    from anyply.tools.training.alphazero.network import ConvolutionalNet, NetShape
+
+    model = onnx.load(go_net)
+    assert sum(node.op_type == "QLinearConv" for node in model.graph.node) == 3
+    net = ConvolutionalNet(NetShape(**json.loads(model.metadata_props[0].value)["shape"]))
+    net.load_state_dict(
+        {k: torch.tensor(it) for k, it in fitted_weights(go_net.read_bytes()).items()}
+    )
+    state = State.start("go:size=5").after("c3 b3 d4 b2")
+    with torch.no_grad():
+        wanted = net(torch.from_numpy(state.observation()[None]))
+    assert judged(go_net, state).logits == pytest.approx(wanted.logits.numpy(), abs=0.1)
+    assert judged(go_net, state).leads == pytest.approx(wanted.lead.numpy(), abs=0.5)
+
+
+def test_it_fits_another_searchs_games_where_pieces_move(tmp_path):
+    game, out = "draughts:variant=english", tmp_path / "net.onnx"
+    data = anyply.selfplay(game, games=8, nodes=20, concurrency=1, seed=1)
+    result = anyply.train("alphazero", game, out, data=data, rounds=1, **SMALL)
+    assert (result.games, result.rounds[0].positions) == (0, len(data))
+    assert judged(out, State.start(game)).logits.shape == (1, 64 * 64)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"start": "none"}, "takes a net from"),
+        ({"also": ["othello"]}, "one net cannot play"),
+        ({"start": "NET", "channels": 32}, "can only gain blocks"),
+    ],
+)
+def test_what_does_not_fit_is_refused(go_net, tmp_path, options, message):
+    options = {name: go_net if it == "NET" else it for name, it in options.items()}
+    with pytest.raises(InputError, match=message):
+        anyply.train("alphazero", "go:size=5", tmp_path / "net.onnx", **options)
+    assert not (tmp_path / "net.onnx").exists()
+
+
+def test_the_manuals_example_trains_a_users_own_model(capsys):
+    page = (ROOT / "docs" / "policy-nets.md").read_text("utf-8")
+    torch.manual_seed(1)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert capsys.readouterr().out == "True\n"
