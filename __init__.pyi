@@ -22,11 +22,13 @@ from .jit.bits import U64 as U64
 from .jit.bits import bit as bit
 from .jit.bits import lowest as lowest
 from .jit.bits import popcount as popcount
+from .search.bench import bench as bench
 from .search.limits import Limits as Limits
 from .search.player import Player as Player
 from .tools.analysis.review import analyse as analyse
 from .tools.arena.rating_list import ratings as ratings
 from .tools.arena.run import match as match
+from .tools.arena.tuning import tune as tune
 from .tools.book import make_book as make_book
 from .tools.playtest.run import playtest as playtest
 from .tools.tables import build_tables as build_tables

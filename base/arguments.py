@@ -19,7 +19,8 @@ FileName: TypeAlias = str | os.PathLike[str]
 
 MAX_SEED = (1 << 63) - 1
 HUGE = 10**12  # a limit that a message names only if it was passed
-_FLAGS = {"engines": "engine", "options": "option"}  # those that are repeated, not given a list
+# The flags that are repeated, not given a list.
+_FLAGS = {"engines": "engine", "options": "option", "params": "param"}
 _command_line: ContextVar[str | None] = ContextVar("command_line", default=None)
 
 

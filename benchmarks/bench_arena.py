@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import random
 import re
@@ -16,6 +17,7 @@ from pathlib import Path
 import psutil
 from harness import ANYPLY, Figure, Peers
 
+import anyply
 from anyply import State, load_game
 from anyply.tools.arena.match import play_match
 from anyply.tools.arena.openings import Opening
@@ -102,6 +104,40 @@ def long_match(peers: Peers) -> Iterator[Figure]:
         yield Figure(f"100,000 games over 10,000: {what}", many / few, detail, "x")
 
 
+def rating_speed(peers: Peers) -> Iterator[Figure]:
+    """Chess games with a comment on each move, among many players."""
+    games, rng = 100_000, random.Random(1)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "games.pgn")
+        anyply.match("chess", ["name=A depth=1", "name=B depth=2"], 20, export=file)
+        texts = re.split(r"(?=\[Event )", file.read_text())[1:]
+        with file.open("w") as stream:
+            for text in rng.choices(texts, k=games):
+                one, other = rng.sample(range(200), 2)
+                stream.write(text.replace('"A"', f'"{one}"').replace('"B"', f'"{other}"'))
+        wall, cpu = _timed([*ANYPLY, "ratings", file], folder)
+        detail = f"{cpu:.1f} s of CPU; {file.stat().st_size / 2**20:.0f} MB, 200 players"
+    yield Figure(f"anyply ratings of {games:,} games in PGN", wall, detail, "s")
+
+
+def balanced_openings(peers: Peers) -> Iterator[Figure]:
+    """An SPRT's length goes as 1 / nElo^2, where nElo is the lead over its standard deviation."""
+    for game, better, worse, games in [
+        ("othello", "depth=4", "depth=3", 2000),
+        ("othello", "nodes=4000", "nodes=2000", 1000),
+        ("draughts", "nodes=1000", "nodes=500", 1000),
+        ("chess", "nodes=600", "nodes=400", 1000),
+    ]:
+        leads = [
+            play_match(game, better, worse, games, openings=source).estimate.normalized_elo
+            for source in ("random", "balanced")
+        ]
+        error = 1.96 * 800 / math.log(10) / math.sqrt(games)
+        detail = f"nElo {leads[1]:.0f} against {leads[0]:.0f}, each +-{error:.0f}"
+        name = f"{game}, {better} v {worse}: an SPRT's games, balanced over random"
+        yield Figure(name, (leads[0] / leads[1]) ** 2, detail, "x")
+
+
 def classic_table(peers: Peers) -> Iterator[Figure]:
     """Wins from the start position. The expected ones are from independent programs."""
     players = {
@@ -163,5 +199,5 @@ def _is_sound(game: str, record: str) -> bool:
     return "Adjudicated" not in tags and ruled is not None and words[ruled.winner] == result
 
 
-SPEED = [games_a_second, against_fastchess, two_workers]
-MATCHES = [long_match, classic_table, in_cutegames]
+SPEED = [games_a_second, against_fastchess, rating_speed, two_workers]
+MATCHES = [long_match, balanced_openings, classic_table, in_cutegames]

@@ -11,7 +11,8 @@ FULL_STRENGTH = 10  # the top Level; levels.py has the others
 # The rating of each level below that, for UCI_Elo. docs/performance.md has the method.
 # Levels 1 and 2 lost nearly every game, so their figures mean little. UCI_Elo starts above them.
 LEVEL_ELOS = (-910, -80, 750, 1190, 1760, 1920, 2220, 2260, 2460)
-NO_FILE = "none"
+NO_FILE, AUTO = "none", "auto"
+FIELD_PREFIX = "Evaluator."  # of an option that sets a field of a user's evaluator
 
 # Each value of the Search option, and the module and class that play it.
 SEARCHES = {
@@ -89,14 +90,23 @@ OPTIONS = (
 )
 
 
+_LISTED = {option.name for option in OPTIONS}
+
+
 def find_option(name: str, among: Sequence[Option] = OPTIONS) -> Option:
-    """Letter case, spaces, hyphens and underscores do not matter."""
+    """Letter case, spaces, hyphens and underscores do not matter.
+
+    Any other name may be a tunable number (`tunables.py`), which only a `Player` can check.
+    """
     for option in among:
-        if _plain(option.name) == _plain(name):
+        if plain_name(option.name) == plain_name(name):
             return option
-    known = ", ".join(option.name for option in among)
-    raise InputError(f"unknown option '{brief(name)}'; the options are {known}")
+    return Option(name.strip(), "string", AUTO)
 
 
-def _plain(name: str) -> str:
+def is_listed(proper_name: str) -> bool:
+    return proper_name in _LISTED
+
+
+def plain_name(name: str) -> str:
     return "".join(name.lower().replace("_", " ").replace("-", " ").split())

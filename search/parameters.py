@@ -1,6 +1,7 @@
 """The search's margins, reductions and time plan. A game may have its own `search_tuning`."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 from ..games.game import AnyGame
@@ -8,7 +9,7 @@ from ..jit.struct import Static, Struct
 
 
 class SearchParameters(Struct):
-    """The whole numbers are compiled in."""
+    """The whole numbers are compiled in, unless an option sets any: then one compile serves all."""
 
     techniques: str = "quiescence"  # the game's own choice, as the option Techniques takes it
     bench_depth: int = 8
@@ -69,13 +70,30 @@ class SearchParameters(Struct):
     min_moves: int = 1
 
 
-def parameters_for(game: AnyGame) -> SearchParameters:
+# Beyond these, the search would divide by zero, recurse for ever or overflow a table.
+_LIMITS = {
+    **dict.fromkeys(("null_move_margin", "ordering_margin", "history_per_ply"), (1, 1_000_000)),
+    **dict.fromkeys(("min_probcut_depth", "min_reduction_depth", "min_iir_depth"), (2, 1000)),
+    **dict.fromkeys(("null_move_reduction", "min_moves"), (1, 1000)),
+    "min_singular_depth": (3, 1000),
+    "correction_margin": (4, 32_000),
+    "max_history_bonus": (0, 8192),
+}
+
+
+def limits_of(name: str) -> tuple[int, int]:
+    """The least and the greatest value that an option may give a parameter."""
+    may_be_negative = name.endswith("_reduction") or name.startswith(("base_moves", "moves_per"))
+    usual = (1, 1000) if name.endswith("_depth") else (0, 100_000)
+    return _LIMITS.get(name, (-1000, 1000) if may_be_negative else usual)
+
+
+def parameters_for(game: AnyGame, changed: Mapping[str, float] | None = None) -> SearchParameters:
     values = {field.name: field.default for field in dataclasses.fields(SearchParameters)}
     for name, default in values.items():
         if name.endswith("_margin") and isinstance(default, int) and default:
             values[name] = max(default * int(game.clear_lead) // 200, 1)
-    values |= game.search_tuning
-    compiled: dict[str, Any] = {
-        name: Static(value) if isinstance(value, int) else value for name, value in values.items()
-    }
-    return SearchParameters(**compiled)
+    found: dict[str, Any] = {**values, **game.search_tuning, **(changed or {})}
+    if not changed:
+        found |= {name: Static(value) for name, value in found.items() if isinstance(value, int)}
+    return SearchParameters(**found)

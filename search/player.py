@@ -13,7 +13,12 @@ from ..base.errors import IllegalMoveError, InputError, brief, listing
 from ..evaluators.evaluator import Evaluator, Policy, probe_evaluate
 from ..evaluators.policy_net.evaluator import PolicyNet
 from ..evaluators.python import PythonEvaluator, calling_back
-from ..evaluators.registry import default_evaluator, evaluator_label, load_evaluator
+from ..evaluators.registry import (
+    EvaluatorSource,
+    default_evaluator,
+    evaluator_label,
+    load_evaluator,
+)
 from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame, is_same_game, part_of
 from ..games.observations import observation_spreader
@@ -29,10 +34,12 @@ from .control import Control
 from .levels import level_of
 from .limits import Limits
 from .lookups import Lookups
-from .options import NO_FILE, OPTIONS, SEARCHES, Option, find_option
+from .options import NO_FILE, OPTIONS, SEARCHES, Option, find_option, is_listed
+from .parameters import parameters_for
 from .scores import Score
 from .search import Job, Line, Report, Search, Setup
 from .time_management import allocate_time, expected_moves
+from .tunables import search_values, with_checked_tunables, with_fields, without_fields
 
 _REBUILD_THE_SEARCH = (
     *("Game", "Evaluator", "Search", "Hash", "Threads", "Techniques"),
@@ -73,9 +80,9 @@ class Player:
         self.notify = notify
         self._notified: set[str] = set()
         self._has_searched_in_full = False
-        sources = self.options | self._objects
+        sources = self.sources
         game = load_game(sources["Game"])
-        evaluator = load_evaluator(sources["Evaluator"], game)
+        evaluator, self.options = _tuned_evaluator(sources["Evaluator"], game, self.options)
         self.lookups = Lookups.load(self.options, game, notify)
         self._parts = _assemble(self.options, game, evaluator, self.lookups)
         self.agent = _agent_of(sources, trusted=True)
@@ -83,7 +90,12 @@ class Player:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An agent or an evaluator that consults a player takes its options to a worker."""
-        return Player, (self.options | self._objects,)
+        return Player, (self.sources,)
+
+    @property
+    def sources(self) -> dict[str, Any]:
+        """The options, with those that were given as objects in that form."""
+        return self.options | self._objects
 
     @property
     def game(self) -> AnyGame:
@@ -109,18 +121,23 @@ class Player:
         if option.name == "Agent" and is_changed:
             self.agent = _agent_of(options | objects, trusted=False)
             self._reseed()
-        if option.name in _REBUILD_THE_SEARCH and is_changed:
+        is_tunable = not is_listed(option.name)
+        if (option.name in _REBUILD_THE_SEARCH or is_tunable) and is_changed:
             game, evaluator, sources = self.game, self._parts.evaluator, options | objects
             if option.name == "Game":
                 game = load_game(sources["Game"], trusted=False)
-            if option.name in ("Game", "Evaluator"):
+            if option.name == "Evaluator":
+                options = without_fields(options)
+            if option.name in ("Game", "Evaluator") or is_tunable:
                 try:
-                    evaluator = load_evaluator(sources["Evaluator"], game, trusted=False)
+                    source = sources["Evaluator"]
+                    evaluator, options = _tuned_evaluator(source, game, options, trusted=False)
                 except InputError as error:
-                    if option.name == "Evaluator" or sources["Evaluator"] == "auto":
+                    if option.name != "Game" or sources["Evaluator"] == "auto":
                         raise
                     self.notify(f"error: {error}; Evaluator is now auto")
-                    evaluator, options["Evaluator"] = load_evaluator("auto", game), "auto"
+                    options = without_fields(options) | {"Evaluator": "auto"}
+                    evaluator = load_evaluator("auto", game)
                     objects.pop("Evaluator", None)
             lookups = self.lookups.after_setting(option.name, options, game, self.notify)
             self._parts, self.lookups = _assemble(options, game, evaluator, lookups), lookups
@@ -272,6 +289,15 @@ class Player:
         return report
 
 
+def _tuned_evaluator(
+    source: EvaluatorSource, game: AnyGame, options: Mapping[str, str], trusted: bool = True
+) -> tuple[Evaluator | Policy, dict[str, str]]:
+    """With the fields that the options set; and the options, now that all can be checked."""
+    evaluator = load_evaluator(source, game, trusted)
+    options = with_checked_tunables(options, evaluator)
+    return with_fields(evaluator, options, is_given=evaluator is source), options
+
+
 def _agent_of(sources: Mapping[str, Any], trusted: bool) -> Agent | None:
     if sources["Agent"] == NO_FILE:
         return None
@@ -318,6 +344,8 @@ def _assemble(
         int(options["Hash"]),
         1 if has_one_thread else int(options["Threads"]),
     )
+    if values := search_values(options):
+        setup = setup._replace(parameters=parameters_for(game, values))
     if lookups.tables and not level:
         setup = setup._replace(prober=lookups.tables.prober)
     if isinstance(evaluator, Policy):

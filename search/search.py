@@ -1,5 +1,6 @@
 """What every kind of search is given, and what it gives back."""
 
+import functools
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -86,7 +87,11 @@ class Search(ABC):
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.calls: list[Call] = []  # what to compile
+
+    @functools.cached_property
+    def calls(self) -> list[Call]:
+        """What to compile."""
+        return []
 
     def new_game(self) -> None:  # noqa: B027 - most searches remember nothing
         """Forget all that was learned, so that the next search repeats exactly."""

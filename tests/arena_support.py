@@ -15,6 +15,7 @@ from anyply.tools.parallel import open_workers
 from support import PATIENCE
 
 MOCK = Path(__file__).with_name("arena") / "mock_engine.py"
+TUNABLE = f"""depth=1 cmd="'{sys.executable}' -S '{MOCK.with_name("tunable_engine.py")}'" """
 RANDOM = "option.Search=random nodes=1"  # with no limit, each move would start a timer
 
 

@@ -47,10 +47,14 @@ WRITES = {
     "replay --out": ("replay in.jsonl", "x.jsonl"),
     "match --export": (MATCH, "x.jsonl"),
     "match --plot": (MATCH, "x.png"),
+    "tune --plot": (
+        f"tune {TRAIN} --engine depth=1 --param Level=5,1,9 --games 2 --out t",
+        "x.svg",
+    ),
     "playtest --export": (PLAYTEST, "x.jsonl"),
     "playtest --plot": (PLAYTEST, "x.png"),
 }
-# Each flag that adds games to a data set. Matches and tables have tests of their own.
+# Each flag that adds games to a data set. Matches, tunings and tables have tests of their own.
 ADDS_TO_A_DATA_SET = {
     "selfplay --out": SELFPLAY,
     "train nnue --data": f"{NNUE} --out w.npz",
@@ -60,7 +64,7 @@ ADDS_TO_A_DATA_SET = {
 WRITES_NOTHING = {
     *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
     *("--engine", "--each", "--openings", "--records", "--start", "--opponent"),
-    *("--win", "--draw", "--resign", "--anchor", "--sprt", "--until-clear"),
+    *("--win", "--draw", "--resign", "--anchor", "--param", "--sprt", "--until-clear"),
 }
 
 
@@ -91,7 +95,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here(capsys):
     """Put a new flag in WRITES, where the next test tries it, or else in WRITES_NOTHING."""
     flags = [it for name in SUBCOMMANDS for it in text_flags(name, capsys)]
     found = {f"{command} {flag}" for command, flag in flags if flag not in WRITES_NOTHING}
-    assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out"}
+    assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out", "tune --out"}
 
 
 @pytest.mark.parametrize("flag", WRITES)

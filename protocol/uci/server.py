@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ... import __version__
 from ...base.errors import InputError, brief, whole_number
 from ...search.control import Control
-from ...search.options import OPTIONS, Option, find_option
+from ...search.options import OPTIONS, Option, find_option, is_listed
 from ..server import Request, Role, Server, command, names_game
 from . import wire
 
@@ -100,10 +100,12 @@ class UciServer(Server):
         if self.request.name == "uci" and not self._is_game_chosen:
             self._choose_chess()
         self._handshake, self.has_controller = self.request.name, True
-        values = self.option_values
+        values = self.startup_options | self.option_values
         is_for_chess = self._handshake == "uci" and names_game(values["Game"], "chess")
         hidden = wire.NOT_FOR_CHESS if is_for_chess else (_SYZYGY_PATH.name,)
         listed = [option for option in _OPTIONS if option.name not in hidden]
+        # Other arenas and tuners send only options that are listed.
+        listed += [find_option(name) for name in self.startup_options if not is_listed(name)]
         self.send(
             f"id name anyply {__version__}",
             "id author the anyply developers",
@@ -314,21 +316,20 @@ class UciServer(Server):
     @command("bench", role=Role.SEARCH)
     def _bench(self, arguments: str) -> None:
         """bench [DEPTH]: search fixed positions, for the node count and the speed"""
-        from ...search.bench import bench
+        from ...search.bench import BenchResult, bench_reports
 
         words = wire.words_of(arguments)
         depth = whole_number(" ".join(words), "bench's depth") if words else None
 
         def measure(control: Control) -> None:
-            reports = list(bench(self.player, control, depth))
+            reports = list(bench_reports(self.player, control, depth))
             if control.stopped:
                 self.notify("bench was stopped")
                 return
-            nodes = sum(report.nodes for report in reports)
-            seconds = max(sum(report.seconds for report in reports), 1e-6)
+            total = BenchResult.of(reports)
             if visits := sum(report.lines[0].visits for report in reports):
                 self.send(f"best moves' visits: {visits}")  # the count of playouts is fixed
-            self.send(f"nodes: {nodes}", f"nodes/s: {int(nodes / seconds)}")
+            self.send(f"nodes: {total.nodes}", f"nodes/s: {total.nps}")
 
         self.start_search(measure)
 

@@ -31,7 +31,11 @@ class SearchThread:
         self.setup, self.searcher = setup, searcher
         self.finished = -1  # the depth, as a helper
         self.root = RootSearch.create(searcher)
-        self.call = Call(deepen, self.root, setup.game.start())
+
+    @functools.cached_property
+    def call(self) -> Call:
+        """Made late, since it hashes a user's code, and a player that is only seated needs none."""
+        return Call(deepen, self.root, self.setup.game.start())
 
     def begin(self, job: Job, nodes: int | None) -> None:
         self.searcher.begin_at(job.state, job.moves, nodes)
@@ -76,7 +80,10 @@ class AlphaBeta(Search):
         main = SolvingSearcher.create(setup, self._table)
         helpers = [main.for_helper(setup) for _ in range(setup.threads - 1)]
         self._workers = [SearchThread(setup, searcher) for searcher in (main, *helpers)]
-        self.calls = [self._workers[0].call]
+
+    @functools.cached_property
+    def calls(self) -> list[Call]:
+        return [worker.call for worker in self._workers]
 
     def new_game(self) -> None:
         self._table.clear()

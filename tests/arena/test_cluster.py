@@ -11,7 +11,7 @@ import sys
 import types
 
 import pytest
-from arena_support import RANDOM, arguments, play, stored, wait_until
+from arena_support import RANDOM, TUNABLE, arguments, play, stored, wait_until
 from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 import anyply as library
@@ -60,6 +60,14 @@ def test_self_play_gives_the_same_games_on_a_cluster(dask, tmp_path):
         assert anyply(*play, "--out", out, *flags, env={"ANYPLY_UNCOMPILED": "1"}).returncode == 0
         stored.append([path.name for path in out.iterdir()])  # each is named by its contents
     assert stored[0] == stored[1] != []
+
+
+def test_a_tuning_gives_the_same_values_on_a_cluster(dask):
+    here, there = (
+        library.tune("bachet", TUNABLE, "Aim=20,0,100", 40, openings="random", **where)
+        for where in ({"concurrency": 1}, {"cluster": dask[0]})
+    )
+    assert here == there and here.params["Aim"] != 20
 
 
 def test_a_script_sends_its_own_classes(dask, tmp_path):

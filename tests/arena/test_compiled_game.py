@@ -34,7 +34,9 @@ def played(game, engines, games, keeps_log=False, **settings):
 def are_seated(game, engines, log=None):
     game, configs = load_game(game), map(parse_engine_config, engines)
     players = [InternalPlayer(it, it.player_options(game), log) for it in configs]
-    return CompiledGame(game, players).suits(players, State.start(game))
+    compiled = CompiledGame(game)
+    compiled.seat(players)
+    return compiled.suits(players, State.start(game))
 
 
 def same_both_ways(game, engines, games, **settings):

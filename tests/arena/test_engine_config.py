@@ -60,7 +60,6 @@ def test_limits(text, limits):
         ("tc=0", "no time"),
         ("cmd=", "empty"),
         ("cmd=\"''\"", "empty"),
-        ("option.Hsah=1", "unknown option"),
         ("option.Game=chess", "--game"),
         ("cmd=x option.A='1\nquit'", "line break"),
     ],

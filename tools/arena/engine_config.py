@@ -88,6 +88,12 @@ class EngineConfig:
         }
         return {key: str(value) for key, value in found.items() if value is not None}
 
+    def with_options(self, options: Mapping[str, str]) -> "EngineConfig":
+        """These come last, so they win over another spelling of the same name."""
+        options = options if self.command else _internal_options(options)
+        others = {name: value for name, value in self.options.items() if name not in options}
+        return dataclasses.replace(self, options={**others, **options})
+
     def player_options(self, game: GameSource) -> dict[str, object]:
         """For our own engine."""
         evaluator = {} if self.evaluator is None else {"Evaluator": self.evaluator}

@@ -12,7 +12,10 @@ import numpy as np
 from ...games.game import NULL_MOVE, AnyGame, Position
 from ...games.repetition import is_repetition
 from ...games.state import DRAWN_BY_REPETITION, MAX_PLIES, HistoryRules, Result, State
+from ...jit.build import Arguments
+from ...jit.call import Call
 from ...jit.memory import Array
+from ...jit.struct import Shape, shape_of
 from ...protocol.client import MoveRequest
 from ...protocol.process import EngineError, EngineTimeoutError
 from ...search.limits import Limits
@@ -24,19 +27,37 @@ _Scores = Sequence[Sequence[float]]  # each side's, all for the first player; Na
 _TOO_LONG = Result(None, "adjudicated by length")
 
 
+class _ReboundCall(Call):
+    """A compiled call, on other values of the same shapes.
+
+    A new `Call` hashes the user's code, which takes longer than a quick pair of a tuning.
+    """
+
+    def __init__(self, model: Call, *arguments: object) -> None:
+        vars(self).update(vars(model))
+        self._arguments = Arguments(arguments)
+
+
 class CompiledGame:
     """Seats a match's players in the compiled game runner, where their moves would be the same."""
 
-    def __init__(self, game: AnyGame, players: Sequence[MatchPlayer]) -> None:
-        """Waits for the compiler."""
+    def __init__(self, game: AnyGame) -> None:
         self.runner, self.seats = GameRunner.create(game), dict[MatchPlayer, Seated]()
+        self._models: dict[Shape, Call] = {}  # by the seat's shape
+
+    def seat(self, players: Sequence[MatchPlayer]) -> None:
+        """In place of any earlier ones. Waits for the compiler."""
+        runner, self.seats = self.runner, {}
         seats = {it: it.seat for it in players if isinstance(it, InternalPlayer) and it.seat}
         # The referee alone knows which moves the history allows before a search.
-        if len(seats) > 1 and not isinstance(game, HistoryRules):
-            for player, seat in seats.items():
-                seated = self.runner.seat(seat)
-                if seated.call.compile() and seated.call.is_compiled:
-                    self.seats[player] = seated
+        if len(seats) < 2 or isinstance(runner.game, HistoryRules):
+            return
+        for player, seat in seats.items():
+            if model := self._models.get(shape := shape_of(seat)):
+                call = _ReboundCall(model, runner, seat, runner.game.start(), 0)
+                self.seats[player] = Seated(seat, call)
+            elif (seated := runner.seat(seat)).call.compile() and seated.call.is_compiled:
+                self.seats[player], self._models[shape] = seated, seated.call
 
     def suits(self, players: Sequence[MatchPlayer], opening: State) -> bool:
         is_legal = all(state.last_move != NULL_MOVE for state in opening.history())

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...base.arguments import FileName, argument
 from ...base.errors import UsageError, usage_errors
 from ...base.plots import Curve, claim_plot, save_plot
+from ...base.results import Summary
 from ...base.settings import FILE, FOLDER, SWITCH, library_function, setting, whole_from
 from ...protocol.client import LimitError
 from ..parallel import open_workers
@@ -24,7 +25,7 @@ from .settings import MatchSettings
 class MatchInterrupt(KeyboardInterrupt):
     """Ctrl-C, with the result of the games so far."""
 
-    def __init__(self, result: MatchResult) -> None:
+    def __init__(self, result: Summary) -> None:
         super().__init__()
         self.result = result
 

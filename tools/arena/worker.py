@@ -52,7 +52,7 @@ class MatchWorker:
     ) -> None:
         self._seed, self._adjudication = settings.seed, settings.adjudication
         self._is_balanced = settings.openings == BALANCED
-        self._engines, self._keeps_log = engines, keeps_log
+        self._engines, self._keeps_log = list(engines), keeps_log
         self._portable_game = PortableSpec.of(settings.game)
         self._evaluators = [evaluator_of(it, settings.loaded_game) for it in engines]
         self._agents = [agent_of(it) for it in engines]
@@ -100,6 +100,25 @@ class MatchWorker:
         warnings = [f"engine {it.config.name}: {text}" for it in players for text in it.warnings]
         return FinishedGame(summary, json.dumps(fields), result.reason, "".join(log), warnings)
 
+    def change_options(self, options: Sequence[Mapping[str, str]]) -> None:
+        """Each engine's, between games. Our own is made anew, and an outside one is told."""
+        if not self._players:
+            self._start_players()
+        for number, (player, changed) in enumerate(zip(self._players, options, strict=True)):
+            self._engines[number] = player.config.with_options(changed)
+            with error_context(f"engine {player.config.name}"):
+                if isinstance(player, ExternalPlayer):
+                    player.change_options(changed)
+                else:
+                    self._players[number] = self._start_player(number)
+                    player.close()
+        self._seat_players()
+
+    def _seat_players(self) -> None:
+        rules = self._adjudication
+        needs_referee = rules.win or rules.draw or rules.resign  # to see each move's score
+        self._compiled.seat(() if needs_referee else self._players)
+
     def _play_opening(self, job: GameJob) -> State:
         rng = random.Random(f"{self._seed} {job.round}")
         if self._is_balanced and job.opening.random_plies:
@@ -113,13 +132,12 @@ class MatchWorker:
     def _start_players(self) -> None:
         self._game = load_game(self._portable_game.local_spec())
         rules_of(self._game).call.compile()
+        self._compiled = CompiledGame(self._game)
         try:
             for number, engine in enumerate(self._engines):
                 with error_context(f"engine {engine.name}"):
                     self._players.append(self._start_player(number))
-            rules = self._adjudication
-            needs_referee = rules.win or rules.draw or rules.resign  # to see each move's score
-            self._compiled = CompiledGame(self._game, () if needs_referee else self._players)
+            self._seat_players()
         except BaseException:
             self.close()
             raise

@@ -27,6 +27,8 @@ SUBCOMMANDS = {
     "board": "play and review games in the browser",
     "match": "let engines play each other, and say which is stronger",
     "ratings": "put the players of matches and game records on one scale",
+    "tune": "find the best values of an engine's parameters",
+    "bench": "count the nodes of fixed searches, and time them",
     "selfplay": "play games to train on, and keep them",
     "train": "train an evaluator",
     "book": "make an opening book",

@@ -25,11 +25,17 @@ import contextlib
 import json
 import signal
 import sys
+from collections.abc import Callable
+from typing import TypeVar
 
 from ...base.arguments import FileName
+from ...base.results import Summary
 from ...base.settings import FOLDER, SWITCH, setting
 from ..arena.run import MatchInterrupt, MatchRun, run_match
+from ..parallel.settings import Reporting
 from .progress import notify, reported
+
+S = TypeVar("S", bound=Reporting)
 
 
 class MatchFlags(MatchRun):
@@ -38,14 +44,21 @@ class MatchFlags(MatchRun):
 
 
 def run(settings: MatchFlags) -> int:
+    # Without a terminal, progress lines begin after a minute; an SPRT's begin at once.
+    return print_result(run_match, settings, "match", settings.json, 0 if settings.sprt else 60)
+
+
+def print_result(
+    work: Callable[[S], Summary], settings: S, noun: str, as_json: bool, first_line_after: float
+) -> int:
+    """Also of work that is interrupted. Returns the exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        # Without a terminal, progress lines begin after a minute; an SPRT's begin at once.
         # A plug-in's prints must stay out of the result on stdout.
-        with contextlib.redirect_stdout(sys.stderr), reported(settings, 0 if settings.sprt else 60):
-            result = run_match(settings)
+        with contextlib.redirect_stdout(sys.stderr), reported(settings, first_line_after):
+            result = work(settings)
     except MatchInterrupt as interrupt:
-        notify("interrupted; the same command resumes the match")
+        notify(f"interrupted; the same command resumes the {noun}")
         result = interrupt.result
-    print(json.dumps(result) if settings.json else result)
-    return 0 if result.finished else 130
+    print(json.dumps(result) if as_json else result)
+    return 0 if result["finished"] else 130

@@ -62,7 +62,7 @@ class Cluster(Workers):
             raise WorkerError(f"the cluster has no workers; run `dask worker {self._address}`")
         self.count = self._limit or max(threads, 1)
 
-    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _run(self, task: Task, jobs: Iterator[Numbered | None]) -> NumberedResults:
         from distributed.comm.core import CommClosedError
 
         token, run_job = uuid.uuid4().hex, _same_version_only("_run_job")

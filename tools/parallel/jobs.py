@@ -11,6 +11,8 @@ C = TypeVar("C")
 J = TypeVar("J")
 R = TypeVar("R")
 
+NOT_YET = object()  # in place of a job that depends on a result which is still to come
+
 
 class Task(NamedTuple):
     """What a worker gets once for all the jobs of a `map`."""
@@ -49,12 +51,11 @@ class Workers(ABC):
         `jobs` is read lazily, so it may be endless. Each worker gets its own copy of `context`
         once, and may cache things on it. If it has a `close` method, that is called at the end.
         If its `calls_python` is true, each thread of a cluster runs the jobs in a child process.
-        A job's exception is raised here.
+        A job's exception is raised here. After a NOT_YET, `jobs` is read again with each result.
         """
         waiting: dict[int, R] = {}
         next_number = 0
-        numbered = itertools.starmap(Numbered, enumerate(jobs))
-        with contextlib.closing(self._run(Task(function, context), numbered)) as results:
+        with contextlib.closing(self._run(Task(function, context), _numbered(jobs))) as results:
             for number, result in results:
                 if not ordered:
                     yield result
@@ -65,8 +66,8 @@ class Workers(ABC):
                     next_number += 1
 
     @abstractmethod
-    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
-        """The results as they finish."""
+    def _run(self, task: Task, jobs: Iterator[Numbered | None]) -> NumberedResults:
+        """The results as they finish. None stands for NOT_YET."""
 
     def close(self) -> None:  # noqa: B027 - a subclass may have nothing to close
         pass
@@ -78,12 +79,17 @@ class Workers(ABC):
         self.close()
 
 
+def _numbered(jobs: Iterable[Any]) -> Iterator[Numbered | None]:
+    numbers = itertools.count()
+    return (None if job is NOT_YET else Numbered(next(numbers), job) for job in jobs)
+
+
 class InProcess(Workers):
     count = 1
 
-    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _run(self, task: Task, jobs: Iterator[Numbered | None]) -> NumberedResults:
         with contextlib.closing(task):
-            for number, job in jobs:
+            for number, job in filter(None, jobs):
                 yield Numbered(number, task.run(job))
 
 

@@ -67,16 +67,20 @@ class Pool(Workers):
         self._expiry.start()
         _spare.append(self)
 
-    def _run(self, task: Task, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _run(self, task: Task, jobs: Iterator[Numbered | None]) -> NumberedResults:
         try:
             yield from self._results(_TASK + pack(task), jobs)
         finally:
             self._end_run()
 
-    def _results(self, packed: bytes, jobs: Iterator[Numbered]) -> NumberedResults:
+    def _results(self, packed: bytes, jobs: Iterator[Numbered | None]) -> NumberedResults:
         deaths = collections.Counter[int]()
-        while len(self._busy) < self.count and (job := next(jobs, None)):
-            self._assign(packed, job)
+
+        def assign_more() -> None:
+            while len(self._busy) < self.count and (job := next(jobs, None)):
+                self._assign(packed, job)
+
+        assign_more()
         while self._busy:
             worker, job, reply = self._next_reply()
             if reply is None:
@@ -89,9 +93,9 @@ class Pool(Workers):
             result, error = pickle.loads(reply)
             if error:
                 raise error
-            if following := next(jobs, None):
-                self._assign(packed, following)
+            assign_more()
             yield Numbered(job.number, result)
+            assign_more()  # those that have waited for this result
 
     def _assign(self, task: bytes, job: Numbered) -> None:
         worker = self._idle.pop() if self._idle else Worker(__name__, self._replies)

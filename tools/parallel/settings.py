@@ -41,10 +41,11 @@ class Clustering(Concurrency):
         ANYTHING, "run on this Dask scheduler's workers", default=None, metavar="ADDRESS"
     )
 
-    def workers(self) -> Workers:
+    def workers(self, isolated: bool = False) -> Workers:
         """By default, a job for each core, or for each thread of the cluster."""
         is_default = self.concurrency is None and self.cluster is None
-        return open_workers(usable_cores() if is_default else self.concurrency, self.cluster)
+        count = usable_cores() if is_default else self.concurrency
+        return open_workers(count, self.cluster, isolated)
 
 
 class Forcing(Settings):

@@ -12,6 +12,7 @@ from ...games.parts.customs import Customs
 from ...games.plugins import installed_names
 from ...games.registry import built_in_games, load_game, split_spec
 from ...search.options import NO_FILE, find_option
+from ...search.tunables import without_fields
 from ..playing.display import title_of
 from ..playing.opponent import DEFAULT_LEVEL, GameSetup, OpponentSettings
 from ..training.matchbox.opponents import evaluator_spec, matchbox_names
@@ -20,7 +21,11 @@ from ..training.matchbox.opponents import evaluator_spec, matchbox_names
 class Menu:
     def __init__(self, setup: GameSetup, settings: OpponentSettings) -> None:
         options, game = setup.player.options, setup.start.game
-        self.options = options | {"Evaluator": "auto", "Search": "auto", "Agent": NO_FILE}
+        self.options = without_fields(options) | {
+            "Evaluator": "auto",
+            "Search": "auto",
+            "Agent": NO_FILE,
+        }
         self._sources = {name: name for name in built_in_games() + installed_names("anyply.games")}
         self._sources[game.name.lower()] = split_spec(options["Game"])[0]
         self.first_game = game
