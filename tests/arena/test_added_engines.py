@@ -8,18 +8,18 @@ from arena_support import RANDOM, arguments, mock, stored
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anyply.tools.arena.schedule import Schedule
+from anyply.tools.arena.schedule import MatchSchedule
 
 A, B, C, D = "depth=1", "depth=2", RANDOM, "depth=9"
 
 
 @given(st.booleans(), st.lists(st.tuples(st.integers(1, 2), st.integers(1, 7)), max_size=3))
 def test_each_game_keeps_its_id_and_has_one(is_gauntlet, additions):
-    schedule, known = Schedule(2, is_gauntlet), {}
+    schedule, known = MatchSchedule(2, is_gauntlet), {}
     for added, games in additions:
         known |= {game_id: schedule[game_id] for game_id in schedule.ids(games)}
         earlier = schedule.line_ups_after(max(known))
-        before, schedule = schedule, Schedule(schedule.engines + added, is_gauntlet, earlier)
+        before, schedule = schedule, MatchSchedule(schedule.engines + added, is_gauntlet, earlier)
         assert schedule.as_played(max(known)).engines == before.engines
         assert all(schedule[game_id] == fixture for game_id, fixture in known.items())
         for count in 3, 8:

@@ -24,7 +24,7 @@ from ..parallel.jobs import Workers
 from .engine_config import EngineConfig, with_names
 from .players import ILLEGAL_LINE
 from .results import GameSummary, Results, Scoreboard
-from .schedule import LineUp, Schedule
+from .schedule import LineUp, MatchSchedule
 from .settings import MatchSettings
 from .worker import FinishedGame, GameJob, MatchWorker
 
@@ -93,7 +93,7 @@ class Match:
             self.game.spec,
             self.game.sides,
             [engine.name for engine in engines],
-            Schedule(len(engines), settings.gauntlet, earlier),
+            MatchSchedule(len(engines), settings.gauntlet, earlier),
             settings.seed,
             settings.test,
             settings.score_to_clear,

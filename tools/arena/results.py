@@ -4,7 +4,7 @@ import collections
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from .schedule import Schedule
+from .schedule import MatchSchedule
 from .statistics import ScoreEstimate, Sprt, estimate
 
 _MIN_GAMES_UNTIL_CLEAR = 20
@@ -157,7 +157,7 @@ class Scoreboard:
     spec: str  # of the game
     sides: tuple[str, str]
     names: list[str]
-    schedule: Schedule
+    schedule: MatchSchedule
     seed: int
     test: Sprt | None
     score_to_clear: float | None

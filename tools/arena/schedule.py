@@ -27,7 +27,7 @@ class _Block(NamedTuple):
     pairings: list[tuple[int, int]]
 
 
-class Schedule:
+class MatchSchedule:
     def __init__(self, engines: int, is_gauntlet: bool, earlier: Sequence[LineUp] = ()) -> None:
         self.engines, self.is_gauntlet, self.earlier = engines, is_gauntlet, tuple(earlier)
         self.pairings = self._pairings_of(engines)
@@ -70,12 +70,12 @@ class Schedule:
             candidates = ids[: 2 * wanted_rounds * len(pairings)]
             yield from (game_id for game_id in candidates if self.includes(game_id, games))
 
-    def as_played(self, last_id: int) -> "Schedule":
+    def as_played(self, last_id: int) -> "MatchSchedule":
         """Without the engines that were added after the game with this id."""
         schedule = self
         while schedule.earlier and last_id < schedule._blocks[-2].ids.start:
             *earlier, last = schedule.earlier
-            schedule = Schedule(last.engines, self.is_gauntlet, earlier)
+            schedule = MatchSchedule(last.engines, self.is_gauntlet, earlier)
         return schedule
 
     def line_ups_after(self, last_id: int) -> tuple[LineUp, ...]:

@@ -22,7 +22,7 @@ from ...games.game import AnyGame
 from ...games.records.jsonl import from_json
 from ...games.state import Result
 from .results import GameSummary
-from .schedule import LineUp, Schedule
+from .schedule import LineUp, MatchSchedule
 from .worker import FinishedGame, fingerprint_of
 
 STORE_NAME, RECORDS_NAME = "match.sqlite", "games.jsonl"
@@ -62,9 +62,11 @@ class MatchTerms(NamedTuple):
     files: dict[str, str]  # digests
 
     @property
-    def schedule(self) -> Schedule:
+    def schedule(self) -> MatchSchedule:
         earlier = [LineUp(*it) for it in json.loads(self.settings.get(LINE_UPS, "[]"))]
-        return Schedule(int(self.settings[ENGINE_COUNT]), "--gauntlet" in self.settings, earlier)
+        return MatchSchedule(
+            int(self.settings[ENGINE_COUNT]), "--gauntlet" in self.settings, earlier
+        )
 
     @property
     def names(self) -> list[str]:
@@ -221,7 +223,7 @@ def give_another_out() -> str:
 
 
 def _is_plausible(
-    summary: GameSummary, record: str, schedule: Schedule, game: AnyGame | None
+    summary: GameSummary, record: str, schedule: MatchSchedule, game: AnyGame | None
 ) -> bool:
     """The moves are checked against their fingerprint, which is faster than replaying them."""
     try:
