@@ -278,3 +278,10 @@ def test_a_path_is_inferred_from_the_pieces_if_the_game_gives_none(monkeypatch):
     state = State.start(load_game("draughts"))
     monkeypatch.setattr(type(state.game), "move_paths", lambda *_: [()])
     assert path_of(state, state.parse_move("32-28")) == ("32", "28")
+
+
+@pytest.mark.parametrize("given, komi", [("", "0.5"), (",komi=3", "3.0")])
+def test_a_handicap_has_its_own_komi_and_stays_with_its_player(given, komi):
+    game = f"go:size=7,handicap=2{given}"
+    text = play("resign / rematch", "--game", game, "--side", "white", env=UNCOMPILED)
+    assert text.count(f"komi {komi}, handicap 2: you play white") == 2

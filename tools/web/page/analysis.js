@@ -28,7 +28,10 @@ export class Analyser {
   isHeld = false; // while a review needs the processor, or a person looks for the move
   /** @type {{node: TreeNode, isDone: boolean} | undefined} */
   #hint;
-  /** Where the analysis was stopped. It goes on in any other position. @type {TreeNode | undefined} */
+  /**
+   * Where the analysis was stopped. It goes on in any other position.
+   * @type {TreeNode | undefined}
+   */
   #stoppedAt;
   /** @type {{node: TreeNode, words: string} | undefined} */
   #running;

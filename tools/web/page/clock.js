@@ -70,7 +70,10 @@ export class Clock {
     return Boolean(this.#running);
   }
 
-  /** That of the side to move, if the game has clocks. The first move is free. @param {Game} game */
+  /**
+   * That of the side to move, if the game has clocks. The first move is free.
+   * @param {Game} game
+   */
   start(game) {
     const { head, setup } = game;
     if (!setup?.clock || !head?.parent || this.#running) return;

@@ -143,7 +143,8 @@ export class Practice {
     if (!mistake) return undefined;
     const { side = 0, review } = mistake.fields;
     const mover = capitalise(controller.game.rules.sides[side]);
-    const played = `${mover} played ${moveName(mistake, controller.game.rules)}, a ${review?.mark}.`;
+    const move = moveName(mistake, controller.game.rules);
+    const played = `${mover} played ${move}, a ${review?.mark}.`;
     const isThere = controller.node === mistake.parent;
     return this.#attempt?.verdict ?? `${played}${isThere ? " Find a better move." : ""}`;
   }

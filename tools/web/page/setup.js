@@ -19,7 +19,10 @@ const select = (group, name) => /** @type {HTMLSelectElement} */ (group.elements
 const fieldsetOf = (id) =>
   present(document.importNode(byId(id).content, true).querySelector("fieldset"));
 
-/** A hidden field must not hold up the form. @param {HTMLFieldSetElement} group @param {boolean} isShown */
+/**
+ * A hidden field must not hold up the form.
+ * @param {HTMLFieldSetElement} group @param {boolean} isShown
+ */
 function showFields(group, isShown) {
   group.hidden = !isShown;
   group.disabled = !isShown;

@@ -16,7 +16,10 @@ function passText({ view, game, node }) {
   return `${capitalise(game.rules.sides[node.fields.side ?? 0])} passed`;
 }
 
-/** How the shown line stands to the game, if it is no part of it. @param {GameController} controller */
+/**
+ * How the shown line stands to the game, if it is no part of it.
+ * @param {GameController} controller
+ */
 function asideText({ game, node }) {
   const line = game.mainLine;
   if (!line.includes(node)) return "Variation";
@@ -91,7 +94,10 @@ export class Status {
   /** @type {{node: TreeNode, text: string, timer: number} | undefined} */
   #notice;
 
-  /** @param {GameController} controller @param {string} [own] practice's status, which goes first */
+  /**
+   * @param {GameController} controller
+   * @param {string} [own] practice's status, which goes first
+   */
   draw(controller, own) {
     const { game, node } = controller;
     const status = own ?? statusOf(controller);
