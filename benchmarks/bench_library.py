@@ -1,4 +1,4 @@
-"""The Python library: the speed of imported nets and of Python evaluators, and what a call costs."""
+"""The Python library: the speed of imported nets and Python evaluators, and what a call costs."""
 
 import itertools
 import statistics

@@ -95,6 +95,12 @@ def test_functions_from_a_module_that_workers_lack_play_as_they_do_here(
     assert here == there and here.count("\n") == 6
 
 
+def test_a_playtest_finds_the_same_on_a_cluster(dask, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    there = library.playtest("bachet", games=4, cluster=dask[0])
+    assert there == library.playtest("bachet", games=4, concurrency=1) and there.games == 4
+
+
 def test_the_callers_own_client_stands_for_its_cluster_and_stays_open(dask):
     with distributed.Client(dask[0], set_as_default=False) as client:
         assert library.match("tictactoe", [RANDOM, RANDOM], 4, cluster=client).games == 4

@@ -8,6 +8,7 @@ import collections
 import itertools
 import json
 import random
+import re
 import time
 from collections.abc import Iterator
 
@@ -29,7 +30,7 @@ MOST_NODES = 8000  # the level itself allows no more playouts than that
 _LEVEL = "9"
 _MAIN, _TWIN = 0, 1  # among the engines
 _WEAKER, _RANDOM = (2, 3, 4), 4
-_EQUAL_GAMES = 10  # in each round, which then has a pair of games against each weaker player
+_EQUAL_GAMES = 10  # in each round, which also has a pair of games against each weaker player
 _GAMES_WANTED = 400  # gives an interval of about 5% each way
 _TIMED_POSITIONS = 8
 _REPEATS_IN_A_ROW = 200  # after so many, good play has no new game to offer
@@ -41,7 +42,12 @@ def options_for(game: AnyGame, is_tiny: bool = False) -> dict[str, str]:
     It plays the likes of Nim badly, though. So a game that one search solves gets that search.
     """
     search = "mcts" if game.default_evaluator == "none" else "auto"
-    return {"Level": _LEVEL, "Hash": "16", **(EXACT_SEARCH if is_tiny else {"Search": search})}
+    return {
+        "Level": _LEVEL,
+        "Hash": "16",
+        "Move Overhead": "0",
+        **(EXACT_SEARCH if is_tiny else {"Search": search}),
+    }
 
 
 def weaker_nodes(nodes: int) -> list[int]:
@@ -74,9 +80,10 @@ def nodes_within(player: Player, seconds: float) -> int:
 
 def jobs() -> Iterator[GameJob]:
     """Without end. Each pair of unequal games begins at an odd id, as in a match."""
-    one_round = [(_MAIN, _TWIN)] * _EQUAL_GAMES
+    one_round = [(_MAIN, _TWIN)] * 2
     for weaker in _WEAKER:
         one_round += [(_MAIN, weaker), (weaker, _MAIN)]
+    one_round += [(_MAIN, _TWIN)] * (_EQUAL_GAMES - 2)
     for number, players in enumerate(itertools.cycle(one_round), 1):
         yield GameJob(number, 0, players, Opening())
 
@@ -135,7 +142,7 @@ class Sample:
         self.distinct_so_far.append(len(self.records))
         self.half_points.append(half_points(summary.winner, 0))
         self.lengths.append(last.plies)
-        self.endings[played.reason] += 1
+        self.endings[re.sub(r"\d+-\d+", "N-N", played.reason)] += 1  # whatever the count
         if not last.result:
             self.unfinished += 1
         for state in last.history()[:-1]:

@@ -40,7 +40,7 @@ from .start import FirstMove, Solution, Solver, first_moves
 _DEFAULT_SECONDS, _DEFAULT_NODES = 60, 1000
 # Shares of the time. Compiling counts as a part of it, up to its own share.
 _COMPILING, _SOLVING, _WEIGHING = 0.5, 0.2, 0.1
-_WEIGHING_MOVES = 200  # without a limit of time, the first move gets the thought of so many
+_WEIGHING_MOVES = 200  # without a limit of time, the first moves share the thought of so many
 
 
 class PlaytestInterrupt(KeyboardInterrupt):
@@ -134,11 +134,11 @@ def _study_start(
     settings.listener.update("studying the first move", 0, None)
     solved = solver.solve(start, deadline) if solver else None
     solutions = solver.solve_moves(start, deadline) if solver and solved else {}
-    limits = Limits(movetime=_WEIGHING * seconds)
-    if len(solutions) == len(start.legal_moves):
-        limits = Limits(nodes=1)
-    elif settings.games:
-        limits = Limits(nodes=_WEIGHING_MOVES * (settings.nodes or _DEFAULT_NODES))
+    count = len(start.legal_moves)
+    if settings.games:
+        limits = Limits(nodes=_WEIGHING_MOVES * (settings.nodes or _DEFAULT_NODES) // count + 1)
+    else:
+        limits = Limits(movetime=_WEIGHING * seconds / count)
     return solved, first_moves(player, limits, solutions)
 
 

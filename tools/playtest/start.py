@@ -64,17 +64,16 @@ class Solver:
 
 
 def first_moves(player: Player, limits: Limits, solutions: dict[int, Solution]) -> list[FirstMove]:
-    """The best first. A move that the search has not reached is left out."""
-    state = State.start(player.game)
-    lines = player.think(state, limits, lines=len(state.legal_moves), full_strength=True).lines
-    scores = {
-        line.moves[0]: line.score.win_chance(player.wdl) if line.win_rate is None else line.win_rate
-        for line in lines
-    }
-    by_winner = {state.side: 1.0, None: 0.5, 1 - state.side: 0.0}
-    scores |= {move: by_winner[found.winner] for move, found in solutions.items()}
-    moves = [
-        FirstMove(move=state.move_text(move), score=score, proven=move in solutions)
-        for move, score in scores.items()
-    ]
+    """The best first. Each gets a search with these limits: one search would neglect the bad."""
+    start, moves = State.start(player.game), []
+    by_winner = {start.side: 1.0, None: 0.5, 1 - start.side: 0.0}
+    for move in start.legal_moves:
+        after = start.play(move)
+        if ending := solutions.get(move) or after.result:
+            score = by_winner[ending.winner]
+        else:
+            line = player.think(after, limits, full_strength=True).line
+            chance = line.score.win_chance(player.wdl) if line.win_rate is None else line.win_rate
+            score = chance if after.side == start.side else 1 - chance
+        moves.append(FirstMove(move=start.move_text(move), score=score, proven=bool(ending)))
     return sorted(moves, key=lambda it: -it.score)
