@@ -44,10 +44,10 @@ def main(arguments: Sequence[str] | None = None, game: str | None = None) -> int
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if not arguments:  # as a GUI starts us; skip the argument parser's imports
-            return serve(None, {"Game": game} if game else {})
+            return serve(None, {}, game)
         from .tools.cli.main import run
 
-        return run(arguments, list(PROTOCOLS), partial(serve, checks_options=True), game)
+        return run(arguments, list(PROTOCOLS), partial(serve, game=game), game)
     except InputError as error:  # a protocol that is not for this game
         print(f"anyply: error: {error}", file=sys.stderr)
         return 2
@@ -63,11 +63,14 @@ chess = partial(main, game="chess")
 go = partial(main, game="go")
 
 
-def serve(protocol: str | None, options: dict[str, str], checks_options: bool = False) -> int:
+def serve(protocol: str | None, options: dict[str, str], game: str | None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow numpy's import
     gc.set_threshold(5000)  # fewer garbage collections during the imports
     console = Console()
-    if options and checks_options:
+    has_options = bool(options)  # `game` needs no check, whose imports would delay the handshake
+    if game:
+        options = {"Game": game} | options
+    if has_options:
         _check_options([protocol] if protocol else [*reversed(PROTOCOLS)], options)
     batches = console.batches
     if protocol is None:

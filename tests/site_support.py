@@ -110,6 +110,13 @@ class Site(ThreadingHTTPServer):
         return game
 
 
+def _next_event(events):
+    try:
+        return events.get(timeout=3)
+    except queue.Empty:
+        return {}
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -145,13 +152,13 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def _stream(self, events):
-        """A line for each event, up to None."""
+        """A line for each event, up to None. As on the sites, blank lines keep it alive."""
         self.send_response(200)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         with contextlib.suppress(OSError):
-            for event in iter(events.get, None):
-                line = json.dumps(event).encode() + b"\n"
+            while (event := _next_event(events)) is not None:
+                line = (json.dumps(event).encode() if event else b"") + b"\n"
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
             self.wfile.write(b"0\r\n\r\n")
 

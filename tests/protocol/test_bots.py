@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 from site_support import TOKEN, ChessReferee, DraughtsReferee, Site
 
+from anyply.base.process_tree import ProcessTree
 from support import ROOT, anyply, posix_only
 
 PATIENCE = 120  # a bot that hangs leaves the engine pondering
@@ -38,26 +38,25 @@ def running(name, referee, folder, changes):
     manual = (ROOT / "docs/guis.md").read_text("utf-8")
     merge(config, yaml.safe_load(re.search(rf"(?s)```yaml\n# {name}\n(.*?)```", manual)[1]))
     engine = {"dir": os.path.dirname(sys.executable), "working_dir": str(folder)}
+    assert Path(engine["dir"], config["engine"]["name"]).exists(), "install anyply again"
     site, log = Site(referee), folder / "log"
-    merge(config, {"url": site.url, "token": TOKEN, "engine": engine})
+    merge(config, {"url": site.url, "token": TOKEN, "abort_time": PATIENCE, "engine": engine})
     merge(config, changes)
     for source in config["engine"].get("online_moves", {}).values():
         if isinstance(source, dict):
             source["enabled"] = False
     config["matchmaking"] = {"allow_matchmaking": False}
     (folder / "config.yml").write_text(yaml.safe_dump(config))
-    bot = subprocess.Popen(
+    bot = ProcessTree(
         [home / "venv/bin/python", home / f"{name}.py", "-v", "-l", log],
         cwd=folder,
         env=os.environ | {"no_proxy": "*"},
         stdout=subprocess.DEVNULL,
-        start_new_session=True,
     )
     try:
         yield site, log
     finally:
-        os.killpg(bot.pid, signal.SIGKILL)
-        bot.wait()
+        bot.kill()
         site.shutdown()
         site.server_close()
 

@@ -110,6 +110,44 @@ def test_lichess_bot_with_its_default_options():
         assert "mate 1 wdl 1000 0 0" in info and best == "bestmove d8h4"
 
 
+@pytest.mark.parametrize("command", ["anyply", "anyply-chess"])
+def test_scid_sends_every_option_back_and_only_then_uci(command):
+    listed = re.findall(r"option name (.*) type \w+ default (\S+)", run(command, "uci").stdout)
+    options = dict(listed) | {"MultiPv": 3, "Ponder": "true"}
+    start = " / ".join(f"setoption name {name} value {value}" for name, value in options.items())
+    fen = "rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq - 0 2"
+    done = run(
+        command,
+        f"{start} / isready / stop / isready / uci / position startpos moves / go infinite / stop"
+        f" / position fen {fen} moves g1h3 / go ponder wtime 899000 btime 818000 / stop / isready"
+        f" / position fen {fen} moves g2g4 / go nodes 10000 / quit",
+    )
+    lines = done.stdout.splitlines()
+    assert len(options) > 10 and not re.findall("info string (?:error|warning).*", done.stdout)
+    assert len(starting(lines, "bestmove")) == 3 and lines[-1] == "bestmove d8h4"
+    assert " multipv 3 " in lines[-2]
+
+
+def test_pychess_weakens_the_engine_and_asks_it_for_hints():
+    with Engine(program=program("anyply-chess")) as engine:
+        engine.ask("uci", "uciok")
+        lines = engine.ask(
+            "setoption name UCI_LimitStrength value true / setoption name UCI_Elo value 1465"
+            " / setoption name Ponder value false / isready / ucinewgame"
+            " / position startpos moves f2f3 / go wtime 300000 winc 0 btime 37408 binc 0",
+            "bestmove",
+        )
+        assert re.match("bestmove [a-h][78]", lines[-1])
+        lines += engine.ask(
+            "setoption name UCI_LimitStrength value false / setoption name UCI_AnalyseMode value"
+            " true / isready / ucinewgame / stop / position startpos moves f2f3 e7e5 g2g4"
+            " / go movetime 3000",
+            "bestmove",
+        )
+    assert lines[-1] == "bestmove d8h4" and " score mate 1 " in lines[-2]
+    assert not starting(lines, "info string error")
+
+
 # Draughts.
 
 
@@ -154,6 +192,18 @@ def replies(script, *arguments):
 
 def settled_game():
     return "boardsize 5 / komi 0.5 / " + " / ".join(f"play {it}" for it in SETTLED.split(","))
+
+
+def test_sabaki_ends_each_analysis_by_protocol_version():
+    """It plots the highest scoreLead of a line, and reads the moves up to the line's end."""
+    with Engine(program=program("anyply-go")) as engine:
+        engine.send("name / version / protocol_version / list_commands / kata-set-rules japanese")
+        lines = engine.ask(f"anyply-limits nodes 99 / {settled_game()} / kata-analyze W 50", "info")
+        moves = lines[-1].split("info ")[1:]
+        lines += engine.ask("protocol_version / undo / kata-genmove_analyze B 50", "play")
+    assert not starting(lines, "?")
+    assert all(re.search(r" pv( [A-E]\d| pass)+ ?$", move) for move in moves)
+    assert max(float(re.search(r"scoreLead (\S+)", move)[1]) for move in moves) < 0
 
 
 def test_lizzieyzy_takes_us_for_katago_and_gets_scores_and_ownership():

@@ -52,14 +52,14 @@ Serve = Callable[[str | None, dict[str, str]], int]
 
 
 def run(arguments: Sequence[str], protocols: list[str], serve: Serve, game: str | None) -> int:
-    """Exit code 0 is success, 1 a failure, and 2 wrong usage. `game` is the default of `--game`."""
+    """Exit code 0 is success, 1 a failure, and 2 wrong usage. `game` is a subcommand's default."""
     arguments = _normalised(arguments)
     try:
         if arguments[0] in SUBCOMMANDS:
             code = _run_subcommand(arguments[0], arguments[1:], game)
             sys.stdout.flush()
             return code
-        return _run_engine(arguments, protocols, serve, game)
+        return _run_engine(arguments, protocols, serve)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
         return 1
@@ -136,9 +136,7 @@ def _help_parts(docstring: str | None, listing: str = "") -> dict[str, Any]:
     }
 
 
-def _run_engine(
-    arguments: Sequence[str], protocols: list[str], serve: Serve, game: str | None
-) -> int:
+def _run_engine(arguments: Sequence[str], protocols: list[str], serve: Serve) -> int:
     rows = "".join(f"  {name:9} {summary}\n" for name, summary in SUBCOMMANDS.items())
     listing = f"subcommands, each with its own --help:\n{rows}\n"
     parser = argparse.ArgumentParser("anyply", **_help_parts(__doc__, listing))
@@ -150,8 +148,7 @@ def _run_engine(
     if args.word not in (None, *protocols):
         parser.error(_unknown_word_message(args.word, protocols))
     with usage_errors():
-        options = from_flags(AgentSettings, args).option_texts()
-        return serve(args.protocol or args.word, ({"Game": game} if game else {}) | options)
+        return serve(args.protocol or args.word, from_flags(AgentSettings, args).option_texts())
 
 
 def _unknown_word_message(word: str, protocols: list[str]) -> str:
