@@ -35,7 +35,7 @@ def read_pasted(text: str, shown: State, games: Sequence[AnyGame]) -> Record | P
     found = detect_format(Path("pasted"), text[:8192], None)
     if len(text) > _LONGEST_BARE_TEXT:
         return _records(text, found, shown.game)
-    own = [*_bare_readings(text, shown.game), partial(_moves, text, shown)]
+    own: list[_Reading] = [*_bare_readings(text, shown.game), partial(_moves, text, shown)]
     if found:
         games = [game for game in games if found in formats_of(game)]
     elif likely := _games_opening_with(text, games):
@@ -43,8 +43,10 @@ def read_pasted(text: str, shown: State, games: Sequence[AnyGame]) -> Record | P
     others = [reading for game in games for reading in _bare_readings(text, game)]
     as_records = partial(_sound_records, text, found, shown.game)
     # A few bare moves fit many games, so another game's format is the better evidence.
-    is_own_format = found in formats_of(shown.game)
-    for reading in [*own, as_records, *others] if is_own_format else [as_records, *own, *others]:
+    first: list[_Reading] = [as_records, *own]
+    if found in formats_of(shown.game):
+        first = [*own, as_records]
+    for reading in first + others:
         with contextlib.suppress(InputError):
             return reading()
     if found:
