@@ -25,7 +25,7 @@ _GAMES = 1000
 def trained(kind: str, game: str, *flags: str) -> Iterator[str]:
     """The file that `anyply train` makes with these arguments."""
     with tempfile.TemporaryDirectory() as folder:
-        out = str(Path(folder, "trained.npz"))
+        out = str(Path(folder, "trained.onnx" if kind == "alphazero" else "trained.npz"))
         command = [*ANYPLY, "train", kind, "--game", game, "--out", out, "--seed", "1", *flags]
         subprocess.run(command, capture_output=True, check=True)
         yield out

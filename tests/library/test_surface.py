@@ -25,6 +25,7 @@ CALLS = {
     "read_records": "path game on_error",
     "write_records": "path records * force",
     "net_evaluator": "game weights biases activation",
+    "policy_evaluator": "game model batch",
     "squares_evaluator": "game table",
     "save_evaluator": "evaluator path * force",
     "Dataset": "folders game notify",
