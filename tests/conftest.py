@@ -9,6 +9,7 @@ os.environ.setdefault("ANYPLY_BOUNDS_CHECK", "1")
 
 # The tests fill every core, so a linear algebra library's own threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Tests start hundreds of engines, and each would otherwise compile all the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

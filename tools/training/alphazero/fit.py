@@ -15,7 +15,8 @@ from ....jit.memory import Array
 from .network import ConvolutionalNet, NetShape, Prediction
 from .window import Targets
 
-_TRUNK_RATE, _HEAD_RATE = 0.006, 0.002
+_TRUNK_RATE, _HEAD_RATE = 0.015, 0.006
+_QUICK_STEPS, _LEAST_RATE = 2000, 0.35  # after so many, the rates fall with the root of the steps
 _MOMENTUM, _WEIGHT_DECAY = 0.9, 0.03
 _WARM_UP_STEPS = 30
 _AVERAGED_SHARE, _MOST_AVERAGED = 0.05, 400  # of the steps so far; and in steps
@@ -49,7 +50,7 @@ class NetFitter:
     def arrays(self) -> dict[str, Array]:
         return {name: it.numpy().copy() for name, it in self.average.state_dict().items()}
 
-    def load(self, arrays: Mapping[str, Array]) -> None:
+    def load(self, arrays: Mapping[str, Array], steps: int) -> None:
         """Of a net with no more blocks. A head that has another shape is left as it is."""
         own = self.average.state_dict()
         fitting = {
@@ -58,6 +59,7 @@ class NetFitter:
         missing = {name for name in arrays.keys() - fitting.keys() if "head" not in name}
         if missing or not arrays or not all(np.isfinite(it).all() for it in fitting.values()):
             raise InputError("its weights do not fit this net")
+        self.steps = steps
         for net in self.average, self._net:
             net.load_state_dict(
                 {name: torch.tensor(it) for name, it in fitting.items()}, strict=False
@@ -71,6 +73,7 @@ class NetFitter:
         """`rate` is a share of the full learning rates."""
         self.steps, self._steps_here = self.steps + 1, self._steps_here + 1
         rate *= min(self._steps_here / _WARM_UP_STEPS, 1)
+        rate *= min(max(math.sqrt(_QUICK_STEPS / self.steps), _LEAST_RATE), 1)
         loss, losses = self._loss(targets)
         self._net.zero_grad()
         loss.backward()

@@ -5,6 +5,7 @@ The newest net always plays on. A test of each against the last would cost more 
 
 import hashlib
 import math
+import os
 import statistics
 import time
 from pathlib import Path
@@ -30,6 +31,8 @@ from ..selfplay.generate import SelfPlay, add_games
 from ..settings import AlphaZeroSettings
 from .window import Window
 
+# On a busy machine, threads that spin while they wait make a fit many times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 try:
     import torch
 
@@ -105,7 +108,7 @@ class AlphaZeroLearner(Learner):
         self._fitter = NetFitter(self._shape, self.seed)
         if start:
             with error_context(argument("start")):
-                self._fitter.load(fitted_weights(start.content))
+                self._fitter.load(fitted_weights(start.content), start.header.get("steps", 0))
         own_games = self.folder / "games"
         folders = settings.data_folders(own_games) or [own_games]
         self._boards = [_Board(settings.game, Dataset(folders, self.game, self.say))]
@@ -124,8 +127,8 @@ class AlphaZeroLearner(Learner):
         return _Board(source, Dataset(folder, game, self.say))
 
     def restore(self, stored: Weights) -> None:
-        self._fitter.load(stored.arrays)
-        self._fitter.steps, self._games = int(stored.settings["steps"]), self.last_round.games
+        self._fitter.load(stored.arrays, int(stored.settings["steps"]))
+        self._games = self.last_round.games
 
     def state(self) -> Weights:
         settings = self._shape._asdict() | {"steps": self._fitter.steps}
@@ -226,6 +229,7 @@ class AlphaZeroLearner(Learner):
         samples = [window.draw(rng).observations.copy() for window in windows]
         samples.append(State.start(self.game).observation()[None].repeat(2, axis=0))
         header = {"game": self.game.spec, "command": self.command, "seed": self.seed}
+        header["steps"] = self._fitter.steps
         self._content = onnx_bytes(self._fitter.average, samples, header)
 
 
