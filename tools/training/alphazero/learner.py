@@ -48,6 +48,7 @@ _BLOCKS, _CHANNELS = 4, 32
 _NODES, _FIRST_NODES = 24, 8  # the first nets know too little to search with
 _FIRST_POSITIONS = 30_000
 _REUSE = 3  # how often a row is fitted, on average
+_FEWEST_STEPS = 24  # of a fit, since a small game's round has few rows
 _PLAY_SHARE, _MOST_PLAY_SECONDS = 0.02, 45  # of the time so far, for a round's games
 _DECAY_SHARE, _LAST_RATE = 0.3, 0.1  # the learning rate falls over this last share of the budget
 
@@ -208,6 +209,7 @@ class AlphaZeroLearner(Learner):
             raise InputError(f"the games of {self.game.spec} have no moves to learn from")
         unseen = [self._fitter.measure(it.window.draw(rng, it.new_rows)) for it in fresh * 2]
         steps = sum(math.ceil(_REUSE * it.new_rows / it.window.batch_size) for it in fresh)
+        steps = max(steps, _FEWEST_STEPS)
         # Each fit mixes all the boards, or the net would lean towards the last one played.
         windows = [board.window for board in self._boards if len(board.window)]
         fitted: list[Losses] = []
