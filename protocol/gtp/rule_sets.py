@@ -61,7 +61,7 @@ def from_kata(text: str, game: "GoRules") -> Parameters:
         raise InputError("unsupported rules: there is no button Go")
     for rules in game.rules, *_SCORINGS:
         if all(str(given.get(key, value)) == value for key, value in _SCORINGS[rules].items()):
-            superko = _IS_SUPERKO[fields["ko"]]
+            superko = _IS_SUPERKO[str(fields["ko"])]
             return {"rules": rules, "suicide": fields["suicide"], "superko": superko}
     raise InputError(
         "unsupported rules: scoring is AREA with tax NONE,"
