@@ -49,7 +49,7 @@ def test_a_finished_game_has_a_score_for_the_side_to_move(game, position, score)
 )
 def test_uci_means_chess_whatever_came_before(before):
     lines = talk(f"{before} / uci / d")
-    assert "option name Game type string default chess" in lines and lines[-1] == START
+    assert starting(lines, "option name SyzygyPath") and lines[-1] == START
 
 
 def test_a_stray_uci_does_not_change_the_game_that_ugi_began():
