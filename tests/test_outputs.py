@@ -63,7 +63,7 @@ ADDS_TO_A_DATA_SET = {
 # The other flags that take any text, which they read or which is no path.
 WRITES_NOTHING = {
     *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
-    *("--engine", "--each", "--openings", "--records", "--start", "--opponent"),
+    *("--engine", "--each", "--openings", "--records", "--start", "--opponent", "--agent"),
     *("--win", "--draw", "--resign", "--anchor", "--param", "--sprt", "--until-clear"),
 }
 
