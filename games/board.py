@@ -157,12 +157,13 @@ class Board:
     def occupants(self, planes: Sequence[U64]) -> Iterator[tuple[Cell, int, int]]:
         """The cell, side and kind of each piece."""
         words = [int(word) for word in planes]
+        kinds = [(side, piece) for side in (0, 1) for piece in range(len(self.pieces))]
         for cell in self.cells:
-            for side in (0, 1):
-                for piece in range(len(self.pieces)):
-                    word, place = self.locate(side, piece, cell)
-                    if (words[word] >> place) & 1:
-                        yield cell, side, piece
+            word, place = self.locate(0, 0, cell)
+            for side, piece in kinds:
+                if (words[word] >> place) & 1:
+                    yield cell, side, piece
+                word += self.words
 
     def symbols(self, planes: Sequence[U64], empty: str) -> dict[Cell, str]:
         shown = dict.fromkeys(self.cells, empty)

@@ -345,9 +345,9 @@ class Game(GameDefinition, Generic[P]):
                 return pos
         raise InputError(f"the position '{brief(text)}' has no side to move")
 
-    def cell_array(self, pos: P) -> Array | None:
-        """`State.cells`, where those are not the board's pieces."""
-        return None
+    def cell_array(self, pos: P) -> Array:
+        """`State.cells`. Without it, those are the board's pieces."""
+        raise NotImplementedError
 
     def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
         """What people see on each cell that is not empty, and whose it is, if anyone's."""

@@ -316,7 +316,7 @@ class Rules:
         if not self._packed_patterns[texts[first]]:
             return _blank(0)
         packed = map(self._packed_patterns.__getitem__, texts[first : first + _LONGEST_LINE])
-        return array("q", b"".join(itertools.takewhile(len, packed)))
+        return array("q", b"".join(itertools.takewhile(bool, packed)))
 
     def reach(
         self, position: bytes, move: int = NO_MOVE, plies: int = 0, past: Words = NO_PAST

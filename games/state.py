@@ -18,7 +18,7 @@ from ..base.errors import (
 from ..jit.faults import users_faults
 from ..jit.memory import Array
 from .actions import actions_of
-from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, is_same_game, part_of
+from .game import NO_MOVE, NULL_MOVE, AnyGame, Game, Position, is_same_game, part_of
 from .inputs import cell_spreader, input_spreader
 from .observations import observation_spreader
 from .parts.tactics import Tactics
@@ -106,6 +106,8 @@ class HistoryRules:
 class State:
     """Immutable: `play` gives a new state, and `previous` is the one before."""
 
+    _row: Words
+    _past: Words
     # Made when they are first needed. `cached_property` would take a lock, which is slow.
     _position: Position = None
     _result: Result | None = None
@@ -180,9 +182,10 @@ class State:
     @property
     def cells(self) -> Array:
         """The board as a read-only array."""
-        cells = self.game.cell_array(self.position)
-        if cells is None:
+        if type(self.game).cell_array is Game.cell_array:
             cells = cell_spreader(self.game).array(self._row).astype(np.int64)
+        else:
+            cells = self.game.cell_array(self.position)
         cells.setflags(write=False)
         return cells
 
@@ -272,9 +275,10 @@ class State:
 
     def history(self) -> list["State"]:
         """Every state from the first to this one."""
-        states = [self]
-        while states[-1].previous:
-            states.append(states[-1].previous)
+        states, state = [self], self.previous
+        while state is not None:
+            states.append(state)
+            state = state.previous
         return states[::-1]
 
     def move_text(self, move: int) -> str:
@@ -311,13 +315,15 @@ class State:
 
         That is never past a text for which `after` would do more than play the move.
         """
-        state, states, at = self, list[State](), 0
-        if patterns := self._rules.patterns_of(texts, first):
-            rows, past = self._rules.play(self._row, self._past, NO_MOVE, patterns)
-            while at < len(rows):
-                end = at + rows[at + LENGTH]
-                state, at = state._next(rows[at:end], past), end
-                states.append(state)
+        patterns = self._rules.patterns_of(texts, first)
+        if not patterns:
+            return []
+        rows, past = self._rules.play(self._row, self._past, NO_MOVE, patterns)
+        state, states, at, end = self, [], 0, len(rows)
+        while at < end:
+            row = rows[at : at + rows[at + LENGTH]]
+            at += len(row)
+            states.append(state := state._next(row, past))
         return states
 
     def _next(self, row: Words, past: Words) -> "State":

@@ -65,11 +65,11 @@ def _san(pos: Position, move: int, legal: Sequence[int]) -> str:
     if piece == PAWN:
         promotion = "=" + _LETTERS[promotion_of(move)] if is_promotion(move) else ""
         return (f"{name[0]}x" if takes else "") + square_name(target) + promotion
-    others = [
-        square_name(origin_of(other))
-        for other in legal
-        if (piece_of(other), target_of(other)) == (piece, target) and origin_of(other) != origin
-    ]
+    mask = new_move(7, 0, 0o77)  # the piece and its target
+    alike = [other for other in legal if (other & mask) == (move & mask)]
+    others = [square_name(origin_of(other)) for other in alike if origin_of(other) != origin]
+    if not others:
+        return _LETTERS[piece] + takes + square_name(target)
     hint = next(part for part in ("", *name, name) if not any(part in square for square in others))
     return _LETTERS[piece] + hint + takes + square_name(target)
 

@@ -4,10 +4,9 @@ That makes long record files quick to read. `Game.parse_move` takes over whereve
 pattern, or its pattern fits no move or several, so it alone explains errors.
 """
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any, TypeAlias
 
 from ...jit.struct import Struct
-from ..board import Board
 from ..game import Position
 
 Pattern: TypeAlias = tuple[int, int]  # (mask, bits): it fits if `move_facts(...) & mask == bits`
@@ -27,11 +26,7 @@ class MovePatterns(Struct):
 class CellMoves(MovePatterns):
     """For a game whose moves are a cell's bit, or a pass."""
 
-    if TYPE_CHECKING:
-        board: Board
-        pass_move: int
-
-    def move_pattern(self, text: str) -> Pattern | None:
+    def move_pattern(self: Any, text: str) -> Pattern | None:
         if cell := self.board.by_name.get(text.lower()):
             return _EVERY_BIT, cell.bit
         return (_EVERY_BIT, self.pass_move) if text.lower() == "pass" else None

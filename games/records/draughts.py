@@ -131,7 +131,7 @@ class Pdn(Dialect):
 
     def move_text(self, before: State, after: State) -> str:
         text = after.last_move_text
-        return text.replace("x", ":") if before.game.spec == _RUSSIAN else text
+        return text.replace("x", ":") if "x" in text and before.game.spec == _RUSSIAN else text
 
     def terminator(self, result: str) -> str:
         return "*"  # PDN 3.0 has the result only in its tag

@@ -46,7 +46,7 @@ def to_json(record: Record) -> dict[str, Any]:
         "fen": record.state.history()[0].fen,
         "moves": record.moves,
     }
-    tree = None if _is_plain(record.root) else tree_to_json(record.root)
+    tree = None if record.is_bare or _is_plain(record.root) else tree_to_json(record.root)
     extras = {"tags": record.tags, "comments": record.comments, "tree": tree}
     return fields | result_fields(record.result) | {key: it for key, it in extras.items() if it}
 

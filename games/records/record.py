@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 from ...base.errors import InputError, error_context
 from ..game import AnyGame
 from ..state import Result, State
-from .tree import Node
+from .tree import Node, check_writable
 
 NO_REASON = "as recorded"  # of a result that the rules do not explain
 DRAWS = ("1/2-1/2", "1/2", "0.5-0.5", "0,5-0,5")  # spellings of a drawn result
@@ -32,9 +32,7 @@ class Record:
         comments: Mapping[int, str] | None = None,
     ) -> None:
         """From a game's last state, which holds its history, or from the root of its tree."""
-        self.root = state if isinstance(state, Node) else Node(state.history()[0])
-        if isinstance(state, State):
-            self.root.extend(state)
+        self._moves = state  # many scripts never ask for the tree, so it is made on demand
         self.result, self.tags = result, {} if tags is None else tags
         self.warning = ""  # what the reader had to assume
         if comments:
@@ -49,9 +47,27 @@ class Record:
         return Record(self.root.copy(), self.result, dict(self.tags))
 
     @property
+    def root(self) -> Node:
+        if isinstance(last := self._moves, State):
+            root = Node(last.history()[0])
+            root.extend(last)
+            self._moves = root
+        assert isinstance(self._moves, Node)
+        return self._moves
+
+    @root.setter
+    def root(self, root: Node) -> None:
+        self._moves = root
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is known to be one line of moves, with no notes."""
+        return isinstance(self._moves, State)
+
+    @property
     def state(self) -> State:
         """The last state, which holds the history."""
-        return self.root.line()[-1].state
+        return self._moves if isinstance(self._moves, State) else self._moves.line()[-1].state
 
     @property
     def result(self) -> Result | None:
@@ -68,6 +84,10 @@ class Record:
     def result(self, result: Result | None) -> None:
         self._recorded, self._recorded_at = result, self.state
 
+    def check_writable(self) -> None:
+        if not self.is_bare:
+            check_writable(self.root)
+
     def main_line(self) -> list[Node]:
         """The nodes of `state`'s history: from the root, or from the last set-up of stones."""
         nodes = self.root.line()
@@ -77,6 +97,8 @@ class Record:
     @property
     def comments(self) -> Mapping[int, str]:
         """By the plies played."""
+        if self.is_bare:
+            return {}
         found: dict[int, list[str]] = {}
         nodes, own = self.root.line(), set(self.main_line())
         for node in nodes:
@@ -97,7 +119,7 @@ class Record:
 
     @property
     def game(self) -> AnyGame:
-        return self.root.state.game
+        return (self._moves if isinstance(self._moves, State) else self._moves.state).game
 
     @property
     def fen(self) -> str | None:

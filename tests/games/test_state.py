@@ -1,5 +1,8 @@
+import os
 import pickle
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -138,3 +141,15 @@ def test_inputs_are_the_rows_of_a_data_set(spec):
     if spec == "draughts":
         assert input_spreader(game).call.compile()
         assert np.array_equal([it.inputs() for it in states], expected)
+
+
+def test_a_short_script_starts_no_compiler(tmp_path):
+    script = """
+import threading, anyply
+state = anyply.State.start("chess").after("e4 e5 Nf3 Nc6")
+state.play(state.legal_moves[0]).inputs(), state.cells
+print(state.plies, [thread.name for thread in threading.enumerate()])
+"""
+    env = os.environ | {"ANYPLY_CACHE": str(tmp_path), "ANYPLY_UNCOMPILED": "0"}
+    said = subprocess.check_output([sys.executable, "-P", "-c", script], env=env, text=True)
+    assert said == "4 ['MainThread']\n" and not any(tmp_path.iterdir())

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from sgfmill import sgf_grammar, sgf_properties
 
 from ....base.errors import IllegalMoveError, InputError, brief
+from ...board import Cell
 from ...game import AnyGame
 from ...go.bitboards import point_at
 from ...go.editing import game_with, go_of, stone_points, with_stones, with_turn
 from ...go.game import Go
-from ...go.grid import handicap_points, max_handicap
+from ...go.grid import grid, handicap_points, max_handicap
 from ...go.position import PASS, PASSES
 from ...go.rules import GoRules
 from ...state import State, check_length
 from ..record import Format, Record, RecordEntry
-from ..tree import Node, check_size, check_writable
+from ..tree import Node, check_size
 from .sgf_header import allows_suicide, game_of, header_of, notes_of, record_of, root_of
 from .sgf_text import (
     ROOT,
@@ -33,6 +34,7 @@ from .sgf_text import (
 )
 
 _SET_UP = ("AB", "AW", "AE")
+_LOOK_AHEAD = 32  # nodes whose moves are played in one call
 _MARKS = {1: ("TE", b"1"), 2: ("BM", b"1"), 3: ("TE", b"2"), 4: ("BM", b"2")}  # by NAG
 _MARKS |= {5: ("IT", b""), 6: ("DO", b"")}
 
@@ -81,7 +83,7 @@ def _lines_of(tree: Tree) -> list[_SgfLine]:
 
 def _record(text: str, default: AnyGame | None, limit: int | None) -> Record:
     line, *variations = _lines_of(parse_tree(text))
-    header, base = line.nodes[0], default if isinstance(default, GoRules) else Go(komi=0)
+    header, base = line.nodes[0], default if isinstance(default, GoRules) else _without_komi()
     game = game_of(header, base)
     check_length(len([node for node in line.nodes if _mover(node)]))
     _add_handicap_stones(line.nodes, game)
@@ -100,6 +102,11 @@ def _record(text: str, default: AnyGame | None, limit: int | None) -> Record:
             node = _variation_node(node, variation.nodes, index)
             played[-1].append(node)
     return record_of(header, nodes[0].path()[0])
+
+
+@functools.cache
+def _without_komi() -> GoRules:
+    return Go(komi=0)
 
 
 def _add_handicap_stones(nodes: list[Properties], game: GoRules) -> None:
@@ -126,7 +133,16 @@ def _play_main_line(line: list[Properties], game: GoRules, limit: int | None) ->
     """The tree's node for each of SGF's."""
     node = Node(_set_up(State.start(game), line, 0, is_opening=True))
     nodes, count = list[Node](), 0
-    for index, properties in enumerate(line):
+    while (index := len(nodes)) < len(line):
+        most = _LOOK_AHEAD if limit is None else min(_LOOK_AHEAD, limit - count)
+        if index and (states := _plain_states(node.state, line[index : index + most])):
+            for state, properties in zip(states, line[index : index + most], strict=False):
+                nodes.append(node := Node(state, node))
+                if len(properties) > 1:
+                    _give_notes(node, properties)
+            count += len(states)
+            continue
+        properties = line[index]
         if index:
             node = _before_move(node, line, index, is_opening=not count)
         if _mover(properties):
@@ -137,6 +153,25 @@ def _play_main_line(line: list[Properties], game: GoRules, limit: int | None) ->
         _give_notes(node, properties if index else notes_of(properties))
         nodes.append(node)
     return nodes
+
+
+def _plain_states(state: State, line: list[Properties]) -> list[State]:
+    """After the first nodes, for as long as each only puts a stone of the side to move."""
+    names, texts, side = _point_names(go_of(state).size), [], state.side
+    for properties in line:
+        colour = "BW"[side]
+        if _mover(properties) != colour or not properties.keys().isdisjoint(_SET_UP):
+            break
+        if not (name := names.get(properties[colour][0])):
+            break
+        texts.append(name)
+        side = 1 - side
+    return state.plain_line(texts) if texts else []
+
+
+@functools.cache
+def _point_names(size: int) -> dict[bytes, str]:
+    return {_cell_text(cell): cell.name for cell in grid(size).cells}
 
 
 def _variation_node(parent: Node, line: list[Properties], index: int) -> Node:
@@ -226,7 +261,11 @@ def _move_text(game: GoRules, raw: bytes, number: int) -> str:
 
 def _point_text(game: GoRules, point: int) -> bytes:
     cell = game.board.by_bit.get(point)
-    return bytes((ord("a") + cell.column, ord("a") + cell.row)) if cell else b""
+    return _cell_text(cell) if cell else b""
+
+
+def _cell_text(cell: Cell) -> bytes:
+    return bytes((ord("a") + cell.column, ord("a") + cell.row))
 
 
 def _give_notes(node: Node, properties: Properties) -> None:
@@ -254,8 +293,8 @@ def _written_notes(node: Node) -> Properties:
 
 
 def sgf_bytes(record: Record) -> bytes:
+    record.check_writable()
     root = record.root
-    check_writable(root)
     header = _written_notes(root) | root_of(record) | _set_up_properties(None, root.state)
     tree = sgf_grammar.make_coarse_game_tree(
         root, _written_children, lambda node: header if node is root else _properties(node)

@@ -25,6 +25,7 @@ _HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)")
 _TAG_COMMENT = re.compile(r"CO\[%tag ([^=\[\]]*)=([^\]]*)")
 _END = re.compile(r"\s*(?:;\s*)?\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
+_IS_NUMBER = re.compile(_NUMBER).fullmatch
 _EVALUATION = re.compile(rf"\[%eval ({_NUMBER})\]")  # for Black
 _TAGS = {"PB": "first", "PW": "second", "PC": "site", "DT": "date"}
 _PLAIN_TAG = re.compile(r"(?!GM|RE|BO|CO|PB|PW|PC|DT)[A-Z]{2}")  # keeps its name in a record
@@ -40,6 +41,8 @@ class Move(NamedTuple):
 
     @classmethod
     def parse(cls, field: str) -> "Move":
+        if "/" not in field:
+            return cls(plain_move(field.strip()))
         text, score, time, *_ = (part.strip() for part in [*field.split("/"), "", ""])
         return cls(plain_move(text), _number(score), read_seconds(time))
 
@@ -55,13 +58,15 @@ class Move(NamedTuple):
 
     @classmethod
     def from_comment(cls, text: str, comment: str) -> "Move":
+        if not comment:
+            return cls(text)
         score = re.match(rf"(?=[+-])({_NUMBER})(?:/|\s|$)", comment)
         time = re.search(rf"(?:^|\s)({_NUMBER})s\b", comment)
         return cls(text, float(score[1]) if score else None, float(time[1]) if time else None)
 
 
 def _number(text: str) -> float | None:
-    return float(text) if re.fullmatch(_NUMBER, text) else None
+    return float(text) if _IS_NUMBER(text) else None
 
 
 def read_seconds(text: str) -> float | None:
@@ -81,15 +86,15 @@ def parse_game(text: str, game: AnyGame | None) -> tuple[Record, list[tuple[int,
     state = _first_state(fields, game)
     size = str(size_of(state.game))
     comments: dict[int, str] = {}
-    moves: list[tuple[int, Move]] = []
+    moves = [("BW".index(name), Move.parse(it)) for name, it in properties if name in ("B", "W")]
     tags: dict[str, str] = {}
     remarks: dict[int, list[str]] = {}
     exact: dict[str, Any] = {}  # the margin and reason, where RE cannot express them
+    played = enumerate(_states_after(state, moves))
     for name, value in properties:
         if name in ("B", "W"):
-            moves.append(("BW".index(name), Move.parse(value)))
-            state = _after(state, *moves[-1], len(moves))
-            if comment := moves[-1][1].comment:
+            index, state = next(played)
+            if comment := moves[index][1].comment:
                 comments[state.plies] = comment
         elif name == "CO" and (tag := re.fullmatch(r"%tag ([^=]*)=(.*)", value)):
             tags[_unquoted(tag[1])] = _unquoted(tag[2])
@@ -112,14 +117,19 @@ def _joined(notes: str, remark: str) -> str:
     return remark if notes in ("", Move.from_comment("", remark).comment) else f"{notes} {remark}"
 
 
-def _after(state: State, side: int, move: Move, number: int) -> State:
-    if not state.legal_moves and move.text.lower() == "pass":  # some end a game with passes
-        return state
-    after = state.after([move.text], number)
-    if after.side == side:
-        name = state.game.sides[side]
-        raise IllegalMoveError(f"move {number} ({brief(move.text)}) is not {name}'s turn")
-    return after
+def _states_after(state: State, moves: list[tuple[int, Move]]) -> list[State]:
+    texts, states = [move.text for _, move in moves], list[State]()
+    while (first := len(states)) < len(moves):
+        if texts[first].lower() == "pass" and not state.legal_moves:  # some end a game with passes
+            states.append(state)
+            continue
+        for after in state.plain_line(texts, first) or [state.after([texts[first]], first + 1)]:
+            side, move = moves[len(states)]
+            states.append(state := after)
+            if after.side == side:
+                label = f"move {len(states)} ({brief(move.text)})"
+                raise IllegalMoveError(f"{label} is not {state.game.sides[side]}'s turn")
+    return states
 
 
 def _properties(text: str) -> list[tuple[str, str]]:

@@ -36,6 +36,7 @@ def _names(stream: io.BufferedReader, file_name: str, width: int) -> dict[int, s
     return dict(enumerate(field.split(b"\0")[0].decode("latin-1") for field in fields))
 
 
+@functools.cache
 def _cell(code: int) -> str:
     row, column = divmod(code, 10)
     return f"{'abcdefgh'[column - 1]}{row}" if 1 <= row <= 8 and 1 <= column <= 8 else f"<{code}>"

@@ -9,7 +9,7 @@ import io
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TextIO
 
 from ....base.errors import IllegalMoveError, InputError, brief, error_context
@@ -19,10 +19,10 @@ from ...registry import load_game
 from ...state import State
 from ..ambiguity import Candidates
 from ..record import Record, RecordEntry, split_before
-from ..tree import Node, check_size
+from ..tree import MAX_NODES, Node, check_size
 from .dialect import Dialect
 from .tags import canonical_name, header_of, read_tags
-from .tokens import Token, nag_of, normalised, tokens
+from .tokens import NotPlainError, Token, nag_of, normalised, tokens, word_reader
 
 _MAX_CHARACTERS = 16 << 20  # of one game
 _MAX_TITLE_TOKENS = 5000
@@ -31,6 +31,7 @@ _FIRST_GAMES = 8  # from which a file's variant is judged
 # A game's tags: lines that begin with a bracket, until the first name comes again.
 _TAG_SECTION = re.compile(r'\[(\w+)[ \t]+"[^\n]*+(?:\n\s*+\[(?!\1\b)[^\n]*+)*+')
 _PLAIN_TAG = re.compile(r'\[(\w+) "([^"\\\n]*+)"\]\n')
+_TAG_KINDS = "tag", "tags", "bad_tag"
 _PIECES_AT_ONCE = 1000
 _FAULTS = {
     "bad_tag": "cannot read the tag '{}'; write [Name \"value\"]",
@@ -64,6 +65,7 @@ class _GameText:
         self.tags: dict[str, str] = {}
         self.terminator = ""
         self.size = 0
+        self.head_size, self.body_line = 0, first_line  # of the tags at its start; where they end
         self._parts: list[str] = []
         self._nesting = self._move_count = 0
         self._has_movetext = self._is_broken = False
@@ -97,10 +99,10 @@ class _GameText:
     def ends_before(self, token: Token) -> bool:
         if self.terminator:
             return token.kind != "comment" or token.line > self.last_line
-        if token.kind in ("tag", "bad_tag"):
-            return self._has_movetext or (
-                token.after_blank_line and canonical_name(token.name) in self.tags
-            )
+        if token.kind in _TAG_KINDS:
+            name = token.text[1:].partition(" ")[0] if token.kind == "tags" else token.name
+            is_repeated = token.after_blank_line and canonical_name(name) in self.tags
+            return self._has_movetext or is_repeated
         if token.kind != "number" or token.text not in ("1", "1.", "1 .") or self._nesting:
             return False
         if self._move_count == 1:  # some write "1. e4 1. e5"
@@ -109,12 +111,18 @@ class _GameText:
 
     def take(self, token: Token) -> None:
         kind, self.last_line = token.kind, token.line
+        if kind in ("tag", "tags") and self.head_size == self.size:
+            self.head_size += len(token.source)
+            self.body_line += token.source.count("\n")
         self.size += len(token.source)
         if self.size <= _MAX_CHARACTERS:
             self._parts.append(token.source)
-        self._has_movetext |= kind not in ("tag", "bad_tag", "comment", "nag")
+        self._has_movetext |= kind not in _TAG_KINDS and kind not in ("comment", "nag")
         if kind == "tag":
             self.tags[canonical_name(token.name)] = token.text
+        elif kind == "tags":
+            for name, value in _PLAIN_TAG.findall(token.text):
+                self.tags[canonical_name(name)] = value
         elif kind in ("bad_tag", "open_comment") or (kind == "close" and not self._nesting):
             self._is_broken = True
         elif kind in ("open", "close"):
@@ -219,9 +227,44 @@ class _WrittenLine:
 def _parse(dialect: Dialect, found: _GameText) -> _WrittenLine:
     if found.size > _MAX_CHARACTERS:
         raise InputError(f"line {found.first_line}: the game is over {_MAX_CHARACTERS >> 20} MB")
+    body = found.text[found.head_size :]
+    try:
+        line = _parse_plain(dialect, body, found.body_line)
+    except NotPlainError:
+        line = _parse_tree(dialect, body, found.body_line)
+    # A forfeit's result may look like a move: 0-0 does.
+    stated = normalised(found.tags.get("Result", ""))
+    ends_in_result = line.moves and stated.endswith(line.moves[-1])
+    if ends_in_result or (line.moves == ["0-0"] and "FEN" not in found.tags):
+        line.notes[len(line.moves) - 1] += line.notes.pop(len(line.moves), [])
+        line.result = line.moves.pop()
+    return line
+
+
+def _parse_plain(dialect: Dialect, body: str, first_line: int) -> _WrittenLine:
+    """Much quicker than `_parse_tree`, for a game that has only moves, numbers and a result."""
+    if len(body) > MAX_NODES:
+        raise NotPlainError
+    line, read = _WrittenLine(), word_reader(dialect.token_kinds)
+    moves = line.moves
+    for line_number, text in enumerate(body.split("\n"), first_line):
+        for number, move, result in map(read, text.split()):
+            if number:
+                line.move_numbers[len(moves)] = number
+            if move:
+                moves.append(move)
+                line.line_numbers.append(line_number)
+            elif result:
+                line.result = result
+    if any(map(dialect.joined, moves, moves[1:])):
+        raise NotPlainError
+    return line
+
+
+def _parse_tree(dialect: Dialect, body: str, first_line: int) -> _WrittenLine:
     line, outer_lines, count = _WrittenLine(), list[_WrittenLine](), 0
     try:
-        for token in tokens(io.StringIO(found.text), dialect.token_kinds, found.first_line):
+        for token in tokens(io.StringIO(body), dialect.token_kinds, first_line):
             kind, moves = token.kind, line.moves
             if kind == "number":
                 line.move_numbers[len(moves)] = token.text
@@ -251,12 +294,6 @@ def _parse(dialect: Dialect, found: _GameText) -> _WrittenLine:
             raise InputError("a variation is never closed; add its )")
     except InputError as error:
         raise type(error)(f"line {token.line}: {error}") from None
-    # A forfeit's result may look like a move: 0-0 does.
-    stated = normalised(found.tags.get("Result", ""))
-    ends_in_result = line.moves and stated.endswith(line.moves[-1])
-    if ends_in_result or (line.moves == ["0-0"] and "FEN" not in found.tags):
-        line.notes[len(line.moves) - 1] += line.notes.pop(len(line.moves), [])
-        line.result = line.moves.pop()
     return line
 
 
@@ -276,6 +313,16 @@ def _read(dialect: Dialect, game: AnyGame, found: _GameText) -> Record:
         cause = f"the game names no variant, and fits neither {tried}"
         raise type(error)(f"{error} ({cause})") from None
     fitting, last = candidates.states, candidates.resolve()
+    has_notes = main.variations or any(main.notes.values())
+    record = Record(_tree_of(dialect, main, last, respelled) if has_notes else last)
+    read_tags(dialect.for_game(last.game), found.tags, record, main.result)
+    record.warning = dialect.warning(record, fitting)
+    return record
+
+
+def _tree_of(
+    dialect: Dialect, main: _WrittenLine, last: State, respelled: Callable[[list[str]], list[str]]
+) -> Node:
     root = Node(last.history()[0])
     _give_notes(root, main.notes.pop(0, []))
     if main.variations and not main.moves:  # so that no variation passes for the game
@@ -287,9 +334,7 @@ def _read(dialect: Dialect, game: AnyGame, found: _GameText) -> Record:
         with contextlib.suppress(InputError):  # a bad move in a variation does not spoil the game
             _play(dialect, line, [] if start.unplayed else respelled(line.moves), candidates)
         waiting += _add_nodes(start, line, candidates.last_certain())
-    record = read_tags(dialect.for_game(last.game), found.tags, root, main.result)
-    record.warning = dialect.warning(record, fitting)
-    return record
+    return root
 
 
 def _play(dialect: Dialect, line: _WrittenLine, moves: list[str], candidates: Candidates) -> None:

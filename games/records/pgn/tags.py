@@ -11,7 +11,6 @@ from ....base.errors import InputError
 from ...game import AnyGame
 from ...state import Result, State
 from ..record import NO_REASON, PLAYER_TAGS, Record, unused_name
-from ..tree import Node
 from .dialect import Dialect
 from .tokens import TAG_NAME, normalised
 
@@ -72,13 +71,13 @@ def _stated_result(dialect: Dialect, tags: Mapping[str, str], terminator: str) -
     return dialect.result_of(normalised(tags.get("Result", ""))) or dialect.result_of(terminator)
 
 
-def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator: str) -> Record:
-    stated, record = normalised(tags.get("Result", "")), Record(root)
-    state = record.state
+def read_tags(dialect: Dialect, tags: Mapping[str, str], record: Record, terminator: str) -> None:
+    """Gives the record its result and its tags."""
+    stated, state, fen = normalised(tags.get("Result", "")), record.state, record.fen
     if result := _stated_result(dialect, tags, terminator):
         record.result = _result(result, tags, state)
-    implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.game, record.fen).items()}
-    derived = {"FEN"} if record.fen else set()
+    implied = {*dialect.required_tags.items(), *dialect.setup_tags(record.game, fen).items()}
+    derived = {"FEN"} if fen else set()
     if stated in ("", "*") or dialect.result_of(stated):
         derived.add("Result")
     termination = _termination_tags(record.result, state, None)
@@ -92,7 +91,6 @@ def read_tags(dialect: Dialect, tags: Mapping[str, str], root: Node, terminator:
     }
     if (points := stated if dialect.result_of(stated) else terminator) in dialect.other_points:
         record.tags["Result"] = points
-    return record
 
 
 def _result(result: Result, tags: Mapping[str, str], state: State) -> Result:

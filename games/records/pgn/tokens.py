@@ -1,8 +1,9 @@
 """The tokeniser, which holds a bounded part of the file in memory."""
 
 import functools
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
 from ..tree import MARKS
@@ -41,6 +42,10 @@ _MOVES = rf"""
         | (?: [A-Za-z][\w+#=-]*+ | (?![012]-[012]\b) [0-9]++ (?:[-x][0-9]++)++ ) [!?]*+ (?=\s)
         | \$[0-9]++ | \{{ (?>{_IN_COMMENT}) \}} )){{3,}}+ )
 """
+# Lines of tags as programs write them, but for the last.
+_TAGS = r"""(?P<tags> (?: \[ \w++ [ ] " [^"\\\n]*+ " \] \n (?=\[) )++ )"""
+# Such a word means the same whatever stands around it, if those are such words too.
+_PLAIN_WORD = re.compile(r"(?a)\*|\w(?:[\w.=/-]{0,14}[\w.+#])?")
 _SPACE = r"( [\s\ufeff\x1a\0]*+ )"
 _OTHER = r"(?P<other> [^\s\0(){\[]+ ) | (?P<nothing> \Z )"
 
@@ -71,7 +76,7 @@ def nag_of(text: str) -> int:
 def _pattern(own_kinds: str, skims: bool) -> re.Pattern[str]:
     kinds = [_COMMON_KINDS, own_kinds, _OTHER]
     if skims:
-        kinds.insert(0, _MOVES)
+        kinds[:0] = _TAGS, _MOVES
     return re.compile(f"{_SPACE} (?: {' | '.join(kinds)} )", re.VERBOSE)
 
 
@@ -79,7 +84,8 @@ def tokens(stream: TextIO, own_kinds: str, line: int = 1, skims: bool = False) -
     """`own_kinds` is a verbose pattern with the groups `result`, `number` and `move`, and maybe
     `line_comment`, `glyph` (ignored) and `setup` (which holds `fen`).
 
-    If it `skims`, then after the first tag many moves may come as one token, `moves`.
+    If it `skims`, then after the first tag many moves may come as one token, `moves`, and
+    many tags as `tags`.
     """
     pattern, source, source_line = _pattern(own_kinds, False), "", line
     buffer, offset, has_more = "", 0, True
@@ -109,6 +115,34 @@ def tokens(stream: TextIO, own_kinds: str, line: int = 1, skims: bool = False) -
                 source = ""
             line += text.count("\n")
         source, source_line = "", line
+
+
+class PlainWord(NamedTuple):
+    """The texts of its tokens. Those that it lacks are empty."""
+
+    number: str = ""
+    move: str = ""
+    result: str = ""
+
+
+class NotPlainError(Exception):
+    pass
+
+
+@functools.cache
+def word_reader(own_kinds: str) -> Callable[[str], PlainWord]:
+    """A file has few distinct words, so each need be tokenised only once."""
+
+    @functools.lru_cache(maxsize=1 << 14)
+    def read(word: str) -> PlainWord:
+        found = [*tokens(io.StringIO(f"{word} "), own_kinds)] if _PLAIN_WORD.fullmatch(word) else []
+        texts = {token.kind: token.text for token in found}
+        is_whole = "".join(texts.values()) == word and texts.get("number", ".").endswith(".")
+        if not is_whole or [*texts] not in (["number"], ["move"], ["number", "move"], ["result"]):
+            raise NotPlainError
+        return PlainWord(**texts)
+
+    return read
 
 
 def _parts(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:

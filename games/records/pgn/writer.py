@@ -1,20 +1,20 @@
 """Writes a game in export form."""
 
 import re
-import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from ....base.errors import InputError
 from ..record import Record, encoded, one_line
-from ..tree import MARKS, Node, check_writable
+from ..tree import MARKS, Node
 from .dialect import Dialect
 from .tags import result_text, written_tags
 
 _OPEN, _CLOSE = "(\1", "\1)"  # no space goes beside the control character
+_LINE = re.compile(r"[^ ](?:.{0,77}[^ ])?(?= |$)|[^ ]+")  # up to 79 characters, or one longer word
 
 
 def game_bytes(dialect: Dialect, record: Record) -> bytes:
-    check_writable(record.root)
+    record.check_writable()
     dialect = dialect.for_game(record.game)
     lines = [*_tag_lines(record, dialect), "", *_wrapped(_movetext(record, dialect)), ""]
     return b"".join(encoded(f"{line}\n", "a tag") for line in lines)
@@ -33,8 +33,7 @@ def _wrapped(words: Iterable[str]) -> list[str]:
     """
     text = re.sub(r" (?=[\[%])", "\0", re.sub(" ?\1 ?", "", " ".join(words)))
     text = re.sub(r"(\[%\w+) ", "\\1\0", text)
-    lines = textwrap.wrap(text, 79, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
+    return [line.replace("\0", " ") for line in _LINE.findall(text)]
 
 
 def _comment(text: str) -> str:
@@ -59,17 +58,25 @@ def _movetext(record: Record, dialect: Dialect) -> Iterator[str]:
             continue
         node, number, is_variation = item
         assert node.parent
-        before, siblings = node.parent.state, node.parent.children
-        words = _notes((), node.comment_before)
+        side, siblings = node.parent.state.side, node.parent.children
+        if node.comment_before and (comment := _comment(node.comment_before)):
+            yield comment
+            needs_number = True
         move, nags = _move_and_nags(node, dialect)
-        if node.has_move and (before.side == 0 or needs_number or words):
-            words.append(f"{number}{'...' if before.side else '.'}")
-        yield from filter(None, [*words, move, *_notes(nags, node.comment)])
-        needs_number = bool(_comment(node.comment))
-        next_number = number + 1 if before.side > node.state.side else number
-        stack += [(child, next_number, False) for child in node.children[:1]]
-        for other in [] if is_variation else reversed(siblings[1:]):
-            stack += [_CLOSE, (other, number, True), _OPEN]
+        if node.has_move and (side == 0 or needs_number):
+            yield f"{number}{'...' if side else '.'}"
+        if move:
+            yield move
+        needs_number = False
+        if nags or node.comment:
+            yield from _notes(nags, node.comment)
+            needs_number = bool(_comment(node.comment))
+        if node.children:
+            next_number = number + 1 if side > node.state.side else number
+            stack.append((node.children[0], next_number, False))
+        if len(siblings) > 1 and not is_variation:
+            for other in reversed(siblings[1:]):
+                stack += [_CLOSE, (other, number, True), _OPEN]
     yield dialect.terminator(result_text(dialect, record))
 
 
@@ -77,13 +84,13 @@ def _notes(nags: Iterable[int], comment: str) -> list[str]:
     return [*(f"${nag}" for nag in nags), *filter(None, [_comment(comment)])]
 
 
-def _move_and_nags(node: Node, dialect: Dialect) -> tuple[str, Iterable[int]]:
+def _move_and_nags(node: Node, dialect: Dialect) -> tuple[str, Sequence[int]]:
     assert node.parent
     if not node.has_move:
         if node.state is not node.parent.state:
             raise InputError("a set-up after the first move cannot be written; write .jsonl")
         return re.sub(r"[(){}\[;%*]", "", one_line(node.unplayed)), node.nags
     text = dialect.move_text(node.parent.state, node.state)
-    if dialect.joins_marks and node.mark:
+    if dialect.joins_marks and node.nags and node.mark:
         return text + node.mark, [nag for nag in node.nags if nag != MARKS[node.mark]]
     return text, node.nags
