@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import os
 import random
 import re
@@ -121,21 +120,23 @@ def rating_speed(peers: Peers) -> Iterator[Figure]:
 
 
 def balanced_openings(peers: Peers) -> Iterator[Figure]:
-    """An SPRT's length goes as 1 / nElo^2, where nElo is the lead over its standard deviation."""
-    for game, better, worse, games in [
-        ("othello", "depth=4", "depth=3", 2000),
-        ("othello", "nodes=4000", "nodes=2000", 1000),
-        ("draughts", "nodes=1000", "nodes=500", 1000),
-        ("chess", "nodes=600", "nodes=400", 1000),
+    """The games that an SPRT of 0 against 10 Elo needs, as the mean over several seeds."""
+    for game, better, worse, seeds in [
+        ("othello", "depth=4", "depth=3", 8),
+        ("draughts", "depth=5", "depth=4", 4),
+        ("chess", "depth=3", "depth=2", 3),
     ]:
-        leads = [
-            play_match(game, better, worse, games, openings=source).estimate.normalized_elo
+        plain, balanced = (
+            [
+                play_match(
+                    game, better, worse, 40_000, sprt=(0, 10), openings=source, seed=seed
+                ).games
+                for seed in range(seeds)
+            ]
             for source in ("random", "balanced")
-        ]
-        error = 1.96 * 800 / math.log(10) / math.sqrt(games)
-        detail = f"nElo {leads[1]:.0f} against {leads[0]:.0f}, each +-{error:.0f}"
+        )
         name = f"{game}, {better} v {worse}: an SPRT's games, balanced over random"
-        yield Figure(name, (leads[0] / leads[1]) ** 2, detail, "x")
+        yield Figure(name, sum(balanced) / sum(plain), f"{balanced} against {plain}", "x")
 
 
 def classic_table(peers: Peers) -> Iterator[Figure]:

@@ -126,6 +126,16 @@ def test_an_evaluators_field_is_tuned_and_one_with_no_effect_draws_a_warning(cen
     assert "changed no move" in said[0]
 
 
+def test_a_field_that_would_cost_a_compile_draws_a_warning(centre, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    centre.write_text(CENTRE.replace("self.twice =", "self.row = (0,) * self.level; self.twice ="))
+    engine, said = {"depth": 1, "option.Evaluator": centre}, []
+    anyply.tune(
+        "tictactoe", engine, "Evaluator.level=1,1,9", 2, openings="none", notify=said.append
+    )
+    assert "costs a compile" in said[0]
+
+
 def test_new_values_cost_no_compile(centre):
     def player(**values):
         return anyply.Player({"Game": "tictactoe", "Evaluator": centre, **values})

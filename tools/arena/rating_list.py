@@ -109,6 +109,9 @@ def rate(settings: RatingSettings) -> RatingList:
         groups=[groups[number] for number in sorted(groups)],
         advantage=Fields(_interval(fitted.advantage)) if fitted.advantage else None,
     )
+    if len(found.groups) > 1:
+        named = "; ".join(brief(", ".join(group)) for group in found.groups)
+        settings.listener.say(f"warning: these groups never met: {brief(named, 400)}")
     lines = [*result_lines(tally.only_match), ""] if tally.only_match else []
     return found.described("\n".join([*lines, *_lines(found)]))
 

@@ -28,8 +28,10 @@ from ...base.settings import FILE, FOLDER, Kind, library_function, setting, whol
 from ...base.sqlite import is_sealed, sealed
 from ...evaluators.registry import load_evaluator
 from ...games.game import AnyGame
+from ...jit.struct import shape_of
 from ...protocol.client import LimitError
 from ...search.options import FIELD_PREFIX, find_option, is_listed, plain_name
+from ...search.player import Player
 from ...search.tunables import fields_of, find_tunable
 from ..parallel.jobs import NOT_YET, Workers
 from ..parallel.settings import Clustering, Forcing, Reporting
@@ -109,8 +111,12 @@ class TuningSettings(RefereeSettings, Clustering, Forcing, Reporting):
             raise InputError("an agent has no options to tune; give its evaluator to our search")
         ranges = cast(dict[str, tuple[float, ...]], self.params)
         self.parameters = [self._parameter(name, numbers) for name, numbers in ranges.items()]
-        for end in (it.least for it in self.parameters), (it.most for it in self.parameters):
-            check_engine(self.config_with(dict(zip(ranges, end, strict=True))), self.loaded_game)
+        self.bounds = [
+            {it.name: str(it.least) for it in self.parameters},
+            {it.name: str(it.most) for it in self.parameters},
+        ]
+        for options in self.bounds:
+            check_engine(self.config.with_options(options), self.loaded_game)
 
     def _parameter(self, name: str, numbers: tuple[float, ...]) -> Parameter:
         start, least, most, *step = numbers
@@ -122,9 +128,6 @@ class TuningSettings(RefereeSettings, Clustering, Forcing, Reporting):
         kind = int if is_whole else float
         (size,) = step or [(most - least) / _STEPS_IN_A_RANGE]
         return Parameter(name, start, kind(least), kind(most), size, is_whole)
-
-    def config_with(self, values: Mapping[str, float]) -> EngineConfig:
-        return self.config.with_options({name: str(value) for name, value in values.items()})
 
 
 def _is_whole(name: str, engine: EngineConfig, game: AnyGame) -> bool:
@@ -237,13 +240,16 @@ class _Tuning:
 
     def play(self, workers: Workers) -> None:
         settings = self._settings
-        start = settings.config_with({it.name: it.rounded(it.start) for it in settings.parameters})
+        values = {it.name: str(it.rounded(it.start)) for it in settings.parameters}
+        start = settings.config.with_options(values)
         engines = [dataclasses.replace(start, name=name) for name in _NAMES]
         worker = _PairWorker(settings, engines, keeps_log=False)
-        worker.bounds = [
-            {it.name: str(it.least) for it in settings.parameters},
-            {it.name: str(it.most) for it in settings.parameters},
-        ]
+        worker.bounds = settings.bounds
+        if _recompiles(settings):
+            self._notices.warn(
+                "each value costs a compile, since a list or the size of an array in the evaluator"
+                " depends on it; keep such values in a numpy array of a fixed size"
+            )
         saved_at, pairs_alike = time.monotonic(), 0
         pairs = workers.map(_PairWorker.play_pair, worker, self._jobs(workers), ordered=True)
         with contextlib.closing(pairs):
@@ -308,6 +314,14 @@ class _Tuning:
             for at, parameter in enumerate(self._settings.parameters)
         }
         save_plot(path, panels, self._settings.loaded_game.spec, "games")
+
+
+def _recompiles(settings: TuningSettings) -> bool:
+    if settings.config.command:
+        return False
+    configs = map(settings.config.with_options, settings.bounds)
+    players = [Player(it.player_options(settings.loaded_game) | {"Hash": 1}) for it in configs]
+    return len({shape_of(player.search.setup.evaluator) for player in players}) > 1
 
 
 def _lag(workers: Workers) -> int:

@@ -26,6 +26,7 @@ _START = re.compile(r"\(\s*;")
 _VALUE = r"\[(?:[^\]\\]++|\\.)*+\]"
 _TO_PARENTHESIS = re.compile(rf"(?s)(?:[^()\[]++|{_VALUE})*+([()])")
 _FIRST_NODE = re.compile(rf"(?s)\(\s*;(?:[^();\[]++|{_VALUE})*+")
+_PROPERTY = re.compile(rf"(?s)(?<![A-Za-z])([A-Za-z]++)\s*+({_VALUE})(?:\s*+{_VALUE})*+")
 _LOWER_CASE_NAME = re.compile(rb"(?<![A-Za-z])[a-z]{1,9}(?=\s{0,9}\[)")
 _VALUE_OR_NAME = re.compile(rb"(?s)(\[(?:[^\]\\]|\\.)*+\]?)|" + _LOWER_CASE_NAME.pattern)
 _CODE_PAGES = (*CODE_PAGES, "cp932", "gb18030", "cp949", "big5")
@@ -79,12 +80,13 @@ def parse_tree(text: str) -> Tree:
 
 
 def parse_root(text: str) -> Properties:
-    """The first node alone, which is quick. It is empty if it is broken."""
-    with contextlib.suppress(InputError):
-        if found := _FIRST_NODE.match(text):
-            root: Properties = parse_tree(f"{found[0]})").sequence[0]
-            return root
-    return {}
+    """The first value of each property of the first node. It is quick, since it checks nothing."""
+    root: Properties = {}
+    node = _FIRST_NODE.match(text)
+    for name, value in _PROPERTY.findall(node[0] if node else ""):
+        capitals = name if name.isupper() else re.sub("[a-z]", "", name) or name.upper()
+        root.setdefault(capitals, [value[1:-1].encode(errors="replace")])
+    return root
 
 
 def in_utf8(text: str) -> bytes:
