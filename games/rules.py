@@ -10,6 +10,7 @@ line share it. It only grows, so each may trust it as far as its own ply, and a 
 same state takes a copy. Its last word is the number of plies that it has.
 """
 
+import ctypes
 import functools
 import itertools
 import struct
@@ -23,6 +24,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..jit.bits import U64, as_words, signed
 from ..jit.call import Call
+from ..jit.machine import Entry
 from ..jit.memory import Array, compare_and_swap, zeros
 from ..jit.struct import Static, Struct
 from .game import NO_MOVE, NULL_MOVE, AnyGame, Position, part_of
@@ -157,9 +159,18 @@ def _walk(walker: _Walker, past: Array, pos: Position) -> int:
 
 
 class PatientCall(Call):
-    """Only a long script starts the compiler, and none waits for it."""
+    """Only a long script starts the compiler, and none waits for it.
+
+    It is so short that it keeps the GIL, which would take longer to give up and to get back.
+    """
 
     _seconds = 0.0
+
+    def _ready_entry(self) -> Entry | None:
+        entry = super()._ready_entry()
+        if entry and entry is self._build.entry:
+            self._entry = ctypes.cast(entry, ctypes.PYFUNCTYPE(ctypes.c_int32))  # type: ignore[arg-type]
+        return self._entry
 
     def run_uncompiled(self, *last: Any) -> int:
         began = time.thread_time()

@@ -142,8 +142,11 @@ class State:
     def start(cls, game: GameSource, fen: str | None = None) -> "State":
         """The game's first position, or the one that `fen` describes."""
         game = load_game(game)
-        with users_faults():
+        try:
             pos = game.start() if fen is None else game.parse_position(fen.strip())
+        except Exception:
+            with users_faults():  # only now, since entering it is slow
+                raise
         return cls(game, pos)
 
     def __eq__(self, other: object) -> bool:
@@ -235,12 +238,15 @@ class State:
     def _result_at_end(self) -> Result:
         game, ending = self.game, self._row[ENDING]
         if ending == NO_MOVES:
-            if part_of(game, HistoryRules).is_decided_by_count() and self.count:
+            if isinstance(game, HistoryRules) and game.is_decided_by_count() and self.count:
                 return self.count.result
             outcome = self._row[OUTCOME]
             margin = abs(outcome) / 100 if abs(outcome) > 1 else 0
             winner = self.side if outcome > 0 else 1 - self.side
-            reason = part_of(game, Tally).tally_text(self._row[TALLY]) or game.ending(self.position)
+            if isinstance(game, Tally):
+                reason = game.tally_text(self._row[TALLY])
+            else:
+                reason = game.ending(self.position)
             return Result(winner if outcome else None, reason, margin)
         return Result(None, game.ending(self.position)) if ending == DRAWN else DRAWN_BY_REPETITION
 
@@ -308,7 +314,11 @@ class State:
         if not row:
             check_length(self.plies + 1)
             raise IllegalMoveError(f"{move!r} is not one of legal_moves; for text, use after()")
-        return self._next(row, past)
+        state = _new(State)  # as in `plain_line`; a shared function would slow both
+        state.game, state.previous = self.game, self
+        state.last_move, state.plies = row[LAST_MOVE], self.plies + 1
+        state._rules, state._row, state._past = self._rules, row, past
+        return state
 
     def plain_line(self, texts: Sequence[str], first: int = 0) -> list["State"]:
         """The states after the texts from the `first` on, as far as one compiled call finds them.
@@ -319,19 +329,16 @@ class State:
         if not patterns:
             return []
         rows, past = self._rules.play(self._row, self._past, NO_MOVE, patterns)
-        state, states, at, end = self, [], 0, len(rows)
+        before, states, at, end = self, [], 0, len(rows)
         while at < end:
             row = rows[at : at + rows[at + LENGTH]]
             at += len(row)
-            states.append(state := state._next(row, past))
+            state = _new(State)
+            state.game, state.previous = self.game, before
+            state.last_move, state.plies = row[LAST_MOVE], before.plies + 1
+            state._rules, state._row, state._past = self._rules, row, past
+            states.append(before := state)
         return states
-
-    def _next(self, row: Words, past: Words) -> "State":
-        state = _new(State)
-        state.game, state.previous, state.last_move = self.game, self, row[LAST_MOVE]
-        state.plies = self.plies + 1
-        state._rules, state._row, state._past = self._rules, row, past
-        return state
 
     def after(
         self, texts: Iterable[str] | str, first_number: int = 1, resumes: bool = False
