@@ -46,9 +46,13 @@ class Evaluator(Struct):
             vars(copy)[name] = value.copy() if is_copied else value
         return copy
 
+    def _written(self, game: AnyGame) -> object:
+        """The object whose `evaluate` gives the scores."""
+        return self
+
     def _comparison(self, others: Sequence[Struct]) -> Comparison | None:
         game = next((it for it in others if isinstance(it, Game)), None)
-        if game is None or not is_users(type(self)):
+        if game is None or not is_users(type(self._written(game))):
             return None
 
         def run(compiled: Callable[..., int]) -> str:
@@ -56,7 +60,7 @@ class Evaluator(Struct):
             return "" if compare_scores(game, compiled, uncompiled) else "evaluate"
 
         arguments = self.for_thread(), game, game.start()
-        return Comparison(self, probe_evaluate, arguments, game.spec, run)
+        return Comparison(self._written(game), probe_evaluate, arguments, game.spec, run)
 
 
 def probe_evaluate(evaluator: Evaluator, game: AnyGame, pos: Position) -> int:

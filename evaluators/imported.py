@@ -120,7 +120,7 @@ def squares_evaluator(game: GameSource, table: ArrayLike) -> Evaluator:
     sees the board, or a list of grids. It may also be flat, in the order of `State.inputs()`.
     """
     game, name = load_game(game), argument("table")
-    grids = _as_grids(name, _numbers(name, table), input_board(game))
+    grids = _as_grids(name, _numbers(name, table), input_board(game).visible)
     with error_context(name):
         loaded = squares.from_grids(game, grids.tolist())
     stored = Weights(squares.FAMILY, game.spec, {"values": loaded.values}, {})

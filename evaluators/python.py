@@ -40,7 +40,7 @@ class PythonEvaluator(Evaluator):
             words = describer.walker.rows[HEAD : HEAD + len(game.start())]
             read = functools.partial(rules.position_of, words)
             evaluate = functools.partial(source.evaluate, game)
-            score = _checked(evaluate, read, place_of(source, "evaluate"))
+            score = _checked(evaluate, read, place_of(source._written(game), "evaluate"))
         callback = Callback(score)
         return cls(function, [held], describer, callback, callback.address)
 
@@ -101,7 +101,7 @@ def is_function(source: object) -> bool:
 
 def failed_probe(evaluator: Evaluator, game: AnyGame) -> Call | None:
     """Of a user's evaluator that does not compile, although its game does. It waits to know."""
-    if not is_users(type(evaluator)):
+    if not is_users(type(evaluator._written(game))):
         return None
     rules = rules_of(game).call
     rules.compile()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from ..base.errors import InputError, brief, error_context
 from ..base.files import open_binary, open_regular, user_path
-from ..games.game import AnyGame
+from ..games.game import OWN_EVALUATOR, AnyGame
 from ..games.plugins import (
     function_in,
     function_of_state,
@@ -25,6 +25,7 @@ from ..games.plugins import (
 from ..games.state import State
 from ..jit.callbacks import UsersFunction
 from .evaluator import Evaluator, Policy
+from .own import OwnEvaluator
 from .policy_net.evaluator import PolicyNet
 from .python import PythonEvaluator, failed_probe, is_function
 from .squares import evaluator as squares
@@ -104,7 +105,9 @@ def evaluator_files(game: AnyGame, source: EvaluatorSource | None) -> list[Path]
 
 def evaluator_names(game: AnyGame) -> list[str]:
     shipped = [name for name in _SHIPPED if shipped_path(game, name).is_file()]
-    return ["none", *(["material", "squares"] if game.board else []), *game.tables(), *shipped]
+    own = [OWN_EVALUATOR] if game.default_evaluator == OWN_EVALUATOR else []
+    by_cells = ["material", "squares"] if game.board else []
+    return ["none", *own, *by_cells, *game.tables(), *shipped]
 
 
 def load_evaluator(
@@ -118,6 +121,8 @@ def load_evaluator(
     tables = game.tables()
     if name == "none":
         return Evaluator()
+    if name == game.default_evaluator == OWN_EVALUATOR:
+        return OwnEvaluator()
     if name in tables or (name == "squares" and tables):
         return squares.from_grids(game, tables.get(name) or next(iter(tables.values())))
     if name in ("material", "squares"):
@@ -139,7 +144,9 @@ def load_evaluator(
 
 def runs_as_python(source: EvaluatorSource, game: AnyGame) -> bool:
     """If so, it may draw from the global generators. This may wait for the compiler."""
-    if isinstance(source, str) and source.lower() in ("auto", *evaluator_names(game)):
+    name = source.lower() if isinstance(source, str) else ""
+    name = game.default_evaluator if name == "auto" else name
+    if name != OWN_EVALUATOR and name in evaluator_names(game):
         return False
     found = load_evaluator(source, game)
     if isinstance(found, Policy):

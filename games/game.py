@@ -33,6 +33,7 @@ MAX_MARGIN = 3_000_000  # an outcome is nearer to 0 than this
 NO_MOVE = -1
 NULL_MOVE = -2  # a turn that a record or a GUI skips; never one of the legal moves
 MOVE_KEYS = 1 << 14
+OWN_EVALUATOR = "game"  # the name of the evaluator that calls `Game.own_score`
 
 _BAD_SIDE = (
     "the side to move is {}, but must be 0 or 1; make it the position's last item, or write a"
@@ -223,6 +224,10 @@ class Game(GameDefinition, Generic[P]):
         """From 0 in the opening to `phases - 1` at the end."""
         return 0
 
+    def own_score(self, pos: P) -> int:
+        """A `CellGame`'s `evaluate`. Compiled."""
+        raise NotImplementedError
+
     def tables(self) -> dict[str, Sequence[Grid]]:
         """Named tables for `squares`, as in a table file. The first is its default."""
         return {}
@@ -398,7 +403,7 @@ def default_move_key(move: int) -> int:
 
 
 def is_same_game(one: AnyGame, other: AnyGame) -> bool:
-    return one is other or (type(one) is type(other) and one.spec == other.spec)
+    return one is other or (type(one.written()) is type(other.written()) and one.spec == other.spec)
 
 
 def like(model: Position, numbers: Sequence[int]) -> Position:

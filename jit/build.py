@@ -219,7 +219,10 @@ def build_for(
         fingerprint = Fingerprint(function, shape)
         key += (fingerprint.key,)
     with _looking_up:
-        if key not in _builds:
+        known = _builds.get(key)
+        # Lists and dicts are compiled in. Code that changes one, such as a memo, has failed.
+        is_stale = known and fingerprint and known.fingerprint.text != fingerprint.text
+        if not known or (is_stale and not known.failure):
             fingerprint = fingerprint or Fingerprint(function, shape)
             _builds[key] = Verdict(fingerprint, comparison) if comparison else Build(fingerprint)
         return _builds[key]

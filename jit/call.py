@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .build import Arguments, build_for, failure_of, is_settled, start
+from .constants import Snapshot, is_collection, is_plain_data
 from .faults import guard_results, users_fault
 from .fingerprint import Fingerprint, global_names
 from .machine import Entry
@@ -63,8 +64,15 @@ class Call:
         return self._entry
 
     def _failure(self) -> str | None:
+        """In one line."""
+        first, *others = self.all_failures.split("\n")
+        return f"{first} (`anyply check` lists {len(others)} more)" if others else first or None
+
+    @property
+    def all_failures(self) -> str:
+        """A line for each place that does not compile."""
         # While it compiles, a change may be the code's own, for which the compiler names the line.
-        return failure_of(self._needs) or (self._change if self._build.entry else None)
+        return failure_of(self._needs) or (self._change if self._build.entry else None) or ""
 
     @property
     def failure(self) -> str | None:
@@ -167,14 +175,26 @@ def _compiled_in(
         constants = {name: it for name, it in members.items() if not hasattr(it, "__get__")}
         for name, value in (constants | owner._compiled_fields).items():
             if name in names:
-                yield functools.partial(getattr, owner), name, value
+                yield from _look_ups(functools.partial(getattr, owner), name, value)
     used = {
         (id(function.__globals__), name): function.__globals__
         for function in fingerprint.users_functions
         for name in function.__globals__.keys() & global_names(function.__code__)
     }
     for (_, name), scope in used.items() if owners else ():
-        yield scope.get, name, scope[name]
+        yield from _look_ups(scope.get, name, scope[name])
+
+
+def _look_ups(
+    look_up: Callable[[str, None], object], name: str, value: object
+) -> Iterator[tuple[Callable[[str, None], object], str, object]]:
+    """A list or a dict can also change in place."""
+    if is_collection(value) and is_plain_data(value):
+        value = Snapshot(value)
+    if isinstance(value, Snapshot):
+        yield value.is_current, name, True
+        value = value.source
+    yield look_up, name, value
 
 
 def _is_news(failure: str) -> bool:
@@ -191,6 +211,14 @@ def run_compiled(function: Callable[..., int | None], *arguments: Any) -> int:
     call = Call(function, *arguments)
     call.compile()
     return call()
+
+
+def compiler_failures(function: Callable[..., int | None], *arguments: Any) -> list[str]:
+    """The places in it that do not compile. Unlike a `Call`, it does not stop at a `Comparison`."""
+    build = build_for(function, arguments)
+    start([[build]])
+    build.finished.wait()
+    return (build.failure or "").splitlines()
 
 
 def start_compiling(calls: Sequence[Call]) -> bool:

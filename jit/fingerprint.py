@@ -20,13 +20,13 @@ from typing import Any
 
 import numpy as np
 
+from .constants import MOST_ITEMS
 from .struct import LIBRARIES, Shape, Struct, Variable, attributes_of, is_users, package_of
 
 _SCALARS = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
 _CONTAINERS = (list, dict, set, bytearray)
 # Our compiled code uses none of these, though one may have a name that occurs in it.
 _UNCOMPILED = (*_CONTAINERS, classmethod, functools.cached_property)
-_MOST_ITEMS = 100_000  # of a list, a dict or a set
 
 
 def is_source(function: object) -> bool:
@@ -157,7 +157,7 @@ class _Walk:
             self.opaque.append(value)
 
     def _container(self, value: Any) -> None:
-        if len(value) > _MOST_ITEMS or id(value) in self._open:
+        if len(value) > MOST_ITEMS or id(value) in self._open:
             self.opaque.append(value)
             return
         outer, self._digest = self._digest, self._contents
@@ -216,16 +216,29 @@ def own_names(thing: Any) -> set[str]:
     return {name for name in names if not name.startswith(("__", "_abc_"))}
 
 
+_memos: dict[int, object] = {}  # by identity: the lists, dicts and sets that were once empty
+
+
+class _Version(_Walk):
+    """Leaves out memos, which grow as the code runs."""
+
+    def _container(self, value: Any) -> None:
+        if not value:
+            _memos[id(value)] = value
+        if id(value) not in _memos:
+            super()._container(value)
+
+
 def current_key(thing: Any) -> str:
     """For this process: it changes when a user's class or object does, or what that reaches."""
     if not is_users(thing):
         return ""
-    walk = _Walk()
+    walk = _Version()
     walk.names |= own_names(thing)
     walk.follow(thing)
     walk.follow(type(thing))
     walk.finish()
-    return walk.key
+    return walk.text
 
 
 class Fingerprint(_Walk):

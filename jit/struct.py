@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 
+from .constants import Snapshot, is_collection, is_plain_data
 from .memory import aligned, zeros
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy"}
@@ -89,7 +90,7 @@ class Struct:
 
     Compiled code sees the fields that hold numbers, C-ordered arrays, tuples and other structs.
     All dimensions of an array but the first are compiled in. In a user's class, every attribute of
-    the instance counts as a field.
+    the instance counts as a field, and its lists and dicts are compiled in.
     """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -127,7 +128,12 @@ class Struct:
     @cached_property
     def _compiled_fields(self) -> dict[str, Any]:
         """What compiled code sees, as it was at the first look. It keeps the arrays alive."""
-        return attributes_of(self) if is_users(type(self)) else _fields(self)
+        if not is_users(type(self)):
+            return _fields(self)
+        return {
+            name: Snapshot(value) if is_collection(value) and is_plain_data(value) else value
+            for name, value in attributes_of(self).items()
+        }
 
     @cached_property
     def _words(self) -> memoryview:
@@ -140,8 +146,9 @@ class Struct:
 class Shape(NamedTuple):
     """The type of a value, as the compiler needs it.
 
-    `detail` is the class of a struct or tuple, the dtype and row shape of an array, or the value of
-    a `Static`. `parts` are the fields or items. Compiled code cannot use an "opaque" value.
+    `detail` is the class of a struct or tuple, the dtype and row shape of an array, the value of a
+    `Static`, or a `Snapshot`. `parts` are the fields or items. Compiled code cannot use an
+    "opaque" value.
     """
 
     kind: str
@@ -154,12 +161,14 @@ class Shape(NamedTuple):
     def word_count(self) -> int:
         if self.kind == "tuple":
             return sum(part.word_count for part in self.parts)
-        return {"array": 2, "static": 0, "opaque": 0}.get(self.kind, 1)
+        return {"array": 2, "static": 0, "constant": 0, "opaque": 0}.get(self.kind, 1)
 
 
 def shape_of(value: Any) -> Shape:
     if isinstance(value, Static):
         return Shape("static", int(value))
+    if isinstance(value, Snapshot):
+        return Shape("constant", value)
     if isinstance(value, bool | np.bool_):
         return Shape("boolean")
     if _is_word(value):

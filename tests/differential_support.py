@@ -37,6 +37,18 @@ FLOATS = np.sin(np.arange(16.0)).reshape(4, 4)
 SINGLES = FLOATS[0].astype(np.float32)
 WORD = U64(0x8100_0000_0000_0081)
 
+NUMBERS = [3, -1, 0, 7]
+PAIRS = [(0, 1), (3, 2), (1, 1), (2, 0)]
+ROWS = [[1, 2], [], [0, 3, 1], [2]]
+RAGGED = ((1,), (0, 2), (1, 3, 0), ())
+NEIGHBOURS = {2: (1, 3), 0: (1,), 3: (2,), 1: (0, 2), -1: (), 8: (3, 2, 1)}
+PRICES = {0: 0, 1: 100, 2: -100, 17: 5}
+PATHS = {(r, c): [(r, n) for n in range(c)] for r in range(4) for c in range(4)}
+NEXT = [1, 2, None, 0]
+CORNERS = {0, 3, 12, 15}
+WEIGHTS = {"man": 100, "rate": 0.5, "steps": [1, -1]}
+FROM_NUMPY = list(np.arange(4))
+
 class Point(NamedTuple):
     row: int
     col: int
@@ -69,6 +81,23 @@ def find(line, value):
             return index
     return None
 
+def near(cell):
+    if cell < 0:
+        return []
+    return [(cell, n) for n in range(cell % 3)]
+
+def collect(found, line):
+    for index in range(4):
+        if line[index]:
+            found.append((index, line[index]))
+
+def listed(items):
+    """A number that depends on the items and their order."""
+    total = 1
+    for item in items:
+        total = (31 * total + int(item * 8)) % 1_000_003
+    return total
+
 def digest(array):
     """A number that depends on the shape, the items and their order."""
     total = 0
@@ -87,6 +116,10 @@ class Rules(Struct):
     LIMIT = 3
     LINES = ((0, 1, 2), (1, 2, 3))
     GRID = TABLE.T.copy()
+    LINKS = {0: [1, 2], 1: [0], 2: [0, 3], 3: [2]}
+
+    def __post_init__(self):
+        self.rays = [list(range(n, self.size)) for n in range(self.size)]
 
     @property
     def area(self):

@@ -67,6 +67,9 @@ FORMS = {
         *("next((n for n in <items> if <bool>), <int>)", "next(iter(<line>))"),
         *("Point(<int>, <int>).col", "scaled(times=<int>, number=<int>)", "scaled(*<point>)"),
         *("(<line> % 3).prod()", "np.prod(<line> % 3)", "np.searchsorted(np.sort(<line>), <int>)"),
+        *("<list>[<index>]", "len(<list>)", "<row>[<index>]", "len(<row>)", "<list>.count(<int>)"),
+        *("<list>.index(<int>)", "items.pop()", "items.pop(<index>)", "PRICES[<index>]"),
+        *("PRICES.get(<int>, <int>)", "WEIGHTS['man']", "<pairs>[<index>][1]", "len(<pairs>)"),
         *("np.shape(<array>)[0]", "<line>[:1].item()", "<array>.ndim", "tuple(<point>)[1]"),
     ],
     "point": [
@@ -85,6 +88,9 @@ FORMS = {
         *("(<int> in <items>)", "(<int> not in <array>)", "(<point> in STEPS)"),
         *("(<point> in neighbours(a, b))", "(<point> < <point>)", "(<point> == <point>)"),
         *("<flags>[<index>]", "(<float> < <int>)", "np.array_equal(<line>, <line>)"),
+        *("(<list> == <list>)", "(<list> < <list>)", "(not <row>)", "(<int> in <row>)"),
+        *("(<point> in <pairs>)", "(<int> in PRICES)", "(<point> in PATHS)", "(<int> in CORNERS)"),
+        *("(NEXT[<index>] == <int>)", "(find(<line>, <int>) in <list>)"),
         *("(find(<line>, <int>) is None)", "(<word> & <word> != 0)", "(<word> > <word>)"),
     ],
     "float": [
@@ -119,6 +125,31 @@ FORMS = {
         *("(cells[p] for p in neighbours(<index>, b))", "(n - m for n, m in self.owned(cells, 1))"),
         *("(cells[p] for p in np.ndindex(2, 3))", "(p[0] * n for p, n in np.ndenumerate(<grid>))"),
         "(row.sum() for row in <grid>)",
+        *("<list>", "<row>", "reversed(<list>)", "PRICES", "PRICES.values()"),
+        *("(n * m for n, m in <pairs>)", "(n - m for n, m in PRICES.items())"),
+    ],
+    "list": [
+        *("items", "items", "NUMBERS", "[a, b]", "[0] * 3", "ROWS[c % 4]", "self.rays[a % 4]"),
+        *("[<int>, <int>]", "[<int> + n for n in <items>]", "[n for n in <items> if <bool>]"),
+        *("[n - m for n in <row> for m in <items>]", "list(<items>)", "<line>.tolist()"),
+        *(
+            "sorted(<items>)",
+            "sorted(<items>, reverse=<bool>)",
+            "[*<list>, <int>]",
+            "<list>.copy()",
+        ),
+        *("(<list> + <list>)", "(<list> * (<int> % 3))", "<list>[<part>]", "(<list> or <list>)"),
+        *("(<list> if <bool> else [])", "self.LINKS[<index>]", "self.LINKS.get(<int>, [])"),
+    ],
+    "row": [  # a list, a tuple or a range
+        *("RAGGED[c % 4]", "NEIGHBOURS[a % 4]", "items", "<list>", "RAGGED[<index>]"),
+        *("NEIGHBOURS[<index>]", "NEIGHBOURS.get(<int>, ())", "<row>[<part>]"),
+        *("(<row> if <bool> else range(a))", "(<row> or (a, b))", "(<row> if <bool> else ())"),
+    ],
+    "pairs": [
+        *("PAIRS", "near(c)", "PATHS[<point>]", "[<point>, <point>]", "list(neighbours(a, b))"),
+        *("[(n, <int>) for n in <items>]", "[p for p in <pairs> if <bool>]", "sorted(<pairs>)"),
+        *("(<pairs> + <pairs>)", "list(zip(<list>, <items>))"),
     ],
     "array": ["cells", "line", "<line>", "<grid>", "<some>", "<grid>[<part>, <part>]"],
     "line": [  # of four items
@@ -256,6 +287,11 @@ FORMS = {
         ),
         *("line[0], line[1] = line[1], line[0]", "cells[0], cells[1] = cells[1], cells[0]"),
         *("grid = np.empty_like(cells); grid[:] = <int>", "line = np.empty(4, int); line[:] = a"),
+        *("items = list(<row>)", "items.append(<int>)", "items.insert(<index>, <int>)"),
+        *("items.extend(<row>)", "items += <list>", "items[<index>] = <int>", "items.sort()"),
+        *("items[<part>] = <list>", "items.remove(<int>)", "items.reverse()", "items.clear()"),
+        *("total += listed(<row>)", "total += listed(<list>)", "total += digest(np.array(<list>))"),
+        *("<own line>[[n % 4 for n in <list>]] = <int>", "<own>[<index>] = <list>"),
         *("maybe = <int>", "if <bool>: return total + <int>"),
     ],
 }
@@ -266,10 +302,9 @@ _LEAVES = {
 _HOLE = re.compile(f"<({'|'.join(FORMS)})>")
 _START = """total, c = 0.0, int(cells[3, 3])
 line, grid = cells[2].copy(), np.zeros((4, 4), int)
-flags, mask = line > 0, cells == 1"""
-_END = (
-    "return total + a + 10 * b + 100 * c + digest(line) + digest(grid) + digest(mask) + flags.sum()"
-)
+flags, mask, items = line > 0, cells == 1, [a, 2, b, 0]"""
+_END = """total += digest(line) + digest(grid) + digest(mask) + flags.sum() + listed(items)
+return total + a + 10 * b + 100 * c"""
 
 
 def _filled(rng, form, depth):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..base.errors import InputError
 from ..evaluators.evaluator import MAX_EVALUATION, Evaluator, probe_evaluate
+from ..evaluators.own import OwnEvaluator
 from ..games.checks.conformance import ConformanceError, check_game, error_context, random_states
-from ..games.game import AnyGame, GameDefinition, Position
+from ..games.game import OWN_EVALUATOR, AnyGame, GameDefinition, Position
 from ..games.plugins import function_in, instance_of, load_class, subclasses_in
 from ..games.registry import built_in_games, load_game, split_spec
 from ..games.state import State
@@ -48,6 +49,8 @@ def check_plugin(spec: str, game_spec: str | None, seed: int) -> Iterator[str]:
 def _defines(file: str, base: type, method: str) -> bool:
     """A class that has `method` but lacks `base` counts, so that loading it names the mistake."""
     kinds = subclasses_in(file, object)
+    if base is Evaluator:  # a game may have an `evaluate` of its own
+        kinds = [kind for kind in kinds if not issubclass(kind, GameDefinition)]
     return any(issubclass(kind, base) or hasattr(kind, method) for kind in kinds)
 
 
@@ -58,6 +61,8 @@ def _check_game(spec: str, is_file: bool, seed: int) -> Iterator[str]:
     count = check_game(game, _POSITIONS, seed, notes.append)
     yield f"ok: the rules and notation of {game.spec}, in {count:,} positions"
     yield from (f"note: {note}" for note in notes)
+    if game.default_evaluator == OWN_EVALUATOR:
+        yield from _check_scores(OwnEvaluator(), game, seed)
     _check_search(spec, seed)
     yield "ok: the compiled search plays it"
     if game.board is None:
@@ -82,19 +87,25 @@ def _check_search(spec: str, seed: int) -> None:
 def _check_evaluator(file: str, game: AnyGame, seed: int) -> Iterator[str]:
     with error_context(None):
         evaluator = instance_of(load_class(file, Evaluator, trusted=True)).for_thread()
+    yield from _check_scores(evaluator, game, seed)
+
+
+def _check_scores(evaluator: Evaluator, game: AnyGame, seed: int) -> Iterator[str]:
+    written = evaluator._written(game)
+    name = type(written).__name__ + ("" if written is evaluator else ".evaluate()")
     states = [state for state in random_states(game, _EVALUATIONS, seed) if not state.result]
     scores = [_score(evaluator, state) for state in states]
     again = functools.partial(probe_evaluate, evaluator, game)
     _compare(states, scores, again, "it gives {} another time")
-    yield f"ok: {type(evaluator).__name__} scores {len(states)} positions of {game.spec}"
+    yield f"ok: {name} scores {len(states)} positions of {game.spec}"
     if len(set(scores)) == 1:
         yield f"note: every score is {scores[0]}; scores are whole hundredths, so a piece is 100"
     call = Call(probe_evaluate, evaluator, game, game.start())
     call.compile()
-    if call.failure == explain_difference(evaluator, "evaluate"):
+    if call.failure == explain_difference(written, "evaluate"):
         raise ConformanceError(call.failure)
     if call.failure:
-        yield f"note: it will play slowly, since it does not compile: {call.failure}"
+        yield f"note: it will play slowly, since it does not compile: {call.all_failures}"
     else:
         _compare(states, scores, call, "compiled it gives {}; does a number outgrow 64 bits?")
         yield "ok: it compiles, and gives the same scores"

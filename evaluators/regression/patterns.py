@@ -140,6 +140,7 @@ def parse_patterns(board: Board, groups: object) -> list[Pattern]:
 
 def derive_patterns(board: Board) -> list[Pattern]:
     """For a game that names none: a small board whole, or else square blocks and straight lines."""
+    board = board.visible
     if len(board.cells) <= _WHOLE_BOARD_CELLS:
         return [Pattern(tuple(range(len(board.cells))))]
     for stride in itertools.count(1):

@@ -42,7 +42,7 @@ class Squares(Evaluator):
 
 
 def material(game: AnyGame) -> Squares:
-    board = board_of(game, "material")
+    board = board_of(game, "material").visible
     return from_grids(game, [[[1.0] * board.columns] * board.rows])
 
 
@@ -55,6 +55,9 @@ def from_grids(game: AnyGame, grids: Sequence[Grid]) -> Squares:
     cells = np.array([_by_cell(board, grid) for grid in grids])
     if len(grids) == 1:
         cells = np.array([piece.value * cells[0] for piece in board.pieces])
+    elif board.variable_cells:  # their kind of piece has no grid
+        cells = cells.reshape(-1, len(board.visible.pieces), len(board.cells))
+        cells = np.pad(cells, [(0, 0), (0, 1), (0, 0)])
     values = np.rint(100 * cells.reshape(-1, len(board.pieces), len(board.cells)))
     return _from_values(board, values)
 
@@ -69,6 +72,7 @@ def from_weights(weights: "Weights", game: AnyGame) -> Squares:
 
 def grid_shapes(board: Board) -> list[tuple[int, int]]:
     """Rows and columns of: the whole board, its top-left quarter, and its playable cells."""
+    board = board.visible
     shapes = [(board.rows, board.columns), (-(-board.rows // 2), -(-board.columns // 2))]
     if len(board.cells) % board.rows == 0:
         shapes.append((board.rows, len(board.cells) // board.rows))
@@ -76,6 +80,8 @@ def grid_shapes(board: Board) -> list[tuple[int, int]]:
 
 
 def _by_cell(board: Board, grid: Grid) -> list[float]:
+    if board.variable_cells:
+        return [*_by_cell(board.visible, grid), *[0.0] * board.variable_cells]
     shape = len(grid), len(grid[0])
     if shape == (board.rows, board.columns):
         return [grid[cell.row][cell.column] for cell in board.cells]

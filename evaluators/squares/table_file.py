@@ -24,7 +24,7 @@ _TO_ASCII = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "|": " "
 
 
 def read_table(path: Path, game: AnyGame) -> Squares:
-    board = board_of(game, "squares")
+    board = board_of(game, "squares").visible
     with decode_stream(open_binary(path)) as stream:
         text = stream.read(_MAX_CHARACTERS + 1)
     with error_context(str(path)):

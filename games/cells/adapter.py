@@ -1,23 +1,29 @@
 """Makes the `Game` that a `CellGame` stands for, with a board for evaluators and for people."""
 
 import dataclasses
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ...base.errors import IllegalMoveError, InputError, brief
-from ...jit.bits import U64
+from ...jit.bits import U64, unsigned
 from ...jit.faults import users_faults
-from ...jit.packed import byte_masks, unpack_bytes, unpack_item
+from ...jit.memory import Array
+from ...jit.packed import byte_masks, pack_bytes, unpack_bytes, unpack_item, unpack_variables
 from ..actions import MoveReader, MoveReading
 from ..board import Board, Cell, Piece
-from ..game import GameDefinition
+from ..game import OWN_EVALUATOR, GameDefinition
 from .actions import cell_readers
 from .declarations import constants_of
 from .inputs import has_counts, plan_planes
 from .notation import Coordinates, find_coordinates, layout_text, with_pits
-from .rules import CellRules, Packed
+from .rules import CellRules, Packed, call_with_variables, takes
 from .survey import CellSurvey, random_games, survey
+from .variable_inputs import Digit, copy_table, plan_marks, with_marks
+from .variables import shown_variables
 
 
 class CellAdapter(CellRules, MoveReading):
@@ -66,6 +72,8 @@ class CellAdapter(CellRules, MoveReading):
         return tuple(self.board.cells[index].name for index in indices)
 
     def move_text(self, pos: Packed, move: int) -> str:
+        if self._names_moves_by_variables:
+            return self._text_of(pos, move)
         if move not in self._texts:
             self._texts[move] = self._text_of(pos, move)
         return self._texts[move]
@@ -74,9 +82,14 @@ class CellAdapter(CellRules, MoveReading):
     def _texts(self) -> dict[int, str]:
         return {}
 
+    @cached_property
+    def _names_moves_by_variables(self) -> bool:
+        return bool(self.variables.names) and takes(self.definition.move_text, 2)
+
     def _text_of(self, pos: Packed, move: int) -> str:
         item = unpack_item(move, 0)
-        if (text := self.definition.move_text(item)) is not None:
+        given = unpack_variables(pos[:-1], self.variables)
+        if (text := call_with_variables(self.definition.move_text, [item], given)) is not None:
             return str(text)
         if self.blank.layout and self.coordinates.cells:
             names = list(self.blank.by_name)
@@ -147,11 +160,16 @@ class CellAdapter(CellRules, MoveReading):
         _, _, *variables = self.position_text(pos).split()
         return self.parse_position(" ".join([cells, str(side), *variables]))
 
+    def shown_variables(self, pos: Packed) -> list[str]:
+        numbers, names = self.numbers_of(pos), list(self.blank.by_name)
+        return shown_variables(self.variables, self.found.roles, numbers, self.sides, names)
+
     def own_drawing(self, pos: Packed) -> str:
         if not callable(draw := getattr(self.definition, "draw", None)):
             return ""
         with users_faults(self.definition):
-            text = draw(unpack_bytes(pos[:-1], self.shape), pos[-1])
+            first = [unpack_bytes(pos[:-1], self.shape), pos[-1]]
+            text = call_with_variables(draw, first, unpack_variables(pos[:-1], self.variables))
             if not isinstance(text, str):
                 raise InputError(f"draw() must return the board as text, not {brief(repr(text))}")
         return text
@@ -165,13 +183,43 @@ class CellAdapter(CellRules, MoveReading):
         return "\n".join([self.board.visible.draw_symbols(shown), *self.shown_variables(pos)])
 
 
+class CellAdapterWithVariables(CellAdapter):
+    no_marks: ClassVar[Packed]  # the words of the cells that stand for the variables, all 0
+    first_number: ClassVar[int]  # its place in a position
+    digits: ClassVar[Array]  # a row for each `Digit`
+    copies: ClassVar[Array]  # the `copy_table`
+
+    def planes(self, pos: Packed) -> tuple[U64, ...]:
+        marks = unpack_bytes(self.no_marks, (8 * len(self.no_marks),))
+        for index in range(len(self.digits)):
+            digit = self.digits[index]
+            place, low, shift, mask = int(digit[0]), int(digit[1]), int(digit[2]), int(digit[3])
+            first, levels = int(digit[4]), int(digit[5])
+            number = pos[self.first_number + place]
+            marked = (unsigned(number - low) >> shift) & unsigned(mask) if number > low else U64(0)
+            for level in range(levels):
+                marks[first + level] = 1 if level < marked else 0
+        for index in range(len(self.copies)):
+            first, place = int(self.copies[index, 0]), int(self.copies[index, 1])
+            cell = 0
+            for axis in range(len(self.shape)):
+                if length := int(self.copies[index, 2 + axis]):
+                    number = pos[self.first_number + place + axis]
+                    cell = cell * length + number if cell >= 0 and 0 <= number < length else -1
+            if cell >= 0:
+                marks[first + cell] = 1
+        words = pos[: self.first_number] + pack_bytes(marks, self.no_marks)
+        return byte_masks(words, self.lows, self.highs, self.keep[1] if pos[-1] else self.keep[0])
+
+
 def adapt(definition: GameDefinition) -> CellAdapter:
     """Plays some random games, so a fault in the rules may show here, as an InputError."""
     kind, constants = type(definition), constants_of(definition)
     rules = type(kind.__name__, (CellRules,), constants)(definition)
     games, played = random_games(rules)
     found = survey(rules, games, played)
-    pieces, lows, highs, keep = plan_planes(found)
+    marks = plan_marks(found)
+    pieces, lows, highs, keep = plan_planes(found, marks.owners)
     coordinates = find_coordinates(rules.shape, played)
     board = dataclasses.replace(
         with_pits(rules.blank, found, coordinates, played),
@@ -191,5 +239,17 @@ def adapt(definition: GameDefinition) -> CellAdapter:
         "highs": highs,
         "keep": keep,
     }
-    adapter: CellAdapter = type(kind.__name__, (CellAdapter,), constants)(definition)
+    if callable(getattr(definition, "evaluate", None)):
+        constants["default_evaluator"] = OWN_EVALUATOR
+    base = CellAdapter
+    if rules.variables.names:
+        base = CellAdapterWithVariables
+        constants |= {
+            "board": with_marks(board, marks, first_bit=8 * len(rules.empty)),
+            "no_marks": (0,) * math.ceil(len(marks.owners) / 8),
+            "first_number": len(rules.empty),
+            "digits": np.array(marks.digits, int).reshape(-1, len(Digit._fields)),
+            "copies": copy_table(marks, rules.shape),
+        }
+    adapter: CellAdapter = type(kind.__name__, (base,), constants)(definition)
     return adapter

@@ -1,7 +1,7 @@
 """Games in plain Python: a position is a numpy array of small integers, and the side to move.
 
-Reading order: this file, `rules` (as those of a `Game`), `survey` (what random games show),
-`notation` and `adapter`.
+Reading order: this file, `declarations`, `rules` (as those of a `Game`), `survey` (what random
+games show), `notation` and `adapter`.
 """
 
 import copy
@@ -19,12 +19,18 @@ _adapters: dict[tuple[object, ...], AnyGame] = {}
 
 
 class CellGame(GameDefinition):
-    """Subclass this. The fields, all with defaults, are the game's parameters."""
+    """Subclass this. The fields, all with defaults, are the game's parameters.
+
+    It may also have `evaluate(self, cells, side)`, which is then its default evaluator, and
+    `draw(self, cells, side)`, which gives the board as text.
+    """
 
     shape: ClassVar[tuple[int, ...]]
     # In place of `shape`, for a flat board: each cell's name and its (x, y), with y upward.
     layout: ClassVar[Mapping[str, tuple[float, float]]]
     layout_lines: ClassVar[Sequence[Sequence[str]]] = ()  # drawn between the cells that they name
+    # Each one's name and start value. Every method then gets them last, as attributes of `v`.
+    variables: ClassVar[Mapping[str, Any]] = {}
     max_moves: ClassVar[int] = 1000  # in any one position
     # Found by trial, unless given as for a `Board`. "none" declares that there is none.
     symmetry: ClassVar[str | None] = None
@@ -50,18 +56,16 @@ class CellGame(GameDefinition):
         """Set up `cells`, which are all 0. A cell holds -128 to 127. Side 0 moves first."""
 
     def moves(self, cells: Array, side: int) -> Iterable[Any]:
-        """Yield integers, or tuples of up to 6 that are each 0 to 255; nothing once it is over."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method moves(self, cells, side)")
+        """Yield or list the moves, and none once it is over: integers, or tuples of up to 6."""
+        raise NotImplementedError
 
     def play(self, cells: Array, side: int, move: Any) -> int:
         """Change `cells`, and return the side to move next: `side` again for an extra turn."""
-        name = type(self).__name__
-        raise NotImplementedError(f"{name} needs a method play(self, cells, side, move)")
+        raise NotImplementedError
 
     def outcome(self, cells: Array, side: int) -> int:
         """For `side`, which has no moves: WIN, DRAW, LOSS or a margin in hundredths."""
-        name = type(self).__name__
-        raise NotImplementedError(f"{name} needs a method outcome(self, cells, side)")
+        raise NotImplementedError
 
     def move_text(self, move: Any) -> str | None:
         """The move's name, in one word; None for the default."""

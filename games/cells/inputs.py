@@ -5,6 +5,7 @@ where the second player's view then sees the same as the first player's would.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,17 +38,26 @@ def has_counts(found: CellSurvey) -> bool:
     return not found.swap and len(found.values) >= _FEWEST_COUNTS
 
 
-def plan_planes(found: CellSurvey) -> Planes:
+def plan_planes(found: CellSurvey, mark_owners: Sequence[int | None]) -> Planes:
+    """The cells that stand for variables follow the others, from the next word of a position on."""
     size, pieces = len(found.view), []
-    words = math.ceil(size / 64)
-    kinds = _kinds(found, _MOST_WORDS // (2 * words))
-    masks = np.zeros((2, 2, len(kinds), 64 * words), bool)  # [side to move, plane's side, ...]
+    kinds = _kinds(found, _MOST_WORDS // (2 * math.ceil(size / 64)))
+    first_mark = 8 * math.ceil(size / 8)
+    words = math.ceil((first_mark + len(mark_owners)) / 64)
+    count = len(kinds) + 1 if mark_owners else len(kinds)
+    masks = np.zeros((2, 2, count, 64 * words), bool)  # [side to move, plane's side, ...]
     for index, kind in enumerate(kinds):
         pieces.append(Piece(f"piece{index + 1}", "XO", float(kind.value)))
         for mover, side in np.ndindex(2, 2):
             owners = _shared_out(found, mover) if kind.owner is None else kind.owner
             has_own_values = kind.ranges[0] != kind.ranges[1]  # which tell the sides apart
             masks[mover, side, index, :size] = True if has_own_values else owners == side
+    if mark_owners:
+        pieces.append(Piece("variable", "XO", 0.0))
+        kinds.append(PieceKind((range(1, 2), range(1, 2)), None, 0))
+    for mover in 0, 1:
+        for cell, owner in enumerate(mark_owners, first_mark):
+            masks[mover, mover if owner is None else owner, -1, cell] = True
     keep = np.packbits(masks, bitorder="little").view("<u8").reshape(2, -1)
     ranges = [kind.ranges[side] for side in (0, 1) for kind in kinds]
     lows, highs = tuple(it[0] for it in ranges), tuple(it[-1] for it in ranges)

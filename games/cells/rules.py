@@ -1,11 +1,12 @@
 """A `CellGame`'s rules as those of a `Game`.
 
-A position is the cells, eight to a word, and then the side to move. Each call unpacks them into an
-array of its own, so a user's method can spoil no other position.
+A position is the cells, eight to a word; the variables' integers, one to a word; and the side to
+move. Each call unpacks them anew, so a user's method can spoil no other position.
 """
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,11 +15,24 @@ from ...base.errors import InputError, brief, whole_number
 from ...jit.faults import describe_exception
 from ...jit.marks import checked, routine
 from ...jit.memory import Array, zeros
-from ...jit.packed import pack_bytes, pack_item, pack_items, unpack_bytes, unpack_item
+from ...jit.packed import (
+    Variables,
+    numbers_in,
+    pack_bytes,
+    pack_item,
+    pack_items,
+    pack_variables,
+    unpack_bytes,
+    unpack_item,
+    unpack_variables,
+)
 from ..board import Board
 from ..game import MAX_MARGIN, Game, GameDefinition
+from .variables import parse_variables, variables_text
 
 Packed = tuple[int, ...]
+
+_LARGEST_SCORE = 1e18  # which still fits an integer; a search clips it
 
 
 class CellRules(Game[Packed]):
@@ -28,6 +42,8 @@ class CellRules(Game[Packed]):
 
     shape: ClassVar[tuple[int, ...]]
     blank: ClassVar[Board]  # the cells' names and places
+    empty: ClassVar[Packed]  # the words of the cells, all 0
+    variables: ClassVar[Variables]
     some_move: ClassVar[Any] = 0  # shows the compiler the type of the moves
 
     def written(self) -> GameDefinition:
@@ -35,20 +51,23 @@ class CellRules(Game[Packed]):
         return definition
 
     def start(self) -> Packed:
-        cells = unpack_bytes(self._empty, self.shape)
-        returned = self.definition.start(cells)
+        cells = unpack_bytes(self.empty, self.shape)
+        given = unpack_variables(
+            numbers_in(self.variables.start, self.variables.start), self.variables
+        )
+        returned = call_with_variables(self.definition.start, [cells], given)
         if returned is not None and returned is not cells:
             raise InputError(
                 "start() must change `cells`, as in `cells[:] = ...`, and return nothing"
             )
-        return self.position_of(cells, 0)
+        return self.position_of(cells, 0, pack_variables(given, self.variables))
 
-    @property
-    def _empty(self) -> Packed:
-        return (0,) * math.ceil(math.prod(self.shape) / 8)
+    def position_of(self, cells: Array, side: int, numbers: Sequence[int] = ()) -> Packed:
+        return (*pack_bytes(cells, self.empty), *numbers, side)
 
-    def position_of(self, cells: Array, side: int) -> Packed:
-        return (*pack_bytes(cells, self._empty), side)
+    def numbers_of(self, pos: Packed) -> Packed:
+        """The variables' integers."""
+        return pos[len(self.empty) : -1]
 
     def cells_of(self, pos: Packed) -> Array:
         """A flat array."""
@@ -60,38 +79,68 @@ class CellRules(Game[Packed]):
     @routine
     @checked
     def moves(self, pos: Packed, out: Array) -> int:
-        cells = unpack_bytes(pos[:-1], self.shape)
-        return pack_items(self.definition.moves(cells, pos[-1]), out[: self.max_moves])
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        return pack_items(self.definition.moves(cells, pos[-1], *given), out[: self.max_moves])
 
     @checked
     def is_over(self, pos: Packed, scratch: Array) -> bool:
-        for _ in self.definition.moves(unpack_bytes(pos[:-1], self.shape), pos[-1]):
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        for _ in self.definition.moves(cells, pos[-1], *given):
             return False
         return True
 
     @checked
     def play(self, pos: Packed, move: int) -> Packed:
-        cells = unpack_bytes(pos[:-1], self.shape)
-        side = self.definition.play(cells, pos[-1], unpack_item(move, self.some_move))
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        side = self.definition.play(cells, pos[-1], unpack_item(move, self.some_move), *given)
         if side != 0 and side != 1:
             raise InputError("play() must return the side to move next, which is 0 or 1")
-        return pack_bytes(cells, pos[:-1]) + (int(side),)  # noqa: RUF005 - as it is compiled
+        words = pack_bytes(cells, self.empty) + pack_variables(given, self.variables)
+        return words + (int(side),)  # noqa: RUF005 - as it is compiled
 
     @checked
     def outcome(self, pos: Packed) -> int:
-        found = self.definition.outcome(unpack_bytes(pos[:-1], self.shape), pos[-1])
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        found = self.definition.outcome(cells, pos[-1], *given)
         if found is None or found != int(found) or abs(found) >= MAX_MARGIN:
             raise InputError(
                 "outcome() must return WIN, DRAW, LOSS or a whole number of hundredths"
             )
         return int(found)
 
+    @checked
+    def own_score(self, pos: Packed) -> int:
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        score = self.definition.evaluate(cells, pos[-1], *given)
+        if score is None or not abs(score) < _LARGEST_SCORE:
+            raise InputError("evaluate() must return a finite number of hundredths")
+        return int(score)
+
     def legal_moves(self, pos: Packed) -> list[int]:
         """Uncompiled, with checks that compiled code does not need."""
-        cells, moves = unpack_bytes(pos[:-1], self.shape), []
-        found: Iterable[Any] | None = self.definition.moves(cells, pos[-1])
+        cells, given = (
+            unpack_bytes(pos[:-1], self.shape),
+            unpack_variables(pos[:-1], self.variables),
+        )
+        found: Iterable[Any] | None = self.definition.moves(cells, pos[-1], *given)
         if found is None:
-            raise InputError("moves() must yield each move")
+            raise InputError("moves() must yield each move, or return a list: [] once it is over")
+        moves = []
         for move in found:
             moves.append(pack_item(move))
             if len(moves) > self.max_moves:
@@ -103,21 +152,30 @@ class CellRules(Game[Packed]):
             raise InputError(
                 "moves() changes the board; undo the change, or work on a copy: `cells.copy()`"
             )
+        if pack_variables(given, self.variables) != self.numbers_of(pos):
+            raise InputError("moves() changes a variable; only play() may")
         return moves
 
     def position_text(self, pos: Packed) -> str:
         rows = self.cells_of(pos).reshape(-1, self.shape[-1]).tolist()
-        return "/".join(",".join(map(str, row)) for row in rows) + f" {pos[-1]}"
+        cells = "/".join(",".join(map(str, row)) for row in rows)
+        return " ".join(
+            [cells, str(pos[-1]), *variables_text(self.variables, self.numbers_of(pos))]
+        )
 
     def parse_position(self, text: str) -> Packed:
-        *words, side = text.replace("/", " ").replace(",", " ").split() or [""]
+        settings = [word for word in text.split() if "=" in word and self.variables.names]
+        rest = " ".join(word for word in text.split() if word not in settings)
+        *words, side = rest.replace("/", " ").replace(",", " ").split() or [""]
         size = math.prod(self.shape)
         if len(words) != size or side not in ("0", "1"):
             form = f"{size} numbers with commas between, a space, and 0 or 1 to move"
+            form += ", and then its variables" if self.variables.names else ""
             raise InputError(f"a position of {self.name} is {form}: '{brief(text)}'")
         values = [whole_number(word, "each cell", 4) for word in words]
+        numbers = parse_variables(self.variables, settings)
         try:
-            pos = self.position_of(np.array(values), int(side))
+            pos = self.position_of(np.array(values), int(side), numbers)
             if not self.moves(pos, zeros(self.max_moves)):
                 self.outcome(pos)
         except Exception as error:
@@ -126,4 +184,21 @@ class CellRules(Game[Packed]):
         return pos
 
     def draw(self, pos: Packed) -> str:
-        return str(self.cells_of(pos).reshape(self.shape))
+        cells = str(self.cells_of(pos).reshape(self.shape))
+        return "\n".join([cells, *variables_text(self.variables, self.numbers_of(pos))])
+
+
+def takes(method: Callable[..., Any], count: int) -> bool:
+    """Whether it can be called with so many arguments."""
+    try:
+        inspect.signature(method).bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def call_with_variables(
+    method: Callable[..., Any], first: list[Any], given: tuple[Any, ...]
+) -> Any:
+    """A method that is not compiled need not take the variables."""
+    return method(*first, *given) if given and takes(method, len(first) + 1) else method(*first)

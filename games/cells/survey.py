@@ -20,6 +20,7 @@ from ..game import WIN
 from .layouts import layout_images
 from .rules import CellRules, Packed
 from .symmetry import Swap, SymmetryTrial, images, swaps_of
+from .variables import Change, Roles, likely_roles
 
 _POSITIONS, _FEWEST_GAMES, _MOST_GAMES, _LONGEST_GAME = 1200, 4, 60, 600
 _OWNERS_SHARE = 0.8  # of the times that a value appears on a cell
@@ -45,6 +46,8 @@ class CellSurvey(NamedTuple):
     swap: Swap
     mean_margin: float
     doubts: list[str]  # about what the game declares
+    roles: Roles
+    ranges: list[tuple[int, int]]  # the least and the greatest of each of the variables' numbers
 
 
 def random_games(rules: CellRules) -> tuple[list[list[Packed]], list[Played]]:
@@ -80,7 +83,9 @@ def _random_step(rules: CellRules, pos: Packed, rng: random.Random) -> tuple[Pac
 def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> CellSurvey:
     seen = np.unique([rules.cells_of(pos) for positions in games for pos in positions])
     values = seen[seen != 0].tolist() or [1]
-    trial = SymmetryTrial(rules, games, rules.cells_of, rules.position_of)
+    trial = SymmetryTrial(rules, games, rules.cells_of, rules.position_of, rules.numbers_of)
+    all_roles = likely_roles(rules.variables, rules.shape, _changes(rules, games, played))
+    trial.roles = all_roles[0]
     grid = np.arange(math.prod(rules.shape)).reshape(np.atleast_2d(np.zeros(rules.shape)).shape)
     turns = layout_images(rules.blank.layout) if rules.blank.layout else images(grid)
     doubts = []
@@ -95,7 +100,12 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
 
     views, swaps = turns | _other_views(grid), swaps_of(values, _owners(played, {}))
     declared = _declared(rules, "second_view", ["none", *views])
-    found = trial.view({it: views[it] for it in views if declared in (None, it)}, swaps)
+    for roles in all_roles:
+        trial.roles = roles
+        if found := trial.view({it: views[it] for it in views if declared in (None, it)}, swaps):
+            break
+    else:
+        roles = all_roles[0]  # people are still shown whose numbers they are
     if declared in views and not found:
         doubts.append(f"`second_view` is '{declared}', but the second player has other moves there")
         found = str(declared), swaps[0]
@@ -105,7 +115,18 @@ def survey(rules: CellRules, games: list[list[Packed]], played: list[Played]) ->
     outcomes = [abs(rules.outcome(pos)) for pos in ends]
     margins = [0 if outcome == WIN else outcome for outcome in outcomes]
     owners, mean = _owners(played, swap), sum(margins) / max(len(margins), 1)
-    return CellSurvey(values, owners, symmetries, name, views[name or "same"], swap, mean, doubts)
+    numbers = [rules.numbers_of(pos) for positions in games for pos in positions]
+    ranges = [(min(column), max(column)) for column in zip(*numbers, strict=True)]
+    view = views[name or "same"]
+    return CellSurvey(values, owners, symmetries, name, view, swap, mean, doubts, roles, ranges)
+
+
+def _changes(rules: CellRules, games: list[list[Packed]], played: list[Played]) -> list[Change]:
+    pairs = [pair for positions in games for pair in itertools.pairwise(positions)]
+    return [
+        Change(it.side, {*np.flatnonzero(it.before != it.after)}, *map(rules.numbers_of, pair))
+        for it, pair in zip(played, pairs, strict=True)
+    ]
 
 
 def _declared(rules: CellRules, name: str, choices: list[str]) -> str | None:

@@ -4,6 +4,7 @@ A symmetry moves the cells. A view also swaps the sides and their pieces. One ho
 each sampled position with as many moves, the same outcome, and the image of the move played.
 """
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 from ...jit.memory import Array, zeros
 from ..board import Permutation
 from ..game import AnyGame, Position
+from .variables import Roles
 
 Swap = dict[int, int]  # of cells' values; those that are not listed stay
 
@@ -28,19 +30,26 @@ class Sample(NamedTuple):
     outcome: int
     next_cells: Array  # None if the move is not to be tried
     next_side: int
+    numbers: Sequence[int]  # of the game's variables
+    next_numbers: Sequence[int]
 
 
 class SymmetryTrial:
-    """`read` gives a position's cells as a flat array, and `write` is its inverse."""
+    """`read` gives a position's cells as a flat array, and `numbers` its variables' integers.
+
+    `write` makes a position of cells, a side and such numbers, which turn as `roles` says.
+    """
 
     def __init__(
         self,
         game: AnyGame,
         games: Sequence[Sequence[Position]],
         read: Callable[[Position], Array],
-        write: Callable[[Array, int], Position],
+        write: Callable[[Array, int, Sequence[int]], Position],
+        numbers: Callable[[Position], Sequence[int]] = lambda _: (),
     ) -> None:
-        self._game, self._read, self._write = game, read, write
+        self._game, self._read, self._write, self._numbers = game, read, write, numbers
+        self.roles = Roles()
         self._out = zeros(game.max_moves)
         # Ends come first: a wrong candidate often passes in all other positions, as in Hex.
         ends = [pos for positions in games for pos in positions[-2:]][-2 * _MOST_ENDS :]
@@ -59,7 +68,8 @@ class SymmetryTrial:
         game, count = self._game, self._game.moves(pos, self._out)
         outcome = 0 if count else int(game.outcome(pos))
         then = (self._read(after), game.side(after)) if after else (None, 0)
-        return Sample(self._read(pos), game.side(pos), count, outcome, *then)
+        numbers = self._numbers(pos), self._numbers(after) if after else ()
+        return Sample(self._read(pos), game.side(pos), count, outcome, *then, *numbers)
 
     def _varied_moves(self, games: Sequence[Sequence[Position]]) -> Iterator[tuple[Position, ...]]:
         """Moves of each kind in turn, so that rare ones, such as promotions, are tried too."""
@@ -85,15 +95,18 @@ class SymmetryTrial:
         values = np.arange(256).astype(np.int8).astype(int)  # so that a negative value indexes it
         values[list(swap or {})] = list((swap or {}).values())
         turn = 0 if swap is None else 1
+        turned = functools.partial(self.roles.turned, image=image, swaps_sides=swap is not None)
         try:
             for sample in samples:
-                pos = self._write(values[sample.cells[sources]], sample.side ^ turn)
+                numbers = turned(sample.numbers)
+                pos = self._write(values[sample.cells[sources]], sample.side ^ turn, numbers)
                 count = game.moves(pos, out)
                 if count != sample.moves or (not count and game.outcome(pos) != sample.outcome):
                     return False
                 if sample.next_cells is not None and not any(
                     game.side(after) == (sample.next_side ^ turn)
                     and (self._read(after) == values[sample.next_cells[sources]]).all()
+                    and list(self._numbers(after)) == turned(sample.next_numbers)
                     for after in (game.play(pos, move) for move in out[:count].tolist())
                 ):
                     return False

@@ -49,7 +49,7 @@ def _trial_notes(game: AnyGame, board: Board, states: Sequence[State]) -> Iterat
             cells[places[cell]] = 1 + 2 * kind + side
         return cells
 
-    def write(cells: Array, side: int) -> Position:
+    def write(cells: Array, side: int, _: Sequence[int]) -> Position:
         pieces = zip(board.cells, (cells - 1).tolist(), strict=True)
         occupants = [(cell, code % 2, code // 2) for cell, code in pieces if code >= 0]
         return game.set_up(board.planes_of(occupants), side)

@@ -10,11 +10,11 @@ import numpy as np
 
 from ...base.errors import InputError, brief
 from ...jit.bits import as_words
-from ...jit.call import Call
+from ...jit.call import Call, compiler_failures
 from ...jit.faults import describe_exception, explain_difference
 from ...jit.memory import zeros
 from ..cells.rules import CellRules
-from ..game import MAX_MARGIN, NO_MOVE, AnyGame, Position
+from ..game import MAX_MARGIN, NO_MOVE, OWN_EVALUATOR, AnyGame, Position
 from ..state import MAX_PLIES, State
 from .board_check import check_symmetries
 from .trials import Turn, comparison_of, first_difference
@@ -133,13 +133,26 @@ def _check_compiled(game: AnyGame, states: list[State]) -> None:
     comparison = comparison_of(game)
     call = Call(comparison.probe, *comparison.arguments)
     call.compile()
-    _require(call.failure is None, f"it does not compile: {call.failure}\n{_SLOW}")
+    if call.failure:
+        lines = dict.fromkeys([*call.all_failures.splitlines(), *_failures_of_evaluate(game)])
+        raise ConformanceError("\n".join(["it does not compile:", *lines, _SLOW]))
     for state in states:
         moves = state.legal_moves or [NO_MOVE]
         following = moves[state.plies % len(moves)]
         with error_context(state):
             method = first_difference(comparison, call, [Turn(state.position, [], following)])
             _require(not method, explain_difference(comparison.subject, method))
+
+
+def _probe_score(game: AnyGame, pos: Position) -> int:
+    return game.own_score(pos)
+
+
+def _failures_of_evaluate(game: AnyGame) -> list[str]:
+    """They are listed with those of the rules, although the rules can be compiled without it."""
+    if game.default_evaluator != OWN_EVALUATOR:
+        return []
+    return compiler_failures(_probe_score, game, game.start())
 
 
 def random_states(game: AnyGame, count: int, seed: int = 1) -> Iterator[State]:

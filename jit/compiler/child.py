@@ -35,7 +35,11 @@ def main() -> None:
             answer.write(base64.b64encode(compiled) + b"\n")
             answer.flush()
     except Exception as error:
-        reason = str(error) if type(error) is RuntimeError else traceback.format_exc(limit=-3)
+        reason = (
+            str(error)
+            if type(error) is RuntimeError
+            else " ".join(traceback.format_exc(limit=-3).split())
+        )
         print(reason, file=sys.stderr, flush=True)
         os._exit(1)
     evict()

@@ -1,87 +1,51 @@
 """Says why a function does not compile, in its author's terms: where, the cause and the remedy."""
 
-import builtins
-import collections
-import dis
-import inspect
-import itertools
 import linecache
 import re
-import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from types import CodeType, FunctionType
-from typing import Any
+from types import FunctionType
 
 from numba.core.errors import NumbaError, TypingError
 
-from ..fingerprint import codes_in
-from ..struct import is_installed, is_users, package_of
+from .containers import MIXED_WITH_CONSTANT
 
-_LIST = (
-    "a list cannot be compiled. For fixed values write a tuple, (1, 2); to collect values use a"
-    " scratch array, np.zeros(100, int), and a count; in `sum([...])`, drop the brackets;"
-    " and in `moves`, yield each move"
-)
-_DICT = "a dict cannot be compiled. Index a tuple or an array by the key"
-_SET = (
-    "a set cannot be compiled. Mark cells in a scratch array, np.zeros_like(cells), and for fixed"
-    " values write a tuple"
-)
-_TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
-_MODELS = (
-    "Copy its numbers into arrays; or, for a linear model or a fully connected net, use"
-    " `anyply.net_evaluator`"
-)
-_ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD"
 _UNKNOWN = "this cannot be compiled. Write it as a loop over integers"
-_YIELD_FROM = "`yield from` cannot be compiled. Write `for item in ...: yield item`"
-_STARRED_CALL = (
-    "a call with both `*` and a keyword cannot be compiled. Pass that argument by its position"
-)
 CONSTANT = "a constant array cannot change. Make a scratch array in the function"
+ONE_ITEM_TYPE = "all items of a list must have one type. Start it with that type, as in `[0.0] * 9`"
 _WRITES_CONSTANT, _WRONG_TYPES = "setitem(readonly", "it does not take these types"
-_OBJECTS: dict[object, str] = {
-    **dict.fromkeys([list, sorted, collections.deque], _LIST),
-    **dict.fromkeys([dict, collections.defaultdict, collections.Counter], _DICT),
-    **dict.fromkeys([set, frozenset], _SET),
-    print: "`print` cannot be compiled. Take it out, or set ANYPLY_UNCOMPILED=1 while you debug",
-}
-_INSTRUCTIONS = {
-    "BUILD_LIST": _LIST,
-    "BUILD_MAP": _DICT,
-    "BUILD_CONST_KEY_MAP": _DICT,
-    "BUILD_SET": _SET,
-    "UNPACK_EX": "`*rest` is a list, which cannot be compiled. Name each item, or take a slice",
-    "FORMAT_VALUE": _TEXT,
-    "FORMAT_SIMPLE": _TEXT,
-    "SEND": _YIELD_FROM,
-    "PUSH_EXC_INFO": "`try` and `with` cannot be compiled. Test first, as in `if 0 <= row < 8`",
-    "IMPORT_NAME": "`import` cannot be compiled. Move it to the top of the file",
-    "DELETE_FAST": "`del` cannot be compiled. Take it out",
-    "STORE_OUTER": "`:=` in a generator expression and `nonlocal` cannot be compiled. Write a loop",
-    "STORE_GLOBAL": "a global cannot change. Keep all that changes in the position",
-}
+BAD_CALL = "a wrong call of "
+_CALLEE_FAILED = "anyply_refusal_"  # and its number: one word, which Numba's messages keep whole
 # What Numba says, and what that means.
 _TYPING_ERRORS = {
+    BAD_CALL + r"(.*)": "{}",
+    r"Unknown attribute '(\w+)' of type variables": "`{}` is not one of the game's `variables`",
+    r"attribute '(\w+)' of type variables|setattr.*variables": "this is not one of the game's"
+    " `variables`, or not of the form of its start value",
+    r"(?:getiter|>>> \w+\().*fixed set": "a set can be compiled only for `in` and `len`, since its"
+    " order is not fixed. Make it a list",
+    r"named values": 'a dict whose keys are text can be compiled only for `table["name"]`',
+    r"attribute '\w+' of type fixed (?:dict|set)|setitem\(fixed dict": "a constant dict or set"
+    " cannot change. Keep all that changes in a list or in the position",
+    MIXED_WITH_CONSTANT: "a constant list and another are mixed here. Write `list(...)` around the"
+    " constant",
+    r"LiteralList|list\.(?:append|insert|extend)|invalid setitem with value": ONE_ITEM_TYPE,
+    r"Unsupported use of cell variable": "this uses a variable that has no value yet. Move it down",
     r"Can't unify yield type": "every `yield` must give the same type: always an integer, or always"
     " a tuple of the same length",
     r"Can't unify return type": "every `return` must give the same type",
     r"Cannot unify .* for '([A-Za-z_]\w*)": "`{}` holds two types. Give each its own name",
     r"Unknown attribute '(\w+)' of type (?:array|Module)": "`{}` cannot be compiled. Write a loop",
-    r"Unknown attribute '(\w+)'": "`{}` cannot be compiled. A game's constants are numbers, tuples"
-    " or arrays, set in the class and not in `__init__`",
+    r"Unknown attribute '(\w+)'": "`{}` cannot be compiled. A game's constants are numbers, tuples,"
+    " lists, dicts or arrays",
     r"unsupported NumPy function '([\w.]+)'": "`{}` cannot be compiled. Write a loop",
-    r"Untyped global name '(\w+)'": "`{}` cannot be compiled. Use numbers, tuples, numpy arrays"
+    r"Untyped global name '(\w+)'": "`{}` cannot be compiled. Use numbers, lists, numpy arrays"
     " and your own functions",
-    r"Cannot capture the non-constant": "a lambda that uses a variable cannot be compiled. Write a"
-    " loop",
     r"(?:>>> .*|got )OptionalType": "a value here may be None, and this use of it cannot be"
     " compiled. In place of None use a number, as in (-1, -1)",
     r"'NoneType' object has no attribute 'args'": "an array here is a constant, which cannot"
     " change, or cannot hold the result, as with `/=` on integers; or a value may be None",
-    r"yield in a closure": "a generator inside a function cannot be compiled. Make it a method",
     r"signature:\s+>>> getitem\(.*, bool\)": "a bool cannot be an index. Write `int(...)`",
     r"signature:\s+>>> (?:getitem|static_getitem)\(Tuple": "only a tuple whose items have one type"
     " can be indexed by a variable",
@@ -97,38 +61,63 @@ _TYPING_ERRORS = {
     r"only a Variable can be assigned|setattr": "`self` cannot change. Keep all that changes in the"
     " position",
     f"dyn globals|{_WRONG_TYPES}": _UNKNOWN,
-    r"NRT required": "a class that is `unchecked` cannot make arrays. Take that line out",
+    r"NRT required": "a class that is `unchecked` cannot make arrays or lists. Take that line out",
 }
 
 
 class CompileError(BaseException):
-    """The first cause of a failure. Not an `Exception`, which Numba would catch and wrap."""
+    """Its text has a line for each cause. Not an `Exception`, which Numba would catch and wrap."""
+
+    def __init__(self, causes: str | dict[tuple[str, int], str]) -> None:
+        """Each cause goes by its file and line."""
+        self.causes = {(causes, 0): causes} if isinstance(causes, str) else causes
+        super().__init__("\n".join(text for _, text in sorted(self.causes.items())))
+
+
+def joined(errors: Iterable[CompileError]) -> CompileError:
+    """Of several causes on one line, the first is kept."""
+    causes: dict[tuple[str, int], str] = {}
+    for error in errors:
+        causes = error.causes | causes
+    return CompileError(causes)
 
 
 def refusal(function: FunctionType, line: int | None, cause: str) -> CompileError:
     code = function.__code__
-    file = function.__globals__.get("__file__", code.co_filename)
-    source = linecache.getline(file, line or code.co_firstlineno).strip()
-    where = f"{file}, line {line or code.co_firstlineno}, in {code.co_name}"
-    return CompileError(f"{where}{f' (`{source[:100]}`)' if source else ''}: {cause}")
+    file, line = function.__globals__.get("__file__", code.co_filename), line or code.co_firstlineno
+    source = linecache.getline(file, line).strip()
+    names = [name for name in code.co_qualname.split(".") if not name.startswith("<")]
+    where = f"{file}, line {line}, in {(names or [code.co_name])[-1]}"
+    return CompileError(
+        {(file, line): f"{where}{f' (`{source[:100]}`)' if source else ''}: {cause}"}
+    )
 
 
-def _instructions(outer: CodeType) -> Iterator[dis.Instruction]:
-    for code in codes_in(outer):
-        for step in dis.get_instructions(code):
-            is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
-            yield step._replace(opname="STORE_OUTER") if is_outer else step
+_callees_errors: list[CompileError] = []
 
 
-def _line(instruction: dis.Instruction) -> int | None:
-    return instruction.positions.lineno if instruction.positions else None
+def as_typing_error(error: CompileError) -> Exception:
+    """For the caller of a function that was refused. Its inference then goes on to other lines."""
+    _callees_errors.append(error)
+    refused: Exception = TypingError(f"{_CALLEE_FAILED}{len(_callees_errors) - 1}")
+    return refused
+
+
+def callees_errors(error: Exception) -> list[CompileError]:
+    return [_callees_errors[int(it)] for it in re.findall(rf"{_CALLEE_FAILED}(\d+)", str(error))]
+
+
+def is_consequence(error: Exception) -> bool:
+    """Whether it only says that a value has no type, for which another error gives the cause."""
+    return "Undecided type" in str(error)
 
 
 def is_our_fault(error: Exception) -> bool:
     """Whether our compiler's own code failed, as opposed to Numba refusing something."""
     files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
     last = [file for file in files if file.is_relative_to(Path(__file__).parent)][-1]
-    is_ours = last == files[-1] or (last.parent.name == "faithful" and last.name != "idioms.py")
+    runs_numba = last.name in ("idioms.py", "inference.py")
+    is_ours = last == files[-1] or (last.parent.name == "faithful" and not runs_numba)
     return is_ours and not isinstance(error, NumbaError)
 
 
@@ -147,76 +136,9 @@ def callers_fault(function: FunctionType, error: Exception) -> Exception:
     return refused
 
 
-def _loaded(function: FunctionType, owner: Any, step: dis.Instruction) -> Any:
-    """The constant that an instruction loads, if that is known."""
-    if step.opname == "LOAD_GLOBAL":
-        return collections.ChainMap(function.__globals__, vars(builtins)).get(step.argval)
-    if step.opname == "LOAD_DEREF" and step.argval in function.__code__.co_freevars:
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        return cells[step.argval].cell_contents
-    if step.opname in _ATTRIBUTES and owner:
-        return inspect.getattr_static(owner.cls, step.argval, None)
-    return step.argval if step.opname == "LOAD_CONST" else None
-
-
-def _library_of(value: Any) -> str | None:
-    """The installed library, other than those that compile, that a value comes from."""
-    name = package_of(value)
-    file = getattr(sys.modules.get(name), "__file__", None) or ""
-    return name if is_installed(file) and name not in ("anyply", "numba", "numpy") else None
-
-
-def _refuse_libraries(function: FunctionType, owner: Any, seen: set[FunctionType]) -> None:
-    """In its helpers too: nothing is gained by mending a list that is only passed to a model."""
-    seen.add(function)
-    fields = owner.fields if owner else {}
-    opaque = {name for name, (shape, _) in fields.items() if shape.kind == "opaque"}
-    for before, step in itertools.pairwise(_instructions(function.__code__)):
-        value = _loaded(function, owner, step)
-        is_of_self = step.opname in _ATTRIBUTES and before.argrepr.split(", ")[-1] == "self"
-        if (library := _library_of(value)) and library != package_of(function):
-            cause = f"comes from {library}, which cannot be compiled. {_MODELS}"
-        elif hasattr(value, "cache_info"):
-            cause = "is cached by functools, which cannot be compiled. Keep its results in an array"
-        elif is_of_self and step.argval in opaque:
-            cause = f"cannot be compiled, since it is no number, tuple or array. {_MODELS}"
-        else:
-            if isinstance(value, FunctionType) and is_users(value) and value not in seen:
-                _refuse_libraries(value, owner if is_of_self else None, seen)
-            continue
-        raise refusal(function, _line(step), f"`{step.argval}` {cause}")
-
-
-def refuse_objects(function: FunctionType, owner: Any) -> None:
-    """Raise if the function uses what only the interpreter has. `owner` is the type of `self`."""
-    _refuse_libraries(function, owner, set())
-    steps = list(_instructions(function.__code__))
-    # The interpreter builds `(row, *point)` and `f(row, *point)` in a list, but Numba does not.
-    tuples = {it.positions for it in steps if "LIST_TO_TUPLE" in it.opname + it.argrepr}
-    calls = {it.positions for it in steps if it.opname == "CALL_FUNCTION_EX"}
-    for step, following in zip(steps, [*steps[1:], steps[0]], strict=True):
-        if step.opname == "BUILD_LIST" and step.positions in tuples:
-            continue
-        if step.opname in ("BUILD_MAP", "BUILD_CONST_KEY_MAP") and step.positions in calls:
-            raise refusal(function, _line(step), _STARRED_CALL)
-        value = _loaded(function, owner, step)
-        kind = value if inspect.isclass(value) or inspect.isbuiltin(value) else type(value)
-        if cause := _INSTRUCTIONS.get(step.opname) or _OBJECTS.get(kind):
-            if type(value) in _OBJECTS and step.opname != "LOAD_CONST":
-                cause = f"`{step.argval}` is a {type(value).__name__}, and {cause}"
-            raise refusal(function, _line(step) or _line(following), cause)
-
-
-def recursion(caller: FunctionType, callee: FunctionType) -> CompileError:
-    calls = (it for it in _instructions(caller.__code__) if it.argval == callee.__name__)
-    cause = (
-        f"`{callee.__name__}` calls itself, and recursion cannot be compiled. Write a loop, and"
-        " keep the work that is left on a stack: a scratch array, np.zeros(400, int), and a count"
-    )
-    return refusal(caller, next(map(_line, calls), None), cause)
-
-
 def explain(function: FunctionType, error: Exception) -> CompileError:
+    if causes := callees_errors(error):
+        return joined(causes)
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))  # no colour codes in a protocol line
     line = _line_of_error(function.__code__.co_filename, error, text)
     for pattern, meaning in _TYPING_ERRORS.items():

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils, compiler
 from numba.core.callconv import RETCODE_OK
 from numba.core.dispatcher import Dispatcher
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
 from numba.core.imputils import fix_returning_optional
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import signature
@@ -28,6 +28,7 @@ from .direct.emission import emit_body
 from .direct.flow_graph import flow_graph
 from .direct.inference import infer, result_of
 from .direct.operations import UnsupportedError
+from .faithful import scan
 from .faithful.idioms import translate
 from .faithful.pipeline import Pipeline
 from .frontend import REALS, lower, target_context, template_for, typing_context
@@ -40,6 +41,7 @@ _ROUTINE_RESULTS = {
     "bool": types.boolean,
     "None": types.none,
 }
+_CONTEXTS = typing_context, target_context
 # What the direct way or Numba cannot do. Any other exception is a fault of ours.
 _NEEDS_NUMBA = UnsupportedError, NumbaError, UnsupportedBytecodeError, NotImplementedError
 
@@ -59,6 +61,7 @@ class Unit:
         self.is_compiled, self.can_raise = False, True
         self.module: Any = None  # its own, if it went through Numba's passes
         self.result: Any = None
+        self.callees_errors: list[CompileError] = []
         self._takes_values = False  # whole, where Numba would pass each of their words
         if self.is_routine:  # a declared result lets callers compile first, as recursion needs
             declared = function.__annotations__["return"]
@@ -108,22 +111,7 @@ class Unit:
         self._takes_values = not self.is_routine
 
     def _compile_with_numba(self, flags: Any) -> None:
-        build, source = compiler.compile_extra, self.function
-        try:
-            if self.is_checked and is_users(self.function):
-                diagnosis.refuse_objects(self.function, self._owner)
-                build = functools.partial(compiler.compile_ir, pipeline_class=Pipeline)
-                source = translate(self.function)
-            compiled = build(
-                typing_context, target_context, source, self.arguments, self.result, flags, {}
-            )
-        except Exception as error:
-            if diagnosis.is_our_fault(error):
-                raise diagnosis.our_fault(error) from None
-            if not is_users(self.function) and any(is_users(it.function) for it in _in_progress):
-                raise diagnosis.callers_fault(self.function, error) from None
-            diagnosis.refuse_objects(self.function, self._owner)
-            raise diagnosis.explain(self.function, error) from None
+        compiled = self._run_users(flags) if is_users(self.function) else self._run_ours(flags)
         self.result, self.is_compiled = compiled.signature.return_type, True
         compiled.library.finalize()
         self.module = compiled.library._final_module
@@ -131,6 +119,49 @@ class Unit:
         body.name = self.symbol
         if not flags.forceinline:
             body.add_function_attribute("noinline")
+
+    def _run_ours(self, flags: Any) -> Any:
+        try:
+            return compiler.compile_extra(*_CONTEXTS, self.function, *self._typed, flags, {})
+        except Exception as error:
+            if self.callees_errors:
+                raise diagnosis.joined(self.callees_errors) from None
+            if diagnosis.is_our_fault(error):
+                raise diagnosis.our_fault(error) from None
+            if any(is_users(it.function) for it in _in_progress):
+                raise diagnosis.callers_fault(self.function, error) from None
+            raise diagnosis.explain(self.function, error) from None
+
+    def _run_users(self, flags: Any) -> Any:
+        """Raises with every line that is found not to compile, in its callees too."""
+        function, compiled = self.function, None
+        foreign = list(scan.foreign_objects(function, self._owner))
+        errors = list(scan.refusals(function, self._owner)) if self.is_checked else []
+        try:
+            if not self.is_checked:
+                compiled = compiler.compile_extra(*_CONTEXTS, function, *self._typed, flags, {})
+            else:
+                code = translate(function, errors.append)
+                compiled = compiler.compile_ir(
+                    *_CONTEXTS, code, *self._typed, flags, {}, pipeline_class=Pipeline
+                )
+        except CompileError as error:
+            errors.append(error)
+        except Exception as error:
+            if not (foreign or errors):  # or else these are why
+                is_ours = diagnosis.is_our_fault(error)
+                errors = [
+                    diagnosis.our_fault(error) if is_ours else diagnosis.explain(function, error)
+                ]
+        if foreign or errors:
+            raise diagnosis.joined(
+                [*foreign, *errors, *scan.further_refusals(function, self._owner)]
+            )
+        return compiled
+
+    @property
+    def _typed(self) -> tuple[Any, Any]:
+        return self.arguments, self.result
 
     @property
     def _owner(self) -> Any:
@@ -155,6 +186,8 @@ class Unit:
             )
         starts_checks = self.is_checked and not _is_caller_checked()
         has_own_arrays = starts_checks or hasattr(self.function, "is_checked")
+        if starts_checks and isinstance(self.result, types.List):  # which is then freed
+            raise diagnosis.refusal(self.function, None, "this must return a tuple, and no list")
         words, callers_slot = values, builder.function.args[1]
         if not self._takes_values:
             words = context.get_arg_packer(self.arguments).as_arguments(builder, values)
@@ -192,6 +225,7 @@ def _declare(module: Any, symbol: str, result: Any, arguments: Any, takes_values
 
 
 units: dict[tuple[FunctionType, tuple[Any, ...], bool], Unit] = {}
+refused: dict[tuple[FunctionType, tuple[Any, ...], bool], CompileError] = {}
 _in_progress: list[Unit] = []
 _serial_numbers = itertools.count()
 users_methods: dict[FunctionType, str] = {}  # with their names; they are checked, as if so marked
@@ -208,12 +242,21 @@ def unit_for(function: FunctionType, arguments: tuple[Any, ...]) -> Unit:
         hasattr(function, "is_checked") or function in users_methods or _is_caller_checked()
     )
     key = function, tuple(map(_widened, arguments)), is_checked
-    if key not in units:
-        unit = units[key] = Unit(*key)
-        if not unit.is_routine:
-            unit.compile()
-    if units[key].result is None:
-        raise diagnosis.recursion(_in_progress[-1].function, function)
+    try:
+        if key in refused:
+            raise refused[key]
+        if key not in units:
+            unit = units[key] = Unit(*key)
+            if not unit.is_routine:
+                unit.compile()
+        if units[key].result is None:
+            raise scan.recursion(_in_progress[-1].function, function)
+    except CompileError as error:
+        if not _in_progress:
+            raise
+        refused[key] = error
+        _in_progress[-1].callees_errors.append(error)
+        raise diagnosis.as_typing_error(error) from None
     return units[key]
 
 
@@ -236,7 +279,7 @@ def call_template(function: FunctionType, owner: Any = None) -> Any:
         try:
             given = declared.bind(*([owner] if owner else []), *arguments, **keywords).arguments
         except TypeError as error:
-            raise CompileError(f"{function.__qualname__}(): {error}") from None
+            raise TypingError(f"{diagnosis.BAD_CALL}{function.__name__}(): {error}") from None
         kinds = [
             given[name] if name in given else typeof(parameter.default)
             for name, parameter in declared.parameters.items()

@@ -17,7 +17,7 @@ from ..struct import Shape
 from .diagnosis import CompileError, our_fault
 from .direct import builder as direct
 from .frontend import load_basics
-from .functions import unit_for, units
+from .functions import refused, unit_for, units
 from .scratch import runtime_module
 from .structs import load_value, type_of
 
@@ -36,6 +36,7 @@ def add_program(function: FunctionType, arguments: Shape) -> str:
     A later call reuses the units of this one.
     """
     _register()
+    refused.clear()
     try:
         entry = _add_entry(function, arguments)
         while waiting := [unit for unit in units.values() if not unit.is_compiled]:

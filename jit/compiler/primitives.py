@@ -195,9 +195,11 @@ def packed_item(context: Any, builder: Any, kind: Any, item: Any) -> Any:
     number, excess = _I64(len(kind) << bits), _I64(0)
     for index, part in enumerate(cgutils.unpack_tuple(builder, item)):
         value = context.cast(builder, part, kind[index], _INT)
-        number = builder.or_(number, builder.shl(value, _I64(8 * index)))
-        excess = builder.or_(excess, value)
-    _raise_if(context, builder, builder.icmp_unsigned(">", excess, _I64(255)))
+        byte, sign = builder.and_(value, _I64(255)), builder.lshr(value, _I64(63))
+        number = builder.or_(number, builder.shl(byte, _I64(8 * index)))
+        number = builder.or_(number, builder.shl(sign, _I64(packed.SIGNS_SHIFT + index)))
+        excess = builder.or_(excess, builder.add(value, _I64(256)))
+    _raise_if(context, builder, builder.icmp_unsigned(">", excess, _I64(511)))
     return number
 
 
@@ -211,5 +213,9 @@ def _unpack_item(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     kind, number = typed.return_type, values[0]
     if kind == _INT:
         return builder.sext(builder.trunc(number, ir.IntType(packed.ITEM_BITS)), _I64)
-    items = [builder.lshr(number, _I64(8 * index)) for index in range(len(kind))]
-    return context.make_tuple(builder, kind, [builder.and_(item, _I64(255)) for item in items])
+    items = []
+    for index in range(len(kind)):
+        byte = builder.and_(builder.lshr(number, _I64(8 * index)), _I64(255))
+        sign = builder.and_(builder.lshr(number, _I64(packed.SIGNS_SHIFT + index)), _I64(1))
+        items.append(builder.sub(byte, builder.shl(sign, _I64(8))))
+    return context.make_tuple(builder, kind, items)

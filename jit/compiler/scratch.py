@@ -1,4 +1,4 @@
-"""Scratch arrays for `@checked` code, without Numba's runtime.
+"""Scratch arrays and lists for `@checked` code, without Numba's runtime.
 
 An array is freed when its count of references falls to 0. Numba never releases what a generator
 holds if it is left unfinished, so the arrays are also kept in a list, which is emptied when the
@@ -21,12 +21,16 @@ from .frontend import call_named, patch
 
 _POINTER, _VOID, _HEADER_BYTES = cgutils.voidptr_t, ir.VoidType(), 32
 
+_LIST_BYTES = 320  # that a list's block has room for; most lists never outgrow that
+
 # A block starts with its count of references, the next block, the link that points to it, and the
-# address of its data if they have moved, as a list's do when it is resized. Otherwise they follow.
+# address of its data if they have moved, as a long list's do. Otherwise they follow. A constant's
+# count is negative, and never changes.
 _RUNTIME = f"""
 declare noalias ptr @malloc(i64)
 declare noalias ptr @realloc(ptr, i64)
 declare void @free(ptr)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
 define ptr @scratch_allocate(ptr %list, i64 %size) {{
   %bytes = add i64 %size, {_HEADER_BYTES}
@@ -61,8 +65,24 @@ define ptr @scratch_data(ptr %block) alwaysinline {{
 define ptr @scratch_resize(ptr %block, i64 %size) {{
   %moved_field = getelementptr i64, ptr %block, i64 3
   %old = load ptr, ptr %moved_field
+  %following = getelementptr i8, ptr %block, i64 {_HEADER_BYTES}
+  %is_inside = icmp eq ptr %old, null
+  %is_small = icmp ule i64 %size, {_LIST_BYTES}
+  %stays = and i1 %is_inside, %is_small
+  br i1 %stays, label %stay, label %resize
+stay:
+  ret ptr %following
+resize:
   %data = call ptr @realloc(ptr %old, i64 %size)
+  %failed = icmp eq ptr %data, null
+  br i1 %failed, label %done, label %keep
+keep:
   store ptr %data, ptr %moved_field
+  br i1 %is_inside, label %copy, label %done
+copy:
+  call void @llvm.memcpy.p0.p0.i64(ptr %data, ptr %following, i64 {_LIST_BYTES}, i1 false)
+  br label %done
+done:
   ret ptr %data
 }}
 
@@ -93,9 +113,12 @@ define void @scratch_free(ptr %block) noinline {{
 
 define void @scratch_count(ptr %block, i64 %change) alwaysinline {{
   %is_not_scratch = icmp eq ptr %block, null
-  br i1 %is_not_scratch, label %done, label %count
-count:
+  br i1 %is_not_scratch, label %done, label %read
+read:
   %old = load i64, ptr %block
+  %is_constant = icmp slt i64 %old, 0
+  br i1 %is_constant, label %done, label %count
+count:
   %new = add i64 %old, %change
   store i64 %new, ptr %block
   %is_zero = icmp eq i64 %new, 0
@@ -130,6 +153,12 @@ def runtime_module(like: Any) -> Any:
     return module
 
 
+def constant_block(module: Any, data: list[Any]) -> Any:
+    """The address of a block with these constants, which is never written to."""
+    header = ir.ArrayType(ir.IntType(64), _HEADER_BYTES // 8)([-1, 0, 0, 0])
+    return cgutils.global_constant(module, "block", ir.Constant.literal_struct([header, *data]))
+
+
 def _list_field(builder: Any, exception_slot: Any) -> Any:
     return builder.bitcast(cgutils.gep(builder, exception_slot, 1), _POINTER.as_pointer())
 
@@ -147,7 +176,7 @@ class _Scratch(NRTContext):
 
     def meminfo_new_varsize_dtor_unchecked(self, builder: Any, size: Any, dtor: Any) -> Any:
         """A list. It needs no destructor: arrays that it holds go with the rest."""
-        block = self.meminfo_alloc_aligned_unchecked(builder, size.type(0), None)
+        block = self.meminfo_alloc_aligned_unchecked(builder, size.type(_LIST_BYTES), None)
         with builder.if_then(cgutils.is_not_null(builder, block)):
             self.meminfo_varsize_realloc_unchecked(builder, block, size)
         return block

@@ -13,8 +13,11 @@ from numba.core.imputils import lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
+from ..constants import is_collection
+from ..packed import Variables
 from ..struct import Shape, Variable, is_users
 from .arrays import array_of, read_only
+from .containers import emit_constant, kind_of_constant
 from .functions import call_template, emit_call, result_stops, unit_for, users_methods
 
 INT64 = ir.IntType(64)
@@ -62,6 +65,8 @@ def type_of(shape: Shape) -> Any:
             return None
         case "static":
             return types.literal(shape.detail)
+        case "constant":
+            return _constant_type(shape.detail.value)
         case "struct":
             return StructType(shape)
         case "array":
@@ -85,6 +90,8 @@ def load_value(context: Any, builder: Any, shape: Shape, words: Any, slot: int) 
     match shape.kind:
         case "static":
             return INT64(shape.detail)
+        case "constant":
+            return emit_constant(context, builder, type_of(shape), shape.detail.value)
         case "struct":
             return builder.inttoptr(word(), INT64.as_pointer())
         case "boolean":
@@ -108,6 +115,8 @@ def _constant_type(value: Any) -> Any:
     if type(value) in (int, bool) and -(2**63) <= value < 2**63:
         return types.literal(value)
     try:
+        if is_collection(value) and not isinstance(value, Variables):
+            return kind_of_constant(value)
         return read_only(numba.typeof(value))
     except ValueError:
         return None
@@ -147,6 +156,8 @@ def _get(context: Any, builder: Any, owner: StructType, words: Any, name: str) -
         return emit_call(member.fget, context, builder, (owner,), (words,))
     if isinstance(member, staticmethod):
         return context.get_dummy_value()
+    if is_collection(member) and not isinstance(member, Variables):
+        return emit_constant(context, builder, _constant_type(member), member)
     return context.get_constant_generic(builder, types.unliteral(_constant_type(member)), member)
 
 

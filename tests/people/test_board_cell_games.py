@@ -100,6 +100,25 @@ def test_a_hex_cell_touches_just_its_six_neighbours(visit, tmp_path):
         expect(page.locator("#status")).to_contain_text("Black wins")
 
 
+def test_morris_is_drawn_by_its_layout_and_a_mill_takes_a_second_click(visit, tmp_path):
+    game = ROOT / "examples" / "morris.py"
+    with BoardServer(tmp_path, "--game", game, "--side", "both") as server:
+        page = visit(server.address)
+        a1, g1, d2, d7 = (centre(cell(page, name)) for name in ("a1", "g1", "d2", "d7"))
+        assert d7["y"] < d2["y"] < a1["y"] == g1["y"]
+        assert d7["x"] == pytest.approx((a1["x"] + g1["x"]) / 2, abs=1)
+        assert page.locator(".segments").get_attribute("d").count("M") == 32
+        for count, name in enumerate(["a1", "a7", "d1", "d7"], 1):
+            click(page, name)
+            expect(moves(page)).to_have_count(count)
+        click(page, "g1")
+        assert marked(page, "target") == {"a7", "d7"}
+        click(page, "d7")
+        expect(moves(page).last).to_have_text("@g1-d7")
+        expect(page.locator("#variables")).to_contain_text("in hand: white 6, black 7")
+        assert_fits_every_window(page)
+
+
 def test_the_largest_board_fits_and_a_move_takes_all_three_of_its_clicks(visit, tmp_path):
     (tmp_path / "blockers.py").write_text(BLOCKERS)
     with BoardServer(tmp_path, "--game", "blockers.py", "--side", "both") as server:

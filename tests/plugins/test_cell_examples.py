@@ -8,6 +8,7 @@ import pytest
 
 from anyply import State, load_game, train
 from anyply.games.rules import rules_of
+from anyply.jit.packed import unpack_item
 from support import ROOT
 
 
@@ -126,3 +127,36 @@ def test_all_that_a_training_calls_is_compiled(tmp_path, caplog, monkeypatch):
     game, out = ROOT / "examples" / "kalah.py", tmp_path / "net.npz"
     train("nnue", game, out, games=20, rounds=1, seed=1, notify=said.append, **small)
     assert out.exists() and not [it for it in said + caplog.messages if "slowly" in it]
+
+
+def morris_turns(peer):
+    """The state after each turn. OpenSpiel takes a man by an action of its own."""
+    turns = {}
+    for action in peer.legal_actions():
+        origin, to = divmod(action - 24, 24) if action >= 24 else (-1, action)
+        after = peer.child(action)
+        if after.is_terminal() or after.current_player() != peer.current_player():
+            turns[origin, to, -1] = after
+        else:
+            turns |= {(origin, to, taken): after.child(taken) for taken in after.legal_actions()}
+    return turns
+
+
+def test_morris_agrees_with_openspiel():
+    """Only the draws differ: OpenSpiel's comes after 200 turns, whatever they were."""
+    peers_game = pytest.importorskip("pyspiel").load_game("nine_mens_morris")
+    game, rng, endings = example("morris"), random.Random(1), set()
+    call = rules_of(game).call
+    assert call.compile() and call.is_compiled, call.failure
+    for _ in range(150):
+        state, peer = State.start(game), peers_game.new_initial_state()
+        while not (peer.is_terminal() or state.is_over):
+            turns = morris_turns(peer)
+            moves = {unpack_item(move, None): move for move in state.legal_moves}
+            assert (moves.keys(), state.side) == (turns.keys(), peer.current_player())
+            chosen = rng.choice(sorted(moves))
+            state, peer = state.play(moves[chosen]), turns[chosen]
+        winner = state.result and state.result.winner
+        assert winner == {1: 0, 0: None, -1: 1}[peer.returns()[0]]
+        endings.add(winner)
+    assert endings == {0, 1, None}

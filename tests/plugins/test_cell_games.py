@@ -16,7 +16,7 @@ from support import ROOT, anyply, starting, talk
 
 TEMPLATE = """import numpy as np
 from anyply import LOSS, CellGame
-TABLE = {1: 2}
+TABLE = {1: "two"}
 
 def depth_of(n):
     return 0 if n == 0 else 1 + depth_of(n - 1)
@@ -56,7 +56,7 @@ def written(folder, old, new):
         ("side + 1", "side + 127", r"value 128 does not fit a cell.*mine.py, line 17, in play"),
         ("range(3):\n                if", "range(4):\n                if", "IndexError.*line 14"),
         ("yield row, col", "yield row, col; cells[0, 0] = 5", r"changes the board.*line 11"),
-        ("yield row, col", "yield row - 1, col", r"each 0 to 255; \(-1, 0\) is not"),
+        ("yield row, col", "yield row + 256, col", r"each -256 to 255; \(256, 0\) is not"),
         ("yield row, col", "yield 'a1'", "'a1' is not"),
         ("yield row, col", "yield row, col; yield row, col", "lists a move twice"),
         ("(3, 3)", "(3, 3); max_moves = 8", "too many moves, over 8.*larger `max_moves`"),
@@ -67,8 +67,8 @@ def written(folder, old, new):
         ("return LOSS", "return cells[0, 0] * 100\n    symmetry = 'all'", "`symmetry` is 'all'"),
         ("(3, 3)", "(3, 3); second_view = 'upside down'", "must be one of none, same, flipped"),
         # What only the compiler refuses.
-        (PLACE, "cells[move] = [1, 2][side]", r"line 18, in play \(`cells.*`\): a list.*a tuple"),
-        (PLACE, "cells[move] = TABLE.get(side, 1)", "line 18.*`TABLE` is a dict.*Index a tuple"),
+        (PLACE, "cells[move] = len({side, 1})", r"line 18, in play \(`cells.*`\): a set.*a list"),
+        (PLACE, "cells[move] = len(TABLE) + side", "line 18.*`TABLE` holds text.*Use numbers"),
         (PLACE, "cells[move] = depth_of(side + 1)", "line 6, in depth_of.*recursion.*stack"),
         (PLACE, "cells[move] = 1 + cells[0].max(axis=0) % 2", "line 18.*max.*as a loop"),
         (PLACE, "cells[move] = np.full(*(1, 1), dtype=int)[0] + side", r"line 18.*both `\*` and a"),
@@ -84,8 +84,58 @@ def test_a_fault_is_explained(tmp_path, old, new, fault):
     assert "numba" not in str(raised.value).lower()
 
 
+MANY_FAULTS = """import itertools
+import numpy as np
+from anyply import LOSS, CellGame
+SEEN = {0: 0}
+
+def spread(cells):
+    return np.exp(cells * 1.0).sum()  # refused
+
+def never_typed(line):
+    return len(set(line))  # refused
+
+def pair(cells):
+    yield from cells[0, :2]  # refused
+
+class Mine(CellGame):
+    shape = (3, 3)
+
+    def moves(self, cells, side):
+        is_odd = ~(side > 0)  # refused
+        if spread(cells) > 1e9 or not is_odd:
+            return
+        for row, col in itertools.product(range(3), range(3)):  # refused
+            if cells[row, col] == 0 and never_typed(cells[row]):
+                yield row, col
+
+    def play(self, cells, side, move):
+        cells[move] = side + 1
+        costs = [0, 0]
+        costs[side] = 0.5  # refused
+        SEEN[0] = 0  # refused
+        cells[0, 0] += 0 * sum(pair(cells))
+        return 1 - side
+
+    def outcome(self, cells, side):
+        label = f"{side}"  # refused
+        return LOSS * len(label)
+
+    def evaluate(self, cells, side):
+        return 2**-side  # refused
+"""
+
+
+def test_all_the_lines_that_do_not_compile_are_listed_at_once(tmp_path):
+    (tmp_path / "mine.py").write_text(MANY_FAULTS)
+    with pytest.raises(InputError) as raised:
+        check_game(load_game(tmp_path / "mine.py"), positions=20)
+    expected = [n for n, line in enumerate(MANY_FAULTS.splitlines(), 1) if "# refused" in line]
+    assert list(map(int, re.findall(r"mine.py, line (\d+)", str(raised.value)))) == expected
+
+
 def test_a_game_that_does_not_compile_plays_after_one_warning(tmp_path):
-    file = written(tmp_path, PLACE, "cells[move] = [1, 2][side]")
+    file = written(tmp_path, PLACE, "cells[move] = len({side, 1})")
     lines = talk("go depth 2 / position startpos moves a1 / go depth 2", "--game", file)
     (warning,) = starting(lines, "info string")
     assert "playing slowly" in warning and "mine.py, line 18" in warning
@@ -94,15 +144,15 @@ def test_a_game_that_does_not_compile_plays_after_one_warning(tmp_path):
     assert done.returncode == 1 and "still plays" in done.stderr
 
 
-def uses_a_list(number):
-    return [1, 2].pop() + len({number})
+def uses_a_set(number):
+    return 2 + len({number})
 
 
 def test_a_call_that_does_not_compile_warns_once(caplog, monkeypatch):
     monkeypatch.setenv("ANYPLY_KNOWN_FAILURES", "")
-    assert [run_compiled(uses_a_list, 5) for _ in range(2)] == [3, 3]
+    assert [run_compiled(uses_a_set, 5) for _ in range(2)] == [3, 3]
     (warning,) = caplog.messages
-    assert "working slowly" in warning and "in uses_a_list" in warning
+    assert "working slowly" in warning and "in uses_a_set" in warning
 
 
 def test_compiled_code_checks_indices_values_and_the_number_of_moves(tmp_path):

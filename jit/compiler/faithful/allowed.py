@@ -13,8 +13,8 @@ from numba.np.numpy_support import as_dtype
 
 from ...fingerprint import is_source
 from ...struct import package_of
-from ..diagnosis import CONSTANT
-from . import idioms
+from ..diagnosis import CONSTANT, ONE_ITEM_TYPE
+from . import idioms, lists
 from .steps import Body, Step, item_of, literal_of
 
 _IN_PLACE_NAMES = "add sub mul truediv floordiv mod pow lshift rshift and or xor"
@@ -46,7 +46,7 @@ FUNCTIONS = {
     **_functions(
         builtins,
         {
-            "abs bool float int iter len next round tuple": "x",
+            "abs bool float int iter len list next round tuple": "x",
             "divmod pow": "x y",
             "enumerate": "iterable start",
             "max min range slice zip": "*",
@@ -99,11 +99,20 @@ FUNCTIONS = {
             "reshape": "*",
         },
     ),
+    **_functions(
+        list,
+        {
+            "clear copy reverse sort": "self",
+            "append count extend index pop remove": "self x",
+            "insert": "self index x",
+        },
+    ),
+    **_functions(dict, {"items keys values": "self", "get": "self key default"}),
 }
 MATH = {function for function in FUNCTIONS if package_of(function) == "math"}
 _ATTRIBUTES = {"T", "dtype", "flat", "ndim", "shape", "size"}
 _CHANGING = {*IN_PLACE, np.ndarray.fill, np.ndarray.sort, operator.setitem}
-_OPERATORS = {*ARITHMETIC, *BITWISE, *_TESTS, operator.getitem, operator.setitem}
+_OPERATORS = {*ARITHMETIC, *BITWISE, *_TESTS, operator.getitem, operator.setitem, setattr}
 _VIEWS = {
     *(getattr, operator.getitem, *IN_PLACE, *idioms.VIEWS.values(), np.asarray, np.rot90),
     *(np.flip, np.fliplr, np.flipud, np.reshape, np.transpose),
@@ -122,6 +131,8 @@ def objection(body: Body, step: Step) -> str | None:
         if step.has_arrays and not is_method and name not in _ATTRIBUTES:
             return f"`{name}` cannot be compiled. Write a loop"
         return None
+    if isinstance(step.result, types.LiteralList):
+        return ONE_ITEM_TYPE
     if _makes_word_of_negative(step):
         return "a `U64` cannot hold a negative number, or be combined with one. Write `~U64(...)`"
     if function is None or hasattr(function, "is_primitive"):
@@ -133,7 +144,9 @@ def objection(body: Body, step: Step) -> str | None:
         return None
     if function not in _OPERATORS and (cause := _unlisted(step)):
         return cause
-    if not step.has_arrays:
+    if cause := lists.objection(step) or _of_power(body, step):
+        return cause
+    if not step.has_arrays or lists.is_collection_type(step.kinds[0]):
         return _of_any(step) or _unlike_numpy(step)
     return _of_any(step) or _of_arrays(step) or _of_overlap(body, step) or _unlike_numpy(step)
 
@@ -160,6 +173,15 @@ def _unlisted(step: Step) -> str | None:
             f"Assign its result, as in `a[:] = np.{name}(...)`" if is_output else "Write a loop"
         )
         return f"`{name}` cannot be compiled with so many arguments. {remedy}"
+    return None
+
+
+def _of_power(body: Body, step: Step) -> str | None:
+    if step.function not in POWERS or isinstance(step.result, types.Float):
+        return None
+    exponent = body.step_of(step.operands[1])
+    if (exponent and exponent.function is operator.neg) or (literal_of(step.kinds[1]) or 0) < 0:
+        return "an integer to a negative power is a float. Make the base one, as in `2.0 ** -n`"
     return None
 
 
@@ -244,7 +266,8 @@ def _moves_axes(part: Any) -> bool:
 def _unlike_numpy(step: Step) -> str | None:
     """Asks numpy itself, with samples, whether it takes these types and what type it gives."""
     is_numpys = step.has_arrays or isinstance(step.function, np.ufunc) or _is_array(step.result)
-    if not is_numpys or step.function in (operator.getitem, operator.setitem, bool):
+    is_lists = getattr(step.function, "__objclass__", None) is list
+    if is_lists or not is_numpys or step.function in (operator.getitem, operator.setitem, bool):
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -275,6 +298,8 @@ def _sample(kind: Any) -> Any:
         return np.ones((1,) * kind.ndim, as_dtype(kind.dtype))
     if isinstance(kind, types.BaseTuple):
         return tuple(map(_sample, kind))
+    if isinstance(kind, types.List):
+        return [_sample(kind.dtype)]
     if isinstance(kind, types.DTypeSpec):
         return as_dtype(kind.dtype)
     if isinstance(kind, types.Number | types.Boolean):

@@ -18,7 +18,7 @@ from numba.core.typing.templates import signature
 from ... import bits
 from ...marks import routine
 from ..frontend import add_typer
-from . import idioms
+from . import idioms, lists
 from .allowed import IN_PLACE, MATH, POWERS, SHIFTS, SUMS
 from .steps import Body, Step, is_small, item_of, literal_of
 
@@ -28,9 +28,11 @@ _FILLED_FROM = {np.array: 0, np.asarray: 0, np.full: 1, np.full_like: 1}
 
 def guard(body: Body, step: Step) -> None:
     function, operands = step.function, step.operands
-    if function in (operator.getitem, operator.setitem):
+    if stand_in := lists.stand_in(step) or _for_none(body, step):
+        body.call_instead(step, stand_in, *operands)
+    elif function in (operator.getitem, operator.setitem):
         _guard_indexing(body, step)
-    elif stand_in := _stand_in(body, step):
+    elif stand_in := _stand_in(step):
         body.call_instead(step, stand_in, *operands)
     elif function in _WHOLE and step.kinds and isinstance(step.kinds[0], types.Float):
         body.call_before(step, _require_whole, *operands)
@@ -46,14 +48,24 @@ def guard(body: Body, step: Step) -> None:
         _guard_store(body, step, step.result, value)
 
 
-def _stand_in(body: Body, step: Step) -> Any:
+def _for_none(body: Body, step: Step) -> Any:
+    """The stand-in for a comparison of a value that may be None."""
+    if step.has_arrays or not any(map(body.may_be_none, step.operands)):
+        return None
+    if step.function is operator.contains:
+        is_tuple = isinstance(types.unliteral(step.kinds[0]), types.UniTuple)
+        return lists.contains if is_tuple else None
+    return {operator.eq: lists.are_equal, operator.ne: lists.differ}.get(step.function)
+
+
+def _stand_in(step: Step) -> Any:
     function, kinds = step.function, step.kinds
     if function in IN_PLACE and isinstance(kinds[0], types.Array):
-        plain = _operator(body, step, IN_PLACE[function])
+        plain = _operator(step, IN_PLACE[function])
         if plain or isinstance(kinds[1], types.Array):
             return _in_place(plain or IN_PLACE[function])
     elif function in POWERS | SHIFTS:
-        return _operator(body, step, IN_PLACE.get(function, function))
+        return _operator(step, IN_PLACE.get(function, function))
     elif function is bits.bit:
         return _bit
     elif function in (np.argsort, np.ndarray.argsort):
@@ -65,7 +77,7 @@ def _stand_in(body: Body, step: Step) -> Any:
     return None
 
 
-def _operator(body: Body, step: Step, function: Any) -> Any:
+def _operator(step: Step, function: Any) -> Any:
     """The stand-in for a power or a shift, if it needs one."""
     count = literal_of(step.kinds[1])
     if function in POWERS and isinstance(step.result, types.Float):
@@ -76,10 +88,6 @@ def _operator(body: Body, step: Step, function: Any) -> Any:
         return _shift_items_left if step.has_arrays else _shift_left
     if function is operator.rshift:
         return _shift_items_right if step.has_arrays else _shift_right
-    exponent = body.step_of(step.operands[1])
-    if (exponent and exponent.function is operator.neg) or (count is not None and count < 0):
-        cause = "an integer to a negative power is a float. Make the base one, as in `2.0 ** -n`"
-        raise body.refusal(step.statement, cause)
     return _power_of_items if step.has_arrays else _whole_power
 
 

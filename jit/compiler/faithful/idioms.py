@@ -1,11 +1,14 @@
 """Everyday Python that Numba lacks.
 
-Generator expressions; `any`, `all` and `reversed`; the defaults of `next`, `min` and `max`; `int`
-as a dtype; the `axis` of a reduction; and `ravel` and `np.diag` as views.
+Inner functions, comprehensions and generator expressions; constant lists and dicts; `any`, `all`,
+`reversed` and `sorted`; the defaults of `next`, `min` and `max`; `int` as a dtype; the `axis` of a
+reduction; `tolist`; and `ravel` and `np.diag` as views.
 """
 
+import contextlib
+import inspect
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -14,9 +17,17 @@ from numba.core import analysis, compiler, ir, postproc
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numpy.lib.stride_tricks import as_strided
 
-from .variables import refuse_changing_closures
+from ...constants import is_collection
+from ..containers import loader_of
+from ..diagnosis import CompileError, refusal
+from .variables import changing_closures
 
-_EXPRESSION = "<genexpr>"
+_CAPTURED = "_captured"  # the first parameter of a lifted function
+
+
+def closure(function: FunctionType, captured: tuple[Any, ...]) -> Any:
+    """The lifted function, with its first argument. compiler/closures.py compiles this."""
+    raise NotImplementedError
 
 
 def any_(items: Iterable[Any]) -> bool:
@@ -72,6 +83,27 @@ def _reversed_range(items: range) -> range:
     return range(last, items.start - items.step, -items.step)
 
 
+def _sort(items: list[Any], reverse: bool = False) -> None:
+    """By insertion: the lists are short, and Numba's quicksort takes seconds to compile."""
+    for index in range(1, len(items)):
+        item, place = items[index], index
+        while place and (items[place - 1] < item if reverse else item < items[place - 1]):
+            items[place] = items[place - 1]
+            place -= 1
+        items[place] = item
+
+
+def _sorted(items: Iterable[Any], reverse: bool = False) -> list[Any]:
+    found = list(items)
+    _sort(found, reverse)
+    return found
+
+
+def to_list(array: Any) -> list[Any]:
+    (_,) = array.shape  # with more dimensions, it does not compile
+    return [array[index].item() for index in range(len(array))]
+
+
 def _lines(array: Any, axis: int) -> Any:
     """The rows or columns that a reduction along `axis` makes one value each."""
     if not -2 <= axis < 2:
@@ -117,25 +149,42 @@ _FUNCTIONS = {
     "all": (all, all_),
     "sum": (sum, sum_),
     "reversed": (reversed, _reversed),
+    "sorted": (sorted, _sorted),
 }
 _REDUCING = "all any argmax argmin count_nonzero max mean min prod sum"
 REDUCTIONS = {name: _along(name) for name in _REDUCING.split()}
 VIEWS = {"ravel": _ravel, "diag": _diag}
 _EXTREMES = {choose: _extreme(choose) for choose in (min, max)}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}
-_lifted: dict[CodeType, FunctionType] = {}
+NAMES = {*_FUNCTIONS, *REDUCTIONS, *VIEWS}
+_lifted: dict[tuple[CodeType, int, Any], FunctionType] = {}
 
 
-def translate(function: FunctionType) -> Any:
+def translate(
+    function: FunctionType, refuse: Callable[[CompileError], None] = lambda _: None
+) -> Any:
     """Numba's IR of the function, with these idioms rewritten."""
     code = compiler.run_frontend(function)
     _skip_inlined_calls(code)
-    refuse_changing_closures(code)
+    for error in changing_closures(code):
+        refuse(error)
     rewriter = _Rewriter(function, code)
     for block in code.blocks.values():
         rewriter.rewrite(block)
     code._definitions = build_definitions(code.blocks)
     return code
+
+
+def _lift(code: CodeType, outer: FunctionType, defaults: Any) -> FunctionType:
+    """Lambda lifting: the variables that an inner function uses become its first argument."""
+    key = code, id(outer.__globals__), defaults
+    if key not in _lifted:
+        cells = tuple(CellType(None) for _ in code.co_freevars)
+        lifted = _lifted[key] = FunctionType(code, outer.__globals__, None, defaults, cells)
+        own = inspect.signature(lifted).parameters.values()
+        captured = inspect.Parameter(_CAPTURED, inspect.Parameter.POSITIONAL_ONLY)
+        vars(lifted)["__signature__"] = inspect.Signature([captured, *own])
+    return _lifted[key]
 
 
 def _skip_inlined_calls(code: Any) -> None:
@@ -161,14 +210,8 @@ def _skip_inlined_calls(code: Any) -> None:
 
 
 class _Rewriter:
-    """Lambda lifting makes a generator expression a generator function.
-
-    Its one argument is then a tuple: its iterator, and the variables that it uses.
-    """
-
     def __init__(self, function: FunctionType, code: Any) -> None:
         self._function, self._code = function, code
-        self._arguments: Any = None  # in a lifted expression
         self._block: Any = None
         self._place: Any = None
 
@@ -183,23 +226,44 @@ class _Rewriter:
     def _rewritten(self, value: Any) -> Any:
         if isinstance(value, ir.Global) and value.name in _FUNCTIONS:
             built_in, ours = _FUNCTIONS[value.name]
-            return ir.Global(value.name, ours, self._place) if value.value is built_in else value
+            if value.value is built_in:
+                return ir.Global(value.name, ours, self._place)
         if _is_operation(value, "getattr") and (module := self._module(value.value)):
             constant = getattr(module, value.attr, None)
-            if isinstance(constant, np.ndarray | tuple):  # as a global, it cannot be written to
-                return ir.Global(value.attr, constant, self._place)
-        if _is_expression(value):
-            cells = tuple(CellType(None) for _ in value.code.co_freevars)
-            lifted = FunctionType(value.code, self._function.__globals__, closure=cells)
-            return ir.Global("expression", _lifted.setdefault(value.code, lifted), self._place)
-        if isinstance(value, ir.Expr) and value.op == "call":
+            # As a global, an array cannot be written to.
+            if isinstance(constant, np.ndarray | tuple) or is_collection(constant):
+                value = ir.Global(value.attr, constant, self._place)
+        if isinstance(value, ir.FreeVar) and _CAPTURED in self._code.arg_names:
+            return self._item(self._block.scope.get_exact(_CAPTURED), value.index)
+        if isinstance(value, ir.Const | ir.Global | ir.FreeVar) and is_collection(value.value):
+            with contextlib.suppress(ValueError):  # `scan` says what is wrong with it
+                return self._call(loader_of(value.value))
+        if _is_operation(value, "getattr") and value.attr == "tolist":
+            return self._call(closure, self._global(to_list), value.value)
+        if _is_operation(value, "make_function"):
+            return self._closure(value)
+        if _is_operation(value, "build_list") and not value.items:
+            return self._call(list)  # which Numba does not turn into an array of a guessed length
+        if _is_operation(value, "call"):
             self._rewrite_call(value)
-        elif self._function.__name__ == _EXPRESSION and isinstance(value, ir.Arg):
-            self._arguments = self._variable(value, "arguments")
-            return self._item(self._arguments, 0)
-        elif self._function.__name__ == _EXPRESSION and isinstance(value, ir.FreeVar):
-            return self._item(self._arguments, 1 + value.index)
         return value
+
+    def _closure(self, made: Any) -> Any:
+        defaults = list(
+            map(self._source, self._source(made.defaults).items if made.defaults else ())
+        )
+        if not all(isinstance(it, ir.Const) for it in defaults):
+            cause = "an inner function's defaults must be constants. Pass the value as an argument"
+            raise refusal(self._function, self._place.line, cause)
+        lifted = _lift(made.code, self._function, tuple(it.value for it in defaults))
+        used = [self._item(made.closure, index) for index in range(len(made.code.co_freevars))]
+        # With a 0 at the end, since Numba cannot store a tuple of iterators alone.
+        items = list(map(self._variable, [*used, ir.Const(0, self._place)]))
+        captured = self._variable(ir.Expr.build_tuple(items, self._place))
+        return self._call(closure, self._global(lifted), captured)
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
+        return ir.Expr.call(self._global(function), list(arguments), (), self._place)
 
     def _rewrite_call(self, call: Any) -> None:
         call.args = [self._as_dtype(variable) for variable in call.args]
@@ -221,11 +285,8 @@ class _Rewriter:
             items = self._source(call.args[0])
             if _is_operation(items, "call") and self._holds(items.func, range):
                 call.func = self._global(_reversed_range)
-        elif _is_expression(made):
-            used = [self._item(made.closure, index) for index in range(len(made.code.co_freevars))]
-            # With a 0 at the end, since Numba cannot store a tuple of iterators alone.
-            items = [*call.args, *map(self._variable, [*used, ir.Const(0, self._place)])]
-            call.args = [self._variable(ir.Expr.build_tuple(items, self._place))]
+        elif name == "sort" and keywords == ["reverse"]:
+            call.func, call.args = self._global(_sort), arguments
 
     def _numpy_call(self, made: Any, arguments: list[Any]) -> tuple[str | None, list[Any]]:
         """The name of numpy's function or of what may be an array's method, and all arguments."""
@@ -279,7 +340,3 @@ class _Rewriter:
 
 def _is_operation(value: Any, name: str) -> bool:
     return isinstance(value, ir.Expr) and value.op == name
-
-
-def _is_expression(value: Any) -> bool:
-    return _is_operation(value, "make_function") and value.code.co_name == _EXPRESSION

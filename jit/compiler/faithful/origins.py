@@ -5,6 +5,7 @@ Numba has one type for `True` and `np.True_`, but `True + True` is 2 and `np.Tru
 for what it may hold. Marks from a parameter are settled at each call, from the function's summary.
 """
 
+import inspect
 import operator
 import sys
 from collections import defaultdict
@@ -16,9 +17,10 @@ import numpy as np
 from numba import types
 from numba.core import ir
 
+from ...constants import parts_of
 from ...struct import package_of
 from ..diagnosis import CompileError
-from . import idioms
+from . import idioms, lists
 from .allowed import ARITHMETIC, BITWISE
 from .steps import Body, Step, is_small
 
@@ -35,6 +37,7 @@ class Mark(NamedTuple):
 
 class CallSummary(NamedTuple):
     result: set[Mark]
+    stored: set[Mark]  # in any list or in a game's variables, which its caller may share
     refusals: dict[Mark, CompileError]
 
 
@@ -43,7 +46,7 @@ _summaries: dict[tuple[Any, tuple[Any, ...]], CallSummary] = {}
 _GIVES_PYTHONS = {
     *(bool, float, int, len, range, round, np.ndarray.item, np.ndindex),
     *(operator.contains, operator.is_, operator.is_not, operator.not_),
-    *(idioms.any_, idioms.all_, idioms.float_),
+    *(idioms.any_, idioms.all_, idioms.float_, idioms.to_list, list.count, list.index),
 }
 _KEEPS_CELLS = {  # these give Python's integers for the cells; the rest of numpy may not
     *(np.empty_like, np.full_like, np.ones_like, np.zeros_like),
@@ -62,21 +65,26 @@ _WORDS = "numpy makes a float of a `U64` and an array's item. Write `int(...)` a
 _FLOATS = "`sum` adds numpy's floats and Python's differently. Write `float(...)` around each"
 
 
-def trace(body: Body, arguments: tuple[Any, ...]) -> None:
-    """Raise if a number's origin would change a result, and keep the function's summary."""
+def trace(body: Body, arguments: tuple[Any, ...]) -> Iterator[CompileError]:
+    """Where a number's origin would change a result. It also keeps the function's summary."""
     marks: dict[str, set[Mark]] = defaultdict(set)
     for step in body.steps:  # the items of a `*tuple` are assigned by no step
         for operand in step.operands:
             marks[operand.name] = marks[body.spread_from.get(operand.name, operand.name)]
     assignments = [step for step in body.steps if isinstance(step.statement, ir.Assign)]
+    stored: set[Mark] = set()
     has_grown = True
     while has_grown:
-        has_grown = False
+        count = len(stored)
+        stored.update(*(_stored_by(body, step, marks) for step in body.steps))
+        has_grown = len(stored) > count
         for step in assignments:
             found, known = _marks_of(body, step, marks), marks[step.statement.target.name]
+            if lists.is_changeable(step.result):
+                found = found | stored
             has_grown |= not found <= known
             known |= found
-    summary = _summaries[body.function, tuple(arguments)] = CallSummary(set(), {})
+    summary = _summaries[body.function, tuple(arguments)] = CallSummary(set(), stored, {})
     for step in body.steps:
         value = getattr(step.statement, "value", None)
         if isinstance(step.statement, ir.Return) or isinstance(value, ir.Yield):
@@ -84,8 +92,8 @@ def trace(body: Body, arguments: tuple[Any, ...]) -> None:
         for origin, operand, error in _restrictions(body, step):
             for mark in marks[operand.name]:
                 if mark == Mark(origin):
-                    raise error
-                if mark.origin is origin:
+                    yield error
+                elif mark.origin is origin:
                     summary.refusals.setdefault(mark, error)
 
 
@@ -94,9 +102,25 @@ def _called(body: Body, step: Step) -> tuple[CallSummary | None, dict[int, Any]]
     summary = _summaries.get((step.function, body.parameter_kinds(step)))
     if summary is None:
         return None, {}
-    names = step.function.__code__.co_varnames
+    names = list(inspect.signature(step.function).parameters)
     named = {names.index(name): variable for name, variable in step.keywords.items()}
     return summary, dict(enumerate(step.operands)) | named
+
+
+def _at_call(found: set[Mark], given: dict[int, Any], marks: dict[str, set[Mark]]) -> set[Mark]:
+    """A callee's marks as the caller's."""
+    settled = {mark for mark in found if mark.parameter is None}
+    for origin, parameter in found:
+        if parameter in given:
+            settled |= {it for it in marks[given[parameter].name] if it.origin is origin}
+    return settled
+
+
+def _stored_by(body: Body, step: Step, marks: dict[str, set[Mark]]) -> set[Mark]:
+    if step.function in lists.STORING and lists.is_changeable(step.kinds[0]):
+        return marks[step.operands[-1].name]
+    summary, given = _called(body, step)
+    return _at_call(summary.stored, given, marks) if summary else set()
 
 
 def _marks_of(body: Body, step: Step, marks: dict[str, set[Mark]]) -> set[Mark]:
@@ -120,11 +144,9 @@ def _inherited(body: Body, step: Step, marks: dict[str, set[Mark]]) -> set[Mark]
         return _of_attribute(step, value.attr, marks)
     summary, given = _called(body, step)
     if summary:
-        found = {mark for mark in summary.result if mark.parameter is None}
-        for origin, parameter in summary.result:
-            if parameter in given:
-                found |= {it for it in marks[given[parameter].name] if it.origin is origin}
-        return found
+        return _at_call(summary.result, given, marks)
+    if hasattr(function, "constant"):
+        return numpy if _is_numpys(function.constant) else set()
     package = _package_of(function)
     if function in _GIVES_PYTHONS or package == "math" or hasattr(function, "is_primitive"):
         return set()
@@ -141,9 +163,11 @@ def _of_attribute(step: Step, name: str, marks: dict[str, set[Mark]]) -> set[Mar
     owner, numpy = step.kinds[0], {Mark(Origin.NUMPY)}
     if isinstance(owner, types.Array):
         return {"T": marks[step.operands[0].name], "flat": numpy}.get(name, set())
-    if isinstance(owner, types.BaseTuple):
+    if isinstance(owner, types.BaseTuple) or lists.is_collection_type(owner):
         return marks[step.operands[0].name]
     constant = getattr(getattr(owner, "cls", None) or getattr(owner, "pymod", None), name, None)
+    if (field := getattr(owner, "fields", {}).get(name)) and field[0].kind == "constant":
+        constant = field[0].detail.value
     has_arrays = any(isinstance(part, types.Array) for part in _parts(step.result))
     return numpy if has_arrays or _is_numpys(constant) else set()
 
@@ -153,8 +177,8 @@ def _package_of(function: Any) -> str:
 
 
 def _is_numpys(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return any(map(_is_numpys, value))
+    if parts := parts_of(value):
+        return any(map(_is_numpys, parts))
     return isinstance(value, np.ndarray | np.generic) and not isinstance(value, np.uint64)
 
 

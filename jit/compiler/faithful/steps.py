@@ -10,6 +10,7 @@ from numba.core import ir
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.np.numpy_support import as_dtype
 
+from ..containers import FixedDict
 from ..diagnosis import CompileError, refusal
 from ..frontend import typing_context
 
@@ -44,13 +45,21 @@ def literal_of(kind: Any) -> Any:
 class Body:
     """Reads Numba's typed IR as steps, and adds calls to it."""
 
-    def __init__(self, state: Any) -> None:
-        self.code, self._kinds, self._signatures = state.func_ir, state.typemap, state.calltypes
-        self.function: FunctionType = state.func_id.func
+    def __init__(self, code: Any, kinds: Any, signatures: Any) -> None:
+        """A statement that inference has failed on gives no step."""
+        self.code, self._kinds, self._signatures = code, kinds, signatures
+        self.function: FunctionType = code.func_id.func
         self.code._definitions = build_definitions(self.code.blocks)
         self._replacements: dict[int, list[Any]] = {}  # by the identity of a statement
         self.spread_from: dict[str, str] = {}  # for each item of a `*tuple`, that tuple
-        self.steps = [self._step(it) for block in self.code.blocks.values() for it in block.body]
+        statements = [it for block in self.code.blocks.values() for it in block.body]
+        self.steps = [self._step(it) for it in statements if self._has_types(it)]
+
+    def _has_types(self, statement: Any) -> bool:
+        value = getattr(statement, "value", None)
+        if getattr(value, "op", None) == "call" and not self._signatures.get(value):
+            return False
+        return all(variable.name in self._kinds for variable in statement.list_vars())
 
     def refusal(self, statement: Any, cause: str) -> CompileError:
         return refusal(self.function, statement.loc.line, cause)
@@ -59,6 +68,9 @@ class Body:
         """Numba itself raises where a value that may be None is None."""
         kind = self._kinds[variable.name]
         return kind.type if isinstance(kind, types.Optional) else kind
+
+    def may_be_none(self, variable: Any) -> bool:
+        return isinstance(self._kinds[variable.name], types.Optional)
 
     def definition(self, variable: Any) -> Any:
         return guard(get_definition, self.code, variable)
@@ -148,6 +160,8 @@ class Body:
         elif isinstance(statement, ir.SetItem | ir.StaticSetItem):
             index = statement.index if isinstance(statement, ir.SetItem) else statement.index_var
             function, operands = operator.setitem, [statement.target, index, statement.value]
+        elif isinstance(statement, ir.SetAttr):
+            function, operands = setattr, [statement.target, statement.value]
         kinds = list(map(self.kind_of, operands))
         keyword_kinds = {name: self.kind_of(variable) for name, variable in keywords.items()}
         return Step(statement, function, operands, keywords, kinds, keyword_kinds, result)
@@ -183,9 +197,12 @@ class Body:
         """The function, or else its type; and for a method, its receiver."""
         kind, made = self.kind_of(variable), self.definition(variable)
         if isinstance(kind, types.BoundFunction) and getattr(made, "op", None) == "getattr":
-            if isinstance(kind.this, types.Array):
-                return getattr(np.ndarray, made.attr), [made.value]
+            for receiver, cls in (types.Array, np.ndarray), (types.List, list), (FixedDict, dict):
+                if isinstance(kind.this, receiver):
+                    return getattr(cls, made.attr), [made.value]
             return kind.typing_key, [made.value]
+        if isinstance(kind, types.BoundFunction):  # a closure, or a method that was passed on
+            return kind.typing_key, [variable]
         if isinstance(kind, types.NumberClass):
             return as_dtype(kind.instance_type).type, []
         if isinstance(kind, types.NamedTupleClass | types.ExceptionClass):

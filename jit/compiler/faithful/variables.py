@@ -1,5 +1,6 @@
 """Python's rules for variables: none is read before it is assigned, and closures see changes."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,11 +8,11 @@ from numba import types
 from numba.core import ir
 from numba.core.ir_utils import build_definitions, get_definition, guard
 
-from ..diagnosis import refusal
+from ..diagnosis import CompileError, refusal
 from ..direct.flow_graph import live_variables
 from .steps import Body
 
-_CONSUMERS = all, any, max, min, next, sum  # their results hold no generator
+_CONSUMERS = all, any, list, max, min, next, sorted, sum  # their results hold no generator
 
 
 def _reads(statement: Any) -> set[str]:
@@ -74,14 +75,14 @@ def check_assignments(code: Any) -> None:
     code._definitions = build_definitions(code.blocks)
 
 
-def refuse_changing_closures(code: Any) -> None:
+def changing_closures(code: Any) -> Iterator[CompileError]:
     """A compiled inner function or generator expression has copies of the variables it uses."""
     for made in _assignments(code):
         if getattr(made.value, "op", None) == "make_function":
-            _refuse_later_changes(code, made)
+            yield from _later_changes(code, made)
 
 
-def _refuse_later_changes(code: Any, made: Any) -> None:
+def _later_changes(code: Any, made: Any) -> Iterator[CompileError]:
     holders = _holders(code, made)
 
     def replaces_it(statement: Any) -> bool:
@@ -96,7 +97,7 @@ def _refuse_later_changes(code: Any, made: Any) -> None:
                 f"`{name}` changes here, while the generator expression or function of line"
                 f" {made.loc.line} may still read it. Give the new value a name of its own"
             )
-            raise refusal(code.func_id.func, change.loc.line, cause)
+            yield refusal(code.func_id.func, change.loc.line, cause)
 
 
 def _holders(code: Any, made: Any) -> set[str]:
@@ -108,7 +109,7 @@ def _holders(code: Any, made: Any) -> set[str]:
             return isinstance(value, ir.Var) or getattr(value, "op", None) in kept
         callee = guard(get_definition, code, value.func)
         if callee is made.value:
-            return bool(made.value.code.co_name == "<genexpr>")
+            return bool(made.value.code.co_flags & inspect.CO_GENERATOR)
         return not (isinstance(callee, ir.Global) and any(callee.value is it for it in _CONSUMERS))
 
     found, holders = {made.target.name}, set[str]()
@@ -122,17 +123,17 @@ def _holders(code: Any, made: Any) -> set[str]:
     return holders
 
 
-def refuse_shared_iterators(body: Body) -> None:
+def shared_iterators(body: Body) -> Iterator[CompileError]:
     """A compiled generator keeps copies of its iterators, so only one name may advance each."""
     for step in body.steps:
         if step.function is next or getattr(step.function, "__name__", "") == "_next":
             continue
         for operand, kind in zip(step.operands, step.kinds, strict=True):
             if isinstance(kind, types.IteratorType) and not operand.is_temp:
-                _refuse_later_use(body, step.statement, operand.unversioned_name)
+                yield from _later_use(body, step.statement, operand.unversioned_name)
 
 
-def _refuse_later_use(body: Body, use: Any, name: str) -> None:
+def _later_use(body: Body, use: Any, name: str) -> Iterator[CompileError]:
     def is_named(variable: Any) -> bool:
         return isinstance(variable, ir.Var) and variable.unversioned_name == name
 
@@ -152,4 +153,4 @@ def _refuse_later_use(body: Body, use: Any, name: str) -> None:
         later := next(filter(uses_it, _following(body.code, use, replaces_it)), None)
     ):
         cause = f"`{name}` is an iterator that may be partly used up. Make a new one here"
-        raise body.refusal(later, cause)
+        yield body.refusal(later, cause)
