@@ -245,7 +245,7 @@ def _main():
         def compiled(given, index=index):
             words = [0, *to_words((rules, after, result, *given, index))]
             words = (ctypes.c_int64 * len(words))(*words)
-            return None if entry(ctypes.addressof(words)) else outcome()
+            return None if entry(words) else outcome()
 
         def in_python(given, run=run):
             run(rules, after, result, *given)

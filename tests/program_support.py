@@ -126,6 +126,7 @@ FORMS = {
         *("(cells[p] for p in np.ndindex(2, 3))", "(p[0] * n for p, n in np.ndenumerate(<grid>))"),
         "(row.sum() for row in <grid>)",
         *("<list>", "<row>", "reversed(<list>)", "PRICES", "PRICES.values()"),
+        *("set(<items>)", "{<int>, <int>}", "(n - m for n, m in set(<pairs>))"),
         *("(n * m for n, m in <pairs>)", "(n - m for n, m in PRICES.items())"),
     ],
     "list": [
@@ -138,6 +139,7 @@ FORMS = {
             "[*<list>, <int>]",
             "<list>.copy()",
         ),
+        *("sorted(<items>, key=lambda n: n % 3)", "[max(<items>, key=abs), a]"),
         *("(<list> + <list>)", "(<list> * (<int> % 3))", "<list>[<part>]", "(<list> or <list>)"),
         *("(<list> if <bool> else [])", "self.LINKS[<index>]", "self.LINKS.get(<int>, [])"),
     ],

@@ -66,7 +66,11 @@ def common_family(kinds: Iterable[Any]) -> str:
     return max(map(family_of, kinds), key=["list", "tuple", "view"].index)
 
 
-class FixedSet(types.Type):
+class Keyed(types.Type):
+    """A set or a dict. Its `parts` are lists, one of which has its keys."""
+
+
+class FixedSet(Keyed):
     """It has no loop, since the order of a set's items can differ from one process to the next."""
 
     def __init__(self, key: Any) -> None:
@@ -94,7 +98,7 @@ class NamedValues(types.Type):
         super().__init__(f"named values({parts})")
 
 
-class _PartsModel(models.StructModel):
+class PartsModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         fields = [(name.removeprefix("_"), part) for name, part in kind.parts.items()]
         if isinstance(kind, NamedValues):
@@ -104,9 +108,9 @@ class _PartsModel(models.StructModel):
 
 register_model(FixedList)(ListModel)
 for _kind in FixedSet, FixedDict, NamedValues:
-    register_model(_kind)(_PartsModel)
+    register_model(_kind)(PartsModel)
 for _name in "slots", "keys", "values", "items":
-    make_attribute_wrapper(FixedSet, _name, f"_{_name}")
+    make_attribute_wrapper(Keyed, _name, f"_{_name}")
 
 
 # Types
@@ -315,7 +319,7 @@ add_typer(operator.mul, _typer_of_new_list(types.Integer))
 
 @overload(operator.not_)
 def _is_empty(items):  # type: ignore[no-untyped-def]
-    return (lambda items: len(items) == 0) if isinstance(items, types.List | FixedSet) else None
+    return (lambda items: len(items) == 0) if isinstance(items, types.List | Keyed) else None
 
 
 # Dicts and sets
@@ -339,12 +343,12 @@ def _contains(table, key):  # type: ignore[no-untyped-def]
 
 @overload(len)
 def _length(table):  # type: ignore[no-untyped-def]
-    return (lambda table: len(table._keys)) if isinstance(table, FixedSet) else None
+    return (lambda table: len(table._keys)) if isinstance(table, Keyed) else None
 
 
 @overload(bool)
 def _has_keys(table):  # type: ignore[no-untyped-def]
-    return (lambda table: len(table._keys) > 0) if isinstance(table, FixedSet) else None
+    return (lambda table: len(table._keys) > 0) if isinstance(table, Keyed) else None
 
 
 @overload(operator.getitem)

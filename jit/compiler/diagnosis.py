@@ -23,8 +23,10 @@ _TYPING_ERRORS = {
     r"Unknown attribute '(\w+)' of type variables": "`{}` is not one of the game's `variables`",
     r"attribute '(\w+)' of type variables|setattr.*variables": "this is not one of the game's"
     " `variables`, or not of the form of its start value",
-    r"(?:getiter|>>> \w+\().*fixed set": "a set can be compiled only for `in` and `len`, since its"
-    " order is not fixed. Make it a list",
+    r"(?:getiter|>>> \w+\().*fixed set": "a constant set can be compiled only for `in` and"
+    " `len`, since its order is not fixed. Make it a list",
+    r"local set": "a set that is made here holds integers, or tuples of them, and has only `add`,"
+    " `update` with a list, `in`, `len` and loops. Otherwise use a list",
     r"named values": 'a dict whose keys are text can be compiled only for `table["name"]`',
     r"attribute '\w+' of type fixed (?:dict|set)|setitem\(fixed dict": "a constant dict or set"
     " cannot change. Keep all that changes in a list or in the position",

@@ -67,14 +67,18 @@ def written(folder, old, new):
         ("return LOSS", "return cells[0, 0] * 100\n    symmetry = 'all'", "`symmetry` is 'all'"),
         ("(3, 3)", "(3, 3); second_view = 'upside down'", "must be one of none, same, flipped"),
         # What only the compiler refuses.
-        (PLACE, "cells[move] = len({side, 1})", r"line 18, in play \(`cells.*`\): a set.*a list"),
+        (
+            PLACE,
+            "cells[move] = len({side: 1, 1: 2})",
+            r"line 18, in play \(`cells.*`\): a dict.*top of the file",
+        ),
         (PLACE, "cells[move] = len(TABLE) + side", "line 18.*`TABLE` holds text.*Use numbers"),
         (PLACE, "cells[move] = depth_of(side + 1)", "line 6, in depth_of.*recursion.*stack"),
         (PLACE, "cells[move] = 1 + cells[0].max(axis=0) % 2", "line 18.*max.*as a loop"),
         (PLACE, "cells[move] = np.full(*(1, 1), dtype=int)[0] + side", r"line 18.*both `\*` and a"),
         (PLACE, "cells[move] = 1 + side if side < 2 else cells[side / 2, 0]", "18.*Divide with"),
         (PLACE, "cells[move if side < 2 else None] = side + 1", "line 18.*may be None"),
-        ("yield row, col", "yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
+        ("yield row, col", "_ = yield from ((row, col),)", "line 15.*`yield from`.*for item in"),
     ],
 )
 def test_a_fault_is_explained(tmp_path, old, new, fault):
@@ -93,10 +97,11 @@ def spread(cells):
     return np.exp(cells * 1.0).sum()  # refused
 
 def never_typed(line):
-    return len(set(line))  # refused
+    return len(dict(enumerate(line)))  # refused
 
 def pair(cells):
-    yield from cells[0, :2]  # refused
+    first, *rest = cells[0]  # refused
+    yield first
 
 class Mine(CellGame):
     shape = (3, 3)
@@ -135,7 +140,7 @@ def test_all_the_lines_that_do_not_compile_are_listed_at_once(tmp_path):
 
 
 def test_a_game_that_does_not_compile_plays_after_one_warning(tmp_path):
-    file = written(tmp_path, PLACE, "cells[move] = len({side, 1})")
+    file = written(tmp_path, PLACE, "cells[move] = len({side: 1, 1: 2})")
     lines = talk("go depth 2 / position startpos moves a1 / go depth 2", "--game", file)
     (warning,) = starting(lines, "info string")
     assert "playing slowly" in warning and "mine.py, line 18" in warning

@@ -107,6 +107,7 @@ FUNCTIONS = {
             "insert": "self index x",
         },
     ),
+    **_functions(set, {"add update": "self x"}),
     **_functions(dict, {"items keys values": "self", "get": "self key default"}),
 }
 MATH = {function for function in FUNCTIONS if package_of(function) == "math"}

@@ -18,6 +18,7 @@ from numba.core.typing.templates import signature
 from ... import bits
 from ...marks import routine
 from ..frontend import add_typer
+from ..sets import are_equal, contains
 from . import idioms, lists
 from .allowed import IN_PLACE, MATH, POWERS, SHIFTS, SUMS
 from .steps import Body, Step, is_small, item_of, literal_of
@@ -54,8 +55,8 @@ def _for_none(body: Body, step: Step) -> Any:
         return None
     if step.function is operator.contains:
         is_tuple = isinstance(types.unliteral(step.kinds[0]), types.UniTuple)
-        return lists.contains if is_tuple else None
-    return {operator.eq: lists.are_equal, operator.ne: lists.differ}.get(step.function)
+        return contains if is_tuple else None
+    return {operator.eq: are_equal, operator.ne: lists.differ}.get(step.function)
 
 
 def _stand_in(step: Step) -> Any:

@@ -1,8 +1,8 @@
 """Everyday Python that Numba lacks.
 
-Inner functions, comprehensions and generator expressions; constant lists and dicts; `any`, `all`,
-`reversed` and `sorted`; the defaults of `next`, `min` and `max`; `int` as a dtype; the `axis` of a
-reduction; `tolist`; and `ravel` and `np.diag` as views.
+Inner functions, comprehensions and generator expressions; constant lists and dicts; sets; `any`,
+`all`, `reversed` and `sorted`; `key` and `default`; `int` as a dtype; the `axis` of a reduction;
+`tolist`; and `ravel` and `np.diag` as views.
 """
 
 import contextlib
@@ -13,6 +13,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba import types
 from numba.core import analysis, compiler, ir, postproc
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numpy.lib.stride_tricks import as_strided
@@ -20,6 +21,8 @@ from numpy.lib.stride_tricks import as_strided
 from ...constants import is_collection
 from ..containers import loader_of
 from ..diagnosis import CompileError, refusal
+from ..sets import LocalSet, empty_of
+from .delegation import without_delegation
 from .variables import changing_closures
 
 _CAPTURED = "_captured"  # the first parameter of a lifted function
@@ -83,20 +86,40 @@ def _reversed_range(items: range) -> range:
     return range(last, items.start - items.step, -items.step)
 
 
-def _sort(items: list[Any], reverse: bool = False) -> None:
-    """By insertion: the lists are short, and Numba's quicksort takes seconds to compile."""
+def _itself(item: Any) -> Any:
+    return item
+
+
+def _sort(items: list[Any], key: Any = _itself, reverse: bool = False) -> None:
+    """By insertion, which is stable and quick to compile. The lists are short."""
+    keys = [key(item) for item in items]
     for index in range(1, len(items)):
-        item, place = items[index], index
-        while place and (items[place - 1] < item if reverse else item < items[place - 1]):
-            items[place] = items[place - 1]
+        item, own, place = items[index], keys[index], index
+        while place and (keys[place - 1] < own if reverse else own < keys[place - 1]):
+            items[place], keys[place] = items[place - 1], keys[place - 1]
             place -= 1
-        items[place] = item
+        items[place], keys[place] = item, own
 
 
-def _sorted(items: Iterable[Any], reverse: bool = False) -> list[Any]:
+def _sorted(items: Iterable[Any], key: Any = _itself, reverse: bool = False) -> list[Any]:
     found = list(items)
-    _sort(found, reverse)
+    _sort(found, key, reverse)
     return found
+
+
+def _extreme_by(choose: Any) -> Any:
+    is_better = operator.lt if choose is min else operator.gt
+
+    def extreme(items: Iterable[Any], key: Any) -> Any:
+        found = list(items)
+        best, best_key = found[0], key(found[0])
+        for item in found[1:]:
+            if is_better(own := key(item), best_key):
+                best, best_key = item, own
+        return best
+
+    extreme.__name__ = choose.__name__  # for messages
+    return extreme
 
 
 def to_list(array: Any) -> list[Any]:
@@ -155,7 +178,9 @@ _REDUCING = "all any argmax argmin count_nonzero max mean min prod sum"
 REDUCTIONS = {name: _along(name) for name in _REDUCING.split()}
 VIEWS = {"ravel": _ravel, "diag": _diag}
 _EXTREMES = {choose: _extreme(choose) for choose in (min, max)}
+_EXTREMES_BY = {choose: _extreme_by(choose) for choose in (min, max)}
 _DTYPES = {"int": np.int64, "bool": np.bool_, "float": np.float64}
+LOOPING = {any_, all_, sum_, _sorted, *_EXTREMES.values(), *_EXTREMES_BY.values()}
 NAMES = {*_FUNCTIONS, *REDUCTIONS, *VIEWS}
 _lifted: dict[tuple[CodeType, int, Any], FunctionType] = {}
 
@@ -164,7 +189,8 @@ def translate(
     function: FunctionType, refuse: Callable[[CompileError], None] = lambda _: None
 ) -> Any:
     """Numba's IR of the function, with these idioms rewritten."""
-    code = compiler.run_frontend(function)
+    code = compiler.run_frontend(without_delegation(function))
+    code.func_id.func = function
     _skip_inlined_calls(code)
     for error in changing_closures(code):
         refuse(error)
@@ -244,6 +270,10 @@ class _Rewriter:
             return self._closure(value)
         if _is_operation(value, "build_list") and not value.items:
             return self._call(list)  # which Numba does not turn into an array of a guessed length
+        if _is_operation(value, "build_set"):
+            return self._set("add", value.items)
+        if _is_operation(value, "call") and self._holds(value.func, set):
+            return self._set("update", value.args)
         if _is_operation(value, "call"):
             self._rewrite_call(value)
         return value
@@ -262,6 +292,13 @@ class _Rewriter:
         captured = self._variable(ir.Expr.build_tuple(items, self._place))
         return self._call(closure, self._global(lifted), captured)
 
+    def _set(self, method: str, arguments: list[Any]) -> Any:
+        members = self._variable(self._call(empty_of(LocalSet(types.undefined))))
+        for argument in arguments:
+            fill = self._variable(ir.Expr.getattr(members, method, self._place))
+            self._variable(ir.Expr.call(fill, [argument], (), self._place))
+        return members
+
     def _call(self, function: Any, *arguments: Any) -> Any:
         return ir.Expr.call(self._global(function), list(arguments), (), self._place)
 
@@ -275,6 +312,8 @@ class _Rewriter:
             call.func, call.args = self._global((VIEWS | REDUCTIONS)[name]), arguments
         elif keywords == ["default"] and any(self._holds(call.func, it) for it in _EXTREMES):
             call.func = self._global(_EXTREMES[made.value])
+        elif keywords == ["key"] and any(self._holds(call.func, it) for it in _EXTREMES):
+            call.func = self._global(_EXTREMES_BY[made.value])
         elif self._holds(call.func, float) and not self._is_text(call.args):
             call.func = self._global(float_)
         elif self._holds(call.func, next) and len(call.args) == 2:
@@ -285,7 +324,7 @@ class _Rewriter:
             items = self._source(call.args[0])
             if _is_operation(items, "call") and self._holds(items.func, range):
                 call.func = self._global(_reversed_range)
-        elif name == "sort" and keywords == ["reverse"]:
+        elif name == "sort" and {"key", "reverse"} & set(keywords):
             call.func, call.args = self._global(_sort), arguments
 
     def _numpy_call(self, made: Any, arguments: list[Any]) -> tuple[str | None, list[Any]]:

@@ -21,11 +21,13 @@ from ...fingerprint import is_source
 from ...struct import package_of
 from ..containers import FixedDict, FixedList, common_family, family_of
 from ..frontend import define, target_context, typing_context
-from .idioms import translate
+from ..sets import LocalSet, empty_of, in_order
+from .idioms import LOOPING, translate
 
 _BINARY = "binop", "inplace_binop"
 _CONVERTED = "$converted"
 _SAME_KINDS = {operator.add, operator.iadd, operator.eq, operator.ne}
+_LOOPING = {enumerate, iter, list, max, min, zip, "list.extend", *LOOPING}
 _TAKE_LISTS = np.array, np.asarray
 
 
@@ -120,25 +122,16 @@ def _operation(statement: Any) -> str | None:
 # Empty lists
 
 
-@functools.cache
-def _empty_list_of(item: Any) -> Callable[[], list[Any]]:
-    def empty_list() -> list[Any]:
-        return []
-
-    emit = define(empty_list, lambda: signature(types.List(item)))
-    emit(lambda context, builder, typed, _: context.build_list(builder, typed.return_type, []))
-    return empty_list
-
-
 def _type_empty_lists(found: Inference, default: Any = None) -> bool:
-    """Say what one such list holds. `default` is for one of which nothing tells."""
+    """Say what one such list or set holds. `default` is for one of which nothing tells."""
     for statement in _statements(found.code):
-        if _operation(statement) == "call" and found.callee(statement.value) is list:
-            kind = found.kind_of(statement.target)
-            if kind is None or kind.is_precise():
-                continue
-            if item := _item_of(found, statement.target.name) or default:
-                statement.value = _call_before(found.code, statement, _empty_list_of(item))
+        if _operation(statement) != "call" or statement.value.args:
+            continue
+        kind = found.kind_of(statement.target)
+        if isinstance(kind, types.List | LocalSet) and not kind.is_precise():
+            item = _item_of(found, statement.target.name) or default
+            if item is not None:
+                statement.value = _call_before(found.code, statement, empty_of(type(kind)(item)))
                 return True
     return False
 
@@ -173,6 +166,13 @@ def _alike(found: Inference) -> Iterator[set[str]]:
 
 def _kinds_in_calls(found: Inference, names: set[str]) -> Iterator[Any]:
     calls = [it.value for it in _statements(found.code) if _operation(it) == "call"]
+    for call in (call for call in calls if len(call.args) == 1 and found.kind_of(call.args[0])):
+        method, given = guard(get_definition, found.code, call.func), found.kind_of(call.args[0])
+        if getattr(method, "op", None) == "getattr" and method.value.name in names:
+            if method.attr == "add":
+                yield types.List(given)
+            elif method.attr == "update" and isinstance(types.unliteral(given), types.IterableType):
+                yield types.List(types.unliteral(given).iterator_type.yield_type)
     for call in (call for call in calls if names & {it.name for it in call.args}):
         function, receiver = found.callee(call), found.receiver(call)
         if isinstance(receiver, FixedDict):  # the default of `get`
@@ -180,7 +180,7 @@ def _kinds_in_calls(found: Inference, names: set[str]) -> Iterator[Any]:
         elif isinstance(receiver, types.List):  # a row, for `append`
             yield receiver.dtype
         elif is_source(function):
-            given = [types.none if it.name in names else found.kind_of(it) for it in call.args]
+            given = list(map(found.kind_of, call.args))
             place = next(index for index, it in enumerate(call.args) if it.name in names)
             if receiver is not None:
                 given, place = [receiver, *given], place + 1
@@ -198,8 +198,11 @@ def _item_in_callee(function: Any, given: list[Any], place: int) -> Any:
     if len(given) != code.arg_count:
         return None
     for statement in _statements(code):
-        if isinstance(getattr(statement, "value", None), ir.Arg) and statement.value.index == place:
-            statement.value = _call_before(code, statement, list)
+        argument = getattr(statement, "value", None)
+        # Numba takes no argument of a type that is not yet known in full.
+        if isinstance(argument, ir.Arg) and not (kind := given[argument.index]).is_precise():
+            make = empty_of(kind) if isinstance(kind, LocalSet) else list
+            statement.value = _call_before(code, statement, make)
     _entered.add(function)
     try:
         return _item_of(Inference(code, given), code.arg_names[place])
@@ -212,7 +215,7 @@ def _item_of_sequence(kind: Any) -> Any:
     if isinstance(kind, types.BaseAnonymousTuple):
         items = set(map(types.unliteral, kind)) or {types.undefined}
         return items.pop() if len(items) == 1 else None
-    return kind.dtype if isinstance(kind, types.List | types.RangeType) else None
+    return kind.dtype if isinstance(kind, types.List | types.RangeType | LocalSet) else None
 
 
 # Unlike sequences
@@ -238,7 +241,7 @@ def _as_fixed(found: Inference, user: Any, value: Any, kind: FixedList) -> Any:
     """Only what cannot change, a tuple or a range, is copied."""
     given = found.kind_of(value)
     if given == types.Tuple(()):
-        value = _call_before(found.code, user, _empty_list_of(kind.dtype))
+        value = _call_before(found.code, user, empty_of(types.List(kind.dtype)))
     elif not isinstance(given, types.List):
         value = _call_before(found.code, user, list, value)
     return _call_before(found.code, user, _as_kind(kind), value)
@@ -281,8 +284,8 @@ def _join_sequences(found: Inference) -> bool:
         kinds = {types.unliteral(found.kind_of(it.value)) for it in sources}
         items = set(map(_item_of_sequence, kinds)) - {types.undefined}
         are_unlike = len(kinds) > 1 and any(type(kind) is not types.List for kind in kinds)
-        are_known = all(kind.is_precise() for kind in kinds) and None not in items
-        if are_unlike and are_known and len(items) == 1:
+        are_known = all(it.is_precise() and not isinstance(it, LocalSet) for it in kinds)
+        if are_unlike and are_known and len(items) == 1 and None not in items:
             joined = FixedList(items.pop(), common_family(kinds))
             for value, user, replace in sources:
                 replace(_as_fixed(found, user, value, joined))
@@ -300,6 +303,8 @@ def _convert_operands(found: Inference) -> bool:
             _convert_store(found, statement)
         elif _operation(statement) == "getitem" and _is_array(found, statement.value.value):
             statement.value.index = _as_index(found, statement, statement.value.index)
+        elif _operation(statement) == "getiter":
+            statement.value.value = _for_loop(found, statement, statement.value.value)
         elif _operation(statement) in _BINARY and statement.value.fn is not operator.contains:
             _convert_binary(found, statement, statement.value)
         elif _operation(statement) == "call":
@@ -315,6 +320,12 @@ def _for_numpy(found: Inference, statement: Any, value: Any) -> Any:
     kind = found.kind_of(value)
     is_list = family_of(kind) == "list" and kind.is_precise()
     return _call_before(found.code, statement, np.array, value) if is_list else value
+
+
+def _for_loop(found: Inference, statement: Any, value: Any) -> Any:
+    kind = found.kind_of(value)
+    is_set = isinstance(kind, LocalSet) and kind.is_precise()
+    return _call_before(found.code, statement, in_order, value) if is_set else value
 
 
 def _as_index(found: Inference, statement: Any, index: Any) -> Any:
@@ -351,6 +362,8 @@ def _convert_arguments(found: Inference, statement: Any, call: Any) -> None:
     function, receiver = found.callee(call), found.receiver(call)
     if package_of(function) == "numpy" and function not in _TAKE_LISTS:
         call.args = [_for_numpy(found, statement, it) for it in call.args]
+    elif function in _LOOPING:
+        call.args = [_for_loop(found, statement, it) for it in call.args]
     elif isinstance(receiver, FixedDict) and isinstance(receiver.value, FixedList):
         rows, default = receiver.value, found.kind_of(call.args[1]) if len(call.args) == 2 else None
         is_alike = _item_of_sequence(default) in (rows.dtype, types.undefined)

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..containers import FixedList, FixedSet, NamedValues, family_of
+from ..containers import FixedList, Keyed, NamedValues, family_of
 from ..diagnosis import ONE_ITEM_TYPE
 from ..frontend import typing_context
 from ..namespaces import NamespaceType
+from ..sets import LocalSet, are_equal, contains
 from .steps import Step, is_small
 
 STORING = {list.append, list.extend, list.insert, operator.iadd, operator.setitem, setattr}
+STORING |= {set.add, set.update}
 _CHANGING = {*STORING, list.clear, list.pop, list.remove, list.reverse, list.sort, operator.imul}
 _TAKING_AN_ITEM = {operator.contains, list.count, list.index, list.remove}
 _FOR_VIEWS = {bool, enumerate, iter, len, list, max, min, zip, operator.contains, operator.not_}
@@ -27,11 +29,11 @@ _CONSTANT = (
 
 
 def is_collection_type(kind: Any) -> bool:
-    return isinstance(kind, types.List | FixedSet | NamedValues | NamespaceType)
+    return isinstance(kind, types.List | Keyed | NamedValues | NamespaceType)
 
 
 def is_changeable(kind: Any) -> bool:
-    return type(kind) is types.List or isinstance(kind, NamespaceType)
+    return type(kind) is types.List or isinstance(kind, LocalSet | NamespaceType)
 
 
 def objection(step: Step) -> str | None:
@@ -108,21 +110,6 @@ def stand_in(step: Step) -> Any:
     if holds_memory(step.kinds[0].dtype) and len(step.operands) == 2:
         return {list.pop: _pop, list.remove: _remove}.get(step.function)
     return None
-
-
-def contains(items: Any, wanted: Any) -> bool:
-    """Numba's own would first convert what is wanted to the type of the items."""
-    for item in items:
-        if are_equal(item, wanted):
-            return True
-    return False
-
-
-def are_equal(one: Any, other: Any) -> Any:
-    """Numba's `==` raises for None."""
-    if one is None or other is None:
-        return one is None and other is None
-    return one == other
 
 
 def differ(one: Any, other: Any) -> bool:

@@ -199,6 +199,10 @@ def _restrictions(body: Body, step: Step) -> Iterator[tuple[Origin, Any, Compile
     for (origin, parameter), error in summary.refusals.items() if summary else ():
         if parameter in given:
             yield origin, given[parameter], error
+    key = getattr(step.keyword_kinds.get("key"), "typing_key", None)  # which our own code calls
+    for of_key in (it for (function, _), it in _summaries.items() if function is key):
+        for (origin, _), error in of_key.refusals.items():
+            yield from ((origin, it, error) for it in (*step.operands, step.keywords["key"]))
     for origin, cause in _causes(step):
         for operand in step.operands[1:] if step.function is operator.getitem else step.operands:
             yield origin, operand, body.refusal(step.statement, cause)

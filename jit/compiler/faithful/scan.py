@@ -16,12 +16,12 @@ from ..containers import kind_of_constant
 from ..diagnosis import CompileError, refusal
 from . import idioms
 from .allowed import FUNCTIONS
+from .delegation import without_delegation
 
 _DICT = (
     "a dict cannot be built in compiled code. Put a constant one at the top of the file; otherwise"
     " index a list by the key"
 )
-_SET = "a set cannot be built in compiled code. Use a list, or mark cells in `np.zeros_like(cells)`"
 _TEXT = "text cannot be built in compiled code. Use numbers, and name moves in `move_text`"
 _MODELS = (
     "Copy its numbers into arrays; or, for a linear model or a fully connected net, use"
@@ -37,18 +37,19 @@ _STARRED_CALL = (
 )
 _MAKERS: dict[object, str] = {
     **dict.fromkeys([dict, collections.defaultdict, collections.Counter], _DICT),
-    **dict.fromkeys([set, frozenset], _SET),
+    frozenset: "a frozenset cannot be made in compiled code. Write `set`",
     collections.deque: "a deque cannot be compiled. Use a list, and `pop(0)` for `popleft()`",
     print: "`print` cannot be compiled. Take it out, or set ANYPLY_UNCOMPILED=1 while you debug",
 }
 _INSTRUCTIONS = {
     "BUILD_MAP": _DICT,
     "BUILD_CONST_KEY_MAP": _DICT,
-    "BUILD_SET": _SET,
+    "SET_ADD": "a set comprehension cannot be compiled. Write `set(... for ...)`",
+    "SET_UPDATE": "a set of constants can be compiled only at the top of the file, or after `in`",
     "UNPACK_EX": "`*rest` cannot be compiled. Name each item, or take a slice",
     "FORMAT_VALUE": _TEXT,
     "FORMAT_SIMPLE": _TEXT,
-    "SEND": "`yield from` cannot be compiled. Write `for item in ...: yield item`",
+    "SEND": "this `yield from` cannot be compiled. Write `for item in ...: yield item`",
     "PUSH_EXC_INFO": "`try` and `with` cannot be compiled. Test first, as in `if 0 <= row < 8`",
     "IMPORT_NAME": "`import` cannot be compiled. Move it to the top of the file",
     "DELETE_FAST": "`del` cannot be compiled. Take it out",
@@ -67,7 +68,7 @@ def _instructions(outer: CodeType) -> Iterator[dis.Instruction]:
 
 def _steps(function: FunctionType, owner: Any) -> Iterator[tuple[dis.Instruction, int | None, Any]]:
     """Each instruction, its line, and the constant that it loads, if that is known."""
-    steps = list(_instructions(function.__code__))
+    steps = list(_instructions(without_delegation(function).__code__))
     lines = [step.positions and step.positions.lineno for step in steps]
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     value: Any = None

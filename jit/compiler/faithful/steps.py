@@ -13,6 +13,9 @@ from numba.np.numpy_support import as_dtype
 from ..containers import FixedDict
 from ..diagnosis import CompileError, refusal
 from ..frontend import typing_context
+from ..sets import LocalSet
+
+_CLASSES = {types.Array: np.ndarray, types.List: list, FixedDict: dict, LocalSet: set}
 
 
 class Step(NamedTuple):
@@ -197,7 +200,7 @@ class Body:
         """The function, or else its type; and for a method, its receiver."""
         kind, made = self.kind_of(variable), self.definition(variable)
         if isinstance(kind, types.BoundFunction) and getattr(made, "op", None) == "getattr":
-            for receiver, cls in (types.Array, np.ndarray), (types.List, list), (FixedDict, dict):
+            for receiver, cls in _CLASSES.items():
                 if isinstance(kind.this, receiver):
                     return getattr(cls, made.attr), [made.value]
             return kind.typing_key, [made.value]

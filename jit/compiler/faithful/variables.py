@@ -12,7 +12,7 @@ from ..diagnosis import CompileError, refusal
 from ..direct.flow_graph import live_variables
 from .steps import Body
 
-_CONSUMERS = all, any, list, max, min, next, sorted, sum  # their results hold no generator
+_CONSUMERS = all, any, list, max, min, next, set, sorted, sum  # their results hold no generator
 
 
 def _reads(statement: Any) -> set[str]:
