@@ -2,6 +2,6 @@
 
 Numba's rules are C's in many places. Nothing here patches Numba: these are passes over its IR.
 
-Reading order: `pipeline`; `idioms` and `variables`, before types are known; then `steps`,
-`allowed`, `origins` and `guards`.
+Reading order: `pipeline`; `scan`, `idioms` and `variables`, before types are known; `inference`;
+then `steps`, `allowed` with `lists`, `origins` and `guards`.
 """

@@ -23,6 +23,7 @@ from ..containers import FixedDict, FixedList, common_family, family_of
 from ..frontend import define, target_context, typing_context
 from ..sets import LocalSet, empty_of, in_order
 from .idioms import LOOPING, translate
+from .narrowing import narrow
 
 _BINARY = "binop", "inplace_binop"
 _CONVERTED = "$converted"
@@ -94,7 +95,8 @@ def infer(code: Any, arguments: Sequence[Any], result: Any) -> Inference:
     while True:
         found = Inference(code, arguments, result)
         if not (
-            _type_empty_lists(found)
+            narrow(code, found.kinds)
+            or _type_empty_lists(found)
             or _join_sequences(found)
             or _convert_operands(found)
             or _type_empty_lists(found, default=types.int64)
