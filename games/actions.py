@@ -92,7 +92,7 @@ class Actions(Struct):
     @classmethod
     def create(cls, game: AnyGame, reader: MoveReader, others: Sequence[int]) -> Self:
         board = input_board(game)
-        area, listed = board.rows * board.columns, np.array(others, np.int64)
+        area, listed = board.visible.rows * board.columns, np.array(others, np.int64)
         first_other = reader.variants * area**reader.cells
         return cls(game, reader, grid_places(board), listed, area, first_other)
 
@@ -125,7 +125,7 @@ class Actions(Struct):
 def grid_places(board: Board) -> Array:
     places = np.zeros((2, 64 * board.words), np.int64)
     for side in 0, 1:
-        for cell, index in zip(board.cells, board.view(side), strict=True):
+        for cell, index in zip(board.visible.cells, board.visible.view(side), strict=True):
             viewed = board.cells[index]
             places[side, cell.bit] = viewed.row * board.columns + viewed.column
     return aligned(places)
@@ -174,4 +174,4 @@ def _readers(game: AnyGame, turns: Sequence[Turn]) -> Iterator[MoveReader]:
 
 
 def fitting_variants(board: Board, cells: int, wanted: int) -> int:
-    return max(min(wanted, MAX_ACTIONS // (board.rows * board.columns) ** cells), 1)
+    return max(min(wanted, MAX_ACTIONS // (board.visible.rows * board.columns) ** cells), 1)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..base.errors import InputError
-from ..jit.bits import as_words, lowest
+from ..jit.bits import U64, as_words, lowest
 from ..jit.memory import Array, zeros
 from ..jit.struct import Struct
 from .actions import Actions, actions_of
@@ -32,6 +32,7 @@ class Observer(Struct):
     extra: Array  # [plane, bit]: what `fill_planes` writes
     owners: Array  # [bit]: what `fill_owners` writes
     pieces: int
+    kinds: int  # in `Game.planes`; a game's variables are one more, but have extra planes here
     words: int  # of a plane of `Game.planes`
 
     # Whether the mover's lead in points is its share of the ownership, plus the last plane.
@@ -45,9 +46,10 @@ class Observer(Struct):
         return cls(
             game,
             actions_of(game),
-            np.array([cell.bit for cell in board.cells]),
+            np.array([cell.bit for cell in board.visible.cells]),
             zeros((extra_planes, 64 * board.words), np.float32),
             zeros(64 * board.words, np.float32),
+            len(board.visible.pieces),
             len(board.pieces),
             board.words,
             **own_fields,
@@ -55,7 +57,7 @@ class Observer(Struct):
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        board = input_board(self.game)
+        board = input_board(self.game).visible
         return 2 * self.pieces + 2 + len(self.extra), board.rows, board.columns
 
     @property
@@ -79,8 +81,9 @@ class Observer(Struct):
         for index in range(self.size()):
             out[index] = 0
         for index, word in enumerate(as_words(self.game.planes(pos))):
-            plane = (index // self.words + side * self.pieces) % (2 * self.pieces)
-            left = word
+            owner, kind = divmod(index // self.words, self.kinds)
+            plane = (owner ^ side) * self.pieces + kind
+            left = word if kind < self.pieces else U64(0)
             while left:
                 out[plane * area + places[64 * (index % self.words) + lowest(left)]] = 1
                 left &= left - 1
@@ -130,7 +133,7 @@ def observation_spreader(game: AnyGame) -> Spreader:
 
 def symmetry_images(game: AnyGame) -> Array:
     """[symmetry, place in the grid]: its image. Only those that the actions can follow."""
-    board, actions = input_board(game), actions_of(game)
+    board, actions = input_board(game).visible, actions_of(game)
     is_plain = actions.reader.cells > 0 and actions.reader.variants == 1 and len(actions.others) < 2
     symmetries = board.symmetries if is_plain else board.symmetries[:1]
     places = np.array([cell.row * board.columns + cell.column for cell in board.cells])

@@ -22,7 +22,7 @@ from .inputs import has_counts, plan_planes
 from .notation import Coordinates, find_coordinates, layout_text, with_pits
 from .rules import CellRules, Packed, call_with_variables, takes
 from .survey import CellSurvey, random_games, survey
-from .variable_inputs import Digit, copy_table, plan_marks, with_marks
+from .variable_inputs import Digit, copy_table, plan_marks, plane_table, with_marks
 from .variables import shown_variables
 
 
@@ -188,6 +188,7 @@ class CellAdapterWithVariables(CellAdapter):
     first_number: ClassVar[int]  # its place in a position
     digits: ClassVar[Array]  # a row for each `Digit`
     copies: ClassVar[Array]  # the `copy_table`
+    variable_planes: ClassVar[Array]  # the `plane_table`
 
     def planes(self, pos: Packed) -> tuple[U64, ...]:
         marks = unpack_bytes(self.no_marks, (8 * len(self.no_marks),))
@@ -200,16 +201,31 @@ class CellAdapterWithVariables(CellAdapter):
             for level in range(levels):
                 marks[first + level] = 1 if level < marked else 0
         for index in range(len(self.copies)):
-            first, place = int(self.copies[index, 0]), int(self.copies[index, 1])
-            cell = 0
-            for axis in range(len(self.shape)):
-                if length := int(self.copies[index, 2 + axis]):
-                    number = pos[self.first_number + place + axis]
-                    cell = cell * length + number if cell >= 0 and 0 <= number < length else -1
-            if cell >= 0:
-                marks[first + cell] = 1
+            if (cell := self.named_cell(pos, index)) >= 0:
+                marks[self.copies[index, 0] + cell] = 1
         words = pos[: self.first_number] + pack_bytes(marks, self.no_marks)
         return byte_masks(words, self.lows, self.highs, self.keep[1] if pos[-1] else self.keep[0])
+
+    def named_cell(self, pos: Packed, copy: int) -> int:
+        """The cell that a variable names, or -1."""
+        place, cell = self.first_number + int(self.copies[copy, 1]), 0
+        for axis in range(len(self.shape)):
+            if length := int(self.copies[copy, 2 + axis]):
+                number = pos[place + axis]
+                cell = cell * length + number if cell >= 0 and 0 <= number < length else -1
+        return cell
+
+    def fill_planes(self, pos: Packed, out: Array) -> None:
+        counts = len(self.variable_planes) - len(self.copies)
+        for index in range(len(self.variable_planes)):
+            row = self.variable_planes[index]
+            plane = row[4] if pos[-1] else row[3]
+            if index < counts:
+                level = (pos[self.first_number + int(row[0])] - int(row[1])) / int(row[2])
+                for cell in range(8 * self.first_number):
+                    out[plane, cell] = level
+            elif (cell := self.named_cell(pos, index - counts)) >= 0:
+                out[plane, cell] = 1
 
 
 def adapt(definition: GameDefinition) -> CellAdapter:
@@ -250,6 +266,8 @@ def adapt(definition: GameDefinition) -> CellAdapter:
             "first_number": len(rules.empty),
             "digits": np.array(marks.digits, int).reshape(-1, len(Digit._fields)),
             "copies": copy_table(marks, rules.shape),
+            "variable_planes": plane_table(marks, found),
+            "extra_planes": len(plane_table(marks, found)),
         }
     adapter: CellAdapter = type(kind.__name__, (base,), constants)(definition)
     return adapter

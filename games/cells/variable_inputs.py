@@ -3,6 +3,8 @@
 A count is a thermometer: a row of cells, of which so many are marked. A wide one has two, for its
 high and its low digit. A variable that names a cell has a copy of the board, with one mark. So the
 board's symmetries and the second player's view only permute these cells, as they do the others.
+
+A policy net has a plane for each variable instead, which every cell then sees.
 """
 
 import dataclasses
@@ -41,9 +43,8 @@ class Marks(NamedTuple):
 
 def plan_marks(found: CellSurvey) -> Marks:
     roles, size = found.roles, len(found.view)
-    pairs = roles.pairs if found.view_name else ()
-    partner = dict(pairs) | {second: first for first, second in pairs}
-    owner = {pair[side]: side for pair in pairs for side in (0, 1)}
+    partner = _partners(found)
+    owner = {pair[side]: side for pair in roles.pairs for side in (0, 1)}
     marks, spans = Marks([], {}, [], []), dict[int, range]()
     counts = [it for it in range(len(found.ranges)) if not any(it in cell for cell in roles.cells)]
     most_levels = min(_MOST_LEVELS, _LEVELS_IN_ALL // max(len(counts), 1))
@@ -110,3 +111,24 @@ def copy_table(marks: Marks, shape: tuple[int, ...]) -> Array:
         axes = shape if len(places) > 1 else (math.prod(shape),)
         row[: 2 + len(axes)] = first, places[0], *axes
     return table
+
+
+def plane_table(marks: Marks, found: CellSurvey) -> Array:
+    """For a policy net, a row for each count and then each copy.
+
+    It has the place of the number, the least value seen and the range; and for each side to move,
+    the plane, since the mover's variable of a pair comes first.
+    """
+    lows = {digit.place: digit.low for digit in marks.digits}
+    places = [*lows, *(named[0] for named in marks.copies)]
+    partner, rows = _partners(found), []
+    for plane, place in enumerate(places):
+        low, other = lows.get(place, 0), partner.get(place, place)
+        span = max(found.ranges[place][1] - low, found.ranges[other][1] - low, 1)
+        rows.append((place, low, min(span, 2**62), plane, places.index(other)))
+    return np.array(rows, int)
+
+
+def _partners(found: CellSurvey) -> dict[int, int]:
+    pairs = found.roles.pairs if found.view_name else ()
+    return dict(pairs) | {second: first for first, second in pairs}

@@ -114,6 +114,18 @@ def test_every_count_has_inputs_of_its_own():
     assert len(states[0].game.board.symmetries) == 8
 
 
+def test_a_policy_net_has_a_plane_for_each_variable_on_the_boards_own_grid():
+    cells = "0,1,0,0" + "/0,0,0,0" * 3
+    fen = f"{cells} 1 knight=0,1 first_points=0 second_points=0 rests=1,0"
+    planes = State.start(Tour, fen).observation()
+    assert planes.shape == (9, 4, 4) and planes[1, 0, 1] == planes[:2].sum() == 1
+    assert (planes[6] == 0).all() and (planes[7] == 1).all()  # the mover's rests come first
+    assert planes[8, 0, 1] == planes[8].sum() == 1
+    state = State.start(MORRIS).after("a1 d7 d1 g7")
+    assert state.observation().shape[1:] == (7, 7)
+    assert len({state.action(move) for move in state.legal_moves}) == len(state.legal_moves)
+
+
 def test_a_games_own_evaluator_is_its_default_and_its_drawing_is_shown(monkeypatch):
     monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
     state = State.start(Tour).after("a1 -1--1")

@@ -8,6 +8,7 @@ from numba.core import analysis, ir
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.ir_utils import get_definition, guard, replace_vars_stmt
 from numba.core.typing.templates import signature
+from numba.extending import overload
 
 from ..frontend import define
 
@@ -22,6 +23,13 @@ def present(value: Any) -> Any:
 @define(present, lambda kind: signature(*[getattr(kind, "type", kind)] * 2))
 def _present(context: Any, builder: Any, typed: Any, values: Any) -> Any:
     return impl_ret_borrowed(context, builder, typed.return_type, values[0])
+
+
+@overload(bool)
+def _is_true(value):  # type: ignore[no-untyped-def]
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and bool(present(value))
+    return None
 
 
 def narrow(code: Any, kinds: dict[str, Any]) -> bool:
