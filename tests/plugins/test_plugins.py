@@ -65,7 +65,7 @@ def test_connect_four_has_the_published_counts_and_refuses_bad_positions():
         ('"mirror"', '"all"', "symmetry|floats"),
         ("& CELLS  #", "& (CELLS >> 7)  #", "symmetry is 'mirror'"),
         ("    def start", "    hash = lambda self, pos: pos[0]\n    def start", r"hash\(\) is the"),
-        ("in (1, 6, 7, 8)", "in sorted({1, 6, 7, 8})", r"does not compile: .*mine.py, line \d+"),
+        ("in (1, 6, 7, 8)", "in sorted({1, 6, 7, 8})", r"does not compile:\n.*mine.py, line \d+"),
     ],
 )
 def test_a_fault_is_explained(tmp_path, old, new, fault):
