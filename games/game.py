@@ -354,6 +354,10 @@ class Game(GameDefinition, Generic[P]):
         """`State.cells`. Without it, those are the board's pieces."""
         raise NotImplementedError
 
+    def variables_of(self, pos: P) -> Any:
+        """None for a game that declares no `variables`."""
+        return None
+
     def shown_pieces(self, pos: P) -> Iterator[tuple[Cell, int | None, Piece]]:
         """What people see on each cell that is not empty, and whose it is, if anyone's."""
         if board := self.board:

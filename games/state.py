@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -191,6 +191,11 @@ class State:
             cells = self.game.cell_array(self.position)
         cells.setflags(write=False)
         return cells
+
+    @property
+    def variables(self) -> Any:
+        """A copy of a `CellGame`'s variables, as its methods get them."""
+        return self.game.variables_of(self.position)
 
     def observation(self) -> Array:
         """A policy net's input: float32 [plane, row, column], as the mover sees the board."""

@@ -96,7 +96,7 @@ class CellAdapter(CellRules, MoveReading):
             if isinstance(item, tuple):
                 return layout_text(names, item, self.coordinates.cells)
             if self.coordinates.offsets == (0, 0) and 0 <= item < len(names):
-                return names[item]
+                return names[int(item)]
         if not isinstance(item, tuple):
             return str(item)
         axes = len(self.coordinates.shape)

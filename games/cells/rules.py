@@ -76,6 +76,9 @@ class CellRules(Game[Packed]):
     def cell_array(self, pos: Packed) -> Array:
         return self.cells_of(pos).reshape(self.shape)
 
+    def variables_of(self, pos: Packed) -> Any:
+        return next(iter(unpack_variables(pos[:-1], self.variables)), None)
+
     @routine
     @checked
     def moves(self, pos: Packed, out: Array) -> int:

@@ -26,12 +26,12 @@ _FEW_VALUES = 5  # up to so many, every way to pair them is tried
 class Sample(NamedTuple):
     cells: Array
     side: int
+    numbers: Sequence[int]  # of the game's variables
     moves: int  # how many
     outcome: int
-    next_cells: Array  # None if the move is not to be tried
-    next_side: int
-    numbers: Sequence[int]  # of the game's variables
-    next_numbers: Sequence[int]
+    next_cells: Array = None  # if the move is to be tried
+    next_side: int = 0
+    next_numbers: Sequence[int] = ()
 
 
 class SymmetryTrial:
@@ -67,9 +67,14 @@ class SymmetryTrial:
     def _sample(self, pos: Position, after: Position) -> Sample:
         game, count = self._game, self._game.moves(pos, self._out)
         outcome = 0 if count else int(game.outcome(pos))
-        then = (self._read(after), game.side(after)) if after else (None, 0)
-        numbers = self._numbers(pos), self._numbers(after) if after else ()
-        return Sample(self._read(pos), game.side(pos), count, outcome, *then, *numbers)
+        sample = Sample(self._read(pos), game.side(pos), self._numbers(pos), count, outcome)
+        if not after:
+            return sample
+        return sample._replace(
+            next_cells=self._read(after),
+            next_side=game.side(after),
+            next_numbers=self._numbers(after),
+        )
 
     def _varied_moves(self, games: Sequence[Sequence[Position]]) -> Iterator[tuple[Position, ...]]:
         """Moves of each kind in turn, so that rare ones, such as promotions, are tried too."""

@@ -147,7 +147,7 @@ def _common_kind(values: Sequence[Any]) -> Any:
 
 
 def _kind_of_numbers(numbers: Sequence[Any]) -> Any:
-    plain = {(type(it), it): int(it) if isinstance(it, enum.Enum) else it for it in numbers}
+    plain = {(type(it), it): it.value if isinstance(it, enum.Enum) else it for it in numbers}
     if any(type(it) is int and not -(2**63) <= it < 2**64 for it in plain.values()):
         raise ValueError("holds an integer of over 64 bits")
     kinds = set(map(numba.typeof, plain.values()))

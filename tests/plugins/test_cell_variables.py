@@ -71,6 +71,7 @@ def test_variables_are_in_the_text_the_key_and_the_inputs():
     empty = "/0,0,0,0" * 3
     assert state.fen == f"0,1,0,0{empty} 0 knight=0,1 first_points=0 second_points=0 rests=1,0"
     assert State.start(Tour, state.fen).key == state.key
+    assert (state.variables.knight, state.variables.rests) == ((0, 1), [1, 0])
     for old, new in ("rests=1,0", "rests=1,1"), ("t=0,1", "t=0,2"), ("t_points=0", "t_points=1"):
         other = State.start(Tour, state.fen.replace(old, new))
         assert other.key != state.key and (other.inputs() != state.inputs()).any()

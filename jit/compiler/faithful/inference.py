@@ -26,6 +26,7 @@ from .idioms import LOOPING, translate
 from .narrowing import narrow
 
 _BINARY = "binop", "inplace_binop"
+_WARNINGS = errors.WarningsFixer(errors.NumbaWarning)  # type: ignore[attr-defined]
 _CONVERTED = "$converted"
 _SAME_KINDS = {operator.add, operator.iadd, operator.eq, operator.ne}
 _LOOPING = {enumerate, iter, list, max, min, zip, "list.extend", *LOOPING}
@@ -38,9 +39,7 @@ class Inference:
     def __init__(self, code: Any, arguments: Sequence[Any], result: Any = None) -> None:
         self.code, self.errors = code, list[Exception]()
         code._definitions = build_definitions(code.blocks)
-        self._inferer = typeinfer.TypeInferer(
-            typing_context, code, errors.WarningsFixer(errors.NumbaWarning)
-        )
+        self._inferer = typeinfer.TypeInferer(typing_context, code, _WARNINGS)
         self._frame = target_context.target, self._inferer, code.func_id, arguments
         with typing_context.callstack.register(*self._frame):
             for index, (name, kind) in enumerate(zip(code.arg_names, arguments, strict=True)):
@@ -51,7 +50,7 @@ class Inference:
                 try:
                     self._inferer.constrain_statement(statement)
                 except errors.TypingError as error:
-                    error.loc = statement.loc
+                    vars(error)["loc"] = statement.loc
                     self.errors.append(error)
             self.errors += self._inferer.propagate(raise_errors=False) or []
         self.kinds = {name: it.type for name, it in self._inferer.typevars.items() if it.defined}
@@ -367,7 +366,10 @@ def _convert_arguments(found: Inference, statement: Any, call: Any) -> None:
     elif function in _LOOPING:
         call.args = [_for_loop(found, statement, it) for it in call.args]
     elif isinstance(receiver, FixedDict) and isinstance(receiver.value, FixedList):
-        rows, default = receiver.value, found.kind_of(call.args[1]) if len(call.args) == 2 else None
+        rows, default = (
+            receiver.value,
+            found.kind_of(call.args[1]) if len(call.args) == 2 else types.none,
+        )
         is_alike = _item_of_sequence(default) in (rows.dtype, types.undefined)
         if is_alike and default.is_precise() and not isinstance(default, FixedList):
             kind = FixedList(rows.dtype, common_family([rows, default]))

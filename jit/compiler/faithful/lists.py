@@ -91,7 +91,7 @@ def _fits(kind: Any, place: Any) -> bool:
     if isinstance(kind, types.List) and type(place) is types.List:
         return type(kind) is types.List and kind.dtype == place.dtype
     if isinstance(kind, types.IntEnumMember):
-        return place == types.int64
+        return bool(place == types.int64)
     return bool(typing_context.unify_pairs(kind, place) == place)
 
 
