@@ -139,6 +139,9 @@ def refusals(function: FunctionType, owner: Any) -> Iterator[CompileError]:
             yield refusal(function, code.co_firstlineno, _RECURSION.format(code.co_name))
     steps = list(_steps(function, owner))
     calls = {step.positions for step, _, _ in steps if step.opname == "CALL_FUNCTION_EX"}
+    # Since 3.15, `set(... for ...)` also has a loop of its own, which `idioms` leaves out.
+    if any(it.opname == "LOAD_COMMON_CONSTANT" and it.argval is set for it, _, _ in steps):
+        steps = [it for it in steps if it[0].opname != "SET_ADD"]
     for step, line, value in steps:
         is_maker = inspect.isclass(value) or inspect.isbuiltin(value)
         if step.opname in ("BUILD_MAP", "BUILD_CONST_KEY_MAP") and step.positions in calls:
