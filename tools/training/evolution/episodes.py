@@ -1,7 +1,10 @@
 """The games that a net plays in the evolution strategy, and the TD(λ) samples that they give."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from ....base.interrupts import interruptibly
 from ....evaluators.evaluator import board_of
 from ....evaluators.net.evaluator import Net
 from ....evaluators.net.layers import Network
@@ -16,7 +19,9 @@ from ..selfplay.games import MAX_PLIES, concatenated, position_columns, write_pl
 from ..selfplay.targets import Samples, td_targets
 from .recipe import Environment
 
-NO_OPPONENT = -1
+GAMES = 128  # for each member and generation
+_OPPONENT_EVERY = 4  # one game in so many is against the opponent
+_NO_OPPONENT = -1
 _BRANCHES = 3  # random moves that are searched, but not played, in each position
 _EPSILON = 4  # random moves in 100
 _LAMBDA = 0.7
@@ -69,6 +74,15 @@ class EpisodeSeat(Seat):
                 self.count += 1
 
 
+class Episode(NamedTuple):
+    """A game's positions, and then those of its branches, each of which stands alone."""
+
+    planes: Array
+    sides: Array
+    scores: Array
+    flags: Array
+
+
 class Episodes:
     """One net's games, against itself or the opponent."""
 
@@ -81,21 +95,34 @@ class Episodes:
         self._player = EpisodeSeat(ours, theirs, planes, sides, zeros(len(sides)))
         self._runner = GameRunner.create(env.game)
         self.seated = self._runner.seat(self._player)
+        self._env, self._is_halted = env, False
 
-    def play(self, seed: int, opening: int, opponent_side: int) -> Samples:
-        """One game's samples. Labels run from -1 (lost) to 1 (won)."""
-        self._player.opponent_side = opponent_side
-        self._runner.play([self.seated], Terms(MAX_PLIES, opening), seed)
-        runner, player = self._runner, self._player
-        rows, count, lead = runner.plies + 1, player.count, runner.game.clear_lead
-        flags, sides = runner.flags[:rows], runner.sides[:rows]
+    def play(self, rng: np.random.Generator) -> Samples:
+        """The samples of all its games. Labels run from -1 (lost) to 1 (won)."""
+
+        def play_all() -> list[Episode]:
+            return [self._play_game(it, rng) for it in range(GAMES) if not self._is_halted]
+
+        # One change of thread for all, since on a busy core each one waits for a time slice.
+        self.seated.call.compile()
+        planes, sides, scores, flags = concatenated(interruptibly(play_all, self._halt))
         lambdas = np.where(flags & BEST_PLAYED, _LAMBDA, 0.0)
-        targets = td_targets(_softsign(runner.scores[:rows], lead), sides, lambdas, _GAMMA)
-        played = Samples(runner.planes[:rows], sides, np.zeros_like(sides), targets)
-        played = played.take((flags & QUIET) != 0)
-        labels, sides = _softsign(player.scores[:count], lead), player.sides[:count]
-        branches = Samples(player.planes[:count], sides, np.zeros_like(sides), labels)
-        return concatenated([played, branches])
+        targets = td_targets(_softsign(scores, self._env.game.clear_lead), sides, lambdas, _GAMMA)
+        return Samples(planes, sides, np.zeros_like(sides), targets).take((flags & QUIET) != 0)
+
+    def _halt(self) -> None:
+        self._is_halted = True
+        self._runner.halt([self.seated])
+
+    def _play_game(self, number: int, rng: np.random.Generator) -> Episode:
+        runner, player = self._runner, self._player
+        opening = int(rng.integers(2 * self._env.opening + 1))
+        player.opponent_side = _NO_OPPONENT if number % _OPPONENT_EVERY else int(rng.integers(2))
+        runner.play([self.seated], Terms(MAX_PLIES, opening), int(rng.integers(1 << 62)))
+        game = runner.planes, runner.sides, runner.scores, runner.flags
+        branches = player.planes, player.sides, player.scores, np.full(player.count, QUIET)
+        played = Episode._make(column[: runner.plies + 1] for column in game)
+        return concatenated([played, Episode._make(column[: player.count] for column in branches)])
 
 
 def _softsign(scores: Array, clear_lead: int) -> Array:

@@ -95,7 +95,8 @@ class Evolution(Learner):
 
     def next_round(self, workers: Workers) -> Round | None:
         done, last = len(self.rounds), self.last_round
-        used = Budget(last.games, last.seconds, done)
+        next_ends = last.seconds + last.seconds / max(done, 1)
+        used = Budget(last.games, next_ends, done)
         if any(amount >= limit for amount, limit in zip(used, self.budget, strict=True)):
             return None
         self._leader = self.recipe.advance(done + 1, workers)

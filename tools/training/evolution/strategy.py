@@ -24,15 +24,11 @@ from ....search.limits import Limits
 from ...arena.engine_config import EngineConfig
 from ...parallel.jobs import Workers
 from ..rounds import Budget
-from ..selfplay.games import concatenated
-from ..selfplay.targets import Samples
 from ..trial import engine
-from .episodes import NO_OPPONENT, Episodes
+from .episodes import GAMES, Episodes
 from .perturbations import BATCH, estimator_for
 from .recipe import Breed, Environment, Recipe
 
-_GAMES = 128  # for each member and generation
-_OPPONENT_EVERY = 4  # one game in so many is against the opponent
 _LEARNING_RATE = 0.004  # about how far a step moves each weight, at first
 _RATE_DECAY = 20  # generations, after which the rate falls as the inverse square root
 _INITIAL_SPREAD = 0.1  # the standard deviation of the first layer's weights
@@ -63,15 +59,6 @@ class WeightSharing:
         return layers
 
 
-def _play_episodes(env: Environment, network: Network, rng: np.random.Generator) -> Samples:
-    episodes, parts = Episodes(env, network.scaled(env.game.clear_lead)), []
-    for number in range(_GAMES):
-        opening = int(rng.integers(2 * env.opening + 1))
-        opponent_side = NO_OPPONENT if number % _OPPONENT_EVERY else int(rng.integers(2))
-        parts.append(episodes.play(int(rng.integers(1 << 62)), opening, opponent_side))
-    return concatenated(parts)
-
-
 def _centre_inputs(update: Array, means: Array) -> None:
     """Update as if each input had a mean of 0. Otherwise each weight also acts as a second bias."""
     update[:-1] -= means[:, None] * update[-1]
@@ -98,7 +85,7 @@ def _start_from_material(board: Board, network: Network, piece_value: float) -> 
 def _evolve_member(context: tuple[Environment, Network, float], seed: int) -> Network:
     env, network, rate = context
     board, rng = board_of(env.game, "net"), np.random.default_rng(seed)
-    samples = _play_episodes(env, network, rng)
+    samples = Episodes(env, network.scaled(env.game.clear_lead)).play(rng)
     if not len(samples.sides):  # every move was forced
         return network
     estimator, sharing = estimator_for(env.game, network), WeightSharing(board, network)
@@ -132,7 +119,7 @@ class Strategy(Recipe):
     def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         super().__init__(game, settings, seed, opponent)
         self.inputs = input_count(self.board)
-        self.games_per_generation = settings.population * _GAMES
+        self.games_per_generation = settings.population * GAMES
 
     def engine(self, network: Network) -> EngineConfig:
         return engine(Net.create(self.board, network), Limits(depth=self.settings.depth))
