@@ -25,6 +25,11 @@ def checks_bounds() -> bool:
     return os.environ.get("ANYPLY_BOUNDS_CHECK", "") not in ("", "0")
 
 
+def compiles_quickly() -> bool:
+    """For the tests, which spend more time in LLVM's optimiser than it saves them."""
+    return os.environ.get("ANYPLY_QUICK_COMPILE", "") not in ("", "0")
+
+
 def cache_folder() -> Path:
     if chosen := os.environ.get("ANYPLY_CACHE"):
         return Path(chosen)
@@ -34,7 +39,7 @@ def cache_folder() -> Path:
 
 
 def cache_path(name: str, fingerprint: str) -> Path:
-    key = (fingerprint, processor(), sys.platform, checks_bounds(), _versions())
+    key = (fingerprint, processor(), sys.platform, checks_bounds(), compiles_quickly(), _versions())
     return cache_folder() / f"{name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.bin"
 
 

@@ -1,11 +1,15 @@
 import os
 import signal
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # An index out of range would crash the process, or worse, go unnoticed. Engines that tests start
 # inherit this. Run the suite with ANYPLY_BOUNDS_CHECK=0 to test the code that users get.
 os.environ.setdefault("ANYPLY_BOUNDS_CHECK", "1")
+
+# Most tests run their code too briefly to repay LLVM's optimiser. The code that users get has it.
+os.environ.setdefault("ANYPLY_QUICK_COMPILE", os.environ["ANYPLY_BOUNDS_CHECK"])
 
 # The tests fill every core, so a linear algebra library's own threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -25,3 +29,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def optimised():
+    """For tests of what compiled code means, which an optimiser could change."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANYPLY_QUICK_COMPILE", "0")
+        yield

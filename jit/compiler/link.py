@@ -12,6 +12,7 @@ from numba import types
 from numba.core.callconv import RETCODE_OK
 from numba.core.compiler_lock import global_compiler_lock
 
+from ..cache import compiles_quickly
 from ..machine import ENTRY_SYMBOL, target_machine
 from ..struct import Shape
 from .diagnosis import CompileError, our_fault
@@ -72,13 +73,25 @@ def compile_object(function: FunctionType, arguments: Shape) -> bytes:
     pruning = llvm.create_new_module_pass_manager()
     pruning.add_global_dead_code_eliminate_pass()
     pruning.run(module, passes)
-    passes.getModulePassManager().run(module, passes)
+    optimiser = _few_passes() if compiles_quickly() else passes.getModulePassManager()
+    optimiser.run(module, passes)
     imports = [
         value.name
         for value in (*module.functions, *module.global_variables)
         if value.is_declaration and not value.name.startswith("llvm.")
     ]
     return b"\n".join([" ".join(imports).encode(), machine.emit_object(module)])
+
+
+def _few_passes() -> llvm.ModulePassManager:
+    """Inlining, and values in registers. That gives most of the speed for a fifth of the work."""
+    manager = llvm.create_new_module_pass_manager()
+    manager.add_sroa_pass()
+    manager.add_always_inliner_pass()
+    manager.add_sroa_pass()
+    manager.add_simplify_cfg_pass()
+    manager.add_global_dead_code_eliminate_pass()
+    return manager
 
 
 def _add_entry(function: FunctionType, arguments: Shape) -> str:

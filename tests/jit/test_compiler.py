@@ -16,6 +16,8 @@ from anyply.jit.memory import atomic_add, compare_and_swap, zeros
 from anyply.jit.randomness import Random
 from anyply.jit.struct import Static, Struct, Variable
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 
 class Pair(NamedTuple):
     word: U64

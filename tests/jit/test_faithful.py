@@ -18,6 +18,8 @@ from anyply import LOSS, CellGame, Evaluator, Player, load_game, popcount
 from anyply.games.checks.perft import Perft
 from support import PATIENCE
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 MINUTES = float(os.environ.get("ANYPLY_FUZZ_MINUTES", 0))
 FIRST_SEED = int(os.environ.get("ANYPLY_FUZZ_SEED", 0))
 

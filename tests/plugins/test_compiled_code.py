@@ -10,6 +10,8 @@ import anyply as package
 from anyply import LOSS, CellGame, Evaluator, Game, InputError, Limits, Player, State, load_game
 from support import anyply, starting, talk
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 HEAP = """import os, random, secrets, time
 import numpy as np
 from anyply import LOSS, WIN, Evaluator, Game
