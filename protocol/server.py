@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 from ..base.errors import InputError, brief
 from ..search.control import Control
 from ..search.limits import Limits
-from ..search.options import OPTIONS
+from ..search.options import OPTIONS, find_option
 from .console import MAX_LINE, Received
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class SearchTask(NamedTuple):
 
 class Server(ABC):
     title: ClassVar[str]  # the protocol's name
-    default_game: ClassVar[str] = "othello"
+    default_game: ClassVar[str] = find_option("Game").default
     other_games: ClassVar[tuple[str, ...]] = ()  # that a handshake may choose instead
     role_of_unknown: ClassVar[Role] = Role.QUERY
     ignores_unknown: ClassVar[bool] = False
