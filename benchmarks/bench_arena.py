@@ -122,9 +122,9 @@ def rating_speed(peers: Peers) -> Iterator[Figure]:
 def balanced_openings(peers: Peers) -> Iterator[Figure]:
     """The games that an SPRT of 0 against 10 Elo needs, as the mean over several seeds."""
     for game, better, worse, seeds in [
+        ("othello", "depth=8", "depth=7", 3),
         ("othello", "depth=4", "depth=3", 8),
         ("draughts", "depth=5", "depth=4", 4),
-        ("chess", "depth=3", "depth=2", 3),
     ]:
         plain, balanced = (
             [

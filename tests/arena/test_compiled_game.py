@@ -130,6 +130,7 @@ def test_no_option_is_overlooked():
     """A new option may change a move outside the search. Then `seat_for` must know of it."""
     in_the_search = {"Game", "Evaluator", "Search", "Hash", "Techniques", "Clear Hash"}
     ruled_out = {"Threads", "MultiPV", "Level", "UCI_LimitStrength", "UCI_Elo", "Book", "Tables"}
+    ruled_out.add("Agent")  # an engine's config takes it out of the options
     not_used = {"Seed", "Ponder", "Move Overhead", "Resign", "UCI_Chess960", "UCI_ShowWDL"}
     not_used |= {"GTP_Name", "UCI_AnalyseMode"}  # the second only sets a book aside
     assert {option.name for option in OPTIONS} <= in_the_search | ruled_out | not_used
