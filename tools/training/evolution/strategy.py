@@ -31,6 +31,7 @@ from .recipe import Breed, Environment, Recipe
 
 _LEARNING_RATE = 0.004  # about how far a step moves each weight, at first
 _RATE_DECAY = 20  # generations, after which the rate falls as the inverse square root
+_MATERIAL_RATE_DECAY = 2  # a net that starts from the material has less to learn, and more to lose
 _INITIAL_SPREAD = 0.1  # the standard deviation of the first layer's weights
 _WEIGHT_DECAY = 0.02
 _AVERAGING = 1 / 12  # the moving average spans about this share of the generations so far
@@ -151,7 +152,8 @@ class Strategy(Recipe):
         return [episodes.seated.call, *estimator_for(self.env.game, self.parent).calls]
 
     def advance(self, generation: int, workers: Workers) -> str:
-        rate = _LEARNING_RATE / (1 + generation / _RATE_DECAY) ** 0.5
+        decay = _MATERIAL_RATE_DECAY if self.env.game.counts_material else _RATE_DECAY
+        rate = _LEARNING_RATE / (1 + generation / decay) ** 0.5
         seeds = self.rng(generation).integers(1 << 62, size=self.settings.population).tolist()
         context = self.env, self.parent, rate
         self.parent = _mean(list(workers.map(_evolve_member, context, seeds, ordered=True)))
