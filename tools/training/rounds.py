@@ -101,7 +101,7 @@ class TrainingResult(Summary):
     @classmethod
     def of(cls, settings: TrainingSettings, seed: int, games: int, **more: object) -> Self:
         names = {"kind": settings.kind, "game": settings.loaded_game.spec, "out": str(settings.out)}
-        tests = {"rounds": [], "match": None, "against_mcts": None}
+        tests: dict[str, object] = {"rounds": [], "match": None, "against_mcts": None}
         return cls(names | {"seed": seed, "games": games} | tests | more)
 
 
