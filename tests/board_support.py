@@ -128,7 +128,7 @@ def centre(locator):
 def assert_fits_every_window(page):
     for width, height in (1366, 650), (1280, 800), (360, 640), (390, 664), (640, 360), (844, 390):
         page.set_viewport_size({"width": width, "height": height})
-        assert page.evaluate(MEASURE) == [[], False, True], (width, height)
+        assert (found := page.evaluate(MEASURE)) == [[], False, True], (width, height, found)
         assert page.locator(".frame").bounding_box()["width"] > min(width, height) * 0.75
 
 
