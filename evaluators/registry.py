@@ -6,7 +6,6 @@ import importlib
 import os
 import re
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
@@ -68,8 +67,11 @@ def shipped_path(game: AnyGame, evaluator: str) -> Path:
 
 def default_evaluator(game: AnyGame) -> str:
     """What `auto` stands for. A new Python may have no ONNX Runtime yet."""
-    lacks_runtime = game.default_evaluator == POLICY_NET and not find_spec("onnxruntime")
-    return "none" if lacks_runtime else game.default_evaluator
+    if game.default_evaluator != POLICY_NET:
+        return game.default_evaluator
+    from .policy_net.onnx_file import has_runtime
+
+    return POLICY_NET if has_runtime() else "none"
 
 
 def evaluator_label(source: EvaluatorSource) -> str:

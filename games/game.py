@@ -73,6 +73,7 @@ class GameDefinition(Struct):
 
     name: ClassVar[str]
     sides: ClassVar[tuple[str, str]] = ("first", "second")
+    extra_planes: ClassVar[int] = 0  # for a policy net, from `fill_planes`
     actions = _ActionCount()  # how many logits a policy net gives; `State.action` numbers the moves
 
     def __init_subclass__(cls) -> None:
@@ -236,9 +237,7 @@ class Game(GameDefinition, Generic[P]):
         """Groups of cells, by name, for the `regression` evaluator. Images need not be listed."""
         return ()
 
-    # For policy nets. The two that fill are compiled, and get zeros, which they index by bit.
-
-    extra_planes: ClassVar[int] = 0
+    # For policy nets. They are compiled, and get zeros, which they index by bit.
 
     def fill_planes(self, pos: P, planes: Array) -> None:
         """Set `planes[plane, bit]` to whatever helps a net, from -1 to 1."""

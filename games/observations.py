@@ -15,7 +15,7 @@ from ..jit.memory import Array, zeros
 from ..jit.struct import Struct
 from .actions import Actions, actions_of
 from .board import input_board
-from .game import AnyGame, Game, Position
+from .game import AnyGame, Game, GameDefinition, Position
 from .inputs import Spreader
 from .rules import PatientCall
 
@@ -40,8 +40,6 @@ class Observer(Struct):
 
     @classmethod
     def create(cls, game: AnyGame, extra_planes: int, **own_fields: Any) -> Self:
-        if type(extra_planes) is not int or not 0 <= extra_planes <= _MOST_EXTRA_PLANES:
-            raise InputError(f"{game.name}'s extra_planes must be from 0 to {_MOST_EXTRA_PLANES}")
         board = input_board(game)
         return cls(
             game,
@@ -116,7 +114,14 @@ class Observed:
 def new_observer(game: AnyGame) -> Observer:
     if isinstance(game, Observed):
         return game.observer()
-    return Observer.create(game, game.extra_planes)
+    return Observer.create(game, checked_plane_count(game))
+
+
+def checked_plane_count(game: GameDefinition) -> int:
+    count = game.extra_planes
+    if type(count) is not int or not 0 <= count <= _MOST_EXTRA_PLANES:
+        raise InputError(f"{game.name}'s extra_planes must be from 0 to {_MOST_EXTRA_PLANES}")
+    return count
 
 
 def _observe(observer: Observer, out: Array, pos: Position) -> None:

@@ -15,6 +15,9 @@ os.environ.setdefault("ANYPLY_QUICK_COMPILE", os.environ["ANYPLY_BOUNDS_CHECK"])
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# Tests may import ONNX Runtime before we do, and it would report that to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 # Tests start hundreds of engines, and each would otherwise compile all the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

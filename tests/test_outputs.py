@@ -7,6 +7,7 @@ import shutil
 import stat
 import subprocess
 import zipfile
+from importlib.util import find_spec
 
 import pytest
 
@@ -39,6 +40,7 @@ WRITES = {
     "train evolve --plot": (f"{EVOLVE} --out w.npz", "x.svg"),
     "train nnue --out": (NNUE, "x.npz"),
     "train nnue --plot": (f"{NNUE} --out w.npz", "x.png"),
+    "train alphazero --out": (f"train alphazero {TRAIN} --games 2 --nodes 2 --blocks 1", "x.onnx"),
     "train matchbox --out": (MATCHBOX, "x.sqlite"),
     "train matchbox --log": (f"{MATCHBOX} --out w.sqlite", "x.jsonl"),
     "book --out": ("book --game tictactoe --records in.jsonl", "x.book"),
@@ -64,7 +66,7 @@ ADDS_TO_A_DATA_SET = {
 WRITES_NOTHING = {
     *("--game", "--option", "--side", "--level", "--evaluator", "--fen", "--cluster"),
     *("--engine", "--each", "--openings", "--records", "--start", "--opponent", "--agent"),
-    *("--win", "--draw", "--resign", "--anchor", "--param", "--sprt", "--until-clear"),
+    *("--win", "--draw", "--resign", "--anchor", "--param", "--sprt", "--until-clear", "--also"),
 }
 
 
@@ -95,6 +97,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here(capsys):
     """Put a new flag in WRITES, where the next test tries it, or else in WRITES_NOTHING."""
     flags = [it for name in SUBCOMMANDS for it in text_flags(name, capsys)]
     found = {f"{command} {flag}" for command, flag in flags if flag not in WRITES_NOTHING}
+    found -= {"train alphazero --plot", "train alphazero --data"}  # the very code of nnue's
     assert found == {*WRITES, *ADDS_TO_A_DATA_SET, "match --out", "tables --out", "tune --out"}
 
 
@@ -102,6 +105,8 @@ def test_every_flag_that_could_name_an_output_is_listed_here(capsys):
 def test_a_flag_that_writes_keeps_the_rule(folder, flag):
     if flag.endswith("--plot"):
         pytest.importorskip("matplotlib")
+    if "alphazero" in flag and not find_spec("torch"):
+        pytest.skip("PyTorch is an extra")
     start, name = WRITES[flag]
     command, out = f"{start} {flag.split()[-1]} {name}", folder / name
     with zipfile.ZipFile(out, "w") as thesis:

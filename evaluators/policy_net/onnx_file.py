@@ -21,7 +21,7 @@ HEADER_KEY = "anyply"
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
 OUTPUTS = "logits", "value", "lead", "deviation", "ownership"  # of ours; some have the first two
-NO_RUNTIME = "ONNX Runtime is not installed (pip install onnxruntime, if it has a wheel for you)"
+_NO_RUNTIME = "ONNX Runtime is not installed (pip install onnxruntime, if it has a wheel for you)"
 _BATCH = 8  # more is no faster on a processor
 _ERRORS_ONLY_AS_EXCEPTIONS = 4  # ONNX Runtime's log level
 
@@ -32,8 +32,16 @@ def runtime() -> Any:
     try:
         import onnxruntime
     except ImportError:
-        raise InputError(NO_RUNTIME) from None
+        raise InputError(_NO_RUNTIME) from None
     return onnxruntime
+
+
+@functools.cache
+def has_runtime() -> bool:
+    try:
+        return bool(runtime())
+    except InputError:
+        return False
 
 
 class OnnxModel:

@@ -16,17 +16,19 @@ from ...jit.packed import byte_masks, pack_bytes, unpack_bytes, unpack_item, unp
 from ..actions import MoveReader, MoveReading
 from ..board import Board, Cell, Piece
 from ..game import OWN_EVALUATOR, GameDefinition
+from ..observations import Observed, Observer
 from .actions import cell_readers
 from .declarations import constants_of
 from .inputs import has_counts, plan_planes
 from .notation import Coordinates, find_coordinates, layout_text, with_pits
+from .observer import CellObserver
 from .rules import CellRules, Packed, call_with_variables, takes
 from .survey import CellSurvey, random_games, survey
 from .variable_inputs import Digit, copy_table, plan_marks, plane_table, with_marks
 from .variables import shown_variables
 
 
-class CellAdapter(CellRules, MoveReading):
+class CellAdapter(CellRules, MoveReading, Observed):
     """Each game gets a subclass, whose constants are compiled in."""
 
     board: ClassVar[Board]
@@ -63,6 +65,9 @@ class CellAdapter(CellRules, MoveReading):
         return byte_masks(
             pos[:-1], self.lows, self.highs, self.keep[1] if pos[-1] else self.keep[0]
         )
+
+    def observer(self) -> Observer:
+        return CellObserver.of(self)
 
     def move_readers(self) -> Sequence[MoveReader]:
         return cell_readers(self, self.coordinates)

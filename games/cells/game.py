@@ -44,7 +44,7 @@ class CellGame(GameDefinition):
 
     def __init_subclass__(cls) -> None:
         # An annotation alone does not make a constant, such as `shape: tuple`, a parameter.
-        constants = {"name", *CellGame.__annotations__} - _MAY_BE_PARAMETERS
+        constants = {"name", "extra_planes", *CellGame.__annotations__} - _MAY_BE_PARAMETERS
         cls.__annotations__ = {
             name: kind
             for name, kind in cls.__annotations__.items()

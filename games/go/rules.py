@@ -66,6 +66,7 @@ class GoRules(Game[Position], Tally):
     sides = ("black", "white")
     max_moves = MAX_SIZE * MAX_SIZE + 1
     pass_move = PASS
+    default_evaluator = "alphazero"
     default_search = "mcts"
     default_protocol = "gtp"
     clear_lead = 500

@@ -336,9 +336,11 @@ def advance(w: PuctSearcher, pos: Position, until: int) -> int:
     w.take_scores()
     if not w.enter_root(pos):
         return 1
+    if w.simulations >= until:  # only between batches, or the timing would change the search
+        return _FINISHED
     size = min(len(w.rows), 1 + int(w.tree.trials[ROOT]) // _VISITS_PER_LEAF)
     while w.waiting < size:
-        if w.simulations >= until or not w.may_simulate():
+        if not w.may_simulate():
             return w.waiting if w.waiting else _FINISHED
         if not w.simulate(pos, w.select(ROOT)):
             atomic_add(w.budget, 0, 1)

@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 
 from anyply import DRAW, CellGame, InputError, State, load_game
+from anyply.games.observations import new_observer, observation_spreader
 from support import ROOT
 
-EXAMPLES = [str(ROOT / "examples" / f"{it}.py") for it in ("breakthrough", "connect_four", "kalah")]
+EXAMPLES = [
+    str(ROOT / "examples" / f"{it}.py")
+    for it in ("breakthrough", "connect_four", "kalah", "morris")
+]
 GAMES = [
     *("othello", "tictactoe", "bachet", "chess", "chess:variant=960", "go:size=5"),
     *("draughts", "draughts:variant=russian", "draughts:variant=english"),
@@ -80,6 +84,9 @@ class Marked(CellGame):
         for row in range(2):
             for col in range(3):
                 planes[0, row, col] = 0.5 if cells[row, col] == 0 else 0.0
+
+    def fill_owners(self, cells, side, owners):
+        owners[0, 2] = 1 if cells[0, 2] == 1 else -1
 
 
 def random_states(game, count, seed=5):
@@ -167,9 +174,18 @@ def test_gos_planes_read_a_ladder_and_its_breaker():
 
 
 def test_a_game_may_offer_more_planes():
+    observation_spreader(load_game(Marked)).call.compile()
+    assert observation_spreader(load_game(Marked)).call.is_compiled
     found = State.start(Marked).after("b1").observation()
     assert len(found) == 5
     assert (found[-1] == 0.5 * (1 - found[0] - found[1])).all() and found[1].sum() == 1
+
+
+def test_a_game_may_say_who_owns_each_cell_at_the_end():
+    end, out = State.start(Marked).after("c1 a1 b1 a2 b2 c2"), np.ones(6)
+    new_observer(end.game).write_owners(end.position, 1, out)
+    assert sorted(out) == [-1, 0, 0, 0, 0, 0]
+    assert not new_observer(load_game(Nim)).has_owners
 
 
 def test_a_game_keeps_its_own_attribute_named_actions():

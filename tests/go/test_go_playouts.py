@@ -30,7 +30,7 @@ def board_of(state):
 
 
 def best(state, nodes=3000):
-    player = Player({"Game": state.game.spec, "Seed": 1})
+    player = Player({"Game": state.game.spec, "Evaluator": "none", "Seed": 1})
     return state.move_text(player.think(state, Limits(nodes=nodes)).move)
 
 
@@ -128,7 +128,7 @@ def test_it_plays_on_against_a_large_handicap():
 
 
 def test_a_game_against_itself_ends_with_room_to_spare():
-    player = Player({"Game": "go:size=7", "Seed": 1})
+    player = Player({"Game": "go:size=7", "Evaluator": "none", "Seed": 1})
     state = State.start(player.game)
     while not state.is_over:
         state = state.play(player.think(state, Limits(nodes=300)).move)
@@ -138,7 +138,9 @@ def test_a_game_against_itself_ends_with_room_to_spare():
 @pytest.mark.parametrize("spec", ["go:size=2", "go:size=2,superko=false", "go:size=3,suicide=true"])
 @pytest.mark.parametrize("techniques", ["auto", "light-playouts"])
 def test_playouts_end_on_the_smallest_boards(spec, techniques):
-    player = Player({"Game": spec, "Seed": 1, "Techniques": techniques, "MultiPV": 9})
+    player = Player(
+        {"Game": spec, "Evaluator": "none", "Seed": 1, "Techniques": techniques, "MultiPV": 9}
+    )
     state = State.start(player.game)
     while not state.is_over and state.plies < 20:
         report = player.think(state, Limits(nodes=500))

@@ -34,6 +34,7 @@ def through_numba(calls):
 def test_the_built_in_games_need_none_of_numbas_passes():
     """They would still compile, but slowly."""
     players = [Player(game) for game in ("othello", "draughts", "chess", "go")]
+    players.append(Player({"Game": "go", "Evaluator": "none"}))
     calls = [call for it in players for call in (*it.search.calls, rules_of(it.game).call)]
     assert through_numba(calls) == set()
 

@@ -128,14 +128,14 @@ def compiled_search(player, state, simulations):
 
 @pytest.mark.parametrize(("game", "moves"), [("tictactoe", "a1 a2 b1 b2"), ("go", "e5 d5 c3")])
 def test_compiled_code_gets_the_players_answer(game, moves):
-    player, start = player_of(game)
+    player, start = player_of(game, Evaluator="none")
     state = start.after(moves)
     report = player.think(state, Limits(nodes=500))
     assert compiled_search(player, state, 500)[1:] == (report.move, report.score)
 
 
 def test_a_full_tree_drops_its_least_visited_branches_and_stays_whole():
-    player, state = player_of("go", Hash=1)
+    player, state = player_of("go", Hash=1, Evaluator="none")
     assert player.think(state, Limits(nodes=8000)).nodes == 8000
     searcher, *_ = compiled_search(player, state, 8000)
     assert searcher.simulations == 8000
@@ -152,8 +152,9 @@ def test_a_full_tree_drops_its_least_visited_branches_and_stays_whole():
     assert 10 < blocks < 2**20 // (36 * 70)
 
 
-def test_it_beats_random_play_with_a_hundred_playouts():
-    player, start = player_of("go:size=7")
+@pytest.mark.parametrize("evaluator", ["none", "auto"])
+def test_it_beats_random_play_with_a_hundred_simulations(evaluator):
+    player, start = player_of("go:size=7", Evaluator=evaluator)
     rng = random.Random(1)
     for side in 0, 1:
         state = start

@@ -19,7 +19,9 @@ from .analysts import Analyst
 MATE_VALUE = 100_000  # stands for any forced win, where a score must be one number
 SIGNS = {"blunder": "??", "mistake": "?", None: ""}
 _MARKS = {"blunder": 0.25, "mistake": 0.09}  # the least drop in the mover's chance to win
-_CLEAR_CHANCE = 2 / 3  # MCTS marks no move if one side has this chance before and after it
+_CLEAR_CHANCE = 2 / 3  # playouts mark no move if one side has this chance before and after it
+_POINT_MARKS = {"blunder": 12, "mistake": 3}  # the least points lost, by a net
+_DECIDED_CHANCE = 0.9  # from which points alone mark no move
 _PLAYOUTS = 200, 2000  # the least and the most, for an estimate of the points
 _FORCED = 1000  # what a forced win counts as in a mean, which MATE_VALUE would swamp
 _COSTLIEST = 3
@@ -69,17 +71,26 @@ def analyse_move(analyst: Analyst, after: State, number: int = 1) -> MoveAnalysi
     for searcher in analyst, analyst.deeper():
         best, played = _best_and_played(searcher, state, after.last_move)
         row = compare_moves(after, best, played, analyst.wdl, number)
-        # Playouts leave the loser a chance that is only their own noise.
-        if (
-            analyst.uses_playouts
-            and best.lead is None
-            and (row.chance >= _CLEAR_CHANCE or row.chance + row.chance_lost <= 1 - _CLEAR_CHANCE)
-        ):
-            row["mark"] = None
+        if best.lead is not None and played.lead is not None:
+            row["mark"] = _mark_by_points(row, best.lead - played.lead)
+        elif analyst.uses_playouts and not _is_contested(row, _CLEAR_CHANCE):
+            row["mark"] = None  # playouts leave the loser a chance that is only their own noise
         if not row.mark or (best.is_exact and played.is_exact):
             break
     row["points"], row["points_lost"] = _points(state, after, best, played)
     return row
+
+
+def _is_contested(row: MoveAnalysis, clear_chance: float) -> bool:
+    """Unless one side has that chance both before the move and after it."""
+    return row.chance < clear_chance and row.chance + row.chance_lost > 1 - clear_chance
+
+
+def _mark_by_points(row: MoveAnalysis, points_lost: float) -> str | None:
+    """Early on a large board, even a wasted move hardly changes the chances."""
+    if row.mark == "blunder" or not _is_contested(row, _DECIDED_CHANCE):
+        return row.mark
+    return next((it for it in _POINT_MARKS if points_lost >= _POINT_MARKS[it]), row.mark)
 
 
 def compare_moves(
