@@ -1,5 +1,6 @@
 """Calls a plain Python function as machine code."""
 
+import copy
 import functools
 import math
 import os
@@ -8,7 +9,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from .build import Arguments, build_for, failure_of, is_settled, start
 from .constants import Snapshot, is_collection, is_plain_data
@@ -49,6 +50,12 @@ class Call:
         self._entry: Entry | None = None
         self._change: str | None = None
         self._is_awaited = False  # whether anyone has asked for it to be compiled
+
+    def rebound(self, *arguments: Any) -> Self:
+        """On other values of the same shapes. A new `Call` would hash a user's code again."""
+        other = copy.copy(self)
+        other._arguments = Arguments(arguments)
+        return other
 
     @property
     def is_compiled(self) -> bool:

@@ -19,6 +19,9 @@ CALLS = {
     "train": f"kind game out * games minutes seed force {WORKERS}",
     "analyse": """games * game depth nodes movetime options engine only out force concurrency
         progress notify""",
+    "ratings": "sources * anchor game progress notify",
+    "tune": f"game engine params games * out plot seed openings force {WORKERS}",
+    "bench": "game * depth options notify",
     "playtest": f"game * minutes games nodes seed plot export force {WORKERS}",
     "make_book": f"game out * records plies min_games minutes nodes evaluator force {WORKERS}",
     "build_tables": "game pieces out * concurrency force progress notify",

@@ -12,7 +12,6 @@ import numpy as np
 from ...games.game import NULL_MOVE, AnyGame, Position
 from ...games.repetition import is_repetition
 from ...games.state import DRAWN_BY_REPETITION, MAX_PLIES, HistoryRules, Result, State
-from ...jit.build import Arguments
 from ...jit.call import Call
 from ...jit.memory import Array
 from ...jit.struct import Shape, shape_of
@@ -25,17 +24,6 @@ from .players import ExternalPlayer, InternalPlayer, MatchPlayer
 
 _Scores = Sequence[Sequence[float]]  # each side's, all for the first player; NaN where it gave none
 _TOO_LONG = Result(None, "adjudicated by length")
-
-
-class _ReboundCall(Call):
-    """A compiled call, on other values of the same shapes.
-
-    A new `Call` hashes the user's code, which takes longer than a quick pair of a tuning.
-    """
-
-    def __init__(self, model: Call, *arguments: object) -> None:
-        vars(self).update(vars(model))
-        self._arguments = Arguments(arguments)
 
 
 class CompiledGame:
@@ -54,7 +42,7 @@ class CompiledGame:
             return
         for player, seat in seats.items():
             if model := self._models.get(shape := shape_of(seat)):
-                call = _ReboundCall(model, runner, seat, runner.game.start(), 0)
+                call = model.rebound(runner, seat, runner.game.start(), 0)
                 self.seats[player] = Seated(seat, call)
             elif (seated := runner.seat(seat)).call.compile() and seated.call.is_compiled:
                 self.seats[player], self._models[shape] = seated, seated.call

@@ -88,7 +88,7 @@ def jobs() -> Iterator[GameJob]:
         yield GameJob(number, 0, players, Opening())
 
 
-class Sample:
+class GameSample:
     """The games between equals, and the results against the weaker players.
 
     As in a match, a repeat counts in the means but not in the sample's size. To leave it out would

@@ -10,7 +10,7 @@ from ...base.errors import counted
 from ...base.plots import Curve, save_plot
 from ...base.results import Fields, Summary
 from ...games.game import AnyGame
-from .games import MAX_PLIES, Sample, weaker_nodes
+from .games import MAX_PLIES, GameSample, weaker_nodes
 from .start import FirstMove, Solution
 
 _SHOWN_MOVES = 10
@@ -56,7 +56,7 @@ def findings(
     game: AnyGame,
     seed: int,
     nodes: int,
-    sample: Sample,
+    sample: GameSample,
     moves: list[FirstMove],
     solved: Solution | None,
 ) -> PlaytestResult:
@@ -144,7 +144,7 @@ def _value(move: FirstMove) -> str:
     return f"{move.score:.0%}"
 
 
-def draw_findings(path: Path, result: PlaytestResult, sample: Sample) -> None:
+def draw_findings(path: Path, result: PlaytestResult, sample: GameSample) -> None:
     played = len(sample.lengths)
     counts = [*range(1, played, played // _PLOTTED_POINTS + 1), played]
     scores = [sample.first_score(count) for count in counts]

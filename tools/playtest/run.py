@@ -28,14 +28,14 @@ from .games import (
     LEAST_NODES,
     MAX_PLIES,
     MOST_NODES,
-    Sample,
+    GameSample,
     engines_for,
     jobs,
     nodes_within,
     options_for,
 )
 from .report import PlaytestResult, draw_findings, findings
-from .start import FirstMove, Solution, Solver, first_moves
+from .start import FirstMove, Solution, StartSolver, first_moves
 
 _DEFAULT_SECONDS, _DEFAULT_NODES = 60, 1000
 # Shares of the time. Compiling counts as a part of it, up to its own share.
@@ -82,7 +82,7 @@ def run_playtest(settings: PlaytestSettings) -> PlaytestResult:
         player = Player(
             {"Game": game, "Seed": settings.seed + 1, **options_for(game)}, listener.say
         )
-        solver = Solver(game) if Solver.suits(game) else None
+        solver = StartSolver(game) if StartSolver.suits(game) else None
         _compile([player, *([solver.player] if solver else [])], listener.say)
         seconds -= min(time.monotonic() - began, _COMPILING * seconds)
         deadline = math.inf if settings.games else time.monotonic() + seconds
@@ -96,7 +96,7 @@ def run_playtest(settings: PlaytestSettings) -> PlaytestResult:
             nodes = _DEFAULT_NODES
         else:
             nodes = nodes_within(player, (deadline - time.monotonic()) * workers.count)
-        engines, sample = engines_for(options_for(game, is_tiny), nodes), Sample(game)
+        engines, sample = engines_for(options_for(game, is_tiny), nodes), GameSample(game)
 
         def conclude() -> PlaytestResult:
             result = findings(game, settings.seed, nodes, sample, moves, solved)
@@ -128,7 +128,7 @@ def _compile(players: list[Player], say: Callable[[str], None]) -> None:
 
 
 def _study_start(
-    settings: PlaytestSettings, player: Player, solver: Solver | None, seconds: float
+    settings: PlaytestSettings, player: Player, solver: StartSolver | None, seconds: float
 ) -> tuple[Solution | None, list[FirstMove]]:
     start, deadline = State.start(player.game), time.monotonic() + _SOLVING * seconds
     settings.listener.update("studying the first move", 0, None)
@@ -146,7 +146,7 @@ def _play(
     settings: PlaytestSettings,
     workers: Workers,
     engines: list[EngineConfig],
-    sample: Sample,
+    sample: GameSample,
     deadline: float,
 ) -> None:
     """A game that has begun is finished, or the long ones would be the ones left out."""

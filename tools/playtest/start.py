@@ -24,7 +24,7 @@ class FirstMove(Fields):
     proven: bool
 
 
-class Solver:
+class StartSolver:
     """Alpha-beta with no evaluator and no selective technique, so any score but 0 is a proof."""
 
     def __init__(self, game: AnyGame) -> None:
