@@ -5,15 +5,16 @@ row over the whole grid, as the mover sees it. Moves that name no cell, such as 
 """
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
 
 from ..jit.bits import U64, as_words, lowest
-from ..jit.memory import Array, aligned
+from ..jit.memory import Array, zeros
 from ..jit.struct import Struct
-from .board import Board, input_board
+from .board import Board, Permutation, input_board
 from .checks.trials import AnyGame, Position, Turn, random_turns
 
 MAX_ACTIONS = 1 << 17  # beyond it, moves that differ only in their variant may share an action
@@ -84,7 +85,7 @@ class MoveReading:
 class Actions(Struct):
     game: AnyGame
     reader: MoveReader
-    places: Array  # [side to move, a cell's bit]: its place in the grid
+    places: Array  # [twice a symmetry's number plus the mover, a cell's bit]: its place
     others: Array  # the moves that name no cell
     area: int  # of the grid
     first_other: int
@@ -94,41 +95,42 @@ class Actions(Struct):
         board = input_board(game)
         area, listed = board.visible.rows * board.columns, np.array(others, np.int64)
         first_other = reader.variants * area**reader.cells
-        return cls(game, reader, grid_places(board), listed, area, first_other)
+        # Nobody knows what a symmetry does to a variant, or to moves that name no cell.
+        can_turn = reader.cells > 0 and reader.variants == 1 and len(others) < 2
+        symmetries = board.visible.symmetries if can_turn else board.visible.symmetries[:1]
+        return cls(game, reader, _grid_places(board, symmetries), listed, area, first_other)
 
     @property
     def size(self) -> int:
         return self.first_other + len(self.others)
 
-    def of(self, pos: Position, move: int) -> int:
-        """Compiled."""
+    @property
+    def symmetries(self) -> int:
+        return len(self.places) // 2
+
+    def of(self, pos: Position, move: int, symmetry: int) -> int:
+        """On the board as that symmetry turns it; 0 leaves it. Compiled."""
         origin, target, variant = self.reader.parts(self.game, pos, move)
         if target == NO_CELL:
             index = 0
             while index < len(self.others) - 1 and self.others[index] != move:
                 index += 1
             return self.first_other + index
-        action, side = variant % self.reader.variants, self.game.side(pos)
+        action, view = variant % self.reader.variants, 2 * symmetry + self.game.side(pos)
         if self.reader.cells == 2:
-            action = action * self.area + int(self.places[side, origin])
+            action = action * self.area + int(self.places[view, origin])
         if self.reader.cells > 0:
-            action = action * self.area + int(self.places[side, target])
+            action = action * self.area + int(self.places[view, target])
         return action
 
-    def images(self, image: Array) -> Array:
-        """Each action's image, given each place's. Only for moves that have no variants."""
-        pairs = (image[:, None] * self.area + image).ravel()
-        on_cells = image if self.reader.cells == 1 else pairs
-        return np.concatenate([on_cells, np.arange(self.first_other, self.size)])
 
-
-def grid_places(board: Board) -> Array:
-    places = np.zeros((2, 64 * board.words), np.int64)
-    for side in 0, 1:
+def _grid_places(board: Board, symmetries: Sequence[Permutation]) -> Array:
+    places = zeros((2 * len(symmetries), 64 * board.words))
+    for row, (image, side) in enumerate(itertools.product(symmetries, (0, 1))):
         for cell, index in zip(board.visible.cells, board.visible.view(side), strict=True):
-            viewed = board.cells[index]
-            places[side, cell.bit] = viewed.row * board.columns + viewed.column
-    return aligned(places)
+            viewed = board.cells[image[index]]
+            places[row, cell.bit] = viewed.row * board.columns + viewed.column
+    return places
 
 
 @functools.lru_cache(maxsize=64)
@@ -151,7 +153,7 @@ def actions_of(game: AnyGame) -> Actions:
         # One more, for a pass that these games did not show.
         actions = Actions.create(game, reader, sorted(off_board) or [-1])
         clashes = sum(
-            len(turn.moves) - len({actions.of(turn.position, move) for move in turn.moves})
+            len(turn.moves) - len({actions.of(turn.position, move, 0) for move in turn.moves})
             for turn in tried
         )
         if clashes == 0:

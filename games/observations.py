@@ -73,9 +73,9 @@ class Observer(Struct):
     def fill_owners(self, pos: Position) -> None:
         self.game.fill_owners(pos, self.owners)
 
-    def write(self, pos: Position, out: Array) -> None:
+    def write(self, pos: Position, symmetry: int, out: Array) -> None:
         side, area = self.game.side(pos), self.actions.area
-        places = self.actions.places[side]
+        places = self.actions.places[2 * symmetry + side]
         for index in range(self.size()):
             out[index] = 0
         for index, word in enumerate(as_words(self.game.planes(pos))):
@@ -96,11 +96,12 @@ class Observer(Struct):
                 out[cells + (2 + plane) * area + places[bit]] = self.extra[plane, bit]
                 self.extra[plane, bit] = 0
 
-    def write_owners(self, end: Position, side: int, out: Array) -> None:
+    def write_owners(self, end: Position, side: int, symmetry: int, out: Array) -> None:
         """Of a finished game, for `side` and in its view."""
         self.fill_owners(end)
+        places = self.actions.places[2 * symmetry + side]
         for bit in self.bits:
-            out[self.actions.places[side, bit]] = -self.owners[bit] if side else self.owners[bit]
+            out[places[bit]] = -self.owners[bit] if side else self.owners[bit]
             self.owners[bit] = 0
 
 
@@ -125,7 +126,7 @@ def checked_plane_count(game: GameDefinition) -> int:
 
 
 def _observe(observer: Observer, out: Array, pos: Position) -> None:
-    observer.write(pos, out)
+    observer.write(pos, 0, out)
 
 
 @functools.lru_cache(maxsize=64)
@@ -134,14 +135,3 @@ def observation_spreader(game: AnyGame) -> Spreader:
         return PatientCall(_observe, new_observer(game), out, game.start())
 
     return Spreader(game, new_observer(game).shape, bind)
-
-
-def symmetry_images(game: AnyGame) -> Array:
-    """[symmetry, place in the grid]: its image. Only those that the actions can follow."""
-    board, actions = input_board(game).visible, actions_of(game)
-    is_plain = actions.reader.cells > 0 and actions.reader.variants == 1 and len(actions.others) < 2
-    symmetries = board.symmetries if is_plain else board.symmetries[:1]
-    places = np.array([cell.row * board.columns + cell.column for cell in board.cells])
-    images = np.tile(np.arange(actions.area), (len(symmetries), 1))
-    images[:, places] = places[np.array(symmetries)]
-    return images

@@ -207,7 +207,7 @@ class State:
             raise IllegalMoveError(
                 f"{move!r} is not one of legal_moves; for text, use parse_move()"
             )
-        return int(actions_of(self.game).of(self.position, int(move)))
+        return int(actions_of(self.game).of(self.position, int(move), 0))
 
     @property
     def position(self) -> Position:

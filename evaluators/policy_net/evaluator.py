@@ -45,6 +45,7 @@ class PolicyNet(Evaluator):
     batch: int  # the most leaves that one search gives it at once
     is_users_code: bool = False
     has_lead: bool = False
+    knows_symmetries: bool = False  # it has learned the board turned every way
 
     has_policy = True
 

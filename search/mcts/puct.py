@@ -119,6 +119,7 @@ class PuctSearcher(TreeSearcher):
     observer: Observer
     batch: LeafBatch
     lead_weight: float
+    symmetries: int  # of which each leaf gets one at random, so that the net's errors differ
     # For each leaf that waits:
     rows: Array  # in the batch
     paths: Array
@@ -150,6 +151,7 @@ class PuctSearcher(TreeSearcher):
             observer=observer,
             batch=batch or LeafBatch.create(observer, leaves),
             lead_weight=_LEAD_WEIGHT if net.has_lead else 0.0,
+            symmetries=observer.actions.symmetries if net.knows_symmetries else 1,
             rows=zeros(leaves),
             paths=zeros((leaves, TREE_PLIES + 1)),
             depths=zeros(leaves),
@@ -312,11 +314,11 @@ class PuctSearcher(TreeSearcher):
 
 @routine
 def describe_leaf(w: PuctSearcher, observer: Observer, pos: Position, leaf: int) -> None:
-    moves = w.leaf_moves[leaf]
+    moves, symmetry = w.leaf_moves[leaf], w.simulator.random.below(w.symmetries)
     w.move_counts[leaf] = count = observer.game.moves(pos, moves)
     for index in range(count):
-        w.leaf_actions[leaf, index] = observer.actions.of(pos, int(moves[index]))
-    observer.write(pos, w.batch.observations[w.rows[leaf] * observer.size() :])
+        w.leaf_actions[leaf, index] = observer.actions.of(pos, int(moves[index]), symmetry)
+    observer.write(pos, symmetry, w.batch.observations[w.rows[leaf] * observer.size() :])
 
 
 def softmax(logits: Array, places: Array, count: int, out: Array) -> None:

@@ -173,6 +173,24 @@ def test_gos_planes_read_a_ladder_and_its_breaker():
     assert not is_laddered("d5 d4 c4 g7 e3 b2")
 
 
+@pytest.mark.parametrize("game", ["go:size=5", "othello", GAMES[-2], EXAMPLES[0]])
+def test_a_symmetry_turns_the_observation_and_the_actions_alike(game):
+    """A move's last cell must show the same planes, however the board is turned."""
+    observer = new_observer(load_game(game))
+    actions, out = observer.actions, np.zeros(observer.shape, np.float32)
+    assert actions.symmetries > 1
+    for state in list(random_states(game, 12))[8:]:
+        plain, seen = state.observation().reshape(len(out), -1), set()
+        for symmetry in range(actions.symmetries):
+            observer.write(state.position, symmetry, out.ravel())
+            seen.add(out.tobytes())
+            for move in set(state.legal_moves) - {state.game.pass_move}:
+                turned = actions.of(state.position, move, symmetry) % actions.area
+                wanted = plain[:, state.action(move) % actions.area]
+                assert (out.reshape(len(out), -1)[:, turned] == wanted).all()
+        assert len(seen) == actions.symmetries
+
+
 def test_a_game_may_offer_more_planes():
     observation_spreader(load_game(Marked)).call.compile()
     assert observation_spreader(load_game(Marked)).call.is_compiled
@@ -183,7 +201,7 @@ def test_a_game_may_offer_more_planes():
 
 def test_a_game_may_say_who_owns_each_cell_at_the_end():
     end, out = State.start(Marked).after("c1 a1 b1 a2 b2 c2"), np.ones(6)
-    new_observer(end.game).write_owners(end.position, 1, out)
+    new_observer(end.game).write_owners(end.position, 1, 0, out)
     assert sorted(out) == [-1, 0, 0, 0, 0, 0]
     assert not new_observer(load_game(Nim)).has_owners
 

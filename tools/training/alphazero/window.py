@@ -7,7 +7,7 @@ import numpy as np
 
 from ....evaluators.wdl import Wdl
 from ....games.game import AnyGame
-from ....games.observations import new_observer, symmetry_images
+from ....games.observations import new_observer
 from ....jit.memory import Array
 from ....search.runner import BEST_PLAYED
 from ....search.scores import DECIDED
@@ -46,8 +46,6 @@ class Window:
         area = self._observer.actions.area
         self.batch_size = min(max(_BATCH_CELLS // area, _FEWEST_IN_BATCH), _MOST_IN_BATCH)
         self.encoder = RowEncoder(game, self.batch_size)
-        self._images = symmetry_images(game)
-        self._action_images = [self._observer.actions.images(it) for it in self._images[1:]]
         self._rows: WindowRows | None = None
 
     def __len__(self) -> int:
@@ -95,17 +93,8 @@ class Window:
         assert self._rows
         chosen = rng.integers(int(max(len(self) - newest, 0)), len(self), self.batch_size)
         rows = WindowRows._make(column[chosen] for column in self._rows)
-        found = self.encoder.encode(rows.positions, rows.moves, rows.policies)
+        symmetries = self._observer.actions.symmetries
+        found = self.encoder.encode(rows.positions, rows.moves, rows.policies, symmetries)
         if self._observer.has_owners:
-            self.encoder.add_owners(rows.ends, rows.sides)
-        planes = found.observations.reshape(*found.observations.shape[:2], -1)
-        for number, actions in enumerate(self._action_images, 1):
-            places, some = self._images[number], slice(number, None, len(self._images))
-            for part, image in (
-                (planes[some], places),
-                (found.owners[some], places),
-                (found.policies[some], actions),
-                (found.is_legal[some], actions),
-            ):
-                part[...] = part[..., image]
+            self.encoder.add_owners(rows.ends, rows.sides, symmetries)
         return Targets(*found, rows.results, rows.outlooks)

@@ -52,8 +52,8 @@ class RowEncoder:
         self._game, self._position_of = game, rules_of(game).position_of
         self._moves, self._shares = zeros(game.max_moves), zeros(game.max_moves, np.float32)
         scratch = zeros(game.max_moves), self._moves, self._shares
-        self._encode = Call(_encode, observer, flat, actions, *scratch, game.start(), 0, 0)
-        self._own = Call(_write_owners, observer, flat.owners, game.start(), 0, 0)
+        self._encode = Call(_encode, observer, flat, actions, *scratch, game.start(), 0, 0, 0)
+        self._own = Call(_write_owners, observer, flat.owners, game.start(), 0, 0, 0)
         self.calls = [self._encode, self._own] if observer.has_owners else [self._encode]
 
     @staticmethod
@@ -62,8 +62,13 @@ class RowEncoder:
         observer = new_observer(game)
         return max(size // (4 * math.prod(observer.shape) + 5 * observer.actions.size), 1)
 
-    def encode(self, positions: Array, moves: Array, policies: Array) -> Encoded:
-        """Of positions' words, the moves played in them, and their `policy_rows`."""
+    def encode(
+        self, positions: Array, moves: Array, policies: Array, symmetries: int = 1
+    ) -> Encoded:
+        """Of positions' words, the moves played in them, and their `policy_rows`.
+
+        The rows take turns at so many of the board's `symmetries`.
+        """
         self._encode.compile()
         out = Encoded._make(part[: len(positions)] for part in self._out)
         out.policies.fill(0)
@@ -72,16 +77,16 @@ class RowEncoder:
             count = 1 if policy is None else min(len(policy), len(self._moves))
             self._moves[:count] = move if policy is None else policy["move"][:count]
             self._shares[:count] = 1 if policy is None else policy["share"][:count]
-            if not self._encode(self._position_of(words), row, count):
+            if not self._encode(self._position_of(words), row, row % symmetries, count):
                 raise InputError(f"a policy has a move that the rules of {self._game.spec} forbid")
         np.divide(out.policies, out.policies.sum(axis=1, keepdims=True), out=out.policies)
         return out
 
-    def add_owners(self, ends: Array, sides: Array) -> None:
+    def add_owners(self, ends: Array, sides: Array, symmetries: int) -> None:
         """For the rows just encoded: their games' last positions, and their own movers."""
         self._own.compile()
         for row, (words, side) in enumerate(zip(ends, sides.tolist(), strict=True)):
-            self._own(self._position_of(words), row, side)
+            self._own(self._position_of(words), row, row % symmetries, side)
 
 
 def _encode(
@@ -93,13 +98,14 @@ def _encode(
     shares: Array,
     pos: Position,
     row: int,
+    symmetry: int,
     count: int,
 ) -> bool:
     """Returns whether all `count` moves of the policy are legal."""
-    observer.write(pos, out.observations[row * observer.size() :])
+    observer.write(pos, symmetry, out.observations[row * observer.size() :])
     found = 0
     for index in range(observer.game.moves(pos, legal)):
-        action = row * actions + observer.actions.of(pos, int(legal[index]))
+        action = row * actions + observer.actions.of(pos, int(legal[index]), symmetry)
         out.is_legal[action] = True
         # A policy mostly has its moves in the rules' order.
         for step in range(count):
@@ -111,5 +117,7 @@ def _encode(
     return found == count
 
 
-def _write_owners(observer: Observer, owners: Array, end: Position, row: int, side: int) -> None:
-    observer.write_owners(end, side, owners[row * observer.actions.area :])
+def _write_owners(
+    observer: Observer, owners: Array, end: Position, row: int, symmetry: int, side: int
+) -> None:
+    observer.write_owners(end, side, symmetry, owners[row * observer.actions.area :])
