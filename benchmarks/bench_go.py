@@ -83,9 +83,11 @@ def against_pachi(peers: Peers) -> Iterator[Figure]:
     program = peers["pachi"]
     flags = "-d 0 --nodcnn --patterns --nojoseki -t =500 threads=1"
     pachi = f'proto=gtp cmd=\'"{program}" {flags}\' dir="{program.parent}"'
-    _, trial = play("go", "movetime=100", pachi, 4, opening_plies=2)
-    ours = f"movetime={round(1000 * trial.seconds / trial.moves)}"
-    yield match_figure("9x9 against Pachi, at equal time", "go", ours, pachi, 200, opening_plies=2)
+    _, trial = play("go", "movetime=100 option.Evaluator=none", pachi, 4, opening_plies=2)
+    ours = f"movetime={round(1000 * trial.seconds / trial.moves)} option.Evaluator=none"
+    yield match_figure(
+        "9x9 by playouts against Pachi, at equal time", "go", ours, pachi, 200, opening_plies=2
+    )
 
 
 def against_gnugo(peers: Peers) -> Iterator[Figure]:

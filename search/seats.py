@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
+from ..base.errors import InputError
 from ..evaluators.evaluator import Evaluator
 from ..evaluators.policies.move_net import MoveNet, MoveNetPolicy
 from ..evaluators.python import calling_back
@@ -54,6 +55,8 @@ class AlphaBetaSeat(Seat):
         cls, game: AnyGame, evaluator: Evaluator, depth: int | None = None, nodes: int = UNLIMITED
     ) -> Self:
         """Every depth is finished, so that scores are sound. Among equal moves, chance decides."""
+        if evaluator.has_policy:
+            raise InputError("this needs an evaluator for alpha-beta, and a policy net is for MCTS")
         setup = Setup.create(
             game, calling_back(evaluator, game), TRAINING_TECHNIQUES, megabytes=1, threads=1
         )

@@ -12,6 +12,7 @@ from ....base.arguments import MAX_SEED
 from ....evaluators.nnue.architecture import Architecture
 from ....evaluators.nnue.evaluator import Nnue
 from ....evaluators.nnue.quantised import SEARCHES, QuantisedNet
+from ....evaluators.policy_net.evaluator import PolicyNet
 from ....evaluators.registry import EvaluatorSource, evaluator_files, load_evaluator
 from ....evaluators.weights import Weights, read_weights, weights_kind
 from ....jit.call import compile_all
@@ -247,7 +248,9 @@ class NnueLearner(Learner):
         self.show(self._games, "testing")
         best = self._best()
         limits = Limits(nodes=_MATCH_NODES * self._self_play(best).settings.nodes)
-        trial = Trial(self.settings.game, engine(Nnue.create(net), limits), engine(best, limits))
+        search = "mcts" if isinstance(load_evaluator(best, self.game), PolicyNet) else "alphabeta"
+        ours, theirs = engine(Nnue.create(net), limits), engine(best, limits, search)
+        trial = Trial(self.settings.game, ours, theirs)
         seed = (self.seed + len(self.rounds)) % MAX_SEED
         return trial.play(self.settings.match, workers, self.deadline(seconds), seed)
 
