@@ -10,6 +10,7 @@ import numpy as np
 from ....base.errors import InputError
 from ....evaluators.evaluator import board_of
 from ....evaluators.registry import (
+    POLICY_NET,
     EvaluatorSource,
     evaluator_label,
     evaluator_names,
@@ -95,8 +96,12 @@ class RegressionLearner(LinearLearner):
         self._start = first_table if settings.start is None else settings.start
         # A linear model cannot start from a net's weights, which may be the game's default.
         is_default = evaluator_label(self._start).lower() == "auto"
-        is_shipped = is_default and "regression" in evaluator_names(game)
-        self._first = load_evaluator("regression" if is_shipped else self._start, game)
+        first = self._start
+        if is_default and "regression" in evaluator_names(game):
+            first = "regression"
+        elif is_default and game.default_evaluator == POLICY_NET:
+            first = "none"
+        self._first = load_evaluator(first, game)
         folders = settings.data_folders(self.folder / "games")
         self._dataset = Dataset(folders, game, self.say) if folders else None
         self._shape = shape = ModelShape.for_game(game, tuning.features, tuning.stages)
