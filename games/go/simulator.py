@@ -186,7 +186,7 @@ class GoSimulator(Simulator):
         else:
             lead = self._lead(BLACK)
         lead = lead if mover == BLACK else -lead
-        result = result_of(lead)
+        result, self.counted_lead = result_of(lead), lead
         margin = min(max(0.5 + lead / (100 * self.game.size * self.game.size), 0.0), 1.0)
         return result + _MARGIN_WEIGHT * (margin - result)
 

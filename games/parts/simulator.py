@@ -52,6 +52,7 @@ class Simulator(Struct):
     plies = Variable()  # since the root
     root_index = Variable()  # in `history`
     halted = Variable(shared=True)
+    counted_lead = Variable()  # in hundredths for the side to move, if `play_out` scored the end
 
     @classmethod
     def create(cls, game: AnyGame, is_light: bool, **own_fields: Any) -> Self:

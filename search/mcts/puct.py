@@ -259,7 +259,10 @@ class PuctSearcher(TreeSearcher):
             return True
         lead = float(tree.leads[edge])  # at first its parent's
         if proof == UNPROVEN:
+            is_counted = self.lead_weight > 0 and simulator.needs_scoring()
             result = self.for_last_mover(depth, simulator.play_out(at))
+            if is_counted:
+                lead = simulator.counted_lead / (100 if simulator.is_extra_turn(depth) else -100)
         else:
             result = self.propagate_proof(depth)
             if self.lead_weight and tree.children[edge] == LEAF and abs(proof) < MATE_BOUND:

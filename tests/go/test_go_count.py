@@ -98,10 +98,10 @@ def test_later_parameters_leave_the_written_name_alone(tmp_path):
         load_game("go:rules=ing")
 
 
-def think(parameters, board, side, moves=""):
-    player = Player({"Game": f"go:{parameters}", "Seed": 1})
+def think(parameters, board, side, moves="", evaluator="auto", searchmoves=()):
+    player = Player({"Game": f"go:{parameters}", "Seed": 1, "Evaluator": evaluator})
     state = State.start(player.game, f"{board} {side}").after(moves)
-    report = player.think(state, Limits(nodes=2000))
+    report = player.think(state, Limits(nodes=2000, searchmoves=searchmoves))
     return state.move_text(report.move), report.lines[0].win_rate
 
 
@@ -129,7 +129,9 @@ def test_under_territory_scoring_it_leaves_dead_stones_on_and_wins_by_half_a_poi
 
 
 def test_no_win_is_claimed_for_stones_that_are_dead():
-    assert think("komi=6.5", WALLS, "X", "pass")[1] < 0.5
+    """The net hopes to live by playing on there, so it is asked only about the pass."""
+    assert think("komi=6.5", WALLS, "X", "pass", "none")[1] < 0.5
+    assert think("komi=6.5", WALLS, "X", "pass", searchmoves=["pass"])[1] < 0.5
 
 
 @pytest.mark.parametrize(("rules", "margin"), [("Japanese", 3.5), ("Chinese", 2.5)])
@@ -138,7 +140,8 @@ def test_replay_analyse_and_play_share_the_count(tmp_path, rules, margin):
     path.write_text(f"(;GM[1]SZ[9]KM[6.5]RU[{rules}]{SET_UP};B[];W[])")
     verdict = f"black wins by {margin}"
     assert verdict in anyply("replay", path).stdout
-    table = anyply("analyse", path, "--nodes=1000", "--concurrency=1").stdout
+    by_playouts = "--nodes=1000", "--concurrency=1", "--option=Evaluator=none"
+    table = anyply("analyse", path, *by_playouts).stdout
     assert verdict in table and table.count("mistakes 0, blunders 0") == 2
     game = f"--game=go:komi=6.5,rules={rules}"
     said = anyply("play", game, "--side=both", f"--fen={WALLS} X", stdin="pass\npass\n").stdout

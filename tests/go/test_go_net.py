@@ -11,6 +11,8 @@ from support import Engine, starting, talk
 
 pytestmark = pytest.mark.skipif(not find_spec("onnxruntime"), reason="ONNX Runtime is missing")
 
+# Black has four columns, with a dead stone on a3, and White three.
+SETTLED = "-X-XO-O/XXXXOOO/-X-XO-O/XXXXOOO/O--XO-O/XXXXOOO/-X-XO-O"
 SOUND = {19: "q16 d4 q4 d16 r14 f3 c14 f17", 9: "e5 c5 e7 g4 f3 g6 g7 d3"}
 
 
@@ -41,13 +43,18 @@ def test_a_review_marks_a_move_on_the_corner_and_no_standard_one():
 
 @pytest.mark.parametrize("rules", ["chinese", "japanese"])
 def test_it_foresees_the_count_of_a_settled_board(rules):
-    """Black has four columns, with a dead stone on a3, and White three."""
-    board = "-X-XO-O/XXXXOOO/-X-XO-O/XXXXOOO/O--XO-O/XXXXOOO/-X-XO-O X"
     for komi in -20.5, 0.5, 30.5:
         game = f"go:size=7,komi={komi},rules={rules}"
-        found = Player(game).estimate(State.start(game, board), 1)
+        found = Player(game).estimate(State.start(game, f"{SETTLED} X"), 1)
         assert found.lead == pytest.approx((7 if rules == "chinese" else 6) - komi, abs=2.5)
         assert found.ownership[4 * 7] > 0.5 > -0.5 > found.ownership[5]
+
+
+def test_a_pass_that_ends_the_game_has_the_counts_lead():
+    game = "go:size=7,rules=japanese,komi=0.5"
+    state = State.start(game, f"{SETTLED} O").after("pass")
+    report = Player(game).think(state, Limits(nodes=50, searchmoves=["pass"]))
+    assert state.after("pass").result.margin == pytest.approx(report.line.lead, abs=0.1)
 
 
 @pytest.mark.parametrize("game", ["go:size=2", "go:size=6,suicide=true", "go:size=13,handicap=9"])

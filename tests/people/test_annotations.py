@@ -95,12 +95,13 @@ def test_ggf_gets_the_scores_in_its_moves_and_keeps_its_own(tmp_path):
 def test_go_gets_points_and_chances(tmp_path):
     """The border is open at e5, and whoever closes it wins."""
     source = "(;SZ[9]KM[6.5]AB[ea:ed][ef:ei]AW[fa:fi]PL[B];B[aa]C[mine]TR[aa];W[ee])"
-    text = twice(tmp_path, ".sgf", source, {"nodes": 2000}, {"nodes": 1000})
+    playouts = {"nodes": 2000, "options": {"Evaluator": "none"}}
+    text = twice(tmp_path, ".sgf", source, playouts, playouts | {"nodes": 1000})
     blunder, better = sgf.Sgf_game.from_bytes(text.encode()).get_root()
     assert blunder.get("C").startswith("mine\n") and blunder.get_raw("TR") == b"aa"
     assert blunder.has_property("BM") and better.get_move() == ("b", (4, 4))
     assert float(blunder.get_raw("SBKS")) == pytest.approx(float(blunder.get_raw("V")), abs=0.01)
-    (row,) = analyse(State.start("go:komi=6.5", WALLS).after("pass"), nodes=2000)
+    (row,) = analyse(State.start("go:komi=6.5", WALLS).after("pass"), **playouts)
     assert row.points == pytest.approx(45 - 36 - 6.5, abs=1) and row.chance > 0.9
 
 
