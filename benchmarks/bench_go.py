@@ -17,6 +17,7 @@ _KATAGO = {
     "multiStoneSuicideLegal": "false",
     "friendlyPassOk": "false",
     "allowResignation": "false",
+    "resignThreshold": -1,
     "ponderingEnabled": "false",
     "maxVisits": 16,
     "numSearchThreads": 1,
