@@ -52,16 +52,46 @@ def _require_assigned(is_assigned: bool) -> None:
         raise UnboundLocalError
 
 
+def _set_aside(code: Any) -> set[str]:
+    """The temporaries that only keep a variable's value, and put it back.
+
+    From Python 3.12 on, a comprehension does so with its own variables, which may be unassigned.
+    """
+    definitions, found, names = build_definitions(code.blocks), set(), set()
+    for statement in _assignments(code):
+        if isinstance(statement.value, ir.Var) and statement.value.is_temp:
+            source, *others = definitions[statement.value.name] or [None]
+            if not others and isinstance(source, ir.Var) and source.name == statement.target.name:
+                found.add(statement.value.name)
+                names.add(source.name)
+    # Numba may have made such a copy twice, and never read the first.
+    read = {name for block in code.blocks.values() for it in block.body for name in _reads(it)}
+    for copy in _assignments(code):
+        is_unread = copy.target.is_temp and copy.target.name not in read
+        if is_unread and isinstance(copy.value, ir.Var) and copy.value.name in names:
+            found.add(copy.target.name)
+    return found
+
+
 def check_assignments(code: Any) -> None:
     """Numba reads an unassigned variable as 0. Give each that may be so a flag, and test that."""
     first = code.blocks[min(code.blocks)]
     unassigned = live_variables(code.blocks)[min(code.blocks)]
     names = sorted(name for name in unassigned if not name.startswith("$"))
     flags = {name: first.scope.redefine("$is_assigned", first.loc) for name in names}
+    aside = {
+        it: first.scope.redefine("$was_assigned", first.loc) for it in sorted(_set_aside(code))
+    }
     for block in code.blocks.values():
         statements, block.body = block.body, []
         for statement in statements:
-            place = statement.loc
+            place, target, source = statement.loc, "", ""
+            if isinstance(statement, ir.Assign):
+                target = statement.target.name
+                source = statement.value.name if isinstance(statement.value, ir.Var) else ""
+            if target in aside and source in flags:  # no reading: the flag goes with the value
+                block.body += [ir.Assign(flags[source], aside[target], place), statement]
+                continue
             for name in sorted(_reads(statement) & flags.keys()):
                 callee, result = (block.scope.redefine("$check", place) for _ in range(2))
                 block.append(ir.Assign(ir.Global("check", _require_assigned, place), callee, place))
@@ -69,8 +99,10 @@ def check_assignments(code: Any) -> None:
                     ir.Assign(ir.Expr.call(callee, [flags[name]], (), place), result, place)
                 )
             block.append(statement)
-            if isinstance(statement, ir.Assign) and statement.target.name in flags:
-                block.append(ir.Assign(ir.Const(True, place), flags[statement.target.name], place))
+            if target in flags:
+                block.append(
+                    ir.Assign(aside.get(source, ir.Const(True, place)), flags[target], place)
+                )
     first.body[:0] = [ir.Assign(ir.Const(False, first.loc), it, first.loc) for it in flags.values()]
     code._definitions = build_definitions(code.blocks)
 
