@@ -25,7 +25,7 @@ def test_sabakis_graph_is_calm_over_a_sound_opening(size):
         for ply, move in enumerate(SOUND[size].split()):
             engine.send(f"play {'bw'[ply % 2]} {move} / kata-analyze 10")
             while (
-                sum(map(int, re.findall(r"visits (\d+)", line := engine.until("info")[-1]))) < 100
+                sum(map(int, re.findall(r"visits (\d+)", line := engine.until("info")[-1]))) < 300
             ):
                 pass
             best = max(map(float, re.findall(r"scoreLead (\S+)", line)))
@@ -38,7 +38,7 @@ def test_a_review_marks_a_move_on_the_corner_and_no_standard_one():
     game = State.start("go:size=19").after(f"{SOUND[19]} t1 k16")
     rows = anyply.analyse(game, nodes=100)
     assert [row.move for row in rows if row.mark] == ["t1"]
-    assert rows[8].points_lost >= 3 > max(row.points_lost for row in rows[:8])
+    assert rows[8].points_lost >= 2 > max(row.points_lost for row in rows[:8])
 
 
 @pytest.mark.parametrize("rules", ["chinese", "japanese"])
