@@ -24,10 +24,10 @@ def test_sabakis_graph_is_calm_over_a_sound_opening(size):
         engine.ask(f"boardsize {size} / komi 7.5 / name", "= anyply")
         for ply, move in enumerate(SOUND[size].split()):
             engine.send(f"play {'bw'[ply % 2]} {move} / kata-analyze 10")
-            while (
-                sum(map(int, re.findall(r"visits (\d+)", line := engine.until("info")[-1]))) < 300
-            ):
-                pass
+            visits = 0
+            while visits < 300:
+                line = engine.until("info")[-1]
+                visits = sum(map(int, re.findall(r"visits (\d+)", line)))
             best = max(map(float, re.findall(r"scoreLead (\S+)", line)))
             leads.append(best if ply % 2 else -best)
             engine.ask("name", "= anyply")
