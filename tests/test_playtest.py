@@ -93,3 +93,9 @@ def test_a_game_that_never_ends_is_cut_off_and_not_solved():
 def test_what_cannot_be_playtested_is_refused(game, arguments, message):
     with pytest.raises(InputError, match=message):
         anyply.playtest(game, **arguments)
+
+
+def test_one_horizons_bias_is_not_taken_for_the_games():
+    """At exactly 700 nodes the first player scores about 13%, and at twice that about 46%."""
+    result = anyply.playtest(ROOT / "examples" / "morris.py", games=100, nodes=700, concurrency=1)
+    assert result.first_score > 0.2 and result.first_score_high > 0.35

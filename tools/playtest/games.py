@@ -9,6 +9,7 @@ import itertools
 import json
 import random
 import re
+import statistics
 import time
 from collections.abc import Iterator
 
@@ -28,9 +29,11 @@ MAX_PLIES = 1000
 LEAST_NODES = 64
 MOST_NODES = 8000  # the level itself allows no more playouts than that
 _LEVEL = "9"
-_MAIN, _TWIN = 0, 1  # among the engines
+_MAIN = 0  # among the engines
 _WEAKER, _RANDOM = (2, 3, 4), 4
-_EQUAL_GAMES = 10  # in each round, which also has a pair of games against each weaker player
+# A search may misjudge one common line just at its own horizon, and so favour a side. So the equal
+# players come in several strengths: each pair of engines, and its share of the nodes.
+_EQUALS = {(0, 1): 1.0, (5, 6): 0.5, (7, 8): 2.0, (9, 10): 0.7, (11, 12): 1.4}
 _GAMES_WANTED = 400  # gives an interval of about 5% each way
 _TIMED_POSITIONS = 8
 _REPEATS_IN_A_ROW = 200  # after so many, good play has no new game to offer
@@ -55,13 +58,16 @@ def weaker_nodes(nodes: int) -> list[int]:
     return [nodes // 4, nodes // 16, 0]
 
 
-def engines_for(options: dict[str, str], nodes: int) -> list[EngineConfig]:
+def engines_for(options: dict[str, str], nodes: int, is_tiny: bool) -> list[EngineConfig]:
     def engine(count: int) -> EngineConfig:
         if not count:
             return EngineConfig(name="random", options={"Search": "random", "Evaluator": "none"})
         return EngineConfig(name=f"{count} nodes", limits=Limits(nodes=count), options=options)
 
-    return [engine(count) for count in (nodes, nodes, *weaker_nodes(nodes))]
+    counts = dict(zip(_WEAKER, weaker_nodes(nodes), strict=True))
+    for pair, share in _EQUALS.items():  # a tiny game's players all see the end
+        counts |= dict.fromkeys(pair, nodes if is_tiny else round(share * nodes))
+    return [engine(count) for _, count in sorted(counts.items())]
 
 
 def nodes_within(player: Player, seconds: float) -> int:
@@ -80,10 +86,11 @@ def nodes_within(player: Player, seconds: float) -> int:
 
 def jobs() -> Iterator[GameJob]:
     """Without end. Each pair of unequal games begins at an odd id, as in a match."""
-    one_round = [(_MAIN, _TWIN)] * 2
+    first, *others = _EQUALS
+    one_round = [first] * 2
     for weaker in _WEAKER:
         one_round += [(_MAIN, weaker), (weaker, _MAIN)]
-    one_round += [(_MAIN, _TWIN)] * (_EQUAL_GAMES - 2)
+    one_round += others * 2
     for number, players in enumerate(itertools.cycle(one_round), 1):
         yield GameJob(number, 0, players, Opening())
 
@@ -102,6 +109,7 @@ class GameSample:
         # For each game:
         self.distinct_so_far: list[int] = []
         self.half_points: list[int] = []  # the first player's
+        self._pairs: list[tuple[int, int]] = []  # of engines
         self.lengths: list[int] = []
         self.endings = collections.Counter[str]()
         self.unfinished = self.most_moves = 0
@@ -122,14 +130,21 @@ class GameSample:
         return self._pooled.totals[_MAIN].estimate.low > 0.5
 
     def first_score(self, games: int) -> ScoreEstimate:
-        """After so many games."""
-        counts = [self.half_points[:games].count(points) for points in range(3)]
-        return estimate(counts, distinct=self.distinct_so_far[games - 1] / games)
+        """After so many games. They count as fewer if the strengths disagree beyond chance."""
+        points, by_pair = self.half_points[:games], collections.defaultdict(list)
+        for pair, won in zip(self._pairs, points, strict=False):
+            by_pair[pair].append(won)
+        design_effect = 1.0
+        if len(by_pair) > 1 and (variance := statistics.pvariance(points)):
+            means = [statistics.fmean(it) for it in by_pair.values()]
+            design_effect = max(statistics.variance(means) / len(means) / (variance / games), 1)
+        distinct = min(self.distinct_so_far[games - 1], games / design_effect)
+        return estimate([points.count(it) for it in range(3)], distinct=distinct / games)
 
     def add(self, played: FinishedGame) -> None:
         """In the order of the ids."""
         summary = played.summary
-        if _TWIN not in summary.players:
+        if summary.players not in _EQUALS:
             self._standings.add(summary)
             if _RANDOM not in summary.players:
                 self._pooled.add(summary)
@@ -141,6 +156,7 @@ class GameSample:
         last = from_json(json.loads(played.record), self._game).state
         self.distinct_so_far.append(len(self.records))
         self.half_points.append(half_points(summary.winner, 0))
+        self._pairs.append(summary.players)
         self.lengths.append(last.plies)
         self.endings[re.sub(r"\d+-\d+", "N-N", played.reason)] += 1  # whatever the count
         if not last.result:

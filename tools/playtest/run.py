@@ -96,7 +96,7 @@ def run_playtest(settings: PlaytestSettings) -> PlaytestResult:
             nodes = _DEFAULT_NODES
         else:
             nodes = nodes_within(player, (deadline - time.monotonic()) * workers.count)
-        engines, sample = engines_for(options_for(game, is_tiny), nodes), GameSample(game)
+        engines, sample = engines_for(options_for(game, is_tiny), nodes, is_tiny), GameSample(game)
 
         def conclude() -> PlaytestResult:
             result = findings(game, settings.seed, nodes, sample, moves, solved)
