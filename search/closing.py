@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..evaluators.policy_net.evaluator import PolicyNet
 from ..games.game import part_of
-from ..games.parts.estimates import Closing, Estimates
+from ..games.parts.estimates import Estimates
 from .levels import Level
 from .lookups import Lookups
 from .search import Job, Line, Report, Search
@@ -26,10 +26,11 @@ def run_closing(
     """Like `lookups.run`."""
     state, limits, control = job.state, job.limits, job.control
     estimates = part_of(state.game, Estimates)
-    net, playing_on = search.setup.evaluator, [it for it in job.moves if it != state.game.pass_move]
+    net = search.setup.evaluator
+    playing_on = [move for move in job.moves if move != state.game.pass_move]
     foreseen = net.estimate(state) if isinstance(net, PolicyNet) and net.has_lead else None
     if playing_on and foreseen and estimates.is_far_from_the_end(state, foreseen):
-        moves, preferred = Closing(playing_on, [])
+        moves, preferred = playing_on, list[int]()
     else:
         moves, preferred = estimates.closing(state, job.moves, lambda: control.halted)
     job = job._replace(moves=moves)

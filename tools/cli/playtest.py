@@ -12,8 +12,10 @@ import contextlib
 import json
 import sys
 
+from ...base.results import Summary
 from ...base.settings import SWITCH, setting
-from ..playtest.run import PlaytestInterrupt, PlaytestSettings, run_playtest
+from ..arena.run import MatchInterrupt
+from ..playtest.run import PlaytestSettings, run_playtest
 from .progress import reported
 
 
@@ -25,8 +27,8 @@ def run(settings: PlaytestFlags) -> int:
     code = 0
     try:
         with contextlib.redirect_stdout(sys.stderr), reported(settings, first_line_after=10):
-            result = run_playtest(settings)
-    except PlaytestInterrupt as interrupt:
+            result: Summary = run_playtest(settings)
+    except MatchInterrupt as interrupt:
         result, code = interrupt.result, 130
     print(json.dumps(result) if settings.json else result)
     return code

@@ -19,6 +19,7 @@ from ...games.state import State
 from ...search.limits import Limits
 from ...search.player import Player
 from ..arena.engine_config import EngineConfig
+from ..arena.run import MatchInterrupt
 from ..arena.settings import RefereeSettings
 from ..arena.worker import MatchWorker
 from ..parallel.jobs import Workers, usable_cores
@@ -41,14 +42,6 @@ _DEFAULT_SECONDS, _DEFAULT_NODES = 60, 1000
 # Shares of the time. Compiling counts as a part of it, up to its own share.
 _COMPILING, _SOLVING, _WEIGHING = 0.5, 0.2, 0.1
 _WEIGHING_MOVES = 200  # without a limit of time, the first moves share the thought of so many
-
-
-class PlaytestInterrupt(KeyboardInterrupt):
-    """Ctrl-C, with the findings so far."""
-
-    def __init__(self, result: PlaytestResult) -> None:
-        super().__init__()
-        self.result = result
 
 
 class PlaytestSettings(GameSettings, Budgeting, Clustering, Forcing, Reporting):
@@ -111,7 +104,7 @@ def run_playtest(settings: PlaytestSettings) -> PlaytestResult:
             _play(settings, workers, engines, sample, deadline)
         except KeyboardInterrupt:
             if sample.records:
-                raise PlaytestInterrupt(conclude()) from None
+                raise MatchInterrupt(conclude()) from None
             raise
     return conclude()
 

@@ -122,7 +122,8 @@ class AlphaZeroLearner(Learner):
 
     def _other_board(self, source: GameSource) -> _Board:
         game = load_game(source)
-        if game.name != self.game.name or NetShape.of(game, *self._shape[-2:]) != self._shape:
+        blocks, channels = self._shape.blocks, self._shape.channels
+        if game.name != self.game.name or NetShape.of(game, blocks, channels) != self._shape:
             raise UsageError(f"{argument('also')}: one net cannot play {game.spec} too")
         folder = self.folder / f"games-{hashlib.sha256(game.spec.encode()).hexdigest()[:8]}"
         return _Board(source, Dataset(folder, game, self.say))
@@ -157,7 +158,7 @@ class AlphaZeroLearner(Learner):
             or left < (last.seconds - before) / 2
         ):
             return None
-        torch.set_num_threads(1 if workers.count == 1 else min(workers.count, usable_cores()))
+        torch.set_num_threads(min(workers.count, usable_cores()))
         if not any(board.new_rows for board in self._boards):
             self._play(workers, min(_PLAY_SHARE * began, _MOST_PLAY_SECONDS, left / 2))
         fit_began, rng = time.monotonic(), np.random.default_rng([self.seed, len(self.rounds)])
