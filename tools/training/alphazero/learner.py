@@ -50,6 +50,7 @@ _FIRST_POSITIONS = 30_000
 _REUSE = 3  # how often a row is fitted, on average
 _FEWEST_STEPS = 24  # of a fit, since a small game's round has few rows
 _PLAY_SHARE, _MOST_PLAY_SECONDS = 0.02, 45  # of the time so far, for a round's games
+_MAIN_SHARE = 0.5  # of the time, for the game itself among other sizes
 _DECAY_SHARE, _LAST_RATE = 0.3, 0.1  # the learning rate falls over this last share of the budget
 
 
@@ -65,24 +66,28 @@ def train(settings: AlphaZeroSettings) -> TrainingResult:
 class _Board:
     """One of the games that the net learns, with its data."""
 
-    def __init__(self, source: GameSource, dataset: Dataset) -> None:
+    def __init__(self, source: GameSource, dataset: Dataset, share: float) -> None:
         self.source, self.dataset, self.game = source, dataset, dataset.game
+        self.share = share  # of the time
         self.window = Window(self.game)
         self.new_rows = 0  # that no fit has seen
         self.seconds = 0.0  # of its play, in this run
 
-    def load(self, seed: int, fitted_positions: int) -> None:
-        """Its own games are the newest."""
-        wanted, newest = Window.size_after(self.dataset.positions), list[Shard]()
+    def load(self, seed: int, is_fitted: bool) -> None:
+        """Fill the window from the newest games. Those of this training's `seed` count as newer.
+
+        Games that no fit has seen get more room, since they may be all that the net is to learn.
+        """
+        positions = self.dataset.positions
         shards = sorted(self.dataset.shards, key=lambda it: (it.seed == seed, it.numbers.start))
-        while shards and sum(shard.positions for shard in newest) < 2 * wanted:
-            newest.append(shards.pop())
-        is_given = fitted_positions == 0
-        played = list(self.dataset.games_of(newest[::-1]))
-        rows = self.window.add(
-            played, Window.size_after(4 * self.dataset.positions) if is_given else wanted
-        )
-        self.new_rows = min(rows, len(self.window)) if is_given else 0
+        wanted = 2 * Window.size_after(positions)  # since not every position gives a row
+        newest: list[Shard] = []
+        while shards and wanted > 0:
+            newest.insert(0, shards.pop())
+            wanted -= newest[0].positions
+        room = Window.size_after(positions if is_fitted else 4 * positions)
+        self.window.add(list(self.dataset.games_of(newest)), room)
+        self.new_rows = 0 if is_fitted else len(self.window)
 
 
 class AlphaZeroLearner(Learner):
@@ -112,7 +117,8 @@ class AlphaZeroLearner(Learner):
                 self._fitter.load(fitted_weights(start.content), start.header.get("steps", 0))
         own_games = self.folder / "games"
         folders = settings.data_folders(own_games) or [own_games]
-        self._boards = [_Board(settings.game, Dataset(folders, self.game, self.say))]
+        share = _MAIN_SHARE if settings.also else 1
+        self._boards = [_Board(settings.game, Dataset(folders, self.game, self.say), share)]
         self._boards += map(self._other_board, settings.also)
         self._games, self._is_started = 0, bool(start)
         return {
@@ -126,7 +132,8 @@ class AlphaZeroLearner(Learner):
         if game.name != self.game.name or NetShape.of(game, blocks, channels) != self._shape:
             raise UsageError(f"{argument('also')}: one net cannot play {game.spec} too")
         folder = self.folder / f"games-{hashlib.sha256(game.spec.encode()).hexdigest()[:8]}"
-        return _Board(source, Dataset(folder, game, self.say))
+        share = (1 - _MAIN_SHARE) / len(self.settings.also)
+        return _Board(source, Dataset(folder, game, self.say), share)
 
     def restore(self, stored: Weights) -> None:
         self._fitter.load(stored.arrays, int(stored.settings["steps"]))
@@ -145,8 +152,8 @@ class AlphaZeroLearner(Learner):
         first = self._boards[0]
         compile_all([self._self_play(first).call, *first.window.encoder.calls], self.say)
         for board in self._boards:
-            board.load(self.seed, self.last_round.positions)
-        self._export(np.random.default_rng(self.seed))
+            board.load(self.seed, is_fitted=self.last_round.positions > 0)
+        self._export(np.random.default_rng(self.seed))  # now with real positions to quantise by
 
     def next_round(self, workers: Workers) -> Round | None:
         budget, last, began = self.budget, self.last_round, self.seconds
@@ -187,16 +194,16 @@ class AlphaZeroLearner(Learner):
         return self_play
 
     def _play(self, workers: Workers, seconds: float) -> None:
-        """The boards take turns, so that each gets as much time."""
+        """The boards take turns, so that each gets its share of the time."""
         end = time.monotonic() + seconds
-        for number, board in enumerate(sorted(self._boards, key=lambda it: it.seconds)):
+        for number, board in enumerate(sorted(self._boards, key=lambda it: it.seconds / it.share)):
             began, left = time.monotonic(), self.budget.games - self._games
             if left <= 0 or (number and began >= end):
                 break
             self_play, played = self._self_play(board), []
             count = None if left == math.inf else int(left)
-            share = seconds / len(self._boards)
-            for games in add_games(board.dataset, self_play, workers, count, share, self.command):
+            turn = seconds * board.share
+            for games in add_games(board.dataset, self_play, workers, count, turn, self.command):
                 played.append(games)
                 self._games += len(games.lengths)
                 self.show(self._games, f"playing game {self._games:,}")
@@ -212,11 +219,12 @@ class AlphaZeroLearner(Learner):
         steps = sum(math.ceil(_REUSE * it.new_rows / it.window.batch_size) for it in fresh)
         steps = max(steps, _FEWEST_STEPS)
         # Each fit mixes all the boards, or the net would lean towards the last one played.
-        windows = [board.window for board in self._boards if len(board.window)]
+        boards = [board for board in self._boards if len(board.window)]
+        shares = np.array([board.share for board in boards])
         fitted: list[Losses] = []
         while len(fitted) < steps and not (fitted and self.seconds >= self.budget.seconds):
             self.show(self._games, f"fitting, {len(fitted) / steps:.0%}")
-            window = windows[len(fitted) % len(windows)]
+            window = boards[rng.choice(len(boards), p=shares / shares.sum())].window
             fitted.append(self._fitter.step(window.draw(rng), self._rate()))
         for board in fresh:
             board.new_rows = 0
