@@ -1,5 +1,6 @@
 """Ctrl-C ends a search that would go on for years, and what was interrupted works again."""
 
+import contextlib
 import signal
 import subprocess
 import sys
@@ -38,9 +39,13 @@ for work in works:
 def seconds_after_ctrl_c(process, has_stopped):
     """In CPU time, so that a busy machine does not matter."""
     watched = psutil.Process(process.pid)
+    last_seen = {}  # by process, so that the time of a child that ends is not lost
 
     def seconds():
-        return sum(it.cpu_times().user for it in [watched, *watched.children(recursive=True)])
+        for it in [watched, *watched.children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                last_seen[it.pid] = it.cpu_times().user
+        return sum(last_seen.values())
 
     began = seconds()
     while seconds() < began + 1:  # by now one depth takes long
