@@ -33,6 +33,7 @@ AgentSource: TypeAlias = str | os.PathLike[str] | Callable[[State], object] | Us
 
 PATIENCE = 60  # seconds for a move, where no clock says otherwise
 _SECONDS_AFTER_STOP = 3
+_SECONDS_TO_SAY_WHERE = 5
 _POLL_SECONDS = 0.1
 _WHERE = b"?"  # asks for the line that it has reached; the other messages are pickles
 
@@ -118,7 +119,7 @@ class Agent:
                     seconds = min(seconds, waited + _SECONDS_AFTER_STOP)
                 if waited >= seconds:
                     self._worker.send(_WHERE)
-                    place = (self._reply(1) or ("", ""))[1] or self._place
+                    place = (self._reply(_SECONDS_TO_SAY_WHERE) or ("", ""))[1] or self._place
                     raise AgentError(f"gave no move in {seconds:.3g} s ({place})", "time")
         except BaseException:  # Ctrl-C too, or its late answer would pass for the next one
             self.close()

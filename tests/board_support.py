@@ -145,6 +145,13 @@ def marked(page, mark):
     return set(page.eval_on_selector_all(f".cell.{mark}", "all => all.map(it => it.dataset.cell)"))
 
 
+def expect_marked(page, mark, names):
+    """It waits, since the server has the last word on a position."""
+    are_marked = """([mark, names]) => [...document.querySelectorAll(`.cell.${mark}`)]
+        .map((it) => it.dataset.cell).sort().join() === names.sort().join()"""
+    page.wait_for_function(are_marked, arg=[mark, names.split()])
+
+
 def main_line(page):
     return page.locator("#moves .main button")
 

@@ -40,3 +40,20 @@ def optimised():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANYPLY_QUICK_COMPILE", "0")
         yield
+
+
+@pytest.fixture
+def run(capsys):
+    """A command in this process, which spares starting one: the exit code, stdout and stderr."""
+    from anyply.engine import main  # after the environment is set
+
+    def run(*words):
+        try:
+            code = main(list(map(str, words)))
+        except SystemExit as leaving:
+            code = leaving.code
+        return code, *capsys.readouterr()
+
+    handler = signal.getsignal(signal.SIGTERM)
+    yield run
+    signal.signal(signal.SIGTERM, handler)

@@ -70,9 +70,17 @@ WRITES_NOTHING = {
 }
 
 
-def run(folder, command, stdin=""):
-    done = anyply(*shlex.split(command), cwd=folder, stdin=stdin, env={"ANYPLY_UNCOMPILED": "1"})
-    return done.returncode, done.stdout + done.stderr
+@pytest.fixture
+def run(run, folder, monkeypatch):
+    """In `folder`: the exit code, and all that was said."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+
+    def run_in_folder(command):
+        code, out, errors = run(*shlex.split(command))
+        return code, out + errors
+
+    return run_in_folder
 
 
 @pytest.fixture
@@ -102,7 +110,7 @@ def test_every_flag_that_could_name_an_output_is_listed_here(capsys):
 
 
 @pytest.mark.parametrize("flag", WRITES)
-def test_a_flag_that_writes_keeps_the_rule(folder, flag):
+def test_a_flag_that_writes_keeps_the_rule(folder, run, flag):
     if flag.endswith("--plot"):
         pytest.importorskip("matplotlib")
     if "alphazero" in flag and not find_spec("torch"):
@@ -112,38 +120,38 @@ def test_a_flag_that_writes_keeps_the_rule(folder, flag):
     with zipfile.ZipFile(out, "w") as thesis:
         thesis.writestr("word/document.xml", "three years' work")
     before = out.read_bytes()
-    code, said = run(folder, command)
+    code, said = run(command)
     assert code == 2 and f"{name} exists, and holds no" in said and "--force" in said
     assert out.read_bytes() == before
     assert {it.name for it in folder.iterdir() if it.is_file()} == {name, "in.jsonl"}
 
     out.chmod(0o640)
-    assert run(folder, f"{command} --force")[0] == 0 and out.read_bytes() != before
-    assert run(folder, command)[0] == 0
+    assert run(f"{command} --force")[0] == 0 and out.read_bytes() != before
+    assert run(command)[0] == 0
     assert os.name != "posix" or stat.S_IMODE(out.stat().st_mode) == 0o640
 
     out.chmod(0o444)
     before = out.read_bytes()
-    code, said = run(folder, command)
+    code, said = run(command)
     assert code == 2 and f"{name} is read-only" in said and out.read_bytes() == before
 
 
 @posix_only
 @pytest.mark.parametrize("flag", ADDS_TO_A_DATA_SET)
-def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, flag):
+def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, run, flag):
     command, data = f"{ADDS_TO_A_DATA_SET[flag]} {flag.split()[-1]}", folder / "data"
-    code, said = run(folder, f"{command} in.jsonl")
+    code, said = run(f"{command} in.jsonl")
     assert code == 2 and "is a file" in said and (folder / "in.jsonl").read_text() == GAME * 3
 
     data.mkdir(0o555)
-    code, said = run(folder, f"{command} data")
+    code, said = run(f"{command} data")
     assert code == 2 and "is read-only" in said and not any(data.iterdir())
 
     data.chmod(0o755)
     (data / "notes.txt").write_text("mine")
-    assert run(folder, f"{SELFPLAY} --out data")[0] == 0
+    assert run(f"{SELFPLAY} --out data")[0] == 0
     before = {(file, file.read_bytes()) for file in data.iterdir()}
-    assert run(folder, f"{command} data")[0] == 0
+    assert run(f"{command} data")[0] == 0
     assert before <= {(file, file.read_bytes()) for file in data.iterdir()}
     assert len(before) == 2 and (data / "notes.txt").read_text() == "mine"
 
@@ -163,13 +171,13 @@ def test_a_flag_that_adds_to_a_data_set_replaces_nothing(folder, flag):
         f"{EVOLVE} --opponent w.npz --out w.npz",
     ],
 )
-def test_an_input_is_not_replaced_under_any_name(folder, command):
+def test_an_input_is_not_replaced_under_any_name(folder, run, command):
     (folder / "link.jsonl").symlink_to("in.jsonl")
     (folder / "match").mkdir()
     for name in "twin.jsonl", "match/games.jsonl":
         (folder / name).hardlink_to(folder / "in.jsonl")
     write_weights(folder / "w.npz", Weights("net", "tictactoe", {}, {}))
-    code, said = run(folder, command)
+    code, said = run(command)
     assert code == 2 and "is also an input" in said
     assert (folder / "in.jsonl").read_text() == GAME * 3
 
@@ -181,8 +189,8 @@ def test_an_input_on_stdin_is_not_replaced(folder):
     assert done.returncode == 2 and "is also an input" in done.stderr
 
 
-def test_force_converts_a_file_in_place(folder):
-    assert run(folder, "replay in.jsonl --out in.jsonl --force")[0] == 0
+def test_force_converts_a_file_in_place(folder, run):
+    assert run("replay in.jsonl --out in.jsonl --force")[0] == 0
     assert (folder / "in.jsonl").read_text().count('"result": "p1win"') == 3
 
 
@@ -223,9 +231,9 @@ def test_a_text_is_no_record_whatever_its_suffix(tmp_path, suffix, text):
         claim_output(out, records_kind(out, None))
 
 
-def test_a_picture_that_is_no_plot_is_kept(folder):
+def test_a_picture_that_is_no_plot_is_kept(folder, run):
     (folder / "paper.pdf").write_bytes(b"%PDF-1.5\n%\xd0\xd4\xc5\xd8\n1 0 obj")
-    code, said = run(folder, f"{ANALYSE} --plot paper.pdf")
+    code, said = run(f"{ANALYSE} --plot paper.pdf")
     assert code == 2 and "holds no plot" in said
 
 
@@ -247,25 +255,26 @@ def test_a_link_stays_a_link(folder):
     assert link.is_symlink() and (folder / "in.jsonl").read_bytes() == b"new"
 
 
-def test_a_read_only_store_can_be_shown(folder):
-    assert run(folder, f"{MATCHBOX} --out w.sqlite")[0] == 0
+def test_a_read_only_store_can_be_shown(folder, run):
+    assert run(f"{MATCHBOX} --out w.sqlite")[0] == 0
     (folder / "w.sqlite").chmod(0o444)
-    code, said = run(folder, "train matchbox --game bachet --out w.sqlite --show")
+    code, said = run("train matchbox --game bachet --out w.sqlite --show")
     assert code == 0 and "5 games" in said
 
 
-def test_a_read_only_checkpoint_is_kept(folder):
-    assert run(folder, f"{REGRESSION} --out w.npz")[0] == 0
+def test_a_read_only_checkpoint_is_kept(folder, run):
+    assert run(f"{REGRESSION} --out w.npz")[0] == 0
     for file in (folder / "w.npz.checkpoint").glob("*.npz"):
         file.chmod(0o444)
-    code, said = run(folder, f"{REGRESSION} --out w.npz")
+    code, said = run(f"{REGRESSION} --out w.npz")
     assert code == 2 and "is read-only" in said
 
 
 def test_save_at_the_prompt_replaces_only_its_own_file(folder):
     shutil.copy(folder / "in.jsonl", folder / "old.jsonl")
     script = "a1\nsave old.jsonl\nsave new.jsonl\nb1\nsave new.jsonl\nsave no/x.jsonl\n"
-    code, said = run(folder, "play --game tictactoe --side both", script)
-    assert code == 0 and "exists already" in said and "there is no folder" in said
+    done = anyply("play", "--game=tictactoe", "--side=both", cwd=folder, stdin=script)
+    said = done.stdout + done.stderr
+    assert done.returncode == 0 and "exists already" in said and "there is no folder" in said
     assert (folder / "old.jsonl").read_text() == GAME * 3
     assert '["a1", "b1"]' in (folder / "new.jsonl").read_text()

@@ -7,7 +7,7 @@ import pytest
 
 import anyply
 from anyply import DRAW, Game, InputError
-from support import ROOT
+from support import ANYPLY, PATIENCE, ROOT, posix_only
 from support import anyply as command
 
 
@@ -99,3 +99,33 @@ def test_one_horizons_bias_is_not_taken_for_the_games():
     """At exactly 700 nodes the first player scores about 13%, and at twice that about 46%."""
     result = anyply.playtest(ROOT / "examples" / "morris.py", games=100, nodes=700, concurrency=1)
     assert result.first_score > 0.2 and result.first_score_high > 0.35
+
+
+def test_ctrl_c_keeps_the_findings_and_the_games_so_far(tmp_path):
+    def interrupt(progress):
+        if progress.task == "playing" and progress.done == 3:
+            raise KeyboardInterrupt
+
+    export = tmp_path / "games.jsonl"
+    with pytest.raises(KeyboardInterrupt):
+        anyply.playtest("tictactoe", games=50, export=export, concurrency=1, progress=interrupt)
+    assert len(list(anyply.read_records(export))) == 3
+
+
+@posix_only
+def test_ctrl_c_in_a_terminal_prints_the_findings_so_far(tmp_path):
+    import pexpect
+
+    export = tmp_path / "games.jsonl"
+    words = "playtest", "--game=tictactoe", "--games=100000", "--concurrency=1", "--json"
+    terminal = pexpect.spawn(
+        ANYPLY[0], [*ANYPLY[1:], *words, f"--export={export}"], timeout=PATIENCE, encoding="utf-8"
+    )
+    with terminal:
+        terminal.expect("distinct game")
+        terminal.sendintr()
+        said = terminal.read()
+        assert terminal.wait() == 130 and "Traceback" not in said
+    found = json.loads(said[said.index('{"game"') :])
+    assert 0 < found["games"] == len(list(anyply.read_records(export)))
+    assert found["solved"] == {"winner": None}

@@ -11,14 +11,14 @@ import sys
 import types
 
 import pytest
-from arena_support import RANDOM, TUNABLE, arguments, play, stored, wait_until
+from arena_support import RANDOM, TUNABLE, play, stored, wait_until
 from library_support import EXPERIMENT, EXPERIMENT_OUTPUT
 
 import anyply as library
 from anyply import InputError
 from anyply.tools.parallel import open_workers
 from anyply.tools.parallel.jobs import WorkerError
-from support import ANYPLY, PATIENCE, anyply
+from support import PATIENCE, anyply
 
 distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-P", "-m", "dask"]
@@ -162,15 +162,16 @@ def test_a_worker_with_another_version_is_refused(dask):
 
 def test_a_killed_worker_loses_nothing_and_nothing_counts_twice(dask, tmp_path):
     (address, processes), games = dask, 120
-    command = [*ANYPLY, *arguments(tmp_path, games, "--cluster", address, "--json")]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as runner:
-        try:
-            wait_until(lambda: stored(tmp_path))
+
+    def kill_one(progress):
+        if progress.done and processes[1].poll() is None:
             processes[1].kill()
+            processes[1].wait()
             assert len(stored(tmp_path)) < games
-            summary = json.loads(runner.communicate(timeout=PATIENCE)[0])
-        finally:
-            runner.kill()
+
+    more = {"out": tmp_path, "cluster": address, "progress": kill_one}
+    summary = library.match("tictactoe", [RANDOM, RANDOM], games, **more)
+    assert processes[1].returncode is not None
     match, records = play("tictactoe", [RANDOM, RANDOM], games)
     assert (summary["games"], summary["pairs"]) == (games, match.standings.totals[0].pairs)
     assert stored(tmp_path) == {at: record["moves"] for at, record in enumerate(records, 1)}
@@ -183,7 +184,7 @@ def impatient(seconds):
 def test_a_scheduler_that_dies(dask):
     address, processes = dask
     with (
-        impatient(2),
+        impatient(5),
         open_workers(cluster=address) as workers,
         pytest.raises(WorkerError, match="lost the"),
     ):

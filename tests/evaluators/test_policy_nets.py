@@ -20,6 +20,7 @@ def uniform(actions):
 
 
 def think(game, model, state, nodes, lines=1, **options):
+    options |= {"Seed": 1}
     player = Player({"Game": game, "Evaluator": policy_evaluator(game, model), **options})
     return player.think(state, Limits(nodes=nodes), lines=lines)
 
@@ -85,7 +86,7 @@ def test_leaves_come_in_batches_and_the_tree_is_kept_even_when_it_fills():
         return -np.tile(np.arange(26.0), (len(x), 1)), np.zeros(len(x))
 
     options = {"Game": "go:size=5", "Evaluator": policy_evaluator("go:size=5", model, batch=16)}
-    player, start = Player(options | {"Hash": 1}), State.start("go:size=5")
+    player, start = Player(options | {"Hash": 1, "Seed": 1}), State.start("go:size=5")
     first = player.think(start, Limits(nodes=4000))
     assert first.nodes == 4000 and max(sizes) == 16 and np.mean(sizes) > 8
     second = player.think(start.play(first.move), Limits(nodes=10))
@@ -170,7 +171,7 @@ def test_self_play_keeps_each_positions_observation_and_improved_policy(tmp_path
 
 
 def test_other_searches_policy_is_the_move_played():
-    data = anyply.selfplay("tictactoe", games=3, concurrency=1)
+    data = anyply.selfplay("tictactoe", games=3, seed=1, concurrency=1)
     played = [
         state.action(int(move)) for state, move in zip(states_of(data), data.moves, strict=True)
     ]
@@ -187,7 +188,7 @@ def test_other_searches_policy_is_the_move_played():
 )
 def test_damaged_policies_are_refused(tmp_path, name, value, message):
     mine = policy_evaluator("tictactoe", uniform(9))
-    anyply.selfplay("tictactoe", games=2, evaluator=mine, out=tmp_path, concurrency=1)
+    anyply.selfplay("tictactoe", games=2, evaluator=mine, out=tmp_path, seed=1, concurrency=1)
     (path,) = tmp_path.glob("*.npz")
     arrays = dict(np.load(path))
     arrays[name][:] = value

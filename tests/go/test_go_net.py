@@ -20,17 +20,15 @@ SOUND = {19: "q16 d4 q4 d16 r14 f3 c14 f17", 9: "e5 c5 e7 g4 f3 g6 g7 d3"}
 def test_sabakis_graph_is_calm_over_a_sound_opening(size):
     """Sabaki graphs the highest `scoreLead` among the moves."""
     leads = []
-    with Engine("--game", "go", "--protocol", "gtp") as engine:
-        engine.ask(f"boardsize {size} / komi 7.5 / name", "= anyply")
+    with Engine("--game", "go", "--protocol", "gtp", "--option", "Seed=1") as engine:
+        engine.send(f"boardsize {size} / komi 7.5 / anyply-limits nodes 300")
         for ply, move in enumerate(SOUND[size].split()):
-            engine.send(f"play {'bw'[ply % 2]} {move} / kata-analyze 10")
-            visits = 0
-            while visits < 300:
-                line = engine.until("info")[-1]
-                visits = sum(map(int, re.findall(r"visits (\d+)", line)))
+            # An endless analysis would be read after more or fewer nodes, as the machine is busy.
+            search = f"kata-genmove_analyze {'wb'[ply % 2]} 10 / undo"
+            lines = engine.ask(f"play {'bw'[ply % 2]} {move} / {search}", "play")
+            line = starting(lines, "info")[-1]
             best = max(map(float, re.findall(r"scoreLead (\S+)", line)))
             leads.append(best if ply % 2 else -best)
-            engine.ask("name", "= anyply")
     assert max(leads) - min(leads) < 4, leads
 
 
@@ -53,7 +51,7 @@ def test_it_foresees_the_count_of_a_settled_board(rules):
 def test_a_pass_that_ends_the_game_has_the_counts_lead():
     game = "go:size=7,rules=japanese,komi=0.5"
     state = State.start(game, f"{SETTLED} O").after("pass")
-    report = Player(game).think(state, Limits(nodes=50, searchmoves=["pass"]))
+    report = Player({"Game": game, "Seed": 1}).think(state, Limits(nodes=50, searchmoves=["pass"]))
     assert state.after("pass").result.margin == pytest.approx(report.line.lead, abs=0.1)
 
 

@@ -111,14 +111,18 @@ def test_code_that_reaches_a_value_with_no_digest_is_not_cached(tmp_path):
 
 
 INTERRUPTED = """
-import os, signal, threading, time, psutil
+import contextlib, os, signal, threading, time, psutil
 from anyply.jit.call import Call
 
 def answer(number):
     return 3 * number
 
+def is_compiling():
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return any(it.cpu_times().user > 0.1 for it in psutil.Process().children())
+
 def interrupt():
-    while not any(it.cpu_times().user > 0.1 for it in psutil.Process().children()):
+    while not is_compiling():
         time.sleep(0.01)
     os.killpg(0, signal.SIGINT)
 

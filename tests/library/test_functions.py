@@ -1,5 +1,6 @@
 """`match`, `selfplay`, `train` and `analyse`: their results, errors and manners."""
 
+import contextlib
 import copy
 import json
 import pickle
@@ -7,7 +8,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from arena_support import is_alive, stored
+from arena_support import is_alive, stored, wait_until
 
 import anyply
 from anyply import InputError, State
@@ -24,12 +25,12 @@ def without_times(fields):
 
 
 def workers():
-    children = psutil.Process().children(recursive=True)
-    return [
-        it.pid
-        for it in children
-        if is_alive(it.pid) and "anyply.tools.parallel.pool" in it.cmdline()
-    ]
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):  # such as a compiler that has just ended
+            if is_alive(child.pid) and "anyply.tools.parallel.pool" in child.cmdline():
+                found.append(child.pid)
+    return found
 
 
 def test_a_match_returns_what_the_command_prints(tmp_path):
@@ -146,6 +147,7 @@ def test_the_next_call_finds_the_workers_waiting_unless_they_would_be_stale(tmp_
     monkeypatch.chdir(tmp_path)
     (second,) = workers_after_a_match()
     psutil.Process(second).kill()
+    wait_until(lambda: not is_alive(second))
     (third,) = workers_after_a_match()
     assert len({first, second, third}) == 3
 

@@ -76,6 +76,7 @@ def test_breakthrough_is_played_by_two_clicks(visit, tmp_path):
         click(page, "c3 e5")
         page.click("#editor-analyse")
         expect(moves(page)).to_have_count(0)
+        expect(page.locator(".cell.source[data-cell='e5']")).to_be_visible()
         assert {"c3", "e5"} <= marked(page, "source")  # the second player's, who is to move
 
 

@@ -6,8 +6,8 @@ import pytest
 from board_support import (
     cell,
     click,
+    expect_marked,
     main_line,
-    marked,
     moves,
     open_record,
     paste,
@@ -76,7 +76,7 @@ def test_a_position_is_set_up_by_clicks(page):
     page.click("#editor-analyse")
     type_moves(page, "Kd8 O-O")
     reload(page)
-    assert marked(page, "taken") == {"d8", "f1", "g1"}
+    expect_marked(page, "taken", "d8 f1 g1")
 
     page.click("#set-up")
     page.fill("#editor-text", "7k/8/8/8/8/8/8/KQ6 w - - 0 1")
@@ -84,7 +84,7 @@ def test_a_position_is_set_up_by_clicks(page):
     page.click("#editor-play")
     page.click("#setup .primary")
     expect(page.locator("#resign")).to_be_visible()
-    assert marked(page, "taken") == {"h8", "a1", "b1"}
+    expect_marked(page, "taken", "h8 a1 b1")
 
 
 def test_names_and_result_are_edited_and_the_file_keeps_its_name(page, tmp_path):

@@ -210,8 +210,10 @@ def test_a_review_from_lichess_is_read_practised_and_saved_as_a_page(page, tmp_p
 
 def test_a_saved_review_comes_back_and_a_new_one_replaces_it(page, tmp_path):
     open_game(page, "bachet:stones=11,take=3", "1 1 1 3")
+    page.select_option("#review-time", "5000")
     page.click("#review")
     expect(main_line(page)).to_have_text(["1??", "1??", "1", "3"])
+    expect(page.locator("#review")).to_be_visible()  # so the last moves are reviewed too
     expect(page.locator("#summary tr")).to_have_count(2)
     summary = page.inner_text("#summary")
     fields = json.loads(save(page, tmp_path / "a.jsonl").read_text())

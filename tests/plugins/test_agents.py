@@ -111,7 +111,8 @@ def sleeps_or_dies(state):
     os._exit(7)
 
 
-def test_a_hang_or_a_dead_process_loses_only_that_game(tmp_path):
+def test_a_hang_or_a_dead_process_loses_only_that_game(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")  # or a compile would share the agent's seconds
     engines = [{"agent": sleeps_or_dies, "timeout": 2}, "depth=1"]
     result = anyply.match("tictactoe", engines, 2, openings="none", out=tmp_path)
     assert (result.losses, result.faults) == (2, {"time": 1, "crash": 1})

@@ -187,7 +187,7 @@ def test_lidraughts_bots_other_variants_get_no_move(variant):
 
 
 def replies(script, *arguments):
-    return "\n".join(talk(script, *arguments)).strip().split("\n\n")
+    return "\n".join(talk(script, "--option=Seed=1", *arguments)).strip().split("\n\n")
 
 
 def settled_game():
@@ -196,7 +196,7 @@ def settled_game():
 
 def test_sabaki_ends_each_analysis_by_protocol_version():
     """It plots the highest scoreLead of a line, and reads the moves up to the line's end."""
-    with Engine(program=program("anyply-go")) as engine:
+    with Engine("--option", "Seed=1", program=program("anyply-go")) as engine:
         engine.send("name / version / protocol_version / list_commands / kata-set-rules japanese")
         lines = engine.ask(f"anyply-limits nodes 99 / {settled_game()} / kata-analyze W 50", "info")
         moves = lines[-1].split("info ")[1:]
@@ -213,7 +213,9 @@ def test_lizzieyzy_takes_us_for_katago_and_gets_scores_and_ownership():
         " / kata-get-param playoutDoublingAdvantage / kata-get-param analysisWideRootNoise"
         f" / clear_board / clear_cache / {settled_game()} / kata-get-rules"
     )
-    with Engine("--option", "GTP_Name=Kata-anyply", program=program("anyply-go")) as engine:
+    with Engine(
+        "--option=GTP_Name=Kata-anyply", "--option=Seed=1", program=program("anyply-go")
+    ) as engine:
         lines = engine.ask(opening, "= {")
         assert lines[0] == "= Kata-anyply" and not starting(lines, "?")
         assert json.loads(lines[-1][2:])["scoring"] == "AREA"

@@ -67,15 +67,18 @@ def test_the_log_accounts_for_every_token(tmp_path):
     ]
 
 
-def test_a_loss_to_untrained_mcts_is_the_last_line_and_names_remedies(tmp_path):
+def test_a_loss_to_untrained_mcts_is_the_last_line_and_names_remedies(tmp_path, run, monkeypatch):
     """After one game it plays almost at random."""
-    flags = tmp_path / "boxes.sqlite", "--games", 1, "--seed", 1
-    last_line = train(*flags, game="tictactoe").stdout.splitlines()[-1]
+    # By the wall clock, a busy machine would leave time for only two games, which may be drawn.
+    monkeypatch.setattr(time, "monotonic", time.process_time)
+    command = "train", "matchbox", "--game", "tictactoe", "--out", tmp_path / "boxes.sqlite"
+    flags = "--games", 1, "--seed", 1
+    last_line = run(*command, *flags)[1].splitlines()[-1]
     assert last_line.startswith("it loses to untrained MCTS at ")
     assert "--minutes" in last_line and "anyply train alphazero" in last_line
-    found = json.loads(train(*flags, "--json", game="tictactoe").stdout)
+    found = json.loads(run(*command, *flags, "--json")[1])
     assert found["games"] == 1 and found["against_mcts"]["score"] < 0.5
-    queried = json.loads(train(flags[0], "--show", "--json", game="tictactoe").stdout)
+    queried = json.loads(run(*command, "--show", "--json")[1])
     assert queried["boxes"] and queried["against_mcts"] is None
 
 

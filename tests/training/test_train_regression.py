@@ -192,7 +192,7 @@ def data(stored_games, tmp_path):
 
 def test_it_fits_a_data_set_and_then_adds_to_it(data, tmp_path):
     out = tmp_path / "a.npz"
-    done = train(out, "--data", data, "--games", 1)
+    done = train(out, "--data", data, "--games", 1, "--seed", 1)
     assert "fitting 600 stored games" in done.stderr and "600 games" in done.stdout
     assert Dataset([data], GAME).games == 600
     assert evaluation(out, "b2 b1") > evaluation(out, "b2 a1") > evaluation(out, "b2 b1 a1")
