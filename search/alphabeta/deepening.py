@@ -163,7 +163,9 @@ class AlphaBeta(Search):
             yield finished, lines
             is_only_move = len(job.moves) == 1 and limits.clock is not None and finished >= 4
             is_exact = all(line.is_exact for line in lines)
-            if is_exact or is_only_move or job.control.budget_used >= 1:
+            # On a clock only the move counts, so the other lines need no proof.
+            is_decided = lines[0].is_exact and limits.clock is not None
+            if is_exact or is_decided or is_only_move or job.control.budget_used >= 1:
                 return
             if finished >= last or (limits.mate and lines[0].score >= MATE - 2 * limits.mate):
                 break

@@ -166,3 +166,11 @@ def test_the_lines_of_a_halted_search_are_of_one_depth_and_best_first():
         values = [line.score.value for line in reports[-1].lines]
         assert values == sorted(values, reverse=True) and len(values) == 4
         assert (reports[-1].depth, reports[-1].lines) == (reports[-2].depth, reports[-2].lines)
+
+
+def test_on_a_clock_a_mate_in_one_is_played_at_once_whatever_the_other_lines():
+    engine = player("chess", MultiPV=3)
+    state = State.start(engine.game).after("f3 e5 g4")
+    report = engine.think(state, Limits(clock=10_000, depth=8))
+    assert (report.score, len(report.lines)) == (("mate", 1), 3) and report.depth <= 2
+    assert engine.think(state, Limits(depth=8)).depth == 8
