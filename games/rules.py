@@ -7,7 +7,8 @@ which Python reads, slices and copies in a fraction of the time that numpy's wou
 
 Repetition and superko need a game's `past`, which has a few words for each ply. The states of one
 line share it. It only grows, so each may trust it as far as its own ply, and a second line from the
-same state takes a copy. Its last word is the number of plies that it has.
+same state takes a copy. Its last word is the number of plies that it has. Far into a game, a second
+line keeps no copy but only a `_Branch`, or a variation at every ply would need gigabytes.
 """
 
 import ctypes
@@ -46,6 +47,7 @@ GOES_ON, NO_MOVES, DRAWN, REPEATED = range(4)  # endings
 
 _LONGEST_LINE = 256  # moves in one call
 _LINE_WORDS = 8192  # for their rows
+_SHORT_PAST = 256  # plies, of which each branch may have its own copy
 _NOT_FOUND = -3  # no move, not even a null move
 _NEEDS_COPY, _IN_USE = -1, -1  # of a past: as a result, and as its number of plies
 NO_PAST = array("q", [0])
@@ -182,6 +184,16 @@ class PatientCall(Call):
         return result
 
 
+class _Branch:
+    """A past as the first words of another one, and the few words that follow them."""
+
+    def __init__(self, trunk: Words, fork: int, tail: Words) -> None:
+        self.parts = trunk, fork, tail  # as one, since another thread may replace them
+
+
+Past: TypeAlias = "Words | _Branch"
+
+
 class Reached(NamedTuple):
     position: Position
     moves: list[int]
@@ -280,8 +292,8 @@ class Rules:
         return self.position_of(row[HEAD : self._first_move])
 
     def play(
-        self, row: Words, past: Words, move: int, patterns: "Words | None" = None
-    ) -> tuple[Words, Words]:
+        self, row: Words, past: Past, move: int, patterns: "Words | None" = None
+    ) -> tuple[Words, Past]:
         """The row after `move`, or the rows after the `patterns`, joined; and their past.
 
         There is none for a move that is not one of `row`'s, or that is beyond MAX_PLIES.
@@ -303,6 +315,8 @@ class Rules:
                 rows[_PATTERN_COUNT] = len(patterns) // 2
             while True:
                 if past is not lane.past:
+                    if isinstance(past, _Branch):
+                        break
                     lane.past = None  # until both words are set
                     lane.past_argument[0], lane.past_argument[1] = past.buffer_info()
                     lane.past = past
@@ -311,9 +325,31 @@ class Rules:
                     end = lane.call.run_uncompiled(_as_numpy(past), self.position_in(row))
                 if end != _NEEDS_COPY:
                     return rows[size:end], past
-                past = self._copy_of(past, row[PLIES] + 1, rows[_PATTERN_COUNT])
+                past = self._past_with_room(past, row[PLIES] + 1, rows[_PATTERN_COUNT])
         finally:
             self._idle.append(lane)
+        return self._play_on_branch(row, past, move, patterns)
+
+    def _past_with_room(self, past: Words, plies: int, more: int) -> Past:
+        """In place of one that is full, or that another line has gone on with."""
+        if plies > _SHORT_PAST and past[-1] != plies:
+            return _Branch(past, plies * self._ply_words, _blank(0))
+        if plies > _SHORT_PAST:
+            past[-1] = _IN_USE  # so that only the first line gets a copy
+        return self._copy_of(past, plies, more)
+
+    def _play_on_branch(
+        self, row: Words, branch: _Branch, move: int, patterns: "Words | None"
+    ) -> tuple[Words, Past]:
+        trunk, fork, tail = branch.parts
+        whole = trunk[:fork] + tail
+        if len(tail) > _SHORT_PAST * self._ply_words:  # the lines from here share a new trunk
+            trunk, fork, _ = branch.parts = whole, len(whole), _blank(0)
+        known = row[PLIES] + 1
+        fork = min(fork, known * self._ply_words)
+        past = self._copy_of(whole, known, len(patterns or ()))
+        rows, _ = self.play(row, past, move, patterns)
+        return rows, _Branch(trunk, fork, past[fork : past[-1] * self._ply_words])
 
     def _copy_of(self, past: Words, plies: int, more: int) -> Words:
         """Its first plies, with room for `more` and some to spare."""
@@ -330,8 +366,8 @@ class Rules:
         return array("q", b"".join(itertools.takewhile(bool, packed)))
 
     def reach(
-        self, position: bytes, move: int = NO_MOVE, plies: int = 0, past: Words = NO_PAST
-    ) -> tuple[Words, Words]:
+        self, position: bytes, move: int = NO_MOVE, plies: int = 0, past: Past = NO_PAST
+    ) -> tuple[Words, Past]:
         """Like `play`, but unchecked. The new position follows the first `plies` of the past."""
         row = self._head_of_one_move[:]
         row[PLIES] = plies - 1

@@ -39,6 +39,7 @@ from .rules import (
     SIDE,
     TALLY,
     Describer,
+    Past,
     Rules,
     Tally,
     Words,
@@ -107,7 +108,7 @@ class State:
     """Immutable: `play` gives a new state, and `previous` is the one before."""
 
     _row: Words
-    _past: Words
+    _past: Past
     # Made when they are first needed. `cached_property` would take a lock, which is slow.
     _position: Position = None
     _result: Result | None = None

@@ -3,6 +3,7 @@ import pickle
 import random
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -111,8 +112,44 @@ def test_repetitions_agree_with_python_chess_on_every_branch():
             draws += board.is_repetition(3)
         return draws
 
+    assert sum(map(grow, range(3, 7))) > 20  # in turn, so that the threads' timing cannot decide it
     with ThreadPoolExecutor(3) as pool:
-        assert sum(pool.map(grow, range(3))) > 20
+        list(pool.map(grow, range(3)))
+
+
+def test_branches_far_into_a_game_keep_superko_as_one_straight_line_does():
+    rng, start = random.Random(1), State.start(compiled("go:size=4"))
+    states = [start]
+    while states[-1].plies < 1200:
+        state = rng.choice([it for it in states[-4:] if it.legal_moves] or states)
+        line = [state]
+        for _ in range(rng.choice([1, 1, 1, 30])):
+            moves = line[-1].legal_moves
+            if moves := [it for it in moves if it != state.game.pass_move] or moves:
+                line.append(line[-1].play(rng.choice(moves)))
+        again = state.after([it.last_move_text for it in line[1:]])
+        states += again.history()[state.plies + 1 :]
+        assert again.legal_moves == line[-1].legal_moves
+    for last in *rng.sample(states, 5), states[-1]:
+        straight = State.start(start.game)
+        for state in last.history()[1:]:
+            straight = straight.play(state.last_move)
+            assert state.legal_moves == straight.legal_moves
+
+
+@pytest.mark.parametrize("variation_first", [False, True])
+def test_a_variation_at_every_ply_of_a_long_game_takes_little_memory(variation_first):
+    state, kept = State.start(compiled("chess")), []
+    tracemalloc.start()
+    try:
+        for text in ["g1f3", "g8f6", "f3g1", "f6g8"] * 1000:
+            texts = [text, "a7a6" if state.side else "a2a3"]
+            after = {it: state.after(it) for it in (texts[::-1] if variation_first else texts)}
+            kept.append(after)
+            state = after[text]
+        assert tracemalloc.get_traced_memory()[0] < 25 << 20  # a copy for each would take 80 MB
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
