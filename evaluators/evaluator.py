@@ -23,7 +23,6 @@ class Evaluator(Struct):
     """Subclass this. On its own it is the `none` evaluator, which always gives 0."""
 
     predicts_margin: ClassVar[bool] = False  # whether scores are on the scale of final margins
-    has_policy: ClassVar[bool] = False  # whether it is a `PolicyNet`
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         """For the side to move, in hundredths of a disc, man or pawn. Compiled."""

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 _MAX_EXPONENT = 500.0  # or `math.exp` could overflow
+_LEAST_CHANCE = 0.001  # a certainty has no finite score
 
 
 class Wdl(NamedTuple):
@@ -21,16 +22,17 @@ class Wdl(NamedTuple):
         win, loss = _win(self, score), _win(self, -score)
         return win, max(1 - win - loss, 0), loss
 
-    def score_at(self, chance: float) -> float:
+    def score_at(self, chance: float) -> int:
         return score_at(self, chance)
 
 
-def score_at(wdl: Wdl, chance: float) -> float:
+def score_at(wdl: Wdl, chance: float) -> int:
     """The inverse of `win_chance`, which is a quadratic equation in exp(score / spread)."""
+    chance = min(max(chance, _LEAST_CHANCE), 1 - _LEAST_CHANCE)
     edge = abs(2 * chance - 1)
     slope = math.cosh(min(wdl.draw_margin / wdl.spread, 100.0)) * edge
     odds = (slope + math.sqrt(slope * slope + 4 * chance * (1 - chance))) / (1 - edge)
-    return math.copysign(wdl.spread * math.log(odds), chance - 0.5)
+    return round(math.copysign(wdl.spread * math.log(odds), chance - 0.5))
 
 
 def win_chance(wdl: Wdl, score: float) -> float:

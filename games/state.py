@@ -1,5 +1,6 @@
 """A game in progress: a position with its history. All input is checked here."""
 
+import random
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
@@ -428,6 +429,14 @@ class Replayer:
             self._states.append(self._states[-1].after([text], len(self._states), self._resumes))
             self._texts.append(text)
         return self._states[-1]
+
+
+def random_game(game: AnyGame, rng: random.Random, most_plies: int) -> State:
+    """Its last state."""
+    state = State.start(game)
+    while not state.result and state.plies < most_plies:
+        state = state.play(rng.choice(state.legal_moves))
+    return state
 
 
 def check_length(plies: int) -> None:

@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ..evaluators.policy_net.evaluator import PolicyNet
 from ..games.game import turn_sign
 from ..games.state import State
 from .limits import Limits
@@ -88,7 +89,7 @@ def _search(search: Search, job: Job, level: Level) -> Report:
     job = job._replace(
         moves=job.rng.sample(job.moves, len(job.moves)),  # or ties would always fall one way
         line_count=max(level.candidates, job.line_count),
-        lists_untried=search.setup.evaluator.has_policy,
+        lists_untried=isinstance(search.setup.evaluator, PolicyNet),
     )
     *_, report = search.run(job._replace(limits=dataclasses.replace(limits, nodes=budget)))
     has_no_depth = report.depth == 0 and report.nodes >= budget and limits.depth != 0

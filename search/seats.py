@@ -6,6 +6,7 @@ from typing import Self
 from ..base.errors import InputError
 from ..evaluators.evaluator import Evaluator
 from ..evaluators.policies.move_net import MoveNet, MoveNetPolicy
+from ..evaluators.policy_net.evaluator import PolicyNet
 from ..evaluators.python import calling_back
 from ..games.game import AnyGame, Position
 from ..jit.bits import signed
@@ -55,7 +56,7 @@ class AlphaBetaSeat(Seat):
         cls, game: AnyGame, evaluator: Evaluator, depth: int | None = None, nodes: int = UNLIMITED
     ) -> Self:
         """Every depth is finished, so that scores are sound. Among equal moves, chance decides."""
-        if evaluator.has_policy:
+        if isinstance(evaluator, PolicyNet):
             raise InputError("this needs an evaluator for alpha-beta, and a policy net is for MCTS")
         setup = Setup.create(
             game, calling_back(evaluator, game), TRAINING_TECHNIQUES, megabytes=1, threads=1

@@ -18,7 +18,6 @@ from ...games.state import State
 from ...jit.faults import PluginError, describe_exception
 from ...jit.memory import Array
 from ..evaluator import Evaluator
-from ..wdl import score_at
 
 Model: TypeAlias = Callable[[Array], Any]
 
@@ -47,8 +46,6 @@ class PolicyNet(Evaluator):
     has_lead: bool = False
     knows_symmetries: bool = False  # it has learned the board turned every way
 
-    has_policy = True
-
     @property
     def predicts_margin(self) -> bool:  # type: ignore[override]
         """Self-play then records leads as the scores."""
@@ -59,7 +56,7 @@ class PolicyNet(Evaluator):
 
     def evaluate(self, game: AnyGame, pos: Position) -> int:
         chance = (1 + float(self.judge_one(State(game, pos)).values[0])) / 2
-        return round(score_at(self.wdl(game), min(max(chance, 0.001), 0.999)))
+        return self.wdl(game).score_at(chance)
 
     def estimate(self, state: State) -> CountEstimate:
         """Only if it `has_lead`."""

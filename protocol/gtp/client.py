@@ -134,8 +134,8 @@ class GtpClient(Client):
         best = r"(?m)^info move \S+ .*?\bwinrate ([0-9]{1,5})\b.*?\bpv (.+?)(?: info .*)?$"
         if not (found := re.findall(best, reply)):
             return Finding((self.legal_move(request.state, (reply.split() or [""])[-1]),))
-        chance, pv = min(max(int(found[-1][0]) / 10_000, 0.001), 0.999), found[-1][1].split()
-        score = Score("cp", round(Wdl.unfitted(self.game.clear_lead).score_at(chance)))
+        chance, pv = int(found[-1][0]) / 10_000, found[-1][1].split()
+        score = Score("cp", Wdl.unfitted(self.game.clear_lead).score_at(chance))
         return Finding(request.line(self.legal_move(request.state, pv[0]), pv), score)
 
     def _send_new_moves(self, state: State) -> None:

@@ -81,4 +81,4 @@ def _set_weights_and_scores(rows: Array, wdl: Wdl) -> None:
     is_played = chances >= np.maximum(best - _TOLERANCE, _LEAST_POINTS)
     rows["weight"] = np.where(is_played, rows["half_points"], 0)
     distinct, places = np.unique(chances, return_inverse=True)
-    rows["score"] = np.array([round(wdl.score_at(it)) for it in distinct.tolist()])[places]
+    rows["score"] = np.array([wdl.score_at(it) for it in distinct.tolist()])[places]

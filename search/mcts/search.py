@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from ...evaluators.policy_net.evaluator import PolicyNet
 from ...games.rules import rules_of
 from ...games.state import State
 from ...jit.call import Call, Helper
@@ -34,7 +35,7 @@ class MonteCarlo(Search):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         kind: type[TreeSearcher] = UctSearcher
-        if setup.evaluator.has_policy:
+        if isinstance(setup.evaluator, PolicyNet):
             from .puct import PuctSearcher
 
             kind, self.node_cost = PuctSearcher, _NET_NODE_COST
@@ -77,7 +78,7 @@ class MonteCarlo(Search):
     def _begin(self, job: Job) -> None:
         tree, first = self._tree, self._first
         recent = job.state.history()[-first.simulator.history_plies - 1 :]
-        has_net = self.setup.evaluator.has_policy
+        has_net = isinstance(self.setup.evaluator, PolicyNet)
         for searcher in self._searchers:
             searcher.begin(job.rng.getrandbits(63))
             for state in recent:

@@ -148,4 +148,4 @@ class TreeSearcher(Struct):
         """On the scale of search/scores.py: hundredths, or else the proof."""
         if self.tree.proofs[edge] != UNPROVEN:
             return int(self.tree.proofs[edge])
-        return round(score_at(self.wdl, min(max(self.tree.win_rate(edge), 0.001), 0.999)))
+        return score_at(self.wdl, self.tree.win_rate(edge))

@@ -170,10 +170,11 @@ def test_a_file_that_could_mislead_compiled_code_is_refused(tmp_path, arrays, se
 
 @pytest.mark.parametrize("curve", [CURVE, Wdl(150.0, 20.0), Wdl.unfitted(100)])
 def test_the_curve_and_its_inverse_agree(curve):
-    for score in -300, -120, 0, 90, 250:
+    for score in -270, -120, 0, 90, 250:
         win, draw, loss = curve.chances(score)
         assert win + draw + loss == pytest.approx(1)
         assert curve.chances(-score) == pytest.approx((loss, draw, win))
-        assert curve.score_at(win + draw / 2) == pytest.approx(score, abs=0.01)
+        assert curve.score_at(win + draw / 2) == score
+    assert 0 < curve.score_at(0.999) == curve.score_at(1) == -curve.score_at(0)
     assert (win_chance(curve, -4e6), win_chance(curve, 4e6)) == pytest.approx((0, 1))
     assert win_chance(Wdl.unfitted(800), 800) == pytest.approx(0.75)

@@ -152,7 +152,7 @@ def _movers_score(node: Node, side: int, wdl: Wdl) -> Score | None:
     """Of the node's position, for that side."""
     score, percent = _evaluation(node), _property(node, "SBKV")
     if not score and percent is not None:
-        score = Score("cp", round(wdl.score_at(min(max(percent / 100, 0.001), 0.999))))
+        score = Score("cp", wdl.score_at(percent / 100))
     return score and score._replace(value=-score.value if side else score.value)
 
 

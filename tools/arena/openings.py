@@ -18,7 +18,7 @@ from ...games.game import AnyGame
 from ...games.records.ambiguity import after_recorded
 from ...games.records.formats import detect_format
 from ...games.records.record import Format, Record
-from ...games.state import State
+from ...games.state import State, random_game
 from ...search.limits import Limits
 from ...search.player import Player
 
@@ -202,10 +202,9 @@ def default_plies(game: AnyGame) -> int:
     """Enough random plies to make openings differ, but no more than a quarter of a game."""
     rng, needed, lengths = random.Random(0), [], []
     for _ in range(9):
-        state, line_counts = State.start(game), [1]  # estimated from one random game, by plies
-        while not state.result and state.plies < 48:
-            line_counts.append(line_counts[-1] * len(state.legal_moves))
-            state = state.play(rng.choice(state.legal_moves))
+        state, line_counts = random_game(game, rng, 48), [1]  # estimated from it, by plies
+        for earlier in state.history()[:-1]:
+            line_counts.append(line_counts[-1] * len(earlier.legal_moves))
         needed.append(min(bisect.bisect_left(line_counts, _MIN_RANDOM_OPENINGS), state.plies))
         lengths.append(state.plies)
     return max(min(statistics.median_low(needed), sum(lengths) // (4 * len(lengths))), 1)

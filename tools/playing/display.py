@@ -9,7 +9,7 @@ from ...base.errors import IllegalMoveError, InputError, brief
 from ...games.board import Board, Piece
 from ...games.game import NULL_MOVE, AnyGame, part_of
 from ...games.parts.customs import Customs
-from ...games.state import Count, HistoryRules, State
+from ...games.state import Count, HistoryRules, State, random_game
 from ...search.scores import Score
 from .captures import taken_by_last_move
 
@@ -102,14 +102,11 @@ def moves_by_column(state: State) -> dict[int, int]:
 @functools.lru_cache(maxsize=64)
 def has_gravity(game: AnyGame) -> bool:
     """Whether a move is the choice of a column, as in Connect Four. One random game tells."""
-    board, state, rng = cell_board(game), State.start(game), random.Random(1)
-    if not board or board.layout or board.rows == 1 or len(moves_by_column(state)) != board.columns:
+    board, start = cell_board(game), State.start(game)
+    if not board or board.layout or board.rows == 1 or len(moves_by_column(start)) != board.columns:
         return False
-    while not state.result and state.plies < len(board.cells):
-        if not moves_by_column(state):
-            return False
-        state = state.play(rng.choice(state.legal_moves))
-    return True
+    *played, _ = random_game(game, random.Random(1), len(board.cells)).history()
+    return all(map(moves_by_column, played))
 
 
 def checked_king(state: State) -> str | None:

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from ...games.game import AnyGame
 from ...games.records.jsonl import from_json
-from ...games.state import State
+from ...games.state import random_game
 from ...search.limits import Limits
 from ...search.player import Player
 from ..arena.engine_config import EngineConfig
@@ -72,9 +72,7 @@ def engines_for(options: dict[str, str], nodes: int, is_tiny: bool) -> list[Engi
 
 def nodes_within(player: Player, seconds: float) -> int:
     """As many as leave time for enough games, to judge by the moves of one random game."""
-    state, rng = State.start(player.game), random.Random(0)
-    while not state.result and state.plies < MAX_PLIES:
-        state = state.play(rng.choice(state.legal_moves))
+    state = random_game(player.game, random.Random(0), MAX_PLIES)
     timed = state.history()[: -1 : max(state.plies // _TIMED_POSITIONS, 1)]
     began = time.monotonic()
     for position in timed:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from ...base.arguments import argument, is_command_line
 from ...base.results import Fields
 from ...evaluators.registry import EvaluatorSource, evaluator_label
-from ...games.game import AnyGame
 from ...games.registry import GameSource
-from ...games.state import State
+from ...games.state import random_game
 from ...search.limits import Limits
 from ...search.seats import TRAINING_TECHNIQUES
 from ..arena.engine_config import EngineConfig
@@ -71,13 +70,6 @@ class Trial(NamedTuple):
         )
 
 
-def random_game_length(game: AnyGame, most: int) -> int:
-    rng, state = random.Random(0), State.start(game)
-    while not state.result and state.plies < most:
-        state = state.play(rng.choice(state.legal_moves))
-    return state.plies
-
-
 def mcts_reserve(seconds: float) -> float:
     """What a budget of so many seconds keeps back for `against_mcts`."""
     return min(_MCTS_SHARE * seconds, _MOST_MCTS_SECONDS)
@@ -91,7 +83,8 @@ def against_mcts(
     The training had a `budget` of so many seconds, which may be infinite, and has `spent` some.
     """
     seconds = mcts_reserve(budget) if budget < math.inf else max(mcts_reserve(spent), 1)
-    moves = _FEWEST_MCTS_GAMES * random_game_length(settings.loaded_game, _TYPICAL_PLIES_AT_MOST)
+    typical = random_game(settings.loaded_game, random.Random(0), _TYPICAL_PLIES_AT_MOST)
+    moves = _FEWEST_MCTS_GAMES * typical.plies
     affordable = int(1000 * seconds * workers.count / max(moves, 1))
     milliseconds = min(max(affordable, _SHORTEST_MOVE_MS), _LONGEST_MOVE_MS)
     limits = Limits(movetime=milliseconds / 1000)

@@ -1,5 +1,6 @@
 """What the recipes share: their settings and their openings."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
@@ -10,12 +11,12 @@ from ....evaluators.evaluator import Evaluator, board_of
 from ....evaluators.net.layers import Network, layer_shapes
 from ....evaluators.weights import Weights
 from ....games.game import AnyGame
+from ....games.state import random_game
 from ....jit.call import Call
 from ....jit.memory import Array
 from ...arena.engine_config import EngineConfig
 from ...parallel.jobs import Workers
 from ..rounds import Budget
-from ..trial import random_game_length
 
 _OPENING_PLIES = 6
 
@@ -54,7 +55,8 @@ class Recipe(ABC):
 
     def __init__(self, game: AnyGame, settings: Breed, seed: int, opponent: Evaluator) -> None:
         self.board, self.settings, self.seed = board_of(game, "net"), settings, seed
-        opening = random_game_length(game, 4 * _OPENING_PLIES) // 4  # shorter in a short game
+        # Shorter in a short game.
+        opening = random_game(game, random.Random(0), 4 * _OPENING_PLIES).plies // 4
         self.env = Environment(game, opponent, settings.depth, opening)
 
     @abstractmethod

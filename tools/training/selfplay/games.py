@@ -113,19 +113,29 @@ def replay(game: AnyGame, games: Games, keeps_positions: bool = False) -> Trajec
 
 
 def from_records(records: Sequence[Record]) -> Trajectories:
-    """Of games that have a result."""
-    rows = []
-    for record in records:
-        game, states, result = record.game, record.state.history(), record.result
-        assert result
-        for state, after in zip(states, [*states[1:], None], strict=True):
-            pos, score, flags = state.position, 0, 0
-            if after:
-                flags = UNSCORED | QUIET if is_quiet(game, pos, after.last_move) else UNSCORED
-            elif result.winner is not None:
-                score = DECIDED + round(100 * result.margin) if result.margin else MATE
-                score *= 1 if result.winner == state.side else -1
-            rows.append((game.planes(pos), state.side, _phase(game, pos), score, flags))
-    dtypes = np.uint64, np.uint8, np.uint16, np.int32, np.uint8
+    """Of games that have a result. Only each one's last position has a score."""
+    game = records[0].game
     lengths = np.array([record.state.plies + 1 for record in records])
-    return Trajectories(*[*map(np.array, zip(*rows, strict=True), dtypes), lengths])
+    size, row = int(lengths.sum()), 0
+    planes, sides, phases = position_columns(game, size)
+    scores, flags = zeros(size, np.int32), zeros(size, np.uint8)
+    for record in records:
+        for state in record.state.history():
+            pos = state.position
+            planes[row], sides[row], phases[row] = game.planes(pos), state.side, _phase(game, pos)
+            if before := state.previous:
+                was_quiet = is_quiet(game, before.position, state.last_move)
+                flags[row - 1] = UNSCORED | QUIET if was_quiet else UNSCORED
+            row += 1
+        scores[row - 1] = _last_score(record)
+    return Trajectories(planes, sides, phases, scores, flags, lengths)
+
+
+def _last_score(record: Record) -> int:
+    """For the side to move at the end."""
+    result = record.result
+    assert result
+    if result.winner is None:
+        return 0
+    score = DECIDED + round(100 * result.margin) if result.margin else MATE
+    return score if result.winner == record.state.side else -score

@@ -78,9 +78,10 @@ class SelfPlay:
         sent = PortableSpec.of(evaluator, evaluator_names(game))
         found = evaluator_here(sent, game)
         margin, opening = survey(game)
+        has_net = isinstance(found, PolicyNet)
         settings = Exploration(
-            nodes or (_NET_NODES if found.has_policy else _NODES),
-            range(opening // 2 + 1) if found.has_policy else range(opening // 2, opening + 1),
+            nodes or (_NET_NODES if has_net else _NODES),
+            range(opening // 2 + 1) if has_net else range(opening // 2, opening + 1),
             _EPSILON,
             is_scored=found.predicts_margin if margin else type(found) is not Evaluator,
             adjudication=INFINITY if margin else _ADJUDICATION * game.clear_lead,
