@@ -1,11 +1,15 @@
 """An incrementally updated sum of one row of weights for each piece, as in NNUE.
 
 It keeps the planes of the last position that it evaluated, and adds or subtracts only the rows of
-the pieces that differ. So the search need not tell it of moves, or undo them.
+the pieces that differ. So the search need not tell it of moves, or undo them. The rows are
+integers, so updates gather no rounding error, even if sums wrap around.
+
+One loop serves both players' words of a kind, a pair: its mispredicted end costs more than its
+rows. Each turn adds one piece and subtracts one, and either may be none.
 """
 
 import dataclasses
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +21,38 @@ from ..jit.struct import Static, Struct
 from ..jit.vectors import Vector, lanes_for, load, padded, store
 
 
+class Pieces(NamedTuple):
+    """Some of the pieces of a pair. Each has a spot: its bit, plus 64 for the second player."""
+
+    first: U64
+    second: U64
+
+
+def changed_pieces(before: Array, first: U64, second: U64) -> tuple[Pieces, Pieces]:
+    """Those that came and those that went since the pair `before`, which is brought up to date."""
+    old_first, old_second = before[0], before[1]
+    before[0], before[1] = first, second
+    came = Pieces(first & ~old_first, second & ~old_second)
+    return came, Pieces(old_first & ~first, old_second & ~second)
+
+
+def has_any(came: Pieces, went: Pieces) -> bool:
+    return (came.first | came.second | went.first | went.second) != 0
+
+
+def take_piece(pieces: Pieces) -> tuple[int, Pieces]:
+    """The lowest spot, which is 128 if there is none, and the other pieces."""
+    first, second = pieces.first, pieces.second
+    spot = lowest(first) if first else 64 + lowest(second)
+    return spot, Pieces(first & (first - 1), second if first else second & (second - 1))
+
+
+def by_spot(by_bit: Array, none: int = 0) -> Array:
+    """From [word of the planes, bit, ...] to [pair, spot, ...]."""
+    first, second = np.split(by_bit, 2)
+    return np.concatenate([first, second, np.full_like(first[:, :1], none)], axis=1)
+
+
 def rows_by_bit(board: Board, rows: Array) -> Array:
     """From [owner, piece, cell, lane] to [side to move, word of the planes, bit, lane]."""
     # A last row of zeros serves the bits that are off the board.
@@ -25,62 +61,41 @@ def rows_by_bit(board: Board, rows: Array) -> Array:
 
 
 class Accumulator(Struct):
-    """A slot is a side to move, or a way to mirror the views.
+    """One vector for each side to move."""
 
-    One loop serves both players' words of a kind: its mispredicted end costs more than its rows.
-    """
-
-    rows: Array  # [slot, word of one player's planes, 64 * owners + bit, lane]
-    sums: Array  # [slot, lane]
-    planes: Array  # [slot, word]: the position that `sums` is for
+    rows: Array  # [side, pair, spot, lane]
+    sums: Array  # [side, lane]
+    planes: Array  # [side, pair, owner]: the position that `sums` is for
     lanes: int
 
     @classmethod
     def create(cls, board: Board, rows: Array, bias: Array) -> Self:
         """`rows` is [owner, piece, cell, lane] as the mover, owner 0, sees the board."""
-        return cls.of(rows_by_bit(board, rows), bias)
-
-    @classmethod
-    def of(cls, rows: Array, bias: Array) -> Self:
-        """`rows` is [slot, word of the planes, bit, lane].
-
-        They are integers, so updates gather no rounding error, even if sums wrap around.
-        """
         lanes = lanes_for(rows.shape[-1])
-        sums = zeros((len(rows), lanes), rows.dtype)
+        sums = zeros((2, lanes), rows.dtype)
         sums[:, : len(bias)] = bias
-        first, second = np.split(rows, 2, axis=1)
-        by_owners = np.concatenate([0 * first, first, second, first + second], axis=2)
-        return cls(padded(by_owners, lanes), sums, zeros(rows.shape[:2], np.uint64), Static(lanes))
+        rows = padded(np.array([by_spot(it) for it in rows_by_bit(board, rows)]), lanes)
+        return cls(rows, sums, zeros((*rows.shape[:2], 2), np.uint64), Static(lanes))
 
     def for_thread(self) -> Self:
         return dataclasses.replace(self, sums=aligned(self.sums), planes=aligned(self.planes))
 
-    def update(self, planes: tuple[U64, ...], slot: int) -> Vector:
-        """The bias plus the rows of these pieces. It is also left in `sums[slot]`. Compiled."""
-        total = load(self.sums[slot], self.lanes)
+    def update(self, planes: tuple[U64, ...], side: int) -> Vector:
+        """The bias plus the rows of these pieces. It is also left in `sums[side]`. Compiled."""
+        total = load(self.sums[side], self.lanes)
         words = as_words(planes)
         half = len(words) // 2
-        for index in range(half):
-            total = self.update_pair(total, slot, index, words[index], words[half + index])
-        store(self.sums[slot], total)
+        for pair in range(half):
+            total = self.update_pair(total, side, pair, words[pair], words[half + pair])
+        store(self.sums[side], total)
         return total
 
-    def update_pair(self, total: Vector, slot: int, index: int, first: U64, second: U64) -> Vector:
+    def update_pair(self, total: Vector, side: int, pair: int, first: U64, second: U64) -> Vector:
         """`total`, changed by what differs in one word of each player's planes."""
-        rows, before = self.rows[slot, index], self.planes[slot]
-        old_first, old_second = before[2 * index], before[2 * index + 1]
-        before[2 * index], before[2 * index + 1] = first, second
-        changed = (first ^ old_first) | (second ^ old_second)
-        while changed:
-            bit = lowest(changed)
-            total = total + load(rows[_row(first, second, bit)], self.lanes)
-            total = total - load(rows[_row(old_first, old_second, bit)], self.lanes)
-            changed &= changed - 1
+        rows = self.rows[side, pair]
+        came, went = changed_pieces(self.planes[side, pair], first, second)
+        while has_any(came, went):
+            added, came = take_piece(came)
+            removed, went = take_piece(went)
+            total = total + load(rows[added], self.lanes) - load(rows[removed], self.lanes)
         return total
-
-
-def _row(first: U64, second: U64, bit: int) -> int:
-    """Empty cells share one row of zeros, which stays in the cache."""
-    owners = int((first >> bit) & 1) + 2 * int((second >> bit) & 1)
-    return 64 * owners + bit if owners else 0
