@@ -1,5 +1,6 @@
 """The nets: against regression, and the cost of fitting them."""
 
+import contextlib
 import resource
 import subprocess
 import tempfile
@@ -13,14 +14,17 @@ from harness import ANYPLY, Figure, Peers
 from matches import match_figure
 
 from anyply import load_game
+from anyply.base.errors import counted
 from anyply.evaluators.nnue.architecture import Architecture
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.jit.call import compile_all
-from anyply.search.runner import QUIET
 from anyply.tools.training.nnue.fit import Fitter, Schedule
 from anyply.tools.training.nnue.network import initial_weights
+from anyply.tools.training.nnue.piles import Piles
 from anyply.tools.training.selfplay.dataset import Dataset
-from anyply.tools.training.selfplay.targets import HELD_OUT, Link, Samples
+from anyply.tools.training.selfplay.targets import Link, Samples
+
+_SAMPLES = 17_000_000  # enough for the largest batches
 
 
 def nnue_against_regression(_: Peers) -> Iterator[Figure]:
@@ -41,17 +45,20 @@ def _chess_games(folder: str) -> Dataset:
 
 
 def fit_speed(_: Peers) -> Iterator[Figure]:
-    """Reading and labelling the games is included."""
+    """Reading and labelling the games is included. Two threads need an idle machine."""
     with tempfile.TemporaryDirectory() as folder:
-        dataset, rng, epochs = _chess_games(folder), np.random.default_rng(1), 100
-        shape = Architecture.for_game(dataset.game, 128)
-        fitter = Fitter(shape, initial_weights(shape, rng), Link(False, 400), 400)
-        compile_all(fitter.calls(Samples.empty(dataset.game)), print)
-        quiet = sum((games.flags & QUIET).sum() for _, games in dataset.read(dataset.shards))
-        began = time.perf_counter()
-        fitter.fit(dataset, dataset.shards, Schedule(epochs, 0.85), rng)
-        rate = epochs * quiet * (1 - 1 / HELD_OUT) / (time.perf_counter() - began)
-    yield Figure("chess, 128 units: samples/s fitted on one core", rate / 1e6, unit="M")
+        dataset, rng, link = _chess_games(folder), np.random.default_rng(1), Link(False, 400)
+        for units, threads in (128, 1), (256, 1), (512, 1), (256, 2):
+            shape = Architecture.for_game(dataset.game, units)
+            fitter = Fitter(shape, initial_weights(shape, rng), link, 400, threads)
+            compile_all(fitter.calls(Samples.empty(dataset.game)), print)
+            clock = time.process_time if threads == 1 else time.perf_counter
+            began = clock()
+            with contextlib.closing(Piles(None, rng)) as piles:
+                piles.deal(dataset, dataset.shards, link, 0.85)
+                fitter.fit(piles, Schedule(_SAMPLES / piles.samples, 0.003), rng)
+            name = f"chess, {units} units: samples/s fitted on {counted(threads, 'core')}"
+            yield Figure(name, _SAMPLES / (clock() - began) / 1e6, unit="M")
 
 
 def fit_memory(_: Peers) -> Iterator[Figure]:

@@ -13,13 +13,15 @@ from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.wdl import Wdl, win_chance
 from anyply.evaluators.weights import write_weights
 from anyply.jit.call import Call
-from anyply.jit.memory import zeros
 from anyply.tools.training.nnue.fit import Fitter
-from anyply.tools.training.nnue.network import from_layers, initial_weights, run_batch
+from anyply.tools.training.nnue.network import from_layers, initial_weights
 from anyply.tools.training.selfplay.targets import Link, Samples
 from support import ROOT
 
-GAMES = ["chess", "draughts", "othello", "go:size=9", str(ROOT / "examples" / "connect_four.py")]
+CONNECT_FOUR = str(ROOT / "examples" / "connect_four.py")
+# The wider ones are worked in several chunks.
+NETS = [("chess", 256), ("draughts", 16), ("othello:size=6", 128), ("othello", 16)]
+NETS += [("go:size=9", 128), (CONNECT_FOUR, 16)]
 CURVE = Wdl(30.0, 100.0)
 
 
@@ -83,10 +85,10 @@ def plain_score(shape, layers, state):
     return (layers.output[bucket] * hidden).sum() + layers.biases[bucket]
 
 
-@pytest.mark.parametrize("spec", GAMES)
-def test_incremental_fresh_and_float_scores_agree(spec):
+@pytest.mark.parametrize(("spec", "units"), NETS)
+def test_incremental_fresh_and_float_scores_agree(spec, units):
     game = load_game(spec)
-    shape, states = Architecture.for_game(game, 16), random_states(game, 400)
+    shape, states = Architecture.for_game(game, units), random_states(game, 400)
     random.Random(1).shuffle(states)  # a search jumps about too
     layers = random_layers(shape)
     evaluator = Nnue.create(QuantisedNet.of(shape, layers, CURVE))
@@ -94,12 +96,12 @@ def test_incremental_fresh_and_float_scores_agree(spec):
     incremental = compiled_scores(evaluator, game, states)
     assert incremental[-40:].tolist() == fresh and incremental.std() > 30
 
-    wider = Architecture.for_game(game, 32)  # which must change no score
+    wider = Architecture.for_game(game, 2 * units)  # which must change no score
     weights = from_layers(layers, 100, initial_weights(wider, np.random.default_rng(1)))
     fitter = Fitter(wider, weights, Link(True, 1), 100)
     floats = fitter.scores(samples_of(game, states[:40]))
     # Patterns' rows are bytes, so they round more coarsely.
-    tolerance = 0.15 * incremental.std() if shape.layout.places else 4
+    tolerance = 0.15 * incremental.std() if shape.layout.places else units**0.5
     assert np.abs(floats - incremental[:40]).max() < tolerance
     if not shape.layout.places:
         plain = [plain_score(shape, layers, state) for state in states[:40]]
@@ -122,26 +124,27 @@ def test_the_largest_weights_do_not_overflow(spec, sign):
 @pytest.mark.parametrize("link", [Link(True, 1), Link(False, 1)])
 def test_gradients_match_finite_differences(spec, link):
     game, rng = load_game(spec), np.random.default_rng(1)
-    shape = Architecture.for_game(game, 8)
+    shape = Architecture.for_game(game, 8 if spec == "othello" else 64)
     weights = initial_weights(shape, rng)
-    network = Fitter(
-        shape, weights + rng.normal(0, 0.02, weights.shape).astype("f4"), link, 1
-    ).network
-    samples = samples_of(game, random_states(game, 9)[5:])
-    for sample in range(4):
-        network.run(samples, sample, 0, True)
+    fitter = Fitter(shape, weights + rng.normal(0, 0.02, weights.shape).astype("f4"), link, 1)
+    network, samples = fitter.network, samples_of(game, random_states(game, 9)[5:])
+    network.slopes[:4] = fitter.slopes(fitter.scores(samples))
+    for chunk in range(len(network.weights)):
+        network.backward(fitter.inputs, chunk, 4)
 
-    def loss(row, unit, change):
-        old, outputs = network.weights[row, unit], zeros(4, np.float32)
-        network.weights[row, unit] += change
-        run_batch(network, samples, np.arange(4), outputs, 0, 4)
-        network.weights[row, unit] = old
+    def loss(place, change):
+        old = network.weights[place]
+        network.weights[place] += change
+        outputs = fitter.scores(samples)
+        network.weights[place] = old
         return np.square(link.labels(outputs.astype(float)) - samples.labels).sum()
 
     places = np.argwhere(np.abs(network.gradients) > 0.02)
-    for row, unit in [*rng.permutation(places)[:12], *places[-20::4]]:
-        slope = (loss(row, unit, 1e-3) - loss(row, unit, -1e-3)) / 2e-3
-        assert network.gradients[row, unit] == pytest.approx(slope, rel=0.03, abs=0.002)
+    of_outputs = places[places[:, 1] >= shape.rows]
+    biases = (0, network.shared_row + 2, 0), (0, int(fitter.inputs.output_rows[0]) + 2, 0)
+    for place in map(tuple, [*rng.permutation(places)[:12], *of_outputs[::40], *biases]):
+        slope = (loss(place, 1e-3) - loss(place, -1e-3)) / 2e-3
+        assert network.gradients[place] == pytest.approx(slope, rel=0.03, abs=0.002)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """`anyply selfplay` and `anyply train nnue`, on a plug-in."""
 
+import contextlib
+import itertools
 import json
 import re
 import shutil
@@ -10,12 +12,18 @@ import numpy as np
 import pytest
 
 from anyply import InputError, Player, State, load_game, selfplay, train
+from anyply.evaluators.nnue.architecture import Architecture
 from anyply.evaluators.weights import read_weights, write_weights
+from anyply.jit.call import compile_all
 from anyply.search.scores import DECIDED
 from anyply.tools.training.nnue.calibration import fit_wdl
+from anyply.tools.training.nnue.fit import Fitter, Schedule
 from anyply.tools.training.nnue.learner import is_clear_win
+from anyply.tools.training.nnue.network import initial_weights
+from anyply.tools.training.nnue.piles import Piles
 from anyply.tools.training.selfplay.dataset import Dataset
-from anyply.tools.training.selfplay.targets import HELD_OUT, Link, label
+from anyply.tools.training.selfplay.games import concatenated
+from anyply.tools.training.selfplay.targets import HELD_OUT, Link, Samples, label
 from support import ANYPLY, PATIENCE, ROOT, anyply, limited
 
 GAME = str(ROOT / "examples" / "connect_four.py")
@@ -112,6 +120,45 @@ def test_whole_games_are_held_out(kept):
     numbers = np.repeat(np.arange(len(games.lengths)), games.lengths)
     fitted, held = label(games._replace(phases=numbers), 0, Link(False, 100), 0.8)
     assert len(set(held.phases)) == 300 // HELD_OUT and not set(held.phases) & set(fitted.phases)
+
+
+def test_each_epoch_has_every_sample_once_and_each_pile_has_all_games(kept, tmp_path):
+    dataset, link = Dataset([kept], load_game(GAME)), Link(False, 100)
+    parts = [
+        label(games, it.numbers.start, link, 0.8) for it, games in dataset.read(dataset.shards)
+    ]
+    wanted = concatenated([fitted for fitted, _ in parts])
+    with contextlib.closing(Piles(tmp_path, np.random.default_rng(1), 50_000)) as piles:
+        piles.deal(dataset, dataset.shards, link, 0.8)
+        stream = piles.epochs()
+        for _ in range(2):
+            epoch = []
+            while sum(len(pile.labels) for pile in epoch) < piles.samples:
+                epoch.append(next(stream))
+            assert len(epoch) > 3 and rows_of(concatenated(epoch)) == rows_of(wanted)
+            for pile, (fitted, _) in itertools.product(epoch, parts):
+                shared = set(rows_of(pile)) & set(rows_of(fitted))
+                assert len(shared) > 0.5 * len(fitted.labels) / len(epoch)
+    assert not list(tmp_path.iterdir())
+
+
+def rows_of(samples):
+    return sorted(zip(map(bytes, samples.planes), samples.labels.tolist(), strict=True))
+
+
+def test_a_fit_learns_the_same_weights_on_any_number_of_threads(kept):
+    dataset, link, found = Dataset([kept], load_game(GAME)), Link(False, 100), []
+    shape = Architecture.for_game(dataset.game, 512)  # wide enough to be shared out
+    for threads in 1, 2:
+        rng = np.random.default_rng(1)
+        fitter = Fitter(shape, initial_weights(shape, rng), link, 100, threads)
+        compile_all(fitter.calls(Samples.empty(dataset.game)), print)
+        with contextlib.closing(Piles(None, rng)) as piles:
+            piles.deal(dataset, dataset.shards, link, 0.8)
+            samples = fitter.fit(piles, Schedule(10, 0.003), rng)
+        assert np.corrcoef(fitter.scores(samples), samples.labels)[0, 1] > 0.4
+        found.append(fitter.weights)
+    np.testing.assert_array_equal(*found)
 
 
 def test_a_killed_training_resumes_and_learns(folder, tmp_path):

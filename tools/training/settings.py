@@ -181,8 +181,13 @@ class NnueSettings(DataSettings):
     units: int | None = _tuning(whole_from(8, 512), "for each view: a power of two")
     nodes: int | None = _tuning(whole_from(1), NODES_HELP)
     epochs: int = _tuning(whole_from(1, 1000), "passes over the games in a round", 4)
+    rate: float = _tuning(POSITIVE, "the learning rate at its peak", 0.003)
     blend: float = _tuning(SHARE, _BLEND_HELP, 0.85)
     match: int = _tuning(whole_from(2), "the most games of a round's test", 400)
+
+    def check(self) -> None:
+        if self.rate > 1:
+            raise wrong_value("rate", "at most 1", self.rate)
 
 
 class AlphaZeroSettings(DataSettings):

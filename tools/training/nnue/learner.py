@@ -1,5 +1,6 @@
 """Trains a net in rounds: play, fit, test against the best so far, and let the winner play on."""
 
+import contextlib
 import dataclasses
 import math
 import time
@@ -19,7 +20,7 @@ from ....jit.call import compile_all
 from ....jit.memory import Array
 from ....search.limits import Limits
 from ...arena.results import Results
-from ...parallel.jobs import Workers
+from ...parallel.jobs import Workers, usable_cores
 from ..rounds import Budget, Conclusion, Learner, Round, TrainingResult, train_in_rounds
 from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.games import concatenated, replay
@@ -30,11 +31,13 @@ from ..trial import Trial, engine
 from .calibration import fit_scale, fit_wdl, scores_and_results
 from .fit import Fitter, Schedule
 from .network import from_layers, initial_weights, to_layers
+from .piles import Piles
 
 _FIRST_GAMES, _FIRST_SECONDS = 1000, 4
 _GROWTH = 0.5  # a round adds this share to the games, or to the time, so far
 _STALE = 0.25  # this share of its own games, the oldest, came from nets too weak to learn from
 _FIT_SHARE, _MATCH_SHARE = 0.3, 0.08  # of a round's time
+_READING_SHARE = 0.4  # of a fit's time, at most
 _MIN_MATCH_SECONDS = 1.5
 _MATCH_NODES = 6  # times those of self-play, which finishes its last depth
 _MARGIN_UNIT = 2.5  # clear leads that an output of 1 stands for, in a game of margins
@@ -65,6 +68,7 @@ class NnueLearner(Learner):
         self.kind = weights_kind(self.game, "nnue")
         self.reads = [*evaluator_files(self.game, settings.start)]
         self.budget = Budget.of(settings.games, settings.minutes, settings.rounds)
+        self._threads = min(settings.concurrency or usable_cores(), usable_cores())
 
     def begin(self, stored: Weights | None) -> dict[str, Any]:
         game, settings, own_games = self.game, self.settings, self.folder / "games"
@@ -229,17 +233,19 @@ class NnueLearner(Learner):
         unit = _MARGIN_UNIT * self.game.clear_lead if link.is_margin else link.scale
         if self._start and not self._link:
             self._weights = from_layers(self._start.floats(), unit, self._weights)
-        fitter = Fitter(self._shape, self._weights, link, unit)
-        schedule = Schedule(self.settings.epochs, self.settings.blend, deadline)
-        parts = fitter.fit(
-            self._dataset,
-            shards,
-            schedule,
-            rng,
-            lambda done: self.show(games, f"fitting, {done:.0%}"),
-        )
+        settings = self.settings
+        fitter = Fitter(self._shape, self._weights, link, unit, self._threads)
+        self.show(games, "shuffling")
+        with contextlib.closing(Piles(self.folder, rng)) as piles:
+            reading_end = began + _READING_SHARE * (deadline - began)
+            piles.deal(self._dataset, shards, link, settings.blend, reading_end)
+            schedule = Schedule(settings.epochs, settings.rate, deadline)
+            some = fitter.fit(
+                piles, schedule, rng, lambda it: self.show(games, f"fitting, {it:.0%}")
+            )
+        parts = some, concatenated(piles.held_out)
         fitted, held_out = (link.error(fitter.scores(part), part.labels) for part in parts)
-        self._link, self._weights = link, fitter.network.weights
+        self._link, self._weights = link, fitter.weights
         net = self._quantised(self._weights, unit, shards)
         found = Round(games, self._dataset.positions, fit_seconds=time.monotonic() - began)
         return net, found._replace(fitted_error=fitted or 0, held_out_error=held_out)
