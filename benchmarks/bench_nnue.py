@@ -54,7 +54,7 @@ def fit_speed(_: Peers) -> Iterator[Figure]:
             compile_all(fitter.calls(Samples.empty(dataset.game)), print)
             clock = time.process_time if threads == 1 else time.perf_counter
             began = clock()
-            with contextlib.closing(Piles(None, rng)) as piles:
+            with contextlib.closing(Piles(Path(folder), rng)) as piles:
                 piles.deal(dataset, dataset.shards, link, 0.85)
                 fitter.fit(piles, Schedule(_SAMPLES / piles.samples, 0.003), rng)
             name = f"chess, {units} units: samples/s fitted on {counted(threads, 'core')}"

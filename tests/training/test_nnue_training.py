@@ -146,14 +146,14 @@ def rows_of(samples):
     return sorted(zip(map(bytes, samples.planes), samples.labels.tolist(), strict=True))
 
 
-def test_a_fit_learns_the_same_weights_on_any_number_of_threads(kept):
+def test_a_fit_learns_the_same_weights_on_any_number_of_threads(kept, tmp_path):
     dataset, link, found = Dataset([kept], load_game(GAME)), Link(False, 100), []
     shape = Architecture.for_game(dataset.game, 512)  # wide enough to be shared out
     for threads in 1, 2:
         rng = np.random.default_rng(1)
         fitter = Fitter(shape, initial_weights(shape, rng), link, 100, threads)
         compile_all(fitter.calls(Samples.empty(dataset.game)), print)
-        with contextlib.closing(Piles(None, rng)) as piles:
+        with contextlib.closing(Piles(tmp_path, rng)) as piles:
             piles.deal(dataset, dataset.shards, link, 0.8)
             samples = fitter.fit(piles, Schedule(10, 0.003), rng)
         assert np.corrcoef(fitter.scores(samples), samples.labels)[0, 1] > 0.4

@@ -21,7 +21,7 @@ from ..selfplay.dataset import Dataset, Shard
 from ..selfplay.games import concatenated
 from ..selfplay.targets import HELD_OUT, Link, Samples, label
 
-PILE_BYTES = 1 << 28
+_PILE_BYTES = 1 << 28
 MAX_HELD_OUT = 400_000
 
 
@@ -29,11 +29,11 @@ class Piles:
     """Close it after use. The file has no name in `folder`, so a kill leaves nothing there."""
 
     def __init__(
-        self, folder: Path | None, rng: np.random.Generator, pile_bytes: int = PILE_BYTES
+        self, folder: Path, rng: np.random.Generator, pile_bytes: int = _PILE_BYTES
     ) -> None:
         self._folder, self._rng, self._pile_bytes = folder, rng, pile_bytes
-        self._file = tempfile.SpooledTemporaryFile(pile_bytes, dir=folder)  # noqa: SIM115
-        self._offsets: list[list[int]] = []  # [pile, shard]
+        self._file = tempfile.SpooledTemporaryFile(pile_bytes, dir=str(folder))  # noqa: SIM115
+        self._offsets: list[list[int]] = []  # [pile, shard]: where that part is in the file
         self.held_out: list[Samples] = []
         self.samples = 0
 
@@ -86,7 +86,7 @@ class Piles:
             yield from map(self._read, self._rng.permutation(len(self._offsets)))
 
     def _read(self, pile: int) -> Samples:
-        parts = []
+        parts: list[Samples] = []
         for offset in self._offsets[pile]:
             self._file.seek(offset)
             parts.append(pickle.load(self._file))
