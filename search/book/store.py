@@ -84,7 +84,7 @@ def book_key(state: State) -> int:
 def _images(game: AnyGame) -> Array | None:
     """[symmetry, cell]: where its image is kept. None unless the cells are the whole position."""
     board = game.board
-    if board is None or len(board.symmetries) == 1:
+    if board is None or len(board.symmetries) == 1 or board.variable_cells:
         return None
     if isinstance(game, CellRules):
         return np.array(board.symmetries)

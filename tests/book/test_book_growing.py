@@ -77,3 +77,13 @@ def test_the_command_grows_a_plug_ins_book_on_workers(tmp_path):
     done = anyply("book", "--game", game, *flags, env={"ANYPLY_UNCOMPILED": "1"})
     assert done.returncode == 0 and "played" in done.stdout
     assert Book.read(tmp_path / "k.book", load_game(game)).moves(State.start(game))
+
+
+def test_a_book_tells_positions_apart_by_their_variables(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    start = State.start(ROOT / "examples" / "morris.py")
+    make_book(start.game, tmp_path / "m.book", minutes=0.001, nodes=2, concurrency=1)
+    book = Book.read(tmp_path / "m.book", start.game)
+    assert book.moves(start) and not book.moves(
+        State.start(start.game, start.fen.replace("9", "8"))
+    )
