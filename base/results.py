@@ -80,3 +80,11 @@ class Listener:
     def say(self, line: str) -> None:
         if self._notify is not None:
             self._notify(line)
+
+
+class WorkInterrupt(KeyboardInterrupt):
+    """Ctrl-C, with the result of the games so far."""
+
+    def __init__(self, result: Summary) -> None:
+        super().__init__()
+        self.result = result

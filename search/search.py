@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from ..evaluators.evaluator import Evaluator
+from ..evaluators.wdl import Wdl
 from ..games.game import AnyGame
 from ..games.state import State
 from ..jit.call import Call
@@ -55,6 +56,9 @@ class Line(NamedTuple):
     win_rate: float | None = None
     prior: float | None = None
     lead: float | None = None  # in points, from a net that counts them
+
+    def win_chance(self, wdl: Wdl) -> float:
+        return self.score.win_chance(wdl) if self.win_rate is None else self.win_rate
 
 
 class Report(NamedTuple):

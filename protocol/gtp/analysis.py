@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from ...base.errors import InputError, brief
-from ...evaluators.wdl import Wdl
 from ...games.parts.estimates import CountEstimate
 from ...games.state import State
 from ...search.control import Control
@@ -119,7 +118,7 @@ class LiveAnalysis:
         for order, line in enumerate(report.lines[: self.lines]):
             pv = list(map(wire.capitalised, self.state.line_text(line.moves)))
             visits = line.visits if has_visits else max(report.nodes // len(report.lines), 1)
-            chance, prior = _chance(line, self._wdl), line.prior or 0
+            chance, prior = line.win_chance(self._wdl), line.prior or 0
             lcb = max(chance - _CONFIDENCE * math.sqrt(0.25 / max(visits, 1)), 0)
             if self._is_kata:
                 fields = self._kata_fields(line, visits, estimate)
@@ -139,7 +138,7 @@ class LiveAnalysis:
 
     def _kata_fields(self, line: Line, visits: int, estimate: CountEstimate | None) -> str:
         """Each number has a decimal point, by which Sabaki tells it from Leela Zero's."""
-        chance, deviation = _chance(line, self._wdl), 0.0
+        chance, deviation = line.win_chance(self._wdl), 0.0
         lead = line.score.value / 100 if line.score.unit == "cp" else 0
         if estimate:
             lead = self._sign * estimate.lead if line.lead is None else line.lead
@@ -167,13 +166,9 @@ class LiveAnalysis:
         return self._estimates[move]
 
 
-def _chance(line: Line, wdl: Wdl) -> float:
-    return line.score.win_chance(wdl) if line.win_rate is None else line.win_rate
-
-
 def raw_evaluation(state: State, report: Report, player: Player) -> str:
     """The fields of `kata-raw-nn`, which are for White. The policy is the share of the visits."""
-    board, chance = state.game.board, _chance(report.line, player.wdl)
+    board, chance = state.game.board, report.line.win_chance(player.wdl)
     estimate = player.estimate(state, _PLAYOUTS)
     assert board and estimate
     white_wins = chance if state.side == 1 else 1 - chance

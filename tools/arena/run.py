@@ -9,7 +9,7 @@ from pathlib import Path
 from ...base.arguments import FileName, argument
 from ...base.errors import UsageError, usage_errors
 from ...base.plots import Curve, claim_plot, save_plot
-from ...base.results import Summary
+from ...base.results import WorkInterrupt
 from ...base.settings import FILE, FOLDER, SWITCH, library_function, setting, whole_from
 from ...protocol.client import LimitError
 from ..parallel import open_workers
@@ -20,14 +20,6 @@ from .match import Match
 from .ratings import fit_ratings
 from .report import MatchResult, status, summary
 from .settings import MatchSettings
-
-
-class MatchInterrupt(KeyboardInterrupt):
-    """Ctrl-C, with the result of the games so far."""
-
-    def __init__(self, result: Summary) -> None:
-        super().__init__()
-        self.result = result
 
 
 class MatchRun(MatchSettings, Clustering, Forcing, Reporting):
@@ -85,7 +77,7 @@ def run_match(settings: MatchRun) -> MatchResult:
             raise UsageError(str(error)) from None
         except KeyboardInterrupt:
             _write_outputs(contest, folder, plotted)
-            raise MatchInterrupt(summary(contest)) from None
+            raise WorkInterrupt(summary(contest)) from None
         _write_outputs(contest, folder, plotted)
     return summary(contest)
 

@@ -47,6 +47,15 @@ class Estimate(NamedTuple):
     averages: list[float]
     history: list[tuple[int, list[float], list[float]]]  # some pairs, with values and averages
 
+    def check(self, size: int) -> None:
+        """Of one that was read. Raises ValueError or TypeError unless it has `size` parameters."""
+        counts, values, averages = zip(*self.history, strict=True)
+        rows = [self.averages, *self.recent, *values, *averages]
+        has_counts = all(type(it) is int and it >= 0 for it in (self.pairs, *counts))
+        has_rows = all(len(row) == size and all(map(math.isfinite, row)) for row in rows)
+        if not (has_counts and has_rows and self.recent):
+            raise ValueError
+
 
 class Spsa:
     def __init__(self, parameters: Sequence[Parameter], seed: int) -> None:

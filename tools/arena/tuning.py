@@ -23,7 +23,7 @@ from ...base.outputs import (
     make_folder,
 )
 from ...base.plots import Curve, claim_plot, save_plot
-from ...base.results import Summary
+from ...base.results import Summary, WorkInterrupt
 from ...base.settings import FILE, FOLDER, Kind, library_function, setting, whole_from
 from ...base.sqlite import is_sealed, sealed
 from ...evaluators.registry import load_evaluator
@@ -40,7 +40,6 @@ from .identity import check_terms, inputs_of, terms_of
 from .match import Notices, check_engine
 from .openings import BALANCED
 from .results import half_points
-from .run import MatchInterrupt
 from .settings import RefereeSettings, openings_setting
 from .spsa import Estimate, Parameter, Spsa
 from .store import MatchTerms, give_another_out
@@ -51,6 +50,8 @@ Ranges: TypeAlias = Mapping[str, str | Sequence[float]] | Sequence[str] | str
 
 STATE_NAME = "tuning.json"
 _VERSION, _MARK = 1, b'{"anyply": "tuning", '
+_MAX_STATE_BYTES = 64 << 20
+_RANGE = "the range of "  # among the terms, before each parameter's name
 _STEPS_IN_A_RANGE = 6
 _MIN_LAG = 8  # pairs
 _SECONDS_BETWEEN_SAVES = 1
@@ -174,7 +175,7 @@ def run_tuning(settings: TuningSettings) -> TuningResult:
         except LimitError as error:
             raise UsageError(str(error)) from None
         except KeyboardInterrupt:
-            raise MatchInterrupt(tuning.result()) from None
+            raise WorkInterrupt(tuning.result()) from None
         finally:
             tuning.save()
             if plot and tuning.estimate.pairs:
@@ -219,7 +220,7 @@ class _Tuning:
             numbers = ",".join(
                 f"{number:.12g}" for number in (it.start, it.least, it.most, it.step)
             )
-            self._terms.settings[f"the range of {it.name}"] = numbers
+            self._terms.settings[_RANGE + it.name] = numbers
         if settings.force:
             clear_other_kind(file, _STATE_KIND)
         if not has_content(file):
@@ -348,10 +349,14 @@ def _write_state(path: Path, terms: MatchTerms, estimate: Estimate) -> None:
 
 def _read_state(path: Path) -> tuple[MatchTerms, Estimate]:
     fault = f"is damaged; delete it, or {give_another_out()}"
-    with open_regular(path) as stream, contextlib.suppress(KeyError, TypeError, ValueError):
-        fields = json.load(stream)
+    damage = KeyError, TypeError, ValueError, AttributeError, RecursionError
+    with open_regular(path) as stream, contextlib.suppress(*damage):
+        fields = json.loads(stream.read(_MAX_STATE_BYTES))
         if fields["version"] > _VERSION:
             fault = "is of a newer format; upgrade anyply to use it"
         elif is_sealed((fields["terms"], fields["estimate"], fields["checksum"])):
-            return MatchTerms(**fields["terms"]), Estimate(**fields["estimate"])
+            terms, estimate = MatchTerms(**fields["terms"]), Estimate(**fields["estimate"])
+            estimate.check(sum(name.startswith(_RANGE) for name in terms.settings))
+            if all(isinstance(text, str) for part in terms for text in part.values()):
+                return terms, estimate
     raise InputError(f"{path} {fault}")

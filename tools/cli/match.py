@@ -21,44 +21,16 @@ example:
       --games 100 --out deep-v-shallow
 """
 
-import contextlib
-import json
-import signal
-import sys
-from collections.abc import Callable
-from typing import TypeVar
-
 from ...base.arguments import FileName
-from ...base.results import Summary
-from ...base.settings import FOLDER, SWITCH, setting
-from ..arena.run import MatchInterrupt, MatchRun, run_match
-from ..parallel.settings import Reporting
-from .progress import notify, reported
-
-S = TypeVar("S", bound=Reporting)
+from ...base.settings import FOLDER, setting
+from ..arena.run import MatchRun, run_match
+from .printing import Printing, print_result
 
 
-class MatchFlags(MatchRun):
+class MatchFlags(MatchRun, Printing):
     out: FileName = setting(FOLDER, "where the games are kept")
-    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
 
 
 def run(settings: MatchFlags) -> int:
     # Without a terminal, progress lines begin after a minute; an SPRT's begin at once.
-    return print_result(run_match, settings, "match", settings.json, 0 if settings.sprt else 60)
-
-
-def print_result(
-    work: Callable[[S], Summary], settings: S, noun: str, as_json: bool, first_line_after: float
-) -> int:
-    """Also of work that is interrupted. Returns the exit code."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        # A plug-in's prints must stay out of the result on stdout.
-        with contextlib.redirect_stdout(sys.stderr), reported(settings, first_line_after):
-            result = work(settings)
-    except MatchInterrupt as interrupt:
-        notify(f"interrupted; the same command resumes the {noun}")
-        result = interrupt.result
-    print(json.dumps(result) if as_json else result)
-    return 0 if result["finished"] else 130
+    return print_result(run_match, settings, 0 if settings.sprt else 60, resumes="match")

@@ -8,27 +8,13 @@ example:
   anyply playtest --game examples/hex.py:size=5 --plot hex.png
 """
 
-import contextlib
-import json
-import sys
-
-from ...base.results import Summary
-from ...base.settings import SWITCH, setting
-from ..arena.run import MatchInterrupt
 from ..playtest.run import PlaytestSettings, run_playtest
-from .progress import reported
+from .printing import Printing, print_result
 
 
-class PlaytestFlags(PlaytestSettings):
-    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
+class PlaytestFlags(PlaytestSettings, Printing):
+    pass
 
 
 def run(settings: PlaytestFlags) -> int:
-    code = 0
-    try:
-        with contextlib.redirect_stdout(sys.stderr), reported(settings, first_line_after=10):
-            result: Summary = run_playtest(settings)
-    except MatchInterrupt as interrupt:
-        result, code = interrupt.result, 130
-    print(json.dumps(result) if settings.json else result)
-    return code
+    return print_result(run_playtest, settings, first_line_after=10)

@@ -6,18 +6,13 @@ example:
   anyply ratings deep-v-shallow games.ggf --anchor shallow=1500
 """
 
-import json
-
-from ...base.settings import SWITCH, setting
 from ..arena.rating_list import RatingSettings, rate
-from .progress import reported
+from .printing import Printing, print_result
 
 
-class RatingFlags(RatingSettings):
-    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
+class RatingFlags(RatingSettings, Printing):
+    pass
 
 
-def run(settings: RatingFlags) -> None:
-    with reported(settings, first_line_after=20):
-        result = rate(settings)
-    print(json.dumps(result) if settings.json else result)
+def run(settings: RatingFlags) -> int:
+    return print_result(rate, settings, first_line_after=20)

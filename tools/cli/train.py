@@ -5,18 +5,11 @@ example:
   anyply --game othello --option Evaluator=mine.npz
 """
 
-import json
 from typing import Any
 
-from ...base.settings import SWITCH, Settings, setting
 from ..training import settings as training
 from ..training.train import run_training
-from .progress import reported
-
-
-class Printing(Settings):
-    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
-
+from .printing import Printing, print_result
 
 # `main` gives each kind a parser.
 KINDS = {
@@ -25,7 +18,5 @@ KINDS = {
 }
 
 
-def run(settings: Any) -> None:
-    with reported(settings):
-        result = run_training(settings)
-    print(json.dumps(result) if settings.json else result)
+def run(settings: Any) -> int:
+    return print_result(run_training, settings)

@@ -9,15 +9,14 @@ example:
 """
 
 from ...base.arguments import FileName
-from ...base.settings import FOLDER, SWITCH, setting
+from ...base.settings import FOLDER, setting
 from ..arena.tuning import TuningSettings, run_tuning
-from .match import print_result
+from .printing import Printing, print_result
 
 
-class TuningFlags(TuningSettings):
+class TuningFlags(TuningSettings, Printing):
     out: FileName = setting(FOLDER, "where its state is kept")
-    json: bool = setting(SWITCH, "print the result as one JSON object", default=False)
 
 
 def run(settings: TuningFlags) -> int:
-    return print_result(run_tuning, settings, "tuning", settings.json, first_line_after=5)
+    return print_result(run_tuning, settings, first_line_after=5, resumes="tuning")

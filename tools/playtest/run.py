@@ -12,6 +12,7 @@ from ...base.arguments import FileName
 from ...base.errors import InputError, counted, usage_errors
 from ...base.outputs import claim_output
 from ...base.plots import claim_plot
+from ...base.results import WorkInterrupt
 from ...base.settings import FILE, SEED, library_function, setting, whole_from
 from ...games.records.formats import records_kind, write_records
 from ...games.records.jsonl import from_json
@@ -19,7 +20,6 @@ from ...games.state import State
 from ...search.limits import Limits
 from ...search.player import Player
 from ..arena.engine_config import EngineConfig
-from ..arena.run import MatchInterrupt
 from ..arena.settings import RefereeSettings
 from ..arena.worker import MatchWorker
 from ..parallel.jobs import Workers, usable_cores
@@ -104,7 +104,7 @@ def run_playtest(settings: PlaytestSettings) -> PlaytestResult:
             _play(settings, workers, engines, sample, deadline)
         except KeyboardInterrupt:
             if sample.records:
-                raise MatchInterrupt(conclude()) from None
+                raise WorkInterrupt(conclude()) from None
             raise
     return conclude()
 

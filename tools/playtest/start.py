@@ -72,8 +72,7 @@ def first_moves(player: Player, limits: Limits, solutions: dict[int, Solution]) 
         if ending := solutions.get(move) or after.result:
             score = by_winner[ending.winner]
         else:
-            line = player.think(after, limits, full_strength=True).line
-            chance = line.score.win_chance(player.wdl) if line.win_rate is None else line.win_rate
+            chance = player.think(after, limits, full_strength=True).line.win_chance(player.wdl)
             score = chance if after.side == start.side else 1 - chance
         moves.append(FirstMove(move=start.move_text(move), score=score, proven=bool(ending)))
     return sorted(moves, key=lambda it: -it.score)
