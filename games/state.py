@@ -113,6 +113,7 @@ class State:
     # Made when they are first needed. `cached_property` would take a lock, which is slow.
     _position: Position = None
     _result: Result | None = None
+    move_number: int | None = None  # which records/notation.py fills in
 
     def __init__(
         self, game: AnyGame, pos: Position, previous: "State | None" = None, move: int = NO_MOVE
@@ -290,6 +291,14 @@ class State:
         """Every state from the first to this one."""
         states, state = [self], self.previous
         while state is not None:
+            states.append(state)
+            state = state.previous
+        return states[::-1]
+
+    def since(self, earlier: "State") -> list["State"]:
+        """The states after `earlier`, up to this one."""
+        states, state = [], self
+        while state.previous and state.plies > earlier.plies:
             states.append(state)
             state = state.previous
         return states[::-1]

@@ -55,7 +55,7 @@ class MoveRequest(NamedTuple):
         with contextlib.suppress(InputError):
             for text in texts:
                 last = last.after([text])
-        line = tuple(it.last_move for it in last.history()[self.state.plies + 1 :])
+        line = tuple(it.last_move for it in last.since(self.state))
         return line if line[:1] == (move,) else (move,)
 
 

@@ -20,6 +20,12 @@ def line_text(state: State, moves: Iterable[str]) -> list[str]:
 
 def move_number(state: State) -> int:
     """Of the move to be made. It goes up whenever the turn comes back to the first player."""
-    history = state.history()
-    turns = sum(1 for before, after in itertools.pairwise(history) if before.side > after.side)
-    return formats_of(state.game)[0].first_number(history[0]) + turns
+    known = state
+    while known.previous and known.move_number is None:
+        known = known.previous
+    number = known.move_number or formats_of(state.game)[0].first_number(known)
+    for before, after in itertools.pairwise([known, *state.since(known)]):
+        if before.side > after.side:
+            number += 1
+        after.move_number = number
+    return number

@@ -96,7 +96,7 @@ class Node:
         if self.unplayed:
             raise InputError("this variation has an illegal move, so it cannot go on")
         node = self
-        for state in self.states_to(self.state.after([text], self.state.plies + 1, resumes=True)):
+        for state in self.state.after([text], self.state.plies + 1, resumes=True).since(self.state):
             same = (it for it in node.children if it.move == state.last_move_text)
             node = next(same, None) or Node(state, node)
         return node
@@ -104,31 +104,9 @@ class Node:
     def extend(self, state: State) -> "Node":
         """Add a new line that leads to `state`, which follows from this node's. Gives its end."""
         node = self
-        for step in self.states_to(state):
+        for step in state.since(self.state):
             node = Node(step, node)
         return node
-
-    def states_to(self, last: State) -> list[State]:
-        """Those after this node's, up to `last`."""
-        states, plies = [], self.state.plies
-        while last.previous and last.plies > plies:
-            states.append(last)
-            last = last.previous
-        return states[::-1]
-
-    def promote(self) -> None:
-        """Make the variation that holds this node the first one at its branching point."""
-        for node in reversed(self.path()):
-            if node.parent and (siblings := node.parent.children)[0] is not node:
-                siblings.remove(node)
-                siblings.insert(0, node)
-                return
-
-    def make_main_line(self) -> None:
-        for node in self.path():
-            if node.parent:
-                node.parent.children.remove(node)
-                node.parent.children.insert(0, node)
 
     def delete(self) -> None:
         """Remove this node and all below it."""

@@ -179,6 +179,7 @@ def test_several_pasted_games_make_a_file(address, text):
     [
         ("Dear Ann, here is my game", "is no record, position or list of moves"),
         ("https://lichess.org/abcd1234", "is no record, position or list of moves"),
+        (" \n", "there is no text"),
         ("e4 e5 Ke3", "Ke3"),
         ("e4 e5 f5", "as moves of chess"),  # though Go allows these, and the next
         ("f5d6c3a1", "a1"),

@@ -1,5 +1,6 @@
 """Whatever is done to a file, each game in it is an error, or a record that can be copied."""
 
+import contextlib
 import io
 import json
 import struct
@@ -7,12 +8,17 @@ import struct
 import pytest
 from fuzz_support import mangled, with_odd_values
 
-from anyply import InputError, load_game
+from anyply import InputError, State, load_game
 from anyply.games.records.formats import formats_of
 from anyply.games.records.jsonl import JSON_LINES, from_json, to_json
 from anyply.games.records.positions import POSITIONS
 from anyply.games.records.record import Record
+from anyply.tools.analysis.annotation import annotate, remove_review
 from anyply.tools.analysis.positions import problem_of
+from anyply.tools.analysis.report import review_html
+from anyply.tools.analysis.saved import chosen_moves, saved_review
+from anyply.tools.web.pasting import read_pasted
+from anyply.tools.web.records import describe_record
 from support import ROOT
 
 DISCS = "-" * 27 + "OX------XO" + "-" * 27
@@ -96,6 +102,15 @@ def read(kind, data, game):
         return [error]
 
 
+def sample_of(name):
+    spec, format_name, sample, marks = SAMPLES[name]
+    game = load_game(spec)
+    (kind,) = (it for it in [*formats_of(game), POSITIONS] if it.name == format_name)
+    if isinstance(sample, str):
+        sample = (sample.replace("{};", f"{game.position_text(game.start())};") + "\n").encode()
+    return game, kind, sample, marks + b"\n\0\xff"
+
+
 def assert_can_be_copied(record, kind):
     nodes = to_json(record)
     assert to_json(from_json(json.loads(json.dumps(nodes)), record.game)) == nodes
@@ -116,14 +131,10 @@ def test_every_format_has_a_sample():
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_mangled_files_give_records_or_errors(name):
-    spec, format_name, sample, marks = SAMPLES[name]
-    game, seen = load_game(spec), set()
-    (kind,) = (it for it in [*formats_of(game), POSITIONS] if it.name == format_name)
-    if isinstance(sample, str):
-        sample = (sample.replace("{};", f"{game.position_text(game.start())};") + "\n").encode()
+    (game, kind, sample, marks), seen = sample_of(name), set()
     given = game if kind is POSITIONS else None
     assert [type(it) for it in read(kind, sample, given)] == [Record]
-    for data in mangled(2 * sample, marks + b"\n\0\xff", 100):
+    for data in mangled(2 * sample, marks, 100):
         for found in read(kind, data, given):
             seen.add(isinstance(found, Record))
             if isinstance(found, Record):
@@ -144,3 +155,76 @@ def test_any_tree_in_json_is_a_record_or_an_error():
             if isinstance(found, Record):
                 assert_can_be_copied(found, JSON_LINES)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"wthor"}))
+def test_mangled_text_is_pasted_as_games_or_is_an_error(name):
+    game, _, sample, marks = sample_of(name)
+    games, seen = [*map(load_game, ["chess", "othello", "draughts", "go"]), game], set()
+    for data in sample, *mangled(sample, marks, 25), sample[:1]:
+        try:
+            found = read_pasted(data.decode(errors="surrogateescape"), State.start(game), games)
+            seen.add(True)
+        except InputError:
+            seen.add(False)
+            continue
+        if isinstance(found, Record):
+            assert json.dumps(describe_record(found))
+    assert seen == {True, False}
+
+
+NAMED = {
+    "pgn": '[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n1. e4 {x} e5 1-0\n\n',
+    "pdn": '[White "a"]\n[Black "b"]\n[Result "0-2"]\n\n1. 32-28 19-23 0-2\n\n',
+    "sgf": "(;GM[1]SZ[3]PB[a]PW[b]RE[W+R];B[aa]C[x])\n",
+    "ggf": "(;GM[Othello]PB[a]PW[b]TY[8]RE[-64:r]B[f5];)\n",
+}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_the_tags_of_mangled_files_name_the_winners_that_their_whole_games_do(name):
+    """As `anyply ratings` reads them."""
+    _, kind, _, marks = sample_of(name)
+    compared = 0
+    for data in mangled(3 * NAMED[name].encode(), marks, 150):
+        try:
+            entries = list((kind.skim or kind.entries)(io.BufferedReader(io.BytesIO(data)), None))
+        except InputError:
+            continue
+        for entry in entries:
+            with contextlib.suppress(InputError):
+                record = entry.read()
+                if entry.outcome and entry.tags:
+                    named = [entry.tags.get(it, "") for it in ("first", "second")]
+                    assert named == [record.tags.get(it, "") for it in ("first", "second")], data
+                    assert record.result and record.result.winner == entry.outcome.winner, data
+                    compared += 1
+    assert compared > 150
+
+
+REVIEWED = {
+    "pgn": "1. f3 {[%eval -0.5] (anyply: ? mistake, loses 0.80; best e4)"
+    " [%review score=30 loss=80 depth=2 chance=0.4 chance_lost=0.1 mark=mistake pv=e4,e5]} e5"
+    " {[%eval -0.7,9]} 2. g4?? {(-0.70 \u2192 Mate in 1) Checkmate is now unavoidable."
+    " e4 was best.} {[%eval #-1]} (2. e4)"
+    " Qh4# 0-1",
+    "sgf": "(;SZ[5];B[cc]SBKV[60]SBKS[2.5];W[aa]SBKV[99]V[12];B[bb]"
+    "RVW[loss=9 chance=0.2 chance_lost=0.3 points=-4 points_lost=9.5 mark=blunder pv=d2,pass])",
+}
+
+
+@pytest.mark.parametrize("name", REVIEWED)
+def test_a_mangled_review_gives_rows_that_can_be_shown_saved_and_removed(name):
+    _, kind, _, _ = sample_of(name)
+    counts = set()
+    for data in mangled(REVIEWED[name].encode(), b"0199-.,=#%e ", 200):
+        for record in (it for it in read(kind, data, None) if isinstance(it, Record)):
+            rows = saved_review(record)
+            counts.add(len(rows))
+            assert all(0 <= row.chance <= 1 and row.loss >= 0 for row in rows.values()), data
+            assert json.dumps(describe_record(record), allow_nan=False) and review_html([record])
+            annotate(record, rows)
+            assert saved_review(record).keys() >= rows.keys(), data
+            remove_review(record, chosen_moves(record))
+            assert_can_be_copied(record, kind)
+    assert len(counts) > 1

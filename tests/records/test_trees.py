@@ -202,14 +202,22 @@ def test_real_sgf_files_survive_a_copy():
         assert our_nodes == nodes and our_root[0].keys() >= root[0].keys(), path.name
 
 
+def promote(*nodes):
+    """As the board does."""
+    for node in nodes:
+        node.parent.children.remove(node)
+        node.parent.children.insert(0, node)
+
+
 def test_editing_and_what_follows_from_it():
     (record,) = read(f'[PlyCount "3"]\n[Result "1-0"]\n{STUDY}', ".pgn")
     e4, d4 = record.root.children
     assert record.root.play("e2e4") is e4 and e4.mark == "!"
     deep = d4.play("Nf6").play("c4")
-    deep.promote()
+    promote(deep.parent)
     assert movetext(record).startswith("1. e4 $1 (1. d4 Nf6 (1... d5 {my idea} 2. c4) 2. c4)")
-    deep.play("e6").make_main_line()
+    deep.play("e6")
+    promote(d4)
     e4.delete()
     assert movetext(record) == "1. d4 Nf6 (1... d5 {my idea} 2. c4) 2. c4 e6 1-0"
     assert '[PlyCount "4"]' in written(record, ".pgn")
@@ -218,9 +226,9 @@ def test_editing_and_what_follows_from_it():
 def test_a_result_by_the_rules_goes_with_its_line():
     (record,) = read("1. f3 e5 2. g4 (2. e4) Qh4# 0-1", ".pgn")
     mate = record.root.line()[-1]
-    mate.parent.parent.children[1].promote()
+    promote(mate.parent.parent.children[1])
     assert record.result is None
-    mate.promote()
+    promote(mate.parent)
     assert record.result.word == "p2win"
 
 
@@ -233,7 +241,7 @@ def test_a_comments_commands_are_apart_from_its_text():
 
 def test_an_illegal_move_cannot_be_written_as_the_main_line():
     (record,) = read("1. e4 (1. e5) *", ".pgn")
-    record.root.children[1].promote()
+    promote(record.root.children[1])
     with pytest.raises(InputError, match=r"illegal move 1\. e5"):
         written(record, ".pgn")
 

@@ -129,8 +129,7 @@ def _stored_row(node: Node, number: int) -> MoveAnalysis | None:
 
 def _line_from(state: State, text: str) -> list[str]:
     moves = [urllib.parse.unquote(move) for move in text.split(",")[:LINE_LENGTH] if move]
-    history = state.after(moves, resumes=True).history()
-    return [it.last_move_text for it in history[state.plies + 1 :]]
+    return [it.last_move_text for it in state.after(moves, resumes=True).since(state)]
 
 
 def _evaluation(node: Node) -> Score | None:

@@ -32,6 +32,8 @@ _Reading = Callable[[], Record | PastedFile]
 def read_pasted(text: str, shown: State, games: Sequence[AnyGame]) -> Record | PastedFile:
     """By the first reading that fits: as the `shown` game if possible, or else one of `games`."""
     text = text.lstrip("\ufeff").strip()
+    if not text:
+        raise InputError("there is no text to read")
     found = detect_format(Path("pasted"), text[:8192], None)
     if len(text) > _LONGEST_BARE_TEXT:
         return _records(text, found, shown.game)

@@ -24,6 +24,7 @@ _PROPERTY = re.compile(r"\s*+;?\s*+([A-Za-z]{1,9})\[([^\]]*)\]")
 _HEADER = re.compile(r"(?i)[\];]\s*(P[BWC]|DT|RE)\[([^\]]*)")
 _TAG_COMMENT = re.compile(r"CO\[%tag ([^=\[\]]*)=([^\]]*)")
 _END = re.compile(r"\s*(?:;\s*)?\)")
+_LAST_PROPERTY = re.compile(r"\]\s*+;?\s*+\)")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _EVALUATION = re.compile(rf"\[%eval ({_NUMBER})\]")  # for Black
@@ -257,9 +258,10 @@ def _read(stream: io.BufferedReader, game: AnyGame | None) -> Iterator[RecordEnt
 def _entry(text: str | InputError, game: AnyGame | None) -> RecordEntry:
     if isinstance(text, InputError):
         return RecordEntry.failing(text)
-    fields = {name.upper(): value.strip() for name, value in _HEADER.findall(text)}
+    own = _LAST_PROPERTY.split(text, 1)[0]  # a game that has lost its start may follow
+    fields = {name.upper(): value.strip() for name, value in _HEADER.findall(own)}
     tags = {tag: fields[name] for name, tag in _TAGS.items() if fields.get(name)}
-    tags |= {_unquoted(name): _unquoted(value) for name, value in _TAG_COMMENT.findall(text)}
+    tags |= {_unquoted(name): _unquoted(value) for name, value in _TAG_COMMENT.findall(own)}
     result, source = fields.get("RE", "").strip("?"), f"{text.strip()}\n".encode()
     outcome = result_by_lead(*stated) if (stated := _stated_result(result)) else None
     return RecordEntry(tags, result, lambda: parse_game(text, game)[0], source, "othello", outcome)

@@ -360,7 +360,7 @@ def _add_nodes(start: Node, line: _WrittenLine, last: State) -> list[tuple[Node,
     Gives its variations, last first, each with the node that it leaves.
     """
     nodes, node = [], start
-    for state in start.states_to(last):
+    for state in last.since(start.state):
         node = Node(state, node)
         if state.last_move != last.game.pass_move:  # which the next move implies
             nodes.append(node)
