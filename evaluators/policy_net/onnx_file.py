@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ HEADER_KEY = "anyply"
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
 OUTPUTS = "logits", "value", "lead", "deviation", "ownership"  # of ours; some have the first two
+_CHECKSUM_KEY = "anyply-crc32"
+# Protobuf's bytes for one more entry of the metadata, up to its value of 8 digits.
+_CHECKSUM_ENTRY = b"\x72\x18\x0a\x0c" + _CHECKSUM_KEY.encode() + b"\x12\x08"
 _NO_RUNTIME = "ONNX Runtime is not installed (pip install onnxruntime, if it has a wheel for you)"
 _BATCH = 8  # more is no faster on a processor
 _ERRORS_ONLY_AS_EXCEPTIONS = 4  # ONNX Runtime's log level
@@ -44,10 +48,20 @@ def has_runtime() -> bool:
         return False
 
 
+def with_checksum(content: bytes) -> bytes:
+    """ONNX has none of its own, so a damaged net would only play badly."""
+    return content + _CHECKSUM_ENTRY + b"%08x" % zlib.crc32(content)
+
+
 class OnnxModel:
     """Safe for threads, each of which it uses alone. It is sent to workers as its bytes."""
 
     def __init__(self, content: bytes) -> None:
+        checked, has_checksum, _ = content.rpartition(_CHECKSUM_ENTRY)
+        if has_checksum and with_checksum(checked) != content:
+            raise InputError(
+                f"it is damaged; if you have edited it, remove its metadata key {_CHECKSUM_KEY}"
+            )
         self.content, onnxruntime = content, runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -117,7 +131,7 @@ def _header_of(metadata: dict[str, str]) -> dict[str, Any]:
     try:
         header: dict[str, Any] = json.loads(metadata[HEADER_KEY])
         is_newer, _ = header["format"] > FORMAT_VERSION, header["game"].lower()
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError("its header is damaged") from None
     if is_newer:
         raise InputError(

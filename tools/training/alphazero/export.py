@@ -17,7 +17,13 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from ....evaluators.policy_net.onnx_file import FORMAT_VERSION, HEADER_KEY, OUTPUTS, runtime
+from ....evaluators.policy_net.onnx_file import (
+    FORMAT_VERSION,
+    HEADER_KEY,
+    OUTPUTS,
+    runtime,
+    with_checksum,
+)
 from ....jit.memory import Array
 from .network import ConvolutionalNet
 
@@ -44,7 +50,7 @@ def onnx_bytes(net: ConvolutionalNet, samples: list[Array], header: dict[str, An
         model.graph.initializer.append(numpy_helper.from_array(weights.numpy(), _FITTED + name))
     header = {"format": FORMAT_VERSION, "shape": net.shape._asdict()} | header
     onnx.helper.set_model_props(model, {HEADER_KEY: json.dumps(header)})
-    return bytes(model.SerializeToString())
+    return with_checksum(model.SerializeToString())
 
 
 def fitted_weights(content: bytes) -> dict[str, Array]:

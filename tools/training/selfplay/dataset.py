@@ -185,6 +185,8 @@ class Dataset(Rows):
         settings: dict[str, object] = {"first": first}
         if rules := rules_digest(self.game):
             settings["rules"] = rules
+        if len(games.policy_moves):
+            settings["policies"] = True  # or damage that hid their arrays would go unnoticed
         arrays = {name: column for name, column in games._asdict().items() if len(column)}
         stored = Weights(_KIND, self.game.spec, arrays, settings, command, seed)
         if self.folders:
@@ -257,7 +259,7 @@ def _checked_games(stored: Weights) -> Games:
         stored.array("flags", np.uint8, rows),
         lengths,
     )
-    if "policy_moves" in stored.arrays:
+    if stored.settings.get("policies") or "policy_moves" in stored.arrays:
         sizes = stored.array("policy_sizes", np.int32, rows)
         entries = (int(sizes.sum(dtype=np.int64)),)
         games = games._replace(
