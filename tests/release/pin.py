@@ -21,7 +21,19 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import anyply
 import support
 from release import browser
-from release.pins import HERE, MATCH, answers, data_sets, json_lines, run
+from release.pins import (
+    EXPECTED,
+    GROWN_MATCH,
+    HERE,
+    MATCH,
+    TUNING,
+    answers,
+    data_sets,
+    json_lines,
+    run,
+    saved_reviews,
+    unpack,
+)
 
 # A file's name begins with its game's key.
 GAMES = {
@@ -37,8 +49,9 @@ GAMES = {
     "go": "go:size=5",
     "kalah": "plugins/kalah.py",
     "hex": "plugins/hex.py:size=4",
+    "morris": "plugins/morris.py",
 }
-NETS = "tictactoe", "othello", "chess", "draughts", "english", "go", "kalah", "hex"
+NETS = "tictactoe", "othello", "chess", "draughts", "go", "morris"
 # The pieces of each game's tables, and endings in them.
 TABLES = {
     "chess": (
@@ -99,7 +112,11 @@ def pin_evaluators():
     net = anyply.net_evaluator("othello", layers, [normal(size=4), [7]], "tanh")
     anyply.save_evaluator(net, "othello-imported.npz")
     for name, flags in TRAININGS.items():
-        run(".", "train", *(words := f"{flags} {ONCE} --out {name}".split()))
+        words = f"train {flags} {ONCE} --out {name}".split()
+        if name == "strategy.npz":  # which plays many games
+            anyply_compiled(*words)
+        else:
+            run(".", *words)
         games[name] = words[words.index("--game") + 1]
         if name not in RESUMED and Path(f"{name}.checkpoint").exists():
             shutil.rmtree(f"{name}.checkpoint")
@@ -141,6 +158,46 @@ def pin_records():
     return json_lines(run(".", "replay", "games.jsonl", "--json"))
 
 
+def pin_policy_nets():
+    for key, budget in ("tictactoe", "--nodes 8 --games 64"), ("go", "--nodes 2 --games 4"):
+        flags = f"--game {GAMES[key]} --blocks 1 --channels 8 {budget} {ONCE} --out {key}.onnx"
+        anyply_compiled("train", "alphazero", *flags.split())
+    shutil.rmtree("go.onnx.checkpoint")
+    flags = "--game tictactoe --evaluator tictactoe.onnx --games 2 --nodes 8 --out policies.games"
+    anyply_compiled("selfplay", *flags.split(), *ONCE.split())
+    games = {f"{key}.onnx": GAMES[key] for key in ("tictactoe", "go")}
+    return {name: pinned("evaluators", name, it, lines_of(it)[1::3]) for name, it in games.items()}
+
+
+def anyply_compiled(*arguments):
+    done = support.anyply(*arguments, env={"ANYPLY_UNCOMPILED": "0"})
+    assert done.returncode == 0, done.stderr
+
+
+def pin_reviews():
+    games = {
+        "reviewed.pgn": ("1. f3 e5 2. g4 {mine} Qh4# 0-1", "--depth=2"),
+        "reviewed.sgf": ("(;SZ[5]KM[0.5];B[cc];W[aa];B[bb];W[ae])", "--nodes=20"),
+    }
+    for name, (text, limit) in games.items():
+        Path(name).write_text(text)
+        anyply_compiled("analyse", name, limit, "--concurrency=1", "--out", name, "--force")
+    return saved_reviews(".", games)
+
+
+def without_repeats(section):
+    """A book or a table that an earlier release wrote byte for byte is asked its questions once."""
+
+    def contents(path):
+        return [it.read_bytes() for it in [path, *sorted(path.glob("*"))] if it.is_file()]
+
+    for release in EXPECTED.keys() - {anyply.__version__}:
+        with tempfile.TemporaryDirectory() as earlier:
+            old = unpack(release, Path(earlier))
+            section = {k: it for k, it in section.items() if contents(old / k) != contents(Path(k))}
+    return section
+
+
 def anonymous(member):
     if "__pycache__" in member.name:
         return None
@@ -156,8 +213,14 @@ def main():
         for key, game in GAMES.items():
             flags = f"--game {game} --out {key}.games --evaluator material --games 2 --nodes 1"
             run(".", "selfplay", *flags.split(), *ONCE.split())
-        expected = {"evaluators": pin_evaluators(), "books": pin_books(), "tables": pin_tables()}
-        expected["data_sets"] = data_sets(".", {f"{key}.games": it for key, it in GAMES.items()})
+        expected = {"reviews": pin_reviews()}
+        expected["tuning"] = anyply.tune(**TUNING, games=20, out="tuning")
+        run(".", *GROWN_MATCH[:-2])
+        expected["grown_match"] = json.loads(run(".", *GROWN_MATCH, "--json"))
+        expected |= {"policy_nets": pin_policy_nets(), "evaluators": pin_evaluators()}
+        expected |= {"books": without_repeats(pin_books()), "tables": without_repeats(pin_tables())}
+        games = GAMES | {"policies": "tictactoe"}
+        expected["data_sets"] = data_sets(".", {f"{key}.games": it for key, it in games.items()})
         shown = run(".", "train", "matchbox", "--game=bachet", "--out=boxes.sqlite", "--show")
         expected["boxes"] = shown.splitlines()[:-1]
         expected["match"] = json.loads(run(".", *MATCH, "--json"))

@@ -21,6 +21,10 @@ UNCOMPILED = {"ANYPLY_UNCOMPILED": "1"}
 OPTIONS = {"evaluators": "Evaluator", "books": "Book", "tables": "Tables"}
 MATCH = ["match", "--game", "tictactoe", "--games", 8, "--out", "match"]
 MATCH += ["--engine", "name=deep depth=3", "--engine", "name=shallow depth=1"]
+# Its third engine was added to a match of two.
+GROWN_MATCH = [*MATCH, "--out", "grown", "--engine", "name=added depth=2"]
+TUNING = {"game": "tictactoe", "engine": "nodes=30", "params": "Level=2,1,9,3"}
+TUNING |= {"openings": "random", "concurrency": 1}
 
 _DATA_SETS = """
 import anyply, json, sys, zlib
@@ -29,6 +33,8 @@ for name, game in json.load(sys.stdin).items():
     data = anyply.Dataset(name, game)
     columns = {it: getattr(data, it) for it in ("scores", "results", "quiet", "game_ids")}
     columns["inputs"] = data.inputs()
+    for key, floats in ("observations", data.observations()), ("policies", data.policies):
+        columns[key] = (1000 * floats).round()
     found[name] = {key: zlib.crc32(it.astype("<i8").tobytes()) for key, it in columns.items()}
     found[name] |= {"game": game, "rows": len(data)}
 print(json.dumps(found))
@@ -69,6 +75,10 @@ def answers(folder, section, name, game, positions):
     done = anyply("--game", game, *flags, stdin=script, cwd=folder, env=UNCOMPILED)
     assert done.returncode == 0 and "info string" not in done.stdout + done.stderr, done
     return dict(zip(positions, re.findall(answer, done.stdout, re.M), strict=True))
+
+
+def saved_reviews(folder, names):
+    return {it: json_lines(run(folder, "analyse", it, "--saved", "--json")) for it in names}
 
 
 def data_sets(folder, games):

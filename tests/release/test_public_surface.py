@@ -1,4 +1,4 @@
-"""The public surface of releases 0.1.0 and 0.2.0. Adding to it passes; taking from it fails."""
+"""The public surface of releases 0.1.0 to 0.3.0. Adding to it passes; taking from it fails."""
 
 import asyncio
 import inspect
@@ -11,31 +11,34 @@ import pytest
 
 import anyply as package
 from release.pins import UNCOMPILED
-from support import ANYPLY, PATIENCE, anyply, starting, talk
+from support import ANYPLY, PATIENCE, ROOT, anyply, starting, talk
 
 NAMES = """Player Limits State load_game InputError Game Board Cell Piece WIN DRAW LOSS Evaluator
     U64 bit lowest popcount __version__
     CellGame Dataset selfplay train match analyse read_records write_records make_book build_tables
-    net_evaluator squares_evaluator save_evaluator"""
+    net_evaluator squares_evaluator save_evaluator
+    playtest ratings tune bench policy_evaluator"""
 MEMBERS = {
     "Player": "game set_option new_game think evaluate prepare",
     "Report": "move score lines depth nodes seconds",
     "Score": "unit value",
-    "Line": "score moves",
+    "Line": "score moves visits win_rate prior",
     "State": """start play after legal_moves move_text parse_move fen side plies position previous
-        history result is_over inputs""",
+        history result is_over inputs cells variables observation action""",
     "Result": "winner reason margin",
     "Game": """start moves play outcome side hash drawn reversible_plies planes phase captures
         forced priority move_key playout_move move_text move_path set_up position_text
         parse_position draw ending tables patterns name sides max_moves max_depth pass_move board
         phases clear_lead default_evaluator default_search
-        plies_to_draw is_quiet count_moves is_over counts_material goal_text""",
+        plies_to_draw is_quiet count_moves is_over counts_material goal_text
+        has_winning_material actions extra_planes fill_planes fill_owners""",
     "Evaluator": "evaluate for_thread",
     "CellGame": """start moves play outcome move_text name sides max_moves look goal_text symmetry
-        second_view""",
-    "Dataset": "inputs scores results moves game_ids quiet batches game games positions",
-    "Batch": "inputs scores results moves game_ids quiet",
-    "Record": "game state fen moves result tags comments",
+        second_view layout_lines variables edge_owners extra_planes""",
+    "Dataset": """inputs scores results moves game_ids quiet batches game games positions
+        observations policies""",
+    "Batch": "inputs scores results moves game_ids quiet observations policies",
+    "Record": "game state fen moves result tags comments warning",
     "Progress": "task done total note",
     "Analysis": "summaries records",
 }
@@ -52,6 +55,7 @@ PARAMETERS = {
     "State.after": "texts",
     "State.move_text": "move",
     "State.parse_move": "text",
+    "State.action": "move",
     "load_game": "spec",
     "Board": "rows columns cells pieces symmetry second_view * look piles",
     "Board.grid": "columns rows * upward bit symmetry second_view look",
@@ -72,6 +76,9 @@ PARAMETERS = {
     "Game.is_quiet": "pos move",
     "Game.count_moves": "pos scratch",
     "Game.is_over": "pos scratch",
+    "Game.has_winning_material": "pos side",
+    "Game.fill_planes": "pos planes",
+    "Game.fill_owners": "pos owners",
     "CellGame.start": "cells",
     "CellGame.moves": "cells side",
     "CellGame.play": "cells side move",
@@ -79,12 +86,17 @@ PARAMETERS = {
     "CellGame.move_text": "move",
     "Dataset": "folders game notify",
     "Dataset.batches": "size",
-    "selfplay": f"game games * minutes out nodes evaluator seed {WORKERS}",
+    "selfplay": f"game games * minutes out nodes evaluator search seed {WORKERS}",
     "train": f"kind game out * games minutes seed force {WORKERS}",
     "match": f"""game engines games * each out gauntlet seed openings opening_plies in_order
-        max_plies win draw sprt until_clear plot export log force {WORKERS}""",
-    "analyse": """games * game depth nodes movetime options engine only out force concurrency
-        progress notify""",
+        max_plies win draw resign sprt until_clear plot export log force {WORKERS}""",
+    "analyse": """games * game depth nodes movetime options engine only saved out force
+        concurrency progress notify""",
+    "ratings": "sources * anchor game progress notify",
+    "tune": f"game engine params games * out plot seed openings force {WORKERS}",
+    "bench": "game * depth options notify",
+    "playtest": f"game * minutes games nodes seed plot export force {WORKERS}",
+    "policy_evaluator": "game model batch",
     "make_book": f"game out * records plies min_games minutes nodes evaluator force {WORKERS}",
     "build_tables": "game pieces out * concurrency force progress notify",
     "read_records": "path game on_error",
@@ -94,32 +106,43 @@ PARAMETERS = {
     "save_evaluator": "evaluator path * force",
 }
 
+COMMANDS = "anyply anyply-othello anyply-draughts anyply-checkers anyply-chess anyply-go"
 TRAINING = "--game --out --minutes --games --seed --concurrency --cluster"
-OPPONENT = "--game --option --side --level --evaluator --movetime --fen"
+OPPONENT = "--game --option --side --level --evaluator --movetime --fen --agent"
 # Each command's flags, with the words that they offer as choices.
 FLAGS = {
     "": """--game --option --version --protocol gtp hub nboard uci
-        play board match train analyse replay check warm selfplay book tables""",
+        play board match train analyse replay check warm selfplay book tables
+        --agent ratings tune bench playtest""",
     "play": f"{OPPONENT} --no-colour --no-color",
     "board": f"{OPPONENT} --port --no-browser",
     "match": """--game --engine --each --games --out --gauntlet --seed --concurrency --cluster
         --openings --opening-plies --in-order --max-plies --win --draw --sprt --until-clear --json
-        --plot --export --log --force
+        --plot --export --log --force --resign agent initstr st
         name cmd proto dir arg depth nodes movetime tc timemargin timeout option ponder restart""",
     "analyse": """--game --option --depth --nodes --movetime --only --json --out --plot
-        --concurrency --engine --force""",
+        --concurrency --engine --force --saved""",
     "replay": "--game --json --board --out --force",
     "check": "--game --seed",
     "warm": "--game --option",
     "train regression": f"""{TRAINING} --recipe rounds classic --records --plot --start --match
         --features patterns squares --stages --nodes --explore --blend --ridge --smoothing
-        --data --force""",
+        --data --force --json""",
     "train evolve": f"""{TRAINING} --generations --recipe strategy classic --start --plot --layers
-        --activation relu sigmoid tanh --population --opponent --depth --history --force""",
-    "train matchbox": f"{TRAINING} --show --log --play majority drawing --force",
+        --activation relu sigmoid tanh --population --opponent --depth --history --force
+        --json""",
+    "train matchbox": f"{TRAINING} --show --log --play majority drawing --force --json",
     "train nnue": f"""{TRAINING} --force --data --rounds --start --plot --units --nodes --epochs
-        --search auto alphabeta mcts --blend --match""",
-    "selfplay": f"{TRAINING} --nodes --evaluator",
+        --search auto alphabeta mcts --blend --match --json --rate""",
+    "train alphazero": f"""{TRAINING} --force --data --rounds --start --plot --also --blocks
+        --channels --nodes --json""",
+    "selfplay": f"{TRAINING} --nodes --evaluator --search alphabeta mcts",
+    "ratings": "--anchor --game --json",
+    "tune": """--game --engine --param --games --out --json --plot --seed --cluster --concurrency
+        --force --openings --opening-plies --in-order --max-plies --win --draw --resign""",
+    "bench": "--game --depth --option",
+    "playtest": """--game --json --nodes --seed --plot --export --minutes --games --cluster
+        --concurrency --force""",
     "book": """--game --out --force --records --plies --min-games --minutes --nodes --evaluator
         --concurrency --cluster""",
     "tables": "--game --pieces --out --concurrency --force",
@@ -147,6 +170,7 @@ OPTIONS = {
     "Move Overhead": ("spin", "0 10000"),
     "Resign": ("spin", "0 50"),
     "Techniques": ("string", f"{TECHNIQUES} -null-move,-futility +probcut"),
+    "Agent": ("string", "none"),
     "Book": ("string", "none"),
     "Tables": ("string", "none"),
     "UCI_Elo": ("spin", "1500"),
@@ -161,7 +185,9 @@ GTP_COMMANDS = """anyply-limits anyply-options anyply-position anyply-set_option
     gogui-rules_side_to_move help kgs-time_settings known_command komi list_commands list_games
     loadsgf lz-analyze lz-genmove_analyze name place_free_handicap play protocol_version quit
     reg_genmove set_free_handicap set_game showboard time_left time_settings undo version
-    kata-analyze kata-genmove_analyze kgs-genmove_cleanup kgs-rules printsgf stop"""
+    kata-analyze kata-genmove_analyze kgs-genmove_cleanup kgs-rules printsgf stop
+    kata-set-rules kata-get-rules kata-set-param kata-get-param kata-raw-nn kata-time_settings
+    clear_cache"""
 HUB_PARAMETERS = (
     "variant evaluator search hash threads level book tables seed move-overhead techniques"
 )
@@ -189,15 +215,23 @@ DIALOGUES = {
         "set myname/pong 1/=== /search /analysis /learned",
     ),
 }
-ANALYSE_KEYS = (
-    "game ply side move best score mate loss mark depth pv exact played_score played_mate"
-)
+ANALYSE_KEYS = """game ply side move best score mate loss mark depth pv exact played_score
+    played_mate chance chance_lost points points_lost"""
 POSITION_KEYS = "game id fen side best score mate depth pv exact solved"
 # Of what the library's functions return.
 RESULT_KEYS = {
     "make_book": "out positions moves games",
     "build_tables": "tables built bytes longest",
-    "train": "kind game out seed games rounds match boxes",
+    "train": "kind game out seed games rounds match boxes against_mcts",
+    "against_mcts": "games score movetime",
+    "ratings": "advantage groups engines",
+    "rated engine": "name games score elo elo_low elo_high group",
+    "bench": "nodes nps",
+    "playtest": """games repeats nodes first_score first_score_low first_score_high draws unfinished
+        endings mean_plies least_plies most_plies mean_moves most_moves thought thought_wins
+        first_moves solved""",
+    "thought": "opponent_nodes score",
+    "first move": "move score proven",
 }
 SPRT_KEYS = "elo0 elo1 alpha beta model llr bounds"
 
@@ -247,16 +281,23 @@ def test_a_call_takes_its_arguments_by_place_and_by_name(call):
 
 
 @pytest.mark.parametrize("command", FLAGS)
-def test_a_commands_flags(command):
-    done = anyply(*command.split(), "--help")
-    words = re.findall(r"[\w-]+", done.stdout.partition("\nexample")[0])
-    assert done.returncode == 0 and missing(FLAGS[command], words) == []
+def test_a_commands_flags(command, run):
+    code, out, _ = run(*command.split(), "--help")
+    words = re.findall(r"[\w-]+", out.partition("\nexample")[0])
+    assert code == 0 and missing(FLAGS[command], words) == []
 
 
 def test_the_handshake_lists_the_options():
     lines = talk("ugi", env=UNCOMPILED)
     for name, (kind, _) in OPTIONS.items():
         assert starting(lines, f"option name {name} type {kind} ")
+    assert "option name Clear Hash type button" in lines
+    assert starting(lines, "option name GTP_Name type string ")
+
+
+def test_each_games_command_is_installed():
+    scripts = (ROOT / "setup.cfg").read_text().partition("console_scripts")[2]
+    assert missing(COMMANDS, scripts.split()) == []
 
 
 @pytest.mark.parametrize("name", OPTIONS)
@@ -307,15 +348,25 @@ def test_the_json_keys_that_the_stored_files_do_not_show(tmp_path):
     assert missing(SPRT_KEYS, result["sprt"]) == []
 
 
-def test_the_keys_of_the_librarys_results(tmp_path):
+def test_the_keys_of_the_librarys_results(tmp_path, monkeypatch):
+    """test_stored_files.py has those of `tune`."""
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
     (records := tmp_path / "a.jsonl").write_text(
-        '{"game": "tictactoe", "moves": "a1", "result": "draw"}'
+        '{"game": "tictactoe", "moves": "a1", "result": "draw",'
+        ' "tags": {"first": "a", "second": "b"}}'
     )
     results = {
         "make_book": package.make_book("tictactoe", tmp_path / "a.book", records=records),
         "build_tables": package.build_tables("draughts", 2, tmp_path / "tables", concurrency=1),
         "train": package.train("matchbox", "bachet", tmp_path / "a.sqlite", games=2),
+        "ratings": package.ratings(records),
+        "bench": package.bench("bachet", depth=1),
+        "playtest": package.playtest("bachet:stones=4", games=3, nodes=64, concurrency=1),
     }
+    results |= {"against_mcts": results["train"].against_mcts}
+    results |= {"rated engine": results["ratings"].engines[0]}
+    results |= {"thought": results["playtest"].thought[0]}
+    results |= {"first move": results["playtest"].first_moves[0]}
     for name, keys in RESULT_KEYS.items():
         assert missing(keys, results[name]) == [], name
 

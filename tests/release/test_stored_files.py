@@ -1,20 +1,24 @@
 """What each release stored opens whole, gives the same answers, and can be trained further."""
 
 import json
+from importlib.util import find_spec
 
 import pytest
 
-from anyply import Limits, Player, State
+from anyply import Limits, Player, State, train, tune
 from release import browser
 from release.pins import (
     EXPECTED,
+    GROWN_MATCH,
     MATCH,
     OPTIONS,
+    TUNING,
     UNCOMPILED,
     answers,
     data_sets,
     json_lines,
     run,
+    saved_reviews,
     unpack,
 )
 from support import anyply
@@ -28,6 +32,7 @@ FILES = [
     for name in expected.get(section, ())
 ]
 after_the_first = pytest.mark.parametrize("release", list(EXPECTED)[1:])
+after_the_second = pytest.mark.parametrize("release", list(EXPECTED)[2:])
 
 
 @pytest.fixture(params=EXPECTED)
@@ -67,7 +72,7 @@ def test_a_file_gives_the_same_answers(stored, release, section, name):
 @after_the_first
 def test_data_sets_give_the_same_games_and_arrays(stored, release):
     expected = EXPECTED[release]["data_sets"]
-    assert data_sets(stored, {name: it["game"] for name, it in expected.items()}) == expected
+    assert_holds(data_sets(stored, {name: it["game"] for name, it in expected.items()}), expected)
 
 
 @pytest.mark.parametrize("name", ["regression.npz", "strategy.npz"])
@@ -110,6 +115,45 @@ def test_the_training_of_a_net_resumes(stored):
     done = anyply("train", "nnue", *flags.split(), "--concurrency=1", cwd=stored, env=UNCOMPILED)
     assert done.returncode == 0 and "resuming" in done.stderr, done.stderr
     assert "round 1:" not in done.stderr and "round 2:" in done.stderr
+
+
+@after_the_second
+def test_policy_nets_give_the_same_scores(stored, release):
+    if not find_spec("onnxruntime"):
+        pytest.skip("ONNX Runtime has no wheel for this Python")
+    for name, pin in EXPECTED[release]["policy_nets"].items():
+        found = answers(stored, "evaluators", name, pin["game"], pin["answers"])
+        for line, score in pin["answers"].items():  # processors round 8-bit layers differently
+            assert int(found[line]) == pytest.approx(int(score), rel=0.03, abs=2)
+
+
+@after_the_second
+def test_the_training_of_a_policy_net_resumes(stored):
+    pytest.importorskip("torch")
+    said, settings = [], {"nodes": 8, "games": 70, "concurrency": 1}
+    found = train(
+        "alphazero", "tictactoe", stored / "tictactoe.onnx", **settings, notify=said.append
+    )
+    assert "resuming" in said[0] and [it.games for it in found.rounds] == [32, 64, 70]
+
+
+@after_the_second
+def test_a_tuning_gives_its_values_and_goes_on(stored, release, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
+    said, more = [], {"out": stored / "tuning"}
+    assert_holds(tune(**TUNING, games=20, **more), EXPECTED[release]["tuning"])
+    assert tune(**TUNING, games=22, notify=said.append, **more).games == 22
+    assert said[0] == "resuming after 20 games"
+
+
+@after_the_second
+def test_saved_reviews_give_the_same_rows(stored, release):
+    assert_holds(saved_reviews(stored, EXPECTED[release]["reviews"]), EXPECTED[release]["reviews"])
+
+
+@after_the_second
+def test_a_match_that_gained_an_engine_gives_its_result(stored, release):
+    assert_holds(json.loads(run(stored, *GROWN_MATCH, "--json")), EXPECTED[release]["grown_match"])
 
 
 def test_a_matchbox_store_opens_whole_and_trains_on(stored, release):
