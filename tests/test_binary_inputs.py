@@ -8,7 +8,7 @@ import pytest
 import anyply
 
 BINARIES = {
-    "gzip": gzip.compress(b"f5 d6 c3\n" * 50),
+    "gzip": gzip.compress(b"f5 d6 c3\n" * 50, mtime=0),  # or its bytes would vary with the clock
     "noise": random.Random(1).randbytes(5000),
     "picture": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
 }
@@ -28,6 +28,7 @@ READERS = {
     "openings.epd": as_openings("chess"),
     "openings.pgn": as_openings("chess"),
     **{f"games.{it}": as_records for it in ("pgn", "pdn", "sgf", "ggf", "jsonl", "epd")},
+    "rated.pgn": anyply.ratings,
     "table.csv": lambda file: anyply.Player({"Game": "othello", "Evaluator": file}),
 }
 

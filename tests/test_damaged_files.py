@@ -9,19 +9,21 @@ import json
 import os
 import random
 import zlib
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from fuzz_support import damaged, with_odd_arrays, with_odd_values
 from table_support import random_ending
 
-from anyply import Dataset, InputError, Player, State, load_game
+from anyply import Dataset, InputError, Player, State, load_game, tune
+from anyply.base.sqlite import sealed
 from anyply.evaluators.registry import load_evaluator
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.search.book.store import MOVE, Book
 from anyply.search.tables.files import read_table, write_table
 from anyply.search.tables.layout import layouts
-from release.pins import EXPECTED, unpack
+from release.pins import EXPECTED, TUNING, unpack
 from support import posix_only
 
 NETS = {
@@ -36,7 +38,8 @@ ENDING = layouts(load_game("draughts"), 2)[0]
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")
     return unpack(list(EXPECTED)[-1], tmp_path)
 
 
@@ -51,6 +54,27 @@ def of_a_shard(path):
     return [
         it.tolist() for it in (data.inputs(), data.scores, data.results, data.moves, data.quiet)
     ]
+
+
+def of_a_shard_with_policies(path):
+    data = Dataset(path.parent, "tictactoe")
+    try:
+        return data.policies.tolist()
+    except InputError as error:  # only now are a policy's moves compared with the legal ones
+        assert "forbid" in str(error) or path.name in str(error)
+        return None
+
+
+def of_a_policy_net(path):
+    if not find_spec("onnxruntime"):
+        pytest.skip("ONNX Runtime has no wheel for this Python")
+    state = State.start("tictactoe").after("b2")
+    logits, values, *_ = load_evaluator(str(path), state.game).judge_one(state)
+    return logits.tolist(), values.tolist()
+
+
+def of_a_tuning(path):
+    return tune(**TUNING, games=2, out=path.parent)
 
 
 def of_a_book(path):
@@ -77,6 +101,10 @@ READERS = {
     "othello-imported.npz": functools.partial(of_a_net, game="othello"),
     "chess-squares.npz": functools.partial(of_a_net, game="chess"),
     "othello6.games/*.npz": of_a_shard,
+    "policies.games/*.npz": of_a_shard_with_policies,
+    "tictactoe.onnx": of_a_policy_net,
+    "tictactoe.onnx.checkpoint/state.npz": of_a_checkpoint,
+    "tuning/tuning.json": of_a_tuning,
     "grown.book": of_a_book,
     f"draughts.tables/*-{ENDING.name}.table": of_a_table,
 }
@@ -109,7 +137,7 @@ def test_a_pipe_in_place_of_the_file_is_not_waited_for(folder, pattern):
     (path,) = folder.glob(pattern)
     path.unlink()
     os.mkfifo(path)
-    with pytest.raises(InputError, match="not a regular file"):
+    with pytest.raises(InputError, match=r"not a regular file|a device or a pipe"):
         READERS[pattern](path)
 
 
@@ -128,9 +156,37 @@ def test_any_header_and_arrays_give_a_net_or_an_error(folder, name, game):
     assert {answer(read, it) is None for it in odd_copies(folder / name)} == {True, False}
 
 
-def test_any_header_and_arrays_give_games_or_an_error(folder):
-    (path,) = folder.glob("othello6.games/*.npz")
-    assert {answer(of_a_shard, it) is None for it in odd_copies(path)} == {True, False}
+@pytest.mark.parametrize("pattern", ["othello6.games/*.npz", "policies.games/*.npz"])
+def test_any_header_and_arrays_give_games_or_an_error(folder, pattern):
+    (path,) = folder.glob(pattern)
+    assert {answer(READERS[pattern], it) is None for it in odd_copies(path)} == {True, False}
+
+
+def test_any_header_gives_a_policy_net_or_an_error(folder):
+    onnx, path, seen = pytest.importorskip("onnx"), folder / "tictactoe.onnx", set()
+    model = onnx.load(path)
+    headers = map(json.dumps, with_odd_values(json.loads(model.metadata_props[0].value)))
+    for header in *headers, "[" * 100_000:
+        onnx.helper.set_model_props(model, {"anyply": header})  # which drops the checksum
+        onnx.save(model, path)
+        seen.add(answer(of_a_policy_net, path) is None)
+    assert seen == {True, False}
+
+
+def test_any_values_give_a_tuning_or_an_error(folder):
+    path, seen = folder / "tuning" / "tuning.json", set()
+    good = json.loads(path.read_text())
+    parts = [(good["terms"], it) for it in with_odd_values(good["estimate"])]
+    parts += [(it, good["estimate"]) for it in with_odd_values(good["terms"])]
+    for terms, estimate, checksum in map(sealed, parts):
+        odd = {"terms": terms, "estimate": estimate, "checksum": checksum}
+        path.write_text(json.dumps(good | odd))
+        try:
+            seen.add(1 <= of_a_tuning(path).params["Level"] <= 9)
+        except InputError as error:
+            seen.add(None)
+            assert "tuning" in str(error)
+    assert seen == {True, None}
 
 
 def test_any_header_and_rows_give_a_book_or_an_error(folder):

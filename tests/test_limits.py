@@ -121,6 +121,42 @@ def test_a_book_or_a_table_that_is_larger_than_the_memory(tmp_path, option, name
     assert "readyok" in said.partition(cause)[2]
 
 
+def test_a_policy_net_of_over_a_gigabyte(tmp_path):
+    (path := tmp_path / "a.onnx").touch()
+    os.truncate(path, 2 << 30)
+    code, said = capped("--game=tictactoe", f"--option=Evaluator={path}")
+    assert code == 2 and "larger than 1 GB" in said
+
+
+@pytest.mark.parametrize("size", [DEEP, CAP], ids=["deep", "large"])
+def test_a_tuning_that_is_too_deep_or_larger_than_the_memory(tmp_path, size):
+    (path := tmp_path / "tuning.json").write_text('{"anyply": "tuning", "terms": ' + "[" * DEEP)
+    os.truncate(path, size)
+    flags = "--game=tictactoe", "--engine=depth=1", "--param=Level=5,1,9", "--games=2"
+    code, said = capped("tune", *flags, "--openings=none", f"--out={tmp_path}")
+    assert code == 1 and "tuning.json is damaged" in said
+
+
+TAGS = '[White "{}"]\n[Black "b"]\n[Result "1-0"]\n\n{} 1-0\n\n'
+
+
+@pytest.mark.parametrize(
+    ("players", "spaces", "cause"), [(10_000, 0, "over 10,000 players"), (1, 20 << 20, "16 MB")]
+)
+def test_too_many_players_or_too_long_a_game_to_rate(tmp_path, players, spaces, cause):
+    text = "".join(TAGS.format(number, " " * spaces) for number in range(players))
+    (tmp_path / "a.pgn").write_text(text)
+    code, said = capped("ratings", tmp_path / "a.pgn")
+    assert code == 1 and cause in said
+
+
+def test_a_variation_at_every_ply_of_the_longest_game_fits(tmp_path):
+    others = ["a3", "a6"] * 10_000
+    (tmp_path / "a.pgn").write_text(" ".join(map("{} ({})".format, SHUFFLE, others)))
+    code, said = capped("replay", tmp_path / "a.pgn")
+    assert code == 0 and "20000 plies" in said.replace(",", "")
+
+
 def test_a_hash_beyond_the_memory_leaves_the_old_one():
     sizes = "".join(f"setoption name Hash value {size}\n" for size in (99999999, 1000))
     _, said = capped("--game=tictactoe", stdin=f"{sizes}ugi".encode())

@@ -33,6 +33,8 @@ RUNS = {
         kind: functools.partial(train, kind, games=20)
         for kind in ("matchbox", "regression", "nnue")
     },
+    "tune": functools.partial(anyply.tune, "tictactoe", "depth=1", "Level=5,1,9", 4, **SMALL),
+    "alphazero": functools.partial(train, "alphazero", games=2, nodes=2, blocks=1, channels=8),
     "evolve": functools.partial(train, "evolve", recipe="classic", population=8),
 }
 
@@ -44,6 +46,8 @@ class EnoughError(Exception):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_second_run_is_refused_while_the_first_lasts(name, tmp_path, monkeypatch):
     monkeypatch.setenv("ANYPLY_UNCOMPILED", "1")  # the first step is shorter than a compile
+    if name == "alphazero":
+        pytest.importorskip("torch")
 
     def start_another(_):
         with pytest.raises(InputError, match="another run is writing"):
@@ -76,7 +80,12 @@ with atomic_write(pathlib.Path(sys.argv[1])):
 
 @pytest.mark.parametrize(
     ("name", "file"),
-    [("book of records", "out"), ("selfplay", "out/games-1.npz"), ("match", "out/games.jsonl")],
+    [
+        ("book of records", "out"),
+        ("selfplay", "out/games-1.npz"),
+        ("match", "out/games.jsonl"),
+        ("tune", "out/tuning.json"),
+    ],
 )
 def test_a_killed_writers_file_is_cleared_and_a_living_ones_is_not(name, file, tmp_path):
     (tmp_path / file).parent.mkdir(exist_ok=True)

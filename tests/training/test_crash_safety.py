@@ -9,12 +9,14 @@ import sys
 
 import numpy as np
 import pytest
+from arena_support import TUNABLE
 
-from anyply import Dataset, Player
+from anyply import Dataset, Player, train
 from anyply.evaluators.policies.matchbox_store import Store
 from anyply.evaluators.weights import read_weights
 from anyply.games.registry import load_game
 from anyply.search.book.store import Book
+from release.pins import EXPECTED, unpack
 from support import ANYPLY, PATIENCE, anyply, limited, posix_only
 
 pytestmark = posix_only
@@ -122,6 +124,32 @@ def test_killed_self_play_keeps_its_shards_and_goes_on(tmp_path):
     found = Dataset(tmp_path / "broken")
     to_the_end(*words, f"--out={tmp_path / 'unbroken'}", f"--games={found.games}")
     np.testing.assert_equal(found.moves, Dataset(tmp_path / "unbroken").moves)
+
+
+def test_a_killed_tuning_ends_with_the_same_values(tmp_path):
+    words = "tune", "--game=bachet", "--engine", TUNABLE, "--param=Aim=20,0,100", "--games=12"
+    words += "--openings=random", "--concurrency=1"
+    broken = f"--out={tmp_path / 'broken'}"
+    for number in 1, 3:
+        killed_in_write(number, *words, broken)
+    before = (tmp_path / "broken" / "tuning.json").read_bytes()
+    with_a_full_disk(*words, broken)
+    assert b'"pairs": 2' in before and (tmp_path / "broken" / "tuning.json").read_bytes() == before
+    assert to_the_end(*words, broken) == to_the_end(*words, f"--out={tmp_path / 'unbroken'}")
+
+
+def test_a_policy_nets_training_that_is_killed_in_a_save_keeps_its_net_and_goes_on(tmp_path):
+    """The writes are the state, the round's games, the state again, and then the net."""
+    pytest.importorskip("torch")
+    out = unpack(list(EXPECTED)[-1], tmp_path) / "tictactoe.onnx"
+    before = out.read_bytes()
+    words = "train", "alphazero", "--game=tictactoe", "--nodes=2", "--concurrency=1", f"--out={out}"
+    killed_in_write(4, *words, "--games=65")
+    assert out.read_bytes() == before and list(tmp_path.glob(".tictactoe.onnx.*.tmp"))
+    found = train("alphazero", "tictactoe", out, games=65, concurrency=1)
+    assert [it.games for it in found.rounds] == [32, 64, 65] and out.read_bytes() != before
+    assert not list(tmp_path.rglob("*.tmp"))
+    Player({"Game": "tictactoe", "Evaluator": out})
 
 
 def test_a_killed_book_keeps_its_positions_and_grows_on(tmp_path):
