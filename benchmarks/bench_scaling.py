@@ -13,19 +13,35 @@ from pathlib import Path
 import numpy as np
 from harness import Figure, Peers, best_of, our_engine
 
-from anyply import Dataset, State, load_game, make_book, net_evaluator, save_evaluator, selfplay
+from anyply import (
+    Dataset,
+    State,
+    load_game,
+    make_book,
+    net_evaluator,
+    policy_evaluator,
+    ratings,
+    save_evaluator,
+    selfplay,
+    tune,
+)
 from anyply.evaluators.net import evaluator as imported_net
 from anyply.evaluators.nnue.quantised import QuantisedNet
+from anyply.evaluators.policy_net.onnx_file import OnnxModel, with_checksum
 from anyply.evaluators.registry import shipped_path
 from anyply.evaluators.weights import read_weights, write_weights
 from anyply.games.game import AnyGame
 from anyply.games.records.formats import formats_of, read_records, write_records
 from anyply.games.records.record import Record
 from anyply.games.rules import rules_of
+from anyply.games.state import random_game
 from anyply.search.book.store import MOVE, Book
 from anyply.search.tables.files import read_table, write_table
 from anyply.search.tables.layout import layouts
+from anyply.tools.analysis.report import review_html
+from anyply.tools.analysis.saved import saved_review
 from anyply.tools.arena.openings import Openings
+from anyply.tools.web.pasting import read_pasted
 
 SHUFFLE = ["g1f3", "g8f6", "f3g1", "f6g8"]
 TREES = [("chess", ".pgn"), ("chess", ".jsonl"), ("draughts", ".pdn"), ("go:size=9", ".sgf")]
@@ -62,11 +78,8 @@ def _reading(
 
 
 def _random_game(spec: str, seed: int = 1) -> Record:
-    rng, state = random.Random(seed), State.start(load_game(spec))
-    rules_of(state.game).call.compile()
-    while not state.result and state.plies < 80:
-        state = state.play(rng.choice(state.legal_moves))
-    return Record(state)
+    rules_of(game := load_game(spec)).call.compile()
+    return Record(random_game(game, random.Random(seed), 80))
 
 
 def many_games(_: Peers) -> Iterator[Figure]:
@@ -190,5 +203,78 @@ def stored_files(_: Peers) -> Iterator[Figure]:
         yield _growth("words of an endgame table", 4_000_000, table)
 
 
+def users_text(_: Peers) -> Iterator[Figure]:
+    """Pasted text, the tags of games to rate, and saved reviews."""
+    games = [load_game(name) for name in ("chess", "othello", "draughts", "go")]
+    rules_of(games[0]).call.compile()
+    shown, one_game = State.start(games[1]), formats_of(games[0])[0].write(_random_game("chess"))
+    note = "{[%eval 0.1] [%review score=110 loss=100 chance_lost=0.1 mark=mistake pv=PV]}"
+    better = "a3", "a6", "a3", "a6"
+    reviewed = "".join(
+        f"{move} {note.replace('PV', it)} ({it}) " for move, it in zip(SHUFFLE, better, strict=True)
+    )
+
+    def pasted(piece: str, count: int) -> Callable[[], object]:
+        return lambda: read_pasted(piece * count, shown, games)
+
+    with tempfile.TemporaryDirectory() as folder:
+
+        def rated(count: int) -> Callable[[], object]:
+            tags = '[White "{}"]\n[Black "{}"]\n[Result "1-0"]\n\n1. e4 1-0\n\n'
+            texts = (tags.format(number % 20, number % 23 + 10) for number in range(count))
+            (path := Path(folder, f"rated-{count}.pgn")).write_text("".join(texts))
+            return lambda: ratings(path)
+
+        def review(use: Callable[[Record], object], count: int) -> Callable[[], object]:
+            (path := Path(folder, f"reviewed-{count}.pgn")).write_text(reviewed * count)
+            return lambda: use(next(read_records(path)))
+
+        moves = functools.partial(pasted, " ".join([*SHUFFLE, ""]))
+        yield _growth("runs of four pasted moves", 100, moves)
+        yield _growth("pasted games", 100, functools.partial(pasted, one_game.decode()))
+        yield _growth("games to rate", 500, rated)
+        yield _growth("runs of four reviewed plies", 50, functools.partial(review, saved_review))
+        report = functools.partial(review, lambda record: review_html([record]))
+        yield _growth("runs of four plies in a report", 8, report)
+
+
+def _dense_onnx(units: int) -> bytes:
+    from onnx import TensorProto, helper, numpy_helper
+
+    weights = numpy_helper.from_array(np.ones((36, units), np.float32), "weights")
+    nodes = [helper.make_node("MatMul", ["x", "weights"], ["logits"])]
+    nodes.append(helper.make_node("ReduceMean", ["logits"], ["value"], axes=[1]))
+    given = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["n", 36])
+    made = [helper.make_tensor_value_info(it.output[0], TensorProto.FLOAT, None) for it in nodes]
+    graph = helper.make_graph(nodes, "net", [given], made, [weights])
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    return with_checksum(model.SerializeToString())
+
+
+def policy_nets_and_tunings(_: Peers) -> Iterator[Figure]:
+    """A policy net's checkpoint is a weights file, as in `stored_files`."""
+    uniform = policy_evaluator("tictactoe", lambda x: (np.zeros((len(x), 9)), np.zeros(len(x))))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def policies(games: int) -> Callable[[], object]:
+            out = Path(folder, f"games-{games}")
+            selfplay("tictactoe", games, out=out, nodes=4, evaluator=uniform, concurrency=1)
+            return lambda: Dataset(out).policies
+
+        def tuning(games: int) -> Callable[[], object]:
+            terms = {"out": Path(folder, f"tuning-{games}"), "openings": "random", "concurrency": 1}
+            resume = functools.partial(tune, "tictactoe", "depth=1", "see_margin=50,0,99", **terms)
+            resume(games)
+            return lambda: resume(games)
+
+        def net(units: int) -> Callable[[], object]:
+            return functools.partial(OnnxModel, _dense_onnx(units))
+
+        yield _growth("games with policies in a data set", 100, policies)
+        yield _growth("games of a stored tuning", 50, tuning)
+        yield _growth("units of an ONNX net", 10_000, net)
+
+
 SPEED = [many_games, long_games, trees_and_positions, stored_files]
+SPEED += [users_text, policy_nets_and_tunings]
 MATCHES = []

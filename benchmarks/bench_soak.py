@@ -4,6 +4,7 @@ Each pair of engines lives through all of its games. The quick games get the mos
 """
 
 import collections
+import contextlib
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,12 +18,16 @@ from anyply.tools.arena.settings import MatchSettings
 from anyply.tools.parallel import open_workers
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+AGENT = Path(__file__).resolve().with_name("random_agent.py")
+# The protocol, the game, how many games, and any of the PLAYERS. Go's default is its net.
 SHARES = [
-    ("uci", "chess", 400),
+    ("uci", "chess", 300),
+    ("uci", "chess", 100, "an agent"),
     ("uci", "chess:variant=960", 300),
     ("ugi", "othello", 600),
     ("ugi", "othello:size=4", 500),
-    ("ugi", "tictactoe", 1000),
+    ("ugi", "tictactoe", 500),
+    ("ugi", "tictactoe", 500, "an agent"),
     ("ugi", "bachet", 1000),
     ("ugi", "breakthrough.py", 300),
     ("ugi", "connect_four.py", 400),
@@ -30,34 +35,53 @@ SHARES = [
     ("ugi", "kalah.py", 500),
     ("gtp", "othello", 600),
     ("gtp", "othello:size=6", 500),
-    ("gtp", "tictactoe", 1000),
-    ("gtp", "go:size=5", 360),
+    ("gtp", "tictactoe", 900),
+    ("gtp", "go:size=5", 200),
     ("gtp", "go:size=5,rules=japanese", 100),
     ("gtp", "go:size=9", 40),
-    ("nboard", "othello", 600),
-    ("hub", "draughts", 600),
+    ("gtp", "go:size=19", 10, "16 nodes"),
+    ("gtp", "go:size=5", 150, "playouts"),
+    ("gtp", "go:size=5", 100, "an agent"),
+    ("nboard", "othello", 500),
+    ("nboard", "othello", 100, "an agent"),
+    ("hub", "draughts", 500),
+    ("hub", "draughts", 100, "an agent"),
     ("hub", "draughts:variant=english", 300),
     ("hub", "draughts:variant=russian", 300),
     ("hub", "draughts:variant=brazilian", 300),
 ]
 # The clock is ample for so few nodes, so a stall shows as a loss on time.
 LIMITS = "nodes=200 tc=30+0.1 option.Hash=1"
+# More for an engine's command line, and for its keys.
+PLAYERS = {
+    "the default": ([], ""),
+    "16 nodes": ([], "nodes=16"),
+    "playouts": (["--option", "Evaluator=none"], ""),
+    "an agent": (["--agent", str(AGENT)], ""),
+}
 
 
 def engines_megabytes() -> float:
-    """Of the largest engine that this process has started."""
-    engines = [child for child in psutil.Process().children() if "anyply" in child.cmdline()]
-    return max((engine.memory_info().rss for engine in engines), default=0) / 2**20
+    """Of the largest engine that this process has started, and of the largest agent."""
+    sizes = dict.fromkeys(["anyply", "anyply.search.agent"], 0)
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for module in sizes.keys() & child.cmdline():
+                sizes[module] = max(sizes[module], child.memory_info().rss)
+    return sum(sizes.values()) / 2**20
 
 
-def soak_one(protocol: str, game: str, games: int) -> tuple[collections.Counter, int, list[float]]:
+def soak_one(
+    protocol: str, game: str, games: int, player: str = "the default"
+) -> tuple[collections.Counter, int, list[float]]:
     """The faults, the moves, and the memory after a fifth of the games and after the last."""
-    command = ANYPLY
+    flags, keys = PLAYERS[player]
+    command = [*ANYPLY, *flags]
     if game.endswith(".py"):  # an engine loads a plug-in only from its command line
         game = str(EXAMPLES / game)
-        command = [*ANYPLY, "--game", game]
+        command += ["--game", game]
     engine = parse_engine_config(
-        f"cmd={shlex.quote(shlex.join(command))} proto={protocol} {LIMITS}"
+        f"cmd={shlex.quote(shlex.join(command))} proto={protocol} {LIMITS} {keys}"
     )
     match, sizes = Match(MatchSettings(game, [engine, engine]), games), []
 
@@ -73,14 +97,15 @@ def soak_one(protocol: str, game: str, games: int) -> tuple[collections.Counter,
 
 def soak(_: Peers) -> Iterator[Figure]:
     total = collections.Counter(dict.fromkeys(["illegal move", "time", "crash"], 0))
-    for protocol, game, games in SHARES:
-        faults, moves, (early, late) = soak_one(protocol, game, games)
+    for protocol, game, games, *player in SHARES:
+        faults, moves, (early, late) = soak_one(protocol, game, games, *player)
         total.update(faults)
         detail = (
             f"{early:.1f} to {late:.1f} MB; {games} games, {moves} moves, {faults.total()} faults"
         )
-        yield Figure(f"growth of an engine: {game} over {protocol}", late - early, detail, " MB")
-    played = sum(games for _, _, games in SHARES)
+        name = ", ".join([f"growth of an engine: {game} over {protocol}", *player])
+        yield Figure(name, late - early, detail, " MB")
+    played = sum(games for _, _, games, *_ in SHARES)
     for kind, count in total.items():
         yield Figure(f"games lost by {kind}", count, f"of {played}")
 
