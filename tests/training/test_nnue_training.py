@@ -142,6 +142,15 @@ def test_each_epoch_has_every_sample_once_and_each_pile_has_all_games(kept, tmp_
     assert not list(tmp_path.iterdir())
 
 
+def test_piles_that_cannot_be_written_name_the_folder_and_the_room_needed(kept, tmp_path):
+    dataset = Dataset([kept], load_game(GAME))
+    with (
+        contextlib.closing(Piles(tmp_path / "gone", np.random.default_rng(1), 50_000)) as piles,
+        pytest.raises(InputError, match=r"cannot write in .*gone.* GB there"),
+    ):
+        piles.deal(dataset, dataset.shards, Link(False, 100), 0.8)
+
+
 def rows_of(samples):
     return sorted(zip(map(bytes, samples.planes), samples.labels.tolist(), strict=True))
 

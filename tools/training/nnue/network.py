@@ -25,7 +25,7 @@ from ....jit.vectors import (
 )
 from .inputs import OUTPUT_ROWS, Inputs
 
-_CHUNK = 32  # units
+_CHUNK, _SMALL_CHUNK = 32, 16  # units. The second, a cache line, gives a small net two threads
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 _MAX_WEIGHT = 2.0  # which bounds the sums, and so leaves bits for the quantised net
 _MAX_PATTERN_WEIGHT = 127 / 256  # to fit a byte, with 8 bits after the point
@@ -80,7 +80,7 @@ class FloatNet(Struct):
     @classmethod
     def create(cls, shape: Architecture, weights: Array, batch: int) -> Self:
         """`weights` is [row, unit]."""
-        lanes = min(shape.units, _CHUNK)
+        lanes = _CHUNK if shape.units > _CHUNK else min(shape.units, _SMALL_CHUNK)
         chunked = aligned(weights.reshape(len(weights), -1, lanes).swapaxes(0, 1))
         return cls(
             weights=chunked,
