@@ -280,10 +280,11 @@ class State:
 
     def recent_keys(self) -> list[int]:
         """The hashes of the earlier positions that could still recur, oldest first."""
-        keys: list[int] = []
-        earlier = self.previous
-        while earlier and len(keys) < self._row[REVERSIBLE_PLIES]:
-            keys.append(earlier.key)
+        keys, earlier = [], self.previous
+        for _ in range(self._row[REVERSIBLE_PLIES]):
+            if earlier is None:
+                break
+            keys.append(earlier._row[KEY])
             earlier = earlier.previous
         return keys[::-1]
 

@@ -128,9 +128,10 @@ def _review(
         listener.update("positions", number, None, f"{number} done")
         return Review(number, record, [], position)
     saved = saved_review(record, number) if keeps_saved else {}
+    plies = original.state.plies  # once, since it walks the whole line
     for node in chosen_moves(record):
         moves[node] = saved.get(node) or next(rows)
-        listener.update(f"game {number}", node.state.plies, original.state.plies)
+        listener.update(f"game {number}", node.state.plies, plies)
     annotate(record, {node: row for node, row in moves.items() if node not in saved})
     return Review(number, record, list(moves.values()))
 
