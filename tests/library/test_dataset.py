@@ -45,6 +45,18 @@ def test_each_row_is_a_position_of_a_game(game):
     assert np.corrcoef(data.scores, data.results)[0, 1] > 0.2
 
 
+def test_late_starts_are_solved_and_their_random_plies_are_not_fitted():
+    data = anyply.selfplay("othello", 40, nodes=3000, opening_plies=56, seed=1, concurrency=1)
+    empties = 64 - data.inputs().sum(axis=1)
+    starts = [empties[data.quiet & (data.game_ids == game)].max(initial=0) for game in range(40)]
+    assert min(starts) < 10 and 26 < max(starts) <= 34
+    state, oracle = State.start("othello"), anyply.Player({"Evaluator": "corners"})
+    for row in np.flatnonzero(data.game_ids == np.argsort(starts)[10]):
+        if data.quiet[row] and empties[row] <= 14:
+            assert data.scores[row] == oracle.think(state, anyply.Limits(depth=60)).score.value
+        state = state.play(data.moves[row])
+
+
 def test_the_inputs_are_the_movers_pieces_and_then_the_opponents():
     mine, theirs = State.start("tictactoe").after("a1 b1 c3").inputs().reshape(2, 9)
     assert (np.flatnonzero(mine).tolist(), np.flatnonzero(theirs).tolist()) == ([1], [0, 8])

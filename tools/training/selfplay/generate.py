@@ -69,7 +69,12 @@ class SelfPlay:
 
     @classmethod
     def for_dataset(
-        cls, game_spec: GameSource, evaluator: EvaluatorSource, nodes: int | None, seed: int
+        cls,
+        game_spec: GameSource,
+        evaluator: EvaluatorSource,
+        nodes: int | None,
+        seed: int,
+        opening_plies: int | None = None,
     ) -> "SelfPlay":
         """With settings that suit the game and the evaluator."""
         game = load_game(game_spec)
@@ -77,7 +82,8 @@ class SelfPlay:
         load_evaluator(evaluator, game)  # first, so that a plug-in's imports come along
         sent = PortableSpec.of(evaluator, evaluator_names(game))
         found = evaluator_here(sent, game)
-        margin, opening = survey(game)
+        margin, usual_opening = survey(game)
+        opening = opening_plies or usual_opening
         has_net = isinstance(found, PolicyNet)
         settings = Exploration(
             nodes or (_NET_NODES if has_net else _NODES),

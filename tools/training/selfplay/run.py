@@ -27,6 +27,9 @@ class SelfPlaySettings(PlayingSettings):
         "with mcts or a policy net, --nodes counts simulations",
         default="alphabeta",
     )
+    opening_plies: int | None = setting(
+        whole_from(1), "games begin with up to so many random moves", default=None
+    )
 
 
 def add_self_play(settings: SelfPlaySettings) -> Dataset:
@@ -42,7 +45,7 @@ def add_self_play(settings: SelfPlaySettings) -> Dataset:
     with settings.workers() as workers, contextlib.ExitStack() as held:
         with usage_errors():
             self_play = SelfPlay.for_dataset(
-                settings.game, settings.evaluator, settings.nodes, seed
+                settings.game, settings.evaluator, settings.nodes, seed, settings.opening_plies
             )
         self_play.search = settings.search
         for folder in folders:
