@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
 from bench_learners import trained
 from harness import Figure, Peers, Pipe, best_of, our_engine, search
 from matches import match_figure
@@ -42,11 +41,8 @@ def cell_speed(_: Peers) -> Iterator[Figure]:
 
 
 def _cpu_seconds(engine: Pipe, command: str, answer: str) -> float:
-    process = psutil.Process(engine.process.pid)
     engine.send("ucinewgame")
-    before = sum(process.cpu_times()[:2])
-    engine.timed(command, answer)
-    return sum(process.cpu_times()[:2]) - before
+    return engine.cpu_timed(command, answer)[0]
 
 
 def _unchecked(file: str, folder: str) -> str:

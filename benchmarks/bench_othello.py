@@ -4,12 +4,11 @@ import os
 import re
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import Figure, Peers, best_of, our_engine, perft_seconds, search
+from harness import Figure, Peers, Pipe, best_of, our_engine, perft_seconds, search
 from matches import match_figure, play
 
 from anyply.games.registry import load_game
@@ -64,9 +63,22 @@ def midgame(peers: Peers) -> Iterator[Figure]:
         yield Figure(f"midgame nodes/s with {name}, over Edax's", ours / edaxs, detail)
 
 
+def _ffo_problems(peers: Peers, count: int) -> list[str]:
+    return (peers["data"] / "othello" / "fforum-40-59.obf").read_text().splitlines()[:count]
+
+
+def _solving_seconds(engine: Pipe, problem: str) -> float:
+    """Of CPU time, from an empty table. The score must be the published one."""
+    engine.send("ucinewgame", f"position fen {problem[:66]}")
+    seconds, lines = engine.cpu_timed("go depth 60", "bestmove")
+    published = 100 * int(problem.split(";")[1].partition(":")[2])
+    if f" score cp {published} " not in lines[-2]:
+        raise RuntimeError(f"expected {published}, got: {lines[-2]}")
+    return seconds
+
+
 def endgame(peers: Peers) -> Iterator[Figure]:
-    zebra = peers["zebra"]
-    problems = (peers["data"] / "othello" / "fforum-40-59.obf").read_text().splitlines()[:5]
+    zebra, problems = peers["zebra"], _ffo_problems(peers, 5)
 
     def theirs() -> float:
         with tempfile.TemporaryDirectory() as folder:
@@ -76,19 +88,27 @@ def endgame(peers: Peers) -> Iterator[Figure]:
         return float(re.search(r"Total time:\s*([\d.]+)", output)[1])
 
     def solve_all() -> float:
-        began = time.perf_counter()
-        for problem in problems:
-            engine.send("ucinewgame", f"position fen {problem[:66]}")
-            answer = engine.timed("go depth 60", "bestmove")[1][-2]
-            published = 100 * int(problem.split(";")[1].partition(":")[2])
-            if f" score cp {published} " not in answer:
-                raise RuntimeError(f"expected {published}, got: {answer}")
-        return time.perf_counter() - began
+        return sum(_solving_seconds(engine, problem) for problem in problems)
 
     with our_engine("othello", Hash=64) as engine:
         ours, zebras = best_of(2, solve_all, theirs)
     detail = f"{ours:.1f} s against {zebras:.1f} s, all scores exact"
     yield Figure("FFO 40-44, time over Zebra's", ours / zebras, detail)
+
+
+def endgame_over_baseline(peers: Peers) -> Iterator[Figure]:
+    """The two take each position in turn, with their default options."""
+    problems, ours, theirs = _ffo_problems(peers, 10), 0.0, 0.0
+    with (
+        our_engine("othello") as engine,
+        Pipe([peers["baseline"], "--game", "othello"]) as baseline,
+    ):
+        baseline.timed("go nodes 100", "bestmove")  # waits for the compiler
+        for problem in problems:
+            ours += _solving_seconds(engine, problem)
+            theirs += _solving_seconds(baseline, problem)
+    detail = f"{ours:.1f} s against {theirs:.1f} s, all scores exact"
+    yield Figure("FFO 40-49, CPU time over the baseline's", ours / theirs, detail)
 
 
 def against_deep_ntest(peers: Peers) -> Iterator[Figure]:
@@ -106,5 +126,5 @@ def against_deep_ntest(peers: Peers) -> Iterator[Figure]:
     yield match_figure(title, "othello", f"tc={seconds:.2f}+0", ntest, 400, openings=openings)
 
 
-SPEED = [perft, midgame, endgame]
+SPEED = [perft, midgame, endgame, endgame_over_baseline]
 MATCHES = [against_deep_ntest]

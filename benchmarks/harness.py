@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import psutil
+
 ANYPLY = [sys.executable, "-P", "-m", "anyply"]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed engine has its bytecode
 
@@ -82,6 +84,13 @@ class Pipe:
         self.send(line)
         lines = self.until(prefix)
         return time.perf_counter() - began, lines
+
+    def cpu_timed(self, line: str, prefix: str) -> tuple[float, list[str]]:
+        """Likewise, by the program's CPU time, which a busy machine alters less."""
+        process = psutil.Process(self.process.pid)
+        before = sum(process.cpu_times()[:2])
+        lines = self.timed(line, prefix)[1]
+        return sum(process.cpu_times()[:2]) - before, lines
 
 
 def our_engine(game: str, **options: object) -> Pipe:
