@@ -62,6 +62,11 @@ class SearchParameters(Struct):
     probcut_gate_percent: int = 0  # with the evaluation nearer to beta, no cut is tried
     probcut_error: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     min_probcut_error: int = 0
+    # The selective endgame search, for a game that knows its `plies_left`.
+    selective_depths: int = 0  # so many depths before the exact one also search to the end
+    confidence_percent: int = 50  # each after the first adds this to `probcut_percent`
+    uncut_plies: int = 10  # they search so many last plies in full
+    skipped_depths: int = 5  # deepening leaves out so many before them
 
     # A clock is spread over so many more moves, counting the board's pieces and empty cells.
     base_moves: float = 30.0

@@ -63,10 +63,11 @@ class Othello(Game[Position], Endgame, CellMoves):
     size: int = later_parameter(8, (8, 6, 4))
 
     sides = ("black", "white")
-    max_moves = 3 * 60  # the solver keeps three words for each
+    max_moves = 3 * 64  # the solver keeps three words for each square
     pass_move = PASS
     default_protocol = "gtp"
     clear_lead = 800
+    margin_step = 200
     search_tuning: ClassVar = {
         "techniques": "shallow-ordering probcut",
         "bench_depth": 11,
@@ -79,6 +80,7 @@ class Othello(Game[Position], Endgame, CellMoves):
         "probcut_gate_percent": 40,
         "probcut_error": (528.444, -10.07, 0.067, 25.458, -36.313, 0.0),
         "min_probcut_error": 100,
+        "selective_depths": 4,
         "base_moves": -5.0,  # the last moves are solved at once
         "moves_per_empty_cell": 0.5,
         "min_moves": 2,

@@ -1,7 +1,7 @@
 """Othello's exact endgame solver: a null-window search around `beta`, with scores in discs.
 
-It orders moves by fastest-first and parity, and uses stability cut-offs, the transposition table
-and enhanced transposition cut-offs (ETC).
+It orders moves by fastest-first, parity and the evaluator, and uses stability cut-offs, the
+transposition table and enhanced transposition cut-offs (ETC).
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from ...jit.bits import U64, bit, lowest, popcount, signed, unsigned
 from ...jit.marks import routine
 from ...jit.memory import Array
 from ...jit.vectors import load, or_lanes
-from ..parts.endgame import Bounds, SolverContext
+from ..parts.endgame import CACHE_BITS, Bounds, SolverContext
 from .bitboards import (
     CORNERS,
     RAYS,
@@ -26,24 +26,28 @@ from .last_empties import NO_SCORE, QUADRANTS, solve_few, solve_one, solve_three
 
 # The fewest empty squares at which each technique is worth its cost.
 _MIN_SORT_EMPTIES = 6
-_MIN_TABLE_EMPTIES = 8
+_MIN_TABLE_EMPTIES = 11
 _MIN_ETC_EMPTIES = 12
-_MIN_EVAL_EMPTIES = 12
-_MIN_PRESEARCH_EMPTIES = 18
-_STABILITY_SLACK = 8
+_MIN_EVAL_EMPTIES = 13
+_STABILITY_MARGIN = 4
 
 # Move ordering weights, in hundredths of a disc.
-_MOBILITY_WEIGHT = 500
+_MOBILITY_WEIGHT = 350
+_HOLE_WEIGHT = 150  # for a reply with no empty square beside it, which gains a tempo
 _PARITY_WEIGHT = 90
-_POTENTIAL_WEIGHT = 100
 _SQUARE_VALUES = np.pad(
-    np.array([[260, -30, 50, 30], [-30, -110, 0, 0], [50, 0, 40, 20], [30, 0, 20, 20]]),
+    np.array([[160, -20, 30, 20], [-20, -70, 0, 0], [30, 0, 25, 10], [20, 0, 10, 10]]),
     (0, 4),
     "symmetric",
 ).ravel()
-_TABLE_MOVE = 1 << 40
-# A listed move's words: its order score above its square, the opponent's discs, and its replies.
-_RANK, _DISCS, _REPLIES, _MOVE_WORDS = range(4)
+_SAFE_LEAD = 3000  # of the evaluation over beta: a greater one makes the proof no cheaper
+_NO_RANK = -(1 << 40)
+# A listed move has a word at its square in each part of a row: the opponent's discs after it,
+# the opponent's replies, and its rank, which is its order score above its square.
+_DISCS, _REPLIES, _RANK = 0, 64, 128
+
+_OWN, _OTHER, _BOUND = range(3)  # a cache entry's words
+_OWN_FACTOR, _OTHER_FACTOR = U64(0x9E3779B97F4A7C15), U64(0xD6E8FEB86659FD93)
 
 _SIDES, _ENDS = 0x8181818181818181, 0xFF000000000000FF
 # For each direction, the squares at which a line ends.
@@ -79,13 +83,15 @@ def _solve_many(
 ) -> int:
     # Stability cut-off: the opponent's stable discs bound our score. Finding them is slow, so try
     # only if beta is high enough for a cut-off to be likely.
-    if beta > 64 - 2 * popcount(pos.other) + 2 * empties - _STABILITY_SLACK:
+    if beta > 64 - 2 * popcount(pos.other) + 2 * empties + _STABILITY_MARGIN:
         upper_bound = 64 - 2 * popcount(stable_discs(pos.other, ~(pos.own | pos.other)))
         if upper_bound < beta:
             return upper_bound
     if empties < _MIN_SORT_EMPTIES:
         return solve_few(context, pos.own, pos.other, moves, beta, parity, empties)
-    return _solve_sorted(context, pos, moves, beta, parity, empties, ply)
+    if empties < _MIN_TABLE_EMPTIES:
+        return _solve_with_cache(context, pos, moves, beta, parity, empties, ply)
+    return _solve_with_table(context, pos, moves, beta, parity, empties, ply)
 
 
 def stable_discs(discs: U64, empty: U64) -> U64:
@@ -104,39 +110,44 @@ def stable_discs(discs: U64, empty: U64) -> U64:
     return stable
 
 
-def _potential_mobility(discs: U64, empty: U64) -> int:
-    """The empty squares next to `discs`, where the other side may get moves later."""
-    row = discs | (discs & 0x7F7F7F7F7F7F7F7F) << 1 | ((discs >> 1) & 0x7F7F7F7F7F7F7F7F)
-    return popcount((row | row << 8 | row >> 8) & empty)
-
-
-def _order_score(after: Position, square: int, replies: U64) -> int:
-    """Fastest-first: the fewer replies a move leaves, the smaller its subtree."""
-    mobility = popcount(replies) + popcount(replies & CORNERS)
-    potential = _potential_mobility(after.other, ~(after.own | after.other))
-    return int(_SQUARE_VALUES[square]) - _MOBILITY_WEIGHT * mobility - _POTENTIAL_WEIGHT * potential
+def _neighbours(squares: U64) -> U64:
+    beside = (squares & 0x7F7F7F7F7F7F7F7F) << 1 | ((squares >> 1) & 0x7F7F7F7F7F7F7F7F)
+    rows = squares | beside
+    return beside | rows << 8 | rows >> 8
 
 
 def _list_moves(context: SolverContext, pos: Position, moves: U64, parity: U64, row: Array) -> int:
-    """Write each move's words to `row`, and return their number."""
-    end = 0
+    """Write each move's words to `row`, and return the square to try first.
+
+    That is fastest-first: the fewer replies a move leaves, the smaller its subtree.
+    """
+    top, holes = _NO_RANK, ~_neighbours(~(pos.own | pos.other))
+    context.nodes += popcount(moves)
     while moves:
         square = lowest(moves)
         moves &= moves - 1
         after = after_move(pos, square)
         replies = legal_squares(after.own, after.other)
-        bonus = _PARITY_WEIGHT if parity & bit(square) else 0
-        rank = _order_score(after, square, replies) + bonus
-        row[end + _RANK] = rank << 6 | square
-        row[end + _DISCS], row[end + _REPLIES] = signed(after.own), signed(replies)
-        end += _MOVE_WORDS
-        context.nodes += 1
-    return end
+        score = int(_SQUARE_VALUES[square]) + _PARITY_WEIGHT * int((parity >> square) & 1)
+        score -= _MOBILITY_WEIGHT * (popcount(replies) + popcount(replies & CORNERS))
+        score -= _HOLE_WEIGHT * popcount(replies & holes)
+        rank = score << 6 | square
+        row[_DISCS + square], row[_REPLIES + square] = signed(after.own), signed(replies)
+        row[_RANK + square], top = rank, max(top, rank)
+    return top & 63
 
 
-def _child(pos: Position, row: Array, at: int) -> Position:
-    own = unsigned(row[at + _DISCS])
-    return Position(own, (pos.own | pos.other | bit(row[at + _RANK] & 63)) ^ own, 1 - pos.side)
+def _best_ranked(moves: U64, row: Array) -> int:
+    top = _NO_RANK
+    while moves:
+        top = max(top, int(row[_RANK + lowest(moves)]))
+        moves &= moves - 1
+    return top & 63
+
+
+def _child(pos: Position, row: Array, square: int) -> Position:
+    own = unsigned(row[_DISCS + square])
+    return Position(own, (pos.own | pos.other | bit(square)) ^ own, 1 - pos.side)
 
 
 def _table_cutoff(bounds: Bounds, beta: int) -> int:
@@ -146,7 +157,35 @@ def _table_cutoff(bounds: Bounds, beta: int) -> int:
 
 
 @routine
-def _solve_sorted(
+def _solve_with_cache(
+    context: SolverContext,
+    pos: Position,
+    moves: U64,
+    beta: int,
+    parity: U64,
+    empties: int,
+    ply: int,
+) -> int:
+    """So near the end, the wait for the transposition table would cost more than it saves."""
+    if not moves:
+        return _solve_pass(context, pos, beta, parity, empties, ply)
+    mixed = pos.own * _OWN_FACTOR + pos.other * _OTHER_FACTOR
+    entry = context.solver_cache[mixed >> (64 - CACHE_BITS)]
+    if entry[_OWN] == signed(pos.own) and entry[_OTHER] == signed(pos.other):
+        # Scores are even, which leaves the lowest bit to mark a lower bound.
+        bound, is_lower = int(entry[_BOUND]) & ~1, (entry[_BOUND] & 1) != 0
+        if (bound >= beta) == is_lower:
+            return bound
+    first = _list_moves(context, pos, moves, parity, context.moves[ply])
+    best, _ = _solve_moves(context, pos, moves, first, U64(0), beta, parity, empties, ply)
+    if not context.is_halted():
+        entry[_OWN], entry[_OTHER] = signed(pos.own), signed(pos.other)
+        entry[_BOUND] = best | 1 if best >= beta else best
+    return best
+
+
+@routine
+def _solve_with_table(
     context: SolverContext,
     pos: Position,
     moves: U64,
@@ -156,58 +195,77 @@ def _solve_sorted(
     ply: int,
 ) -> int:
     if not moves:
-        if not (replies := legal_squares(pos.other, pos.own)):
-            return final_difference(popcount(pos.own), popcount(pos.other))
-        return -_solve_sorted(context, after_pass(pos), replies, 1 - beta, parity, empties, ply + 1)
-    key, table_move, row = U64(0), -1, context.moves[ply]
-    if empties >= _MIN_TABLE_EMPTIES:
-        key = key_of(pos)
-        context.prefetch(key)
-    end = _list_moves(context, pos, moves, parity, row)  # overlaps with the prefetch
-    if empties >= _MIN_TABLE_EMPTIES:
-        bounds = context.probe(key)
-        table_move, score = bounds.move_key, _table_cutoff(bounds, beta)
-        if score != NO_SCORE:
-            return score
+        return _solve_pass(context, pos, beta, parity, empties, ply)
+    key, row = key_of(pos), context.moves[ply]
+    context.prefetch(key)
+    first = _list_moves(context, pos, moves, parity, row)  # overlaps with the prefetch
+    bounds = context.probe(key)
+    score = _table_cutoff(bounds, beta)
+    if score != NO_SCORE:
+        return score
     if empties >= _MIN_ETC_EMPTIES:
-        proven = _etc_bound(context, pos, row, end)
+        proven = _etc_bound(context, pos, moves, row)
         if proven >= beta:
             return proven
-
-    best, best_square, is_presearched = NO_SCORE, 0, empties < _MIN_EVAL_EMPTIES
-    while end:
-        # With no table move to try, order the rest by a shallow search.
-        if table_move < 0 and not is_presearched and end > _MOVE_WORDS:
-            is_presearched, depth = True, max(empties - _MIN_PRESEARCH_EMPTIES + 2, 0) // 2
-            for at in range(0, end, _MOVE_WORDS):
-                row[at + _RANK] -= context.estimate(_child(pos, row, at), depth, ply + 1) << 6
-        top, top_rank = 0, -_TABLE_MOVE
-        for at in range(0, end, _MOVE_WORDS):
-            rank = _TABLE_MOVE if (row[at + _RANK] & 63) == table_move else row[at + _RANK]
-            top, top_rank = (at, rank) if rank > top_rank else (top, top_rank)
-        square, after = int(row[top + _RANK]) & 63, _child(pos, row, top)
-        replies = unsigned(row[top + _REPLIES])
-        table_move, end = -1, end - _MOVE_WORDS
-        for word in range(_MOVE_WORDS):  # the last move fills the gap
-            row[top + word] = row[end + word]
-        next_parity = parity ^ QUADRANTS[square]
-        score = -_solve_many(context, after, replies, 1 - beta, next_parity, empties - 1, ply + 1)
-        if score > best:
-            best, best_square = score, square
-            if score >= beta:
-                break
-        if context.is_halted():
-            return 0
-    if empties >= _MIN_TABLE_EMPTIES and not context.is_halted():
-        context.store(key, empties, 100 * best, best >= beta, best_square)
+    to_evaluate = moves if empties >= _MIN_EVAL_EMPTIES else U64(0)
+    if 0 <= bounds.move_key < 64 and moves & bit(bounds.move_key):
+        first = bounds.move_key
+        to_evaluate &= ~bit(first)
+    best, square = _solve_moves(context, pos, moves, first, to_evaluate, beta, parity, empties, ply)
+    if not context.is_halted():
+        context.store(key, empties, 100 * best, best >= beta, square)
     return best
 
 
-def _etc_bound(context: SolverContext, pos: Position, row: Array, end: int) -> int:
+def _solve_pass(
+    context: SolverContext, pos: Position, beta: int, parity: U64, empties: int, ply: int
+) -> int:
+    if replies := legal_squares(pos.other, pos.own):
+        return -_solve_many(context, after_pass(pos), replies, 1 - beta, parity, empties, ply + 1)
+    return final_difference(popcount(pos.own), popcount(pos.other))
+
+
+def _solve_moves(
+    context: SolverContext,
+    pos: Position,
+    moves: U64,
+    square: int,
+    to_evaluate: U64,
+    beta: int,
+    parity: U64,
+    empties: int,
+    ply: int,
+) -> tuple[int, int]:
+    """The best score of the listed moves, from `square` on, and its square.
+
+    An evaluation can only lower a rank. So a move needs none until it has come to the top.
+    """
+    best, best_square, row = NO_SCORE, 0, context.moves[ply]
+    while True:
+        after, others = _child(pos, row, square), moves ^ bit(square)
+        if others and to_evaluate & bit(square):
+            to_evaluate ^= bit(square)
+            lead = -context.estimate(after) - 100 * beta
+            row[_RANK + square] -= max(_SAFE_LEAD - lead, 0) << 6
+        else:
+            replies, odd = unsigned(row[_REPLIES + square]), parity ^ QUADRANTS[square]
+            score = -_solve_many(context, after, replies, 1 - beta, odd, empties - 1, ply + 1)
+            if score > best:
+                best, best_square = score, square
+            moves = others
+            if best >= beta or not moves or context.is_halted():
+                return best, best_square
+        square = _best_ranked(moves, row)
+
+
+def _etc_bound(context: SolverContext, pos: Position, moves: U64, row: Array) -> int:
     """ETC: the best lower bound that the children's table entries prove."""
-    for at in range(0, end, _MOVE_WORDS):
-        context.prefetch(key_of(_child(pos, row, at)))
+    rest = moves
+    while rest:
+        context.prefetch(key_of(_child(pos, row, lowest(rest))))
+        rest &= rest - 1
     best = NO_SCORE
-    for at in range(0, end, _MOVE_WORDS):
-        best = max(best, -context.probe(key_of(_child(pos, row, at))).upper // 100)
+    while moves:
+        best = max(best, -context.probe(key_of(_child(pos, row, lowest(moves)))).upper // 100)
+        moves &= moves - 1
     return best

@@ -9,6 +9,7 @@ from ...jit.struct import Struct
 from ..game import Position
 
 UNBOUNDED = 1 << 24
+CACHE_BITS = 11  # of an index into `solver_cache`, which must fit the processor's nearest caches
 
 
 class Bounds(NamedTuple):
@@ -26,6 +27,10 @@ class SolverContext(Protocol):
     def moves(self) -> Array:
         """Scratch: a row for each ply. Rows above the solver's first ply are in use."""
 
+    @property
+    def solver_cache(self) -> Array:
+        """[index, three words]: the solver's own, for one thread. A new game fills it with 0."""
+
     def is_halted(self) -> bool:
         """Once true, return at once and store nothing."""
 
@@ -36,14 +41,15 @@ class SolverContext(Protocol):
     def store(self, key: U64, plies: int, margin: int, is_lower: bool, move_key: int) -> None:
         """`plies` to the end is the entry's depth in the transposition table."""
 
-    def estimate(self, pos: Position, depth: int, ply: int) -> int:
-        """The mover's final margin by a search of that depth; 0 if the evaluator predicts none."""
+    def estimate(self, pos: Position) -> int:
+        """The mover's final margin, as the evaluator predicts it; 0 if it predicts none."""
 
 
 class Endgame(Struct):
     """All are compiled."""
 
     has_solver: ClassVar[bool] = False
+    margin_step: ClassVar[int] = 1  # every final margin is a multiple of it
 
     def adjusted_score(self, pos: Position, score: int) -> int:
         """The evaluator's `score`, scaled down in drawn endings and raised in won ones."""

@@ -7,6 +7,7 @@ from ...jit.memory import Array, zeros
 from ...jit.struct import Struct, Variable
 from ..scores import DECIDED, INFINITY, MATE, NO_SCORE, margin_of, margin_score
 from .mates import is_out_of_nodes, mate_search_after
+from .probcut import first_selective_depth
 from .root import find_quickest_win, search_root
 from .searcher import PV_LENGTH, UNLIMITED, Searcher
 
@@ -67,11 +68,19 @@ def deepen(root: RootSearch, pos: Position) -> int:
             return finished
         if root.proves_mates and not root.is_exact and abs(root.score) >= MATE - depth:
             _prove_distance(root, pos, s.nodes + (s.nodes - nodes_before) + _PROOF_NODES)
-        end = s.endgame.plies_left(pos)
-        skips = depth > 0 and s.nodes >= root.solves_after and depth < end <= root.last_depth
-        finished, root.depth = depth, end if skips else depth + 1
+        finished, root.depth = depth, _next_depth(root, pos, depth)
         if finished >= root.until or s.nodes >= root.soft_nodes or root.is_exact:
             return finished
+
+
+def _next_depth(root: RootSearch, pos: Position, depth: int) -> int:
+    """Near the end of the game, deepening skips to the selective depths, or to the exact one."""
+    s = root.searcher
+    end, selective = s.endgame.plies_left(pos), first_selective_depth(s, pos)
+    if 0 < depth < end <= root.last_depth and s.nodes >= root.solves_after:
+        return end
+    is_near = selective < end and selective - s.parameters.skipped_depths - 1 <= depth
+    return selective if is_near and 0 < depth < selective <= root.last_depth else depth + 1
 
 
 def _aspiration_search(root: RootSearch, pos: Position, depth: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position, part_of
-from ...games.parts.endgame import Endgame
+from ...games.parts.endgame import CACHE_BITS, Endgame
 from ...games.parts.tactics import PIECE_TO_KEYS, Tactics
 from ...games.repetition import is_repetition
 from ...games.state import MAX_PLIES, State
@@ -53,6 +53,7 @@ class Searcher(Struct):
     history: Array  # [side, move key]: how often the move caused a cut-off
     continuation_history: Array  # [2 * plies between + side, an earlier piece-to, this move's]
     correction_history: CorrectionHistory
+    solver_cache: Array
     keys: Array  # hashes: of the game's last positions, then of those from the root on
     # By ply:
     moves: Array
@@ -79,10 +80,11 @@ class Searcher(Struct):
     def create(cls, setup: Setup, table: TranspositionTable) -> "Searcher":
         game, plies = setup.game, setup.game.max_depth + 2
         continuations = 4 if setup.techniques.continuation_history else 0
+        endgame = part_of(game, Endgame)
         searcher = cls(
             game,
             part_of(game, Tactics),
-            part_of(game, Endgame),
+            endgame,
             setup.evaluator.for_thread(),
             setup.techniques,
             setup.parameters,
@@ -93,6 +95,7 @@ class Searcher(Struct):
             correction_history=CorrectionHistory.create(
                 setup.techniques.correction_history != 0, setup.parameters.correction_margin
             ),
+            solver_cache=zeros((1 << CACHE_BITS if endgame.has_solver else 0, 3)),
             keys=zeros(MAX_PLIES + plies if game.can_repeat else plies),
             moves=zeros((plies, game.max_moves)),
             move_scores=zeros((plies, game.max_moves)),
@@ -120,6 +123,7 @@ class Searcher(Struct):
         self.history.fill(0)
         self.continuation_history.fill(0)
         self.correction_history.entries.fill(0)
+        self.solver_cache.fill(0)
         self.killers.fill(NO_MOVE)
         self.repeats = 0
 

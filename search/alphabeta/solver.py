@@ -6,7 +6,6 @@ from ...jit.bits import U64
 from ..scores import margin_needed, margin_of, margin_score
 from .searcher import Searcher
 from .table import LOWER, SOLVED, UPPER, Entry
-from .tree import shallow_search
 
 
 class SolvingSearcher(Searcher):
@@ -32,5 +31,6 @@ class SolvingSearcher(Searcher):
         bound = LOWER if is_lower else UPPER
         self.table.store(key, Entry(bound, SOLVED + plies, margin_score(margin), move_key), 0)
 
-    def estimate(self, pos: Position, depth: int, ply: int) -> int:
-        return shallow_search(self, pos, depth, ply) if self.evaluator.predicts_margin else 0
+    def estimate(self, pos: Position) -> int:
+        """Unlike `evaluate` it leaves a proof intact, since it only orders moves."""
+        return int(self.evaluator.evaluate(self.game, pos)) if self.evaluator.predicts_margin else 0

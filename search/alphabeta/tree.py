@@ -3,7 +3,16 @@
 from ...games.game import NO_MOVE, Position, turn_sign
 from ...jit.bits import U64
 from ...jit.marks import routine
-from ..scores import DECIDED, INFINITY, MATE, MATE_BOUND, child_window, final_score, margin_of
+from ..scores import (
+    DECIDED,
+    INFINITY,
+    MATE,
+    MATE_BOUND,
+    child_window,
+    final_score,
+    margin_of,
+    margin_score,
+)
 from ..tables.probe import NO_RESULT
 from . import mates, probcut, pruning, singular
 from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, update_histories
@@ -228,6 +237,8 @@ def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, p
         if abs(score) < MATE_BOUND:
             s.unproven += 1  # it may turn on a count that the hash lacks
         return score
+    if probcut.is_nearly_over(s, pos, depth):
+        return _finish_selective(s, pos, alpha, beta, ply)
     if depth <= 0 or ply >= s.game.max_depth:
         return quiescence(s, pos, 0, alpha, beta, ply)
     if beta - alpha == 1 and s.can_solve(pos, depth):
@@ -237,7 +248,7 @@ def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, p
     return search(s, pos, depth, alpha, beta, ply)
 
 
-def shallow_search(s: Searcher, pos: Position, depth: int, ply: int) -> int:
+def _shallow_search(s: Searcher, pos: Position, depth: int, ply: int) -> int:
     """As a margin. It only orders moves, so it leaves a proof intact."""
     unproven = s.unproven
     score = search_node(s, pos, depth, -INFINITY, INFINITY, ply) if depth else s.evaluate(pos)
@@ -252,7 +263,7 @@ def _order_moves(s: Searcher, pos: Position, count: int, depth: int, ply: int, t
         shallow = _ordering_depth(depth, s.endgame.plies_left(pos))
         for index in range(tried, count):
             after = s.play(pos, int(s.moves[ply, index]))
-            score = turn_sign(s.game, pos, after) * shallow_search(s, after, shallow, ply + 1)
+            score = turn_sign(s.game, pos, after) * _shallow_search(s, after, shallow, ply + 1)
             s.move_scores[ply, index] += score * (PRIORITY // s.parameters.ordering_margin)
 
 
@@ -263,6 +274,16 @@ def _ordering_depth(depth: int, plies_left: int) -> int:
     """
     costly_plies = min(depth, plies_left - 6)
     return max(costly_plies - 6, 0) // 3
+
+
+@routine
+def _finish_selective(s: Searcher, pos: Position, alpha: int, beta: int, ply: int) -> int:
+    """The exact margin, but as a heuristic score, so that it compares with those of the cuts."""
+    s.unproven += 1
+    widest = DECIDED // 2
+    low = margin_score(min(max(alpha + 1, -widest), widest)) - 1
+    high = margin_score(min(max(beta, -widest), widest))
+    return margin_of(search_node(s, pos, s.endgame.plies_left(pos), low, high, ply))
 
 
 @routine

@@ -1,4 +1,4 @@
-"""Othello's exact solver against published scores and plain minimax."""
+"""Othello's exact and selective endgame search against published scores and plain minimax."""
 
 import functools
 import random
@@ -67,6 +67,28 @@ def test_a_depth_of_the_empty_squares_is_exact(options):
             end = end.play(move)
         sign = 1 if end.side == state.side else -1
         assert end.is_over and report.score == Score("cp", sign * end.game.outcome(end.position))
+
+
+@pytest.mark.parametrize("options", [{}, {"Threads": 2}])
+def test_a_selective_result_is_no_proof_and_misleads_none(options):
+    """Every depth is searched by itself, so the exact one finds what the others left."""
+    player = Player(options)
+    for fen, published in problems("fforum-1-19.obf"):
+        state = State.start(player.game, fen)
+        for depth in range(empties(state) - 5, empties(state) + 1):
+            report = player.think(state, Limits(depth=depth))
+            assert report.is_exact == (depth == empties(state))
+        assert report.score.value == published[state.move_text(report.move)]
+        assert report.score.value == max(published.values())
+
+
+@pytest.mark.parametrize("short_by", [1, 4])
+def test_the_last_depths_before_the_end_see_the_final_margin(short_by):
+    player = Player()
+    for state, score in late_positions():
+        if empties(state) > short_by:
+            player.new_game()
+            assert player.think(state, Limits(depth=empties(state) - short_by)).score == score
 
 
 def test_lopsided_boards_are_solved_exactly():
