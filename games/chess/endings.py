@@ -7,16 +7,17 @@ from .position import Position
 
 _MAX_ENDGAME_PIECES = 6  # with the kings, and without the pawns
 _KNOWN_WIN = 1000
+_CORNER_STEP = 150  # more than the search's margins, or it prunes the moves that make progress
 _CLOCK_SCALE = 200  # the score halves as the halfmove clock reaches 100
 
 
 def adjusted_score(pos: Position, score: int) -> int:
-    pieces = pos.own | pos.other
+    # The clock does not scale these: its steps would drown those of driving the king.
     if _is_lone(pos.own) and _can_mate(pos, pos.other):
-        score = -_against_lone_king(pos, pos.other, pos.own)
-    elif _is_lone(pos.other) and _can_mate(pos, pos.own):
-        score = _against_lone_king(pos, pos.own, pos.other)
-    elif score and popcount(pieces ^ pos.pawns) <= _MAX_ENDGAME_PIECES:
+        return -_against_lone_king(pos, pos.other, pos.own)
+    if _is_lone(pos.other) and _can_mate(pos, pos.own):
+        return _against_lone_king(pos, pos.own, pos.other)
+    if score and popcount((pos.own | pos.other) ^ pos.pawns) <= _MAX_ENDGAME_PIECES:
         lead = _scaled_lead(pos, abs(score), score > 0)
         score = lead if score > 0 else -lead
     size = abs(score) * (_CLOCK_SCALE - min(pos.clock, 100)) // _CLOCK_SCALE
@@ -73,4 +74,7 @@ def _mop_up(pos: Position, strong: U64, weak: U64) -> int:
     if pos.straight or on_both_colours(pos.diagonal):
         return 20 * closeness + 15 * (abs(2 * file - 7) + abs(2 * rank - 7))
     from_diagonal = abs(7 - file - rank) if pos.diagonal & DARK_SQUARES else abs(file - rank)
-    return 20 * closeness + 50 * from_diagonal
+    score = 20 * closeness + _CORNER_STEP * (from_diagonal - 4)
+    if pos.knights:  # it must guard the squares by which the king slips along the edge
+        score -= 10 * distance(king, lowest(pos.knights))
+    return score

@@ -97,12 +97,18 @@ def test_known_endings(fen, verdict):
         assert verdict == ("wins" if score > 1000 else "draws" if score < 50 else "as scored")
 
 
-@pytest.mark.parametrize("fen", ["8/8/8/4k3/8/8/8/KR6 w", "8/8/8/4k3/8/8/8/KBB5 w"])
+@pytest.mark.parametrize(
+    "fen",
+    [
+        *("8/8/8/4k3/8/8/8/KR6 w", "8/8/8/4k3/8/8/8/KBB5 w", "8/8/8/4k3/8/8/8/KBN5 w"),
+        "7k/8/5K2/8/8/8/8/1BN5 w",  # in the corner that the bishop cannot reach
+    ],
+)
 def test_a_lone_king_is_mated_in_time(fen):
     state, moves = State.start(GAME, fen), []
     with Engine("--game=chess") as engine:
         while not state.result:
-            script = f"position fen {fen} moves {' '.join(moves)} / go nodes 20000"
+            script = f"position fen {fen} moves {' '.join(moves)} / go nodes 50000"
             moves.append(engine.ask(script, "bestmove")[-1].split()[1])
             state = state.after(moves[-1:])
     assert state.result.winner == 0
