@@ -23,6 +23,7 @@ POSITIONS = (
     "fen r4rk1/1pp1qppp/p1np1n2/2b1p1B1/2B1P1b1/P1NP1N2/1PP1QPPP/R4RK1 w - - 0 10",
     "fen 8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1",
 )
+_CLOCK = "tc=2+0.02"
 
 
 def stockfish(peers: Peers) -> Pipe:
@@ -108,21 +109,37 @@ def _reading_rates(games: list[str]) -> list[float]:
         return best_of(3, lambda: games_a_second(ours), lambda: games_a_second(theirs), best=max)
 
 
-def _against(name: str, program: Path) -> Figure:
+def _match(name: str, first: str, second: str) -> Figure:
     """Each opening comes up twice, but games by the clock soon part."""
-    peer = f"cmd={shlex.quote(str(program))} option.Hash=32 movetime=50"
     ends = {"max_plies": 400, "win": "score=700", "draw": "score=10 moves=8 after=80"}
     terms = {"openings": OPENINGS, "in_order": True, **ends}
-    return match_figure(f"against {name}, 50 ms a move", "chess", "movetime=50", peer, 200, **terms)
+    return match_figure(name, "chess", first, second, 200, **terms)
+
+
+def _against(name: str, program: Path, limit: str) -> Figure:
+    peer = f"cmd={shlex.quote(str(program))} option.Hash=32 {limit}"
+    return _match(f"against {name}, {limit}", limit, peer)
 
 
 def against_ethereal(peers: Peers) -> Iterator[Figure]:
-    yield _against("Ethereal 12", peers["ethereal"])
+    yield _against("Ethereal 12", peers["ethereal"], "movetime=50")
 
 
 def against_stockfish(peers: Peers) -> Iterator[Figure]:
-    yield _against("Stockfish 15.1", peers["stockfish"])
+    yield _against("Stockfish 15.1", peers["stockfish"], "movetime=50")
+
+
+def against_stash(peers: Peers) -> Iterator[Figure]:
+    yield _against("Stash 37", peers["stash"], _CLOCK)
+
+
+def against_akimbo(peers: Peers) -> Iterator[Figure]:
+    yield _against("akimbo 0.8.0", peers["akimbo"], _CLOCK)
+
+
+def two_threads_in_chess(_: Peers) -> Iterator[Figure]:
+    yield _match(f"two threads against one, {_CLOCK}", f"{_CLOCK} option.Threads=2", _CLOCK)
 
 
 SPEED = [chess_perft, chess_speed, pgn_reading]
-MATCHES = [against_ethereal, against_stockfish]
+MATCHES = [against_ethereal, against_stockfish, against_stash, against_akimbo, two_threads_in_chess]
