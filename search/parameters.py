@@ -23,6 +23,7 @@ class SearchParameters(Struct):
     singular_margin: int = 2  # for each ply
     double_extension_margin: int = 25
     correction_margin: int = 1024  # bounds an entry of correction history
+    hindsight_margin: int = 70  # a reduced move that lost so much is reduced by another ply
     aspiration_margin: int = 0  # half the first window around the last score; 0 for none
     widest_aspiration_margin: int = 3000  # beyond it, the window opens fully
     ordering_margin: int = 150  # in a shallow search's score, worth one step of `Game.priority`
@@ -49,6 +50,7 @@ class SearchParameters(Struct):
     worsening_reduction: int = 50
     table_capture_reduction: int = 100  # where the table's move is not quiet
     killer_reduction: int = -100
+    shortfall_reduction: int = 50  # for each half of a `clear_lead` that alpha is out of reach
     history_per_ply: int = 8192  # so much history score takes a ply off a reduction
     late_move_count: int = 5  # and the square of the depth: later quiet moves are pruned
     full_quiescence_plies: int = 4  # then two captures for as many plies, and then one
@@ -56,6 +58,10 @@ class SearchParameters(Struct):
     # With `continuation-history`, whose sparse entries must learn quickly.
     history_bonus: int = 400  # for each ply
     max_history_bonus: int = 2400
+    fail_low_percent: int = 60  # of that bonus, for a move that no reply could refute
+    forcing_bonus: int = 8000  # with `capture-history`: in ordering, for a check or the like
+
+    doubt_percent: int = 60  # of a position's correction, which widens its futility margin
 
     # ProbCut. benchmarks/fit_probcut.py can fit the coefficients of `probcut.error_terms`.
     probcut_percent: int = 120  # of a standard deviation
@@ -73,6 +79,7 @@ class SearchParameters(Struct):
     moves_per_piece: float = 0.0
     moves_per_empty_cell: float = 0.0
     min_moves: int = 1
+    patience_percent: int = 0  # scales `time_management.patience`; with 0, moves get even shares
 
 
 # Beyond these, the search would divide by zero, recurse for ever or overflow a table.
@@ -83,6 +90,7 @@ _LIMITS = {
     "min_singular_depth": (3, 1000),
     "correction_margin": (4, 32_000),
     "max_history_bonus": (0, 8192),
+    "fail_low_percent": (0, 200),
 }
 
 

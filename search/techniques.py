@@ -16,6 +16,9 @@ class Techniques(Struct):
     reductions: int
     adaptive_reductions: int
     continuation_history: int
+    capture_history: int
+    pawn_history: int
+    threat_history: int
     null_move: int
     futility: int
     see_pruning: int

@@ -27,6 +27,18 @@ def expected_moves(state: "State", plan: "SearchParameters") -> int:
     return max(int(moves), plan.min_moves)
 
 
+def patience(best_share: float, stable_depths: int, drop: float) -> float:
+    """In proportion to the time that a move deserves: an easy one leaves it to the hard ones.
+
+    A move is hard if the best so far took a small share of the nodes, if it has been best for few
+    depths, or if its score has dropped, by so many clear leads.
+    """
+    by_share = 1.25 - best_share
+    by_stability = 1.4 - 0.1 * min(stable_depths, 6)
+    by_score = min(max(1 + 2 * drop, 0.75), 1.6)
+    return by_share * by_stability * by_score
+
+
 def allocate_time(limits: Limits, horizon: int, overhead: float) -> Deadlines:
     """`overhead` is what a move loses between our answer and the controller's clock."""
     if not limits.is_timed:

@@ -126,6 +126,26 @@ def attackers(pos: Position, square: int, side: int, occupied: U64) -> U64:
     )
 
 
+@routine
+def attacked_squares(pos: Position) -> U64:
+    """By the opponent."""
+    occupied, attacked = pos.own | pos.other, pawn_attacks(pos.pawns & pos.other, ~pos.plies & 1)
+    attacked |= KING_ATTACKS[lowest(pos.kings & pos.other)]
+    pieces = pos.knights & pos.other
+    while pieces:
+        attacked |= KNIGHT_ATTACKS[lowest(pieces)]
+        pieces &= pieces - 1
+    pieces = pos.diagonal & pos.other
+    while pieces:
+        attacked |= bishop_attacks(lowest(pieces), occupied)
+        pieces &= pieces - 1
+    pieces = pos.straight & pos.other
+    while pieces:
+        attacked |= rook_attacks(lowest(pieces), occupied)
+        pieces &= pieces - 1
+    return U64(attacked)
+
+
 def find_checkers(pos: Position) -> U64:
     king = lowest(pos.kings & pos.own)
     return attackers(pos, king, ~pos.plies & 1, pos.own | pos.other) & pos.other

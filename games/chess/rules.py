@@ -14,7 +14,7 @@ from ..parts.endgame import Endgame
 from ..parts.features import Features
 from ..parts.patterns import MovePatterns, Pattern
 from ..parts.tablebase import PieceRules, Tablebase, TableRules
-from ..parts.tactics import Tactics
+from ..parts.tactics import NO_CAPTURE, Tactics
 from . import endings, features, fen, notation
 from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, on_both_colours, rook_attacks
 from .board import (
@@ -35,6 +35,7 @@ from .position import (
     QUEEN,
     ROOK,
     Position,
+    attacked_squares,
     by_kind,
     find_checkers,
     gives_direct_check,
@@ -81,15 +82,21 @@ class Chess(
     search_tuning: ClassVar = {
         "techniques": "quiescence quiescence-table singular-extension reductions"
         " adaptive-reductions null-move continuation-history futility see-pruning endings"
-        " correction-history",
+        " correction-history capture-history pawn-history threat-history",
         "bench_depth": 11,
-        "aspiration_margin": 25,
-        "futility_margin": 65,
+        "aspiration_margin": 17,
+        "futility_margin": 55,
+        "delta_margin": 90,
         "razoring_margin": 450,
         "see_margin": 100,
         "correction_margin": 1600,
-        "late_move_count": 7,
+        "min_singular_depth": 5,
+        "cut_node_reduction": 160,
+        "base_reduction": 55,
+        "late_move_count": 6,
+        "history_bonus": 450,
         "base_moves": 20.0,
+        "patience_percent": 160,
     }
     board = BOARD
     royal_piece = "king"
@@ -200,6 +207,17 @@ class Chess(
 
     def piece_to(self, move: int) -> int:
         return 64 * piece_of(move) + target_of(move)
+
+    def capture_key(self, pos: Position, move: int) -> int:
+        if not is_capture(pos, move) | is_promotion(move):
+            return NO_CAPTURE
+        return KING * self.piece_to(move) + piece_on(pos, target_of(move))
+
+    def threats(self, pos: Position) -> U64:
+        return attacked_squares(pos)
+
+    def exposure(self, threats: U64, move: int) -> int:
+        return 2 * int((threats >> origin_of(move)) & 1) + int((threats >> target_of(move)) & 1)
 
     def is_quiet(self, pos: Position, move: int) -> bool:
         """All but promotions, and the captures and checks that lose no material."""

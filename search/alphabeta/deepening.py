@@ -1,6 +1,7 @@
 """Iterative deepening, with MultiPV and helper threads."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from ...base.interrupts import interruptibly
 from ...jit.call import Call, Helper
 from ..scores import MATE, NO_SCORE, to_score
 from ..search import Job, Line, Report, Search, Setup
+from ..time_management import patience
 from .aspiration import RootSearch, deepen
 from .searcher import UNLIMITED, Searcher
 from .solver import SolvingSearcher
@@ -134,6 +136,7 @@ class AlphaBeta(Search):
         # With nothing to do between depths, one call runs through them all.
         pauses = job.is_watched or count > 1 or limits.is_timed or limits.mate is not None
         lines: list[RootLine] = []
+        bests: list[RootLine] = []  # by depth
         finished = depth = 0
         while True:
             if pauses:
@@ -165,7 +168,9 @@ class AlphaBeta(Search):
             is_exact = all(line.is_exact for line in lines)
             # On a clock only the move counts, so the other lines need no proof.
             is_decided = lines[0].is_exact and limits.clock is not None
-            if is_exact or is_decided or is_only_move or job.control.budget_used >= 1:
+            bests.append(lines[0])
+            is_time_up = job.control.budget_used >= self._budgets_for(job, bests)
+            if is_exact or is_decided or is_only_move or is_time_up:
                 return
             if finished >= last or (limits.mate and lines[0].score >= MATE - 2 * limits.mate):
                 break
@@ -173,6 +178,17 @@ class AlphaBeta(Search):
             best = worker.quickest_win(job, lines[0], limits.mate)
             others = [line for line in lines if line.moves[0] != best.moves[0]]
             yield finished, [best, *others][:count]
+
+    def _budgets_for(self, job: Job, bests: list[RootLine]) -> float:
+        """After how many soft budgets no further depth is started."""
+        searcher, percent = self._workers[0].searcher, self.setup.parameters.patience_percent
+        if job.limits.clock is None or job.line_count > 1 or not percent:
+            return 1
+        best, earlier = bests[-1], bests[max(len(bests) - 3, 0)]
+        same = itertools.takewhile(lambda it: it.moves[0] == best.moves[0], reversed(bests[:-1]))
+        best_share = searcher.best_move_nodes / max(searcher.nodes, 1)
+        drop = (earlier.score - best.score) / job.state.game.clear_lead
+        return patience(best_share, len(list(same)), drop) * percent / 100
 
 
 def _is_single_line(job: Job) -> bool:

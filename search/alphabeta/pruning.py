@@ -1,6 +1,6 @@
 """Forward pruning: of a whole node before its moves, and of single quiet moves."""
 
-from ...games.game import Position
+from ...games.game import NO_MOVE, Position
 from ..scores import DECIDED
 from . import tree
 from .ordering import pick_move, score_moves
@@ -30,7 +30,8 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
     if s.techniques.futility and depth <= p.max_futility_depth:
         # Reverse futility pruning: so far above beta, no reply is likely to bring the score down.
         plies = depth - 1 if s.is_improving(ply) else depth
-        if estimate - p.futility_margin * plies >= beta:
+        doubt = abs(s.correction(pos)) * p.doubt_percent // 100
+        if estimate - p.futility_margin * plies - doubt >= beta:
             return (estimate + beta) // 2
         # Razoring: so far below it, only a capture can help.
         if estimate + p.razoring_margin * depth < beta and depth <= p.max_razoring_depth:
@@ -43,6 +44,7 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
     if s.techniques.null_move and is_worth_trying and s.tactics.allows_null_move(pos):
         s.nodes += 1
         s.piece_tos[ply + 2], s.is_cut_node[ply + 1] = 0, False
+        s.quiet_keys[ply + 1], s.reductions[ply + 1] = NO_MOVE, 0
         reduced = depth - p.null_move_reduction - depth // 3
         reduced -= min((estimate - beta) // p.null_move_margin, 3)
         after = s.tactics.null_move(pos)
@@ -56,6 +58,7 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
 def _verify(s: Searcher, pos: Position, depth: int, beta: int, ply: int) -> bool:
     """Whether a real move fails high too. Without this, zugzwang would be missed at every depth."""
     count = s.game.moves(pos, s.moves[ply])
+    s.note_threats(pos, ply)
     score_moves(s, pos, count, depth, ply, 0)
     for index in range(count):
         after = s.descend(pos, pick_move(s, index, count, ply), ply)

@@ -36,12 +36,26 @@ def late_move_reduction(s: Searcher, pos: Position, node: SearchNode, move: int,
             hundredths += p.worsening_reduction
         if move == s.killers[ply, 0] or move == s.killers[ply, 1]:
             hundredths += p.killer_reduction
+        lead = s.game.clear_lead
+        shortfall = min(max(node.alpha - int(s.static_evals[ply + 2]), -lead // 2), lead)
+        hundredths += 2 * p.shortfall_reduction * shortfall // lead
         parts += hundredths * (_PLY // 100)
-        parts -= history_score(s, s.game.side(pos), move, ply) * (_PLY // p.history_per_ply)
+        parts -= history_score(s, pos, move, ply) * (_PLY // p.history_per_ply)
     plies = (parts + _ROUNDING) // _PLY
     if node.is_pv:
         plies -= 1
     return min(max(plies, 0), depth - 2)
+
+
+def depth_in_hindsight(s: Searcher, depth: int, ply: int) -> int:
+    """The last move was reduced before its position was evaluated. This corrects that by a ply."""
+    reduction = s.reductions[ply] if s.techniques.adaptive_reductions else 0
+    gain = -int(s.static_evals[ply + 2] + s.static_evals[ply + 1])
+    if reduction >= 3 and gain > 0:
+        return depth + 1
+    if reduction >= 1 and depth >= 2 and gain < -s.parameters.hindsight_margin:
+        return depth - 1
+    return depth
 
 
 def internal_iterative_reduction(s: Searcher, depth: int) -> int:

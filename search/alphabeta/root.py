@@ -19,6 +19,7 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
     """
     game, moves, count = s.game, s.moves[0], s.root_count
     s.pv_lengths[0] = 0
+    s.note_threats(pos, 0)
     if depth == 0:
         score_moves(s, pos, count, game.max_depth, 0, 0)
         for index in range(count):
@@ -42,9 +43,14 @@ def search_root(s: Searcher, pos: Position, first: int, depth: int, alpha: int, 
         new_depth = depth_after(s, pos, move, game.max_moves, depth)
         is_quiet = not is_forced and new_depth < depth and game.is_quiet(pos, move)
         reduction = late_move_reduction(s, pos, node, move, index - first) if is_quiet else 0
+        nodes_before = s.nodes
         score = search_move(s, pos, node, move, new_depth, reduction, alpha, index == first)
         if s.is_halted():
             break
+        if index == 0:
+            s.best_move_nodes += s.nodes - nodes_before
+        elif score > alpha and first == 0:
+            s.best_move_nodes = s.nodes - nodes_before
         best = max(best, score)
         if score > alpha:
             alpha = score

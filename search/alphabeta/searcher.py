@@ -9,7 +9,7 @@ import numpy as np
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position, part_of
 from ...games.parts.endgame import CACHE_BITS, Endgame
-from ...games.parts.tactics import PIECE_TO_KEYS, Tactics
+from ...games.parts.tactics import NO_CAPTURE, Tactics
 from ...games.repetition import is_repetition
 from ...games.state import MAX_PLIES, State
 from ...jit.bits import U64, mix, signed, unsigned
@@ -21,6 +21,7 @@ from ..search import Setup
 from ..tables.probe import NoProber, empty_prober
 from ..techniques import Techniques
 from .correction_history import CorrectionHistory
+from .histories import Histories
 from .table import TranspositionTable
 
 PV_LENGTH = 64  # of a principal variation, which is cut there
@@ -50,18 +51,21 @@ class Searcher(Struct):
     parameters: SearchParameters
     table: TranspositionTable
     prober: NoProber  # of the endgame tables
-    history: Array  # [side, move key]: how often the move caused a cut-off
-    continuation_history: Array  # [2 * plies between + side, an earlier piece-to, this move's]
+    histories: Histories
     correction_history: CorrectionHistory
     solver_cache: Array
     keys: Array  # hashes: of the game's last positions, then of those from the root on
     # By ply:
     moves: Array
     move_scores: Array
+    capture_ends: Array  # where the good captures end among the moves
     deferred: Array  # the index and reduction of each move that another thread was searching
     killers: Array  # the last two moves that caused a cut-off
     piece_tos: Array  # shifted by two, so that ply 0 can look two plies back
     static_evals: Array  # likewise
+    threats: Array
+    quiet_keys: Array  # the `history_key` of the move that led here; NO_MOVE if it has none
+    reductions: Array  # of that move
     is_cut_node: Array
     pv: Array
     pv_lengths: Array
@@ -75,11 +79,11 @@ class Searcher(Struct):
     repeats = Variable()  # see `begin`
     root_count = Variable()  # the root's moves are `moves[0]`
     root_score = Variable()
+    best_move_nodes = Variable()  # spent on the root's best move, since it became that
 
     @classmethod
     def create(cls, setup: Setup, table: TranspositionTable) -> "Searcher":
         game, plies = setup.game, setup.game.max_depth + 2
-        continuations = 4 if setup.techniques.continuation_history else 0
         endgame = part_of(game, Endgame)
         searcher = cls(
             game,
@@ -90,8 +94,7 @@ class Searcher(Struct):
             setup.parameters,
             table,
             setup.prober or empty_prober(game),
-            history=zeros((2, MOVE_KEYS), np.int32),
-            continuation_history=zeros((continuations, PIECE_TO_KEYS, PIECE_TO_KEYS), np.int16),
+            histories=Histories.create(setup.techniques),
             correction_history=CorrectionHistory.create(
                 setup.techniques.correction_history != 0, setup.parameters.correction_margin
             ),
@@ -99,10 +102,14 @@ class Searcher(Struct):
             keys=zeros(MAX_PLIES + plies if game.can_repeat else plies),
             moves=zeros((plies, game.max_moves)),
             move_scores=zeros((plies, game.max_moves)),
+            capture_ends=zeros(plies),
             deferred=zeros((plies, game.max_moves, 2)),
             killers=zeros((plies, 2)),
             piece_tos=zeros(plies + 2),
             static_evals=zeros(plies + 2),
+            threats=zeros(plies, np.uint64),
+            quiet_keys=zeros(plies),
+            reductions=zeros(plies),
             is_cut_node=zeros(plies),
             pv=zeros((plies, PV_LENGTH)),
             pv_lengths=zeros(plies),
@@ -114,17 +121,20 @@ class Searcher(Struct):
         """Histories are shared too, or each thread would learn from only its part of the tree."""
         return dataclasses.replace(
             self.create(setup, self.table),
-            history=self.history,
-            continuation_history=self.continuation_history,
+            histories=self.histories,
             correction_history=self.correction_history,
         )
 
     def clear(self) -> None:
-        self.history.fill(0)
-        self.continuation_history.fill(0)
+        self.histories.clear()
         self.correction_history.entries.fill(0)
         self.solver_cache.fill(0)
         self.killers.fill(NO_MOVE)
+        # Quiescence reads these without writing them, and a game must not depend on the last.
+        self.piece_tos.fill(0)
+        self.threats.fill(0)
+        self.quiet_keys.fill(NO_MOVE)
+        self.reductions.fill(0)
         self.repeats = 0
 
     def begin(self, keys: Array, repeats: int, moves: Array, node_limit: int) -> None:
@@ -141,7 +151,7 @@ class Searcher(Struct):
         self.root_count = len(moves)
         for index in range(len(moves)):
             self.moves[0, index] = moves[index]
-        self.nodes = self.seldepth = 0
+        self.nodes = self.seldepth = self.best_move_nodes = 0
         self.node_limit = node_limit
 
     def begin_at(self, state: State, moves: list[int], node_limit: int | None) -> None:
@@ -165,7 +175,25 @@ class Searcher(Struct):
         """`play`, and note the move for continuation history."""
         if self.techniques.continuation_history:
             self.piece_tos[ply + 2] = self.tactics.piece_to(move)
+            key = self.history_key(move, U64(self.threats[ply]))
+            self.quiet_keys[ply + 1] = NO_MOVE if self.is_capture(pos, move) else key
         return self.play(pos, move)
+
+    def is_capture(self, pos: Position, move: int) -> bool:
+        """Whether the move stays out of the killers, and of the histories of quiet moves."""
+        if self.techniques.capture_history:
+            return self.tactics.capture_key(pos, move) != NO_CAPTURE
+        return not self.game.is_quiet(pos, move)
+
+    def note_threats(self, pos: Position, ply: int) -> None:
+        if self.techniques.threat_history:
+            self.threats[ply] = self.tactics.threats(pos)
+
+    def history_key(self, move: int, threats: U64) -> int:
+        key = self.game.move_key(move)
+        if self.techniques.threat_history:
+            key += MOVE_KEYS * self.tactics.exposure(threats, move)
+        return key
 
     def shares(self, node: SearchNode) -> bool:
         """Whether threads divide the node's later moves between them."""
@@ -182,10 +210,13 @@ class Searcher(Struct):
         score = int(self.evaluator.evaluate(self.game, pos))
         if self.techniques.endings:
             score = self.endgame.adjusted_score(pos, score)
-        if self.techniques.correction_history:
-            keys = self.tactics.correction_keys(pos)
-            score += self.correction_history.correction(self.game.side(pos), keys)
-        return min(max(score, -MAX_EVALUATION), MAX_EVALUATION)
+        return min(max(score + self.correction(pos), -MAX_EVALUATION), MAX_EVALUATION)
+
+    def correction(self, pos: Position) -> int:
+        if not self.techniques.correction_history:
+            return 0
+        keys = self.tactics.correction_keys(pos)
+        return self.correction_history.correction(self.game.side(pos), keys)
 
     def is_improving(self, ply: int) -> bool:
         """Whether the mover's evaluation has risen since its last turn."""

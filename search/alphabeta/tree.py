@@ -15,9 +15,23 @@ from ..scores import (
 )
 from ..tables.probe import NO_RESULT
 from . import mates, probcut, pruning, singular
-from .ordering import PRIORITY, add_killer, pick_move, put_first, score_moves, update_histories
+from .ordering import (
+    PRIORITY,
+    add_killer,
+    pick_move,
+    put_first,
+    reward_last_move,
+    score_good_captures,
+    score_moves,
+    update_histories,
+)
 from .quiescence import quiescence, static_score, uses_quiescence
-from .reductions import depth_after, internal_iterative_reduction, late_move_reduction
+from .reductions import (
+    depth_after,
+    depth_in_hindsight,
+    internal_iterative_reduction,
+    late_move_reduction,
+)
 from .searcher import NOT_PRUNED, Searcher, SearchNode
 from .shared_moves import BUSY, UNKNOWN
 from .table import EXACT, LOWER, SOLVED, UPPER, Entry, decides, proves_mate
@@ -66,6 +80,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     if is_pv:
         s.is_cut_node[ply] = False
     if prunes:
+        depth = depth if is_forced else depth_in_hindsight(s, depth, ply)
         if not is_forced and not is_pv:
             score = pruning.prune_node(s, pos, entry, depth, beta, ply)
             if score != NOT_PRUNED:
@@ -80,6 +95,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
         entry = mates.probe(s, pos, key, ply)  # the shallow search may have left a move to try
 
     # 6. The table's move comes first. With none, internal iterative reduction.
+    s.note_threats(pos, ply)
     has_table_move = put_first(s, count, ply, entry.move_key)
     if not has_table_move and (is_pv or s.is_cut_node[ply]):
         depth = internal_iterative_reduction(s, depth)
@@ -97,7 +113,9 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     if s.is_halted():
         return 0
 
-    # 9. Update correction history and the table.
+    # 9. Update the histories and the table.
+    if bound == UPPER:
+        reward_last_move(s, pos, depth, ply)
     if s.techniques.correction_history and prunes and not is_forced and abs(best) < DECIDED:
         _update_correction(s, pos, Entry(bound, depth, best, 0), best_move, ply)
     if abs(best) >= DECIDED and bound == (LOWER if best > 0 else UPPER):
@@ -163,12 +181,8 @@ def _select_move(
 
     Returns its reduction, and whether quiet moves are skipped from here on.
     """
-    count, depth, ply, alpha = node.move_count, node.depth, node.ply, max(node.alpha, best)
-    first_scored = 1 if node.has_table_move else 0
-    if index == first_scored:
-        _order_moves(s, pos, count, depth, ply, index)
-    is_in_place = index < first_scored or skips_quiets
-    move = int(s.moves[ply, index]) if is_in_place else pick_move(s, index, count, ply)
+    depth, ply, alpha = node.depth, node.ply, max(node.alpha, best)
+    move = int(s.moves[ply, index]) if skips_quiets else _next_move(s, pos, node, index)
     if index == 0 or node.is_forced or not s.game.is_quiet(pos, move):
         return 0, skips_quiets
 
@@ -179,6 +193,19 @@ def _select_move(
         if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
             s.moves[ply, index] = NO_MOVE
     return reduction, skips_quiets
+
+
+def _next_move(s: Searcher, pos: Position, node: SearchNode, index: int) -> int:
+    """In stages, each scored only once it is reached: the table's move, good captures, the rest."""
+    count, ply, first_scored = node.move_count, node.ply, 1 if node.has_table_move else 0
+    if index < first_scored:
+        return int(s.moves[ply, index])
+    if index == first_scored:
+        s.capture_ends[ply] = score_good_captures(s, pos, count, ply, index)
+    end = int(s.capture_ends[ply])
+    if index == end:
+        _order_moves(s, pos, count, node.depth, ply, index)
+    return pick_move(s, index, end if index < end else count, ply)
 
 
 def search_move(
@@ -205,6 +232,7 @@ def search_move(
     while True:
         if s.techniques.adaptive_reductions:
             s.is_cut_node[ply + 1] = reduction > 0 or not s.is_cut_node[ply]
+            s.reductions[ply + 1] = reduction
         low, high = child_window(sign, alpha, top)
         score = sign * search_node(s, after, depth - reduction, low, high, ply + 1)
         if score > alpha and reduction:
