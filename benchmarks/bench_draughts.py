@@ -74,7 +74,7 @@ def against_scan(peers: Peers) -> Iterator[Figure]:
 
 def nets_on_8x8(_: Peers) -> Iterator[Figure]:
     """The table gets more nodes, since it is faster: by 23% against 128 units, 12% against 64."""
-    for variant, nodes in ("english", 5000), ("russian", 4600), ("brazilian", 4600):
+    for variant, nodes in ("english", 5000), ("russian", 5000), ("brazilian", 4600):
         table = f"nodes={nodes} option.Hash=1 option.Evaluator=centre"
         players = "nodes=4000 option.Hash=1", table
         name = f"{variant}: the net against the table centre"
