@@ -21,30 +21,30 @@ from ..jit.struct import Static, Struct
 from ..jit.vectors import Vector, lanes_for, load, padded, store
 
 
-class Pieces(NamedTuple):
-    """Some of the pieces of a pair. Each has a spot: its bit, plus 64 for the second player."""
+class Spots(NamedTuple):
+    """Some of the pieces of a pair. A spot is the bit, plus 64 for the second player."""
 
     first: U64
     second: U64
 
 
-def changed_pieces(before: Array, first: U64, second: U64) -> tuple[Pieces, Pieces]:
+def changed_pieces(before: Array, first: U64, second: U64) -> tuple[Spots, Spots]:
     """Those that came and those that went since the pair `before`, which is brought up to date."""
     old_first, old_second = before[0], before[1]
     before[0], before[1] = first, second
-    came = Pieces(first & ~old_first, second & ~old_second)
-    return came, Pieces(old_first & ~first, old_second & ~second)
+    came = Spots(first & ~old_first, second & ~old_second)
+    return came, Spots(old_first & ~first, old_second & ~second)
 
 
-def has_any(came: Pieces, went: Pieces) -> bool:
+def has_any(came: Spots, went: Spots) -> bool:
     return (came.first | came.second | went.first | went.second) != 0
 
 
-def take_piece(pieces: Pieces) -> tuple[int, Pieces]:
+def take_piece(pieces: Spots) -> tuple[int, Spots]:
     """The lowest spot, which is 128 if there is none, and the other pieces."""
     first, second = pieces.first, pieces.second
     spot = lowest(first) if first else 64 + lowest(second)
-    return spot, Pieces(first & (first - 1), second if first else second & (second - 1))
+    return spot, Spots(first & (first - 1), second if first else second & (second - 1))
 
 
 def by_spot(by_bit: Array, none: int = 0) -> Array:
