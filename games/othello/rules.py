@@ -84,6 +84,7 @@ class Othello(Game[Position], Endgame, CellMoves):
         "base_moves": -5.0,  # the last moves are solved at once
         "moves_per_empty_cell": 0.5,
         "min_moves": 2,
+        "patience_percent": 160,
     }
     phases = 15
     net_inputs = NetInputs(units=32, uses_patterns=True)
