@@ -182,8 +182,10 @@ def test_a_burst_is_answered_in_order_before_the_engine_leaves(dialect, ending):
 
 def test_quit_typed_later_stops_the_search_with_its_move(dialect):
     with ready_engine(dialect) as engine:
+        began = engine.cpu_seconds()
         engine.send(dialect.long)
-        assert not matching(engine.during(0.1), dialect.first_move)  # longer than a burst lasts
+        while engine.cpu_seconds() < began + 0.2:  # the search has begun, even on a busy machine
+            assert not matching(engine.during(0.05), dialect.first_move)
         engine.send("quit")
         wait_for(engine, dialect.first_move, timeout=20)
         assert engine.process.wait(20) == 0
