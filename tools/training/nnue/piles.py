@@ -8,7 +8,6 @@ all over each epoch.
 import contextlib
 import itertools
 import math
-import pickle
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -74,7 +73,8 @@ class Piles:
         parts = np.array_split(self._rng.permutation(count), len(self._offsets))
         for pile, part in zip(self._rng.permutation(len(parts)), parts, strict=True):
             self._offsets[pile].append(self._file.tell())
-            pickle.dump(samples.take(np.sort(part)), self._file)
+            for column in samples.take(np.sort(part)):
+                np.save(self._file, column)
         self._file.flush()
         self.samples += count
 
@@ -89,5 +89,5 @@ class Piles:
         parts: list[Samples] = []
         for offset in self._offsets[pile]:
             self._file.seek(offset)
-            parts.append(pickle.load(self._file))
+            parts.append(Samples._make(np.load(self._file) for _ in Samples._fields))
         return concatenated(parts)
