@@ -34,6 +34,9 @@ class Losses(NamedTuple):
 class NetFitter:
     def __init__(self, shape: NetShape, seed: int) -> None:
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        # Half as fast again where the processor has it, and many times slower elsewhere.
+        has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        self._is_coarse = self._device == "cpu" and has_bfloat16
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             self.average = ConvolutionalNet(shape).requires_grad_(False)
@@ -92,7 +95,7 @@ class NetFitter:
     def _step_trunk(self, rate: float) -> None:
         """Muon: each layer's step has equal singular values, which learns more from each game.
 
-        PyTorch's own takes no convolutions, and works in bfloat16, which processors are slow at.
+        PyTorch's own takes no convolutions, and works in bfloat16 on every processor.
         """
         gradients = torch.stack([it.grad for it in self._trunk if it.grad is not None]).flatten(2)
         self._momentum.lerp_(gradients, 1 - _MOMENTUM)
@@ -106,7 +109,8 @@ class NetFitter:
 
     def _loss(self, targets: Targets) -> tuple[Tensor, Losses]:
         wanted = Targets._make(torch.from_numpy(it).to(self._device) for it in targets)
-        found: Prediction = self._net(wanted.observations.to(memory_format=torch.channels_last))
+        observations = wanted.observations.to(memory_format=torch.channels_last)
+        found: Prediction = self._net(observations, self._is_coarse)
         logits = found.logits.masked_fill(~wanted.is_legal, _ILLEGAL)
         policy = functional.kl_div(logits.log_softmax(1), wanted.policies, reduction="batchmean")
         loss, outlooks = policy, wanted.outlooks

@@ -66,12 +66,26 @@ def train(settings: AlphaZeroSettings) -> TrainingResult:
 class _Board:
     """One of the games that the net learns, with its data."""
 
-    def __init__(self, source: GameSource, dataset: Dataset, share: float) -> None:
+    def __init__(
+        self, source: GameSource, dataset: Dataset, share: float, earlier_steps: int
+    ) -> None:
+        """`earlier_steps` are those of the net that the training starts from."""
         self.source, self.dataset, self.game = source, dataset, dataset.game
         self.share = share  # of the time
         self.window = Window(self.game)
         self.new_rows = 0  # that no fit has seen
         self.seconds = 0.0  # of its play, in this run
+        self._earlier_positions = int(earlier_steps * share * self.window.batch_size / _REUSE)
+
+    def room(self, positions: int) -> int:
+        """In the window. A trained net's games are all worth keeping, from the first."""
+        return Window.size_after(positions + self._earlier_positions)
+
+    def caution(self) -> float:
+        """A share of the learning rate, or a trained net would forget much for a few games."""
+        if not self._earlier_positions:
+            return 1
+        return math.sqrt(min(self.dataset.positions / self.room(0), 1))
 
     def load(self, seed: int, is_fitted: bool) -> None:
         """Fill the window from the newest games. Those of this training's `seed` count as newer.
@@ -80,12 +94,12 @@ class _Board:
         """
         positions = self.dataset.positions
         shards = sorted(self.dataset.shards, key=lambda it: (it.seed == seed, it.numbers.start))
-        wanted = 2 * Window.size_after(positions)  # since not every position gives a row
+        wanted = 2 * self.room(positions)  # since not every position gives a row
         newest: list[Shard] = []
         while shards and wanted > 0:
             newest.insert(0, shards.pop())
             wanted -= newest[0].positions
-        room = Window.size_after(positions if is_fitted else 4 * positions)
+        room = self.room(positions if is_fitted else 4 * positions)
         self.window.add(list(self.dataset.games_of(newest)), room)
         self.new_rows = 0 if is_fitted else len(self.window)
 
@@ -112,28 +126,29 @@ class AlphaZeroLearner(Learner):
             raise UsageError(f"the net so far has {size}, and it can only gain blocks")
         self._shape = NetShape.of(self.game, blocks, channels)
         self._fitter = NetFitter(self._shape, self.seed)
+        steps = start.header.get("steps", 0) if start else 0
         if start:
             with error_context(argument("start")):
-                self._fitter.load(fitted_weights(start.content), start.header.get("steps", 0))
+                self._fitter.load(fitted_weights(start.content), steps)
         own_games = self.folder / "games"
         folders = settings.data_folders(own_games) or [own_games]
         share = _MAIN_SHARE if settings.also else 1
-        self._boards = [_Board(settings.game, Dataset(folders, self.game, self.say), share)]
-        self._boards += map(self._other_board, settings.also)
+        self._boards = [_Board(settings.game, Dataset(folders, self.game, self.say), share, steps)]
+        self._boards += [self._other_board(source, steps) for source in settings.also]
         self._games, self._is_started = 0, bool(start)
         return {
             "trainer": "alphazero",
             "start": hashlib.sha256(start.content).hexdigest()[:20] if start else None,
         }
 
-    def _other_board(self, source: GameSource) -> _Board:
+    def _other_board(self, source: GameSource, earlier_steps: int) -> _Board:
         game = load_game(source)
         blocks, channels = self._shape.blocks, self._shape.channels
         if game.name != self.game.name or NetShape.of(game, blocks, channels) != self._shape:
             raise UsageError(f"{argument('also')}: one net cannot play {game.spec} too")
         folder = self.folder / f"games-{hashlib.sha256(game.spec.encode()).hexdigest()[:8]}"
         share = (1 - _MAIN_SHARE) / len(self.settings.also)
-        return _Board(source, Dataset(folder, game, self.say), share)
+        return _Board(source, Dataset(folder, game, self.say), share, earlier_steps)
 
     def restore(self, stored: Weights) -> None:
         self._fitter.load(stored.arrays, int(stored.settings["steps"]))
@@ -207,7 +222,7 @@ class AlphaZeroLearner(Learner):
                 played.append(games)
                 self._games += len(games.lengths)
                 self.show(self._games, f"playing game {self._games:,}")
-            board.new_rows = board.window.add(played, Window.size_after(board.dataset.positions))
+            board.new_rows = board.window.add(played, board.room(board.dataset.positions))
             board.seconds += time.monotonic() - began
 
     def _fit(self, rng: np.random.Generator) -> tuple[Losses, Losses]:
@@ -224,8 +239,8 @@ class AlphaZeroLearner(Learner):
         fitted: list[Losses] = []
         while len(fitted) < steps and not (fitted and self.seconds >= self.budget.seconds):
             self.show(self._games, f"fitting, {len(fitted) / steps:.0%}")
-            window = boards[rng.choice(len(boards), p=shares / shares.sum())].window
-            fitted.append(self._fitter.step(window.draw(rng), self._rate()))
+            board = boards[rng.choice(len(boards), p=shares / shares.sum())]
+            fitted.append(self._fitter.step(board.window.draw(rng), self._rate() * board.caution()))
         for board in fresh:
             board.new_rows = 0
         return _mean(unseen), _mean(fitted)

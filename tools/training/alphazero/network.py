@@ -59,10 +59,10 @@ class ResidualBlock(nn.Module):
                     weights *= 0.01
 
     def forward(self, x: Tensor) -> Tensor:
-        hidden = self.first(x).relu()
+        hidden = self.first(x).relu_()
         if self.whole_board:
             x = x + self.whole_board(hidden.mean((2, 3)))[:, :, None, None]
-        return functional.relu(x + self.second(hidden))
+        return (x + self.second(hidden)).relu_()
 
 
 class ConvolutionalNet(nn.Module):
@@ -86,9 +86,12 @@ class ConvolutionalNet(nn.Module):
             self.board_head.weight *= 0.1
             self.cell_head.weight[0] = self.cell_head.bias[0] = 0
 
-    def forward(self, observations: Tensor) -> Prediction:
+    def forward(self, observations: Tensor, is_coarse: bool = False) -> Prediction:
+        """With `is_coarse`, the blocks work in bfloat16."""
         stem = self.stem.weight * self.seen_planes
-        trunk = self.blocks(functional.conv2d(observations, stem, self.stem.bias, padding=1).relu())
+        trunk = functional.conv2d(observations, stem, self.stem.bias, padding=1).relu_()
+        with torch.autocast(trunk.device.type, torch.bfloat16, enabled=is_coarse):
+            trunk = self.blocks(trunk.bfloat16() if is_coarse else trunk).float()
         by_cell = self.cell_head(trunk).flatten(2)
         ownership = by_cell[:, 0].tanh()
         doubt = 1 - ownership * ownership
