@@ -72,6 +72,13 @@ def against_scan(peers: Peers) -> Iterator[Figure]:
     yield match_figure(name, "draughts", ours, scan, 200, opening_plies=_OPENING_PLIES)
 
 
+def against_guinn(peers: Peers) -> Iterator[Figure]:
+    """GuiNN has no protocol, so the peer is its search inside a Hub program. Neither has tables."""
+    guinn = f'cmd="{peers["guinn"]}" dir="{peers["guinn"].parent}" proto=hub movetime=20'
+    name, game = "English draughts against GuiNN 2.06, 20 ms a move", "draughts:variant=english"
+    yield match_figure(name, game, "movetime=20", guinn, 400, opening_plies=_OPENING_PLIES)
+
+
 def nets_on_8x8(_: Peers) -> Iterator[Figure]:
     """The table gets more nodes, since it is faster: by 23% against 128 units, 12% against 64."""
     for variant, nodes in ("english", 5000), ("russian", 5000), ("brazilian", 4600):
@@ -82,4 +89,4 @@ def nets_on_8x8(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [draughts_perft, draughts_search]
-MATCHES = [against_scan, nets_on_8x8]
+MATCHES = [against_scan, against_guinn, nets_on_8x8]

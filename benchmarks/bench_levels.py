@@ -34,5 +34,9 @@ def draughts_levels(_: Peers) -> Iterator[Figure]:
     return steps("draughts", range(1, 11))
 
 
+def go_levels(_: Peers) -> Iterator[Figure]:
+    return steps("go", range(1, 11))
+
+
 SPEED = ()
-MATCHES = (othello_levels, draughts_levels)
+MATCHES = (othello_levels, draughts_levels, go_levels)
