@@ -1,6 +1,8 @@
 """Lets Ctrl-C end a long compiled call."""
 
+import contextlib
 import functools
+import queue
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -20,17 +22,33 @@ def interruptibly(work: Callable[[], T], halt: Callable[[], None]) -> T:
     """
     if threading.current_thread() is not threading.main_thread():
         return work()
-    from concurrent.futures import wait
+    # Not through its future, whose lock Ctrl-C can leave taken, so that the work never ends.
+    results: list[T] = []
+    errors: list[BaseException] = []
+    ended: queue.SimpleQueue[None] = queue.SimpleQueue()
 
-    future = _executor().submit(work)
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        ended.put(None)
+
+    def wait() -> None:
+        with contextlib.suppress(queue.Empty):
+            ended.get(timeout=_POLL_SECONDS)
+
+    _executor().submit(run)
     try:
-        while not wait([future], _POLL_SECONDS).done:
-            pass
+        while not (results or errors):
+            wait()
     finally:
-        while not future.done():
+        while not (results or errors):
             halt()  # again and again, in case the work had not begun
-            wait([future], _POLL_SECONDS)
-    return future.result()
+            wait()
+    if errors:
+        raise errors.pop()
+    return results.pop()
 
 
 @functools.cache

@@ -128,6 +128,9 @@ class State:
         given = self._rules.words_of(pos), move, self.plies
         self._row, self._past = self._rules.reach(*given, previous._past if previous else NO_PAST)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self).copy()  # another thread may fill in a field while this is pickled
+
     @staticmethod
     def reader(game: AnyGame, describer: Describer) -> Callable[[], "State"]:
         """A function that gives the state that was described last, with no foreign call."""
