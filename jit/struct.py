@@ -244,7 +244,8 @@ def attributes_of(owner: Struct) -> dict[str, Any]:
         for name, member in vars(scope).items()
         if isinstance(member, cached_property)
     }
-    cached.update(name for name, value in vars(owner).items() if isinstance(value, Guard))
-    unset = [field.name for field in dataclasses.fields(owner) if field.name not in vars(owner)]
-    own = {name: value for name, value in vars(owner).items() if name not in cached}
+    held = vars(owner).copy()  # since another thread may cache something meanwhile
+    cached.update(name for name, value in held.items() if isinstance(value, Guard))
+    unset = [field.name for field in dataclasses.fields(owner) if field.name not in held]
+    own = {name: value for name, value in held.items() if name not in cached}
     return own | {name: getattr(owner, name) for name in unset if hasattr(owner, name)}
