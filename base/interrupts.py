@@ -22,7 +22,7 @@ def interruptibly(work: Callable[[], T], halt: Callable[[], None]) -> T:
     """
     if threading.current_thread() is not threading.main_thread():
         return work()
-    # Not through its future, whose lock Ctrl-C can leave taken, so that the work never ends.
+    # We never wait on the future: Ctrl-C could leave its lock taken, and both threads stuck.
     results: list[T] = []
     errors: list[BaseException] = []
     ended: queue.SimpleQueue[None] = queue.SimpleQueue()
