@@ -71,7 +71,7 @@ class NetSeat(Seat):
         self.record_policy(ply)
         move = runner.random_move() if ply < self.random_plies else best
         runner.scores[ply] = (
-            round(100 * float(tree.leads[edge])) if searcher.lead_weight else searcher.score(edge)
+            round(100 * float(tree.leads[edge])) if searcher.has_lead else searcher.score(edge)
         )
         runner.depths[ply], runner.flags[ply] = 0, QUIET if is_quiet(runner.game, pos, best) else 0
         if move == best:

@@ -44,7 +44,7 @@ class PolicyNet(Evaluator):
     batch: int  # the most leaves that one search gives it at once
     is_users_code: bool = False
     has_lead: bool = False
-    knows_symmetries: bool = False  # it has learned the board turned every way
+    is_ours: bool = False  # from our trainer, so it has learned the board turned every way
 
     @property
     def predicts_margin(self) -> bool:  # type: ignore[override]

@@ -152,7 +152,7 @@ def net_of(content: bytes, name: str, game: AnyGame) -> PolicyNet:
         made_for = model.header.get("game", game.name).partition(":")[0]
         if made_for == game.name:
             model.check_input(new_observer(game).shape)
-    traits = {"has_lead": model.has_lead, "knows_symmetries": bool(model.header)}
+    traits = {"has_lead": model.has_lead, "is_ours": bool(model.header)}
     return PolicyNet(model, name, made_for, _BATCH, **traits).checked_for(game)
 
 

@@ -2,7 +2,8 @@
 
 Read `tree` for what is stored, proven and ranked, and `searcher` for what each thread has. Then:
 - `uct` simulates with playouts or a compiled evaluator: select, expand, evaluate, backpropagate.
-- `puct` does the same with a policy net, which scores the leaves in batches.
+- `puct` does the same with a policy net, which scores the leaves in batches, and
+  `puct_tree` has its arithmetic.
 - `gumbel` changes only the root of that, for self-play.
 - `search` has the limits, threads, tree reuse and reports.
 

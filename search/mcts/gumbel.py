@@ -113,19 +113,20 @@ class GumbelSearcher(PuctSearcher):
         total, tried_share, most_visits = 0.0, 0.0, 0
         for edge in range(first, first + tree.count(first)):
             if tree.scored[edge] and tree.proofs[edge] == UNPROVEN:
-                total += float(tree.priors[edge]) * self.utility(edge, lead)
+                total += float(tree.priors[edge]) * tree.utility(edge, lead)
                 tried_share += float(tree.priors[edge])
             most_visits = max(most_visits, int(tree.trials[edge]))
         usual = total / tried_share if tried_share > 0 else tree.for_next_mover(ROOT)[0]
         scale = _UTILITY_SCALE * (_VISIT_BASE + most_visits)
         for index in range(tree.count(first)):
             edge = first + index
-            utility = self.utility(edge, lead) if tree.scored[edge] else usual
-            if tree.proofs[edge] != UNPROVEN and not self.lead_weight:
+            utility = tree.utility(edge, lead) if tree.scored[edge] else usual
+            if tree.proofs[edge] != UNPROVEN and not self.has_lead:
                 utility += _PROOF_BONUS * (2 * tree.win_rate(edge) - 1)
             merit = math.log(float(tree.priors[edge])) + scale * utility
             self.merits[index] = _NEVER if tree.proofs[edge] == EXCLUDED else merit
 
     def improve_policy(self) -> None:
         self.weigh_moves()
-        softmax(self.merits, self.indices, self.tree.count(self.tree.children[ROOT]), self.policy)
+        count = self.tree.count(self.tree.children[ROOT])
+        softmax(self.merits, self.indices, count, self.policy, 1.0)

@@ -4,86 +4,39 @@ Compiled code walks to some leaves, and writes their observations to a `LeafBatc
 net score that. The next compiled call expands those leaves and backpropagates their results.
 
 A simulation that waits counts as a visit, which sends the next one elsewhere, but not as a loss.
+So does one that runs into it, until the batch is full: that way no move is tried only because the
+better ones are waiting.
 """
 
 import functools
 import math
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from ...evaluators.policy_net.evaluator import PolicyNet
 from ...games.game import Position
 from ...games.observations import Observer, new_observer
-from ...games.parts.simulator import TREE_PLIES, Cursor, result_of
+from ...games.parts.simulator import TREE_PLIES, Cursor
 from ...jit.call import Call
 from ...jit.marks import routine
 from ...jit.memory import Array, atomic_add, compare_and_swap, zeros
 from ...jit.struct import Struct, Variable
 from ..scores import MATE_BOUND, margin_of
 from ..search import Setup
+from .puct_tree import PuctTree
 from .searcher import TreeSearcher
-from .tree import BUSY, EXCLUDED, LANES, LEAF, MAX_TRIALS, ROOT, UNPROVEN, Tree
+from .tree import BUSY, EXCLUDED, LEAF, MAX_TRIALS, ROOT, UNPROVEN
 
-_EXPLORATION, _EXPLORATION_GROWTH, _EXPLORATION_VISITS = 0.6, 0.25, 500
-_FIRST_PLAY_REDUCTION = 0.12  # how much worse than its parent an untried move is taken to be
-_LEAD_WEIGHT = 0.15  # the most result that points are worth, so a decided game is played well
-_LEAD_SCALE = 0.75  # times the board's side: the points that are worth half of that
-_VISITS_PER_LEAF = 12  # a batch grows by one for so many visits, since a small tree has few leaves
+# Of our own nets' priors, in play. Self-play makes them so sharp that PUCT would see too few moves.
+_TEMPERATURE = 1.4
+_VISITS_PER_LEAF = 8  # a batch grows by one for so many visits, since a small tree has few leaves
+_COLLISIONS_PER_LEAF = 2  # after so many, a batch is scored as it is
 _SURE_SHARE = 0.25  # of the best move's visits
 _LEAST_LOGIT = -40.0  # below the highest, so that no prior is 0
 _FINISHED = -1
-
-
-class PuctTree(Tree):
-    priors: Array
-    trials: Array
-    scored: Array  # the trials whose result has come
-    means: Array
-    leads: Array  # the mean, in points; 0 unless the net counts them
-
-    result_types: ClassVar = {
-        "priors": np.float32,
-        "trials": np.int32,
-        "scored": np.int32,
-        "means": np.float64,
-        "leads": np.float32,
-    }
-
-    def prior_shares(self, block: slice) -> Array:
-        return self.priors[block]
-
-    def reset_results(self, edge: int) -> None:
-        self.trials[edge] = self.scored[edge] = 0
-        self.priors[edge], self.means[edge], self.leads[edge] = 0, 0.5, 0
-
-    def copy_results(self, edge: int, to: int) -> None:
-        self.trials[to], self.scored[to] = self.trials[edge], self.scored[edge]
-        self.means[to], self.leads[to] = self.means[edge], self.leads[edge]
-        self.priors[to] = self.priors[edge]
-
-    def visits(self, edge: int) -> int:
-        return int(self.trials[edge])
-
-    def mean(self, edge: int) -> float:
-        return min(max(float(self.means[edge]), 0.0), 1.0)
-
-    def promise(self, edge: int) -> float:
-        return self.mean(edge) if self.scored[edge] else float(self.priors[edge])
-
-    def add_result(self, edge: int, result: float, lead: float) -> None:
-        count = atomic_add(self.scored, edge, 1) + 1
-        self.means[edge] += (result - self.means[edge]) / count
-        self.leads[edge] += (lead - self.leads[edge]) / count
-
-    def for_next_mover(self, parent: int) -> tuple[float, float]:
-        """The mean and the lead of an expanded edge, for the side that moves after it."""
-        mean, lead = float(self.means[parent]), float(self.leads[parent])
-        if self.is_extra_turn[self.children[parent] // LANES]:
-            return mean, lead
-        return 1 - mean, -lead
 
 
 class LeafBatch(Struct):
@@ -118,7 +71,8 @@ class PuctSearcher(TreeSearcher):
     tree: PuctTree
     observer: Observer
     batch: LeafBatch
-    lead_weight: float
+    has_lead: bool
+    temperature: float
     symmetries: int  # of which each leaf gets one at random, so that the net's errors differ
     # For each leaf that waits:
     rows: Array  # in the batch
@@ -128,10 +82,12 @@ class PuctSearcher(TreeSearcher):
     move_counts: Array
     leaf_moves: Array
     leaf_actions: Array
+    collided: Array  # the edges of all walks that ran into a waiting leaf
 
     tree_kind = PuctTree
 
     waiting = Variable()
+    collided_count = Variable()
 
     @classmethod
     def create(
@@ -141,17 +97,18 @@ class PuctSearcher(TreeSearcher):
         batch: LeafBatch | None = None,
         **own_fields: Any,
     ) -> Self:
-        """With a `batch` that others share, one leaf at a time waits."""
+        """With a `batch` that others share, as in self-play, one leaf at a time waits."""
         net, observer = setup.evaluator, new_observer(setup.game)
         assert isinstance(net, PolicyNet)
         leaves = 1 if batch else net.batch
-        return super().create(
+        searcher = super().create(
             setup,
             first,
             observer=observer,
             batch=batch or LeafBatch.create(observer, leaves),
-            lead_weight=_LEAD_WEIGHT if net.has_lead else 0.0,
-            symmetries=observer.actions.symmetries if net.knows_symmetries else 1,
+            has_lead=net.has_lead,
+            temperature=_TEMPERATURE if net.is_ours and not batch else 1.0,
+            symmetries=observer.actions.symmetries if net.is_ours else 1,
             rows=zeros(leaves),
             paths=zeros((leaves, TREE_PLIES + 1)),
             depths=zeros(leaves),
@@ -159,8 +116,11 @@ class PuctSearcher(TreeSearcher):
             move_counts=zeros(leaves),
             leaf_moves=zeros((leaves, setup.game.max_moves)),
             leaf_actions=zeros((leaves, setup.game.max_moves)),
+            collided=zeros(_COLLISIONS_PER_LEAF * leaves * (TREE_PLIES + 1)),
             **own_fields,
         )
+        searcher.tree.area = observer.actions.area
+        return searcher
 
     def simulating(self, setup: Setup) -> tuple[Call, Callable[[Position, int], object]]:
         assert isinstance(setup.evaluator, PolicyNet)
@@ -181,7 +141,7 @@ class PuctSearcher(TreeSearcher):
 
     def lead(self, edge: int, best: int) -> float | None:
         """A GUI graphs the highest. Among many seldom tried moves, that would be their noise."""
-        if not self.lead_weight:
+        if not self.has_lead:
             return None
         tree = self.tree
         is_sure = tree.visits(edge) >= _SURE_SHARE * tree.visits(best)
@@ -203,50 +163,21 @@ class PuctSearcher(TreeSearcher):
             self.restrict_root()
         return True
 
-    def utility(self, edge: int, parents_lead: float) -> float:
-        """The result, and a little for the points that the move gains."""
-        gain = float(self.tree.leads[edge]) - parents_lead
-        scale = _LEAD_SCALE * math.sqrt(self.observer.actions.area)
-        return self.tree.win_rate(edge) + self.lead_weight * gain / (scale + abs(gain))
-
-    def select(self, parent: int) -> int:
-        """The open edge with the best PUCT score. With none open, any that waits or is proven."""
-        tree, first = self.tree, int(self.tree.children[parent])
-        mean, lead = tree.for_next_mover(parent)
-        visits = int(tree.trials[parent])
-        growth = _EXPLORATION_GROWTH * math.log(1 + visits / _EXPLORATION_VISITS)
-        exploration = (_EXPLORATION + growth) * math.sqrt(visits)
-        best, best_score, untried, untried_prior, tried_share = first, -1e9, LEAF, -1.0, 0.0
-        for edge in range(first, first + tree.count(first)):
-            prior = float(tree.priors[edge])
-            if tree.proofs[edge] != UNPROVEN:
-                continue
-            if tree.trials[edge] == 0:
-                if prior > untried_prior:
-                    untried, untried_prior = edge, prior
-                continue
-            tried_share += prior
-            score = self.utility(edge, lead) + exploration * prior / (1 + int(tree.trials[edge]))
-            if tree.children[edge] == BUSY:
-                score -= 1e6
-            if score > best_score:
-                best, best_score = edge, score
-        urgency = mean - _FIRST_PLAY_REDUCTION * math.sqrt(tried_share)
-        if untried != LEAF and urgency + exploration * untried_prior > best_score:
-            return untried
-        return best
-
     @routine
     def simulate(self, pos: Position, first_edge: int) -> bool:
-        """Walk to a leaf. Returns False, and counts nothing, if that is waiting already."""
+        """Walk to a leaf. Returns False if that is waiting already, which is a collision."""
         tree, simulator, edge, depth = self.tree, self.simulator, first_edge, 1
         at = self.follow(simulator.restart(pos), edge, depth)
         while tree.proofs[edge] == UNPROVEN and tree.children[edge] > LEAF and depth < TREE_PLIES:
-            edge, depth = self.select(edge), depth + 1
+            edge, depth = tree.select(edge), depth + 1
             at = self.follow(at, edge, depth)
         proof = int(tree.proofs[edge])
         needs_net = proof == UNPROVEN and depth < TREE_PLIES and not simulator.needs_scoring()
         if needs_net and not compare_and_swap(tree.children, edge, LEAF, BUSY):
+            for ply in range(depth + 1):
+                atomic_add(tree.trials, self.path[ply], 1)
+                self.collided[self.collided_count] = self.path[ply]
+                self.collided_count += 1
             return False
         self.simulations, self.deepest = self.simulations + 1, max(self.deepest, depth)
         if proof == EXCLUDED:
@@ -259,16 +190,30 @@ class PuctSearcher(TreeSearcher):
             return True
         lead = float(tree.leads[edge])  # at first its parent's
         if proof == UNPROVEN:
-            is_counted = self.lead_weight > 0 and simulator.needs_scoring()
+            is_counted = self.has_lead and simulator.needs_scoring()
             result = self.for_last_mover(depth, simulator.play_out(at))
             if is_counted:
                 lead = simulator.counted_lead / (100 if simulator.is_extra_turn(depth) else -100)
         else:
             result = self.propagate_proof(depth)
-            if self.lead_weight and tree.children[edge] == LEAF and abs(proof) < MATE_BOUND:
+            if self.has_lead and tree.children[edge] == LEAF and abs(proof) < MATE_BOUND:
                 lead = margin_of(proof) / 100
-        self.backpropagate(self.path, depth, result, lead)
+        tree.backpropagate(self.path, depth, result, lead)
         return True
+
+    def gather(self, pos: Position, size: int) -> bool:
+        """Simulate until so many leaves wait, if it can. Returns whether the search goes on."""
+        tree, collisions, goes_on = self.tree, 0, True
+        while self.waiting < size and collisions < _COLLISIONS_PER_LEAF * size:
+            if not (goes_on := self.may_simulate()):
+                break
+            if not self.simulate(pos, tree.select(ROOT)):
+                atomic_add(self.budget, 0, 1)
+                collisions += 1
+        for index in range(self.collided_count):
+            atomic_add(tree.trials, self.collided[index], -1)
+        self.collided_count = 0
+        return goes_on
 
     def await_scores(self, at: Cursor, depth: int) -> None:
         """Put the leaf at the path's end into the batch."""
@@ -293,26 +238,15 @@ class PuctSearcher(TreeSearcher):
                 for child in range(first, first + count):
                     tree.trials[child] = tree.scored[child] = 0
                     tree.means[child], tree.leads[child] = result, lead
-                logits = batch.logits[row * batch.actions :]
-                softmax(logits, self.leaf_actions[leaf], count, tree.priors[first:])
-            # Atomic, so that others see the block only now.
-            compare_and_swap(tree.children, edge, int(tree.children[edge]), first)
+                logits, actions = batch.logits[row * batch.actions :], self.leaf_actions[leaf]
+                softmax(logits, actions, count, tree.priors[first:], self.temperature)
             if not is_extra_turn:
                 result, lead = 1 - result, -lead
-            self.backpropagate(self.paths[leaf], depth, result, lead)
+            tree.net_results[edge], tree.net_leads[edge] = result, lead
+            # Atomic, so that others see the block only now.
+            compare_and_swap(tree.children, edge, int(tree.children[edge]), first)
+            tree.backpropagate(self.paths[leaf], depth, result, lead)
         self.waiting = 0
-
-    def backpropagate(self, path: Array, depth: int, result: float, lead: float) -> None:
-        """These are for the side that made the path's last move."""
-        tree = self.tree
-        for ply in range(depth, 0, -1):
-            edge, block = path[ply], tree.children[path[ply - 1]] // LANES
-            tree.add_result(edge, result, lead)
-            if tree.has_draw[block] and tree.win_rate(edge) < 0.5:
-                result = result_of(0)  # the mover would take the draw
-            if not tree.is_extra_turn[block]:
-                result, lead = 1 - result, -lead
-        tree.add_result(ROOT, result, lead)
 
 
 @routine
@@ -324,13 +258,14 @@ def describe_leaf(w: PuctSearcher, observer: Observer, pos: Position, leaf: int)
     observer.write(pos, symmetry, w.batch.observations[w.rows[leaf] * observer.size() :])
 
 
-def softmax(logits: Array, places: Array, count: int, out: Array) -> None:
+def softmax(logits: Array, places: Array, count: int, out: Array, temperature: float) -> None:
     """Of the logits at the first `count` places."""
     highest, total = float(logits[places[0]]), 0.0
     for index in range(count):
         highest = max(highest, float(logits[places[index]]))
     for index in range(count):
-        out[index] = math.exp(max(float(logits[places[index]]) - highest, _LEAST_LOGIT))
+        logit = (float(logits[places[index]]) - highest) / temperature
+        out[index] = math.exp(max(logit, _LEAST_LOGIT))
         total += float(out[index])
     for index in range(count):
         out[index] /= total
@@ -344,10 +279,5 @@ def advance(w: PuctSearcher, pos: Position, until: int) -> int:
     if w.simulations >= until:  # only between batches, or the timing would change the search
         return _FINISHED
     size = min(len(w.rows), 1 + int(w.tree.trials[ROOT]) // _VISITS_PER_LEAF)
-    while w.waiting < size:
-        if not w.may_simulate():
-            return w.waiting if w.waiting else _FINISHED
-        if not w.simulate(pos, w.select(ROOT)):
-            atomic_add(w.budget, 0, 1)
-            break
-    return w.waiting
+    goes_on = w.gather(pos, size)
+    return w.waiting if goes_on or w.waiting else _FINISHED

@@ -82,8 +82,8 @@ class Tree(Struct):
         """Its mean result, or before its first visit a guess."""
         raise NotImplementedError
 
-    def promise(self, edge: int) -> float:
-        """From 0 to 1: what decides between moves with equal visits."""
+    def standing(self, edge: int, parent: int, most_visits: int) -> float:
+        """Of the unproven moves after `parent`, the one that stands highest is played."""
         raise NotImplementedError
 
     def prove(self, edge: int, score: int) -> None:
@@ -158,15 +158,18 @@ def padded_count(count: int) -> int:
 def rank_moves(tree: Tree, parent: int) -> int:
     """Write `ranks` for the moves after `parent`, and return the best edge.
 
-    Proofs decide, then visits, then promise.
+    Proofs decide, and then the standing.
     """
     first, ranks = int(tree.children[parent]), tree.ranks
-    count, best_open, best = tree.count(first), -1, 0
+    count, best_open, best, most_visits = tree.count(first), -1, 0, 0
+    for edge in range(first, first + count):
+        if tree.proofs[edge] == UNPROVEN:
+            most_visits = max(most_visits, tree.visits(edge))
     for index in range(count):
         edge = first + index
         proof = int(tree.proofs[edge])
         if proof == UNPROVEN:
-            ranks[index] = tree.visits(edge) + tree.promise(edge) / 2
+            ranks[index] = tree.standing(edge, parent, most_visits)
             if best_open < 0 or ranks[index] > ranks[best_open]:
                 best_open = index
         else:

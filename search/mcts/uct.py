@@ -76,8 +76,9 @@ class UctTree(Tree):
         rate = (float(self.wins[edge]) - int(self.prior_wins[edge])) / self.visits(edge)
         return min(max(rate, 0.0), 1.0)
 
-    def promise(self, edge: int) -> float:
-        return min(max(float(self.wins[edge] / self.trials[edge]), 0.0), 1.0)
+    def standing(self, edge: int, parent: int, most_visits: int) -> float:
+        rate = min(max(float(self.wins[edge] / self.trials[edge]), 0.0), 1.0)
+        return self.visits(edge) + rate / 2
 
     def prove(self, edge: int, score: int) -> None:
         self.proofs[edge], self.wins[edge] = score, _CLOSED
