@@ -87,6 +87,10 @@ class Board:
         board = cls(rows, columns, cells, symmetry=symmetry, second_view=second_view, look=look)
         return dataclasses.replace(board, row_labels=numbers, column_labels=(*letters[:columns],))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread may cache a property while this is pickled."""
+        return vars(self).copy()
+
     @cached_property
     def visible(self) -> "Board":
         """Without the `variable_cells`."""

@@ -19,7 +19,9 @@ class Control:
         self._budget = Deadlines(math.inf, math.inf)
         self._on_halt: list[Callable[[], None]] = []
         self._timer: threading.Timer | None = None
-        self._changed = threading.Condition()
+        # Taken directly: Ctrl-C inside a `Condition`'s own `with` could leave it taken.
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
 
     @property
     def elapsed(self) -> float:
@@ -33,14 +35,14 @@ class Control:
         return (time.monotonic() - self._clock_started) / max(self._budget.soft, 1e-9)
 
     def stop(self) -> None:
-        with self._changed:
+        with self._lock:
             self.stopped = True
             self.halt()
             self._changed.notify_all()
 
     def ponder_hit(self) -> None:
         """The expected move was played, so the clock starts now."""
-        with self._changed:
+        with self._lock:
             if self.pondering:
                 self.pondering = False
                 self._clock_started = time.monotonic()
@@ -51,26 +53,26 @@ class Control:
         self.began = self._clock_started = time.monotonic()
 
     def set_budget(self, budget: Deadlines) -> None:
-        with self._changed:
+        with self._lock:
             self._budget = budget
             self._start_timer()
 
     def on_halt(self, callback: Callable[[], None]) -> None:
         """Have `callback` called, from any thread, when the search must return."""
-        with self._changed:
+        with self._lock:
             self._on_halt.append(callback)
             if self.halted:
                 callback()
 
     def halt(self) -> None:
-        with self._changed:
+        with self._lock:
             self.halted = True
             for callback in self._on_halt:
                 callback()
 
     def finish(self, infinite: bool = False) -> None:
         """The search has returned. Sleep for as long as the controller wants no answer."""
-        with self._changed:
+        with self._lock:
             self._on_halt.clear()  # a late timer must not halt the next search
             self._changed.wait_for(lambda: self.stopped or not (infinite or self.pondering))
             if self._timer:

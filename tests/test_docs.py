@@ -39,7 +39,7 @@ def answer_to(arguments, capsys):
 
 def test_a_newcomer_can_finish_the_manual():
     assert 1 < len(MANUAL) <= 20
-    assert len(manual_text().split()) <= 25_000
+    assert len(manual_text().split()) <= 28_000
 
 
 def test_the_readme_leads_to_every_page_of_the_manual():

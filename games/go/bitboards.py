@@ -52,13 +52,19 @@ def size_of(points: Vector) -> int:
     return count
 
 
-def adjacent(points: Vector) -> Vector:
-    """The neighbours of `points`, the margin included."""
+def shifts(points: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+    """`points` moved one step right, left, up and down."""
     below = shuffle(points, (7, 0, 1, 2, 3, 4, 5, 6))
     above = shuffle(points, (1, 2, 3, 4, 5, 6, 7, 0))
     right, left = (points << 1) | (below >> 63), (points >> 1) | (above << 63)
     up = (points << STRIDE) | (below >> (64 - STRIDE))
     down = (points >> STRIDE) | (above << (64 - STRIDE))
+    return right, left, up, down
+
+
+def adjacent(points: Vector) -> Vector:
+    """The neighbours of `points`, the margin included."""
+    right, left, up, down = shifts(points)
     return right | left | up | down
 
 

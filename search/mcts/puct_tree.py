@@ -63,7 +63,7 @@ class PuctTree(Tree):
         return min(max(float(self.means[edge]), 0.0), 1.0)
 
     def standing(self, edge: int, parent: int, most_visits: int) -> float:
-        """Visits lag behind a late discovery, so well tried moves go by a lower bound on utility."""
+        """Visits lag behind a late discovery, so well tried moves go by their least utility."""
         scored = int(self.scored[edge])
         if scored == 0:
             return self.visits(edge) + float(self.priors[edge]) / 2

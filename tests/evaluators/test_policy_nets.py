@@ -93,6 +93,38 @@ def test_leaves_come_in_batches_and_the_tree_is_kept_even_when_it_fills():
     assert second.line.visits > 100
 
 
+def test_no_move_is_tried_only_to_fill_a_batch():
+    seen = []
+
+    def insists_on_the_first_empty_point(x):
+        stones = (x[:, 0] + x[:, 1]).reshape(len(x), -1)
+        seen.extend(stones)
+        return 30.0 * np.eye(362)[stones.argmin(1)], np.zeros(len(x))
+
+    game = "go:size=19"
+    report = think(game, insists_on_the_first_empty_point, State.start(game), 18, lines=5)
+    assert [line.visits for line in report.lines] == [18]
+    assert not np.array(seen)[:, 18:].any()
+
+
+def test_replies_that_were_tried_and_lose_count_for_less():
+    chances = []
+
+    def model(x):
+        """Black is on c3, and wins unless White keeps to the top row."""
+        is_blacks_turn = x[:, 0, 2, 2] == 1
+        white = np.where(is_blacks_turn[:, None, None], x[:, 1], x[:, 0])
+        for_black = 0.9 * white[:, 1:].any((1, 2))
+        chances.extend((1 + for_black) / 2)
+        logits = np.tile(30.0 * np.isin(range(26), (0, 20, 21)), (len(x), 1))  # a5, a1 and b1
+        return logits, np.where(is_blacks_turn, for_black, -for_black)
+
+    player = Player({"Game": "go:size=5", "Evaluator": policy_evaluator("go:size=5", model)})
+    report = player.think(State.start("go:size=5"), Limits(nodes=4, searchmoves=["c3"]))
+    assert sorted(chances[-4:]) == pytest.approx([0.5, 0.5, 0.95, 0.95])
+    assert 0.5 < report.line.win_rate < np.mean(chances[-4:]) - 0.05
+
+
 BAD_MODELS = {
     r"logits of shape \(1, 9\).*gave \(1, 10\)": uniform(10),
     r"values of shape \(1,\)": lambda x: (np.zeros((len(x), 9)), np.zeros((len(x), 3))),
