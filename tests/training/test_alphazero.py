@@ -90,6 +90,70 @@ def test_the_files_8_bit_net_agrees_with_the_fitted_one(go_net):
     assert judged(go_net, state).leads == pytest.approx(wanted.lead.numpy(), abs=0.5)
 
 
+@pytest.fixture(scope="module")
+def shipped():
+    """Go's fitted weights, and positions from a game of theirs on 19x19."""
+    from anyply.tools.training.alphazero.export import fitted_weights
+
+    player, state = Player({"Game": "go:size=19", "Seed": 1}), State.start("go:size=19")
+    for _ in range(240):
+        state = state.play(player.think(state, Limits(nodes=1)).move)
+    weights = fitted_weights(load_evaluator("alphazero", state.game).model.content)
+    return state.game, weights, np.stack([it.observation() for it in state.history()[::5]])
+
+
+def fitter_for(game, weights, added_blocks=0):
+    from anyply.tools.training.alphazero.fit import NetFitter
+    from anyply.tools.training.alphazero.network import NetShape
+
+    blocks = sum(name.endswith("first.weight") for name in weights) + added_blocks
+    fitter = NetFitter(NetShape.of(game, blocks, len(weights["stem.weight"])), seed=1)
+    fitter.load(weights, steps=0)
+    return fitter
+
+
+def open_shares(net, observations):
+    """How often each channel inside each block passes its ReLU."""
+    shares = []
+    for block in net.blocks:
+        block.first.register_forward_hook(
+            lambda _, __, out: shares.append((out > 0).float().mean((0, 2, 3)))
+        )
+    net(torch.from_numpy(observations))
+    return torch.stack(shares)
+
+
+def test_8_bits_keep_a_trained_nets_lead_on_a_large_board(shipped):
+    from anyply.evaluators.policy_net.onnx_file import OnnxModel
+    from anyply.tools.training.alphazero.export import onnx_bytes
+
+    game, weights, observations = shipped
+    net = fitter_for(game, weights).average
+    model = OnnxModel(onnx_bytes(net, [observations[::2]], {"game": game.spec}))
+    errors = model(observations[1::2])[2] - net(torch.from_numpy(observations[1::2])).lead.numpy()
+    assert np.abs(errors).mean() < 1.5
+
+
+def test_every_block_of_the_shipped_net_is_at_work(shipped):
+    game, weights, observations = shipped
+    assert open_shares(fitter_for(game, weights).average, observations).mean(1).min() > 0.03
+
+
+def test_a_block_whose_channels_are_all_shut_opens_again(shipped):
+    from anyply.tools.training.alphazero.window import Targets
+
+    game, weights, observations = shipped
+    shut = fitter_for(game, weights, added_blocks=1).arrays()
+    last = max(name for name in shut if name.endswith("first.bias"))
+    shut[last] -= 20
+    fitter, seen = fitter_for(game, shut), observations[::12, :, :9, :9].copy()
+    assert open_shares(fitter.average, seen)[-1].max() == 0
+    policies, zeros = np.full((len(seen), 82), 1 / 82, "f"), np.zeros((len(seen), 81), "f")
+    for _ in range(150):
+        fitter.step(Targets(seen, policies, policies > 0, zeros, zeros[:, 0], zeros[:, 0]), 1)
+    assert open_shares(fitter_for(game, fitter.arrays()).average, seen)[-1].mean() > 0.01
+
+
 def test_it_fits_another_searchs_games_where_pieces_move(tmp_path):
     game, out = "draughts:variant=english", tmp_path / "net.onnx"
     data = anyply.selfplay(game, games=8, nodes=20, concurrency=1, seed=1)

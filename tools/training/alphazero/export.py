@@ -4,6 +4,7 @@ Its convolutions have 8-bit weights, which run about twice as fast. The weights 
 lie beside them, unused, so that a training can start from the file.
 """
 
+import copy
 import io
 import json
 import logging
@@ -16,6 +17,7 @@ import onnx
 import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ....evaluators.policy_net.onnx_file import (
     FORMAT_VERSION,
@@ -29,6 +31,8 @@ from .network import ConvolutionalNet
 
 _FITTED = "fitted/"
 _DEVIATION = 0.9  # of a logistic distribution, over the lead that makes a value logit of 1
+_LEVELS = 64  # of a weight, on each side of 0, as ONNX Runtime rounds them with `reduce_range`
+_DAMPING = 0.003  # of the inputs' mean square, for those that the samples seldom show
 
 
 class _ForPlay(nn.Module):
@@ -45,7 +49,7 @@ class _ForPlay(nn.Module):
 
 def onnx_bytes(net: ConvolutionalNet, samples: list[Array], header: dict[str, Any]) -> bytes:
     """`samples` are batches of observations, which show the range of each layer's outputs."""
-    model = _quantised(_exported(net, samples[0][:2]), samples)
+    model = _quantised(_exported(_with_rounded_stem(net, samples), samples[0][:2]), samples)
     for name, weights in net.state_dict().items():
         model.graph.initializer.append(numpy_helper.from_array(weights.numpy(), _FITTED + name))
     header = {"format": FORMAT_VERSION, "shape": net.shape._asdict()} | header
@@ -59,6 +63,30 @@ def fitted_weights(content: bytes) -> dict[str, Array]:
         for it in onnx.load_model_from_string(content).graph.initializer
         if it.name.startswith(_FITTED) and it.data_location == onnx.TensorProto.DEFAULT
     }
+
+
+def _with_rounded_stem(net: ConvolutionalNet, samples: list[Array]) -> ConvolutionalNet:
+    """Each weight's rounding is made up for by those that are rounded later, as in GPTQ.
+
+    Planes are alike over wide areas, so plain rounding errs alike there, and misses Go's lead on
+    19x19 by several points.
+    """
+    seen = [torch.from_numpy(it) * net.seen_planes for it in samples]
+    patches = torch.cat([functional.unfold(it, 3, padding=1).mT.flatten(0, 1) for it in seen])
+    products = (patches.T @ patches).double()
+    products += _DAMPING * (products.diagonal().mean() + 1) * torch.eye(len(products))
+    spreading = torch.linalg.cholesky(products.inverse(), upper=True)
+    given = (net.stem.weight * net.seen_planes).flatten(1).double()
+    largest = given.abs().amax(1)
+    weights, step = given.clone(), largest / _LEVELS
+    for index, row in enumerate(spreading):
+        rounded = (weights[:, index] / step).round().clamp(-_LEVELS, _LEVELS) * step
+        # The largest sets the step when the file is made, so it must stay.
+        rounded = given[:, index].where(given[:, index].abs() == largest, rounded)
+        weights -= torch.outer(weights[:, index] - rounded, row / row[index])
+    net = copy.deepcopy(net)
+    net.stem.weight.copy_(weights.view(net.stem.weight.shape))
+    return net
 
 
 def _exported(net: ConvolutionalNet, observations: Array) -> onnx.ModelProto:

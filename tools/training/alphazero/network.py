@@ -60,9 +60,10 @@ class ResidualBlock(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = self.first(x).relu_()
-        if self.whole_board:
-            x = x + self.whole_board(hidden.mean((2, 3)))[:, :, None, None]
-        return (x + self.second(hidden)).relu_()
+        change = self.second(hidden)
+        if self.whole_board:  # added to `x` in 8 bits, it would round the same way at every point
+            change = change + self.whole_board(hidden.mean((2, 3)))[:, :, None, None]
+        return (x + change).relu_()
 
 
 class ConvolutionalNet(nn.Module):
