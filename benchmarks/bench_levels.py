@@ -35,7 +35,8 @@ def draughts_levels(_: Peers) -> Iterator[Figure]:
 
 
 def go_levels(_: Peers) -> Iterator[Figure]:
-    return steps("go", range(1, 11))
+    """Level 9 searches for longer than 50 ms here, so level 10 is left out."""
+    return steps("go", range(1, 10))
 
 
 SPEED = ()
