@@ -22,8 +22,9 @@ def _diagonal_shifts(points: Vector) -> tuple[Vector, Vector, Vector, Vector]:
 def links(own: Vector, other: Vector, empty: Vector) -> Vector:
     """The empty points across which stones hold together: diagonals, and jumps with no peep."""
     right, left, up, down = shifts(own)
-    a, b, c, d = _diagonal_shifts(empty)
-    diagonal = (right & ((up & a) | (down & b))) | (left & ((up & c) | (down & d)))
+    up_right, down_right, up_left, down_left = _diagonal_shifts(empty)
+    diagonal = right & ((up & up_right) | (down & down_right))
+    diagonal = diagonal | (left & ((up & up_left) | (down & down_left)))
     return empty & (diagonal | (_two_of(right, left, up, down) & ~adjacent(other)))
 
 

@@ -19,6 +19,8 @@ _PASSED = 11
 _OWN_GROUPS, _OTHER_GROUPS = 12, 17
 _EYELESS, _CRAMPED, _SURROUNDED, _WEAK_SIZE, _LIBERTIES = range(5)
 _POINTS_OFF_BOARD, _PLANES = 22, 23
+# The counts at which those planes stop changing. Uncontested liberties touch no opposing stone.
+_MOST_UNCONTESTED, _MOST_GROUP_LIBERTIES, _MOST_STONES, _MOST_FURTHER_LIBERTIES = 10, 16, 24, 6
 
 
 class GoObserver(Observer):
@@ -37,7 +39,7 @@ class GoObserver(Observer):
         board.set_up(black, white, pack(self.game.on_board))
         board.ko = pos[KO]
         points = self.points_off_board(pos) / POINTS_SCALE
-        unsafe = guarded = black ^ black  # for the mover, and for the opponent
+        unsafe_for_mover = unsafe_for_opponent = black ^ black
         for bit in self.bits:
             point = int(bit)
             planes[_PASSED, point], planes[_POINTS_OFF_BOARD, point] = min(pos[PASSES], 1), points
@@ -46,40 +48,40 @@ class GoObserver(Observer):
                     self.describe_chain(point, mover)
                 continue
             if not board.is_playable(point, mover):
-                planes[_UNPLAYABLE, point], unsafe = 1, unsafe | point_bit(point)
+                planes[_UNPLAYABLE, point] = 1
+                unsafe_for_mover = unsafe_for_mover | point_bit(point)
             elif not is_safe(board, point, mover):
-                planes[_SELF_ATARI, point], unsafe = 1, unsafe | point_bit(point)
+                planes[_SELF_ATARI, point] = 1
+                unsafe_for_mover = unsafe_for_mover | point_bit(point)
             if not is_safe(board, point, opponent(mover)):
-                planes[_OPPONENTS_SELF_ATARI, point], guarded = 1, guarded | point_bit(point)
-        self.describe_groups(mover, guarded, _OWN_GROUPS)
-        self.describe_groups(opponent(mover), unsafe, _OTHER_GROUPS)
+                planes[_OPPONENTS_SELF_ATARI, point] = 1
+                unsafe_for_opponent = unsafe_for_opponent | point_bit(point)
+        self.describe_groups(mover, unsafe_for_opponent, _OWN_GROUPS)
+        self.describe_groups(opponent(mover), unsafe_for_mover, _OTHER_GROUPS)
 
     @routine
     def describe_groups(self, colour: int, guarded: Vector, first: int) -> None:
         """`guarded` are the points at which the other side cannot cut."""
         board, planes, on_board = self.chains, self.extra, pack(self.game.on_board)
-        own, other, empty = (
-            board.points(colour),
-            board.points(opponent(colour)),
-            board.points(EMPTY),
-        )
+        own, other = board.points(colour), board.points(opponent(colour))
+        empty = board.points(EMPTY)
         joined, space = own | guarded | links(own, other, empty), eye_space(own, other, on_board)
         uncontested, left = empty & ~adjacent(other), own
         while point := first_point(left):
             group = flood(point_bit(point), joined) & own
             left, border = left ^ group, adjacent(group)
             eyeless = max(1 - eyes_in(flood(border, space), own, other, on_board) / 2, 0.0)
-            cramped = max(1 - size_of(border & uncontested) / 10, 0.0)
-            surrounded = max(1 - size_of(border & empty) / 16, 0.0)
-            size = min(size_of(group) / 24, 1.0)
+            cramped = max(1 - size_of(border & uncontested) / _MOST_UNCONTESTED, 0.0)
+            surrounded = max(1 - size_of(border & empty) / _MOST_GROUP_LIBERTIES, 0.0)
+            size = min(size_of(group) / _MOST_STONES, 1.0)
             while stone := first_point(group):
                 group = group ^ point_bit(stone)
-                liberties = int(board.liberty_counts[board.heads[stone]])
+                further = max(int(board.liberty_counts[board.heads[stone]]) - 3, 0)
                 planes[first + _EYELESS, stone] = eyeless
                 planes[first + _CRAMPED, stone] = eyeless * cramped
                 planes[first + _SURROUNDED, stone] = eyeless * surrounded
                 planes[first + _WEAK_SIZE, stone] = eyeless * size
-                planes[first + _LIBERTIES, stone] = min(max(liberties - 3, 0) / 6, 1.0)
+                planes[first + _LIBERTIES, stone] = min(further / _MOST_FURTHER_LIBERTIES, 1.0)
 
     def describe_chain(self, head: int, mover: int) -> None:
         board, planes = self.chains, self.extra

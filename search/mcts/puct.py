@@ -4,8 +4,8 @@ Compiled code walks to some leaves, and writes their observations to a `LeafBatc
 net score that. The next compiled call expands those leaves and backpropagates their results.
 
 A simulation that waits counts as a visit, which sends the next one elsewhere, but not as a loss.
-So does one that runs into it, until the batch is full: that way no move is tried only because the
-better ones are waiting.
+A walk that ends at a waiting leaf is a collision. It also counts as a visit, but only while the
+batch is being filled. So no move is tried just because the better ones are waiting.
 """
 
 import functools

@@ -14,7 +14,7 @@ _EXPLORATION, _EXPLORATION_GROWTH, _EXPLORATION_VISITS = 0.4, 0.25, 500
 _FIRST_PLAY_REDUCTION = 0.08  # how much worse than its parent an untried move is taken to be
 _LEAD_WEIGHT = 0.15  # the most result that points are worth, so a decided game is played well
 _LEAD_SCALE = 0.75  # times the board's side: the points that are worth half of that
-_MISTAKE_DISCOUNT = 5.0  # a move's weight in a mean falls by e to this, for each unit that it loses
+_MISTAKE_DISCOUNT = 5.0  # a reply that is worse than the mean by x weighs exp(-this * x) in it
 _RIVAL_SHARE = 0.15  # of the most visits: with so many, a move is ranked by its utility
 _DOUBT = 0.12  # how much too high the utility may be after one visit
 
@@ -63,7 +63,7 @@ class PuctTree(Tree):
         return min(max(float(self.means[edge]), 0.0), 1.0)
 
     def standing(self, edge: int, parent: int, most_visits: int) -> float:
-        """Visits lag behind a late discovery, so well tried moves go by their least utility."""
+        """Visits lag behind a late discovery, so well tried moves go by a lower bound instead."""
         scored = int(self.scored[edge])
         if scored == 0:
             return self.visits(edge) + float(self.priors[edge]) / 2

@@ -24,7 +24,7 @@ _RESULT_SHARE = 0.4  # of the value's target. The rest is the search's outlook, 
 _OWNERSHIP_WEIGHT, _LEAD_WEIGHT = 3.0, 0.5
 _ORTHOGONALISING_STEPS = 7
 # A channel's mean may lie so many deviations below 0 at no cost, as seen in so many rows.
-_QUIETEST, _QUIET_ROWS, _QUIET_WEIGHT = 1.5, 16, 0.03
+_FREE_DEVIATIONS, _DYING_ROWS, _DYING_WEIGHT = 1.5, 16, 0.03
 _ILLEGAL = -1e4  # a logit
 
 
@@ -44,9 +44,9 @@ class NetFitter:
             self.average = ConvolutionalNet(shape).requires_grad_(False)
         self._net = copy.deepcopy(self.average).requires_grad_().to(self._device)
         self._net.to(memory_format=torch.channels_last)
-        self._quiet_costs: list[Tensor] = []
+        self._dying_costs: list[Tensor] = []
         for block in self._net.blocks:
-            block.get_submodule("first").register_forward_hook(self._note_quiet_channels)
+            block.get_submodule("first").register_forward_hook(self._note_dying_channels)
         named = dict(self._net.named_parameters())
         self._trunk = [
             named.pop(it) for it in list(named) if it.endswith(("first.weight", "second.weight"))
@@ -84,7 +84,7 @@ class NetFitter:
         rate *= min(max(math.sqrt(_QUICK_STEPS / self.steps), _LEAST_RATE), 1)
         loss, losses = self._loss(targets)
         self._net.zero_grad()
-        (loss + _QUIET_WEIGHT * torch.stack(self._quiet_costs).sum()).backward()
+        (loss + _DYING_WEIGHT * torch.stack(self._dying_costs).sum()).backward()
         torch.nn.utils.clip_grad_norm_(self._net.parameters(), 5)
         self._adam.param_groups[0]["lr"] = rate * _HEAD_RATE
         self._adam.step()
@@ -97,11 +97,11 @@ class NetFitter:
                 mean.lerp_(weights.cpu(), share)
         return losses
 
-    def _note_quiet_channels(self, _layer: object, _inputs: object, outputs: Tensor) -> None:
-        """An added block first only disturbs the net, which would shut all its ReLUs for good."""
-        seen = outputs[:_QUIET_ROWS].float()
+    def _note_dying_channels(self, _layer: object, _inputs: object, outputs: Tensor) -> None:
+        """An added block does harm at first, so without this cost all its ReLUs would die."""
+        seen = outputs[:_DYING_ROWS].float()
         depths = -seen.mean((0, 2, 3)) / (seen.detach().std((0, 2, 3)) + 1e-3)
-        self._quiet_costs.append((depths - _QUIETEST).relu().square().sum())
+        self._dying_costs.append((depths - _FREE_DEVIATIONS).relu().square().sum())
 
     def _step_trunk(self, rate: float) -> None:
         """Muon: each layer's step has equal singular values, which learns more from each game.
@@ -121,7 +121,7 @@ class NetFitter:
     def _loss(self, targets: Targets) -> tuple[Tensor, Losses]:
         wanted = Targets._make(torch.from_numpy(it).to(self._device) for it in targets)
         observations = wanted.observations.to(memory_format=torch.channels_last)
-        self._quiet_costs.clear()
+        self._dying_costs.clear()
         found: Prediction = self._net(observations, self._is_coarse)
         logits = found.logits.masked_fill(~wanted.is_legal, _ILLEGAL)
         policy = functional.kl_div(logits.log_softmax(1), wanted.policies, reduction="batchmean")
