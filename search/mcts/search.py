@@ -163,7 +163,7 @@ class MonteCarlo(Search):
         visits, rate = self._tree.visits, self._tree.win_rate
         if used < _USUAL_TIME:
             still_to_come = playouts * (_USUAL_TIME / used - 1)
-            return playouts > 100 and visits(best) - visits(others[0]) > still_to_come
+            return playouts > 100 and visits(best) - max(map(visits, others)) > still_to_come
         is_doubtful = rate(others[0]) > rate(best) and 8 * visits(others[0]) > visits(best)
         return used >= _DOUBTFUL_TIME or not is_doubtful
 

@@ -4,6 +4,7 @@ import functools
 import subprocess
 import sys
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -123,6 +124,19 @@ def test_replies_that_were_tried_and_lose_count_for_less():
     report = player.think(State.start("go:size=5"), Limits(nodes=4, searchmoves=["c3"]))
     assert sorted(chances[-4:]) == pytest.approx([0.5, 0.5, 0.95, 0.95])
     assert 0.5 < report.line.win_rate < np.mean(chances[-4:]) - 0.05
+
+
+@pytest.mark.parametrize(("visits", "stops"), [([100, 20, 20], True), ([100, 20, 95], False)])
+def test_a_clock_is_saved_only_when_no_move_can_catch_up(visits, stops):
+    """The move that ranks second need not be the one with the second most visits."""
+    player = Player({"Game": "go:size=5", "Evaluator": policy_evaluator("go:size=5", uniform(26))})
+    player.think(State.start("go:size=5"), Limits(nodes=200))
+    tree = player.search._tree
+    first = tree.children[0]
+    tree.trials[first : first + 26] = tree.scored[first : first + 26] = visits + [0] * 23
+    tree.means[first : first + 3] = 0.6, 0.55, 0.3
+    job = SimpleNamespace(control=SimpleNamespace(budget_used=1.4))  # 29 simulations to come
+    assert player.search._can_stop_early(job) == stops
 
 
 BAD_MODELS = {
