@@ -94,7 +94,9 @@ def against_pachi(peers: Peers) -> Iterator[Figure]:
 def against_gnugo(peers: Peers) -> Iterator[Figure]:
     gnugo = f"proto=gtp timeout=600 cmd='\"{peers['gnugo']}\" {_GNUGO}'"
     name = "19x19 at 0.5 s a move against GNU Go level 10"
-    yield match_figure(name, "go:size=19", "movetime=500", gnugo, 40, opening_plies=2)
+    yield match_figure(
+        name, "go:size=19", "movetime=500", gnugo, 40, concurrency=2, opening_plies=2
+    )
 
 
 def against_katago(peers: Peers) -> Iterator[Figure]:

@@ -18,11 +18,11 @@ def player(level: int) -> str:
     return "movetime=50" if level == 10 else f"option.Level={level} {_BUDGETED}"
 
 
-def steps(game: str, levels: range) -> Iterator[Figure]:
+def steps(game: str, levels: range, concurrency: int = 1) -> Iterator[Figure]:
     for level in levels:
         below = f"level {level - 1}" if level > 1 else "random moves"
         name = f"{game}: level {level} against {below}"
-        figure = match_figure(name, game, player(level), player(level - 1), GAMES)
+        figure = match_figure(name, game, player(level), player(level - 1), GAMES, concurrency)
         yield figure._replace(detail=f"{elo_of(figure.value / 100):+.0f} Elo; {figure.detail}")
 
 
@@ -36,7 +36,7 @@ def draughts_levels(_: Peers) -> Iterator[Figure]:
 
 def go_levels(_: Peers) -> Iterator[Figure]:
     """Level 9 searches for longer than 50 ms here, so level 10 is left out."""
-    return steps("go", range(1, 10))
+    return steps("go", range(1, 10), concurrency=2)
 
 
 SPEED = ()

@@ -1,11 +1,22 @@
 """Turns a match into a figure."""
 
+from pathlib import Path
+
 from harness import Figure
 
 from anyply.tools.arena.match import Match
 from anyply.tools.arena.results import Results
 from anyply.tools.arena.settings import MatchSettings
+from anyply.tools.arena.worker import FinishedGame
 from anyply.tools.parallel import open_workers
+
+records: Path | None = None  # the file that every game is added to, for a study of the losses
+
+
+def _keep(played: FinishedGame) -> None:
+    if records:
+        with records.open("a", encoding="utf-8") as stream:
+            print(played.record.rstrip(), file=stream)
 
 
 def play(
@@ -17,7 +28,7 @@ def play(
     """
     match = Match(MatchSettings(game, [first, second], **terms), games)
     with open_workers(concurrency) as workers:
-        match.play(workers)
+        match.play(workers, on_finished=_keep)
     return match.standings.totals
 
 

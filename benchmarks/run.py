@@ -12,6 +12,7 @@ import importlib
 import sys
 from pathlib import Path
 
+import matches
 from harness import MissingPeerError, Peers
 
 
@@ -22,7 +23,9 @@ def main() -> None:
     parser.add_argument("--peer", action="append", default=[], metavar="NAME=PATH")
     parser.add_argument("--matches", action="store_true", help="add the matches, which take hours")
     parser.add_argument("--only", nargs="+", default=[], help="topics or functions, by name")
+    parser.add_argument("--records", type=Path, metavar="FILE.jsonl", help="keep the games played")
     given = parser.parse_args()
+    matches.records = given.records
     named = (text.partition("=") for text in given.peer)
     peers = Peers({name: Path(path).absolute() for name, _, path in named})
 
