@@ -11,6 +11,7 @@ import pytest
 
 import anyply
 from anyply import Dataset, InputError, Limits, Player, State, policy_evaluator
+from anyply.search.mcts.tree import ROOT as ROOT_EDGE
 from support import ROOT
 
 KALAH = str(ROOT / "examples" / "kalah.py")
@@ -132,7 +133,7 @@ def test_a_clock_is_saved_only_when_no_move_can_catch_up(visits, stops):
     player = Player({"Game": "go:size=5", "Evaluator": policy_evaluator("go:size=5", uniform(26))})
     player.think(State.start("go:size=5"), Limits(nodes=200))
     tree = player.search._tree
-    first = tree.children[0]
+    first = tree.children[ROOT_EDGE]
     tree.trials[first : first + 26] = tree.scored[first : first + 26] = visits + [0] * 23
     tree.means[first : first + 3] = 0.6, 0.55, 0.3
     job = SimpleNamespace(control=SimpleNamespace(budget_used=1.4))  # 29 simulations to come
