@@ -109,8 +109,12 @@ class TreeSearcher(Struct):
     def may_simulate(self) -> bool:
         """If so, it takes one from the budget."""
         tree = self.tree
-        is_wanted = tree.proofs[ROOT] == UNPROVEN and not (self.simulator.halted or tree.is_full)
-        return bool(is_wanted and atomic_add(self.budget, 0, -1) > 0)
+        if tree.proofs[ROOT] != UNPROVEN or self.simulator.halted or tree.is_full:
+            return False
+        has_budget = atomic_add(self.budget, 0, -1) > 0
+        if not has_budget:
+            atomic_add(self.budget, 0, 1)  # a debt would swallow one that a collision gives back
+        return has_budget
 
     def follow(self, at: Cursor, edge: int, depth: int) -> Cursor:
         """Add an edge to the path. If its move ends the game, that is its proof."""

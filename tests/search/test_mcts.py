@@ -108,6 +108,16 @@ def test_the_tree_is_kept_between_moves(threads):
     assert sum(line.visits for line in player.think(after, Limits(nodes=100)).lines) == 100
 
 
+def test_a_simulation_that_is_given_back_is_not_lost_to_a_thread_that_found_none():
+    player, state = player_of("go", Threads=2)
+    player.think(state, Limits(nodes=10))
+    searcher = player.search._first
+    searcher.simulator.halted = False
+    assert not searcher.may_simulate()
+    searcher.budget[0] += 1
+    assert searcher.may_simulate()
+
+
 def search_by_itself(searcher, start, moves, result, pos, seed, simulations):
     searcher.reset(start, moves, len(moves), seed)
     searcher.search(pos, simulations)
