@@ -24,6 +24,8 @@ class SearchParameters(Struct):
     double_extension_margin: int = 25
     correction_margin: int = 1024  # bounds an entry of correction history
     hindsight_margin: int = 70  # a reduced move that lost so much is reduced by another ply
+    worsening_margin: int = 28  # off the futility margin, after a move that lost ground
+    deeper_margin: int = 30  # a reduced move that beats alpha by so much is extended
     aspiration_margin: int = 0  # half the first window around the last score; 0 for none
     widest_aspiration_margin: int = 3000  # beyond it, the window opens fully
     ordering_margin: int = 150  # in a shallow search's score, worth one step of `Game.priority`
@@ -59,6 +61,7 @@ class SearchParameters(Struct):
     history_bonus: int = 400  # for each ply
     max_history_bonus: int = 2400
     fail_low_percent: int = 60  # of that bonus, for a move that no reply could refute
+    bad_history: int = 2400  # for each ply: with `futility`, a move so far below 0 is pruned
     forcing_bonus: int = 8000  # with `capture-history`: in ordering, for a check or the like
 
     doubt_percent: int = 60  # of a position's correction, which widens its futility margin

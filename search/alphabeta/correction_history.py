@@ -6,8 +6,10 @@ from ...jit.bits import U64, scale_down
 from ...jit.memory import Array, zeros
 from ...jit.struct import Struct
 
-_SLOTS = 1 << 13
-_GRAIN = 20  # so much in the sum of the three entries corrects a score by 1
+Keys = tuple[U64, U64, U64, U64]
+
+_SLOTS = 1 << 14
+_GRAIN = 20  # so much in the sum of a position's entries corrects its score by 1
 
 
 class CorrectionHistory(Struct):
@@ -17,15 +19,15 @@ class CorrectionHistory(Struct):
     @classmethod
     def create(cls, is_used: bool, limit: int) -> "CorrectionHistory":
         sides = 2 if is_used else 0
-        return cls(zeros((sides, 3, _SLOTS), np.int16 if limit < 1 << 15 else int), limit)
+        return cls(zeros((sides, 4, _SLOTS), np.int16 if limit < 1 << 15 else int), limit)
 
-    def correction(self, side: int, keys: tuple[U64, U64, U64]) -> int:
+    def correction(self, side: int, keys: Keys) -> int:
         total = 0
         for kind, key in enumerate(keys):
             total += int(self.entries[side, kind, scale_down(key, _SLOTS)])
         return total // _GRAIN
 
-    def update(self, side: int, keys: tuple[U64, U64, U64], error: int, depth: int) -> None:
+    def update(self, side: int, keys: Keys, error: int, depth: int) -> None:
         bonus = min(max(error * depth // 6, -self.limit // 4), self.limit // 4)
         for kind, key in enumerate(keys):
             slot = scale_down(key, _SLOTS)

@@ -115,6 +115,12 @@ def add_killer(s: Searcher, move: int, ply: int) -> None:
         s.killers[ply, 0] = move
 
 
+def clear_killers(s: Searcher, ply: int) -> None:
+    """Where continuation history remembers the rest, a killer serves only its siblings."""
+    if s.techniques.continuation_history:
+        s.killers[ply, 0] = s.killers[ply, 1] = NO_MOVE
+
+
 def update_histories(s: Searcher, pos: Position, index: int, depth: int, ply: int) -> None:
     """Reward the move at `index`, and penalise those that were tried before it.
 

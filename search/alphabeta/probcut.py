@@ -47,11 +47,11 @@ def is_static(s: Searcher, depth: int) -> bool:
     return shallow_depth(depth) == 0 and not uses_quiescence(s)
 
 
-def static_cut(s: Searcher, pos: Position, depth: int, beta: int) -> int:
+def static_cut(s: Searcher, pos: Position, depth: int, beta: int, ply: int) -> int:
     """ProbCut by the evaluation alone: a score for the window below `beta`, or NOT_PRUNED."""
     if abs(beta) >= DECIDED // 2:
         return NOT_PRUNED
-    lead, margin = s.evaluate(pos) - beta, _margin(s, pos, depth, _deviation(s, pos, depth))
+    lead, margin = s.evaluate(pos, ply) - beta, _margin(s, pos, depth, _deviation(s, pos, depth))
     return beta if lead >= margin else beta - 1 if lead < -margin else NOT_PRUNED
 
 
@@ -66,7 +66,7 @@ def cut(s: Searcher, pos: Position, depth: int, beta: int, ply: int) -> int:
         middle = (beta + step - 1) // step * step - step // 2
         shallow = min(shallow, s.endgame.plies_left(pos) * _SHALLOW_PERCENT // 100)
     # The static evaluation says which of the two tests has a chance, if either has.
-    lead, deviation = s.evaluate(pos) - middle, _deviation(s, pos, depth)
+    lead, deviation = s.evaluate(pos, ply) - middle, _deviation(s, pos, depth)
     if 100 * abs(lead) < deviation * s.parameters.probcut_gate_percent and not s.game.forced(pos):
         return NOT_PRUNED
     tests_high, margin = lead >= 0, _margin(s, pos, depth, deviation)

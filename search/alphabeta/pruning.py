@@ -3,7 +3,7 @@
 from ...games.game import NO_MOVE, Position
 from ..scores import DECIDED
 from . import tree
-from .ordering import pick_move, score_moves
+from .ordering import history_score, pick_move, score_moves
 from .quiescence import quiescence
 from .searcher import NOT_PRUNED, Searcher
 from .table import Entry, decides
@@ -16,7 +16,7 @@ def needs_static_eval(s: Searcher) -> bool:
 
 
 def set_static_eval(s: Searcher, pos: Position, ply: int) -> None:
-    s.static_evals[ply + 2] = s.static_evals[ply] if s.game.forced(pos) else s.evaluate(pos)
+    s.static_evals[ply + 2] = s.static_evals[ply] if s.game.forced(pos) else s.evaluate(pos, ply)
 
 
 def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, ply: int) -> int:
@@ -30,8 +30,10 @@ def prune_node(s: Searcher, pos: Position, entry: Entry, depth: int, beta: int, 
     if s.techniques.futility and depth <= p.max_futility_depth:
         # Reverse futility pruning: so far above beta, no reply is likely to bring the score down.
         plies = depth - 1 if s.is_improving(ply) else depth
-        doubt = abs(s.correction(pos)) * p.doubt_percent // 100
-        if estimate - p.futility_margin * plies - doubt >= beta:
+        margin = p.futility_margin * plies + abs(s.correction(pos, ply)) * p.doubt_percent // 100
+        if s.last_gain(ply) < 0:
+            margin -= p.worsening_margin
+        if estimate - margin >= beta:
             return (estimate + beta) // 2
         # Razoring: so far below it, only a capture can help.
         if estimate + p.razoring_margin * depth < beta and depth <= p.max_razoring_depth:
@@ -79,6 +81,14 @@ def is_futile(s: Searcher, depth: int, reduction: int, alpha: int, tried: int, p
         most_moves //= 2
     best_hope = s.static_evals[ply + 2] + p.futility_margin * (depth - reduction + 1)
     return tried >= most_moves or bool(best_hope <= alpha)
+
+
+def has_bad_history(s: Searcher, pos: Position, move: int, depth: int, ply: int) -> bool:
+    """History pruning: whether the move has failed too often to be worth so shallow a search."""
+    is_on = s.techniques.futility != 0 and s.techniques.continuation_history != 0
+    is_shallow = depth <= s.parameters.max_futility_depth
+    limit = -s.parameters.bad_history * depth
+    return is_on and is_shallow and history_score(s, pos, move, ply) < limit
 
 
 def fails_see(s: Searcher, pos: Position, move: int, depth: int) -> bool:

@@ -11,7 +11,7 @@ from .table import LOWER, UPPER, Entry, decides, only_move
 def static_score(s: Searcher, pos: Position, ply: int) -> int:
     if s.game.is_over(pos, s.moves[ply]):
         return final_score(s.game.outcome(pos), ply)
-    return s.evaluate(pos)
+    return s.evaluate(pos, ply)
 
 
 def uses_quiescence(s: Searcher) -> bool:
@@ -40,7 +40,7 @@ def quiescence(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, pl
     elif game.is_over(pos, s.moves[ply]):
         return final_score(game.outcome(pos), ply)
     else:
-        stand_pat = s.evaluate(pos)
+        stand_pat = s.evaluate(pos, ply)
 
     # Wins and losses in the table are left to the main search, which knows when they hold.
     best, entry = stand_pat, s.table.probe(key, ply) if uses_table else only_move(-1)
@@ -86,9 +86,9 @@ def _search_moves(
         width = count
     for index in range(min(count, width)):
         move = pick_move(s, index, count, ply)
-        # One evasion is enough: the other quiet ones seldom score better.
+        # One evasion is enough: only a good capture is likely to score better.
         has_escaped = s.techniques.futility != 0 and game.forced(pos) and best > -DECIDED
-        if has_escaped and game.is_quiet(pos, move):
+        if has_escaped and (not s.is_capture(pos, move) or game.is_quiet(pos, move)):
             s.unproven += 1
             continue
         # Delta pruning: skip a capture that wins too little to reach alpha.
@@ -97,7 +97,7 @@ def _search_moves(
         if may_prune and needed > 0 and alpha < DECIDED and s.tactics.see_below(pos, move, needed):
             best = max(best, alpha)
             continue
-        after = s.play(pos, move)
+        after = s.descend(pos, move, ply)
         sign = turn_sign(game, pos, after)
         low, high = child_window(sign, max(alpha, best), beta)
         score = sign * quiescence(s, after, depth - 1, low, high, ply + 1)

@@ -50,12 +50,18 @@ def late_move_reduction(s: Searcher, pos: Position, node: SearchNode, move: int,
 def depth_in_hindsight(s: Searcher, depth: int, ply: int) -> int:
     """The last move was reduced before its position was evaluated. This corrects that by a ply."""
     reduction = s.reductions[ply] if s.techniques.adaptive_reductions else 0
-    gain = -int(s.static_evals[ply + 2] + s.static_evals[ply + 1])
+    gain = s.last_gain(ply)
     if reduction >= 3 and gain > 0:
         return depth + 1
     if reduction >= 1 and depth >= 2 and gain < -s.parameters.hindsight_margin:
         return depth - 1
     return depth
+
+
+def depth_of_re_search(s: Searcher, depth: int, excess: int) -> int:
+    """For a move that has beaten alpha by `excess`, although it was reduced."""
+    is_surprise = s.techniques.adaptive_reductions != 0 and excess > s.parameters.deeper_margin
+    return depth + 1 if is_surprise else depth
 
 
 def internal_iterative_reduction(s: Searcher, depth: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from ...evaluators.evaluator import MAX_EVALUATION, Evaluator
 from ...games.game import MOVE_KEYS, NO_MOVE, AnyGame, Position, part_of
 from ...games.parts.endgame import CACHE_BITS, Endgame
-from ...games.parts.tactics import NO_CAPTURE, Tactics
+from ...games.parts.tactics import NO_CAPTURE, PIECE_TO_KEYS, Tactics
 from ...games.repetition import is_repetition
 from ...games.state import MAX_PLIES, State
 from ...jit.bits import U64, mix, signed, unsigned
@@ -20,7 +20,7 @@ from ..scores import INFINITY
 from ..search import Setup
 from ..tables.probe import NoProber, empty_prober
 from ..techniques import Techniques
-from .correction_history import CorrectionHistory
+from .correction_history import CorrectionHistory, Keys
 from .histories import Histories
 from .table import TranspositionTable
 
@@ -104,7 +104,7 @@ class Searcher(Struct):
             move_scores=zeros((plies, game.max_moves)),
             capture_ends=zeros(plies),
             deferred=zeros((plies, game.max_moves, 2)),
-            killers=zeros((plies, 2)),
+            killers=zeros((plies + 1, 2)),
             piece_tos=zeros(plies + 2),
             static_evals=zeros(plies + 2),
             threats=zeros(plies, np.uint64),
@@ -130,7 +130,7 @@ class Searcher(Struct):
         self.correction_history.entries.fill(0)
         self.solver_cache.fill(0)
         self.killers.fill(NO_MOVE)
-        # Quiescence reads these without writing them, and a game must not depend on the last.
+        # These may be read before they are written, and a game must not depend on the last.
         self.piece_tos.fill(0)
         self.threats.fill(0)
         self.quiet_keys.fill(NO_MOVE)
@@ -205,22 +205,32 @@ class Searcher(Struct):
         visit = (self.table.age << 16 | self.root_depth) << 16 | node.depth
         return mix(mix(self.game.hash(pos), unsigned(move)), unsigned(visit))
 
-    def evaluate(self, pos: Position) -> int:
+    def evaluate(self, pos: Position, ply: int) -> int:
         self.unproven += 1
         score = int(self.evaluator.evaluate(self.game, pos))
         if self.techniques.endings:
             score = self.endgame.adjusted_score(pos, score)
-        return min(max(score + self.correction(pos), -MAX_EVALUATION), MAX_EVALUATION)
+        return min(max(score + self.correction(pos, ply), -MAX_EVALUATION), MAX_EVALUATION)
 
-    def correction(self, pos: Position) -> int:
+    def correction(self, pos: Position, ply: int) -> int:
         if not self.techniques.correction_history:
             return 0
-        keys = self.tactics.correction_keys(pos)
+        keys = self.correction_keys(pos, ply)
         return self.correction_history.correction(self.game.side(pos), keys)
+
+    def correction_keys(self, pos: Position, ply: int) -> Keys:
+        """The game's three, and one of the last two moves."""
+        first, second, third = self.tactics.correction_keys(pos)
+        last_moves = self.piece_tos[ply] * PIECE_TO_KEYS + self.piece_tos[ply + 1]
+        return first, second, third, mix(U64(0), unsigned(last_moves))
 
     def is_improving(self, ply: int) -> bool:
         """Whether the mover's evaluation has risen since its last turn."""
         return bool(self.static_evals[ply + 2] > self.static_evals[ply])
+
+    def last_gain(self, ply: int) -> int:
+        """What the last move has gained for its player, by the evaluation."""
+        return -int(self.static_evals[ply + 2] + self.static_evals[ply + 1])
 
     def can_solve(self, pos: Position, depth: int) -> bool:
         """Whether the game's own solver takes over, which `SolvingSearcher` allows."""

@@ -25,7 +25,8 @@ def examine(s: Searcher, pos: Position, entry: Entry, node: SearchNode) -> tuple
         return NOT_PRUNED, 2 if is_far_better and not node.is_pv else 1
     if node.beta <= score < DECIDED and not node.is_pv:
         return score, 0  # multi-cut: two moves fail high
-    return NOT_PRUNED, -1 if entry.score >= node.beta else 0
+    expects_cut = entry.score >= node.beta or s.is_cut_node[node.ply] != 0
+    return NOT_PRUNED, -2 if expects_cut else 0
 
 
 def _search_others(s: Searcher, pos: Position, node: SearchNode, beta: int) -> int:

@@ -18,6 +18,7 @@ from . import mates, probcut, pruning, singular
 from .ordering import (
     PRIORITY,
     add_killer,
+    clear_killers,
     pick_move,
     put_first,
     reward_last_move,
@@ -29,6 +30,7 @@ from .quiescence import quiescence, static_score, uses_quiescence
 from .reductions import (
     depth_after,
     depth_in_hindsight,
+    depth_of_re_search,
     internal_iterative_reduction,
     late_move_reduction,
 )
@@ -61,7 +63,7 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
     # A ProbCut by the evaluation alone costs less than the wait for the table.
     tries_probcut = probcut.applies(s, pos, depth) and not is_pv
     if tries_probcut and probcut.is_static(s, depth):
-        score, tries_probcut = probcut.static_cut(s, pos, depth, beta), False
+        score, tries_probcut = probcut.static_cut(s, pos, depth, beta, ply), False
         if score != NOT_PRUNED:
             return score
 
@@ -96,8 +98,9 @@ def search(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, ply: i
 
     # 6. The table's move comes first. With none, internal iterative reduction.
     s.note_threats(pos, ply)
+    clear_killers(s, ply + 1)
     has_table_move = put_first(s, count, ply, entry.move_key)
-    if not has_table_move and (is_pv or s.is_cut_node[ply]):
+    if not has_table_move:
         depth = internal_iterative_reduction(s, depth)
     node = SearchNode(count, depth, alpha, beta, ply, is_pv, is_forced, has_table_move)
 
@@ -186,12 +189,22 @@ def _select_move(
     if index == 0 or node.is_forced or not s.game.is_quiet(pos, move):
         return 0, skips_quiets
 
-    # Late quiet moves are reduced, or pruned by move count, futility or static exchange.
-    reduction = 0 if skips_quiets else late_move_reduction(s, pos, node, move, index)
-    if pruning.needs_static_eval(s) and best > -DECIDED and abs(alpha) < DECIDED:
-        skips_quiets = skips_quiets or pruning.is_futile(s, depth, reduction, alpha, index, ply)
-        if skips_quiets or pruning.fails_see(s, pos, move, depth - reduction):
-            s.moves[ply, index] = NO_MOVE
+    # A late move is reduced, or pruned. A losing capture is pruned only by what it loses.
+    may_prune = pruning.needs_static_eval(s) and best > -DECIDED and abs(alpha) < DECIDED
+    is_capture = s.is_capture(pos, move)
+    is_skipped = may_prune and skips_quiets and not is_capture
+    reduction = 0 if is_skipped else late_move_reduction(s, pos, node, move, index)
+    if may_prune and is_capture:
+        is_skipped = pruning.fails_see(s, pos, move, depth)
+    elif may_prune and not is_skipped:
+        skips_quiets = pruning.is_futile(s, depth, reduction, alpha, index, ply)
+        is_skipped = (
+            skips_quiets
+            or pruning.has_bad_history(s, pos, move, depth, ply)
+            or pruning.fails_see(s, pos, move, depth - reduction)
+        )
+    if is_skipped:
+        s.moves[ply, index] = NO_MOVE
     return reduction, skips_quiets
 
 
@@ -236,7 +249,7 @@ def search_move(
         low, high = child_window(sign, alpha, top)
         score = sign * search_node(s, after, depth - reduction, low, high, ply + 1)
         if score > alpha and reduction:
-            reduction = 0
+            reduction, depth = 0, depth_of_re_search(s, depth, score - alpha)
         elif alpha < score < beta and top != beta:
             top = beta
         else:
@@ -279,7 +292,7 @@ def search_node(s: Searcher, pos: Position, depth: int, alpha: int, beta: int, p
 def _shallow_search(s: Searcher, pos: Position, depth: int, ply: int) -> int:
     """As a margin. It only orders moves, so it leaves a proof intact."""
     unproven = s.unproven
-    score = search_node(s, pos, depth, -INFINITY, INFINITY, ply) if depth else s.evaluate(pos)
+    score = search_node(s, pos, depth, -INFINITY, INFINITY, ply) if depth else s.evaluate(pos, ply)
     s.unproven = unproven
     return margin_of(score)
 
@@ -351,7 +364,7 @@ def _update_correction(s: Searcher, pos: Position, result: Entry, move: int, ply
     static_eval = int(s.static_evals[ply + 2])
     error, is_shown = result.score - static_eval, decides(result, static_eval + 1)
     if is_shown and (result.bound == UPPER or s.game.is_quiet(pos, move)):
-        keys = s.tactics.correction_keys(pos)
+        keys = s.correction_keys(pos, ply)
         s.correction_history.update(s.game.side(pos), keys, error, result.depth)
 
 
