@@ -27,11 +27,11 @@ def assert_same(ours, theirs):
 
 @pytest.mark.parametrize("game", ["othello", "chess", "tictactoe", ROOT / "examples" / "kalah.py"])
 def test_each_row_is_a_position_of_a_game(game):
-    data = selfplay(game, 6)
+    data = selfplay(game, 30)
     inputs, finished = data.inputs(), 0
     assert {len(array) for array in arrays(data)} == {len(data)} == {data.positions}
-    assert np.unique(data.game_ids).tolist() == [*range(6)] and data.games == 6
-    for number in range(6):
+    assert np.unique(data.game_ids).tolist() == [*range(30)] and data.games == 30
+    for number in range(30):
         rows, state, sides = np.flatnonzero(data.game_ids == number), State.start(game), []
         for row in rows:
             assert np.array_equal(state.inputs(), inputs[row])
