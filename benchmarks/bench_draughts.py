@@ -80,10 +80,9 @@ def against_guinn(peers: Peers) -> Iterator[Figure]:
 
 
 def nets_on_8x8(_: Peers) -> Iterator[Figure]:
-    """The table gets more nodes, since it is faster: by 23% against 128 units, 12% against 64."""
-    for variant, nodes in ("english", 5000), ("russian", 5000), ("brazilian", 4600):
-        table = f"nodes={nodes} option.Hash=1 option.Evaluator=centre"
-        players = "nodes=4000 option.Hash=1", table
+    """The table gets more nodes, since it is faster by 23%."""
+    players = "nodes=4000 option.Hash=1", "nodes=5000 option.Hash=1 option.Evaluator=centre"
+    for variant in "english", "russian", "brazilian":
         name = f"{variant}: the net against the table centre"
         yield match_figure(name, f"draughts:variant={variant}", *players, 400)
 
