@@ -219,7 +219,7 @@ class Searcher(Struct):
         return self.correction_history.correction(self.game.side(pos), keys)
 
     def correction_keys(self, pos: Position, ply: int) -> Keys:
-        """The game's three, and one of the last two moves."""
+        """The game's three keys, and a fourth made from the last two moves."""
         first, second, third = self.tactics.correction_keys(pos)
         last_moves = self.piece_tos[ply] * PIECE_TO_KEYS + self.piece_tos[ply + 1]
         return first, second, third, mix(U64(0), unsigned(last_moves))

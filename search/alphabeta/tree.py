@@ -192,18 +192,22 @@ def _select_move(
     # A late move is reduced, or pruned. A losing capture is pruned only by what it loses.
     may_prune = pruning.needs_static_eval(s) and best > -DECIDED and abs(alpha) < DECIDED
     is_capture = s.is_capture(pos, move)
-    is_skipped = may_prune and skips_quiets and not is_capture
-    reduction = 0 if is_skipped else late_move_reduction(s, pos, node, move, index)
-    if may_prune and is_capture:
-        is_skipped = pruning.fails_see(s, pos, move, depth)
-    elif may_prune and not is_skipped:
+    if may_prune and skips_quiets and not is_capture:
+        s.moves[ply, index] = NO_MOVE
+        return 0, skips_quiets
+    reduction = late_move_reduction(s, pos, node, move, index)
+    if not may_prune:
+        return reduction, skips_quiets
+    if is_capture:
+        is_pruned = pruning.fails_see(s, pos, move, depth)
+    else:
         skips_quiets = pruning.is_futile(s, depth, reduction, alpha, index, ply)
-        is_skipped = (
+        is_pruned = (
             skips_quiets
             or pruning.has_bad_history(s, pos, move, depth, ply)
             or pruning.fails_see(s, pos, move, depth - reduction)
         )
-    if is_skipped:
+    if is_pruned:
         s.moves[ply, index] = NO_MOVE
     return reduction, skips_quiets
 

@@ -113,7 +113,8 @@ class TreeSearcher(Struct):
             return False
         has_budget = atomic_add(self.budget, 0, -1) > 0
         if not has_budget:
-            atomic_add(self.budget, 0, 1)  # a debt would swallow one that a collision gives back
+            # Left below 0, the budget would lose a simulation that another thread gives back.
+            atomic_add(self.budget, 0, 1)
         return has_budget
 
     def follow(self, at: Cursor, edge: int, depth: int) -> Cursor:
