@@ -1,4 +1,4 @@
-"""Chess beside Stockfish 15.1 and Ethereal 12."""
+"""Chess beside Stockfish 15.1, Stash 37 and akimbo 0.8.0."""
 
 import random
 import shlex
@@ -121,10 +121,6 @@ def _against(name: str, program: Path, limit: str) -> Figure:
     return _match(f"against {name}, {limit}", limit, peer)
 
 
-def against_ethereal(peers: Peers) -> Iterator[Figure]:
-    yield _against("Ethereal 12", peers["ethereal"], "movetime=50")
-
-
 def against_stockfish(peers: Peers) -> Iterator[Figure]:
     yield _against("Stockfish 15.1", peers["stockfish"], "movetime=50")
 
@@ -142,4 +138,4 @@ def two_threads_in_chess(_: Peers) -> Iterator[Figure]:
 
 
 SPEED = [chess_perft, chess_speed, pgn_reading]
-MATCHES = [against_ethereal, against_stockfish, against_stash, against_akimbo, two_threads_in_chess]
+MATCHES = [against_stockfish, against_stash, against_akimbo, two_threads_in_chess]
