@@ -36,10 +36,11 @@ def input_numbers(board: Board, missing: int = 0) -> Array:
 def inputs_of(game: AnyGame, planes: Array, sides: Array) -> Array:
     """float32 [position, input], from uint64 [position, word] and each position's side to move."""
     places = _bit_places(game)
-    bits = np.unpackbits(planes.astype("<u8").view(np.uint8), axis=1, bitorder="little")
     inputs = np.empty((len(planes), places.shape[1]), np.float32)
     for side in 0, 1:
-        inputs[sides == side] = bits[sides == side][:, places[side]]
+        words = planes[sides == side].astype("<u8")
+        bits = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+        inputs[sides == side] = bits.take(places[side], axis=1)  # quicker than indexing
     return inputs
 
 

@@ -280,6 +280,14 @@ class Rules:
             parts[index] = int(words[index])
         return tuple.__new__(type(self._model), parts)
 
+    def positions_of(self, rows: Array) -> list[Position]:
+        """From [position, word]. It is several times as quick as `position_of` for each."""
+        columns = (
+            column.tolist() if index in self._int_fields else column.view(U64)
+            for index, column in enumerate(rows.T)
+        )
+        return [tuple.__new__(type(self._model), parts) for parts in zip(*columns, strict=True)]
+
     def words_of(self, pos: Position) -> bytes:
         if len(pos) != len(self._model):
             raise InputError(f"a position must have {len(self._model)} parts, as the first one has")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...games.game import NULL_MOVE, AnyGame, Position
+from ...games.game import NULL_MOVE, AnyGame
 from ...games.repetition import is_repetition
+from ...games.rules import rules_of
 from ...games.state import DRAWN_BY_REPETITION, MAX_PLIES, HistoryRules, Result, State
 from ...jit.call import Call
-from ...jit.memory import Array
 from ...jit.struct import Shape, shape_of
 from ...protocol.client import MoveRequest
 from ...protocol.process import EngineError, EngineTimeoutError
@@ -50,14 +50,6 @@ class CompiledGame:
     def suits(self, players: Sequence[MatchPlayer], opening: State) -> bool:
         is_legal = all(state.last_move != NULL_MOVE for state in opening.history())
         return is_legal and all(player in self.seats for player in players)
-
-
-def _positions(model: Position, words: Array) -> list[Position]:
-    columns = (
-        column.tolist() if type(part) is int else column.view(np.uint64)
-        for part, column in zip(model, words.T, strict=True)
-    )
-    return list(map(functools.partial(tuple.__new__, type(model)), zip(*columns, strict=True)))
 
 
 class ScoreRule(NamedTuple):
@@ -206,7 +198,8 @@ class Referee:
         played = slice(opening.plies, runner.plies)
         sides, depths = runner.sides[played], runner.depths[played]
         self.moves = np.bincount(sides[depths != NOT_ASKED], minlength=2).tolist()
-        positions = _positions(opening.position, runner.words[opening.plies : runner.plies + 1])
+        words = runner.words[opening.plies : runner.plies + 1]
+        positions = rules_of(opening.game).positions_of(words)
         self.texts += map(game.move_text, positions, runner.moves[played].tolist())
         # A forced pass has no score, and nor has a policy's move.
         has_scores = np.array([seat.has_scores for seat, _ in seats])[sides] & (depths != NOT_ASKED)

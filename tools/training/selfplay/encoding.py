@@ -42,14 +42,14 @@ class RowEncoder:
     def __init__(self, game: AnyGame, rows: int) -> None:
         observer = new_observer(game)
         actions, area = observer.actions.size, observer.actions.area
-        self._out = Encoded(
+        self.out = Encoded(
             zeros((rows, *observer.shape), np.float32),
             zeros((rows, actions), np.float32),
             zeros((rows, actions), np.bool_),
             zeros((rows, area), np.float32),
         )
-        flat = Encoded._make(part.reshape(-1) for part in self._out)
-        self._game, self._position_of = game, rules_of(game).position_of
+        flat = Encoded._make(part.reshape(-1) for part in self.out)
+        self._game, self._positions_of = game, rules_of(game).positions_of
         self._moves, self._shares = zeros(game.max_moves), zeros(game.max_moves, np.float32)
         scratch = zeros(game.max_moves), self._moves, self._shares
         self._encode = Call(_encode, observer, flat, actions, *scratch, game.start(), 0, 0, 0)
@@ -70,14 +70,18 @@ class RowEncoder:
         The rows take turns at so many of the board's `symmetries`.
         """
         self._encode.compile()
-        out = Encoded._make(part[: len(positions)] for part in self._out)
+        out = Encoded._make(part[: len(positions)] for part in self.out)
         out.policies.fill(0)
         out.is_legal.fill(False)
-        for row, (words, move, policy) in enumerate(zip(positions, moves, policies, strict=True)):
-            count = 1 if policy is None else min(len(policy), len(self._moves))
-            self._moves[:count] = move if policy is None else policy["move"][:count]
-            self._shares[:count] = 1 if policy is None else policy["share"][:count]
-            if not self._encode(self._position_of(words), row, row % symmetries, count):
+        rows = zip(self._positions_of(positions), moves, policies, strict=True)
+        for row, (pos, move, policy) in enumerate(rows):
+            if policy is None:
+                count, self._moves[0], self._shares[0] = 1, move, 1
+            else:
+                count = min(len(policy), len(self._moves))
+                self._moves[:count] = policy["move"][:count]
+                self._shares[:count] = policy["share"][:count]
+            if not self._encode(pos, row, row % symmetries, count):
                 raise InputError(f"a policy has a move that the rules of {self._game.spec} forbid")
         np.divide(out.policies, out.policies.sum(axis=1, keepdims=True), out=out.policies)
         return out
@@ -85,8 +89,8 @@ class RowEncoder:
     def add_owners(self, ends: Array, sides: Array, symmetries: int) -> None:
         """For the rows just encoded: their games' last positions, and their own movers."""
         self._own.compile()
-        for row, (words, side) in enumerate(zip(ends, sides.tolist(), strict=True)):
-            self._own(self._position_of(words), row, row % symmetries, side)
+        for row, (end, side) in enumerate(zip(self._positions_of(ends), sides, strict=True)):
+            self._own(end, row, row % symmetries, int(side))
 
 
 def _encode(

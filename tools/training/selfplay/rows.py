@@ -63,12 +63,13 @@ class Rows:
 
     def _encoded(self, part: str) -> Array:
         size = min(RowEncoder.rows_within(self.game, _ENCODED_BYTES), max(len(self), 1))
-        encoder, parts = RowEncoder(self.game, size), []
-        for start in range(0, max(len(self), 1), size):
+        encoder = RowEncoder(self.game, size)
+        whole = np.empty((len(self), *getattr(encoder.out, part).shape[1:]), np.float32)
+        for start in range(0, len(self), size):
             rows = self._columns.rows(start, start + size)
             found = encoder.encode(rows.positions, rows.moves, rows.policies)
-            parts.append(getattr(found, part).copy())
-        return np.concatenate(parts)
+            whole[start : start + size] = getattr(found, part)
+        return whole
 
     @property
     def scores(self) -> Array:
