@@ -10,7 +10,7 @@ from ..base.errors import InputError, brief, whole_number
 FULL_STRENGTH = 10  # the top Level; levels.py has the others
 # The rating of each level below that, for UCI_Elo. docs/performance.md has the method.
 # Levels 1 and 2 lost nearly every game, so their figures mean little. UCI_Elo starts above them.
-LEVEL_ELOS = (-910, -80, 750, 1190, 1760, 1920, 2220, 2260, 2460)
+LEVEL_ELOS = (-880, -50, 780, 1170, 1770, 1920, 2170, 2370, 2580)
 NO_FILE, AUTO = "none", "auto"
 FIELD_PREFIX = "Evaluator."  # of an option that sets a field of a user's evaluator
 
