@@ -43,6 +43,13 @@ def open_list(page, name, content):
     expect(page.locator("#game-list")).to_be_visible()
 
 
+def open_first(page, name, content):
+    """That game is shown already. Its row would read it again, and undo a click made meanwhile."""
+    open_list(page, name, content)
+    page.keyboard.press("Escape")
+    expect(page.locator("#game-list")).to_be_hidden()
+
+
 def list_own_games(page):
     page.click("#list")
     page.select_option("#list-source", label="Played or changed here")
@@ -58,8 +65,7 @@ def review(page):
 
 
 def test_an_edited_game_is_marked_and_reverted(page, tmp_path):
-    open_list(page, "club.pgn", CLUB)
-    rows(page).first.click()
+    open_first(page, "club.pgn", CLUB)
     expect(page.locator("#edited")).to_be_hidden()
     main_line(page).nth(1).click()
     expect(page.locator("#comment")).to_have_attribute("placeholder", "Comment on 1… e5")
@@ -87,9 +93,7 @@ def test_an_edited_game_is_marked_and_reverted(page, tmp_path):
 
 
 def test_saving_a_file_takes_in_the_edits_of_another_tab(page, visit, address, tmp_path):
-    open_list(page, "club.pgn", CLUB)
-    rows(page).first.click()
-    expect(page.locator("#game-list")).to_be_hidden()
+    open_first(page, "club.pgn", CLUB)
     other = visit(address)
     other.fill("#comment", "Mine")
     expect(other.locator("#edited")).to_be_visible()
@@ -98,8 +102,7 @@ def test_saving_a_file_takes_in_the_edits_of_another_tab(page, visit, address, t
 
 
 def test_a_file_with_an_edited_game_outlasts_later_files(page, tmp_path):
-    open_list(page, "club.pgn", CLUB)
-    rows(page).first.click()
+    open_first(page, "club.pgn", CLUB)
     page.fill("#comment", "Mine")
     later = {f"{n}.pgn": f'[White "{n}"]\n\n1. c4 *' for n in range(12)}
     open_record(page, "notes.doc", "no game", **later)
@@ -117,8 +120,7 @@ def test_reviews_are_left_out_only_by_a_box_that_is_seen(page, tmp_path):
     def marks(record):
         return [node.mark for node in record.root.walk() if node.mark]
 
-    open_list(page, "two.jsonl", BLUNDERS * 2)
-    rows(page).first.click()
+    open_first(page, "two.jsonl", BLUNDERS * 2)
     review(page)
     page.click("#save")
     page.uncheck("#with-review")
