@@ -44,7 +44,7 @@ def open_list(page, name, content):
 
 
 def open_first(page, name, content):
-    """That game is shown already. Its row would read it again, and undo a click made meanwhile."""
+    """The first game is behind the list. Clicking its row would reload it under the test."""
     open_list(page, name, content)
     page.keyboard.press("Escape")
     expect(page.locator("#game-list")).to_be_hidden()
